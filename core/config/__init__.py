@@ -1,0 +1,1 @@
+"""The options, declared once, and YAML in and out."""

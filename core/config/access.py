@@ -1,0 +1,88 @@
+"""Turn the paths in a config into absolute ones, within what the person asking may reach."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.config.options import Options
+from core.problems import Problem, UserError
+from core.shipped import EXAMPLES
+
+EXAMPLE_PREFIX = "example:"
+
+
+def bundled_examples() -> dict[str, Path]:
+    return {EXAMPLE_PREFIX + path.stem: path for path in sorted(EXAMPLES.glob("*.csv"))}
+
+
+def data_file(name: str) -> Path:
+    """The file behind an entry of `dataset` that `Access.locate` has seen."""
+    return bundled_examples().get(name) or Path(name)
+
+
+@dataclass(frozen=True)
+class Access:
+    """Relative paths start from the first of `bases` that has them. With `roots`, nothing outside those is reached."""
+
+    bases: tuple[Path, ...]
+    roots: tuple[Path, ...] | None = None
+    remote_code: bool = True
+
+    def path(self, typed: str | Path, field: str | None, *also: Path) -> Path:
+        """`also` are further folders to look in. The result need not exist."""
+        if "\0" in str(typed) or any(len(os.fsencode(part)) > 255 for part in Path(typed).parts):
+            raise UserError(Problem("bad_path", field))
+        given = os.path.expanduser(typed)  # noqa: PTH111 - Path.expanduser raises for an unknown user
+        candidates = [Path(os.path.normpath(base / given)) for base in (*self.bases, *also)]
+        reachable = [path for path in candidates if self.reaches(path)]
+        if not reachable:
+            raise UserError(Problem("path_outside", field, path=typed, roots=", ".join(map(str, self.roots or ()))))
+        return next((path for path in reachable if path.exists()), reachable[0])
+
+    def target(self, typed: str | Path, field: str) -> Path:
+        """A path to write to, which is never searched for."""
+        return Access(self.bases[:1], self.roots).path(typed, field)
+
+    def reaches(self, path: Path) -> bool:
+        real = Path(os.path.realpath(path))
+        return self.roots is None or any(real.is_relative_to(root.resolve()) for root in self.roots)
+
+    def data(self, name: str, field: str, *also: Path) -> str:
+        if name in bundled_examples():
+            return name
+        path = self.path(name, field, *also)
+        if not path.is_file():
+            raise UserError(Problem("data_is_folder" if path.is_dir() else "data_missing", field, path=path))
+        return str(path)
+
+    def model(self, name: str) -> str:
+        """An existing folder wins over a Hub id."""
+        path = self.path(name.strip(), "model_name_or_path")
+        if path.exists():
+            return str(path)
+        if name.strip().startswith(("/", ".", "~")):
+            raise UserError(Problem("model_folder_missing", "model_name_or_path", path=path))
+        return name.strip()
+
+    def check_code(self, options: Options) -> None:
+        if options.trust_remote_code and not self.remote_code:
+            raise UserError(Problem("remote_code_forbidden", "trust_remote_code"))
+
+    def locate(self, options: Options) -> Options:
+        """The same options with every path absolute."""
+        self.check_code(options)
+        # We cannot tell which further arguments are paths. Bare names stay in the run folder, where the worker runs.
+        if self.roots is not None and any(mark in json.dumps(options.extra_args) for mark in ("/", "..", "~")):
+            raise UserError(Problem("extra_has_path", "extra_args"))
+        located: dict[str, object] = {"model_name_or_path": self.model(options.model_name_or_path)}
+        also = []
+        if options.dataset_dir:
+            located["dataset_dir"] = folder = self.path(options.dataset_dir, "dataset_dir")
+            also.append(folder)
+        for field in ("dataset", "eval_dataset"):
+            if names := getattr(options, field):
+                located[field] = [self.data(name, field, *also) for name in names]
+        if options.output_dir:
+            located["output_dir"] = self.target(options.output_dir, "output_dir")
+        return options.model_copy(update=located)

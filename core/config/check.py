@@ -1,0 +1,88 @@
+"""Turn a flat mapping into `Options`, or into problems that name the option and the fix."""
+
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from pydantic import ValidationError
+
+from core.config.options import OPTIONS, Options
+from core.config.yaml_text import dump_value
+from core.problems import Problem, UserError
+
+# Trainer arguments that Tuneboard sets itself, or that would bypass the encoder, the run folder or the trust rules.
+RESERVED_ARGUMENTS = frozenset(
+    {
+        *("activation_checkpointing", "assistant_only_loss", "auto_find_batch_size", "chat_template_path"),
+        *("completion_only_loss", "dataset_kwargs", "deepspeed", "enable_jit_checkpoint", "eos_token", "eval_strategy"),
+        *("fsdp", "fsdp_config", "hub_token", "ignore_data_skip", "include_num_input_tokens_seen"),
+        *("load_best_model_at_end", "logging_nan_inf_filter", "logging_strategy", "max_length", "model_init_kwargs"),
+        *("packing", "padding_free", "push_to_hub", "resume_from_checkpoint", "save_only_model", "save_strategy"),
+    }
+)
+
+
+def check_options(values: Mapping[str, Any]) -> Options:
+    """An empty value means the default."""
+    given = {key: value for key, value in values.items() if value is not None or key not in OPTIONS}
+    try:
+        options = Options.model_validate(given)
+    except ValidationError as error:
+        faults = {str(detail["loc"][0]): detail["type"] for detail in error.errors()}
+        raise UserError(*(_explain(key, kind, given.get(key)) for key, kind in faults.items())) from None
+    if conflicts := list(_conflicts(options)):
+        raise UserError(*conflicts)
+    return options
+
+
+def asked(options: Options) -> dict[str, Any]:
+    """The options that were given, as plain values."""
+    values = options.model_dump(mode="json", exclude_unset=True)
+    for key in ("dataset", "eval_dataset", "lora_target"):
+        if len(values.get(key, [])) == 1 and "," not in values[key][0]:
+            values[key] = values[key][0]
+    return values
+
+
+def ineffective(options: Options) -> list[Problem]:
+    """A warning for each option that was given but does not matter in this run."""
+    values = dict(options)
+    return [
+        Problem("no_effect", key, key=key, other=other, value=dump_value(values[other]))
+        for key, option in OPTIONS.items()
+        if key in options.model_fields_set
+        for other, allowed in option.placement.when.items()
+        if values[other] not in allowed
+    ]
+
+
+def unknown_key(key: str) -> Problem:
+    if nearest := get_close_matches(key.lower(), OPTIONS, n=1):
+        return Problem("unknown_key_near", key=key, nearest=nearest[0])
+    return Problem("unknown_key", key=key)
+
+
+def _explain(key: str, kind: str, value: Any) -> Problem:
+    if key not in OPTIONS:
+        return unknown_key(key)
+    if kind == "missing":
+        return Problem("option_required", key, key=key, help=OPTIONS[key].help)
+    if kind == "string_too_long":
+        return Problem("option_too_long", key, key=key)
+    return Problem("bad_value", key, key=key, value=repr(dump_value(value)[:80]), expects=OPTIONS[key].expects)
+
+
+def _conflicts(options: Options) -> Iterator[Problem]:
+    if options.bf16 is True and options.fp16 is True:
+        yield Problem("both_precisions", "fp16")
+    if options.finetuning_type == "full" and options.dtype == "float16":
+        yield Problem("full_float16", "dtype")
+    if isinstance(options.val_size, float) and options.val_size > 1 and not options.val_size.is_integer():
+        yield Problem("fractional_count", "val_size", value=options.val_size)
+    if options.run_name is not None and not (options.run_name.isprintable() and options.run_name.strip()):
+        yield Problem("bad_run_name", "run_name")
+    for key in options.extra_args:
+        if key in OPTIONS:
+            yield Problem("extra_is_option", "extra_args", key=key)
+        elif key in RESERVED_ARGUMENTS:
+            yield Problem("extra_is_reserved", "extra_args", key=key)

@@ -1,0 +1,165 @@
+"""Every option of a training run. The form, the YAML check, overrides and docs/options.md derive from this class."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from core.config.declaration import AUTO, Auto, Count, Names, Positive, Share, declared, option
+
+LORA = {"finetuning_type": ("lora",)}
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    # fmt: off
+    model_name_or_path: str = option(
+        ..., "Model", "A Hugging Face Hub id, or a folder that holds a model.", "main", min_length=1)
+    dataset: Names = option(
+        ..., "Data", "A CSV, JSON or JSONL file of examples, a list of them, or a bundled example.", "main")
+    finetuning_type: Literal["lora", "full"] = option(
+        "lora", "Method", "LoRA trains a small adapter. Full trains every weight and needs far more memory.", "main")
+    stage: Literal["sft"] = option(
+        "sft", "Stage", "Supervised fine-tuning: the model learns to give the answers in the data.", "main")
+
+    columns: dict[str, str] = option(
+        {}, "Columns",
+        "Which column holds what, where the names are unusual, such as {prompt: text, response: category}. "
+        "The roles are prompt, query, response, system, history and messages.", "data")
+    eval_dataset: Names | None = option(
+        None, "Validation data", "Files to validate on, instead of a part of the training data.", "data")
+    val_size: Auto | Annotated[float, Field(ge=0)] = option(
+        AUTO, "Validation size",
+        "Examples held out at random: a share below 1, else a count; 0 for none. "
+        "Auto takes 5%, from 8 to 200 examples, and none from fewer than 40.", "data",
+        when={"eval_dataset": (None,)})
+    max_samples: Count | None = option(
+        None, "Rows from each file", "Use a random sample of this many rows from each file.", "data")
+    cutoff_len: Auto | Count = option(
+        AUTO, "Longest example",
+        "In tokens; longer examples lose their end. Auto is 2048, or the model's limit if that is lower.", "data")
+    default_system: str | None = option(
+        None, "System prompt", "Given to every example that has none of its own.", "data")
+    max_dropped_share: float = option(
+        0.25, "Unusable rows allowed",
+        "The run is refused when more than this share of the rows, and more than five, cannot be used.", "data",
+        ge=0, le=1)
+    dataset_seed: Seed = option(
+        42, "Data seed", "Seeds the sample of rows and the validation split.", "data")
+    dataset_dir: Path | None = option(
+        None, "Data folder", "Relative data paths are also looked for here.", "data")
+
+    lora_rank: Count = option(
+        16, "Rank", "The adapter's size. A higher rank can learn more and takes more memory.", "lora", when=LORA)
+    lora_alpha: Auto | Positive = option(
+        AUTO, "Alpha", "The adapter's output is scaled by alpha over rank. Auto is twice the rank.", "lora", when=LORA)
+    lora_dropout: Share = option(
+        0.0, "Dropout", "The share of the adapter's inputs that is zeroed while training.", "lora", when=LORA)
+    lora_target: Names = option(
+        ["all"], "Target modules",
+        "Names such as q_proj, v_proj; or all, for every linear layer but the output.", "lora", when=LORA)
+
+    learning_rate: Auto | Positive = option(
+        AUTO, "Learning rate",
+        "Auto follows the model's size: for LoRA 1e-3 at 135M parameters and 2e-4 at 8B, a tenth of that for full.",
+        "optimizer", forwarded=True)
+    num_train_epochs: Positive = option(
+        3.0, "Epochs", "Passes over the data.", "optimizer", when={"max_steps": (None,)}, forwarded=True)
+    max_steps: Count | None = option(
+        None, "Steps", "Train for this many optimizer steps, instead of a number of epochs.", "optimizer")
+    per_device_train_batch_size: Count = option(
+        8, "Batch size", "Examples in a batch. A batch too large for memory is computed in several passes.",
+        "optimizer", forwarded=True)
+    gradient_accumulation_steps: Count = option(
+        1, "Batches a step", "Batches that make one optimizer step.", "optimizer", forwarded=True)
+    lr_scheduler_type: Literal["cosine", "linear", "constant", "constant_with_warmup", "inverse_sqrt"] = option(
+        "cosine", "Schedule", "How the learning rate changes after the warm-up.", "optimizer", forwarded=True)
+    warmup_ratio: Share = option(
+        0.05, "Warm-up share", "The share of the steps over which the learning rate rises from zero.", "optimizer",
+        when={"warmup_steps": (None,), "lr_scheduler_type": ("cosine", "linear", "constant_with_warmup",
+                                                             "inverse_sqrt")})
+    warmup_steps: Annotated[float, Field(ge=0)] | None = option(
+        None, "Warm-up steps", "The warm-up as a number of steps; below 1, as a share.", "optimizer",
+        when={"lr_scheduler_type": ("cosine", "linear", "constant_with_warmup", "inverse_sqrt")})
+    optim: Literal["adamw_torch_fused", "adamw_torch", "adafactor", "sgd"] = option(
+        "adamw_torch_fused", "Optimizer", "Adafactor needs less memory than AdamW.", "optimizer", forwarded=True)
+    weight_decay: float = option(
+        0.0, "Weight decay", "Pulls the trained weights towards zero.", "optimizer", forwarded=True, ge=0)
+    max_grad_norm: float = option(
+        1.0, "Gradient clipping", "Larger gradients are scaled down to this norm; 0 for no clipping.", "optimizer",
+        forwarded=True, ge=0)
+    train_sampling_strategy: Literal["random", "sequential"] = option(
+        "random", "Order of examples", "Shuffled anew for each epoch, or as in the file.", "optimizer", forwarded=True)
+    seed: Seed = option(
+        42, "Seed", "Seeds the adapter's first weights, the order of examples and dropout.", "optimizer",
+        forwarded=True)
+
+    logging_steps: Auto | Count = option(
+        AUTO, "Log every", "Steps between points of the curve. Auto is 1, and up to 10 in very long runs.", "progress")
+    eval_steps: Auto | Count = option(
+        AUTO, "Validate every",
+        "Steps between validations; the last step is always validated. Auto keeps it near a tenth of the run's time.",
+        "progress")
+    eval_first_step: Auto | bool = option(
+        AUTO, "Validate the first step",
+        "Gives the validation curve its starting point. Auto does, unless eval_steps is set.", "progress")
+    save_steps: Auto | Count = option(
+        AUTO, "Save every", "Steps between checkpoints. Auto is a tenth of the run, from 10 to 500 steps.", "progress",
+        forwarded=True)
+    save_total_limit: Auto | Count = option(
+        AUTO, "Checkpoints kept", "Older checkpoints are removed. Auto keeps 10 for LoRA and 2 for full.", "progress")
+    plot_loss: bool = option(
+        True, "Save charts", "Draw the loss curves as PNG files in the run's folder.", "progress")
+
+    model_revision: str | None = option(
+        None, "Revision", "A branch, tag or commit of a Hub model. The run records the commit that it used.", "model")
+    trust_remote_code: bool = option(
+        False, "Run the model's own code",
+        "Some models bring Python code, which would run with your permissions. Turn on only if you trust it.", "model")
+
+    dtype: Literal["auto", "float32", "bfloat16", "float16"] = option(
+        AUTO, "Weights' type", "Auto is 16 bits for LoRA on a GPU, and float32 otherwise.", "hardware")
+    bf16: Auto | bool = option(
+        AUTO, "bfloat16 arithmetic", "Mixed precision. Auto uses it on a GPU that has it.", "hardware", forwarded=True)
+    fp16: Auto | bool = option(
+        AUTO, "float16 arithmetic", "Mixed precision. Auto uses it on a GPU without bfloat16.", "hardware",
+        forwarded=True)
+    gradient_checkpointing: Auto | bool = option(
+        AUTO, "Activation checkpointing",
+        "Saves memory and costs about a third more time. Auto uses it when the longest example would not fit.",
+        "hardware")
+    max_tokens_per_pass: Auto | Count = option(
+        AUTO, "Tokens a pass",
+        "A batch is computed in passes of at most this many tokens, with the same gradient. "
+        "Auto follows the free memory.", "hardware")
+    use_cpu: bool = option(
+        False, "Train on the CPU", "Leave the GPU alone, even if there is one.", "hardware", forwarded=True)
+
+    run_name: str | None = option(
+        None, "Run name", "Left empty, the run is named after its data.", "output", max_length=100)
+    output_dir: Path | None = option(
+        None, "Output folder", "A new or empty folder for the run, instead of one in the workspace.", "output")
+    overwrite_output_dir: bool = option(
+        False, "Replace an earlier run",
+        "If the folder holds an earlier run, move that to .replaced beside it. Other folders are never touched.",
+        "output")
+    extra_args: dict[str, Any] = option(
+        {}, "Further trainer arguments",
+        "Passed to TRL's SFTConfig as they are, such as {adam_beta2: 0.95}. Their names may change with that library.",
+        "output")
+    # fmt: on
+
+
+OPTIONS = declared(Options)
+
+
+class ExportOptions(BaseModel):
+    """What an export job is asked to do."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    export_dir: Path
+    format: Literal["merged"] = "merged"
+    checkpoint: int | None = None

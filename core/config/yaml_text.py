@@ -1,0 +1,119 @@
+"""YAML text to and from a flat mapping. Scalars stay text as typed, and the options' types convert them."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from core.config.options import OPTIONS
+from core.files import read_text
+from core.problems import Problem, UserError
+
+
+class _Loader(yaml.SafeLoader):
+    """As YAML 1.2 does, reads 1e-4 as a number."""
+
+
+_Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^[-+]?[\d.]+[eE][-+]?\d+$"), "-+.0123456789")
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise UserError(Problem("config_missing", path=path))
+    return parse_config(read_text(path)[0])
+
+
+def parse_config(source: str) -> dict[str, Any]:
+    root = _compose(source)
+    if root is None:
+        return {}
+    if not isinstance(root, yaml.MappingNode):
+        raise UserError(Problem("config_not_mapping"))
+    return {key: _value(key, node) for key, node in _entries(root)}
+
+
+def parse_value(key: str, typed: str) -> Any:
+    """One option's value as typed on the command line or in the form. Only lists and mappings are read as YAML."""
+    known = OPTIONS.get(key)
+    if known and (known.takes(dict) or (known.takes(list) and typed.lstrip().startswith("["))):
+        node = _compose(typed, key)
+        return None if node is None else _value(key, node)
+    return None if typed.strip() in ("", "null") else typed
+
+
+def apply_overrides(values: Mapping[str, Any], overrides: Iterable[str]) -> dict[str, Any]:
+    """Apply `key=value` and `key.entry=value` arguments."""
+    result = dict(values)
+    for override in overrides:
+        path, equals, typed = override.partition("=")
+        if not equals:
+            raise UserError(Problem("bad_override", argument=override))
+        key, _, entry = path.partition(".")
+        if entry:
+            node = _compose(typed, key) if key == "extra_args" else None
+            earlier = result.get(key)
+            result[key] = (earlier if isinstance(earlier, dict) else {}) | {entry: _value(key, node) if node else typed}
+        else:
+            result[key] = parse_value(key, typed)
+    return result
+
+
+def dump_config(values: Mapping[str, Any]) -> str:
+    return yaml.safe_dump(dict(values), sort_keys=False, allow_unicode=True, width=10_000) if values else ""
+
+
+def dump_value(value: Any) -> str:
+    """The text that `parse_value` reads back as this value."""
+    if isinstance(value, list) and all(isinstance(item, str) and not re.search(r",|^\[", item) for item in value):
+        return ", ".join(value)
+    if isinstance(value, list | dict):
+        return yaml.safe_dump(value, default_flow_style=True, allow_unicode=True, width=10_000).strip() if value else ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)
+
+
+def _compose(source: str, field: str | None = None) -> yaml.Node | None:
+    try:
+        return yaml.compose(source, _Loader)
+    except yaml.YAMLError as error:
+        raise _syntax_error(error, field) from None
+
+
+def _syntax_error(error: yaml.YAMLError, field: str | None) -> UserError:
+    # The error's own text quotes the line, which may hold a secret.
+    mark = getattr(error, "problem_mark", None)
+    reason = getattr(error, "problem", None) or getattr(error, "reason", "")
+    return UserError(Problem("config_syntax", field, line=mark.line + 1 if mark else 1, reason=reason))
+
+
+def _entries(mapping: yaml.MappingNode) -> Iterable[tuple[str, yaml.Node]]:
+    entries: dict[str, yaml.Node] = {}
+    for key, node in mapping.value:
+        if str(key.value) in entries:
+            raise UserError(Problem("config_repeats_key", key=key.value, line=key.start_mark.line + 1))
+        entries[str(key.value)] = node
+    return entries.items()
+
+
+def _value(key: str, node: yaml.Node) -> Any:
+    if key == "extra_args":  # No declaration gives these a type, so YAML does.
+        try:
+            return _Loader("").construct_object(node, deep=True)
+        except yaml.YAMLError as error:
+            raise _syntax_error(error, key) from None
+    if isinstance(node, yaml.MappingNode):
+        return {name: _scalar(key, entry) for name, entry in _entries(node)}
+    if isinstance(node, yaml.SequenceNode):
+        return [_scalar(key, entry) for entry in node.value]
+    return _scalar(key, node)
+
+
+def _scalar(key: str, node: yaml.Node) -> str | None:
+    if not isinstance(node, yaml.ScalarNode):
+        raise UserError(Problem("config_nested", key, key=key))
+    return None if node.tag.endswith(":null") else node.value

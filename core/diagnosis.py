@@ -1,0 +1,51 @@
+"""Name the likely cause of an exception, or of a worker's death."""
+
+import errno
+import os
+import signal
+from collections.abc import Iterator
+
+from core.problems import Failure, Problem, UserError
+
+# Rust and C++ libraries report these in an exception's text only. torch's zip writer says neither "disk" nor "space".
+_DISK_FULL = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "file write failed", "unexpected pos")
+_OUT_OF_MEMORY = ("out of memory", "can't allocate memory", os.strerror(errno.ENOMEM))
+
+
+def diagnose(error: BaseException) -> Failure:
+    if isinstance(error, Failure):
+        return error
+    if shortage := find_shortage(error):
+        return shortage
+    if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+        return UserError(Problem("no_permission", path=error.filename))
+    return Failure(Problem("unexpected", error=f"{type(error).__name__}: {first_line(error)}"))
+
+
+def find_shortage(error: BaseException) -> Failure | None:
+    """The failure to report if the disk or the memory ran out, however the error was wrapped on its way up."""
+    for link in causes(error):
+        if any(phrase in str(link) for phrase in _DISK_FULL):
+            return Failure(Problem("disk_full"))
+        if isinstance(link, MemoryError) or any(phrase in str(link) for phrase in _OUT_OF_MEMORY):
+            return Failure(Problem("out_of_memory"))
+    return None
+
+
+def diagnose_death(returncode: int) -> Failure:
+    """Explain a worker that ended without saying how."""
+    if returncode == -signal.SIGKILL:
+        return Failure(Problem("worker_killed"))
+    if returncode < 0:
+        return Failure(Problem("worker_crashed", signal=signal.strsignal(-returncode)))
+    return Failure(Problem("worker_exited", status=returncode))
+
+
+def causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0][:300]

@@ -1,0 +1,1 @@
+"""Exporting a run's result, inside the worker."""

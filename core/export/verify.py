@@ -1,0 +1,38 @@
+"""Compare an exported model's logits with those of the model that was trained."""
+
+from dataclasses import dataclass
+
+import torch
+
+# The largest difference allowed, as a share of the largest logit. Merging rounds every weight once more.
+TOLERANCE = {"float32": 2e-4, "float16": 1e-2, "bfloat16": 6e-2}
+_POSITIONS = 128
+
+
+@dataclass(frozen=True)
+class Comparison:
+    difference: float
+    allowed: float
+    same_top_token: float
+    positions: int
+
+    @property
+    def agrees(self) -> bool:
+        return self.difference <= self.allowed  # false for NaN
+
+
+@torch.no_grad()
+def logits_of(model: torch.nn.Module, sequences: list[list[int]]) -> torch.Tensor:
+    """One row for each of the last positions of each sequence."""
+    device = next(model.parameters()).device
+    outputs = (model(input_ids=torch.tensor([ids], device=device), use_cache=False) for ids in sequences)
+    return torch.cat([output.logits[0, -_POSITIONS:].float().cpu() for output in outputs])
+
+
+def compare(actual: torch.Tensor, expected: torch.Tensor, dtype: str) -> Comparison:
+    return Comparison(
+        difference=(actual - expected).abs().max().item(),
+        allowed=TOLERANCE[dtype] * expected.abs().max().item(),
+        same_top_token=(actual.argmax(-1) == expected.argmax(-1)).float().mean().item(),
+        positions=len(expected),
+    )

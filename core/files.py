@@ -1,0 +1,45 @@
+"""Reading people's text files, and writing ours so that a crash never leaves half of one."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import chardet
+
+from core.problems import Problem, UserError
+
+
+def read_text(path: Path, field: str | None = None) -> tuple[str, str]:
+    """A file's text and the encoding that it was read in."""
+    content = path.read_bytes()
+    encoding = chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise UserError(Problem("not_text", field, file=path.name))
+    try:
+        return content.decode(encoding), "UTF-8" if content.isascii() else encoding.upper()
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise UserError(Problem("bad_encoding", field, file=path.name, line=line)) from None
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Readers see the old content or the new, never a mix."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: Any) -> None:
+    replace_file(path, json.dumps(value, indent=2, allow_nan=False).encode() + b"\n")
+
+
+def sync_file(path: Path) -> None:
+    with path.open("rb") as file:
+        os.fsync(file.fileno())

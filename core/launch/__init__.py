@@ -1,0 +1,1 @@
+"""The launcher process and the worker that it supervises."""

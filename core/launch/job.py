@@ -1,0 +1,85 @@
+"""What a job has inside the worker: its folder, a way to report progress, and the request to stop."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from types import FrameType
+
+from core.launch.outcome import Outcome
+from core.locale import text
+from core.problems import Problem
+from core.runs.folder import RunFolder
+from core.runs.spawn import STOP_SIGNALS
+
+ORPHAN_GRACE_SECONDS = 300
+_REPORT_EVERY_SECONDS = 0.25
+
+
+class Stopped(Exception):
+    """The job has saved what it had to, and stops as asked."""
+
+
+class Job:
+    """Until `defer_stop` is called there is nothing to save, and a stop signal ends the process on the spot."""
+
+    def __init__(self, run: RunFolder) -> None:
+        self.run = run
+        self.stop_requested = False
+        self._terminated = False
+        self._orphaned = False
+        self._deferring = False
+        self._phase = ""
+        self._reported = 0.0
+
+    def listen(self) -> None:
+        for number in STOP_SIGNALS:
+            signal.signal(number, self._on_stop)
+        threading.Thread(target=self._outlive_launcher, daemon=True).start()
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [*STOP_SIGNALS, signal.SIGCHLD])
+
+    def defer_stop(self) -> None:
+        """From now on the job watches `stop_requested` itself."""
+        self._deferring = True
+
+    def stopped(self) -> Outcome:
+        return Outcome.stopped(self._terminated)
+
+    def phase(self, name: str, done: int | None = None, total: int | None = None) -> None:
+        if name != self._phase or done == total or time.monotonic() - self._reported > _REPORT_EVERY_SECONDS:
+            self.run.update(phase=name, progress={"done": done, "total": total} if total else None)
+            self._phase, self._reported = name, time.monotonic()
+
+    def say(self, key: str, **values: object) -> None:
+        """A line in the run's output."""
+        print(f"[{time.strftime('%H:%M:%S')}]", text(f"log.{key}", **values))
+
+    def warn(self, *problems: Problem) -> None:
+        for problem in problems:
+            self.say("warning", problem=problem)
+        self.run.warn(*problems)
+
+    def exit(self, outcome: Outcome) -> None:
+        """Skips the interpreter's shutdown, which with torch loaded takes seconds."""
+        try:
+            self.run.reserve.unlink(missing_ok=True)
+            if not self._orphaned:
+                outcome.save(self.run)
+        finally:
+            os._exit(outcome.exit_code)
+
+    def _on_stop(self, number: int, frame: FrameType | None) -> None:
+        self.stop_requested = True
+        self._terminated = self._terminated or number == signal.SIGTERM
+        if not self._deferring:
+            self._deferring = True
+            self.exit(self.stopped())
+
+    def _outlive_launcher(self) -> None:
+        """If the launcher is killed, save and go, so that nothing holds the GPU unseen."""
+        os.read(sys.stdin.fileno(), 1)
+        self._orphaned = True
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(ORPHAN_GRACE_SECONDS)
+        os.kill(os.getpid(), signal.SIGKILL)

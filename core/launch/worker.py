@@ -1,0 +1,52 @@
+"""The worker: runs one job and tells the launcher how it ended. Started by the launcher, with the same arguments."""
+
+import gc
+import importlib
+import os
+import sys
+import traceback
+from contextlib import suppress
+from pathlib import Path
+
+from core.diagnosis import diagnose
+from core.launch.job import Job, Stopped
+from core.launch.outcome import Outcome
+from core.problems import Failure
+from core.runs.folder import RunFolder, State
+
+# Each has `run(job)`. They are imported by name, once the stop signals are handled, since that takes seconds.
+_JOBS = {"train": "core.train.job", "export": "core.export.job"}
+
+
+def work(job: Job) -> Outcome:
+    try:
+        with job.run.locked():
+            kind = job.run.stored()["kind"]
+        gc.disable()  # Collecting during the imports finds nothing and costs a tenth of their time.
+        module = importlib.import_module(_JOBS[kind])
+        gc.freeze()
+        gc.enable()
+        module.run(job)
+    except Stopped:
+        return job.stopped()
+    except Exception as error:
+        job.defer_stop()
+        job.run.reserve.unlink(missing_ok=True)
+        failure = diagnose(error)
+        with suppress(OSError):
+            if not isinstance(error, Failure) or error.__cause__:
+                traceback.print_exception(error)
+            job.say("failure", problem=failure)
+        return Outcome.failed(failure)
+    return Outcome(State.FINISHED)
+
+
+def main() -> None:
+    os.set_inheritable(int(sys.argv[2]), False)  # A helper program that outlives us must not keep the run alive.
+    job = Job(RunFolder(Path(sys.argv[1])))
+    job.listen()
+    job.exit(work(job))
+
+
+if __name__ == "__main__":
+    main()

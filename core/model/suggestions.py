@@ -1,0 +1,55 @@
+"""Models worth offering on this machine, found without torch."""
+
+import platform
+import subprocess
+from dataclasses import dataclass
+from importlib.metadata import version
+
+import psutil
+
+# Ungated chat models, with their parameters in billions.
+_MODELS = {
+    "HuggingFaceTB/SmolLM2-135M-Instruct": 0.135,
+    "HuggingFaceTB/SmolLM2-360M-Instruct": 0.36,
+    "Qwen/Qwen2.5-0.5B-Instruct": 0.5,
+    "Qwen/Qwen2.5-1.5B-Instruct": 1.5,
+    "Qwen/Qwen3-4B-Instruct-2507": 4.0,
+    "Qwen/Qwen2.5-7B-Instruct": 7.6,
+    "Qwen/Qwen2.5-14B-Instruct": 14.8,
+}
+_LARGEST_ON_CPU = 0.5
+_LARGEST_DEFAULT = 1.5  # A first run should not begin with a download of many gigabytes.
+
+
+@dataclass(frozen=True)
+class Machine:
+    gpu: str | None
+    memory_gib: float  # the GPU's, if there is one
+    cores: int
+
+    @staticmethod
+    def this() -> "Machine":
+        memory, cores = psutil.virtual_memory().total / 2**30, psutil.cpu_count() or 1
+        if (platform.system(), platform.machine()) == ("Darwin", "arm64"):
+            return Machine("Apple GPU", memory / 2, cores)
+        if not version("torch").endswith("+cpu"):
+            query = ["nvidia-smi", "--query-gpu=name,memory.total", "--format=csv,noheader,nounits"]
+            try:
+                first = subprocess.check_output(query, text=True, timeout=5).splitlines()[0]
+                name, mebibytes = first.rsplit(",", 1)
+                return Machine(name, float(mebibytes) / 1024, cores)
+            except (OSError, subprocess.SubprocessError, IndexError, ValueError):
+                pass
+        return Machine(None, memory, cores)
+
+
+def suggest(machine: Machine) -> list[str]:
+    """Those that LoRA fits in memory and, on a CPU, in patience. The first is the default."""
+    gib_a_billion = 2.4 if machine.gpu else 5.0
+    fitting = [
+        name
+        for name, billions in _MODELS.items()
+        if billions * gib_a_billion + 3 <= machine.memory_gib and (machine.gpu or billions <= _LARGEST_ON_CPU)
+    ] or [*_MODELS][:1]
+    default = [name for name in fitting if _MODELS[name] <= _LARGEST_DEFAULT][-1] if machine.gpu else fitting[0]
+    return [default, *(name for name in fitting if name != default)]

@@ -1,0 +1,73 @@
+"""Which checkpoints are whole. A checkpoint counts only once its seal, written last, lists its files."""
+
+import hashlib
+import json
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+from core.files import sync_file, write_json
+from core.runs.folder import RunFolder
+
+SEAL = "checkpoint.json"
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    path: Path
+    step: int
+
+    def seal(self, progress: dict[str, Any]) -> None:
+        """`progress` is Tuneboard's own part of the resumable state."""
+        files = {}
+        for file in sorted(path for path in self.path.rglob("*") if path.is_file() and path.name != SEAL):
+            sync_file(file)
+            files[str(file.relative_to(self.path))] = {"bytes": file.stat().st_size, "xxh3": _digest(file)}
+        write_json(self.path / SEAL, {"files": files, "progress": progress})
+
+    def progress(self) -> dict[str, Any]:
+        return json.loads((self.path / SEAL).read_bytes())["progress"]
+
+    def is_whole(self, *, thorough: bool = False) -> bool:
+        """Compares sizes; `thorough` compares contents too."""
+        try:
+            return all(
+                (self.path / name).stat().st_size == sealed["bytes"]
+                and (not thorough or _digest(self.path / name) == sealed["xxh3"])
+                for name, sealed in json.loads((self.path / SEAL).read_bytes())["files"].items()
+            )
+        except (OSError, ValueError, KeyError):
+            return False
+
+    def remove(self) -> None:
+        (self.path / SEAL).unlink(missing_ok=True)
+        shutil.rmtree(self.path)
+
+
+def checkpoint_at(run: RunFolder, step: int) -> Checkpoint:
+    return Checkpoint(run.path / f"checkpoint-{step}", step)
+
+
+def all_checkpoints(run: RunFolder) -> list[Checkpoint]:
+    """Whole or not, oldest first."""
+    names = (re.fullmatch(r"checkpoint-(0|[1-9]\d*)", path.name) for path in run.path.iterdir() if path.is_dir())
+    return [checkpoint_at(run, step) for step in sorted(int(name[1]) for name in names if name)]
+
+
+def whole_checkpoints(run: RunFolder) -> list[Checkpoint]:
+    return [checkpoint for checkpoint in all_checkpoints(run) if checkpoint.is_whole()]
+
+
+def remove_unsealed(run: RunFolder) -> None:
+    for checkpoint in all_checkpoints(run):
+        if not (checkpoint.path / SEAL).exists():
+            checkpoint.remove()
+
+
+def _digest(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]

@@ -1,0 +1,169 @@
+"""A run folder: its files, its record (`run.json`), and the lock that tells whether it lives."""
+
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from core.files import write_json
+from core.problems import ExitCode, Problem, UserError
+
+FORMAT_VERSION = 1
+Record = dict[str, Any]
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    STOPPING = "stopping"
+    FINISHED = "finished"
+    ABORTED = "aborted"
+    FAILED = "failed"
+    INTERRUPTED = "interrupted"
+
+
+LIVE = (State.QUEUED, State.RUNNING, State.STOPPING)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def config(self) -> Path:
+        return self.path / "config.yaml"
+
+    @property
+    def resolved(self) -> Path:
+        return self.path / "resolved.yaml"
+
+    @property
+    def record_file(self) -> Path:
+        return self.path / "run.json"
+
+    @property
+    def trainer_log(self) -> Path:
+        return self.path / "trainer_log.jsonl"
+
+    @property
+    def output(self) -> Path:
+        return self.path / "running_log.txt"
+
+    @property
+    def probes(self) -> Path:
+        """A few encoded examples, so that an export can be verified when the data has gone."""
+        return self.path / "probes.json"
+
+    @property
+    def complete(self) -> Path:
+        return self.path / ".complete"
+
+    @property
+    def outcome(self) -> Path:
+        """The worker's last word to the launcher."""
+        return self.path / ".outcome.json"
+
+    @property
+    def reserve(self) -> Path:
+        """Disk space set aside, so that a run can still record that the disk is full."""
+        return self.path / ".reserve"
+
+    @property
+    def unfinished(self) -> Path:
+        """Where the final model is written before it moves to the top."""
+        return self.path / ".unfinished"
+
+    def jobs(self) -> list["RunFolder"]:
+        """Oldest first."""
+        return [RunFolder(file.parent) for file in sorted(self.path.glob("jobs/*/run.json"))]
+
+    def is_run(self) -> bool:
+        """Other tools write a `run.json` too, so the file's presence is not enough."""
+        try:
+            self.stored()
+        except UserError:
+            return False
+        return True
+
+    def stored(self) -> Record:
+        """The record as it is on disk, which may claim a live state for a run that has died."""
+        with suppress(OSError, ValueError):
+            record = json.loads(self.record_file.read_bytes())
+            if isinstance(record, dict) and record.keys() >= {"format_version", "id", "kind", "name", "state"}:
+                return record
+        raise UserError(Problem("not_a_run", path=self.path))
+
+    def record(self) -> Record:
+        """The record, with its state brought up to date."""
+        record = self.stored()
+        if record["state"] in LIVE:
+            with self.locked():
+                record = self.settle()
+        return record
+
+    def settle(self) -> Record:
+        """Under `locked`: the record, marked as interrupted if nothing holds the run any more."""
+        record = self.stored()
+        if record["state"] in LIVE and not self._lives():
+            error = Problem("interrupted").as_json()
+            record |= {"state": State.INTERRUPTED, "error": error, "exit_code": ExitCode.INTERNAL}
+            record |= {"phase": None, "progress": None}
+            with suppress(OSError):  # A full or read-only disk must not hide the true state.
+                self.write(record)
+        return record
+
+    def update(self, **changes: Any) -> None:
+        with self.locked():
+            self.write(self.stored() | changes)
+
+    def warn(self, *problems: Problem) -> None:
+        with self.locked():
+            record = self.stored()
+            for warning in map(Problem.as_json, problems):
+                if warning not in record["warnings"]:
+                    record["warnings"].append(warning)
+            self.write(record)
+
+    def write(self, record: Record) -> None:
+        """Under `locked`."""
+        write_json(self.record_file, record)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Held, briefly, for every change to the record and every look at the life lock."""
+        with lock_file(self.path / ".record.lock"):
+            yield
+
+    def take_life_lock(self) -> int:
+        """Under `locked`. The run lives for as long as any process keeps the returned descriptor open."""
+        descriptor = os.open(self.path / ".lock", os.O_RDWR | os.O_CREAT, 0o666)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            os.close(descriptor)
+            raise
+        return descriptor
+
+    def _lives(self) -> bool:
+        try:
+            os.close(self.take_life_lock())
+        except BlockingIOError:
+            return True
+        return False
+
+
+@contextmanager
+def lock_file(path: Path) -> Iterator[None]:
+    with path.open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield

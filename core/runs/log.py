@@ -1,0 +1,98 @@
+"""The format of `trainer_log.jsonl`, and reading it and the processes' output at a cost that ignores their length."""
+
+import json
+import os
+import re
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from core.files import replace_file
+
+Event = dict[str, Any]
+_CHUNK = 4 * 2**20
+_MARK = 256
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[^\n]*\r(?!\n)")
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """A place in the log, and a checksum of the bytes before it, by which a replaced file is noticed."""
+
+    offset: int = 0
+    checksum: int = 0
+
+
+@dataclass(frozen=True)
+class Tail:
+    events: list[Event]
+    cursor: Cursor
+    restarted: bool  # the events start from the log's beginning, so forget earlier ones
+    more: bool
+
+
+def clock(seconds: float) -> str:
+    minutes, second = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{second:02}"
+
+
+def read_new(path: Path, cursor: Cursor) -> Tail:
+    """The complete lines after the cursor, a few megabytes at a time."""
+    if not path.exists():
+        return Tail([], Cursor(), restarted=True, more=False)
+    with path.open("rb") as file:
+        file.seek(max(0, cursor.offset - _MARK))
+        before, offset = file.read(min(_MARK, cursor.offset)), cursor.offset
+        if zlib.crc32(before) != cursor.checksum:
+            before, offset = b"", 0
+        file.seek(offset)
+        chunk = file.read(_CHUNK)
+    whole = chunk[: chunk.rfind(b"\n") + 1]
+    end = Cursor(offset + len(whole), zlib.crc32((before + whole)[-_MARK:]))
+    return Tail(_parse(whole.splitlines()), end, restarted=offset == 0, more=len(chunk) == _CHUNK and bool(whole))
+
+
+def read_all(path: Path) -> list[Event]:
+    return _parse(path.read_bytes().split(b"\n")[:-1]) if path.exists() else []
+
+
+def latest(path: Path) -> Event:
+    """The newest value of each key among the last few lines."""
+    lines = _last_bytes(path, 2048).split(b"\n")[:-1]
+    return {key: value for event in _parse(lines) for key, value in event.items()}
+
+
+def rewind(path: Path, step: int) -> None:
+    """Replace the log with its lines up to a step, so that a resumed run logs each step once."""
+    kept = [event for event in read_all(path) if event["current_steps"] <= step]
+    replace_file(path, b"".join(map(encode, kept)))
+
+
+def encode(event: Event) -> bytes:
+    return json.dumps(event, allow_nan=False).encode() + b"\n"
+
+
+def output_tail(path: Path, lines: int = 200) -> str:
+    """The end of the processes' output, as a terminal would leave it."""
+    shown = [_TERMINAL_CODES.sub("", line[-2000:]) for line in _last_bytes(path, 32_768).decode(errors="replace").split("\n")]
+    return "\n".join(shown[-lines:]).rstrip()
+
+
+def _last_bytes(path: Path, count: int) -> bytes:
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - count))
+        return file.read(count)
+    return b""
+
+
+def _parse(lines: Iterable[bytes]) -> list[Event]:
+    events = []
+    for line in lines:
+        with suppress(ValueError):  # A crash can leave half a line.
+            event = json.loads(line)
+            if isinstance(event, dict) and "current_steps" in event:
+                events.append(event)
+    return events

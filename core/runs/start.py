@@ -1,0 +1,130 @@
+"""Start a training run or an export: refuse what can be refused at once, make the folder, and launch."""
+
+import secrets
+import shutil
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from core.config.access import Access, data_file
+from core.config.check import asked, check_options, ineffective
+from core.config.options import ExportOptions, Options
+from core.config.yaml_text import dump_config, read_config
+from core.data.examples import HEAD_ROWS
+from core.data.preview import preview
+from core.model.source import check_model
+from core.problems import Problem, UserError
+from core.runs.checkpoints import whole_checkpoints
+from core.runs.folder import FORMAT_VERSION, LIVE, Record, RunFolder, State, now
+from core.runs.spawn import launch
+from core.runs.workspace import Workspace, slug
+
+Environment = Mapping[str, str] | None
+
+
+def start_training(
+    workspace: Workspace, values: Mapping[str, Any], access: Access, environment: Environment = None
+) -> RunFolder:
+    options = access.locate(check_options(values))
+    for key in ("dataset", "eval_dataset"):
+        for name in getattr(options, key) or []:
+            if error := preview(data_file(name), key, options.columns, HEAD_ROWS).error:
+                raise UserError(error)
+    check_model(options)
+    warnings = ineffective(options)
+    with workspace.locked():
+        stem = data_file(options.dataset[0]).stem
+        name = options.run_name or (options.output_dir.name if options.output_dir else workspace.next_run_name(stem))
+        run = RunFolder(options.output_dir or workspace.runs_dir / slug(name))
+        warnings += _vacate(run, options)
+        record = _new_record("train", name) | {
+            "model": options.model_name_or_path,
+            "dataset": options.dataset,
+            "finetuning_type": options.finetuning_type,
+            "warnings": [warning.as_json() for warning in warnings],
+        }
+        workspace.link(run)
+        _create(run, asked(options), record, environment)
+    return run
+
+
+def start_export(run: RunFolder, target: str | Path, checkpoint: int | None, access: Access) -> RunFolder:
+    """Without a checkpoint, exports the final result; or, of a run that has none, its newest checkpoint."""
+    record = run.record()
+    steps = [whole.step for whole in whole_checkpoints(run)]
+    warnings = []
+    if checkpoint is None and record["state"] != State.FINISHED:
+        if not steps:
+            raise UserError(Problem("nothing_to_export", run=record["name"]))
+        checkpoint = steps[-1]
+        warnings.append(Problem("export_unfinished", step=checkpoint).as_json())
+    if checkpoint is not None and checkpoint not in steps:
+        raise UserError(Problem("no_such_checkpoint", "checkpoint", step=checkpoint, steps=steps))
+    access.check_code(stored_options(run))
+    options = ExportOptions(export_dir=access.target(target, "export_dir"), checkpoint=checkpoint)
+    if not _is_free(options.export_dir, "export_dir"):
+        raise UserError(Problem("folder_in_use", "export_dir", path=options.export_dir))
+    with run.locked():
+        number = len(list(run.path.glob("jobs/*"))) + 1
+        job = RunFolder(run.path / "jobs" / f"{number:03}-export")
+        config = options.model_dump(mode="json")
+        _create(job, config, _new_record("export", job.path.name) | config | {"warnings": warnings}, None)
+    return job
+
+
+def stored_options(run: RunFolder) -> Options:
+    """The options as used; or as asked, if the run ended before it had resolved them."""
+    return check_options(read_config(run.resolved if run.resolved.exists() else run.config))
+
+
+def _new_record(kind: str, name: str) -> Record:
+    identity = {"format_version": FORMAT_VERSION, "id": secrets.token_hex(6), "kind": kind, "name": name}
+    return identity | {"state": State.QUEUED, "created_at": now(), "summary": None}
+
+
+def _create(run: RunFolder, config: Mapping[str, Any], record: Record, environment: Environment) -> None:
+    run.path.mkdir(parents=True, exist_ok=True)
+    try:
+        run.config.touch(exist_ok=False)  # Of two workspaces that want one folder, only one gets it.
+    except FileExistsError:
+        raise UserError(Problem("folder_in_use", "output_dir", path=run.path)) from None
+    try:
+        run.config.write_text(dump_config(config), encoding="utf-8")
+        with run.locked():
+            launch(run, record, environment)
+    except OSError:
+        shutil.rmtree(run.path, ignore_errors=True)  # It was empty, and half a run would block the next try.
+        raise
+
+
+def _is_free(path: Path, field: str) -> bool:
+    if file := next((part for part in (path, *path.parents) if part.is_file()), None):
+        raise UserError(Problem("file_in_the_way", field, path=file))
+    return not path.exists() or not any(path.iterdir())
+
+
+def _vacate(run: RunFolder, options: Options) -> list[Problem]:
+    """Make sure that the folder is free. An earlier run is moved aside, never deleted."""
+    field = "output_dir" if options.output_dir else "run_name"
+    if _is_free(run.path, field):
+        return []
+    if not run.is_run():
+        raise UserError(Problem("folder_in_use", field, path=run.path))
+    if is_busy(run):
+        raise UserError(Problem("folder_has_live_run", field, path=run.path))
+    if not options.overwrite_output_dir:
+        raise UserError(Problem("folder_has_run", field, path=run.path))
+    real = run.path.resolve()
+    for name in (options.model_name_or_path, *options.dataset, *(options.eval_dataset or [])):
+        if Path(name).is_absolute() and Path(name).resolve().is_relative_to(real):
+            raise UserError(Problem("folder_has_input", field, path=run.path, input=name))
+    aside = real.parent / ".replaced" / f"{real.name}-{datetime.now():%Y%m%d-%H%M%S-%f}"
+    aside.parent.mkdir(exist_ok=True)
+    real.rename(aside)
+    real.mkdir()
+    return [Problem("run_replaced", path=aside)]
+
+
+def is_busy(run: RunFolder) -> bool:
+    return any(folder.record()["state"] in LIVE for folder in (run, *run.jobs()))

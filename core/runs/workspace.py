@@ -1,0 +1,107 @@
+"""The workspace: where runs, uploads and exports are kept, and how runs are found."""
+
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import count
+from pathlib import Path
+
+import platformdirs
+
+from core.files import replace_file
+from core.problems import Problem, UserError
+from core.runs.folder import Record, RunFolder, lock_file
+
+
+@dataclass(frozen=True)
+class Workspace:
+    path: Path
+
+    @staticmethod
+    def locate(given: Path | None = None) -> "Workspace":
+        chosen = given or os.environ.get("TUNEBOARD_HOME") or platformdirs.user_data_path("tuneboard")
+        path = Path(chosen).expanduser().absolute()
+        if path.is_file():
+            raise UserError(Problem("workspace_is_file", path=path))
+        return Workspace(path)
+
+    @property
+    def runs_dir(self) -> Path:
+        return self.path / "runs"
+
+    @property
+    def links_dir(self) -> Path:
+        """One file for each run that lives elsewhere, holding its path."""
+        return self.path / "links"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Held while a name is chosen and taken."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        with lock_file(self.path / ".lock"):
+            yield
+
+    def folders(self) -> list[RunFolder]:
+        """Every folder that may hold a run."""
+        paths = [*self.runs_dir.glob("[!.]*")]
+        paths += [Path(os.fsdecode(link.read_bytes())) for link in self.links_dir.glob("[!.]*")]
+        return [RunFolder(path) for path in dict.fromkeys(paths)]
+
+    def records(self) -> list[Record]:
+        """Newest first, each with its folder as `path`."""
+        records = []
+        for folder in self.folders():
+            with suppress(UserError):
+                records.append(folder.record() | {"path": str(folder.path)})
+        return sorted(records, key=lambda record: record["created_at"], reverse=True)
+
+    def link(self, run: RunFolder) -> None:
+        if run.path.parent != self.runs_dir:
+            self.links_dir.mkdir(parents=True, exist_ok=True)
+            path = os.fsencode(run.path)
+            replace_file(self.links_dir / hashlib.sha256(path).hexdigest()[:16], path)
+
+    def find(self, reference: str) -> RunFolder:
+        """By name, id or path."""
+        records = self.records()
+        paths = [record["path"] for record in records if reference in (record["name"], record["id"])]
+        if len(paths) > 1:
+            raise UserError(Problem("run_ambiguous", run=reference, paths=", ".join(paths)))
+        for path in (*paths, Path(reference).absolute(), self.runs_dir / slug(reference)):
+            if RunFolder(Path(path)).is_run():
+                return RunFolder(Path(path))
+        if nearest := get_close_matches(reference, [record["name"] for record in records], n=1):
+            raise UserError(Problem("run_unknown_near", run=reference, nearest=nearest[0]))
+        raise UserError(Problem("run_unknown", run=reference, workspace=self.path))
+
+    def next_run_name(self, stem: str) -> str:
+        """One past the highest number in use, so that a deleted run's name is not given to an older place."""
+        numbers = (path.name.removeprefix(f"{slug(stem)}-") for path in self.runs_dir.glob(f"{slug(stem)}-*"))
+        return f"{slug(stem)}-{max((int(number) for number in numbers if number.isdecimal()), default=0) + 1}"
+
+    def free_export_dir(self, name: str) -> Path:
+        paths = (self.path / "exports" / (slug(name) + (f"-v{n}" if n > 1 else "")) for n in count(1))
+        return next(path for path in paths if not path.exists())
+
+    def keep_upload(self, upload: Path) -> Path:
+        """Copy an uploaded file to a place named after its content, which no later upload overwrites."""
+        with upload.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()[:10]
+        target = self.path / "uploads" / digest / upload.name
+        if not target.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft = target.with_name(".partial")
+            shutil.copyfile(upload, draft)
+            draft.replace(target)
+        return target
+
+
+def slug(name: str) -> str:
+    """A folder name for any text."""
+    safe = re.sub(r"[^\w.-]+", "-", name).strip("-.")
+    return safe.encode()[:200].decode(errors="ignore") or "run"

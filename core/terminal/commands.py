@@ -1,0 +1,114 @@
+"""One function for each command, named after it. They call what the dashboard's buttons call."""
+
+import json
+import re
+import shlex
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from core.config.access import Access
+from core.config.check import check_options, ineffective
+from core.config.yaml_text import apply_overrides, read_config
+from core.model.source import fetch_description
+from core.problems import ExitCode, Problem, UserError
+from core.runs import control, log
+from core.runs.folder import RunFolder, State
+from core.runs.start import start_export, start_training
+from core.runs.status import Status
+from core.runs.workspace import Workspace
+from core.terminal.follow import StopSignals, follow
+from core.terminal.report import print_runs, print_warning, say
+
+
+def train(workspace: Workspace, args: Namespace) -> int:
+    values, access = _config(args)
+    return _attend(lambda: start_training(workspace, values, access), args.detach)
+
+
+def check(workspace: Workspace, args: Namespace) -> int:
+    values, access = _config(args)
+    options = access.locate(check_options(values))
+    source = fetch_description(options)
+    from core.train.inputs import prepare_inputs  # It loads transformers, which the other commands can do without.
+
+    audit = prepare_inputs(options, source).data.audit
+    audit.warnings += ineffective(options)
+    report = audit.as_json()
+    if args.json:
+        print(json.dumps(report))
+    else:
+        for warning in audit.warnings:
+            print_warning(warning.as_json())
+        say("checked", **report)
+    return ExitCode.OK
+
+
+def runs(workspace: Workspace, args: Namespace) -> int:
+    records = workspace.records()
+    if args.json:
+        print(json.dumps(records, indent=2))
+    elif records:
+        print_runs([Status(record, log.latest(RunFolder(Path(record["path"])).trainer_log)) for record in records])
+    else:
+        say("no_runs", workspace=workspace.path)
+    return ExitCode.OK
+
+
+def abort(workspace: Workspace, args: Namespace) -> int:
+    run = workspace.find(args.run)
+    say("killing" if control.abort(run) else "stopping")
+    if args.wait:
+        say("state", state=control.wait(run)["state"])
+    return ExitCode.OK
+
+
+def resume(workspace: Workspace, args: Namespace) -> int:
+    run = _training_run(workspace, args.run)
+    if run.record()["state"] == State.STOPPING:
+        say("waiting")
+        control.wait(run)
+
+    def start() -> RunFolder:
+        control.resume(run, _here())
+        workspace.link(run)
+        return run
+
+    return _attend(start, args.detach)
+
+
+def export(workspace: Workspace, args: Namespace) -> int:
+    reference, step = args.run, args.checkpoint
+    if (named := re.fullmatch(r"(.+)/checkpoint-(\d+)/?", reference)) and step is None:
+        reference, step = named[1], int(named[2])
+    run = _training_run(workspace, reference)
+    return _attend(lambda: start_export(run, args.to, step, _here()), args.detach)
+
+
+def _here() -> Access:
+    return Access((Path.cwd(),))
+
+
+def _config(args: Namespace) -> tuple[dict[str, Any], Access]:
+    values = apply_overrides(read_config(args.config), args.overrides)
+    return values, Access((Path.cwd(), args.config.absolute().parent))
+
+
+def _training_run(workspace: Workspace, reference: str) -> RunFolder:
+    run = workspace.find(reference)
+    if run.stored()["kind"] != "train":
+        raise UserError(Problem("not_a_run", path=run.path))
+    return run
+
+
+def _attend(start: Callable[[], RunFolder], detach: bool) -> int:
+    with StopSignals() as signals:
+        run = start()
+        record = run.stored()
+        say(f"started_{record['kind']}", name=record["name"], path=shlex.quote(str(run.path)))
+        if detach and not signals:
+            for warning in record["warnings"]:
+                print_warning(warning)
+            return ExitCode.OK
+        return follow(run, signals)

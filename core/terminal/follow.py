@@ -1,0 +1,69 @@
+"""Follow a run from a terminal until it ends, passing on Ctrl-C and other stop signals."""
+
+import signal
+import time
+from contextlib import suppress
+
+from rich.progress import BarColumn, Progress, TextColumn
+
+from core.locale import text
+from core.problems import UserError
+from core.runs.control import abort
+from core.runs.folder import RunFolder
+from core.runs.spawn import STOP_SIGNALS
+from core.runs.status import Status
+from core.terminal.report import err, print_ending, print_warning
+
+_LINE_EVERY_SECONDS = 10
+
+
+class StopSignals:
+    """Collects stop signals from before the run starts, so that none can leave it running unattended."""
+
+    def __enter__(self) -> list[int]:
+        received: list[int] = []
+        self._earlier = {n: signal.signal(n, lambda number, _: received.append(number)) for n in STOP_SIGNALS}
+        return received
+
+    def __exit__(self, *_: object) -> None:
+        for number, handler in self._earlier.items():
+            signal.signal(number, handler)
+
+
+def follow(run: RunFolder, signals: list[int]) -> int:
+    """Returns the run's exit code."""
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TextColumn("{task.fields[detail]}", markup=False))
+    warned, printed_phase, printed_at = 0, None, 0.0
+    with Progress(*columns, console=err, transient=True, auto_refresh=False, disable=not err.is_terminal) as bar:
+        task = bar.add_task("", detail="", total=1.0)
+        while True:
+            while signals:
+                _relay(run, signals.pop(0))
+            status = Status.of(run)
+            for warning in status.record["warnings"][warned:]:
+                print_warning(warning)
+            warned = len(status.record["warnings"])
+            if not status.live:
+                break
+            detail = _detail(status)
+            bar.update(task, description=status.activity, completed=status.share_done or 0, detail=detail, refresh=True)
+            is_news = status.record["phase"] != printed_phase or time.monotonic() - printed_at > _LINE_EVERY_SECONDS
+            if is_news and not err.is_terminal:
+                err.print(f"{status.activity}  {detail}".rstrip())
+                printed_phase, printed_at = status.record["phase"], time.monotonic()
+            time.sleep(0.2)
+    print_ending(run, status.record)
+    return status.record["exit_code"]
+
+
+def _relay(run: RunFolder, number: int) -> None:
+    with suppress(UserError):  # It has just ended by itself.
+        if number == signal.SIGTERM:
+            abort(run, signal.SIGTERM)
+        else:
+            err.print(text("cli.killing" if abort(run) else "cli.stopping_here"))
+
+
+def _detail(status: Status) -> str:
+    measures = [text(f"cli.{key}", **status.latest) for key in ("loss", "throughput") if key in status.latest]
+    return " · ".join(filter(None, [status.position, *measures, status.time_left]))

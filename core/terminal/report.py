@@ -1,0 +1,65 @@
+"""Print problems, runs and results. Users' text is never read as markup or as terminal codes."""
+
+import re
+import shlex
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from core.locale import text
+from core.runs.folder import Record, RunFolder, State
+from core.runs.status import Status
+
+out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+
+def plain(words: object) -> str:
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", str(words))
+
+
+def say(key: str, **values: object) -> None:
+    out.print(plain(text(f"cli.{key}", **values)))
+
+
+def print_error(problem: dict[str, Any]) -> None:
+    _print_problem(problem, Text(text("cli.error"), "bold red"))
+
+
+def print_warning(problem: dict[str, Any]) -> None:
+    _print_problem(problem, Text(text("cli.warning"), "bold yellow"))
+
+
+def _print_problem(problem: dict[str, Any], label: Text) -> None:
+    field = problem["field"]
+    where = f" [{field}]" if field and field not in problem["cause"] else ""
+    err.print(Text.assemble(label, where, ": ", plain(problem["cause"]), "\n  ", plain(problem["remedy"])))
+
+
+def print_runs(statuses: list[Status]) -> None:
+    table = Table(box=None, pad_edge=False)
+    for column in ("name", "state", "steps", "loss", "model"):
+        table.add_column(text(f"runs.columns.{column}"), overflow="fold")
+    for status in statuses:
+        record, loss = status.record, status.latest.get("loss")
+        steps = f"{status.step}/{status.total_steps}" if status.total_steps else ""
+        cells = (record["name"], record["state"], steps, "" if loss is None else f"{loss:.4f}", record["model"])
+        table.add_row(*(Text(plain(cell)) for cell in cells))
+    Console(width=None if out.is_terminal else 500).print(table)
+
+
+def print_ending(run: RunFolder, record: Record) -> None:
+    summary, path = record["summary"] or {}, shlex.quote(str(run.path))
+    if record["error"]:
+        print_error(record["error"])
+        err.print(plain(text("cli.see_log", path=run.output)))
+    elif record["kind"] == "export":
+        say("exported" if record["state"] == State.FINISHED else "export_aborted", path=record["export_dir"], **summary)
+    elif record["state"] == State.FINISHED:
+        say("finished", path=path, **summary)
+        if "eval_loss" in summary:
+            say("validation", **summary)
+    else:
+        say("aborted", path=path)

@@ -1,0 +1,109 @@
+"""`LogCallback`: turns the trainer's events into the lines of `trainer_log.jsonl`."""
+
+import math
+import os
+import time
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from statistics import fmean
+from typing import Any
+
+import psutil
+from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
+
+from core.launch.job import Job
+from core.model.device import GIB, Device
+from core.runs import log
+from core.runs.folder import now
+
+_RECENT_STEPS = 20
+_SAY_EVERY_SECONDS = 2
+
+
+class LogCallback(TrainerCallback):
+    """The trainer reports every step; a line holds the mean of `every` steps. `carried` comes from a checkpoint."""
+
+    def __init__(self, job: Job, device: Device, every: int, carried: dict[str, Any]) -> None:
+        self._job, self._device, self._every = job, device, every
+        self._window: list[dict[str, float]] = carried.get("unlogged", [])
+        self._earlier_seconds: float = carried.get("elapsed_seconds", 0.0)
+        self._recent: deque[tuple[float, int]] = deque(maxlen=_RECENT_STEPS)  # seconds and tokens of each step
+        self._began = self._step_began = self._said = time.monotonic()
+        self._step_tokens = 0
+        self._validation_seconds = 0.0
+        self._writer = ThreadPoolExecutor(max_workers=1)
+        self._writes: deque[Future[None]] = deque()
+
+    def carry(self) -> dict[str, Any]:
+        """What a resumed run needs to log as an unbroken one would."""
+        return {"unlogged": self._window, "elapsed_seconds": self.elapsed_seconds()}
+
+    def elapsed_seconds(self) -> float:
+        return self._earlier_seconds + time.monotonic() - self._began
+
+    def flush(self) -> None:
+        """Wait for the lines to be written, and raise what their writing raised."""
+        while self._writes:
+            self._writes.popleft().result()
+
+    def on_train_begin(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
+        self._began = time.monotonic()
+
+    def on_step_begin(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
+        self._step_began, self._step_tokens = time.monotonic(), state.num_input_tokens_seen
+
+    def on_step_end(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
+        self._recent.append((time.monotonic() - self._step_began, state.num_input_tokens_seen - self._step_tokens))
+
+    def on_log(
+        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, logs: dict[str, Any], **_: Any
+    ) -> None:
+        state.log_history.clear()  # It would grow by an entry a step, and be saved with every checkpoint.
+        if not state.is_world_process_zero:
+            return
+        if "eval_loss" in logs:
+            self._validation_seconds = logs["eval_runtime"]
+            self._write(args, state, {"eval_loss": logs["eval_loss"]})
+            self._job.say("validated", step=state.global_step, loss=logs["eval_loss"])
+        elif "loss" in logs:
+            self._window.append({"loss": logs["loss"], "accuracy": logs["mean_token_accuracy"]})
+            if state.global_step % self._every == 0 or state.global_step == state.max_steps:
+                means = {key: fmean(step[key] for step in self._window) for key in ("loss", "accuracy")}
+                self._window = []
+                self._write(args, state, means | {key: logs.get(key) for key in ("learning_rate", "grad_norm")})
+                if time.monotonic() - self._said > _SAY_EVERY_SECONDS:
+                    self._job.say("step", step=state.global_step, total=state.max_steps, loss=means["loss"])
+                    self._said = time.monotonic()
+
+    def _write(self, args: TrainingArguments, state: TrainerState, measures: dict[str, Any]) -> None:
+        elapsed, steps_left = self.elapsed_seconds(), state.max_steps - state.global_step
+        seconds, tokens = (sum(step[at] for step in self._recent) for at in (0, 1))
+        validations_left = math.ceil(steps_left / state.eval_steps) if self._validation_seconds else 0
+        remaining = steps_left * seconds / max(len(self._recent), 1) + validations_left * self._validation_seconds
+        event = {
+            "current_steps": state.global_step,
+            "total_steps": state.max_steps,
+            "percentage": round(100 * state.global_step / state.max_steps, 2),
+            "elapsed_time": log.clock(elapsed),
+            "remaining_time": log.clock(remaining),
+            **measures,
+            "epoch": round(state.epoch, 4),
+            "throughput": round(tokens / seconds, 1) if seconds else None,
+            "total_tokens": state.num_input_tokens_seen,
+            "ram": round(psutil.Process().memory_info().rss / GIB, 2),
+            **(self._device.peak_memory() if os.environ.get("RECORD_VRAM") == "1" else {}),
+            "elapsed_seconds": round(elapsed, 2),
+            "timestamp": now(),
+        }
+        line = log.encode({key: value for key, value in event.items() if _is_known(value)})
+        while self._writes and self._writes[0].done():
+            self._writes.popleft().result()
+        self._writes.append(self._writer.submit(self._append, line))
+
+    def _append(self, line: bytes) -> None:
+        with self._job.run.trainer_log.open("ab") as file:
+            file.write(line)
+
+
+def _is_known(value: object) -> bool:
+    return value is not None and (not isinstance(value, float) or math.isfinite(value))

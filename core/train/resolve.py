@@ -1,0 +1,88 @@
+"""Decide what each `auto` becomes for this model, data and device."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from core.config.declaration import AUTO
+from core.config.options import Options
+from core.locale import text
+from core.model.device import Device
+
+CPU_PASS_TOKENS = 1024  # A CPU gains nothing from more.
+GPU_PASS_TOKENS = 16_384
+
+
+@dataclass(frozen=True)
+class Workload:
+    parameters: int
+    layers: int
+    hidden_size: int
+    intermediate_size: int
+    train_sequences: int
+    validation_sequences: int
+    longest: int
+
+
+class Resolver:
+    """Holds the options while their `auto`s are replaced, and the reason for each choice."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.choices: dict[str, dict[str, Any]] = {}
+
+    def choose(self, key: str, value: Any, reason: str, **details: object) -> Any:
+        """Take `value` if the option is `auto`. Returns the option's value, whoever chose it."""
+        if getattr(self.options, key) == AUTO:
+            self.options = self.options.model_copy(update={key: value})
+            self.choices[key] = {"value": value, "why": text(f"auto.{reason}", **details)}
+        return getattr(self.options, key)
+
+    def precision(self, device: Device) -> str:
+        """Returns the weights' type."""
+        options = self.options
+        wants_fp16 = options.fp16 is True or options.dtype == "float16"
+        reason = "cpu" if device.is_cpu else "has_bf16" if device.has_bf16 else "no_bf16"
+        bf16 = self.choose("bf16", device.has_bf16 and not wants_fp16, reason)
+        needs_fp16 = not device.has_bf16 or wants_fp16
+        fp16 = self.choose("fp16", not device.is_cpu and not bf16 and needs_fp16 and options.dtype != "bfloat16", reason)
+        if options.finetuning_type == "full":
+            return self.choose("dtype", "float32", "full_weights")
+        half = "float32" if device.is_cpu else "bfloat16" if bf16 else "float16" if fp16 else "float32"
+        return self.choose("dtype", half, reason)
+
+    def learning(self, work: Workload) -> None:
+        lora = self.options.finetuning_type == "lora"
+        rate = min(1e-3, 1e-3 * (135e6 / work.parameters) ** 0.4) / (1 if lora else 10)
+        self.choose("learning_rate", float(f"{rate:.1e}"), "by_size", millions=work.parameters / 1e6)
+        self.choose("lora_alpha", 2.0 * self.options.lora_rank, "twice_rank")
+
+    def schedule(self, work: Workload) -> int:
+        """Returns the number of steps in the run."""
+        options = self.options
+        batches = math.ceil(work.train_sequences / options.per_device_train_batch_size)
+        steps_an_epoch = math.ceil(batches / options.gradient_accumulation_steps)
+        steps = options.max_steps or math.ceil(options.num_train_epochs * steps_an_epoch)
+        # Validating an example costs about a third of training on it.
+        examples_a_step = options.per_device_train_batch_size * options.gradient_accumulation_steps
+        affordable = math.ceil(10 * work.validation_sequences / 3 / examples_a_step)
+        self.choose("eval_first_step", options.eval_steps == AUTO, "curve_start")
+        self.choose("eval_steps", max(affordable, steps // 20, 1), "eval_cost")
+        self.choose("logging_steps", min(max(steps // 2000, 1), 10), "by_steps", steps=steps)
+        self.choose("save_steps", min(max(steps // 10, 10), 500), "by_steps", steps=steps)
+        self.choose("save_total_limit", 10 if options.finetuning_type == "lora" else 2, "checkpoint_size")
+        return steps
+
+    def memory(self, work: Workload, device: Device) -> None:
+        """A rough estimate, used with a wide margin. `device` was measured before the weights were loaded."""
+        options = self.options
+        weights = work.parameters * (4 if options.dtype == "float32" else 2)
+        held = weights * (4 if options.finetuning_type == "full" else 1.05)  # gradients and Adam's two moments
+        width = 2 if options.bf16 or options.fp16 or options.dtype != "float32" else 4
+        a_token = 1.5 * width * work.layers * (10 * work.hidden_size + 4 * work.intermediate_size)
+        fitting = int(0.6 * max(device.free_bytes - held, 0) / a_token)
+        details = {"tokens": fitting, "longest": work.longest}
+        if self.choose("gradient_checkpointing", work.longest > fitting, "by_memory", **details):
+            fitting *= 5
+        ceiling = CPU_PASS_TOKENS if device.is_cpu else GPU_PASS_TOKENS
+        self.choose("max_tokens_per_pass", max(min(fitting, ceiling), 1), "by_memory", **details)

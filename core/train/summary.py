@@ -1,0 +1,46 @@
+"""What a run amounts to, for `run.json`."""
+
+import resource
+import sys
+from typing import Any
+
+from torch import nn
+
+from core.model.device import GIB, Device
+from core.problems import Problem
+from core.runs import log
+from core.runs.checkpoints import whole_checkpoints
+from core.runs.folder import RunFolder
+
+
+def summarise(run: RunFolder, model: nn.Module, device: Device, steps: int, seconds: float) -> dict[str, Any]:
+    events = log.read_all(run.trainer_log)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    summary: dict[str, Any] = {
+        "steps": steps,
+        "train_seconds": round(seconds, 1),
+        "parameters": sum(weight.numel() for weight in model.parameters()),
+        "trainable_parameters": sum(weight.numel() for weight in model.parameters() if weight.requires_grad),
+        "last_checkpoint": whole_checkpoints(run)[-1].path.name,
+        "peak_ram": round(peak / GIB, 2),
+        **device.peak_memory(),
+    }
+    for key in ("loss", "eval_loss"):
+        if points := [(event[key], event["current_steps"]) for event in events if key in event]:
+            summary |= {f"first_{key}": points[0][0], key: points[-1][0]}
+            if key == "eval_loss":
+                summary["best_eval_loss"], summary["best_eval_step"] = min(points)
+    return summary
+
+
+def doubts(summary: dict[str, Any]) -> list[Problem]:
+    """A run can finish and still have made the model worse."""
+    if "eval_loss" in summary:
+        first, best, last = (f"{summary[key]:.3g}" for key in ("first_eval_loss", "best_eval_loss", "eval_loss"))
+        if summary["eval_loss"] > 1.02 * summary["first_eval_loss"]:
+            return [Problem("got_worse", "learning_rate", first=first, last=last)]
+        if summary["eval_loss"] > 1.1 * summary["best_eval_loss"] + 0.02:
+            return [Problem("overfitted", "num_train_epochs", best=best, last=last, step=summary["best_eval_step"])]
+    elif summary["loss"] > 2 * summary["first_loss"] + 1:
+        return [Problem("diverged", "learning_rate", first=f"{summary['first_loss']:.3g}", last=f"{summary['loss']:.3g}")]
+    return []

@@ -1,0 +1,632 @@
+# Interface text. {names} are filled in by the code. Options' labels and help are in core/config/options.py.
+
+groups:
+  main: Model, data and method
+  data: Data
+  lora: LoRA
+  optimizer: Learning
+  progress: Validation and checkpoints
+  model: Model source
+  hardware: Memory and precision
+  output: Name and output
+
+expects:
+  int: a whole number
+  float: a number
+  bool: true or false
+  str: text
+  Path: a path
+  list: one or more names
+  dict: a mapping
+  gt: above {bound}
+  ge: from {bound}
+  lt: below {bound}
+  le: up to {bound}
+  and: " and "
+  or: " or "
+
+states:
+  queued: Queued
+  running: Running
+  stopping: Stopping
+  finished: Finished
+  aborted: Aborted
+  failed: Failed
+  interrupted: Interrupted
+
+phases:
+  starting: Starting
+  downloading: Downloading the model
+  tokenizing: Tokenizing the data
+  loading: Loading the model
+  training: Training
+  validating: Validating
+  saving: Saving
+  measuring: Recording the trained model's logits
+  merging: Merging the adapter
+  writing: Writing the files
+  reloading: Reloading from disk
+  verifying: Comparing logits
+
+status:
+  counted: "{phase} {share:.0%}"
+  stopping: "{phase}, then stopping"
+  step: step {step:,} of {total:,}
+  left: "{time} left"
+
+chart:
+  step: Step
+  loss: Training
+  smoothed: Smoothed
+  eval_loss: Validation
+  learning_rate: Learning rate
+  grad_norm: Gradient norm
+  log_scale: Log scale
+  reset_zoom: Reset zoom
+  hint: Drag to zoom
+  empty: The curve starts with the first step.
+  views:
+    loss: Loss
+    learning_rate: Learning rate
+    grad_norm: Gradient norm
+
+auto:
+  cpu: A CPU is fastest in float32.
+  has_bf16: The GPU computes in bfloat16.
+  no_bf16: The GPU has no bfloat16.
+  full_weights: Small updates would be lost to rounding in 16-bit weights.
+  by_size: Suits this method at {millions:,.0f}M parameters.
+  twice_rank: Twice the rank.
+  curve_start: The first step is validated unless eval_steps is set.
+  eval_cost: Keeps validation near a tenth of the run's time.
+  by_steps: Suits a run of {steps:,} steps.
+  checkpoint_size: Adapters are small; whole models are not.
+  by_memory: About {tokens:,} tokens fit in the free memory without checkpointing; the longest example has {longest:,}.
+  cutoff: 2048, or the model's limit if that is lower.
+  validation: 5% of the examples, from 8 to 200; none from fewer than 40, or beside eval_dataset.
+
+log:
+  warning: "Warning: {problem}"
+  failure: "Failed: {problem}"
+  data: "{examples:,} examples from {rows:,} rows, {validation:,} for validation. {trained_tokens:,} of {tokens:,} tokens are trained."
+  resuming: Resuming from the checkpoint of step {step:,}.
+  plan: Training for {steps:,} steps on {device} in {dtype}, at a learning rate of {rate:g}.
+  step: "Step {step:,} of {total:,}: loss {loss:.4f}"
+  validated: "Step {step:,}: validation loss {loss:.4f}"
+  saved: Saved the checkpoint of step {step:,}.
+  aborted: Stopped on request after step {step:,}.
+  finished: Finished.
+  phase: "{phase}."
+
+reasons:
+  at_row: "{file}, row {rows}: {reason}"
+  at_rows: "{file}, rows {rows}: {reason}"
+  too_many_cells: more cells than the header has; a cell with {separator} in it needs quotes
+  bad_json: the line is not valid JSON ({reason}, at character {column})
+  too_deep: it is nested too deeply
+  not_object: it is not a JSON object
+  no_answer: the answer is empty
+  no_prompt: the prompt is empty
+  late_system: a system message stands after the first turn
+  not_messages: the conversation is not a list of messages
+  bad_history: the history is not a list of question and answer pairs
+  unknown_speaker: the role "{speaker}" is not system, user or assistant
+  unsupported: it uses "{key}", which Tuneboard cannot train on
+  not_text: a list or an object stands where text belongs
+  half_character: the text holds half of a character, such as a cut emoji
+  template_refuses: the model's chat template refuses it ({reason})
+  beyond_cutoff: the answer starts beyond cutoff_len ({cutoff})
+
+cli:
+  description: Fine-tune language models from the browser or the terminal. Without a command, opens the dashboard.
+  commands:
+    ui: Serve the dashboard.
+    train: Train from a YAML config. Ctrl-C saves and stops; a second Ctrl-C kills.
+    check: Check a config and its data, without loading any weights.
+    runs: List the runs.
+    abort: Make a run save and stop. A second abort kills it.
+    resume: Go on with a run from its newest whole checkpoint.
+    export: Merge a run's adapter into its base model, and verify the result.
+  arguments:
+    workspace: "where runs are kept (default: $TUNEBOARD_HOME, else your user data folder)"
+    host: "a loopback address (default: 127.0.0.1)"
+    port: "the port (default: 7860)"
+    allow: let the page use this folder, besides the workspace; may be repeated
+    no-remote-code: forbid trust_remote_code in runs from the page
+    open: open the page in a browser
+    config: a YAML file of options
+    overrides: options that replace the file's
+    run: a run's name, or the path of its folder
+    detach: start, and return without waiting
+    json: print JSON
+    wait: return once the run has stopped
+    to: a new or empty folder
+    checkpoint: export this step's checkpoint instead of the final result
+    format: "what to write (default: merged)"
+  unrecognised: "unrecognized arguments: {words}"
+  error: Error
+  warning: Warning
+  started_train: Run {name} is in {path}
+  started_export: The export's job is in {path}
+  loss: loss {loss:.4f}
+  throughput: "{throughput:,.0f} tokens/s"
+  stopping: The run will finish its step, save and stop. Abort again to kill it.
+  stopping_here: Finishing this step and saving. Press Ctrl-C again to kill the run.
+  killing: Killing the run. Steps since its last checkpoint are lost.
+  waiting: Waiting for the run to stop.
+  state: The run's state is {state}.
+  finished: "Finished {steps:,} steps with a loss of {loss:.4f}. To export: tuneboard export {path} --to DIR"
+  validation: The validation loss went from {first_eval_loss:.4f} to {eval_loss:.4f}.
+  aborted: "The run was aborted. To go on: tuneboard resume {path}"
+  exported: >-
+    Exported to {path}. Reloaded from disk, its logits differ from the trained model's by at most {difference:.2g}
+    ({allowed:.2g} is allowed).
+  export_aborted: The export was aborted. Nothing was written to {path}.
+  see_log: "  The log is {path}"
+  checked: "{examples:,} examples from {rows:,} rows. {trained_tokens:,} of {tokens:,} tokens are trained."
+  no_runs: There are no runs in {workspace}.
+  serving: Tuneboard is at {url} (Ctrl-C closes it; runs go on)
+
+app:
+  title: Tuneboard
+  tabs:
+    train: Train
+    runs: Runs
+    export: Export
+  cpu: CPU · {cores} cores · {memory:.0f} GiB
+  gpu: "{gpu} · {memory:.0f} GiB"
+  offline: The dashboard is not answering. Runs go on without it, and this page will catch up.
+  refused: Tuneboard answers only its own page, on this machine.
+
+train:
+  drop: Drop a CSV, JSON or JSONL file
+  example: "Try the example: {name}"
+  examples:
+    support_tickets: support tickets
+  data_placeholder: or type a file's path
+  start: Start
+  start_note: The run goes on if you close this page.
+  more: More options
+  none: none
+  choices:
+    lora: LoRA
+    full: Full
+  prompt_column: Prompt column
+  response_column: Answer column
+  verdict:
+    title: What the model will learn from
+    empty: Drop a file of prompts and answers, or try the example. Its first row appears here.
+    rows: "{rows:,} rows"
+    many_rows: "{rows:,} rows or more"
+    more_files: and {count} more
+    trained: trained
+    more_turns: "{count} more messages"
+    roles:
+      system: System
+      user: Prompt
+      assistant: Answer
+  yaml: config.yaml
+  yaml_note: Edit it here, or run it with tuneboard train.
+  load: Load YAML
+  save: Save YAML
+
+runs:
+  empty_title: No runs yet
+  empty_text: Choose a model and some data on the Train tab, and press Start.
+  go_train: Go to Train
+  missing: This run is not in the workspace. It may have been deleted.
+  columns:
+    name: Run
+    state: State
+    steps: Steps
+    loss: Loss
+    model: Model
+  about: "{model} · {method} · {data}"
+  measures:
+    loss: Loss
+    eval_loss: Validation loss
+    throughput: Tokens a second
+    ram: Memory
+    vram_reserved: GPU memory
+    elapsed_time: Elapsed
+  gib: "{value:.1f} GiB"
+  from: from {value}
+  actions:
+    abort: Abort
+    kill: Force stop
+    resume: Resume
+    export: Export
+    clone: Clone
+    delete: Delete
+  confirm_delete: Delete {name}, with its model, its checkpoints and all else in {path}? This cannot be undone.
+  resumes_from: Resume goes on from step {step:,}.
+  resumes_anew: There is no checkpoint, so Resume starts from the beginning.
+  warnings: Warnings ({count})
+  log: Log
+  details: Settings chosen for this run
+  folder: Folder
+
+export:
+  run: Run
+  checkpoint: Weights
+  final: Final result
+  step: Checkpoint of step {step:,}
+  target: Folder
+  target_help: A new or empty folder, in the workspace or one named with --allow.
+  start: Export
+  about: >-
+    Merges the adapter into its base, as one model that transformers loads by itself. The result is reloaded from disk
+    and must give the trained model's logits.
+  empty_title: Nothing to export yet
+  empty_text: A run can be exported once it has saved a checkpoint.
+  idle_title: Not exported yet
+  idle_text: Progress and the verification's result appear here.
+  choose_run: Choose a run.
+  verified: Verified
+  difference: Largest logit difference
+  allowed: "{allowed:.2g} allowed"
+  same_top_token: Same next token
+  positions: of {positions:,} positions
+  adapter_effect: Change from the base
+  effect_note: largest logit
+  size: Size
+  megabytes: "{value:,.0f} MB"
+  prompt: One prompt from the data
+  base_answer: Base model
+  answer: Exported model
+  load: Load it
+  earlier: Earlier exports
+
+problems:
+  # The command line and the dashboard
+  usage:
+    cause: "The command is not right: {reason}."
+    remedy: See {command} --help.
+  bad_override:
+    cause: '"{argument}" is not an option and a value.'
+    remedy: Write it as key=value, such as learning_rate=1e-4.
+  workspace_is_file:
+    cause: The workspace {path} is a file.
+    remedy: Give a folder with --workspace or TUNEBOARD_HOME.
+  host_not_loopback:
+    cause: The dashboard has no login, so it will not listen on {host}.
+    remedy: "Use 127.0.0.1, and reach it from elsewhere through a tunnel: ssh -L {port}:127.0.0.1:{port} HOST"
+  port_unusable:
+    cause: "Port {port} cannot be used: {reason}."
+    remedy: If a dashboard is already there, open it. Otherwise choose another port with --port.
+  allow_missing:
+    cause: "{path} is not a folder."
+    remedy: Give --allow a folder that exists.
+
+  # Configs
+  config_missing:
+    cause: There is no config file at {path}.
+    remedy: Check the path. A config is a YAML file that names model_name_or_path and dataset.
+  config_syntax:
+    cause: "The YAML is not valid at line {line}: {reason}."
+    remedy: 'Write each option as "key: value", indent with spaces, and put quotes around text with a colon in it.'
+  config_not_mapping:
+    cause: The YAML is not a list of options.
+    remedy: "Write one option a line, as in dataset: tickets.csv"
+  config_repeats_key:
+    cause: "{key} is given twice; the second time on line {line}."
+    remedy: Keep one of them.
+  config_nested:
+    cause: The value of {key} is nested too deeply.
+    remedy: The config is flat; write each option at the start of its own line.
+  unknown_key:
+    cause: There is no option {key}.
+    remedy: Remove it. If it is an argument of TRL's trainer, put it under extra_args.
+  unknown_key_near:
+    cause: There is no option {key}.
+    remedy: Did you mean {nearest}?
+  option_required:
+    cause: "{key} is missing."
+    remedy: "{help}"
+  option_too_long:
+    cause: "{key} is too long."
+    remedy: Shorten it to 100 characters.
+  bad_value:
+    cause: "{key} cannot be {value}."
+    remedy: It takes {expects}.
+  no_effect:
+    cause: "{key} has no effect, because {other} is {value}."
+    remedy: Remove one of the two.
+  both_precisions:
+    cause: bf16 and fp16 are both on.
+    remedy: Turn one off, or leave both on auto.
+  full_float16:
+    cause: Weights in float16 cannot be trained in full; their updates overflow.
+    remedy: Leave dtype on auto, and set fp16 for float16 arithmetic.
+  fractional_count:
+    cause: val_size is {value}, which is neither a share nor a count.
+    remedy: Give a share below 1, such as 0.1, or a whole number of examples.
+  bad_run_name:
+    cause: The run's name is blank or holds a control character.
+    remedy: Use one line of visible text.
+  extra_is_option:
+    cause: "{key} is one of Tuneboard's own options."
+    remedy: Move it out of extra_args.
+  extra_is_reserved:
+    cause: Tuneboard controls the trainer's {key} itself.
+    remedy: Remove it from extra_args. A Hub token belongs in the HF_TOKEN environment variable.
+  extra_has_path:
+    cause: From the page, extra_args cannot hold a path.
+    remedy: Remove it, or start this run with tuneboard train.
+  extra_unknown:
+    cause: TRL's trainer has no argument {key}.
+    remedy: Did you mean {nearest}?
+  trainer_refuses:
+    cause: "The trainer refuses these settings: {reason}"
+    remedy: Change the setting that it names.
+
+  # Paths
+  bad_path:
+    cause: That is not a valid path.
+    remedy: Use shorter names, without control characters.
+  path_outside:
+    cause: "{path} is outside the folders that this page may use ({roots})."
+    remedy: Drop the file on the page, or restart the dashboard with --allow FOLDER.
+  no_permission:
+    cause: You have no permission to use {path}.
+    remedy: Change its permissions, or choose another place.
+  file_in_the_way:
+    cause: "{path} is a file, not a folder."
+    remedy: Choose a new or empty folder.
+  folder_in_use:
+    cause: "{path} is not empty, and Tuneboard will not overwrite what is in it."
+    remedy: Choose a new or empty folder.
+  folder_has_run:
+    cause: "{path} already holds a run."
+    remedy: Choose another name or folder, resume that run, or set overwrite_output_dir to replace it.
+  folder_has_live_run:
+    cause: "{path} is in use by a run that is still going."
+    remedy: Choose another name or folder, or abort that run first.
+  folder_has_input:
+    cause: "{path} cannot be replaced, because this run reads {input} from it."
+    remedy: Choose another name or folder.
+  run_replaced:
+    cause: The earlier run in this folder was moved to {path}.
+    remedy: Delete it there when you no longer need it.
+
+  # Data
+  data_missing:
+    cause: There is no file at {path}.
+    remedy: Check the path. Data is a CSV, JSON or JSONL file.
+  data_is_folder:
+    cause: "{path} is a folder."
+    remedy: Name the files in it that hold the examples.
+  data_type:
+    cause: "{file} is not a CSV, JSON or JSONL file."
+    remedy: Save it in one of those formats, with that extension.
+  not_text:
+    cause: "{file} is not a text file."
+    remedy: Save it as text in UTF-8. Renaming a workbook or an archive does not convert it.
+  bad_encoding:
+    cause: "{file} has bytes on line {line} that do not belong to its encoding."
+    remedy: Save it again as UTF-8.
+  legacy_encoding:
+    cause: "{file} is not in Unicode, and was read as {encoding}, which is a guess."
+    remedy: If accents or other letters look wrong, save it as UTF-8.
+  data_empty:
+    cause: "{file} has no examples."
+    remedy: A table needs a header and rows beneath it; JSON needs one object for each example.
+  data_unreadable:
+    cause: "No row of {file} can be read. At row {row}, {reason}."
+    remedy: A table needs a header and rows beneath it; JSON needs one object for each example.
+  csv_quotes:
+    cause: In {file}, a quoted cell that starts in row {row} is not closed properly.
+    remedy: Put the whole cell in quotes, and write a quote inside it twice.
+  json_syntax:
+    cause: "{file} is not valid JSON at line {line}: {reason}."
+    remedy: Correct that line.
+  column_repeats:
+    cause: "{file} has more than one column named {column}."
+    remedy: Rename or remove all but one.
+  unknown_role:
+    cause: '"{role}" is not a role that a column can have.'
+    remedy: "The roles are {roles}. The role comes first, as in {{prompt: text}}."
+  column_missing:
+    cause: '{file} has no column "{column}".'
+    remedy: "Its columns are: {found}."
+  columns_same:
+    cause: The column {column} is both the prompt and the answer.
+    remedy: Choose two different columns.
+  shape_unknown:
+    cause: "It is not clear which columns of {file} hold the prompt and the answer. It has: {found}."
+    remedy: "Choose them, or write columns: {{prompt: NAME, response: NAME}} in the config."
+  shape_ambiguous:
+    cause: "{file} can be read in more than one way: {readings}."
+    remedy: "Choose the columns, or write columns: {{prompt: NAME, response: NAME}} in the config."
+  rows_dropped:
+    cause: "{dropped} of {rows} rows are skipped. {reasons}."
+    remedy: Correct them if they matter; tuneboard check --json lists them all.
+  too_many_dropped:
+    cause: "{dropped} of {rows} rows cannot be used. {reasons}."
+    remedy: Correct them, or raise max_dropped_share to train on the rest.
+  nothing_usable:
+    cause: "None of the {rows} rows can be used. {reasons}."
+    remedy: Correct them, and check that the right columns are read.
+  cutoff_short:
+    cause: With cutoff_len {cutoff}, {count} of {rows} examples would be cut before their answer starts.
+    remedy: Raise cutoff_len to {needed}, which holds them whole, if the model takes that many tokens.
+  answers_cut:
+    cause: "Answers that lose their end at cutoff_len {cutoff}: {count}. They do not teach the model to stop."
+    remedy: Raise cutoff_len, or shorten those examples.
+  cutoff_held:
+    cause: cutoff_len {wanted} is more than the model takes, so {limit} is used.
+    remedy: Lower it, or choose a model with a longer context.
+  validation_takes_all:
+    cause: val_size would hold out {count} of {total} examples, and leave none to train on.
+    remedy: Lower it, or set it to 0.
+  data_changed:
+    cause: The data, or the model's tokenizer, has changed since this run began.
+    remedy: Put the earlier file back and resume, or start a new run.
+
+  # Models
+  model_folder_missing:
+    cause: There is no folder at {path}.
+    remedy: Give the folder that holds the model's config.json, or a Hub id.
+  model_unknown:
+    cause: The model {model} was not found, as a folder or on the Hugging Face Hub.
+    remedy: Check the spelling; a Hub id is owner/name. For a private model, set HF_TOKEN and start Tuneboard again.
+  model_gated:
+    cause: The model {model} is gated, and you have no access to it.
+    remedy: Accept its terms at https://huggingface.co/{model}, then run "hf auth login" or set HF_TOKEN.
+  model_no_revision:
+    cause: The model {model} has no revision {revision}.
+    remedy: Give a branch, tag or commit that it has, or leave model_revision empty.
+  model_offline:
+    cause: The model {model} is not a folder and is not wholly in the cache, and HF_HUB_OFFLINE is set.
+    remedy: Check the spelling, or unset HF_HUB_OFFLINE to download it.
+  hub_unreachable:
+    cause: "The Hugging Face Hub could not be reached for {model}: {reason}"
+    remedy: Check the network and try again, or give a folder that holds the model.
+  model_no_config:
+    cause: "{model} has no readable config.json, so it is not a model that transformers loads."
+    remedy: Choose the original model; GGUF files and adapters cannot be trained on.
+  model_no_weights:
+    cause: "{model} has no weights in safetensors or PyTorch form."
+    remedy: Choose the original model, or download it again.
+  model_no_tokenizer:
+    cause: "{model} has no tokenizer files."
+    remedy: Save the model's tokenizer into the same folder.
+  model_is_adapter:
+    cause: "{path} holds an adapter, not a whole model."
+    remedy: Export it first, and train on the export.
+  model_not_causal:
+    cause: "{model} is a {kind} model, not a decoder that continues text."
+    remedy: Choose a chat model or another causal language model.
+  model_quantized:
+    cause: "{model} is quantized, and Tuneboard trains only unquantized weights."
+    remedy: Choose the original model.
+  model_incomplete:
+    cause: "{model} lacks {count} of its weights, such as {first}."
+    remedy: Download it again, or choose a model that was saved for generating text.
+  model_unloadable:
+    cause: "{model} could not be loaded: {reason}"
+    remedy: Check that its files are whole and that it is a causal language model. The log has more.
+  model_needs_code:
+    cause: "{model} needs Python code of its own, which would run with your permissions."
+    remedy: Read that code, and set trust_remote_code if you trust it.
+  remote_code_forbidden:
+    cause: This dashboard does not run models' own code.
+    remedy: Turn trust_remote_code off, or use the terminal.
+  unknown_target:
+    cause: The model has no linear layer named {target} that LoRA can train.
+    remedy: "Choose among: {known}."
+  tokenizer_no_offsets:
+    cause: The model's tokenizer cannot say where its tokens lie in the text, so answers cannot be told from prompts.
+    remedy: Choose a copy of the model that has a tokenizer.json.
+  tokenizer_no_end:
+    cause: The model's tokenizer has no end token, so the model could not learn to stop.
+    remedy: Set eos_token in its tokenizer_config.json, or choose another model.
+  template_broken:
+    cause: "A plain question and answer cannot be written out: {reason}."
+    remedy: Correct the model's chat template, or choose another model.
+  template_drops_answer:
+    cause: The model's chat template leaves out the answer.
+    remedy: Correct the model's chat template, or choose another model.
+  plain_template:
+    cause: The model has no chat template, so a plain one is used and saved with the result.
+    remedy: Prompt the result through apply_chat_template. An Instruct model needs fewer examples.
+  system_in_user:
+    cause: The model's chat template has no place for a system prompt, so it opens the first user message.
+    remedy: Put it there too when you use the model.
+
+  # Runs
+  not_a_run:
+    cause: "{path} is not the folder of a Tuneboard training run."
+    remedy: See tuneboard runs.
+  run_unknown:
+    cause: There is no run {run} in the workspace {workspace}.
+    remedy: See tuneboard runs, or give the path of the run's folder.
+  run_unknown_near:
+    cause: There is no run {run}.
+    remedy: Did you mean {nearest}?
+  run_ambiguous:
+    cause: Several runs are named {run}.
+    remedy: "Give the folder of one: {paths}"
+  not_running:
+    cause: "{run} is not running; its state is {state}."
+    remedy: There is nothing to abort.
+  still_running:
+    cause: "{run}, or an export of it, is still running."
+    remedy: Wait for it, or abort it first.
+  already_finished:
+    cause: "{run} has already finished."
+    remedy: To train for longer, clone it and raise the epochs.
+  other_host:
+    cause: "{run} is running on {host}."
+    remedy: Abort it from that machine.
+  newer_format:
+    cause: "{run} was made by a newer Tuneboard."
+    remedy: Upgrade Tuneboard.
+  interrupted:
+    cause: The run's processes vanished. The machine probably restarted, or they were killed.
+    remedy: Resume goes on from the last checkpoint.
+  worker_killed:
+    cause: The worker was killed (SIGKILL). Most often the system does that when it runs out of memory.
+    remedy: Close other programs and resume. If it happens again, use a smaller model or a lower cutoff_len.
+  worker_crashed:
+    cause: The worker crashed ({signal}).
+    remedy: Resume goes on from the last checkpoint. If it crashes again, the log may name the library.
+  worker_exited:
+    cause: The worker ended with status {status}, without saying why.
+    remedy: See the end of the log.
+  out_of_memory:
+    cause: The run ran out of memory.
+    remedy: Lower max_tokens_per_pass or cutoff_len, turn gradient_checkpointing on, or use LoRA or a smaller model.
+  disk_full:
+    cause: The disk is full.
+    remedy: Free some space, then resume or try again. Checkpoints that were already saved are whole.
+  disk_too_small:
+    cause: The disk is too full for this run. A checkpoint and the result need {needed} GiB, and {free} GiB is free.
+    remedy: Free some space and resume, or set output_dir to a folder on another disk.
+  not_finite:
+    cause: "Training diverged at step {step}: the loss or the weights are no longer finite numbers (NaN)."
+    remedy: Start again with a learning_rate well below {rate}. Checkpoints from before that step are kept.
+  unexpected:
+    cause: "Something unexpected went wrong: {error}"
+    remedy: The traceback in the log says where. Please report it.
+  checkpoint_damaged:
+    cause: The checkpoint of step {step} was damaged or half written, so the run went on from before it.
+    remedy: Those steps are trained again; nothing else changes.
+  got_worse:
+    cause: The validation loss rose from {first} to {last}, so the model is probably worse than it was.
+    remedy: Try a lower learning rate, fewer epochs or more examples.
+  overfitted:
+    cause: The validation loss was lowest at step {step} ({best}), and ended at {last}.
+    remedy: Export a checkpoint near that step, or train for fewer epochs.
+  diverged:
+    cause: The loss rose from {first} to {last}, so the model is probably worse than it was.
+    remedy: Try a lower learning rate.
+
+  # Exports
+  export_needs_run:
+    cause: No run is chosen.
+    remedy: Choose one from the list.
+  export_needs_folder:
+    cause: No folder is given.
+    remedy: Type the path of a new or empty folder.
+  nothing_to_export:
+    cause: "{run} has no result and no checkpoint."
+    remedy: Let it train, or resume it.
+  no_such_checkpoint:
+    cause: There is no whole checkpoint of step {step}.
+    remedy: "These steps have one: {steps}"
+  checkpoint_gone:
+    cause: The checkpoint of step {step} is damaged, or has been removed.
+    remedy: Export another one.
+  export_unfinished:
+    cause: The run has not finished, so its checkpoint of step {step} is exported.
+    remedy: For the final result, let the run finish and export again.
+  export_unloadable:
+    cause: "The exported files cannot be loaded again. {reason}"
+    remedy: Nothing was kept. Check the disk and try again.
+  export_differs:
+    cause: The export's logits differ from the trained model's by {difference}, and only {allowed} is allowed.
+    remedy: Nothing was kept. The adapter in the run's folder still works with PEFT.
+  adapter_idle:
+    cause: The adapter changes the logits by no more than rounding may, so the export is hardly different from its base.
+    remedy: Train for longer or at a higher learning rate.
