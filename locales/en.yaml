@@ -64,6 +64,7 @@ chart:
   log_scale: Log scale
   reset_zoom: Reset zoom
   hint: Drag to zoom
+  from: from {value}
   empty: The curve starts with the first step.
   views:
     loss: Loss
@@ -180,10 +181,9 @@ app:
 
 train:
   drop: Drop a CSV, JSON or JSONL file
-  example: "Try the example: {name}"
   examples:
-    support_tickets: support tickets
-  data_placeholder: or type a file's path
+    support_tickets: Try the example
+  data_placeholder: Type a path, or drop a file below
   start: Start
   start_note: The run goes on if you close this page.
   more: More options
@@ -199,7 +199,6 @@ train:
     rows: "{rows:,} rows"
     many_rows: "{rows:,} rows or more"
     more_files: and {count} more
-    trained: trained
     more_turns: "{count} more messages"
     roles:
       system: System
@@ -230,7 +229,8 @@ runs:
     vram_reserved: GPU memory
     elapsed_time: Elapsed
   gib: "{value:.1f} GiB"
-  from: from {value}
+  progress: Progress
+  show_log: Show the log
   actions:
     abort: Abort
     kill: Force stop
@@ -241,7 +241,6 @@ runs:
   confirm_delete: Delete {name}, with its model, its checkpoints and all else in {path}? This cannot be undone.
   resumes_from: Resume goes on from step {step:,}.
   resumes_anew: There is no checkpoint, so Resume starts from the beginning.
-  warnings: Warnings ({count})
   log: Log
   details: Settings chosen for this run
   folder: Folder
@@ -261,17 +260,15 @@ export:
   empty_text: A run can be exported once it has saved a checkpoint.
   idle_title: Not exported yet
   idle_text: Progress and the verification's result appear here.
-  choose_run: Choose a run.
   verified: Verified
   difference: Largest logit difference
   allowed: "{allowed:.2g} allowed"
   same_top_token: Same next token
   positions: of {positions:,} positions
-  adapter_effect: Change from the base
-  effect_note: largest logit
+  adapter_effect: Difference from the base
   size: Size
   megabytes: "{value:,.0f} MB"
-  prompt: One prompt from the data
+  prompt: Prompt
   base_answer: Base model
   answer: Exported model
   load: Load it

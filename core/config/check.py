@@ -20,6 +20,7 @@ RESERVED_ARGUMENTS = frozenset(
         *("packing", "padding_free", "push_to_hub", "resume_from_checkpoint", "save_only_model", "save_strategy"),
     }
 )
+_REQUIRED = [key for key, option in OPTIONS.items() if option.field.is_required()]
 
 
 def check_options(values: Mapping[str, Any]) -> Options:
@@ -33,6 +34,11 @@ def check_options(values: Mapping[str, Any]) -> Options:
     if conflicts := list(_conflicts(options)):
         raise UserError(*conflicts)
     return options
+
+
+def check_draft(values: Mapping[str, Any]) -> Options:
+    """Check a config that is still being written: its required options may be missing."""
+    return check_options({**values} | {key: values.get(key) or "?" for key in _REQUIRED})
 
 
 def asked(options: Options) -> dict[str, Any]:

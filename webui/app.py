@@ -1,0 +1,60 @@
+"""Put the tabs together as one web application."""
+
+from importlib.resources import files
+
+import gradio as gr
+from fastapi import FastAPI
+from starlette.staticfiles import StaticFiles
+
+from core.locale import text
+from webui.context import Context
+from webui.export_tab import ExportTab
+from webui.guard import Guard
+from webui.markup import STATIC, html, render
+from webui.runs_tab import RunsTab
+from webui.theme import theme
+from webui.train_tab import TrainTab
+from webui.wiring import RAW
+
+UPLOAD_LIMIT = "4gb"
+_HOUR = 3600
+
+
+def create_app(context: Context) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    app.add_middleware(Guard)
+    app.mount("/tuneboard/plotly", StaticFiles(directory=str(files("plotly") / "package_data")))
+    app.mount("/tuneboard", StaticFiles(directory=STATIC))
+    return gr.mount_gradio_app(
+        app,
+        _page(context),
+        "/",
+        theme=theme(),
+        css_paths=[STATIC / "page.css", STATIC / "panels.css"],
+        favicon_path=str(STATIC / "icon.svg"),
+        footer_links=[],
+        run_history=False,
+        ssr_mode=False,
+        enable_monitoring=False,
+        max_file_size=UPLOAD_LIMIT,
+    )
+
+
+def _page(context: Context) -> gr.Blocks:
+    def tab(name: str) -> gr.Tab:
+        made = gr.Tab(text(f"app.tabs.{name}"), id=name, elem_id=f"tab-{name}")
+        made.select(None, js=f"() => window.tuneboard.entered('{name}')")
+        return made
+
+    with gr.Blocks(title=text("app.title"), fill_width=True, analytics_enabled=False, delete_cache=(_HOUR, _HOUR)) as page:
+        html(render("parts.header", context.machine), elem_id="header")
+        with gr.Tabs(elem_id="tabs"):
+            with tab("train"):
+                train = TrainTab(context)
+            with tab("runs"):
+                runs = RunsTab(context)
+            with tab("export") as export:
+                ExportTab(context, export)
+        runs.panel.clone(train.clone, None, train.config_outputs, **RAW)
+        page.load(None, js="() => import('/tuneboard/page.js').then((page) => page.open())")
+    return page

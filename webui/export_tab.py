@@ -1,0 +1,87 @@
+"""The Export tab: choose a run and its weights, and watch the job that merges and verifies them."""
+
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from core.locale import text
+from core.problems import Problem, UserError
+from core.runs import control
+from core.runs.checkpoints import whole_checkpoints
+from core.runs.folder import LIVE, RunFolder, State
+from core.runs.start import start_export
+from core.runs.status import Status
+from webui.context import Context
+from webui.markup import collected, html, live_panel, notes, render
+from webui.wiring import RAW
+
+_FINAL = "final"
+
+
+class ExportTab:
+    def __init__(self, context: Context, tab: gr.Tab) -> None:
+        self._context = context
+
+        def watch(request: dict[str, Any]) -> dict[str, Any]:
+            run = context.run(request["run"])
+            jobs = [Status.of(job) for job in reversed(run.jobs())] if run else []
+            return {"slots": {"jobs": render("export.jobs", jobs)}}
+
+        def abort(request: dict[str, Any]) -> dict[str, str]:
+            run = context.run(request["run"])
+            with collected() as problems:
+                for job in run.jobs() if run else []:
+                    if job.record()["state"] in LIVE and job.stored()["id"] == request["job"]:
+                        control.abort(job)
+            return {"refusal": notes(problems)}
+
+        self._empty = html(render("parts.empty", "export"), visible=False)
+        with gr.Row(elem_classes="split") as self._content:
+            with gr.Column(scale=4, elem_classes="card", elem_id="export-form"):
+                html(render("parts.hint", text("export.about")))
+                self._run = gr.Dropdown(label=text("export.run"), interactive=True, elem_id="export-run")
+                self._weights = gr.Dropdown(label=text("export.checkpoint"), interactive=True, filterable=False)
+                self._target = gr.Textbox(label=text("export.target"), info=text("export.target_help"), max_lines=1)
+                self._refusal = html(visible=False, elem_id="export-refusal")
+                button = gr.Button(text("export.start"), variant="primary", elem_id="export-start")
+            with gr.Column(scale=7):
+                live_panel("export", render("export.skeleton"), [watch, abort])
+
+        shown = [self._weights, self._target, self._refusal]
+        everything = [self._empty, self._content, self._run, *shown]
+        remember = {"fn": None, "inputs": self._run, "js": "(run) => window.tuneboard.select(run)"}
+        tab.select(self._open, self._run, everything, js="() => window.tuneboard.selected()", **RAW).then(**remember)
+        self._run.input(self._choose, self._run, shown, **RAW).then(**remember)
+        button.click(self._export, [self._run, self._weights, self._target], self._refusal, **RAW)
+
+    def _open(self, selected: str | None) -> tuple[Any, ...]:
+        choices = {
+            record["id"]: record["name"]
+            for record in self._context.workspace.records()
+            if record["state"] == State.FINISHED or whole_checkpoints(RunFolder(Path(record["path"])))
+        }
+        chosen = selected if selected in choices else next(iter(choices), None)
+        runs = gr.update(choices=[(name, run_id) for run_id, name in choices.items()], value=chosen)
+        return gr.update(visible=not choices), gr.update(visible=bool(choices)), runs, *self._choose(chosen)
+
+    def _choose(self, run_id: str | None) -> tuple[Any, ...]:
+        run = self._context.run(run_id)
+        if run is None:
+            return gr.update(choices=[], value=None), "", gr.update(visible=False)
+        record, workspace = run.record(), self._context.workspace
+        weights = [(text("export.final"), _FINAL)] if record["state"] == State.FINISHED else []
+        weights += [(text("export.step", step=c.step), str(c.step)) for c in reversed(whole_checkpoints(run))]
+        target = workspace.free_export_dir(record["name"]).relative_to(workspace.path)
+        return gr.update(choices=weights, value=weights[0][1] if weights else None), str(target), gr.update(visible=False)
+
+    def _export(self, run_id: str | None, weights: str | None, target: str | None) -> Any:
+        with collected() as problems:
+            run = self._context.run(run_id)
+            if run is None:
+                raise UserError(Problem("export_needs_run"))
+            if not (target or "").strip():
+                raise UserError(Problem("export_needs_folder", "export_dir"))
+            step = int(weights) if weights and weights.isdecimal() else None
+            start_export(run, str(target).strip(), step, self._context.access)
+        return gr.update(value=notes(problems), visible=bool(problems))

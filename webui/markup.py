@@ -1,0 +1,74 @@
+"""HTML for the page. Templates escape everything, so text from data, models and run names stays text."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path, PurePath
+from typing import Any
+
+import gradio as gr
+from jinja2 import Environment, FileSystemLoader
+
+from core.config.access import EXAMPLE_PREFIX
+from core.config.yaml_text import dump_value
+from core.diagnosis import diagnose
+from core.locale import text
+from core.problems import Failure, Problem
+
+STATIC = Path(__file__).with_name("static")
+
+
+def _readable(value: Any) -> Any:
+    """A file name that is not valid UTF-8 must not break the whole response."""
+    return value.encode(errors="replace").decode() if type(value) is str else value
+
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    finalize=_readable,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.globals["text"] = text
+_templates.filters |= {
+    "basename": lambda path: PurePath(path).name.removeprefix(EXAMPLE_PREFIX),
+    "local_time": lambda moment: f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}",
+    "typed": dump_value,
+}
+
+
+def render(part: str, *arguments: Any) -> str:
+    """Call a macro, named as `file.macro`."""
+    file, macro = part.split(".")
+    return str(getattr(_templates.get_template(f"{file}.html").module, macro)(*arguments))
+
+
+def notes(problems: Iterable[Problem], kind: str = "error") -> str:
+    return "".join(render("parts.problem", problem, kind) for problem in problems)
+
+
+def html(value: str = "", **settings: Any) -> gr.HTML:
+    """A plain block of our own markup."""
+    return gr.HTML(value, apply_default_css=False, js_on_load=None, **settings)
+
+
+def live_panel(name: str, skeleton: str, functions: list[Callable[..., Any]], events: Iterable[str] = ()) -> gr.HTML:
+    """A block that `static/<name>.js` keeps up to date by calling `functions`. It may raise Gradio's `events`.
+
+    Unlike a timer's, these calls bypass Gradio's queue and need no session, so they outlast a dashboard's restart.
+    """
+    raised = ", ".join(f"{event}: (data) => trigger('{event}', data)" for event in events)
+    script = f"import('/tuneboard/{name}.js').then((panel) => panel.mount(element, server, {{{raised}}}));"
+    return gr.HTML(skeleton, apply_default_css=False, js_on_load=script, server_functions=functions, elem_id=name)
+
+
+@contextmanager
+def collected() -> Iterator[list[Problem]]:
+    """Catch what a user can be told about, into the list that this yields."""
+    problems: list[Problem] = []
+    try:
+        yield problems
+    except (Failure, OSError) as error:
+        problems += diagnose(error).problems

@@ -1,0 +1,156 @@
+// The live chart. It keeps every point, and hands Plotly only as many as the visible range has room for.
+
+const BUCKETS = 600;
+const KEYS = ["loss", "eval_loss", "learning_rate", "grad_norm"];
+
+let plotly;
+function loadPlotly() {
+  return (plotly ??= new Promise((resolve, reject) => {
+    const onerror = (error) => ((plotly = undefined), reject(error));
+    const script = { src: "/tuneboard/plotly/plotly.min.js", onload: () => resolve(window.Plotly), onerror };
+    document.head.append(Object.assign(document.createElement("script"), script));
+  }));
+}
+
+// A centred moving average, as in training_loss.png. A trailing one would lag behind a falling loss.
+function smooth({ x, y }) {
+  const radius = Math.max(2, Math.floor(y.length / 40));
+  const sums = [0];
+  for (const value of y) sums.push(sums.at(-1) + value);
+  const mean = (from, to) => (sums[to] - sums[from]) / (to - from);
+  return { x, y: y.map((_, at) => mean(at - Math.min(radius, at), Math.min(y.length, at + Math.min(radius, at) + 1))) };
+}
+
+// The lowest and the highest point of each bucket in the range, so that no spike is lost.
+function thin({ x, y }, range) {
+  const first = range ? Math.max(0, x.findLastIndex((step) => step <= range[0])) : 0;
+  const end = (range && x.findIndex((step) => step >= range[1]) + 1) || x.length;
+  const size = Math.ceil((end - first) / BUCKETS);
+  const kept = new Set();
+  for (let start = first; start < end; start += size) {
+    let [low, high] = [start, start];
+    for (let at = start; at < Math.min(start + size, end); at++) {
+      if (y[at] < y[low]) low = at;
+      if (y[at] > y[high]) high = at;
+    }
+    kept.add(Math.min(low, high)).add(Math.max(low, high));
+  }
+  if (end > first) kept.add(end - 1);
+  return { x: [...kept].map((at) => x[at]), y: [...kept].map((at) => y[at]) };
+}
+
+export class Chart {
+  constructor(card) {
+    this.card = card;
+    this.plot = card.querySelector(".tb-plot");
+    this.words = JSON.parse(card.dataset.words);
+    this.view = "loss";
+    this.logScale = false;
+    this.add({}, null, true);
+    this.resetZoom();
+    card.querySelector(".tb-toolbar").addEventListener("click", ({ target }) => this.press(target));
+    const redraw = () => ((this.stale = true), this.plot.offsetParent && this.draw());
+    new ResizeObserver(redraw).observe(this.plot);
+    new MutationObserver(redraw).observe(document.body, { attributeFilter: ["class"] }); // light or dark
+  }
+
+  add(points, total, restarted) {
+    const had = this.curves?.loss.x.length;
+    if (restarted) this.curves = Object.fromEntries(KEYS.map((key) => [key, { x: [], y: [] }]));
+    this.stale ||= (restarted && had) || total !== this.total;
+    this.total = total;
+    for (const [key, pairs] of Object.entries(points)) {
+      for (const [step, value] of pairs) {
+        this.curves[key].x.push(step);
+        this.curves[key].y.push(value);
+        this.stale = true;
+      }
+    }
+  }
+
+  resetZoom() {
+    this.range = null;
+    this.stale = true;
+  }
+
+  press(button) {
+    if (button.dataset.view) this.view = button.dataset.view;
+    if ("log" in button.dataset) this.logScale = !this.logScale;
+    if ("reset" in button.dataset) this.resetZoom();
+    for (const view of this.card.querySelectorAll("[data-view]")) view.ariaPressed = view.dataset.view === this.view;
+    this.card.querySelector("[data-log]").ariaPressed = this.logScale;
+    this.stale = true;
+    this.draw();
+  }
+
+  zoomed(change) {
+    if ("xaxis.range[0]" in change) this.range = [change["xaxis.range[0]"], change["xaxis.range[1]"]];
+    else if (change["xaxis.autorange"]) this.range = null;
+    else return;
+    this.stale = true;
+    this.draw();
+  }
+
+  traces(colour) {
+    const { curves, words, view } = this;
+    const trace = (name, curve, line, settings = {}) => {
+      const mode = curve.x.length === 1 ? "markers" : "lines";
+      return { name, mode, line, marker: { color: line.color, size: 7 }, ...thin(curve, this.range), ...settings };
+    };
+    if (view !== "loss") return [trace(words[view], curves[view], { color: colour("accent"), width: 2 })];
+    const dotted = { mode: curves.eval_loss.x.length > 60 ? "lines" : "lines+markers" };
+    return [
+      trace(words.loss, curves.loss, { color: colour("accent"), width: 1.2 }, { opacity: 0.35 }),
+      trace(words.smoothed, smooth(curves.loss), { color: colour("accent"), width: 2.5 }),
+      trace(words.eval_loss, curves.eval_loss, { color: colour("second"), width: 2 }, dotted),
+    ];
+  }
+
+  async draw() {
+    if (!this.stale) return;
+    const isEmpty = this.curves.loss.x.length === 0;
+    this.card.classList.toggle("empty", isEmpty);
+    const Plotly = await loadPlotly();
+    this.stale = false;
+    if (isEmpty || !this.plot.offsetParent) return;
+    const style = getComputedStyle(this.card);
+    const colour = (name) => style.getPropertyValue(`--tb-${name}`).trim();
+    const axis = { gridcolor: colour("line"), zeroline: false, automargin: true };
+    const layout = {
+      width: this.plot.clientWidth,
+      height: this.plot.clientHeight,
+      margin: { l: 44, r: 8, t: 28, b: 36 },
+      paper_bgcolor: "transparent",
+      plot_bgcolor: "transparent",
+      font: { family: style.fontFamily, size: 12, color: colour("muted") },
+      showlegend: this.view === "loss",
+      legend: { orientation: "h", x: 1, xanchor: "right", y: 1, yanchor: "bottom", uirevision: true },
+      hovermode: "x unified",
+      hoverlabel: { bgcolor: colour("card"), bordercolor: colour("edge"), font: { color: colour("text") } },
+      xaxis: {
+        ...axis,
+        title: { text: this.words.step, standoff: 6, font: { size: 12 } },
+        range: this.range ? [...this.range] : [0, this.total * 1.01],
+        showgrid: false,
+        tickformat: ",~f",
+        dtick: !this.range && this.total < 10 ? 1 : undefined,
+        spikethickness: 1,
+        unifiedhovertitle: { text: `${this.words.step} %{x:,d}` },
+      },
+      // Zooming is along the steps, and the height follows the points in view.
+      yaxis: {
+        ...axis,
+        type: this.logScale ? "log" : "linear",
+        fixedrange: true,
+        hoverformat: ".4~g",
+        exponentformat: "e",
+      },
+    };
+    const isFirst = !this.plot.on;
+    const config = { displayModeBar: false, showTips: false, doubleClick: "autosize" };
+    await Plotly.react(this.plot, this.traces(colour), layout, config);
+    if (isFirst) this.plot.on("plotly_relayout", (change) => this.zoomed(change));
+    this.card.querySelector("[data-reset]").hidden = !this.range;
+    this.card.querySelector("[data-zoom-hint]").hidden = Boolean(this.range);
+  }
+}
