@@ -9,11 +9,18 @@ import chardet
 
 from core.problems import Problem, UserError
 
+# What editors and spreadsheets save. With rarer ones among them, plain ASCII such as "~{" or "+AGk-" would be decoded.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman", "cp874"),
+    *(f"cp{page}" for page in range(1250, 1259)),
+    *("cp932", "euc-jp", "gb18030", "big5hkscs", "cp949", "koi8-r"),
+)
+
 
 def read_text(path: Path, field: str | None = None) -> tuple[str, str]:
     """A file's text and the encoding that it was read in."""
     content = path.read_bytes()
-    encoding = chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
+    encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise UserError(Problem("not_text", field, file=path.name))
     try:

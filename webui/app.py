@@ -4,6 +4,7 @@ from importlib.resources import files
 
 import gradio as gr
 from fastapi import FastAPI
+from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
 from core.locale import text
@@ -21,13 +22,16 @@ _HOUR = 3600
 
 
 def create_app(context: Context) -> FastAPI:
-    app = FastAPI(openapi_url=None)
+    page, routes = _page(context)
+    # Gradio's queue looks for work a thousand times a second, which slows a run on the same cores. No event uses it.
+    page._queue.sleep_when_free = page._queue.progress_update_sleep_when_free = 1.0
+    app = FastAPI(routes=[*routes], openapi_url=None)
     app.add_middleware(Guard)
     app.mount("/tuneboard/plotly", StaticFiles(directory=str(files("plotly") / "package_data")))
     app.mount("/tuneboard", StaticFiles(directory=STATIC))
     return gr.mount_gradio_app(
         app,
-        _page(context),
+        page,
         "/",
         theme=theme(),
         css_paths=[STATIC / "page.css", STATIC / "panels.css"],
@@ -40,21 +44,23 @@ def create_app(context: Context) -> FastAPI:
     )
 
 
-def _page(context: Context) -> gr.Blocks:
+def _page(context: Context) -> tuple[gr.Blocks, list[Route]]:
     def tab(name: str) -> gr.Tab:
         made = gr.Tab(text(f"app.tabs.{name}"), id=name, elem_id=f"tab-{name}")
         made.select(None, js=f"() => window.tuneboard.entered('{name}')")
         return made
 
-    with gr.Blocks(title=text("app.title"), fill_width=True, analytics_enabled=False, delete_cache=(_HOUR, _HOUR)) as page:
+    with gr.Blocks(
+        title=text("app.title"), fill_width=True, analytics_enabled=False, delete_cache=(_HOUR, _HOUR)
+    ) as page:
         html(render("parts.header", context.machine), elem_id="header")
         with gr.Tabs(elem_id="tabs"):
             with tab("train"):
                 train = TrainTab(context)
             with tab("runs"):
                 runs = RunsTab(context)
-            with tab("export") as export:
-                ExportTab(context, export)
+            with tab("export") as export_tab:
+                export = ExportTab(context, export_tab)
         runs.panel.clone(train.clone, None, train.config_outputs, **RAW)
         page.load(None, js="() => import('/tuneboard/page.js').then((page) => page.open())")
-    return page
+    return page, runs.routes + export.routes

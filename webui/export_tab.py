@@ -9,11 +9,12 @@ from core.locale import text
 from core.problems import Problem, UserError
 from core.runs import control
 from core.runs.checkpoints import whole_checkpoints
-from core.runs.folder import LIVE, RunFolder, State
+from core.runs.folder import RunFolder, State
 from core.runs.start import start_export
 from core.runs.status import Status
 from webui.context import Context
-from webui.markup import collected, html, live_panel, notes, render
+from webui.markup import collected, html, notes, render
+from webui.panels import Asked, call, live_panel
 from webui.wiring import RAW
 
 _FINAL = "final"
@@ -22,20 +23,7 @@ _FINAL = "final"
 class ExportTab:
     def __init__(self, context: Context, tab: gr.Tab) -> None:
         self._context = context
-
-        def watch(request: dict[str, Any]) -> dict[str, Any]:
-            run = context.run(request["run"])
-            jobs = [Status.of(job) for job in reversed(run.jobs())] if run else []
-            return {"slots": {"jobs": render("export.jobs", jobs)}}
-
-        def abort(request: dict[str, Any]) -> dict[str, str]:
-            run = context.run(request["run"])
-            with collected() as problems:
-                for job in run.jobs() if run else []:
-                    if job.record()["state"] in LIVE and job.stored()["id"] == request["job"]:
-                        control.abort(job)
-            return {"refusal": notes(problems)}
-
+        self.routes = [call("export/watch", self._watch, self._watched), call("export/abort", self._abort)]
         self._empty = html(render("parts.empty", "export"), visible=False)
         with gr.Row(elem_classes="split") as self._content:
             with gr.Column(scale=4, elem_classes="card", elem_id="export-form"):
@@ -46,14 +34,31 @@ class ExportTab:
                 self._refusal = html(visible=False, elem_id="export-refusal")
                 button = gr.Button(text("export.start"), variant="primary", elem_id="export-start")
             with gr.Column(scale=7):
-                live_panel("export", render("export.skeleton"), [watch, abort])
+                live_panel("export", render("export.skeleton"))
 
         shown = [self._weights, self._target, self._refusal]
         everything = [self._empty, self._content, self._run, *shown]
         remember = {"fn": None, "inputs": self._run, "js": "(run) => window.tuneboard.select(run)"}
         tab.select(self._open, self._run, everything, js="() => window.tuneboard.selected()", **RAW).then(**remember)
         self._run.input(self._choose, self._run, shown, **RAW).then(**remember)
-        button.click(self._export, [self._run, self._weights, self._target], self._refusal, **RAW)
+        button.click(self._export, [self._run, self._weights, self._target], self._refusal, **RAW).then(**remember)
+
+    def _jobs(self, asked: Asked) -> list[RunFolder]:
+        run = self._context.run(asked["run"])
+        return run.jobs()[::-1] if run else []
+
+    def _watched(self, asked: Asked) -> list[Path]:
+        return [job.record_file for job in self._jobs(asked)]
+
+    def _watch(self, asked: Asked) -> dict[str, Any]:
+        return {"slots": {"jobs": render("export.jobs", [Status.of(job) for job in self._jobs(asked)])}}
+
+    def _abort(self, asked: Asked) -> dict[str, Any]:
+        with collected() as problems:
+            for job in self._jobs(asked):
+                if job.stored()["id"] == asked["job"]:
+                    control.abort(job)
+        return {"refusal": notes(problems)}
 
     def _open(self, selected: str | None) -> tuple[Any, ...]:
         choices = {
@@ -73,7 +78,11 @@ class ExportTab:
         weights = [(text("export.final"), _FINAL)] if record["state"] == State.FINISHED else []
         weights += [(text("export.step", step=c.step), str(c.step)) for c in reversed(whole_checkpoints(run))]
         target = workspace.free_export_dir(record["name"]).relative_to(workspace.path)
-        return gr.update(choices=weights, value=weights[0][1] if weights else None), str(target), gr.update(visible=False)
+        return (
+            gr.update(choices=weights, value=weights[0][1] if weights else None),
+            str(target),
+            gr.update(visible=False),
+        )
 
     def _export(self, run_id: str | None, weights: str | None, target: str | None) -> Any:
         with collected() as problems:

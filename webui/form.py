@@ -36,7 +36,9 @@ class Form:
     def add_groups(self) -> None:
         """Lay out every option but the main ones, in closed groups."""
         for group in get_args(Group)[1:]:
-            accordion = gr.Accordion(text(f"groups.{group}"), open=False, elem_id=f"group-{group}", elem_classes="group")
+            accordion = gr.Accordion(
+                text(f"groups.{group}"), open=False, elem_id=f"group-{group}", elem_classes="group"
+            )
             with accordion as self._groups[group], gr.Column(elem_classes="fields"):
                 for option in OPTIONS.values():
                     if option.placement.group == group:
@@ -53,7 +55,8 @@ class Form:
 
     def read(self, typed: Mapping[Any, Any]) -> tuple[dict[str, Any], list[Problem]]:
         """The options that were set and that apply, unchecked; and the problems of boxes that cannot be read."""
-        values, problems = {}, []
+        values: dict[str, Any] = {}
+        problems: list[Problem] = []
         for name, option in OPTIONS.items():
             if name in self.widgets:
                 entry = dump_value(typed[self.widgets[name]])

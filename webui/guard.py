@@ -14,10 +14,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from core.locale import text
 
 # Gradio has further routes, which serve files, fetch URLs and edit code. The page uses none of them.
-_EVENTS = re.compile(r"/gradio_api/(queue/join|run/predict|component_server/?)")
+_EVENTS = "/gradio_api/run/predict"
 _OTHERS = re.compile(
     r"/|/(config|theme\.css|favicon\.ico|manifest\.json)|/(assets|static|svelte|tuneboard)/.+"
-    r"|/gradio_api/(app_id|info|queue/data|upload|upload_progress|heartbeat/[\w-]+)"
+    r"|/gradio_api/(app_id|info|upload|upload_progress|heartbeat/[\w-]+)"
 )
 
 
@@ -38,11 +38,12 @@ class Guard:
         if scope["type"] != "http":
             return await send({"type": "websocket.close"})
         allowed = _is_own(scope)
-        if allowed and _EVENTS.fullmatch(scope["path"]):
+        if allowed and scope["path"] == _EVENTS:
             body = await Request(scope, receive).body()
             allowed, receive = _fetches_nothing(body), _replay(body, receive)
         elif not _OTHERS.fullmatch(scope["path"]):
             allowed = False
+        del MutableHeaders(scope=scope)["accept-encoding"]  # On loopback, compressing costs more than it saves.
         app = self._app if allowed else PlainTextResponse(text("app.refused"), status_code=403)
 
         async def send_unframed(message: Message) -> None:

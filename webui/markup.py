@@ -1,6 +1,6 @@
 """HTML for the page. Templates escape everything, so text from data, models and run names stays text."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path, PurePath
@@ -52,16 +52,6 @@ def notes(problems: Iterable[Problem], kind: str = "error") -> str:
 def html(value: str = "", **settings: Any) -> gr.HTML:
     """A plain block of our own markup."""
     return gr.HTML(value, apply_default_css=False, js_on_load=None, **settings)
-
-
-def live_panel(name: str, skeleton: str, functions: list[Callable[..., Any]], events: Iterable[str] = ()) -> gr.HTML:
-    """A block that `static/<name>.js` keeps up to date by calling `functions`. It may raise Gradio's `events`.
-
-    Unlike a timer's, these calls bypass Gradio's queue and need no session, so they outlast a dashboard's restart.
-    """
-    raised = ", ".join(f"{event}: (data) => trigger('{event}', data)" for event in events)
-    script = f"import('/tuneboard/{name}.js').then((panel) => panel.mount(element, server, {{{raised}}}));"
-    return gr.HTML(skeleton, apply_default_css=False, js_on_load=script, server_functions=functions, elem_id=name)
 
 
 @contextmanager

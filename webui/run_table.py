@@ -46,5 +46,7 @@ class RunTable:
             if row and row.modified == modified and not row.live:
                 return row
             status = Status.of(run)
-            return _Row(status.record["id"], status.record["created_at"], modified, status.live, render("runs.row", status))
+            return _Row(
+                status.record["id"], status.record["created_at"], modified, status.live, render("runs.row", status)
+            )
         return None

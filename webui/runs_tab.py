@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import astuple
+from pathlib import Path
 from typing import Any
 
 from core.locale import section
@@ -10,7 +11,8 @@ from core.runs.checkpoints import whole_checkpoints
 from core.runs.folder import RunFolder
 from core.runs.status import Status
 from webui.context import RUN_ENVIRONMENT, Context
-from webui.markup import collected, live_panel, notes, render
+from webui.markup import collected, notes, render
+from webui.panels import Asked, call, live_panel
 from webui.run_table import RunTable
 
 _CURVES = ("loss", "eval_loss", "learning_rate", "grad_norm")
@@ -19,37 +21,43 @@ _SLOTS = ("head", "actions", "failure", "progress", "measures", "warnings", "det
 
 class RunsTab:
     def __init__(self, context: Context) -> None:
-        runs = RunTable(context.workspace)
+        self._context = context
+        table = RunTable(context.workspace)
+        self.panel = live_panel("runs", render("runs.skeleton", section("chart")), ["clone"])
+        self.routes = [
+            call("runs/table", lambda asked: table.changes(asked["version"])),
+            call("runs/watch", self._watch, self._watched),
+            call("runs/act", self._act),
+        ]
+
+    def _watched(self, asked: Asked) -> list[Path]:
+        run = self._context.run(asked["run"])
+        return [run.record_file, run.trainer_log, run.output] if run else []
+
+    def _watch(self, asked: Asked) -> dict[str, Any]:
+        run = self._context.run(asked["run"])
+        return _changes(run, log.Cursor(*asked["cursor"])) if run else {"missing": True}
+
+    def _act(self, asked: Asked) -> dict[str, Any]:
         actions: dict[str, Callable[[RunFolder], object]] = {
             "abort": _abort_gently,
             "kill": control.abort,
-            "resume": lambda run: control.resume(run, context.access, RUN_ENVIRONMENT),
+            "resume": lambda run: control.resume(run, self._context.access, RUN_ENVIRONMENT),
             "delete": control.delete,
         }
-
-        def table(request: dict[str, Any]) -> dict[str, Any]:
-            return runs.changes(request["version"])
-
-        def watch(request: dict[str, Any]) -> dict[str, Any]:
-            run = context.run(request["run"])
-            return run_changes(run, log.Cursor(*map(int, request["cursor"]))) if run else {"missing": True}
-
-        def act(request: dict[str, Any]) -> dict[str, str]:
-            with collected() as problems:
-                if run := context.run(request["run"]):
-                    actions[request["action"]](run)
-            return {"refusal": notes(problems)}
-
-        self.panel = live_panel("runs", render("runs.skeleton", section("chart")), [table, watch, act], ["clone"])
+        with collected() as problems:
+            if run := self._context.run(asked["run"]):
+                actions[asked["action"]](run)
+        return {"refusal": notes(problems)}
 
 
-def run_changes(run: RunFolder, cursor: log.Cursor) -> dict[str, Any]:
+def _changes(run: RunFolder, cursor: log.Cursor) -> dict[str, Any]:
     """One refresh of the selected run. Its cost follows the new lines, not the log's length."""
     status = Status.of(run)
     tail = log.read_new(run.trainer_log, cursor)
     checkpoints = [checkpoint.step for checkpoint in whole_checkpoints(run)]
     return {
-        "state": status.record["state"],
+        "row": render("runs.row", status),
         "slots": {slot: render(f"runs.{slot}", status, run, checkpoints) for slot in _SLOTS},
         "log": log.output_tail(run.output),
         "total": status.total_steps,

@@ -44,7 +44,9 @@ class TrainTab:
 
     def _lay_out_main(self) -> None:
         form = self._form
-        form.add("model_name_or_path", gr.Dropdown, choices=self._models, value=self._models[0], allow_custom_value=True)
+        form.add(
+            "model_name_or_path", gr.Dropdown, choices=self._models, value=self._models[0], allow_custom_value=True
+        )
         with gr.Column(elem_id="data"):
             form.add("dataset", placeholder=text("train.data_placeholder"))
             with gr.Row(elem_id="data-sources"):

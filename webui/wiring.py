@@ -2,7 +2,7 @@
 
 from typing import Any
 
-QUIET: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private", "concurrency_limit": None}
+QUIET: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private", "queue": False}
 # Gradio checks a dropdown against choices that it remembers for the session, and forgets in a restart. `core` checks
 # every value anyway.
-RAW: dict[str, Any] = QUIET | {"preprocess": False, "queue": False}
+RAW: dict[str, Any] = QUIET | {"preprocess": False}

@@ -42,7 +42,7 @@ class Dropped:
 class Unusable(Exception):
     """A row cannot be trained on; the message is the reason."""
 
-    def __init__(self, reason: str, **values: object) -> None:
+    def __init__(self, reason: str, /, **values: object) -> None:
         super().__init__(text(f"reasons.{reason}", **values))
 
 

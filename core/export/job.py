@@ -79,7 +79,9 @@ def run(job: Job) -> None:
     phase("verifying")
     comparison = compare(logits_of(model, sequences), expected, options.dtype)
     if not comparison.agrees:
-        raise Failure(Problem("export_differs", difference=f"{comparison.difference:.3g}", allowed=f"{comparison.allowed:.3g}"))
+        raise Failure(
+            Problem("export_differs", difference=f"{comparison.difference:.3g}", allowed=f"{comparison.allowed:.3g}")
+        )
     if summary.get("adapter_effect", float("inf")) <= comparison.allowed:
         job.warn(Problem("adapter_idle"))
     summary |= asdict(comparison) | {"answer": _answer(model, tokenizer, prompt)}
@@ -100,7 +102,7 @@ def _local(folder: Path, options: Options) -> ModelSource:
     return ModelSource(str(folder), folder, None, options.trust_remote_code)
 
 
-def _load_trained(trained: ModelSource, options: Options) -> torch.nn.Module:
+def _load_trained(trained: ModelSource, options: Options) -> Any:
     if options.finetuning_type == "full":
         return _placed(load_model(trained, options.dtype), options)
     source = fetch_description(options)

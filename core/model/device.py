@@ -24,7 +24,9 @@ class Device:
             return Device("cpu", platform.machine(), psutil.virtual_memory().available, has_bf16=False)
         backend = torch.get_device_module(accelerator)
         if accelerator.type == "mps":  # It shares the machine's memory, and has none of the queries below.
-            return Device("mps", "Apple GPU", psutil.virtual_memory().available, torch.backends.mps.is_macos_or_newer(14, 0))
+            return Device(
+                "mps", "Apple GPU", psutil.virtual_memory().available, torch.backends.mps.is_macos_or_newer(14, 0)
+            )
         # Older CUDA cards emulate bfloat16, slowly, and report that as support unless asked not to.
         native = {"including_emulation": False} if accelerator.type == "cuda" else {}
         free_bytes, _ = backend.mem_get_info()

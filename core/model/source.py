@@ -128,6 +128,8 @@ def _explained(options: Options) -> Iterator[None]:
             code = "model_unknown"
         values = {"model": options.model_name_or_path, "revision": options.model_revision}
         if code:
-            raise UserError(Problem(code, "model_revision" if code == "model_no_revision" else FIELD, **values)) from None
+            raise UserError(
+                Problem(code, "model_revision" if code == "model_no_revision" else FIELD, **values)
+            ) from None
         reason = first_line(chain[-1]).replace(os.environ.get("HF_TOKEN") or "\0", "…")
         raise Failure(Problem("hub_unreachable", FIELD, reason=reason, **values)) from None

@@ -70,4 +70,4 @@ def remove_unsealed(run: RunFolder) -> None:
 
 def _digest(file: Path) -> str:
     with file.open("rb") as content:
-        return hashlib.file_digest(content, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(content, xxhash.xxh3_64).hexdigest()

@@ -77,7 +77,9 @@ def encode(event: Event) -> bytes:
 
 def output_tail(path: Path, lines: int = 200) -> str:
     """The end of the processes' output, as a terminal would leave it."""
-    shown = [_TERMINAL_CODES.sub("", line[-2000:]) for line in _last_bytes(path, 32_768).decode(errors="replace").split("\n")]
+    shown = [
+        _TERMINAL_CODES.sub("", line[-2000:]) for line in _last_bytes(path, 32_768).decode(errors="replace").split("\n")
+    ]
     return "\n".join(shown[-lines:]).rstrip()
 
 

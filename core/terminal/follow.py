@@ -32,7 +32,11 @@ class StopSignals:
 
 def follow(run: RunFolder, signals: list[int]) -> int:
     """Returns the run's exit code."""
-    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TextColumn("{task.fields[detail]}", markup=False))
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TextColumn("{task.fields[detail]}", markup=False),
+    )
     warned, printed_phase, printed_at = 0, None, 0.0
     with Progress(*columns, console=err, transient=True, auto_refresh=False, disable=not err.is_terminal) as bar:
         task = bar.add_task("", detail="", total=1.0)

@@ -45,7 +45,9 @@ class Resolver:
         reason = "cpu" if device.is_cpu else "has_bf16" if device.has_bf16 else "no_bf16"
         bf16 = self.choose("bf16", device.has_bf16 and not wants_fp16, reason)
         needs_fp16 = not device.has_bf16 or wants_fp16
-        fp16 = self.choose("fp16", not device.is_cpu and not bf16 and needs_fp16 and options.dtype != "bfloat16", reason)
+        fp16 = self.choose(
+            "fp16", not device.is_cpu and not bf16 and needs_fp16 and options.dtype != "bfloat16", reason
+        )
         if options.finetuning_type == "full":
             return self.choose("dtype", "float32", "full_weights")
         half = "float32" if device.is_cpu else "bfloat16" if bf16 else "float16" if fp16 else "float32"
@@ -67,7 +69,8 @@ class Resolver:
         examples_a_step = options.per_device_train_batch_size * options.gradient_accumulation_steps
         affordable = math.ceil(10 * work.validation_sequences / 3 / examples_a_step)
         self.choose("eval_first_step", options.eval_steps == AUTO, "curve_start")
-        self.choose("eval_steps", max(affordable, steps // 20, 1), "eval_cost")
+        validations = min(max(steps // max(affordable, 1), 1), 20)
+        self.choose("eval_steps", math.ceil(steps / validations), "eval_cost")
         self.choose("logging_steps", min(max(steps // 2000, 1), 10), "by_steps", steps=steps)
         self.choose("save_steps", min(max(steps // 10, 10), 500), "by_steps", steps=steps)
         self.choose("save_total_limit", 10 if options.finetuning_type == "lora" else 2, "checkpoint_size")

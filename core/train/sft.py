@@ -110,19 +110,18 @@ def build_trainer(
         "disable_tqdm": True,
     }
     try:
-        config = SFTConfig(**arguments | options.extra_args)
-    except (TypeError, ValueError) as error:
+        return SupervisedTrainer(
+            max_tokens_per_pass=options.max_tokens_per_pass,
+            model=model,
+            args=SFTConfig(**arguments | options.extra_args),
+            processing_class=tokenizer,
+            train_dataset=_dataset(data.train),
+            eval_dataset=_dataset(data.validation) if data.validation else None,
+            callbacks=callbacks,
+        )
+    except (KeyError, TypeError, ValueError) as error:
         field = "extra_args" if options.extra_args else None
         raise UserError(Problem("trainer_refuses", field, reason=first_line(error))) from error
-    return SupervisedTrainer(
-        max_tokens_per_pass=options.max_tokens_per_pass,
-        model=model,
-        args=config,
-        processing_class=tokenizer,
-        train_dataset=_dataset(data.train),
-        eval_dataset=_dataset(data.validation) if data.validation else None,
-        callbacks=callbacks,
-    )
 
 
 def _dataset(sequences: list[Encoded]) -> Dataset:

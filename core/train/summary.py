@@ -42,5 +42,7 @@ def doubts(summary: dict[str, Any]) -> list[Problem]:
         if summary["eval_loss"] > 1.1 * summary["best_eval_loss"] + 0.02:
             return [Problem("overfitted", "num_train_epochs", best=best, last=last, step=summary["best_eval_step"])]
     elif summary["loss"] > 2 * summary["first_loss"] + 1:
-        return [Problem("diverged", "learning_rate", first=f"{summary['first_loss']:.3g}", last=f"{summary['loss']:.3g}")]
+        return [
+            Problem("diverged", "learning_rate", first=f"{summary['first_loss']:.3g}", last=f"{summary['loss']:.3g}")
+        ]
     return []

@@ -100,7 +100,7 @@ export class Chart {
     if (view !== "loss") return [trace(words[view], curves[view], { color: colour("accent"), width: 2 })];
     const dotted = { mode: curves.eval_loss.x.length > 60 ? "lines" : "lines+markers" };
     return [
-      trace(words.loss, curves.loss, { color: colour("accent"), width: 1.2 }, { opacity: 0.35 }),
+      trace(words.loss, curves.loss, { color: colour("accent"), width: 1.2 }, { opacity: 0.45 }),
       trace(words.smoothed, smooth(curves.loss), { color: colour("accent"), width: 2.5 }),
       trace(words.eval_loss, curves.eval_loss, { color: colour("second"), width: 2 }, dotted),
     ];
@@ -121,7 +121,7 @@ export class Chart {
       height: this.plot.clientHeight,
       margin: { l: 44, r: 8, t: 28, b: 36 },
       paper_bgcolor: "transparent",
-      plot_bgcolor: "transparent",
+      plot_bgcolor: colour("card"),
       font: { family: style.fontFamily, size: 12, color: colour("muted") },
       showlegend: this.view === "loss",
       legend: { orientation: "h", x: 1, xanchor: "right", y: 1, yanchor: "bottom", uirevision: true },
@@ -135,6 +135,7 @@ export class Chart {
         tickformat: ",~f",
         dtick: !this.range && this.total < 10 ? 1 : undefined,
         spikethickness: 1,
+        spikecolor: colour("faint"),
         unifiedhovertitle: { text: `${this.words.step} %{x:,d}` },
       },
       // Zooming is along the steps, and the height follows the points in view.

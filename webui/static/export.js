@@ -1,16 +1,20 @@
 // The Export tab's list of jobs.
 
-import { fill, keepFresh } from "./live.js";
+import { ask, fill, keepFresh } from "./live.js";
 import { selected } from "./page.js";
 
-export function mount(element, server) {
-  const refresh = keepFresh(element, async () => {
-    fill(element, (await server.watch({ run: selected() })).slots);
-    return 600;
+export function mount(element) {
+  let shown = {};
+  keepFresh(element, async (signal) => {
+    const run = selected();
+    const { slots, stamp } = await ask("export/watch", run === shown.run ? shown : { run }, signal);
+    shown = { run, stamp };
+    fill(element, slots);
+    return 250;
   });
   element.addEventListener("click", async ({ target }) => {
     if (!target.dataset.job) return;
-    fill(element, await server.abort({ run: selected(), job: target.dataset.job }));
-    refresh();
+    const { refusal } = await ask("export/abort", { run: selected(), job: target.dataset.job });
+    fill(element, { refusal });
   });
 }

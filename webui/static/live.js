@@ -1,30 +1,37 @@
 // Keeping a panel up to date: asking again and again while it is in view, and replacing only what changed.
 
-// `refresh` returns the milliseconds until its next call. The returned function calls it at once.
+export async function ask(route, question, signal) {
+  const response = await fetch(`/tuneboard/${route}`, { method: "POST", body: JSON.stringify(question), signal });
+  if (!response.ok) throw new Error(`${route}: ${response.status}`);
+  return response.json();
+}
+
+// `refresh` gets an abort signal, and returns the milliseconds until its next call. The returned function, and any
+// change of tab or run, cuts a waiting call short and makes a new one.
 export function keepFresh(element, refresh) {
-  let timer, running, again;
+  let timer, current;
   async function turn() {
     clearTimeout(timer);
-    if (running) return void (again = true);
+    current?.abort();
     if (!element.isConnected) return;
-    running = true;
-    let pause = 250;
+    const { signal } = (current = new AbortController());
+    let pause = 300;
     if (element.offsetParent && !document.hidden) {
       const banner = document.getElementById("offline");
       try {
-        pause = await refresh();
+        pause = await refresh(signal);
         banner.hidden = true;
       } catch (error) {
+        if (signal.aborted) return;
         console.warn(error);
         banner.hidden = false;
         pause = 1000;
       }
     }
-    timer = setTimeout(turn, again ? 0 : pause);
-    running = again = false;
+    if (!signal.aborted) timer = setTimeout(turn, pause);
   }
   addEventListener("tuneboard:moved", turn);
-  turn();
+  new ResizeObserver(() => element.offsetParent && turn()).observe(element.appendChild(document.createElement("div")));
   return turn;
 }
 

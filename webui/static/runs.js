@@ -1,38 +1,45 @@
 // The Runs tab. The page holds its own place in the log, so the server remembers nothing about it.
 
 import { Chart } from "./chart.js";
-import { fill, keepFresh } from "./live.js";
+import { ask, fill, keepFresh } from "./live.js";
 import { go, select, selected } from "./page.js";
 
 const DOUBLE_CLICK_MS = 700;
 
-export function mount(element, server, raise) {
+export function mount(element, raise) {
   const part = (name) => element.querySelector(`[data-part="${name}"]`);
   const rows = element.querySelector("tbody");
   const log = element.querySelector(".tb-log");
   const chart = new Chart(part("chart"));
   let version = null;
-  let shown = { run: null, cursor: [0, 0], state: null };
+  let shown = {};
   let lastAction = -Infinity;
+
+  const rowOf = (run) => rows.querySelector(`[data-run="${CSS.escape(run ?? "")}"]`);
 
   function markSelected() {
     rows.querySelector("[aria-current]")?.removeAttribute("aria-current");
-    rows.querySelector(`[data-run="${CSS.escape(selected() ?? "")}"]`)?.setAttribute("aria-current", "true");
+    rowOf(selected())?.setAttribute("aria-current", "true");
   }
 
-  const refreshTable = keepFresh(element, async () => {
-    const table = await server.table({ version });
-    if (table.all !== null) rows.innerHTML = table.all;
-    for (const [run, markup] of Object.entries(table.live)) {
-      const row = rows.querySelector(`[data-run="${CSS.escape(run)}"]`);
-      if (!row.matches(":hover, :focus-within")) row.outerHTML = markup;
+  // All but the first cell, whose link may have the focus.
+  function updateRow(run, markup) {
+    const fresh = Object.assign(document.createElement("template"), { innerHTML: markup }).content.querySelector("tr");
+    for (const [at, cell] of [...(rowOf(run)?.cells ?? [])].entries()) {
+      if (at && cell.innerHTML !== fresh.cells[at].innerHTML) cell.innerHTML = fresh.cells[at].innerHTML;
     }
+  }
+
+  keepFresh(element, async (signal) => {
+    const table = await ask("runs/table", { version }, signal);
+    if (table.all !== null) rows.innerHTML = table.all;
+    for (const [run, markup] of Object.entries(table.live)) updateRow(run, markup);
     version = table.version;
     part("empty").hidden = rows.children.length > 0;
     part("content").hidden = rows.children.length === 0;
     if (!selected() && rows.firstElementChild) select(rows.firstElementChild.dataset.run);
     markSelected();
-    return 1500;
+    return 3000;
   });
 
   function showLog(tail) {
@@ -50,12 +57,11 @@ export function mount(element, server, raise) {
     cell.lastElementChild.textContent = y.length > 1 ? chart.words.from.replace("{value}", y[0].toFixed(2)) : "";
   }
 
-  const refreshRun = keepFresh(element, async () => {
+  const refreshRun = keepFresh(element, async (signal) => {
     const run = selected();
     if (!run) return 1000;
     const isNew = run !== shown.run;
-    const news = await server.watch({ run, cursor: isNew ? [0, 0] : shown.cursor });
-    if (run !== selected()) return 0;
+    const news = await ask("runs/watch", isNew ? { run, cursor: [0, 0] } : shown, signal);
     part("missing").hidden = !news.missing;
     part("run").hidden = Boolean(news.missing);
     if (news.missing) return 1000;
@@ -63,15 +69,16 @@ export function mount(element, server, raise) {
       fill(element, { refusal: "" });
       chart.resetZoom();
       markSelected();
-    } else if (news.state !== shown.state) refreshTable();
-    shown = { run, cursor: news.cursor, state: news.state };
+    }
+    shown = { run, cursor: news.cursor, stamp: news.more ? null : news.stamp };
     fill(element, news.slots);
+    updateRow(run, news.row);
     showLog(news.log);
     chart.add(news.points, news.total, news.restarted);
     showValidation();
     if (news.more) return 0;
     await chart.draw();
-    return ["queued", "running", "stopping"].includes(news.state) ? 350 : 1500;
+    return 250;
   });
 
   async function act({ action, confirm: question }) {
@@ -82,7 +89,7 @@ export function mount(element, server, raise) {
     // Abort gives way to Force stop, and that to Resume, so a double click must count once.
     if (performance.now() - lastAction < DOUBLE_CLICK_MS || (question && !confirm(question))) return;
     lastAction = performance.now();
-    const { refusal } = await server.act({ run, action });
+    const { refusal } = await ask("runs/act", { run, action });
     fill(element, { refusal });
     if (action === "delete" && !refusal) {
       rows.querySelector("[aria-current]")?.remove();

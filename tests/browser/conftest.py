@@ -1,0 +1,62 @@
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.driving import TUNEBOARD
+
+expect.set_options(timeout=90_000)
+
+
+class Dashboard:
+    def __init__(self, *arguments):
+        self.arguments, self.port = arguments, 0
+        self.start()
+
+    def start(self):
+        command = [TUNEBOARD, "--port", str(self.port), *self.arguments]
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True)
+        self.url = next(word for word in self.process.stdout.readline().split() if word.startswith("http"))
+        self.port = int(self.url.rpartition(":")[2])
+
+    def kill(self):
+        os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.communicate()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Chromium from the PATH, else the one that `playwright install chromium` fetched."""
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+
+
+@pytest.fixture
+def dashboard(workspace, model):
+    dashboard = Dashboard("--allow", model)
+    yield dashboard
+    dashboard.kill()
+
+
+@pytest.fixture
+def visit(browser, dashboard):
+    """Opens a tab. The test fails if a page throws, or asks any other host for anything."""
+    context, faults = browser.new_context(viewport={"width": 1280, "height": 720}), []
+    context.on("weberror", lambda error: faults.append(str(error.error)))
+    context.on(
+        "request", lambda request: request.url.startswith((dashboard.url, "blob:")) or faults.append(request.url)
+    )
+
+    def visit(url=None):
+        page = context.new_page()
+        page.goto(url or dashboard.url)
+        page.wait_for_selector("body[data-ready]", state="attached")
+        return page
+
+    yield visit
+    context.close()
+    assert faults == []

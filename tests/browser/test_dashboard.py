@@ -1,0 +1,180 @@
+import json
+
+import yaml
+from playwright.sync_api import expect
+from transformers import AutoModelForCausalLM
+
+from core.config.options import OPTIONS
+from core.config.yaml_text import read_config
+from core.runs.folder import RunFolder
+from tests.driving import curve, process_of, train_here, until
+from tests.tiny import ROWS, write_jsonl
+
+MARKUP = "<img src=x onerror=alert(1)> ${7*7} {{7*7}} **x**"
+
+
+def choose_model(page, model):
+    page.get_by_label("Model", exact=True).fill(str(model))
+    page.keyboard.press("Enter")
+
+
+def drop(page, path):
+    page.locator("#upload input[type=file]").set_input_files(path)
+
+
+def box(page, name):
+    """An option's box, with its group opened."""
+    field = page.locator(f"#field-{name}")
+    if not field.is_visible():
+        page.locator(f"#group-{OPTIONS[name].placement.group} > button").click()
+    return field.locator("input, textarea")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def drawn(page, trace=0):
+    return page.evaluate("(trace) => document.querySelector('.tb-plot')?.data?.[trace].x ?? []", trace)
+
+
+def yaml_has(page, words):
+    until(lambda: words in page.locator("#yaml textarea").input_value(), seconds=30)
+
+
+def only_run(workspace):
+    [record] = until(workspace.records)
+    return RunFolder(workspace.runs_dir / record["name"])
+
+
+def test_upload_start_watch_restart_abort_resume_and_export(visit, dashboard, workspace, model, tmp_path):
+    page = visit()
+    expect(page.locator("#start")).to_be_in_viewport(ratio=1)
+    choose_model(page, model)
+    drop(page, write_jsonl(tmp_path / "boxes, new.jsonl", ROWS))
+    expect(page.locator("#verdict")).to_contain_text("48 rows")
+    box(page, "max_steps").fill("500")
+    press(page, "Start")
+    run = only_run(workspace)
+    assert read_config(run.config).keys() == {"model_name_or_path", "dataset", "max_steps"}
+
+    # The run is held still for the slow parts, so that it cannot finish first.
+    first = len(until(lambda: drawn(page)))
+    until(lambda: len(drawn(page)) > first)
+    worker = process_of(run, "worker")
+    worker.suspend()
+    expect(page.locator(".tb-progress")).to_contain_text("left")
+    expect(page.get_by_role("progressbar")).to_have_attribute("aria-valuenow", str(round(len(curve(run)) / 5)))
+    expect(page.locator(".tb-log")).to_contain_text("Training for 500 steps")
+    assert run.record()["id"] in page.url
+
+    dashboard.kill()
+    expect(page.locator("#offline")).to_be_visible()
+    before = len(curve(run))
+    worker.resume()
+    until(lambda: len(curve(run)) > before + 3)
+    worker.suspend()
+    dashboard.start()
+    second = visit(page.url)
+    for tab in (second, page):
+        until(lambda tab=tab: drawn(tab) == [step for step, _ in curve(run)])
+    second.close()
+    expect(page.locator("#offline")).to_be_hidden()
+
+    page.get_by_role("button", name="Abort").dblclick()
+    expect(page.get_by_role("button", name="Force stop")).to_be_visible()
+    worker.resume()
+    expect(page.locator(".tb-progress")).to_contain_text("Resume goes on from step")
+    page.reload()
+    expect(page.locator(".tb-progress")).to_contain_text(f"Resume goes on from step {len(curve(run))}.")
+    press(page, "Resume")
+    expect(page.locator(".tb-progress")).to_contain_text("Finished")
+    until(lambda: drawn(page) == list(range(1, 501)))
+
+    page.locator("[data-action=export]").click()
+    expect(page.get_by_label("Folder")).to_have_value(f"exports/{run.path.name}")
+    page.locator("#export-start").click()
+    expect(page.locator("#export").get_by_role("progressbar")).to_be_visible()
+    expect(page.locator("#export")).to_contain_text("Verified")
+    expect(page.locator("[data-measure=difference]")).to_contain_text(
+        f"{run.jobs()[0].record()['summary']['difference']:.2g}"
+    )
+    assert AutoModelForCausalLM.from_pretrained(workspace.path / "exports" / run.path.name).config.hidden_size == 32
+    page.locator("#export-start").click()
+    expect(page.locator("#export-refusal")).to_contain_text("is not empty")
+
+
+def test_the_form_explains_faults_beside_their_fields_and_follows_the_yaml(visit, workspace, model, tmp_path):
+    page = visit()
+    press(page, "Start")
+    expect(page.locator("#field-dataset")).to_contain_text("dataset is missing")
+    box(page, "dataset").fill(str(write_jsonl(tmp_path / "outside.jsonl", ROWS)))
+    expect(page.locator("#field-dataset")).to_contain_text("is outside the folders")
+    press(page, "Try the example")
+    expect(page.locator("#verdict")).to_contain_text("96 rows")
+    box(page, "num_train_epochs").fill("0")
+    expect(page.locator("#field-num_train_epochs")).to_contain_text("a number above 0")
+    box(page, "num_train_epochs").fill("2")
+
+    (tmp_path / "odd.csv").write_text(f"Frage;Antwort\n{MARKUP};b\n")
+    drop(page, tmp_path / "odd.csv")
+    for label, column in (("Prompt column", "Frage"), ("Answer column", "Antwort")):
+        page.get_by_label(label).click()
+        page.get_by_role("option", name=column).click()
+        yaml_has(page, column)
+    expect(page.locator("#verdict .tb-turn.user p")).to_have_text(MARKUP)
+
+    page.get_by_label("Full").check()
+    expect(page.locator("#group-lora")).to_be_hidden()
+    with page.expect_download() as download:
+        press(page, "Save YAML")
+    saved = yaml.safe_load(download.value.path().read_text())
+    assert (saved["finetuning_type"], saved["num_train_epochs"], saved["columns"]["prompt"]) == ("full", 2, "Frage")
+
+    (tmp_path / "c.yaml").write_text(f"model_name_or_path: {model}\ndataset: example:support_tickets\nlora_rank: 4\n")
+    page.locator("#yaml-card input[type=file]").set_input_files(tmp_path / "c.yaml")
+    expect(page.locator("#group-lora")).to_be_visible()
+    expect(box(page, "lora_rank")).to_have_value("4")
+    expect(box(page, "num_train_epochs")).to_have_value("")
+
+    editor = page.locator("#yaml textarea")
+    editor.fill(editor.input_value() + "cutof_len: 4\n")
+    press(page, "Start")
+    expect(page.locator("#refusal")).to_contain_text("Did you mean cutoff_len?")
+    assert workspace.records() == []
+    editor.fill(editor.input_value().replace("cutof_len", "cutoff_len"))
+    press(page, "Start")
+    expect(page.locator("[data-slot=failure]")).to_contain_text("Raise cutoff_len to")
+    assert read_config(only_run(workspace).config)["lora_rank"] == "4"
+
+
+def test_a_finished_run_can_be_explored_cloned_and_deleted(visit, workspace, config):
+    run = train_here(workspace, config | {"run_name": MARKUP, "max_steps": 40, "lora_rank": 4})
+    page = visit()
+    page.get_by_role("tab", name="Runs").click()
+    expect(page.locator(".tb-table a")).to_have_text(MARKUP)
+    expect(page.locator(".tb-run-head h2 span").first).to_have_text(MARKUP)
+    assert len(until(lambda: drawn(page))) == 40
+    assert drawn(page, trace=2) == [step for step, _ in curve(run, "eval_loss")]
+
+    plot = page.locator(".tb-plot").bounding_box()
+    middle = plot["y"] + plot["height"] / 2
+    page.mouse.move(plot["x"] + 300, middle)
+    expect(page.locator(".hoverlayer")).to_contain_text("Smoothed")
+    page.mouse.down()
+    page.mouse.move(plot["x"] + 450, middle, steps=5)
+    page.mouse.up()
+    until(lambda: len(drawn(page)) < 15)
+    press(page, "Reset zoom")
+    press(page, "Learning rate")
+    rates = json.dumps([rate for _, rate in curve(run, "learning_rate")])
+    page.wait_for_function(f"String(document.querySelector('.tb-plot').data[0].y) === String({rates})")
+
+    press(page, "Clone")
+    expect(box(page, "lora_rank")).to_have_value("4")
+    expect(box(page, "run_name")).to_have_value("")
+    page.go_back()
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Delete")
+    expect(page.get_by_text("No runs yet")).to_be_visible()
+    assert not run.path.exists()

@@ -1,0 +1,53 @@
+import pytest
+
+from core.config.access import Access
+from core.config.check import check_options
+from core.problems import UserError
+
+
+@pytest.fixture
+def inside(tmp_path):
+    folder = tmp_path / "inside"
+    folder.mkdir()
+    (folder / "d.csv").touch()
+    (tmp_path / "inside-not").mkdir()
+    (tmp_path / "secret.csv").touch()
+    (folder / "link.csv").symlink_to(tmp_path / "secret.csv")
+    (folder / "up").symlink_to(tmp_path)
+    return folder
+
+
+def locate(access, **values):
+    return access.locate(check_options({"model_name_or_path": "a/b", "dataset": "d.csv", **values}))
+
+
+@pytest.mark.parametrize("key", ["dataset", "eval_dataset", "dataset_dir", "model_name_or_path", "output_dir"])
+@pytest.mark.parametrize("path", ["../secret.csv", "link.csv", "up/new", "../inside-not", "~", "/", "../absent"])
+def test_the_page_reaches_nothing_outside_its_folders(inside, key, path):
+    with pytest.raises(UserError) as refusal:
+        locate(Access((inside,), (inside,)), **{key: path})
+    assert [(problem.code, problem.field) for problem in refusal.value.problems] == [("path_outside", key)]
+
+
+def test_paths_become_absolute_and_hub_ids_stay(inside, tmp_path):
+    options = locate(Access((tmp_path, inside)), eval_dataset="secret.csv, example:support_tickets", output_dir="d.csv")
+    assert options.dataset == [str(inside / "d.csv")]
+    assert options.eval_dataset == [str(tmp_path / "secret.csv"), "example:support_tickets"]
+    assert (options.model_name_or_path, options.output_dir) == ("a/b", tmp_path / "d.csv")
+
+
+@pytest.mark.parametrize(
+    ("values", "code"),
+    [
+        ({"trust_remote_code": True}, "remote_code_forbidden"),
+        ({"extra_args": {"accelerator_config": "/x.json"}}, "extra_has_path"),
+        ({"dataset": "a\0b"}, "bad_path"),
+        ({"output_dir": "x" * 300}, "bad_path"),
+        ({"dataset": "absent.csv"}, "data_missing"),
+        ({"model_name_or_path": "./absent"}, "model_folder_missing"),
+    ],
+)
+def test_refusals(inside, values, code):
+    with pytest.raises(UserError) as refusal:
+        locate(Access((inside,), (inside,), remote_code=False), **values)
+    assert refusal.value.problems[0].code == code

@@ -1,0 +1,89 @@
+from pathlib import Path
+
+import pytest
+import torch
+from peft import PeftModel
+from safetensors.torch import load_file, save_file
+from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
+
+from core.problems import UserError
+from core.runs import control
+from core.runs.start import start_export
+from tests.driving import ANYWHERE, curve, export_here, process_of, train_here, warning_codes
+from tests.tiny import make_model
+
+IDS = torch.tensor([[1, 40, 41, 42, 43, 2]])
+
+
+@pytest.fixture
+def config(config):
+    return config | {"max_steps": 6, "save_steps": 3, "learning_rate": 1e-2, "val_size": 0}
+
+
+def logits(base, adapter=None):
+    model = AutoModelForCausalLM.from_pretrained(base)
+    return (PeftModel.from_pretrained(model, adapter) if adapter else model)(IDS).logits
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [("llama", {"tie_word_embeddings": True}), ("gpt2", {}), ("mixtral", {"num_local_experts": 4})],
+)
+def test_a_merged_model_equals_base_plus_adapter(workspace, config, tmp_path, kind, settings):
+    base = make_model(tmp_path / "base", kind, **settings)
+    run = train_here(workspace, config | {"model_name_or_path": str(base)})
+    Path(config["dataset"]).unlink()
+    job = export_here(run, tmp_path / "new" / "merged")
+    summary = job.record()["summary"]
+    assert (job.record()["state"], job.complete.exists(), job.path.parent) == ("finished", True, run.path / "jobs")
+    assert summary["difference"] <= summary["allowed"] < summary["adapter_effect"]
+    torch.testing.assert_close(logits(tmp_path / "new" / "merged"), logits(base, run.path), atol=1e-4, rtol=0)
+    assert [path.name for path in (tmp_path / "new").iterdir()] == ["merged"]
+    assert AutoModelForCausalLM.from_pretrained(tmp_path / "new" / "merged").config.use_cache
+    assert AutoTokenizer.from_pretrained(tmp_path / "new" / "merged").chat_template
+
+
+def test_a_checkpoint_is_exported_on_request_and_for_a_run_that_has_not_finished(workspace, config, model, tmp_path):
+    run = train_here(workspace, config | {"max_steps": 50}, lambda job: len(curve(job.run)) >= 4)
+    newest = export_here(run, tmp_path / "newest")
+    export_here(run, tmp_path / "third", checkpoint=3)
+    assert (newest.record()["checkpoint"], warning_codes(newest)) == (len(curve(run)), ["export_unfinished"])
+    torch.testing.assert_close(logits(tmp_path / "third"), logits(model, run.path / "checkpoint-3"), atol=1e-4, rtol=0)
+    with pytest.raises(UserError, match="no whole checkpoint of step 2"):
+        export_here(run, tmp_path / "second", checkpoint=2)
+
+
+@pytest.mark.parametrize("values", [{"finetuning_type": "full"}, {"dtype": "bfloat16"}])
+def test_full_and_half_precision_runs_export(workspace, config, model, tmp_path, values):
+    job = export_here(train_here(workspace, config | values), tmp_path / "out")
+    assert job.record()["state"] == "finished"
+    assert (logits(tmp_path / "out").float() - logits(model)).abs().max() > 0.5
+
+
+@pytest.mark.parametrize(("fault", "code"), [("unmerged", "export_differs"), ("lost", "export_unloadable")])
+def test_wrong_files_fail_the_export_and_nothing_is_left(workspace, config, model, tmp_path, monkeypatch, fault, code):
+    run = train_here(workspace, config)
+    original = PreTrainedModel.save_pretrained
+
+    def save_wrongly(self, folder):
+        original(self, folder)
+        weights, name = load_file(folder / "model.safetensors"), "model.layers.1.self_attn.k_proj.weight"
+        del weights[name]
+        if fault == "unmerged":
+            weights[name] = load_file(model / "model.safetensors")[name]
+        save_file(weights, folder / "model.safetensors", {"format": "pt"})
+
+    monkeypatch.setattr(PreTrainedModel, "save_pretrained", save_wrongly)
+    record = export_here(run, tmp_path / "exports" / "out").record()
+    assert (record["state"], record["exit_code"], record["error"]["code"]) == ("failed", 203, code)
+    assert list((tmp_path / "exports").iterdir()) == []
+
+
+def test_a_target_in_use_is_refused_and_an_aborted_export_leaves_nothing(workspace, config, tmp_path):
+    run = train_here(workspace, config)
+    with pytest.raises(UserError, match="is not empty"):
+        start_export(run, run.path, None, ANYWHERE)
+    job = start_export(run, tmp_path / "out", None, ANYWHERE)
+    process_of(job, "worker")
+    control.abort(job)
+    assert (control.wait(job)["state"], (tmp_path / "out").exists()) == ("aborted", False)

@@ -1,0 +1,51 @@
+import pytest
+
+from core.config.check import check_options
+from core.model.device import GIB, Device
+from core.train.resolve import Resolver, Workload
+
+CPU = Device("cpu", "x86", 20 * GIB, has_bf16=False)
+OLD_GPU = Device("cuda", "T4", 15 * GIB, has_bf16=False)
+GPU = Device("cuda", "4090", 23 * GIB, has_bf16=True)
+SMALL = Workload(135_000_000, 30, 576, 1536, 950, 50, longest=500)
+LARGE = Workload(8_000_000_000, 32, 4096, 14336, 950, 50, longest=2048)
+
+
+def resolved(device, work, **values):
+    resolver = Resolver(check_options({"model_name_or_path": "m", "dataset": "d", **values}))
+    resolver.precision(device)
+    resolver.learning(work)
+    resolver.memory(work, device)
+    resolver.schedule(work)
+    return resolver.options
+
+
+@pytest.mark.parametrize(
+    ("device", "values", "expected"),
+    [
+        (CPU, {}, ("float32", False, False)),
+        (GPU, {}, ("bfloat16", True, False)),
+        (OLD_GPU, {}, ("float16", False, True)),
+        (GPU, {"finetuning_type": "full"}, ("float32", True, False)),
+        (OLD_GPU, {"finetuning_type": "full"}, ("float32", False, True)),
+        (GPU, {"fp16": True}, ("float16", False, True)),
+        (GPU, {"bf16": False}, ("float32", False, False)),
+    ],
+)
+def test_precision_suits_the_device(device, values, expected):
+    options = resolved(device, SMALL, **values)
+    assert (options.dtype, options.bf16, options.fp16) == expected
+
+
+def test_the_learning_rate_suits_the_tuner_and_the_size_and_a_given_one_stays():
+    rates = [
+        resolved(GPU, work, finetuning_type=tuner).learning_rate
+        for tuner in ("lora", "full")
+        for work in (SMALL, LARGE)
+    ]
+    assert rates == [1e-3, 2e-4, 1e-4, 2e-5]
+    assert resolved(GPU, SMALL, learning_rate=5e-5).learning_rate == 5e-5
+
+
+def test_activations_are_checkpointed_only_when_memory_is_short():
+    assert (resolved(GPU, SMALL).gradient_checkpointing, resolved(GPU, LARGE).gradient_checkpointing) == (False, True)

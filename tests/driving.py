@@ -1,0 +1,109 @@
+"""Driving runs from tests: inside this process where only training matters, and as real processes otherwise."""
+
+import json
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from unittest import mock
+
+import psutil
+
+from core.config.access import Access
+from core.launch import launcher, worker
+from core.launch.job import Job
+from core.runs import control, log, start
+
+TUNEBOARD = str(Path(sys.executable).with_name("tuneboard"))
+ANYWHERE = Access((Path.cwd(),))
+
+
+@contextmanager
+def launching_here():
+    """Runs are made as usual, but nothing is spawned: `work` does a launcher's and a worker's part."""
+
+    def launch(run, record, environment):
+        run.write(record | {"state": "running", "phase": "starting", "progress": None, "error": None})
+
+    with mock.patch.object(start, "launch", launch), mock.patch.object(control, "launch", launch):
+        yield
+
+
+class WatchedJob(Job):
+    """Asks itself to stop once `when(job)` holds."""
+
+    def __init__(self, run, when):
+        self._when, self._asked = when, False
+        super().__init__(run)
+
+    @property
+    def stop_requested(self):
+        self._asked = self._asked or bool(self._when and self._when(self))
+        return self._asked
+
+    @stop_requested.setter
+    def stop_requested(self, value):
+        self._asked = value
+
+
+def work(run, stop_when=None):
+    life = run.take_life_lock()
+    launcher.conclude(run, life, worker.work(WatchedJob(run, stop_when)))
+    return run
+
+
+def train_here(workspace, config, stop_when=None):
+    with launching_here():
+        return work(start.start_training(workspace, config, ANYWHERE), stop_when)
+
+
+def resume_here(run, stop_when=None):
+    with launching_here():
+        control.resume(run, ANYWHERE)
+    return work(run, stop_when)
+
+
+def export_here(run, target, checkpoint=None):
+    with launching_here():
+        return work(start.start_export(run, target, checkpoint, ANYWHERE))
+
+
+def curve(run, key="loss"):
+    return [(event["current_steps"], event[key]) for event in log.read_all(run.trainer_log) if key in event]
+
+
+def warning_codes(run):
+    return [warning["code"] for warning in run.record()["warnings"]]
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.02)
+    return result
+
+
+def processes_of(folder):
+    """The launchers and workers of the runs under a folder, by the name of their module."""
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            words = process.cmdline()
+            if len(words) > 3 and words[2].startswith("core.launch.") and Path(words[3]).is_relative_to(folder):
+                found.append((words[2].rpartition(".")[2], process))
+    return found
+
+
+def process_of(run, name):
+    return until(lambda: dict(processes_of(run.path)).get(name))
+
+
+def command(*words, **settings):
+    return subprocess.run([TUNEBOARD, *map(str, words)], capture_output=True, text=True, check=False, **settings)
+
+
+def write_config(path, config):
+    path.write_text(json.dumps(config))
+    return path

@@ -1,0 +1,54 @@
+"""Tiny random models and data, made on the spot."""
+
+import json
+
+CHATML = (
+    "{% for message in messages %}<|im_start|>{{ message.role }}\n{{ message.content }}<|im_end|>\n{% endfor %}"
+    "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
+)
+COLOURS = ["red", "green", "blue", "black"]
+ROWS = [
+    {"prompt": f"What colour is box {n}?" + " Tell me." * (n % 3), "response": f"It is {COLOURS[n % 4]}." * (1 + n % 2)}
+    for n in range(48)
+]
+
+
+def make_tokenizer(template=CHATML, extra_tokens=(), adds_bos=False):
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+    from transformers import PreTrainedTokenizerFast
+
+    core = Tokenizer(models.BPE())
+    core.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    core.decoder = decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        vocab_size=330,
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        special_tokens=["<s>", "<|im_start|>", "<|im_end|>"],
+        show_progress=False,
+    )
+    core.train_from_iterator([" ".join(row.values()) + "\n\nuser assistant" for row in ROWS], trainer)
+    core.add_special_tokens(list(extra_tokens))
+    if adds_bos:
+        core.post_processor = processors.TemplateProcessing(single="<s> $A", special_tokens=[("<s>", 0)])
+    ends = {"eos_token": "<|im_end|>", "pad_token": "<|im_end|>"}
+    return PreTrainedTokenizerFast(tokenizer_object=core, bos_token="<s>", chat_template=template, **ends)
+
+
+def make_model(folder, kind="llama", template=CHATML, **settings):
+    from transformers import AutoConfig, AutoModelForCausalLM, set_seed
+
+    tokenizer = make_tokenizer(template)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "max_position_embeddings": 512}
+    if kind != "gpt2":
+        sizes |= {"intermediate_size": 64, "num_key_value_heads": 2}
+    ids = {"bos_token_id": 0, "eos_token_id": tokenizer.eos_token_id, "vocab_size": len(tokenizer)}
+    set_seed(0)
+    config = AutoConfig.for_model(kind, initializer_range=0.1, **sizes | ids | settings)
+    AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def write_jsonl(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
