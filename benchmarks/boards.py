@@ -108,7 +108,12 @@ class LlamaBoard:
             ]
         (folder / "data" / "rows.json").write_text(json.dumps(rows))
         (folder / "data" / "dataset_info.json").write_text(json.dumps({"rows": {"file_name": "rows.json"}}))
-        user: dict[str, object] = {"lang": "en", "last_model": "SmolLM2-135M-Instruct", "path_dict": {}, "cache_dir": None}
+        user: dict[str, object] = {
+            "lang": "en",
+            "last_model": "SmolLM2-135M-Instruct",
+            "path_dict": {},
+            "cache_dir": None,
+        }
         (folder / "llamaboard_cache" / "user_config.yaml").write_text(json.dumps(user))
 
     def fill_in(self, page: Page) -> None:

@@ -9,25 +9,25 @@ import chardet
 
 from core.problems import Problem, UserError
 
-# What editors and spreadsheets save. With rarer ones among them, plain ASCII such as "~{" or "+AGk-" would be decoded.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman", "cp874"),
-    *(f"cp{page}" for page in range(1250, 1259)),
-    *("cp932", "euc-jp", "gb18030", "big5hkscs", "cp949", "koi8-r"),
+# What spreadsheets save most. Each further one makes wrong guesses likelier: Windows-1250 claims short French, and HZ
+# claims plain ASCII with "~{" in it.
+_GUESSES = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "gb18030", "big5hkscs", "cp949"),
 )
 
 
-def read_text(path: Path, field: str | None = None) -> tuple[str, str]:
+def read_text(path: Path, field: str | None = None, encoding: str | None = None) -> tuple[str, str]:
     """A file's text and the encoding that it was read in."""
     content = path.read_bytes()
-    encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    encoding = encoding or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_GUESSES)["encoding"]
     if encoding is None:
         raise UserError(Problem("not_text", field, file=path.name))
     try:
-        return content.decode(encoding), "UTF-8" if content.isascii() else encoding.upper()
+        return content.decode(encoding).removeprefix("\ufeff"), encoding
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise UserError(Problem("bad_encoding", field, file=path.name, line=line)) from None
+        raise UserError(Problem("bad_encoding", field, file=path.name, line=line, encoding=encoding)) from None
 
 
 def replace_file(path: Path, content: bytes) -> None:

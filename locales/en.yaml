@@ -400,11 +400,14 @@ problems:
     cause: "{file} is not a text file."
     remedy: Save it as text in UTF-8. Renaming a workbook or an archive does not convert it.
   bad_encoding:
-    cause: "{file} has bytes on line {line} that do not belong to its encoding."
-    remedy: Save it again as UTF-8.
-  legacy_encoding:
-    cause: "{file} is not in Unicode, and was read as {encoding}, which is a guess."
-    remedy: If accents or other letters look wrong, save it as UTF-8.
+    cause: "{file} has bytes on line {line} that are not {encoding}."
+    remedy: Save it again as UTF-8, or name its encoding in dataset_encoding.
+  guessed_encoding:
+    cause: '{file} is not in Unicode. It was read as {encoding}, which gives "{sample}".'
+    remedy: If that looks wrong, save the file as UTF-8 or name its encoding in dataset_encoding.
+  unknown_encoding:
+    cause: There is no encoding named {encoding}.
+    remedy: Give a name that Python knows, such as cp1250, latin-1 or gbk.
   data_empty:
     cause: "{file} has no examples."
     remedy: A table needs a header and rows beneath it; JSON needs one object for each example.

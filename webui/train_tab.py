@@ -134,7 +134,7 @@ class TrainTab:
         access = self._context.access
         also = [access.path(options.dataset_dir, "dataset_dir")] if options.dataset_dir else []
         path = data_file(access.data(options.dataset[0], "dataset", *also))
-        return _cached_preview(path, path.stat().st_mtime_ns, tuple(options.columns.items()))
+        return _cached_preview(path, path.stat().st_mtime_ns, tuple(options.columns.items()), options.dataset_encoding)
 
     def _show_mapping(self, seen: Preview | None, mapping: Mapping[str, str] | None) -> Updates:
         if not seen or not (seen.error or mapping):
@@ -173,16 +173,16 @@ class TrainTab:
 
     def _start_run(self, typed: Mapping[Any, Any]) -> Updates:
         values, unreadable = self._form.read(typed)
-        edited, run_id = typed[self._yaml] != typed[self._written], ""
+        edited = typed[self._yaml] != typed[self._written]
         with collected() as problems:
             if unreadable and not edited:
                 raise UserError(*unreadable)
             config = parse_config(str(typed[self._yaml])) if edited else values
             run = start_training(self._context.workspace, config, self._context.access, RUN_ENVIRONMENT)
-            run_id = run.stored()["id"]
+            return {self._started: run.stored()["id"], self._refusal: gr.update(visible=False)}
         # Beside Start go the problems whose field is out of sight.
         distant = notes(problem for problem in problems if not _is_main(problem))
-        refusal = {self._refusal: gr.update(value=distant, visible=bool(distant)), self._started: run_id}
+        refusal = {self._refusal: gr.update(value=distant, visible=bool(distant)), self._started: ""}
         return self._form.show(values, problems, reveal=True) | refusal
 
 
@@ -204,5 +204,5 @@ def _map_columns(typed: str, *columns: str | None) -> str:
 
 
 @lru_cache(maxsize=8)
-def _cached_preview(path: Path, modified: int, mapping: tuple[tuple[str, str], ...]) -> Preview:
-    return preview(path, "dataset", dict(mapping))
+def _cached_preview(path: Path, modified: int, mapping: tuple[tuple[str, str], ...], encoding: str | None) -> Preview:
+    return preview(path, "dataset", dict(mapping), encoding)

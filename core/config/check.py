@@ -87,6 +87,10 @@ def _conflicts(options: Options) -> Iterator[Problem]:
         yield Problem("fractional_count", "val_size", value=options.val_size)
     if options.run_name is not None and not (options.run_name.isprintable() and options.run_name.strip()):
         yield Problem("bad_run_name", "run_name")
+    try:
+        "".encode(options.dataset_encoding or "utf-8")
+    except (LookupError, ValueError):
+        yield Problem("unknown_encoding", "dataset_encoding", encoding=options.dataset_encoding)
     for key in options.extra_args:
         if key in OPTIONS:
             yield Problem("extra_is_option", "extra_args", key=key)

@@ -48,6 +48,9 @@ class Options(BaseModel):
         ge=0, le=1)
     dataset_seed: Seed = option(
         42, "Data seed", "Seeds the sample of rows and the validation split.", "data")
+    dataset_encoding: str | None = option(
+        None, "Encoding", "Such as cp1250 or shift_jis, for a file that is not in Unicode and is guessed wrongly.",
+        "data")
     dataset_dir: Path | None = option(
         None, "Data folder", "Relative data paths are also looked for here.", "data")
 

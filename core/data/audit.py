@@ -102,10 +102,9 @@ def _audit(options: Options, key: str, encoder: Encoder, cutoff: int, progress: 
 
 def _read(options: Options, key: str, warnings: list[Problem]) -> Iterator[Example | Dropped]:
     for name in getattr(options, key):
-        file = ExampleFile(data_file(name), key, options.columns)
+        file = ExampleFile(data_file(name), key, options.columns, options.dataset_encoding)
         roles, rows = file.roles(), list(file.rows)
-        if not file.encoding.startswith("UTF"):
-            warnings.append(Problem("legacy_encoding", key, file=file.name, encoding=file.encoding))
+        warnings += file.warnings
         if options.max_samples and options.max_samples < len(rows):
             rows = random.Random(options.dataset_seed).sample(rows, options.max_samples)
             rows.sort(key=lambda row: row.number)

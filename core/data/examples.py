@@ -49,10 +49,10 @@ class Unusable(Exception):
 class ExampleFile:
     """A data file, opened: its columns, and its rows as examples."""
 
-    def __init__(self, path: Path, field: str, mapping: Mapping[str, str]) -> None:
-        source = open_source(path, field, expected_columns(mapping))
+    def __init__(self, path: Path, field: str, mapping: Mapping[str, str], encoding: str | None = None) -> None:
+        source = open_source(path, field, expected_columns(mapping), encoding)
         self.name = path.name
-        self.encoding = source.encoding
+        self.warnings = source.warnings
         head = list(islice(source.rows, HEAD_ROWS))
         self.rows: Iterator[Row] = chain(head, source.rows)
         self.columns = list({column_key(name): name for row in head for name in row.cells}.values())

@@ -25,8 +25,10 @@ class Preview:
     warnings: tuple[Problem, ...] = ()
 
 
-def preview(path: Path, field: str, mapping: Mapping[str, str], rows: int = PREVIEW_ROWS) -> Preview:
-    file = ExampleFile(path, field, mapping)
+def preview(
+    path: Path, field: str, mapping: Mapping[str, str], encoding: str | None, rows: int = PREVIEW_ROWS
+) -> Preview:
+    file = ExampleFile(path, field, mapping, encoding)
     try:
         roles = file.roles()
     except UserError as error:
@@ -39,9 +41,7 @@ def preview(path: Path, field: str, mapping: Mapping[str, str], rows: int = PREV
             dropped.append(entry)
         else:
             first = first or entry
-    warnings = []
+    warnings = [*file.warnings]
     if dropped:
         warnings.append(Problem("rows_dropped", field, dropped=len(dropped), rows=count, reasons=summarise(dropped)))
-    if not file.encoding.startswith("UTF"):
-        warnings.append(Problem("legacy_encoding", field, file=file.name, encoding=file.encoding))
     return Preview(file.name, file.columns, None, roles, count, first, tuple(warnings))

@@ -18,6 +18,7 @@ from core.problems import Problem, UserError
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 20
 _JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _SPACE = re.compile(r"\s*")
 
 csv.field_size_limit(2**31 - 1)
@@ -34,9 +35,8 @@ class Row:
 
 @dataclass(frozen=True)
 class Source:
-    path: Path
-    encoding: str
     rows: Iterator[Row]
+    warnings: list[Problem]
 
 
 def column_key(name: str) -> str:
@@ -44,13 +44,19 @@ def column_key(name: str) -> str:
     return " ".join(name.split()).casefold()
 
 
-def open_source(path: Path, field: str, expected: Collection[str]) -> Source:
+def open_source(path: Path, field: str, expected: Collection[str], encoding: str | None) -> Source:
     """`expected` are column names that mark a table's header, should other lines stand above it."""
     reader = _READERS.get(path.suffix.lower())
     if reader is None:
         raise UserError(Problem("data_type", field, file=path.name))
-    content, encoding = read_text(path, field)
-    return Source(path, encoding, reader(content, path.name, field, expected))
+    content, used = read_text(path, field, encoding)
+    warnings = []
+    if not encoding and not used.lower().startswith("utf") and (odd := _NOT_ASCII.search(content)):
+        sample = content[max(0, odd.start() - 10) : odd.start() + 20]
+        warnings.append(
+            Problem("guessed_encoding", field, file=path.name, encoding=used, sample=" ".join(sample.split()))
+        )
+    return Source(reader(content, path.name, field, expected), warnings)
 
 
 def _table_rows(content: str, file: str, field: str, expected: Collection[str]) -> Iterator[Row]:

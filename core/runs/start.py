@@ -29,7 +29,7 @@ def start_training(
     options = access.locate(check_options(values))
     for key in ("dataset", "eval_dataset"):
         for name in getattr(options, key) or []:
-            if error := preview(data_file(name), key, options.columns, HEAD_ROWS).error:
+            if error := preview(data_file(name), key, options.columns, options.dataset_encoding, HEAD_ROWS).error:
                 raise UserError(error)
     check_model(options)
     warnings = ineffective(options)

@@ -124,7 +124,7 @@ def test_the_form_explains_faults_beside_their_fields_and_follows_the_yaml(visit
         yaml_has(page, column)
     expect(page.locator("#verdict .tb-turn.user p")).to_have_text(MARKUP)
 
-    page.get_by_label("Full").check()
+    page.get_by_role("radio", name="Full").check()
     expect(page.locator("#group-lora")).to_be_hidden()
     with page.expect_download() as download:
         press(page, "Save YAML")

@@ -4,7 +4,7 @@ const BUCKETS = 600;
 const KEYS = ["loss", "eval_loss", "learning_rate", "grad_norm"];
 
 let plotly;
-function loadPlotly() {
+export function loadPlotly() {
   return (plotly ??= new Promise((resolve, reject) => {
     const onerror = (error) => ((plotly = undefined), reject(error));
     const script = { src: "/tuneboard/plotly/plotly.min.js", onload: () => resolve(window.Plotly), onerror };

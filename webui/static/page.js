@@ -1,5 +1,7 @@
 // The address bar holds the tab and the selected run, so a reload, a link and Back all show the same thing.
 
+import { loadPlotly } from "./chart.js";
+
 const parameter = (name) => new URLSearchParams(location.search).get(name);
 export const selected = () => parameter("run");
 
@@ -54,4 +56,5 @@ export function open() {
   addEventListener("click", ({ target }) => target.dataset?.go && go(target.dataset.go));
   showTab();
   document.body.dataset.ready = "";
+  setTimeout(loadPlotly, 1000); // Now, and not when a run has just started and needs the processor.
 }

@@ -29,6 +29,7 @@ def checked(more=""):
         ("lora_rank: true", "lora_rank", "a whole number from 1"),
         ("lora_dropout: 1", "lora_dropout", "from 0 and below 1"),
         ("finetuning_type: qlora", "finetuning_type", "lora or full"),
+        ("dataset_encoding: zip", "dataset_encoding", "no encoding named zip"),
         ("val_size: 2.5", "val_size", "neither a share nor a count"),
         ("bf16: true\nfp16: true", "fp16", "both on"),
         ("extra_args: {seed: 1}", "extra_args", "own options"),

@@ -64,6 +64,13 @@ def test_text_that_looks_like_another_encoding_stays_as_it_is(read, answer):
     assert read("a.jsonl", json.dumps({"prompt": "a", "response": answer}, ensure_ascii=False)) == [("a", answer)]
 
 
+def test_a_guessed_encoding_is_shown_and_can_be_overruled(tmp_path):
+    (tmp_path / "a.csv").write_bytes("prompt,response\nZażółć gęślą,jaźń\n".encode("cp1250"))
+    assert [warning.code for warning in ExampleFile(tmp_path / "a.csv", "dataset", {}).warnings] == ["guessed_encoding"]
+    named = ExampleFile(tmp_path / "a.csv", "dataset", {}, "cp1250")
+    assert (next(named.rows).cells["prompt"], named.warnings) == ("Zażółć gęślą", [])
+
+
 def test_blank_is_blank_and_none_is_an_answer(read):
     first, second, third = read("a.csv", "instruction,input,output\nSay,,None\nSay,it,\nSay,it,nan\n")
     assert (first, third) == (("Say", "None"), ("Say\nit", "nan"))
