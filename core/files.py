@@ -1,11 +1,19 @@
 """Reading people's text files, and writing ours so that a crash never leaves half of one."""
 
+import codecs
+import fcntl
+import gzip
+import hashlib
+import io
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, TextIO, cast
 
 import chardet
+import xxhash
 
 from core.problems import Problem, UserError
 
@@ -15,19 +23,44 @@ _GUESSES = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp932", "gb18030", "big5hkscs", "cp949"),
 )
+_SAMPLE_BYTES = 2 * 2**20
 
 
-def read_text(path: Path, field: str | None = None, encoding: str | None = None) -> tuple[str, str]:
-    """A file's text and the encoding that it was read in."""
-    content = path.read_bytes()
-    encoding = encoding or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_GUESSES)["encoding"]
-    if encoding is None:
-        raise UserError(Problem("not_text", field, file=path.name))
-    try:
-        return content.decode(encoding).removeprefix("\ufeff"), encoding
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise UserError(Problem("bad_encoding", field, file=path.name, line=line, encoding=encoding)) from None
+def open_bytes(path: Path) -> BinaryIO:
+    return cast(BinaryIO, gzip.open(path)) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
+@contextmanager
+def open_text(path: Path, field: str | None = None, encoding: str | None = None) -> Iterator[TextIO]:
+    """Line ends become "\\n". The result's `encoding` is the one given, or the one that the file's start suggests."""
+    with open_bytes(path) as file:
+        sample = file.read(_SAMPLE_BYTES)
+        encoding = (
+            encoding or chardet.detect(sample, max_bytes=_SAMPLE_BYTES - 4, include_encodings=_GUESSES)["encoding"]
+        )
+        if encoding is None:
+            raise UserError(Problem("not_text", field, file=path.name))
+        file.seek(0)
+        try:
+            yield io.TextIOWrapper(
+                file, "utf-8-sig" if codecs.lookup(encoding).name in ("ascii", "utf-8") else encoding
+            )
+        except UnicodeError as error:
+            line = _line_of(file, error)
+            raise UserError(Problem("bad_encoding", field, file=path.name, line=line, encoding=encoding)) from None
+
+
+def read_text(path: Path) -> str:
+    with open_text(path) as file:
+        return file.read()
+
+
+def _line_of(file: BinaryIO, error: UnicodeError) -> int:
+    """The decoder failed in the piece that it had just read."""
+    unread = len(error.object) - error.start if isinstance(error, UnicodeDecodeError) else 0
+    position = file.tell() - unread
+    file.seek(0)
+    return 1 + sum(file.read(min(2**20, position - at)).count(b"\n") for at in range(0, position, 2**20))
 
 
 def replace_file(path: Path, content: bytes) -> None:
@@ -45,6 +78,18 @@ def replace_file(path: Path, content: bytes) -> None:
 
 def write_json(path: Path, value: Any) -> None:
     replace_file(path, json.dumps(value, indent=2, allow_nan=False).encode() + b"\n")
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
+
+
+@contextmanager
+def lock_file(path: Path) -> Iterator[None]:
+    with path.open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 def sync_file(path: Path) -> None:

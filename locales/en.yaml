@@ -2,7 +2,9 @@
 
 groups:
   main: Model, data and method
-  data: Data
+  data: Sets, validation and length
+  reading: Reading the data
+  prompting: Prompts and loss
   lora: LoRA
   optimizer: Learning
   progress: Validation and checkpoints
@@ -16,7 +18,7 @@ expects:
   bool: true or false
   str: text
   Path: a path
-  list: one or more names
+  list: a list
   dict: a mapping
   gt: above {bound}
   ge: from {bound}
@@ -65,6 +67,7 @@ chart:
   reset_zoom: Reset zoom
   hint: Drag to zoom
   from: from {value}
+  at: at step {value}
   empty: The curve starts with the first step.
   views:
     loss: Loss
@@ -77,6 +80,7 @@ auto:
   no_bf16: The GPU has no bfloat16.
   full_weights: Small updates would be lost to rounding in 16-bit weights.
   by_size: Suits this method at {millions:,.0f}M parameters.
+  mixing: Sets with weights are repeated to meet them; others are joined.
   twice_rank: Twice the rank.
   curve_start: The first step is validated unless eval_steps is set.
   eval_cost: Keeps validation near a tenth of the run's time.
@@ -100,22 +104,38 @@ log:
   phase: "{phase}."
 
 reasons:
-  at_row: "{file}, row {rows}: {reason}"
-  at_rows: "{file}, rows {rows}: {reason}"
-  too_many_cells: more cells than the header has; a cell with {separator} in it needs quotes
-  bad_json: the line is not valid JSON ({reason}, at character {column})
+  row: "{file}, row {rows}"
+  rows: "{file}, rows {rows}"
+  too_many_cells: more cells than the header has; a cell with the separator in it needs quotes
+  failed_formula: a cell shows the error {error}
+  bad_json: the line is not valid JSON ({reason})
+  expected_comma: a comma or a closing bracket is missing
   too_deep: it is nested too deeply
+  too_large: a cell is over the size limit
   not_object: it is not a JSON object
   no_answer: the answer is empty
   no_prompt: the prompt is empty
+  no_marker: the response marker is not in the text
   late_system: a system message stands after the first turn
   not_messages: the conversation is not a list of messages
   bad_history: the history is not a list of question and answer pairs
-  unknown_speaker: the role "{speaker}" is not system, user or assistant
-  unsupported: it uses "{key}", which Tuneboard cannot train on
-  not_text: a list or an object stands where text belongs
+  unknown_speaker: the role "{speaker}" is not system, user, assistant or tool
+  bad_tools: the tools are not a list of JSON objects with a name each
+  bad_call: a tool call is not a JSON object with a name and arguments
+  result_without_call: a tool's result follows the user, with no call before it
+  bad_weight: a message's weight is not a number from 0
+  weights_differ: two answers in a row have different weights
+  marked_bad: the answer is marked as bad
+  bad_verdict: the label is neither true nor false
+  bad_ids: input_ids is not a list of whole numbers
+  bad_labels: labels or attention_mask does not match input_ids, token for token
+  foreign_ids: it has token ids outside this model's vocabulary of {size}
+  not_text: a list, an object or binary data stands where text belongs
+  not_only_text: it has an image or other media
   half_character: the text holds half of a character, such as a cut emoji
-  template_refuses: the model's chat template refuses it ({reason})
+  template_refuses: the chat template refuses it ({reason})
+  nothing_trained: none of its tokens is trained
+  too_long: it is longer than cutoff_len ({cutoff})
   beyond_cutoff: the answer starts beyond cutoff_len ({cutoff})
 
 cli:
@@ -165,6 +185,9 @@ cli:
   export_aborted: The export was aborted. Nothing was written to {path}.
   see_log: "  The log is {path}"
   checked: "{examples:,} examples from {rows:,} rows. {trained_tokens:,} of {tokens:,} tokens are trained."
+  file: "{file}: {shape} ({columns})"
+  unused: "  Columns not used: {columns}"
+  lengths: "Tokens an example: {shortest:,} to {longest:,}, {median:,} at the median; {over_cutoff:,} over cutoff_len {cutoff:,}."
   no_runs: There are no runs in {workspace}.
   serving: Tuneboard is at {url} (Ctrl-C closes it; runs go on)
 
@@ -172,6 +195,7 @@ app:
   title: Tuneboard
   tabs:
     train: Train
+    data: Data
     runs: Runs
     export: Export
   cpu: CPU · {cores} cores · {memory:.0f} GiB
@@ -180,7 +204,7 @@ app:
   refused: Tuneboard answers only its own page, on this machine.
 
 train:
-  drop: Drop a CSV, JSON or JSONL file
+  drop: Drop a CSV, Excel, JSON or other data file
   examples:
     support_tickets: Try the example
   data_placeholder: Type a path, or drop a file below
@@ -191,8 +215,6 @@ train:
   choices:
     lora: LoRA
     full: Full
-  prompt_column: Prompt column
-  response_column: Answer column
   verdict:
     title: What the model will learn from
     empty: Drop a file of prompts and answers, or try the example. Its first row appears here.
@@ -204,10 +226,74 @@ train:
       system: System
       user: Prompt
       assistant: Answer
+      tool: Tool
+      text: Text
+    remote: A set on the Hub is read when it is checked or trained on.
+    tokens: "{count:,} token ids"
+    audit: Check all rows on the Data tab
   yaml: config.yaml
   yaml_note: Edit it here, or run it with tuneboard train.
   load: Load YAML
   save: Save YAML
+
+data:
+  empty_title: No data yet
+  empty_text: Drop a file on the Train tab. This tab then shows what the model will learn from it.
+  rows_title: First rows
+  not_used: (not used)
+  roles:
+    prompt: Prompt column
+    response: Answer column
+    query: Added to the prompt
+    system: System prompt
+    messages: Conversation
+    text: Plain text
+  shapes:
+    pair: prompts and answers
+    conversation: conversations
+    preference: preference pairs
+    text: plain text
+    template: rows through a template
+    tokens: token ids
+  unused: "Not used: {columns}"
+  validation_file: for validation
+  more_files: and {count:,} more files
+  ready: Ready to train
+  refused: Would be refused
+  summary: Audit
+  measures:
+    rows: Rows read
+    examples: Kept
+    dropped: Dropped
+    truncated: Answers cut
+    trained: Tokens trained
+  held_out: "{count:,} to validate"
+  of_tokens: of {tokens:,}
+  clean: No duplicates, conflicts, cut answers or unusable rows were found.
+  download: Download the dropped rows
+  show_row: Show row {row}
+  dropped_columns:
+    file: File
+    row: Row
+    reason: Reason
+    cells: Content
+  lengths: Length in tokens
+  length_facts: Median {median:,}, longest {longest:,}. {over_cutoff:,} over the cutoff of {cutoff:,}.
+  cutoff: cutoff {cutoff:,}
+  bin: "{low:,} to {high:,} tokens: {count:,}"
+  example: As the model sees it
+  example_number: Example
+  of_examples: of {count:,}
+  previous: Previous
+  next: Next
+  source: "{file}, row {row:,} · {tokens:,} tokens, {trained:,} trained"
+  several: The template rewrites earlier answers, so this example is trained as {count} sequences.
+  legend:
+    context: context
+    trained: trained
+    special: special token
+    weighted: other weight
+  weight: weight {weight:g}
 
 runs:
   empty_title: No runs yet
@@ -237,6 +323,7 @@ runs:
     resume: Resume
     export: Export
     clone: Clone
+    fix: Clone and fix
     delete: Delete
   confirm_delete: Delete {name}, with its model, its checkpoints and all else in {path}? This cannot be undone.
   resumes_from: Resume goes on from step {step:,}.
@@ -265,9 +352,11 @@ export:
   allowed: "{allowed:.2g} allowed"
   same_top_token: Same next token
   positions: of {positions:,} positions
-  adapter_effect: Difference from the base
+  adapter_effect: Training's largest change
   size: Size
-  megabytes: "{value:,.0f} MB"
+  explained: The reloaded files give the trained model's predictions, on examples from its data.
+  logits: in logits
+  copy: Copy
   prompt: Prompt
   base_answer: Base model
   answer: Exported model
@@ -283,7 +372,7 @@ problems:
     cause: '"{argument}" is not an option and a value.'
     remedy: Write it as key=value, such as learning_rate=1e-4.
   workspace_is_file:
-    cause: The workspace {path} is a file.
+    cause: The workspace cannot be made, because {path} is a file.
     remedy: Give a folder with --workspace or TUNEBOARD_HOME.
   host_not_loopback:
     cause: The dashboard has no login, so it will not listen on {host}.
@@ -318,13 +407,34 @@ problems:
     cause: There is no option {key}.
     remedy: Did you mean {nearest}?
   option_required:
-    cause: "{key} is missing."
-    remedy: "{help}"
+    cause: "{label} ({key}) is missing."
+    remedy: Every run needs a model and some data.
+  prompt_and_history:
+    cause: train_on_prompt trains every turn, and mask_history only the last.
+    remedy: Turn one off.
+  stream_needs_steps:
+    cause: A stream has no known length, so epochs cannot be counted.
+    remedy: Set max_steps.
+  weights_count:
+    cause: interleave_probs has {weights} weights for {sets} sets.
+    remedy: Give one weight for each entry of dataset.
+  weights_unused:
+    cause: The concat strategy would ignore interleave_probs.
+    remedy: Leave mix_strategy on auto, or remove the weights.
+  template_no_slots:
+    cause: The row template names no column.
+    remedy: "Put a column's name in double braces, as in Question: {{{{text}}}}"
+  marker_not_once:
+    cause: The response marker {marker} must stand exactly once in the row template.
+    remedy: Copy it from the template, where the answer begins.
+  bad_pattern:
+    cause: "The rule {rule} is not a valid pattern: {reason}."
+    remedy: Correct it, or leave out the slashes to use it as a marker.
   option_too_long:
     cause: "{key} is too long."
     remedy: Shorten it to 100 characters.
   bad_value:
-    cause: "{key} cannot be {value}."
+    cause: "{label} ({key}) cannot be {value}."
     remedy: It takes {expects}.
   no_effect:
     cause: "{key} has no effect, because {other} is {value}."
@@ -363,7 +473,7 @@ problems:
     remedy: Use shorter names, without control characters.
   path_outside:
     cause: "{path} is outside the folders that this page may use ({roots})."
-    remedy: Drop the file on the page, or restart the dashboard with --allow FOLDER.
+    remedy: Use a place in one of them, or restart the dashboard with --allow FOLDER.
   no_permission:
     cause: You have no permission to use {path}.
     remedy: Change its permissions, or choose another place.
@@ -382,20 +492,113 @@ problems:
   folder_has_input:
     cause: "{path} cannot be replaced, because this run reads {input} from it."
     remedy: Choose another name or folder.
+  folder_in_run:
+    cause: "{path} is inside the run {run}, and would be deleted or replaced with it."
+    remedy: Choose a folder beside that run.
+  folder_is_workspaces:
+    cause: Tuneboard keeps other things in {path}.
+    remedy: Choose a new folder inside it, or elsewhere.
   run_replaced:
     cause: The earlier run in this folder was moved to {path}.
     remedy: Delete it there when you no longer need it.
 
   # Data
   data_missing:
-    cause: There is no file at {path}.
-    remedy: Check the path. Data is a CSV, JSON or JSONL file.
-  data_is_folder:
-    cause: "{path} is a folder."
-    remedy: Name the files in it that hold the examples.
+    cause: There is no file or folder at {path}.
+    remedy: Check the path. A Hub id is owner/name; a registered name needs dataset_dir.
+  data_missing_near:
+    cause: "{name} is not a file, and is not in dataset_info.json."
+    remedy: Did you mean {nearest}?
+  folder_has_no_data:
+    cause: "{path} holds no data files."
+    remedy: "These are read, gzipped or not: {formats}"
+  files_left_out:
+    cause: "Files of the folder that are not read: {count} ({files})."
+    remedy: Notes, test splits and other formats are left out. Name a file by itself to use it.
+  registry_entry:
+    cause: The entry {name} of {path} cannot be used.
+    remedy: Give it a file_name or an hf_hub_url; columns and tags are mappings.
+  hub_set_unknown:
+    cause: The data {name} was not found, as a path, a registered name or a set on the Hugging Face Hub.
+    remedy: Check the spelling. For a private or gated set, accept its terms and set HF_TOKEN.
+  hub_set_unusable:
+    cause: "The Hub set {name} cannot be read: {reason}"
+    remedy: Name a subset and a split as owner/name:subset@split.
   data_type:
-    cause: "{file} is not a CSV, JSON or JSONL file."
-    remedy: Save it in one of those formats, with that extension.
+    cause: "{file} is not in a format that Tuneboard reads."
+    remedy: "Save it as one of these, gzipped or not: {formats}"
+  data_damaged:
+    cause: "{file} is cut short, or is not what its extension says ({reason})."
+    remedy: Save or download it again.
+  row_too_large:
+    cause: In {file}, row {row} is longer than the limit of {limit} characters.
+    remedy: Split it into several rows; or look for a quote or a bracket there that is never closed.
+  workbook_too_large:
+    cause: "{file} unpacks to more than the limit of {limit} GiB."
+    remedy: Save it as CSV.
+  which_sheet:
+    cause: "It is not clear which sheet of {file} to read. It has: {sheets}."
+    remedy: Name one after the file, as in {file}:{first}
+  one_sheet_read:
+    cause: Of {file}, only the sheet {sheet} is read; the others have no such columns.
+    remedy: To read another, name it after the file and a colon.
+  json_several_lists:
+    cause: "{file} holds more than one list of rows."
+    remedy: Put each list in a file of its own.
+  mapping_not_used:
+    cause: "{file} lacks the columns that were named, and is read by its own column names."
+    remedy: If that is not meant, correct the names.
+  fewer_rows:
+    cause: "{count} rows of {name} were asked for, and it has {rows}."
+    remedy: All are used once. To repeat a set, give it a weight in interleave_probs.
+  chosen_only:
+    cause: "{name} holds preference pairs. The chosen answers are trained, and the rejected ones are not used."
+    remedy: That is all that supervised fine-tuning can learn from them.
+  template_all_trained:
+    cause: The row template has no response marker, so prompts are trained as well as answers.
+    remedy: Set response_template to the words that come just before the answer.
+  marker_unused:
+    cause: The response marker has no effect on {name}, whose answers stand apart already.
+    remedy: Remove response_template.
+  marker_repeats:
+    cause: "Texts with the response marker more than once: {count} ({where}). Only what follows the last is trained."
+    remedy: Choose a marker that stands once, or write many turns as a conversation.
+  placeholders:
+    cause: "Examples with {{{{name}}}} or {{{{author}}}}, which would be learnt as they stand: {count} ({where})."
+    remedy: Set model_name and model_author.
+  end_token_in_text:
+    cause: "Examples with the template's end token in their own text: {count} ({where})."
+    remedy: Remove it; the template adds it, and the model would stop there.
+  text_beside_call:
+    cause: "Examples in which the chat template drops the text beside a tool call: {count} ({where})."
+    remedy: Set tools_prompt to hermes or react to train that text too.
+  tools_rewritten:
+    cause: The chat template has no place for tools, so their definitions, calls and results are written as Hermes-style text.
+    remedy: Prompt the tuned model in the same way; docs/data.md shows how. tools_prompt chooses the style.
+  reasoning_inline:
+    cause: The chat template has no place for reasoning, so it opens the answer, inside <think> tags.
+    remedy: Expect those tags in the tuned model's answers.
+  duplicates:
+    cause: "Examples that repeat an earlier one exactly: {count} ({where})."
+    remedy: Remove them, unless they are meant to count more.
+  conflicts:
+    cause: "Examples that share their prompt with a different answer: {count} ({where})."
+    remedy: If only one answer is right, remove the others.
+  overlap:
+    cause: "Validation examples whose prompt is also trained on: {count} ({where})."
+    remedy: Remove them from one side, or the validation loss will look better than it is.
+  few_trained:
+    cause: Only {share} of the tokens are trained.
+    remedy: Check that the right column is the answer. Shorter prompts would train faster.
+  no_rule_matched:
+    cause: No rule of loss_scale matches any answer.
+    remedy: Check the markers' spelling. For tool calls, the react rules need tools_prompt set to react.
+  stream_audited:
+    cause: The data is streamed, so only the first {rows} rows of each set were checked, and it is shuffled only in a buffer.
+    remedy: Shuffle a sorted file before you stream it. Later rows that cannot be used are skipped and counted.
+  long_refused:
+    cause: "Examples longer than cutoff_len {cutoff}: {count} ({where})."
+    remedy: Raise cutoff_len to {needed}, or set long_examples to truncate or drop.
   not_text:
     cause: "{file} is not a text file."
     remedy: Save it as text in UTF-8. Renaming a workbook or an archive does not convert it.
@@ -434,13 +637,13 @@ problems:
     remedy: Choose two different columns.
   shape_unknown:
     cause: "It is not clear which columns of {file} hold the prompt and the answer. It has: {found}."
-    remedy: "Choose them, or write columns: {{prompt: NAME, response: NAME}} in the config."
+    remedy: "Choose them, or write columns: {{prompt: NAME, response: NAME}} in the config; for plain text, {{text: NAME}}."
   shape_ambiguous:
     cause: "{file} can be read in more than one way: {readings}."
     remedy: "Choose the columns, or write columns: {{prompt: NAME, response: NAME}} in the config."
   rows_dropped:
     cause: "{dropped} of {rows} rows are skipped. {reasons}."
-    remedy: Correct them if they matter; tuneboard check --json lists them all.
+    remedy: Correct them if they matter. The Data tab and tuneboard check --json list them all.
   too_many_dropped:
     cause: "{dropped} of {rows} rows cannot be used. {reasons}."
     remedy: Correct them, or raise max_dropped_share to train on the rest.
@@ -451,13 +654,13 @@ problems:
     cause: With cutoff_len {cutoff}, {count} of {rows} examples would be cut before their answer starts.
     remedy: Raise cutoff_len to {needed}, which holds them whole, if the model takes that many tokens.
   answers_cut:
-    cause: "Answers that lose their end at cutoff_len {cutoff}: {count}. They do not teach the model to stop."
-    remedy: Raise cutoff_len, or shorten those examples.
+    cause: "Answers that lose their end at cutoff_len {cutoff}, and so do not teach the model to stop: {count} ({where})."
+    remedy: Raise cutoff_len (the longest has {needed} tokens), or set long_examples to drop.
   cutoff_held:
     cause: cutoff_len {wanted} is more than the model takes, so {limit} is used.
     remedy: Lower it, or choose a model with a longer context.
   validation_takes_all:
-    cause: val_size would hold out {count} of {total} examples, and leave none to train on.
+    cause: val_size holds out all {total} examples, and would leave none to train on.
     remedy: Lower it, or set it to 0.
   data_changed:
     cause: The data, or the model's tokenizer, has changed since this run began.
@@ -521,15 +724,33 @@ problems:
   tokenizer_no_end:
     cause: The model's tokenizer has no end token, so the model could not learn to stop.
     remedy: Set eos_token in its tokenizer_config.json, or choose another model.
+  template_missing:
+    cause: There is no template file at {path}.
+    remedy: Check the path.
+  template_unknown:
+    cause: There is no built-in chat template named {name}.
+    remedy: Choose among {known}; give a .jinja file; or leave it empty for the model's own.
+  template_syntax:
+    cause: "The chat template is not valid Jinja at line {line}: {reason}"
+    remedy: Correct that line.
+  end_token_trained:
+    cause: The model has never learnt its end token {token}, so that token's embedding is trained with the adapter.
+    remedy: Export the run before you serve it; some servers do not load such adapters.
+  base_changed:
+    cause: The weights in {model} are not those that this run's adapter was trained on.
+    remedy: Put the earlier weights back, or start a new run.
+  no_compiler:
+    cause: Training on this GPU needs a C compiler and Python's headers, and one of them is missing.
+    remedy: Install them (on Debian and Ubuntu, gcc and python3-dev), and resume.
   template_broken:
     cause: "A plain question and answer cannot be written out: {reason}."
-    remedy: Correct the model's chat template, or choose another model.
+    remedy: Correct the template, or choose another with chat_template.
   template_drops_answer:
-    cause: The model's chat template leaves out the answer.
-    remedy: Correct the model's chat template, or choose another model.
+    cause: The chat template leaves out the question or the answer.
+    remedy: Correct the template, or choose another with chat_template.
   plain_template:
     cause: The model has no chat template, so a plain one is used and saved with the result.
-    remedy: Prompt the result through apply_chat_template. An Instruct model needs fewer examples.
+    remedy: Prompt the result through apply_chat_template. chat_template chooses another.
   system_in_user:
     cause: The model's chat template has no place for a system prompt, so it opens the first user message.
     remedy: Put it there too when you use the model.
@@ -581,8 +802,8 @@ problems:
     cause: The disk is full.
     remedy: Free some space, then resume or try again. Checkpoints that were already saved are whole.
   disk_too_small:
-    cause: The disk is too full for this run. A checkpoint and the result need {needed} GiB, and {free} GiB is free.
-    remedy: Free some space and resume, or set output_dir to a folder on another disk.
+    cause: The disk is too full for this run. Its checkpoints and its result need {needed} GiB, and {free} GiB is free.
+    remedy: Free some space and resume; or lower save_total_limit, or set output_dir to another disk.
   not_finite:
     cause: "Training diverged at step {step}: the loss or the weights are no longer finite numbers (NaN)."
     remedy: Start again with a learning_rate well below {rate}. Checkpoints from before that step are kept.
@@ -591,7 +812,7 @@ problems:
     remedy: The traceback in the log says where. Please report it.
   checkpoint_damaged:
     cause: The checkpoint of step {step} was damaged or half written, so the run went on from before it.
-    remedy: Those steps are trained again; nothing else changes.
+    remedy: Those steps are trained again. What is left of it is in {path}.
   got_worse:
     cause: The validation loss rose from {first} to {last}, so the model is probably worse than it was.
     remedy: Try a lower learning rate, fewer epochs or more examples.
@@ -604,7 +825,7 @@ problems:
 
   # Exports
   export_needs_run:
-    cause: No run is chosen.
+    cause: No run is chosen, or it has been deleted.
     remedy: Choose one from the list.
   export_needs_folder:
     cause: No folder is given.
@@ -626,6 +847,9 @@ problems:
     remedy: Nothing was kept. Check the disk and try again.
   export_differs:
     cause: The export's logits differ from the trained model's by {difference}, and only {allowed} is allowed.
+    remedy: Nothing was kept. The adapter in the run's folder still works with PEFT.
+  export_is_base:
+    cause: The export behaves like the base model, not like the trained one. Merging lost the adapter, probably to rounding.
     remedy: Nothing was kept. The adapter in the run's folder still works with PEFT.
   adapter_idle:
     cause: The adapter changes the logits by no more than rounding may, so the export is hardly different from its base.

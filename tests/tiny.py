@@ -43,7 +43,7 @@ def make_model(folder, kind="llama", template=CHATML, **settings):
         sizes |= {"intermediate_size": 64, "num_key_value_heads": 2}
     ids = {"bos_token_id": 0, "eos_token_id": tokenizer.eos_token_id, "vocab_size": len(tokenizer)}
     set_seed(0)
-    config = AutoConfig.for_model(kind, initializer_range=0.1, **sizes | ids | settings)
+    config = AutoConfig.for_model(kind, **{"initializer_range": 0.1} | sizes | ids | settings)
     AutoModelForCausalLM.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder

@@ -9,6 +9,7 @@ from starlette.staticfiles import StaticFiles
 
 from core.locale import text
 from webui.context import Context
+from webui.data_tab import DataTab
 from webui.export_tab import ExportTab
 from webui.guard import Guard
 from webui.markup import STATIC, html, render
@@ -34,7 +35,7 @@ def create_app(context: Context) -> FastAPI:
         page,
         "/",
         theme=theme(),
-        css_paths=[STATIC / "page.css", STATIC / "panels.css"],
+        css_paths=[STATIC / "page.css", STATIC / "panels.css", STATIC / "data.css"],
         favicon_path=str(STATIC / "icon.svg"),
         footer_links=[],
         run_history=False,
@@ -54,13 +55,16 @@ def _page(context: Context) -> tuple[gr.Blocks, list[Route]]:
         title=text("app.title"), fill_width=True, analytics_enabled=False, delete_cache=(_HOUR, _HOUR)
     ) as page:
         html(render("parts.header", context.machine), elem_id="header")
-        with gr.Tabs(elem_id="tabs"):
+        with gr.Tabs(elem_id="tabs", overflow_behavior="wrap"):
             with tab("train"):
                 train = TrainTab(context)
+            with tab("data") as data_tab:
+                data = DataTab(context, data_tab, train.form)
             with tab("runs"):
                 runs = RunsTab(context)
             with tab("export") as export_tab:
                 export = ExportTab(context, export_tab)
-        runs.panel.clone(train.clone, None, train.config_outputs, **RAW)
+        runs.panel.clone(train.clone, None, [*train.config_outputs, *train.form.feedback], **RAW)
+        train.restore_on(page)
         page.load(None, js="() => import('/tuneboard/page.js').then((page) => page.open())")
-    return page, runs.routes + export.routes
+    return page, data.routes + runs.routes + export.routes

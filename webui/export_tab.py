@@ -41,6 +41,7 @@ class ExportTab:
         remember = {"fn": None, "inputs": self._run, "js": "(run) => window.tuneboard.select(run)"}
         tab.select(self._open, self._run, everything, js="() => window.tuneboard.selected()", **RAW).then(**remember)
         self._run.input(self._choose, self._run, shown, **RAW).then(**remember)
+        self._weights.input(self._suggest, [self._run, self._weights], self._target, **RAW)
         button.click(self._export, [self._run, self._weights, self._target], self._refusal, **RAW).then(**remember)
 
     def _jobs(self, asked: Asked) -> list[RunFolder]:
@@ -64,25 +65,29 @@ class ExportTab:
         choices = {
             record["id"]: record["name"]
             for record in self._context.workspace.records()
-            if record["state"] == State.FINISHED or whole_checkpoints(RunFolder(Path(record["path"])))
+            if record["state"] == State.FINISHED
+            or whole_checkpoints(RunFolder(Path(record["path"])), weights_only=True)
         }
-        chosen = selected if selected in choices else next(iter(choices), None)
+        chosen = (selected if selected in choices else None) if selected else next(iter(choices), None)
         runs = gr.update(choices=[(name, run_id) for run_id, name in choices.items()], value=chosen)
-        return gr.update(visible=not choices), gr.update(visible=bool(choices)), runs, *self._choose(chosen)
+        return gr.update(visible=not choices), gr.update(visible=bool(choices)), runs, *self._choose(chosen or selected)
 
     def _choose(self, run_id: str | None) -> tuple[Any, ...]:
         run = self._context.run(run_id)
-        if run is None:
-            return gr.update(choices=[], value=None), "", gr.update(visible=False)
-        record, workspace = run.record(), self._context.workspace
-        weights = [(text("export.final"), _FINAL)] if record["state"] == State.FINISHED else []
-        weights += [(text("export.step", step=c.step), str(c.step)) for c in reversed(whole_checkpoints(run))]
-        target = workspace.free_export_dir(record["name"]).relative_to(workspace.path)
-        return (
-            gr.update(choices=weights, value=weights[0][1] if weights else None),
-            str(target),
-            gr.update(visible=False),
-        )
+        record = run.record() if run else {}
+        weights = [(text("export.final"), _FINAL)] if record.get("state") == State.FINISHED else []
+        saved = whole_checkpoints(run, weights_only=True) if run else []
+        weights += [(text("export.step", step=one.step), str(one.step)) for one in reversed(saved)]
+        if not weights:
+            problem = Problem("nothing_to_export", run=record["name"]) if run else Problem("export_needs_run")
+            return gr.update(choices=[], value=None), "", gr.update(value=notes([problem], "warning"), visible=True)
+        first = weights[0][1]
+        return gr.update(choices=weights, value=first), self._suggest(run_id, first), gr.update(visible=False)
+
+    def _suggest(self, run_id: str | None, weights: str | None) -> str:
+        run, workspace = self._context.run(run_id), self._context.workspace
+        name = (run.stored()["name"] if run else "") + ("" if weights == _FINAL else f"-step-{weights}")
+        return str(workspace.free_export_dir(name).relative_to(workspace.path))
 
     def _export(self, run_id: str | None, weights: str | None, target: str | None) -> Any:
         with collected() as problems:

@@ -91,6 +91,11 @@ class Form:
             updates[accordion] = gr.update(visible=bool(members), **opened)
         return updates
 
+    def reveal(self, name: str | None) -> Updates:
+        """Open an option's group."""
+        group = self._groups.get(OPTIONS[name].placement.group) if name in OPTIONS else None
+        return {group: gr.update(open=True)} if group else {}
+
     def _conditional(self) -> list[str]:
         return [name for name in self.widgets if OPTIONS[name].placement.when]
 

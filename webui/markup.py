@@ -1,5 +1,6 @@
 """HTML for the page. Templates escape everything, so text from data, models and run names stays text."""
 
+import reprlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -9,8 +10,8 @@ from typing import Any
 import gradio as gr
 from jinja2 import Environment, FileSystemLoader
 
-from core.config.access import EXAMPLE_PREFIX
 from core.config.yaml_text import dump_value
+from core.data.sets import EXAMPLE_PREFIX
 from core.diagnosis import diagnose
 from core.locale import text
 from core.problems import Failure, Problem
@@ -33,8 +34,10 @@ _templates = Environment(
 )
 _templates.globals["text"] = text
 _templates.filters |= {
-    "basename": lambda path: PurePath(path).name.removeprefix(EXAMPLE_PREFIX),
+    "basename": lambda path: PurePath(path).name,
+    "set_name": lambda entry: PurePath(entry).name if entry.startswith("/") else entry.removeprefix(EXAMPLE_PREFIX),
     "local_time": lambda moment: f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}",
+    "cell": lambda value: ("" if value is None else value if isinstance(value, str) else reprlib.repr(value))[:300],
     "typed": dump_value,
 }
 

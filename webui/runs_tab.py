@@ -57,6 +57,7 @@ def _changes(run: RunFolder, cursor: log.Cursor) -> dict[str, Any]:
     tail = log.read_new(run.trainer_log, cursor)
     checkpoints = [checkpoint.step for checkpoint in whole_checkpoints(run)]
     return {
+        "live": status.live,
         "row": render("runs.row", status),
         "slots": {slot: render(f"runs.{slot}", status, run, checkpoints) for slot in _SLOTS},
         "log": log.output_tail(run.output),

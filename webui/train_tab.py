@@ -2,52 +2,50 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
-from core.config.access import EXAMPLE_PREFIX, bundled_examples, data_file
 from core.config.check import asked, check_draft, ineffective
-from core.config.options import OPTIONS, Options
-from core.config.yaml_text import dump_config, dump_value, parse_config, parse_value, read_config
-from core.data.preview import PREVIEW_ROWS, Preview, preview
-from core.data.read import column_key
+from core.config.options import OPTIONS
+from core.config.yaml_text import dump_config, dump_value, parse_config, read_config
+from core.data.preview import PREVIEW_ROWS
+from core.data.sets import EXAMPLE_PREFIX, bundled_examples
 from core.files import read_text
 from core.locale import text
 from core.model.suggestions import suggest
 from core.problems import Problem, UserError
 from core.runs.start import start_training
+from webui.columns import ColumnPicker, look
 from webui.context import RUN_ENVIRONMENT, Context
 from webui.form import Form, Updates
 from webui.markup import collected, html, notes, render
 from webui.wiring import QUIET, RAW
-
-_MAPPED_ROLES = ("prompt", "response")
 
 
 class TrainTab:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._models = suggest(context.machine)
-        self._form = Form()
+        self.form = Form()
         with gr.Row(elem_classes="split"):
             with gr.Column(scale=6, elem_id="train-form"):
                 with gr.Column(elem_classes="card"):
                     self._lay_out_main()
                 html(render("train.more"))
-                self._form.add_groups()
+                self.form.add_groups()
             with gr.Column(scale=5, elem_id="train-side"):
                 self._lay_out_side()
         self._wire()
 
     def _lay_out_main(self) -> None:
-        form = self._form
+        form = self.form
         form.add(
             "model_name_or_path", gr.Dropdown, choices=self._models, value=self._models[0], allow_custom_value=True
         )
-        with gr.Column(elem_id="data"):
+        with gr.Column(elem_id="data-choice"):
             form.add("dataset", placeholder=text("train.data_placeholder"))
             with gr.Row(elem_id="data-sources"):
                 self._upload = gr.File(label=text("train.drop"), elem_id="upload", scale=3, min_width=0)
@@ -55,11 +53,7 @@ class TrainTab:
                     name: gr.Button(text(f"train.examples.{name.removeprefix(EXAMPLE_PREFIX)}"), scale=2, min_width=0)
                     for name in bundled_examples()
                 }
-            with gr.Row(visible=False, elem_id="mapping") as self._mapping:
-                self._roles = [
-                    gr.Dropdown(label=text(f"train.{role}_column"), interactive=True, filterable=False, min_width=0)
-                    for role in _MAPPED_ROLES
-                ]
+            self._picker = ColumnPicker(("prompt", "response"), "mapping")
         method = OPTIONS["finetuning_type"]
         methods = [(text(f"train.choices.{choice}"), choice) for choice in method.choices or []]
         form.add(method.name, gr.Radio, choices=methods, value=method.default)
@@ -85,17 +79,16 @@ class TrainTab:
         self._started = gr.Textbox(visible=False)
 
     def _wire(self) -> None:
-        form = self._form
+        form = self.form
         data = [form.widgets["dataset"], form.widgets["columns"]]
         self.config_outputs = [*form.inputs, self._yaml, self._written, self._yaml_note]
-        shown = [*form.feedback, self._yaml, self._written, self._verdict, self._mapping, *self._roles, self._refusal]
+        shown = [*form.feedback, self._yaml, self._written, self._verdict, *self._picker.outputs, self._refusal]
         changes = [widget.change for widget in form.inputs]
-        gr.on(changes, self._refresh, set(form.inputs), shown, trigger_mode="always_last", **RAW)
+        gr.on(changes, self._refresh, {*form.inputs, self._written}, shown, trigger_mode="always_last", **RAW)
         self._upload.upload(self._keep_upload, self._upload, [*data, self._upload, self._refusal], **QUIET)
         for name, button in self._examples.items():
             button.click(partial(_choose_data, name), None, data, **RAW)
-        picks = [dropdown.input for dropdown in self._roles]
-        gr.on(picks, _map_columns, [data[1], *self._roles], data[1], trigger_mode="always_last", **RAW)
+        self._picker.write_to(data[1])
         self._yaml.blur(self._apply_edit, [self._yaml, self._written], self.config_outputs, **RAW)
         self._load.upload(self._load_file, self._load, self.config_outputs, **QUIET)
         self._save.click(None, self._yaml, js="(yaml) => window.tuneboard.save('config.yaml', yaml)")
@@ -111,40 +104,37 @@ class TrainTab:
         if run is None:
             return gr.skip()
         own = ("run_name", "output_dir", "overwrite_output_dir", "trust_remote_code")
-        return self._apply(dump_config({key: v for key, v in read_config(run.config).items() if key not in own}))
+        updates = self._apply(dump_config({key: v for key, v in read_config(run.config).items() if key not in own}))
+        if error := run.record()["error"]:
+            updates[self._yaml_note] = gr.update(value=render("parts.problem", error, "warning"), visible=True)
+            updates |= self.form.reveal(error["field"])
+        return updates
+
+    def restore_on(self, page: gr.Blocks) -> None:
+        """The browser's tab keeps the YAML, so that a reload loses nothing."""
+        self._written.change(None, self._written, js="(yaml) => { sessionStorage.config = yaml; }")
+        texts = [self._yaml, self._written]
+        kept = "(yaml, written) => [sessionStorage.config ?? yaml, written]"
+        page.load(self._apply_edit, texts, self.config_outputs, js=kept, **RAW)
 
     def _refresh(self, typed: Mapping[Any, Any]) -> Updates:
-        values, problems = self._form.read(typed)
+        values, problems = self.form.read(typed)
         seen, plain = None, values
         with collected() as found:
             options = check_draft(values)
             plain = {key: value for key, value in asked(options).items() if key in values}
             if "dataset" in values:
-                seen = self._preview(options)
-        source = dump_config(plain)
-        updates = self._form.show(values, problems + found)
+                seen = look(options, self._context.access)
+        source = typed[self._written] if _says(typed[self._written], plain) else dump_config(plain)
+        updates = self.form.show(values, problems + found)
         updates |= {self._yaml: source, self._written: source, self._refusal: gr.update(visible=False)}
         if seen or not found or any(problem.field == "dataset" for problem in found):
             more_files = len(options.dataset) - 1 if seen else 0
             updates[self._verdict] = render("train.verdict", seen, PREVIEW_ROWS, more_files)
-            updates |= self._show_mapping(seen, values.get("columns"))
+            updates |= self._picker.show(
+                seen if seen and (seen.error or options.columns) else None, values.get("columns")
+            )
         return updates
-
-    def _preview(self, options: Options) -> Preview:
-        access = self._context.access
-        also = [access.path(options.dataset_dir, "dataset_dir")] if options.dataset_dir else []
-        path = data_file(access.data(options.dataset[0], "dataset", *also))
-        return _cached_preview(path, path.stat().st_mtime_ns, tuple(options.columns.items()), options.dataset_encoding)
-
-    def _show_mapping(self, seen: Preview | None, mapping: Mapping[str, str] | None) -> Updates:
-        if not seen or not (seen.error or mapping):
-            return {self._mapping: gr.update(visible=False)}
-        named = {column_key(column): column for column in seen.columns}
-        chosen = {role: column_key(column) for role, column in (mapping or {}).items()} | seen.roles
-        return {self._mapping: gr.update(visible=True)} | {
-            dropdown: gr.update(choices=seen.columns, value=named.get(chosen.get(role, "")))
-            for role, dropdown in zip(_MAPPED_ROLES, self._roles, strict=True)
-        }
 
     def _keep_upload(self, upload: str) -> tuple[Any, ...]:
         with collected() as problems:
@@ -157,7 +147,7 @@ class TrainTab:
 
     def _load_file(self, upload: str) -> Updates:
         with collected() as problems:
-            return self._apply(read_text(Path(upload))[0])
+            return self._apply(read_text(Path(upload)))
         return {self._yaml_note: gr.update(value=notes(problems), visible=True)}
 
     def _apply(self, source: str) -> Updates:
@@ -168,11 +158,11 @@ class TrainTab:
             warnings = notes(ineffective(options), "warning")
             given = {key: value for key, value in asked(options).items() if values.get(key) is not None}
             texts = {self._yaml: source, self._written: source}
-            return self._form.fill(given) | texts | {self._yaml_note: gr.update(value=warnings, visible=bool(warnings))}
+            return self.form.fill(given) | texts | {self._yaml_note: gr.update(value=warnings, visible=bool(warnings))}
         return {self._yaml: source, self._yaml_note: gr.update(value=notes(problems), visible=True)}
 
     def _start_run(self, typed: Mapping[Any, Any]) -> Updates:
-        values, unreadable = self._form.read(typed)
+        values, unreadable = self.form.read(typed)
         edited = typed[self._yaml] != typed[self._written]
         with collected() as problems:
             if unreadable and not edited:
@@ -183,7 +173,14 @@ class TrainTab:
         # Beside Start go the problems whose field is out of sight.
         distant = notes(problem for problem in problems if not _is_main(problem))
         refusal = {self._refusal: gr.update(value=distant, visible=bool(distant)), self._started: ""}
-        return self._form.show(values, problems, reveal=True) | refusal
+        return self.form.show(values, problems, reveal=True) | refusal
+
+
+def _says(source: str, values: Mapping[str, Any]) -> bool:
+    """YAML that still says what the form does is left alone, with its comments."""
+    with suppress(UserError):
+        return check_draft(parse_config(source)).model_dump() == check_draft(values).model_dump()
+    return False
 
 
 def _is_main(problem: Problem) -> bool:
@@ -193,16 +190,3 @@ def _is_main(problem: Problem) -> bool:
 def _choose_data(name: str) -> tuple[str, str]:
     """New data, and no mapping left over from the old."""
     return dump_value([name]), ""
-
-
-def _map_columns(typed: str, *columns: str | None) -> str:
-    earlier = None
-    with suppress(UserError):
-        earlier = parse_value("columns", typed)
-    picked = {role: column for role, column in zip(_MAPPED_ROLES, columns, strict=True) if column}
-    return dump_value((earlier if isinstance(earlier, dict) else {}) | picked)
-
-
-@lru_cache(maxsize=8)
-def _cached_preview(path: Path, modified: int, mapping: tuple[tuple[str, str], ...], encoding: str | None) -> Preview:
-    return preview(path, "dataset", dict(mapping), encoding)

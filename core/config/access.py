@@ -1,24 +1,12 @@
 """Turn the paths in a config into absolute ones, within what the person asking may reach."""
 
-import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.config.options import Options
+from core.config.options import TEMPLATE_SUFFIXES, Options
+from core.files import read_text
 from core.problems import Problem, UserError
-from core.shipped import EXAMPLES
-
-EXAMPLE_PREFIX = "example:"
-
-
-def bundled_examples() -> dict[str, Path]:
-    return {EXAMPLE_PREFIX + path.stem: path for path in sorted(EXAMPLES.glob("*.csv"))}
-
-
-def data_file(name: str) -> Path:
-    """The file behind an entry of `dataset` that `Access.locate` has seen."""
-    return bundled_examples().get(name) or Path(name)
 
 
 @dataclass(frozen=True)
@@ -48,14 +36,6 @@ class Access:
         real = Path(os.path.realpath(path))
         return self.roots is None or any(real.is_relative_to(root.resolve()) for root in self.roots)
 
-    def data(self, name: str, field: str, *also: Path) -> str:
-        if name in bundled_examples():
-            return name
-        path = self.path(name, field, *also)
-        if not path.is_file():
-            raise UserError(Problem("data_is_folder" if path.is_dir() else "data_missing", field, path=path))
-        return str(path)
-
     def model(self, name: str) -> str:
         """An existing folder wins over a Hub id."""
         path = self.path(name.strip(), "model_name_or_path")
@@ -70,19 +50,20 @@ class Access:
             raise UserError(Problem("remote_code_forbidden", "trust_remote_code"))
 
     def locate(self, options: Options) -> Options:
-        """The same options with every path absolute."""
+        """The same options with every path absolute, but for those of the data: see `core.data.sets`."""
         self.check_code(options)
         # We cannot tell which further arguments are paths. Bare names stay in the run folder, where the worker runs.
-        if self.roots is not None and any(mark in json.dumps(options.extra_args) for mark in ("/", "..", "~")):
+        if self.roots is not None and any(mark in repr(options.extra_args) for mark in ("/", "..", "~")):
             raise UserError(Problem("extra_has_path", "extra_args"))
         located: dict[str, object] = {"model_name_or_path": self.model(options.model_name_or_path)}
-        also = []
         if options.dataset_dir:
-            located["dataset_dir"] = folder = self.path(options.dataset_dir, "dataset_dir")
-            also.append(folder)
-        for field in ("dataset", "eval_dataset"):
-            if names := getattr(options, field):
-                located[field] = [self.data(name, field, *also) for name in names]
+            located["dataset_dir"] = self.path(options.dataset_dir, "dataset_dir")
+        if options.chat_template and options.chat_template.endswith(TEMPLATE_SUFFIXES):
+            # The run keeps the template itself, so a later edit of the file cannot alter it.
+            file = self.path(options.chat_template, "chat_template")
+            if not file.is_file():
+                raise UserError(Problem("template_missing", "chat_template", path=file))
+            located["chat_template"] = read_text(file)
         if options.output_dir:
             located["output_dir"] = self.target(options.output_dir, "output_dir")
         return options.model_copy(update=located)

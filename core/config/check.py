@@ -1,5 +1,6 @@
 """Turn a flat mapping into `Options`, or into problems that name the option and the fix."""
 
+import re
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from typing import Any
@@ -8,6 +9,8 @@ from pydantic import ValidationError
 
 from core.config.options import OPTIONS, Options
 from core.config.yaml_text import dump_value
+from core.data.loss_scale import rule_pattern
+from core.data.shapes import SLOT
 from core.problems import Problem, UserError
 
 # Trainer arguments that Tuneboard sets itself, or that would bypass the encoder, the run folder or the trust rules.
@@ -17,7 +20,15 @@ RESERVED_ARGUMENTS = frozenset(
         *("completion_only_loss", "dataset_kwargs", "deepspeed", "enable_jit_checkpoint", "eos_token", "eval_strategy"),
         *("fsdp", "fsdp_config", "hub_token", "ignore_data_skip", "include_num_input_tokens_seen"),
         *("load_best_model_at_end", "logging_nan_inf_filter", "logging_strategy", "max_length", "model_init_kwargs"),
-        *("packing", "padding_free", "push_to_hub", "resume_from_checkpoint", "save_only_model", "save_strategy"),
+        *(
+            "packing",
+            "padding_free",
+            "remove_unused_columns",
+            "push_to_hub",
+            "resume_from_checkpoint",
+            "save_only_model",
+            "save_strategy",
+        ),
     }
 )
 _REQUIRED = [key for key, option in OPTIONS.items() if option.field.is_required()]
@@ -72,10 +83,17 @@ def _explain(key: str, kind: str, value: Any) -> Problem:
     if key not in OPTIONS:
         return unknown_key(key)
     if kind == "missing":
-        return Problem("option_required", key, key=key, help=OPTIONS[key].help)
+        return Problem("option_required", key, key=key, label=OPTIONS[key].label)
     if kind == "string_too_long":
         return Problem("option_too_long", key, key=key)
-    return Problem("bad_value", key, key=key, value=repr(dump_value(value)[:80]), expects=OPTIONS[key].expects)
+    return Problem(
+        "bad_value",
+        key,
+        key=key,
+        label=OPTIONS[key].label,
+        value=repr(dump_value(value)[:80]),
+        expects=OPTIONS[key].expects,
+    )
 
 
 def _conflicts(options: Options) -> Iterator[Problem]:
@@ -87,6 +105,7 @@ def _conflicts(options: Options) -> Iterator[Problem]:
         yield Problem("fractional_count", "val_size", value=options.val_size)
     if options.run_name is not None and not (options.run_name.isprintable() and options.run_name.strip()):
         yield Problem("bad_run_name", "run_name")
+    yield from _data_conflicts(options)
     try:
         "".encode(options.dataset_encoding or "utf-8")
     except (LookupError, ValueError):
@@ -96,3 +115,26 @@ def _conflicts(options: Options) -> Iterator[Problem]:
             yield Problem("extra_is_option", "extra_args", key=key)
         elif key in RESERVED_ARGUMENTS:
             yield Problem("extra_is_reserved", "extra_args", key=key)
+
+
+def _data_conflicts(options: Options) -> Iterator[Problem]:
+    if options.train_on_prompt and options.mask_history:
+        yield Problem("prompt_and_history", "mask_history")
+    if options.streaming and not options.max_steps:
+        yield Problem("stream_needs_steps", "max_steps")
+    if options.streaming and options.extra_args.get("dataloader_num_workers"):
+        yield Problem("extra_is_reserved", "extra_args", key="dataloader_num_workers")
+    if (weights := options.interleave_probs) and len(weights) != len(options.dataset):
+        yield Problem("weights_count", "interleave_probs", weights=len(weights), sets=len(options.dataset))
+    if weights and options.mix_strategy == "concat":
+        yield Problem("weights_unused", "mix_strategy")
+    template, marker = options.data_formatter_template, options.response_template
+    if template and not SLOT.search(template):
+        yield Problem("template_no_slots", "data_formatter_template")
+    if template and marker and SLOT.sub("\0", template).count(marker) != 1:
+        yield Problem("marker_not_once", "response_template", marker=repr(marker))
+    for rule in options.loss_scale if isinstance(options.loss_scale, dict) else ():
+        try:
+            re.compile(rule_pattern(rule) or "")
+        except re.error as error:
+            yield Problem("bad_pattern", "loss_scale", rule=rule, reason=error)

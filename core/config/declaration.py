@@ -12,14 +12,15 @@ from core.locale import text
 
 AUTO: Literal["auto"] = "auto"
 Auto = Literal["auto"]
-Group = Literal["main", "data", "lora", "optimizer", "progress", "model", "hardware", "output"]
+Group = Literal["main", "data", "reading", "prompting", "lora", "optimizer", "progress", "model", "hardware", "output"]
 
 
 def _split_commas(value: Any) -> Any:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
-Names = Annotated[list[str], BeforeValidator(_split_commas), Field(min_length=1)]
+Commas = BeforeValidator(_split_commas)
+Names = Annotated[list[str], Commas, Field(min_length=1)]
 Count = Annotated[int, Field(ge=1)]
 Positive = Annotated[float, Field(gt=0)]
 Share = Annotated[float, Field(ge=0, lt=1)]

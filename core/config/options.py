@@ -5,9 +5,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from core.config.declaration import AUTO, Auto, Count, Names, Positive, Share, declared, option
+from core.config.declaration import AUTO, Auto, Commas, Count, Names, Positive, Share, declared, option
 
 LORA = {"finetuning_type": ("lora",)}
+TEMPLATE_SUFFIXES = (".jinja", ".jinja2", ".j2")
+Weight = Annotated[float, Field(ge=0)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
 
@@ -18,41 +20,78 @@ class Options(BaseModel):
     model_name_or_path: str = option(
         ..., "Model", "A Hugging Face Hub id, or a folder that holds a model.", "main", min_length=1)
     dataset: Names = option(
-        ..., "Data", "A CSV, JSON or JSONL file of examples, a list of them, or a bundled example.", "main")
+        ..., "Data", "A file, a folder or a Hub id. Commas join several, and name#500 takes 500 rows.", "main")
     finetuning_type: Literal["lora", "full"] = option(
         "lora", "Method", "LoRA trains a small adapter. Full trains every weight and needs far more memory.", "main")
     stage: Literal["sft"] = option(
         "sft", "Stage", "Supervised fine-tuning: the model learns to give the answers in the data.", "main")
 
-    columns: dict[str, str] = option(
-        {}, "Columns",
-        "Which column holds what, where the names are unusual, such as {prompt: text, response: category}. "
-        "The roles are prompt, query, response, system, history and messages.", "data")
     eval_dataset: Names | None = option(
-        None, "Validation data", "Files to validate on, instead of a part of the training data.", "data")
+        None, "Validation data", "Data to validate on, instead of a part of the training data.", "data")
     val_size: Auto | Annotated[float, Field(ge=0)] = option(
         AUTO, "Validation size",
         "Examples held out at random: a share below 1, else a count; 0 for none. "
         "Auto takes 5%, from 8 to 200 examples, and none from fewer than 40.", "data",
         when={"eval_dataset": (None,)})
     max_samples: Count | None = option(
-        None, "Rows from each file", "Use a random sample of this many rows from each file.", "data")
+        None, "Rows from each set", "Use a random sample of this many rows from each set.", "data")
+    interleave_probs: Annotated[list[Positive], Commas] | None = option(
+        None, "Weights of the sets", "One for each set, such as 3, 1: their shares of the training examples.", "data")
+    mix_strategy: Literal["auto", "concat", "interleave_under", "interleave_over"] = option(
+        AUTO, "Mixing",
+        "Concat takes each example once. To meet the weights, under leaves examples out and over repeats some. "
+        "Auto is over with weights, else concat.", "data")
     cutoff_len: Auto | Count = option(
-        AUTO, "Longest example",
-        "In tokens; longer examples lose their end. Auto is 2048, or the model's limit if that is lower.", "data")
-    default_system: str | None = option(
-        None, "System prompt", "Given to every example that has none of its own.", "data")
+        AUTO, "Longest example", "In tokens. Auto is 2048, or the model's limit if that is lower.", "data")
+    long_examples: Literal["truncate", "drop", "refuse"] = option(
+        "truncate", "Longer examples", "Cut off their end, leave them out, or refuse the run.", "data")
     max_dropped_share: float = option(
         0.25, "Unusable rows allowed",
-        "The run is refused when more than this share of the rows, and more than five, cannot be used.", "data",
+        "The run is refused when more than this share of a set's rows, and more than five, cannot be used.", "data",
         ge=0, le=1)
     dataset_seed: Seed = option(
-        42, "Data seed", "Seeds the sample of rows and the validation split.", "data")
+        42, "Data seed", "Seeds the sample of rows, the validation split and the mixing.", "data")
+
+    columns: dict[str, str] = option(
+        {}, "Columns",
+        "Which column holds what, where the names are unusual, such as {prompt: text, response: category}.", "reading")
+    data_formatter_template: str | None = option(
+        None, "Row template",
+        "Writes each row as one text, with {{column}} slots. No chat template is applied to it.", "reading")
+    response_template: str | None = option(
+        None, "Response marker", "In a row template or in plain text, only what follows this is trained.", "reading")
+    model_name: str | None = option(
+        None, "Model's name", "Takes the place of {{name}} in the data.", "reading")
+    model_author: str | None = option(
+        None, "Model's author", "Takes the place of {{author}} in the data.", "reading")
     dataset_encoding: str | None = option(
         None, "Encoding", "Such as cp1250 or shift_jis, for a file that is not in Unicode and is guessed wrongly.",
-        "data")
+        "reading")
     dataset_dir: Path | None = option(
-        None, "Data folder", "Relative data paths are also looked for here.", "data")
+        None, "Data folder", "Holds dataset_info.json; relative data paths are also looked for here.", "reading")
+    streaming: bool = option(
+        False, "Stream the data",
+        "Tokenize while training, and audit only the first 1,000 rows of each set. Needs max_steps.", "reading")
+    buffer_size: Count = option(
+        4096, "Shuffle buffer", "A stream is shuffled within this many examples.", "reading",
+        when={"streaming": (True,)})
+
+    default_system: str | None = option(
+        None, "System prompt", "Given to every conversation that has none of its own.", "prompting")
+    chat_template: str | None = option(
+        None, "Chat template",
+        "Instead of the model's own: plain, alpaca, chatml, llama3, mistral, gemma, a .jinja file, or Jinja itself.",
+        "prompting")
+    tools_prompt: Literal["native", "hermes", "react"] = option(
+        "native", "Tool calls", "Native leaves them to the chat template, and uses hermes if that would drop them.",
+        "prompting")
+    train_on_prompt: bool = option(
+        False, "Train on prompts", "Take the loss on prompts too, not only on answers.", "prompting")
+    mask_history: bool = option(
+        False, "Train the last answer only", "Earlier answers of a conversation are context.", "prompting")
+    loss_scale: Literal["default", "react"] | dict[str, Weight] = option(
+        "default", "Loss weights",
+        'Weights for parts of an answer: react, or rules such as {"Action:": 2, "/[0-9]+/": 3}.', "prompting")
 
     lora_rank: Count = option(
         16, "Rank", "The adapter's size. A higher rank can learn more and takes more memory.", "lora", when=LORA)
@@ -68,10 +107,10 @@ class Options(BaseModel):
         AUTO, "Learning rate",
         "Auto follows the model's size: for LoRA 1e-3 at 135M parameters and 2e-4 at 8B, a tenth of that for full.",
         "optimizer", forwarded=True)
-    num_train_epochs: Positive = option(
-        3.0, "Epochs", "Passes over the data.", "optimizer", when={"max_steps": (None,)}, forwarded=True)
     max_steps: Count | None = option(
         None, "Steps", "Train for this many optimizer steps, instead of a number of epochs.", "optimizer")
+    num_train_epochs: Positive = option(
+        3.0, "Epochs", "Passes over the data.", "optimizer", when={"max_steps": (None,)}, forwarded=True)
     per_device_train_batch_size: Count = option(
         8, "Batch size", "Examples in a batch. A batch too large for memory is computed in several passes.",
         "optimizer", forwarded=True)
@@ -79,13 +118,13 @@ class Options(BaseModel):
         1, "Batches a step", "Batches that make one optimizer step.", "optimizer", forwarded=True)
     lr_scheduler_type: Literal["cosine", "linear", "constant", "constant_with_warmup", "inverse_sqrt"] = option(
         "cosine", "Schedule", "How the learning rate changes after the warm-up.", "optimizer", forwarded=True)
+    warmup_steps: Annotated[float, Field(ge=0)] | None = option(
+        None, "Warm-up steps", "The warm-up as a number of steps; below 1, as a share.", "optimizer",
+        when={"lr_scheduler_type": ("cosine", "linear", "constant_with_warmup", "inverse_sqrt")})
     warmup_ratio: Share = option(
         0.05, "Warm-up share", "The share of the steps over which the learning rate rises from zero.", "optimizer",
         when={"warmup_steps": (None,), "lr_scheduler_type": ("cosine", "linear", "constant_with_warmup",
                                                              "inverse_sqrt")})
-    warmup_steps: Annotated[float, Field(ge=0)] | None = option(
-        None, "Warm-up steps", "The warm-up as a number of steps; below 1, as a share.", "optimizer",
-        when={"lr_scheduler_type": ("cosine", "linear", "constant_with_warmup", "inverse_sqrt")})
     optim: Literal["adamw_torch_fused", "adamw_torch", "adafactor", "sgd"] = option(
         "adamw_torch_fused", "Optimizer", "Adafactor needs less memory than AdamW.", "optimizer", forwarded=True)
     weight_decay: float = option(

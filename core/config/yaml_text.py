@@ -22,7 +22,7 @@ _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^[-+]?[\d.
 def read_config(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise UserError(Problem("config_missing", path=path))
-    return parse_config(read_text(path)[0])
+    return parse_config(read_text(path))
 
 
 def parse_config(source: str) -> dict[str, Any]:
@@ -66,8 +66,8 @@ def dump_config(values: Mapping[str, Any]) -> str:
 
 def dump_value(value: Any) -> str:
     """The text that `parse_value` reads back as this value."""
-    if isinstance(value, list) and all(isinstance(item, str) and not re.search(r",|^\[", item) for item in value):
-        return ", ".join(value)
+    if isinstance(value, list) and not any(re.search(r",|^\[", dump_value(item)) for item in value):
+        return ", ".join(map(dump_value, value))
     if isinstance(value, list | dict):
         return yaml.safe_dump(value, default_flow_style=True, allow_unicode=True, width=10_000).strip() if value else ""
     if isinstance(value, bool):
@@ -84,10 +84,10 @@ def _compose(source: str, field: str | None = None) -> yaml.Node | None:
         raise _syntax_error(error, field) from None
 
 
-def _syntax_error(error: yaml.YAMLError, field: str | None) -> UserError:
+def _syntax_error(error: Exception, field: str | None) -> UserError:
     # The error's own text quotes the line, which may hold a secret.
     mark = getattr(error, "problem_mark", None)
-    reason = getattr(error, "problem", None) or getattr(error, "reason", "")
+    reason = getattr(error, "problem", None) or getattr(error, "reason", error)
     return UserError(Problem("config_syntax", field, line=mark.line + 1 if mark else 1, reason=reason))
 
 
@@ -104,7 +104,7 @@ def _value(key: str, node: yaml.Node) -> Any:
     if key == "extra_args":  # No declaration gives these a type, so YAML does.
         try:
             return _Loader("").construct_object(node, deep=True)
-        except yaml.YAMLError as error:
+        except (yaml.YAMLError, ValueError) as error:  # such as a date that there is not
             raise _syntax_error(error, key) from None
     if isinstance(node, yaml.MappingNode):
         return {name: _scalar(key, entry) for name, entry in _entries(node)}

@@ -1,157 +1,129 @@
-"""Encode a run's data, account for every row, and refuse data that would teach nothing."""
+"""Judge a run's data: what the user should know of it, and whether it is fit to train on."""
 
-import random
-from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-import xxhash
+import numpy as np
 
-from core.config.access import data_file
 from core.config.declaration import AUTO
 from core.config.options import Options
-from core.data.encode import IGNORE, Encoded, Encoder
-from core.data.examples import Dropped, Example, ExampleFile, Unusable
-from core.locale import text
-from core.problems import Problem, UserError
+from core.data.findings import ROWS_NAMED, Finding, describe_dropped, name_rows
+from core.data.prepare import Examples, Prepared
+from core.data.sets import DataSet
+from core.data.store import STREAM_AUDIT_ROWS, EncodedSet
+from core.problems import Problem
 
-DEFAULT_CUTOFF = 2048
 ALWAYS_TOLERATED = 5
-Progress = Callable[[int, int], None]
-
-
-@dataclass
-class Audit:
-    """One set of data, encoded. An example is a list of sequences, usually of one."""
-
-    cutoff: int
-    rows: int = 0
-    examples: list[list[Encoded]] = field(default_factory=list)
-    dropped: list[Dropped] = field(default_factory=list)
-    truncated: int = 0
-    warnings: list[Problem] = field(default_factory=list)
-    lengths_needed: list[int] = field(default_factory=list)  # of the examples that the cutoff left with no answer
-
-    def as_json(self) -> dict[str, Any]:
-        sequences = flatten(self.examples)
-        return {
-            "rows": self.rows,
-            "examples": len(self.examples),
-            "dropped": [asdict(row) for row in self.dropped],
-            "truncated": self.truncated,
-            "tokens": sum(len(sequence.input_ids) for sequence in sequences),
-            "trained_tokens": sum(sequence.trained for sequence in sequences),
-            "warnings": [str(warning) for warning in self.warnings],
-            "samples": [asdict(sequence) for sequence in sequences[:20]],
-        }
+FEW_TRAINED = 0.01
+# Rows that are left out because the data or the config says so. They are no sign of a broken file.
+INTENDED = ("marked_bad", "too_long")
+# The remarks that become findings, each with the option that would change it.
+_REMARK_OPTIONS = {
+    "answers_cut": "cutoff_len",
+    "placeholders": "model_name",
+    "marker_repeats": "response_template",
+    "end_token_in_text": "dataset",
+    "text_beside_call": "tools_prompt",
+    "plain_template": "chat_template",
+    "system_in_user": "chat_template",
+    "tools_rewritten": "tools_prompt",
+    "reasoning_inline": "chat_template",
+}
 
 
 @dataclass(frozen=True)
-class Prepared:
-    audit: Audit
-    train: list[Encoded]
-    validation: list[Encoded]
-    held_out: int
-
-    def fingerprint(self) -> str:
-        digest = xxhash.xxh3_128()
-        for sequence in (*self.train, None, *self.validation):
-            digest.update(repr(sequence).encode())
-        return digest.hexdigest()
+class Audit:
+    findings: list[Finding]
+    refusal: Problem | None
 
 
-def prepare(options: Options, encoder: Encoder, limit: int | None, progress: Progress | None = None) -> Prepared:
-    """`limit` is the longest sequence that the model takes."""
-    wanted = DEFAULT_CUTOFF if options.cutoff_len == AUTO else options.cutoff_len
-    cutoff = min(wanted, limit or wanted)
-    audit = _audit(options, "dataset", encoder, cutoff, progress)
-    if options.cutoff_len != AUTO and cutoff < wanted:
-        audit.warnings.append(Problem("cutoff_held", "cutoff_len", wanted=wanted, limit=limit))
-    if options.eval_dataset:
-        second = _audit(options, "eval_dataset", encoder, cutoff, progress)
-        audit.warnings += second.warnings
-        train, validation = audit.examples, second.examples
-    else:
-        train, validation = _split(audit.examples, options)
-    audit.warnings += encoder.warnings
-    return Prepared(audit, flatten(train), flatten(validation), len(validation))
+def audit(data: Prepared, options: Options) -> Audit:
+    sets = list(zip(data.datasets, data.examples.sets, strict=True))
+    findings = [Finding(problem) for pair in sets for problem in _about_set(*pair, options)]
+    findings += [*_about_examples(data, options), *map(Finding, _about_settings(data, options))]
+    refusals = [problem for pair in sets if (problem := _refuse_set(*pair, data.cutoff, options))]
+    too_long = np.flatnonzero(data.examples.column("length") > data.cutoff)
+    if options.long_examples == "refuse" and len(too_long):
+        lengths = {"cutoff": data.cutoff, "needed": data.examples.column("length").max()}
+        refusals.append(_finding(data.examples, too_long, "long_refused", "cutoff_len", **lengths).problem)
+    if not len(data.train):
+        refusals.append(Problem("validation_takes_all", "val_size", total=len(data.validation)))
+    return Audit(findings, refusals[0] if refusals else None)
 
 
-def flatten(examples: list[list[Encoded]]) -> list[Encoded]:
-    return [sequence for example in examples for sequence in example]
+def too_many(faulty: int, rows: int, options: Options) -> bool:
+    return faulty > max(ALWAYS_TOLERATED, options.max_dropped_share * rows)
 
 
-def _audit(options: Options, key: str, encoder: Encoder, cutoff: int, progress: Progress | None) -> Audit:
-    audit = Audit(cutoff)
-    entries = list(_read(options, key, audit.warnings))
-    for entry in entries:
-        audit.rows += 1
-        try:
-            if isinstance(entry, Dropped):
-                audit.dropped.append(entry)
-            else:
-                _keep(audit, encoder.encode(entry.messages))
-        except Unusable as reason:
-            audit.dropped.append(Dropped(entry.file, entry.row, str(reason)))
-        if progress:
-            progress(audit.rows, len(entries))
-    _judge(audit, key, options.max_dropped_share)
-    return audit
+def _refuse_set(dataset: DataSet, encoded: EncodedSet, cutoff: int, options: Options) -> Problem | None:
+    rows, lengths = encoded.about["rows"], encoded.about["dropped_lengths"]
+    faulty = [row for row in encoded.dropped if row.code not in INTENDED] if len(encoded.index) else encoded.dropped
+    late = sum(row.code in ("beyond_cutoff", "too_long") for row in faulty)
+    refused = not len(encoded.index) or too_many(len(faulty), rows, options)
+    if late and (options.long_examples == "refuse" or (refused and 2 * late >= len(faulty))):
+        needed = max(*lengths, int(encoded.index["length"].max(initial=0)))
+        return Problem("cutoff_short", "cutoff_len", count=late, rows=rows, cutoff=cutoff, needed=needed)
+    if not refused:
+        return None
+    counts = {"dropped": len(faulty), "rows": rows, "reasons": describe_dropped(faulty)}
+    return Problem("too_many_dropped" if len(encoded.index) else "nothing_usable", dataset.option, **counts)
 
 
-def _read(options: Options, key: str, warnings: list[Problem]) -> Iterator[Example | Dropped]:
-    for name in getattr(options, key):
-        file = ExampleFile(data_file(name), key, options.columns, options.dataset_encoding)
-        roles, rows = file.roles(), list(file.rows)
-        warnings += file.warnings
-        if options.max_samples and options.max_samples < len(rows):
-            rows = random.Random(options.dataset_seed).sample(rows, options.max_samples)
-            rows.sort(key=lambda row: row.number)
-        yield from (file.example(row, roles, options.default_system) for row in rows)
+def _about_set(dataset: DataSet, encoded: EncodedSet, options: Options) -> Iterator[Problem]:
+    option, rows = dataset.option, encoded.about["rows"]
+    yield from (
+        Problem(warning["code"], warning["field"], **warning["values"]) for warning in encoded.about["warnings"]
+    )
+    if dropped := encoded.dropped:
+        yield Problem("rows_dropped", option, dropped=len(dropped), rows=rows, reasons=describe_dropped(dropped))
+    if dataset.count and rows < min(dataset.count, options.max_samples or dataset.count) and not options.streaming:
+        yield Problem("fewer_rows", option, name=dataset.name, rows=rows, count=dataset.count)
+    kinds = {layout["shape"]["kind"] for layout in encoded.about["layouts"].values()}
+    if "preference" in kinds:
+        yield Problem("chosen_only", option, name=dataset.name)
+    if "template" in kinds and not options.response_template:
+        yield Problem("template_all_trained", "response_template")
+    if options.response_template and not kinds & {"template", "text"}:
+        yield Problem("marker_unused", "response_template", name=dataset.name)
 
 
-def _keep(audit: Audit, sequences: list[Encoded]) -> None:
-    cut = [Encoded(whole.input_ids[: audit.cutoff], whole.labels[: audit.cutoff]) for whole in sequences]
-    kept = [sequence for sequence in cut if sequence.trained]
-    if not kept:
-        audit.lengths_needed.append(max(len(whole.input_ids) for whole in sequences))
-        raise Unusable("beyond_cutoff", cutoff=audit.cutoff)
-    audit.examples.append(kept)
-    audit.truncated += any(label != IGNORE for whole in sequences for label in whole.labels[audit.cutoff :])
+def _about_examples(data: Prepared, options: Options) -> Iterator[Finding]:
+    examples = data.examples
+    for remark, option in _REMARK_OPTIONS.items():
+        if len(found := _having(examples, remark)):
+            yield _finding(examples, found, remark, option, cutoff=data.cutoff, needed=examples.column("length").max())
+    count = examples.starts[len(options.dataset)]
+    prompts, wholes = examples.column("prompt"), examples.column("whole")
+    distinct = np.sort(np.unique(wholes[:count], return_index=True)[1])
+    if len(distinct) < count:
+        yield _finding(examples, np.setdiff1d(np.arange(count), distinct), "duplicates", "dataset")
+    _, firsts, groups, sizes = np.unique(prompts[distinct], return_index=True, return_inverse=True, return_counts=True)
+    by_prompt = np.argsort(firsts[groups], kind="stable")
+    if len(torn := distinct[by_prompt][sizes[groups][by_prompt] > 1]):
+        yield _finding(examples, torn, "conflicts", "dataset")
+    if len(seen := data.validation[np.isin(prompts[data.validation], prompts[data.train])]):
+        yield _finding(examples, seen, "overlap", "eval_dataset" if options.eval_dataset else "val_size")
 
 
-def _judge(audit: Audit, key: str, tolerated_share: float) -> None:
-    dropped = len(audit.dropped)
-    counts = {"dropped": dropped, "rows": audit.rows, "reasons": summarise(audit.dropped)}
-    if not audit.examples or dropped > max(ALWAYS_TOLERATED, tolerated_share * audit.rows):
-        if 2 * len(audit.lengths_needed) >= dropped:
-            lengths = {"cutoff": audit.cutoff, "needed": max(audit.lengths_needed)}
-            raise UserError(Problem("cutoff_short", "cutoff_len", count=len(audit.lengths_needed), **counts, **lengths))
-        raise UserError(Problem("too_many_dropped" if audit.examples else "nothing_usable", key, **counts))
-    if dropped:
-        audit.warnings.append(Problem("rows_dropped", key, **counts))
-    if audit.truncated:
-        audit.warnings.append(Problem("answers_cut", "cutoff_len", count=audit.truncated, cutoff=audit.cutoff))
+def _about_settings(data: Prepared, options: Options) -> Iterator[Problem]:
+    tokens, trained = (int(data.examples.column(name).sum()) for name in ("tokens", "trained"))
+    if options.cutoff_len != AUTO and data.cutoff < options.cutoff_len:
+        yield Problem("cutoff_held", "cutoff_len", wanted=options.cutoff_len, limit=data.cutoff)
+    if trained < FEW_TRAINED * tokens:
+        yield Problem("few_trained", "dataset", share=f"{trained / tokens:.2%}")
+    if options.loss_scale != "default" and not len(_having(data.examples, "scaled")):
+        yield Problem("no_rule_matched", "loss_scale")
+    if options.streaming:
+        yield Problem("stream_audited", "streaming", rows=f"{STREAM_AUDIT_ROWS:,}")
 
 
-def summarise(dropped: list[Dropped]) -> str:
-    """The commonest reasons, each with its first rows."""
-    parts = []
-    for (file, reason), count in Counter((row.file, row.reason) for row in dropped).most_common(3):
-        numbers = [str(row.row) for row in dropped if (row.file, row.reason) == (file, reason)][:5]
-        rows = ", ".join(numbers + ["…"] * (count > 5))
-        parts.append(text("reasons.at_row" if count == 1 else "reasons.at_rows", file=file, rows=rows, reason=reason))
-    return "; ".join(parts)
+def _having(examples: Examples, remark: str) -> np.ndarray:
+    return np.concatenate(
+        [one.having(remark) + start for one, start in zip(examples.sets, examples.starts, strict=False)]
+    )
 
 
-def _split(examples: list[list[Encoded]], options: Options) -> tuple[list[list[Encoded]], list[list[Encoded]]]:
-    total, size = len(examples), options.val_size
-    if size == AUTO:
-        count = 0 if total < 40 else min(max(round(0.05 * total), 8), 200)
-    else:
-        count = max(1, round(size * total)) if 0 < size < 1 else int(size)
-    if count >= total:
-        raise UserError(Problem("validation_takes_all", "val_size", count=count, total=total))
-    held = set(random.Random(options.dataset_seed).sample(range(total), count))
-    return [example for at, example in enumerate(examples) if at not in held], [examples[at] for at in sorted(held)]
+def _finding(examples: Examples, found: np.ndarray, code: str, option: str, **values: object) -> Finding:
+    first = {int(example): examples.row_of(example) for example in found[:ROWS_NAMED]}
+    problem = Problem(code, option, count=f"{len(found):,}", where=name_rows(first.values(), len(found)), **values)
+    return Finding(problem, [(example, str(row)) for example, (_, row) in first.items()])

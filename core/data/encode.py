@@ -1,4 +1,4 @@
-"""The one place where a conversation becomes tokens and labels.
+"""The one place where an example becomes tokens and loss weights.
 
 Loss falls on each answer and its end token. The spans are found in the rendered text, by rendering the conversation up
 to each answer, so they are right for any chat template.
@@ -6,133 +6,248 @@ to each answer, so they are right for any chat template.
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from jinja2 import TemplateError
+import xxhash
 
-from core.data.examples import Message, Unusable
+from core.config.options import Options
+from core.data.chat_template import BUILT_IN, ChatTemplate
+from core.data.examples import IGNORE, Conversation, Example, Passage, Tokens
+from core.data.fit import ANSWER, QUESTION, Fitter, with_thought
+from core.data.loss_scale import LossScale, Span, runs_of
+from core.data.rows import Unusable
 from core.problems import Problem, UserError
 
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase
 
-IGNORE = -100
 
-# For a model without a template. It uses only tokens that pretraining has taught.
-PLAIN_TEMPLATE = (
-    "{{ bos_token if bos_token and bos_token != eos_token else '' }}"
-    "{% for message in messages %}"
-    "{{ '### ' + message.role | capitalize + '\\n' + message.content }}"
-    "{{ eos_token + '\\n' if message.role == 'assistant' else '\\n' }}"
-    "{% endfor %}"
-    "{{ '### Assistant\\n' if add_generation_prompt else '' }}"
-)
-_SYSTEM, _QUESTION, _ANSWER = (
-    {"role": role, "content": f"Tuneboard{role}probe"} for role in ("system", "user", "assistant")
-)
+class Encoded(NamedTuple):
+    """`spans` are the stretches of tokens that are trained, each with its weight."""
 
-
-@dataclass(frozen=True)
-class Encoded:
     input_ids: list[int]
-    labels: list[int]
+    spans: list[Span]
 
     @property
-    def prompt_length(self) -> int:
-        """Tokens before the first trained one."""
-        return next(at for at, label in enumerate(self.labels) if label != IGNORE)
+    def weights(self) -> list[float]:
+        weights = [0.0] * len(self.input_ids)
+        for start, end, weight in self.spans:
+            weights[start:end] = [weight] * (end - start)
+        return weights
 
     @property
-    def trained(self) -> int:
-        return len(self.labels) - self.labels.count(IGNORE)
+    def labels(self) -> list[int]:
+        return [token if weight else IGNORE for token, weight in zip(self.input_ids, self.weights, strict=True)]
+
+    def cut(self, length: int) -> Encoded:
+        spans = [(start, min(end, length), weight) for start, end, weight in self.spans if start < length]
+        return Encoded(self.input_ids[:length], spans)
+
+
+@dataclass(slots=True)
+class Rendered:
+    """A sequence as text. Its spans are of characters, and `before` are tokens that precede it."""
+
+    text: str
+    spans: list[Span]
+    before: tuple[int, ...] = ()
 
 
 class Encoder:
-    def __init__(self, tokenizer: PreTrainedTokenizerBase) -> None:
-        self.tokenizer = tokenizer
-        self.warnings: list[Problem] = []
+    """Sets the tokenizer's chat template to the one in use, so that it is saved with the result."""
+
+    def __init__(self, tokenizer: PreTrainedTokenizerBase, options: Options, today: datetime | None = None) -> None:
         if not tokenizer.is_fast:
             raise UserError(Problem("tokenizer_no_offsets", "model_name_or_path"))
         if not tokenizer.eos_token:
             raise UserError(Problem("tokenizer_no_end", "model_name_or_path"))
-        if not tokenizer.chat_template:
-            tokenizer.chat_template = PLAIN_TEMPLATE
-            self.warnings.append(Problem("plain_template", "model_name_or_path"))
-        try:
-            _, found, after = self._render([_QUESTION, _ANSWER]).rpartition(_ANSWER["content"])
-        except Unusable as reason:
-            raise UserError(Problem("template_broken", "model_name_or_path", reason=reason)) from None
-        if not found:
-            raise UserError(Problem("template_drops_answer", "model_name_or_path"))
-        specials = [token for token in tokenizer.get_added_vocab() if token.strip() and token in after]
-        self.end_token: str = min(specials, key=lambda t: (after.index(t), -len(t)), default=tokenizer.eos_token)
-        self._ending = after[: after.index(self.end_token)] + self.end_token if specials else self.end_token
-        self._keeps_system = self._renders_system()
+        self.tokenizer, self._options, self._scale = tokenizer, options, LossScale(options.loss_scale)
+        # A call also clears any truncation and padding that were saved in the tokenizer's file.
+        self._start = tuple(token for token in tokenizer("a")["input_ids"][:1] if token == tokenizer.bos_token_id)
+        self._size, self._eos, self._bos = len(tokenizer), tokenizer.eos_token, tokenizer.bos_token
+        self._lacks_template = not tokenizer.chat_template and not options.chat_template
+        option = "chat_template" if options.chat_template else "model_name_or_path"
+        tokenizer.chat_template = self._choose_template()
+        source = tokenizer.get_chat_template()
+        self._today = today or datetime.now()
+        self._dated = f"{self._today:%F}" if "strftime_now" in source else ""
+        self._template = ChatTemplate(source, tokenizer.special_tokens_map, self._today, option)
+        self._find_ending(option)
+        self._fitter = Fitter(self._template, options.tools_prompt)
 
     @property
     def end_token_id(self) -> int:
         return self.tokenizer.convert_tokens_to_ids(self.end_token)
 
-    def encode(self, messages: list[Message]) -> list[Encoded]:
+    def fingerprint(self) -> str:
+        """Of all that decides the tokens, other than the options."""
+        tokenizer = self.tokenizer
+        parts = (
+            tokenizer.backend_tokenizer.to_str(),
+            tokenizer.chat_template,
+            tokenizer.special_tokens_map,
+            self._dated,
+        )
+        return xxhash.xxh3_128_hexdigest(repr(parts).encode())
+
+    def encode(self, example: Example) -> list[Encoded]:
         """One sequence; or several, where the template rewrites an answer once later turns follow it."""
-        messages = self._fit_system(messages)
-        sequences: list[tuple[str, list[tuple[int, int]]]] = []
-        for at in reversed(range(len(messages))):
-            if messages[at]["role"] == "assistant":
-                rendered, start, end = self._answer_span(messages[: at + 1])
-                if sequences and sequences[-1][0].startswith(rendered[:end]):
-                    sequences[-1][1].append((start, end))
-                else:
-                    sequences.append((rendered, [(start, end)]))
-        return [self._tokenize(rendered, spans) for rendered, spans in reversed(sequences)]
+        return self.tokenize([self.render(example, set())])[0]
 
-    def _answer_span(self, messages: list[Message]) -> tuple[str, int, int]:
-        """The text of the conversation, and the part of it that the model must generate for the last message."""
-        prompt, whole = self._render(messages[:-1], add_generation_prompt=True), self._render(messages)
-        answer, start = messages[-1]["content"], len(prompt)
-        end = whole.rfind(self.end_token, start)
-        # A generation prompt may open the answer for the model, as with <think>.
-        opener = prompt.rstrip()[prompt.rfind("<") :]
-        if opener.endswith(">") and answer.lstrip().startswith(opener):
-            answer = answer.lstrip().removeprefix(opener).lstrip()
-        if whole.startswith(prompt) and end >= 0 and _squeeze(answer) in _squeeze(whole[start:end]):
-            return whole, start, end + len(self.end_token)
-        # The template writes a finished answer differently from how it asks for one. Train what generation will meet.
-        whole = prompt + answer + self._ending
-        return whole, start, len(whole)
+    def render(self, example: Example, remarks: set[str]) -> list[Rendered] | Tokens:
+        """Adds to `remarks` the codes of what the user should know."""
+        if isinstance(example, Tokens):
+            if not all(0 <= token < self._size for token in example.ids):
+                raise Unusable("foreign_ids", size=self._size)
+            return example
+        if isinstance(example, Passage):
+            answer = example.answer.removesuffix(self._eos)
+            whole, start = example.prompt + answer + self._eos, len(example.prompt)
+            spans = self._weighted(whole, start, start + len(answer), len(whole), 1.0, remarks)
+            sequences = [Rendered(whole, spans, () if self._start and whole.startswith(self._bos) else self._start)]
+        else:
+            sequences = self._render_conversation(self._fitter.fit(example, remarks), remarks)
+        if self._options.train_on_prompt:
+            for earlier, sequence in zip([Rendered("", []), *sequences], sequences, strict=False):
+                sequence.spans = _with_prompts(sequence, len(_shared(earlier.text, sequence.text)))
+        return sequences
 
-    def _tokenize(self, rendered: str, spans: list[tuple[int, int]]) -> Encoded:
-        tokens = self.tokenizer(rendered, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
-        ids = tokens["input_ids"]
-        labels = [
-            token if at and any(right > start and left < end for start, end in spans) else IGNORE
-            for at, (token, (left, right)) in enumerate(zip(ids, tokens["offset_mapping"], strict=True))
+    def tokenize(self, examples: list[list[Rendered] | Tokens]) -> list[list[Encoded]]:
+        """In one call to the tokenizer, which uses every core."""
+        texts = [sequence.text for example in examples if isinstance(example, list) for sequence in example]
+        encodings = iter(self.tokenizer.backend_tokenizer.encode_batch(texts, add_special_tokens=False))
+        return [
+            [_to_tokens(sequence, next(encodings)) for sequence in example]
+            if isinstance(example, list)
+            else [Encoded(example.ids, _trained(runs_of([*map(float, example.trained)])))]
+            for example in examples
         ]
-        return Encoded(ids, labels)
 
-    def _render(self, messages: list[Message], add_generation_prompt: bool = False) -> str:
+    def question_in(self, prompt: str) -> str:
+        """For showing a prompt: without what the template puts around a lone question."""
+        before, _, after = self._template.render([QUESTION], None, True).partition(QUESTION["content"])
+        return prompt.removeprefix(before).removesuffix(after)
+
+    def _choose_template(self) -> Any:
+        tokenizer, chosen = self.tokenizer, "plain" if self._lacks_template else self._options.chat_template
+        if chosen in BUILT_IN:
+            return BUILT_IN[chosen].jinja(tokenizer.get_added_vocab(), self._bos if self._start else "", self._eos)
+        if chosen and "{" not in chosen:
+            raise UserError(Problem("template_unknown", "chat_template", name=chosen, known=", ".join(BUILT_IN)))
+        return chosen or tokenizer.chat_template
+
+    def _find_ending(self, option: str) -> None:
         try:
-            return self.tokenizer.apply_chat_template(
-                messages, tokenize=False, add_generation_prompt=add_generation_prompt
-            )
-        except TemplateError as error:
-            raise Unusable("template_refuses", reason=error) from None
+            probe = self._template.render([QUESTION, ANSWER])
+        except Unusable as reason:
+            raise UserError(Problem("template_broken", option, reason=reason)) from None
+        if ANSWER["content"] not in probe or QUESTION["content"] not in probe:
+            raise UserError(Problem("template_drops_answer", option))
+        assert self._dated or probe == self.tokenizer.apply_chat_template([QUESTION, ANSWER], tokenize=False)
+        after = probe.rpartition(ANSWER["content"])[2]
+        specials = [token for token in self.tokenizer.get_added_vocab() if token.strip() and token in after]
+        self.end_token: str = min(specials, key=lambda token: (after.index(token), -len(token)), default=self._eos)
+        self._ending = after[: after.index(self.end_token)] + self.end_token if specials else self.end_token
 
-    def _renders_system(self) -> bool:
-        try:
-            return _SYSTEM["content"] in self._render([_SYSTEM, _QUESTION], add_generation_prompt=True)
-        except Unusable:
-            return False
+    def _render_conversation(self, conversation: Conversation, remarks: set[str]) -> list[Rendered]:
+        if self._lacks_template:
+            remarks.add("plain_template")
+        messages = conversation.messages
+        sequences: list[Rendered] = []
+        for at in [len(messages) - 1] if self._options.mask_history else reversed(range(len(messages))):
+            if self.end_token in messages[at]["content"]:
+                remarks.add("end_token_in_text")
+            if messages[at]["role"] == "assistant":
+                whole, start, closing, end = self._answer(messages[: at + 1], conversation.tools, remarks)
+                spans = self._weighted(whole, start, closing, end, messages[at].get("weight", 1.0), remarks)
+                if sequences and sequences[-1].text.startswith(whole[:end]):
+                    sequences[-1].spans[:0] = spans
+                else:
+                    sequences.append(Rendered(whole, spans))
+        return sequences[::-1]
 
-    def _fit_system(self, messages: list[Message]) -> list[Message]:
-        if self._keeps_system or messages[0]["role"] != "system":
-            return messages
-        if not any(warning.code == "system_in_user" for warning in self.warnings):
-            self.warnings.append(Problem("system_in_user", "model_name_or_path"))
-        system, first, *rest = messages
-        return [{"role": "user", "content": f"{system['content']}\n\n{first['content']}"}, *rest]
+    def _answer(self, messages: list[dict[str, Any]], tools: Any, remarks: set[str]) -> tuple[str, int, int, int]:
+        """The conversation's text, the last message's start in it, and its end token's start and end."""
+        prompt, whole = self._template.render(messages[:-1], tools, True), self._template.render(messages, tools)
+        last, start = messages[-1], len(prompt)
+        if "tool_calls" in last:
+            if not whole.startswith(prompt):
+                shared = _shared(prompt, whole)
+                whole = prompt + whole[shared.rfind("<") if shared.rfind("<") > shared.rfind(">") else len(shared) :]
+            if not _holds(whole[start:], last["content"]):
+                remarks.add("text_beside_call")
+            closing = whole.rfind(self.end_token, start)  # Some templates end a call with another token.
+            end = closing + len(self.end_token) if closing >= 0 else len(whole.rstrip())
+            return whole, start, closing if closing >= 0 else end, end
+        closing = whole.rfind(self.end_token, start)
+        if (
+            closing < 0
+            or not whole.startswith(prompt)
+            or not _holds(whole[start:closing], _after(prompt, last["content"]))
+        ):
+            # The template writes a finished answer differently from how it asks for one. Train what generation meets.
+            whole = prompt + _after(prompt, with_thought(last)) + self._ending
+            closing = len(whole) - len(self.end_token)
+        return whole, start, closing, closing + len(self.end_token)
+
+    def _weighted(self, whole: str, start: int, closing: int, end: int, weight: float, remarks: set[str]) -> list[Span]:
+        """No rule reaches the end token, so the model always learns to stop."""
+        parts = self._scale.spans(whole[start:closing]) if self._scale.has_rules else None
+        if parts is None:
+            return [(start, end, weight)]
+        remarks.add("scaled")
+        return [(start + left, start + right, weight * scale) for left, right, scale in parts] + [
+            (closing, end, weight)
+        ]
 
 
-def _squeeze(passage: str) -> str:
-    return "".join(passage.split())
+def _after(prompt: str, answer: str) -> str:
+    """A generation prompt may open the answer for the model, as with <think>."""
+    opener = prompt.rstrip()[prompt.rfind("<") :]
+    if opener.endswith(">") and answer.lstrip().startswith(opener):
+        return answer.lstrip().removeprefix(opener).lstrip()
+    return answer
+
+
+def _shared(one: str, other: str) -> str:
+    """What both texts start with."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return one[: next((at for at, (left, right) in pairs if left != right), len(other))]
+
+
+def _holds(rendered: str, words: str) -> bool:
+    return words in rendered or "".join(words.split()) in "".join(rendered.split())
+
+
+def _with_prompts(sequence: Rendered, start: int) -> list[Span]:
+    """Weight 1 for all that lies between the answers, from `start` on."""
+    spans = []
+    for span in sequence.spans:
+        spans += [(start, span[0], 1.0), span] if start < span[0] else [span]
+        start = span[1]
+    return spans
+
+
+def _to_tokens(sequence: Rendered, encoding: Any) -> Encoded:
+    """A token across an answer's start belongs to the answer, and one across two weights to the later."""
+    ids, shift = encoding.ids, len(sequence.before)
+    spans: list[Span] = []
+    for start, end, weight in sequence.spans:
+        if start < end:
+            first, last = encoding.char_to_token(start), encoding.char_to_token(end)
+            if first is None:  # Some tokenizers leave spaces out of their offsets.
+                first = bisect_left(encoding.offsets, True, key=lambda offsets: offsets[1] > start)
+            if last is None or encoding.token_to_chars(last)[0] < end:
+                last = len(ids) if end == len(sequence.text) else bisect_left(encoding.offsets, (end, end + 1))
+            if spans and spans[-1][1] > first + shift:
+                spans[-1] = (spans[-1][0], first + shift, spans[-1][2])
+            spans.append((first + shift, last + shift, weight))
+    return Encoded([*sequence.before, *ids] if shift else ids, _trained(spans))
+
+
+def _trained(spans: list[Span]) -> list[Span]:
+    """Nothing predicts the first token."""
+    return [(max(start, 1), end, weight) for start, end, weight in spans if weight and max(start, 1) < end]

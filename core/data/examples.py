@@ -1,181 +1,154 @@
-"""Normalise the rows of a file, whatever their shape, to conversations."""
+"""Normalise a row, whatever its shape, to one of three kinds of example."""
 
-import json
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from itertools import chain, islice
-from pathlib import Path
+from functools import lru_cache
 from typing import Any
 
-from core.data.read import Row, column_key, open_source
-from core.data.shapes import assign_roles, expected_columns
-from core.locale import text
-from core.problems import Problem, UserError
+from core.config.options import Options
+from core.data.cells import as_list, as_text, as_text_or_json, unquoted
+from core.data.conversation import Message, MessageReader, alternate, read_tools
+from core.data.rows import Row, Unusable, column_key
+from core.data.shapes import SLOT, VERDICTS, Shape
 
-Message = dict[str, str]
-HEAD_ROWS = 200
-
-_SPEAKERS = {
-    **dict.fromkeys(("user", "human"), "user"),
-    **dict.fromkeys(("assistant", "gpt", "bot", "model", "ai"), "assistant"),
-    **dict.fromkeys(("system", "developer"), "system"),
-}
-# Training a message without these would teach something else than the row says.
-_UNSUPPORTED = ("tools", "tool_calls", "function_call", "reasoning_content", "images")
+IGNORE = -100
+_PLACEHOLDER = re.compile(r"\{\{(name|author|NAME|AUTHOR)\}\}")
+_key = lru_cache(maxsize=1024)(column_key)
 
 
-@dataclass(frozen=True)
-class Example:
-    file: str
-    row: int
+@dataclass(slots=True)
+class Conversation:
     messages: list[Message]
+    tools: list[dict[str, Any]] | None = None
 
 
-@dataclass(frozen=True)
-class Dropped:
-    file: str
-    row: int
-    reason: str
+@dataclass(slots=True)
+class Passage:
+    """Text that no chat template touches. Plain text has no prompt."""
+
+    prompt: str
+    answer: str
 
 
-class Unusable(Exception):
-    """A row cannot be trained on; the message is the reason."""
-
-    def __init__(self, reason: str, /, **values: object) -> None:
-        super().__init__(text(f"reasons.{reason}", **values))
-
-
-class ExampleFile:
-    """A data file, opened: its columns, and its rows as examples."""
-
-    def __init__(self, path: Path, field: str, mapping: Mapping[str, str], encoding: str | None = None) -> None:
-        source = open_source(path, field, expected_columns(mapping), encoding)
-        self.name = path.name
-        self.warnings = source.warnings
-        head = list(islice(source.rows, HEAD_ROWS))
-        self.rows: Iterator[Row] = chain(head, source.rows)
-        self.columns = list({column_key(name): name for row in head for name in row.cells}.values())
-        if not self.columns:
-            faults = [Problem("data_unreadable", field, file=self.name, row=r.number, reason=r.fault) for r in head]
-            raise UserError(faults[0] if head and head[0].fault else Problem("data_empty", field, file=self.name))
-        self._mapping = mapping
-
-    def roles(self) -> dict[str, str]:
-        return assign_roles(self.columns, self._mapping, self.name)
-
-    def example(self, row: Row, roles: Mapping[str, str], default_system: str | None) -> Example | Dropped:
-        if row.fault:
-            return Dropped(self.name, row.number, row.fault)
-        cells = {column_key(name): value for name, value in row.cells.items()}
-        try:
-            _refuse_unsupported(cells)
-            messages = _conversation({role: cells.get(key) for role, key in roles.items()}, default_system)
-        except Unusable as reason:
-            return Dropped(self.name, row.number, str(reason))
-        return Example(self.name, row.number, messages)
+@dataclass(slots=True)
+class Tokens:
+    ids: list[int]
+    trained: list[bool]
 
 
-def _conversation(cells: Mapping[str, Any], default_system: str | None) -> list[Message]:
-    if "messages" in cells:
-        turns = _turns(cells["messages"])
-    else:
-        prompt, response = cells["prompt"], cells["response"]
-        query = _text(cells.get("query"))
-        turns = _history(cells.get("history"))
-        turns += _turns(prompt) if _is_turns(prompt) else [("user", _text(prompt))]
-        if query.strip():
-            turns[-1] = (turns[-1][0], "\n".join(filter(None, [turns[-1][1], query])))
-        turns += _turns(response) if _is_turns(response) else [("assistant", _text(response))]
-    if not turns or turns[0][0] != "system":
-        turns.insert(0, ("system", _text(cells.get("system"))))
-    if not turns[0][1].strip():
-        turns[0] = ("system", default_system or "")
-    return _alternate(turns if turns[0][1] else turns[1:])
+Example = Conversation | Passage | Tokens
 
 
-def _alternate(turns: list[tuple[str, str]]) -> list[Message]:
-    """Join a speaker's consecutive turns, and end on the last answer."""
-    messages: list[Message] = []
-    for role, content in turns:
-        if not content.strip():
-            raise Unusable("no_answer" if role == "assistant" else "no_prompt")
-        if messages and messages[-1]["role"] == role:
-            messages[-1]["content"] += "\n\n" + content
-        elif role == "system" and messages:
-            raise Unusable("late_system")
-        elif role == "assistant" and not any(message["role"] == "user" for message in messages):
-            raise Unusable("no_prompt")
-        else:
-            messages.append({"role": role, "content": content})
-    while messages and messages[-1]["role"] != "assistant":
-        messages.pop()
-    if not messages:
+class Normaliser:
+    """`remarks` collects the codes of what the user should know about the last row."""
+
+    def __init__(self, shape: Shape, tags: Mapping[str, str], options: Options) -> None:
+        self._shape, self._options, self._messages = shape, options, MessageReader(tags)
+        self._names = {"name": options.model_name, "author": options.model_author}
+        makers: dict[str, Callable[[dict[str, Any]], Example]] = {
+            "tokens": self._tokens,
+            "text": self._text,
+            "template": self._templated,
+        }
+        self._make = makers.get(shape.kind, self._talk)
+        self.remarks: set[str] = set()
+
+    def example(self, row: Row) -> Example:
+        self.remarks = set()
+        cells = {_key(name): value for name, value in row.cells.items()}
+        return self._make({role: cells.get(key) for role, key in self._shape.roles.items()})
+
+    def _talk(self, cells: dict[str, Any]) -> Conversation:
+        if cells.get("images"):
+            raise Unusable("not_only_text")
+        if "kto_tag" in cells and not _is_good(cells["kto_tag"]):
+            raise Unusable("marked_bad")
+        turns = self._history(cells["history"]) if "history" in cells else []
+        if "messages" in cells:
+            turns += self._messages.read(cells["messages"])
+        elif "prompt" in cells:
+            turns += self._said("user", cells["prompt"])
+            if (query := as_text_or_json(cells.get("query"))).strip():
+                turns[-1]["content"] = "\n".join(filter(None, [turns[-1]["content"], query]))
+        if "response" in cells or "chosen" in cells:
+            answer = self._said("assistant", cells.get("chosen", cells.get("response")))
+            turns = answer if answer[0]["role"] in ("system", "user") else turns + answer  # It may repeat the prompt.
+        if reasoning := as_text(cells.get("reasoning")).strip():
+            turns[-1]["reasoning_content"] = reasoning
+        system = turns.pop(0)["content"] if turns and turns[0]["role"] == "system" else as_text(cells.get("system"))
+        if system := system if system.strip() else self._options.default_system:
+            turns.insert(0, {"role": "system", "content": system})
+        for turn in turns:
+            turn["content"] = self._named(turn["content"])
+        return Conversation(alternate(turns), read_tools(cells["tools"]) or None if "tools" in cells else None)
+
+    def _said(self, role: str, value: Any) -> list[Message]:
+        if not isinstance(value, str) and self._messages.holds_messages(value):
+            return self._messages.read(value)
+        return [{"role": role, "content": as_text_or_json(value)}]
+
+    def _history(self, value: Any) -> list[Message]:
+        pairs = as_list(value, "bad_history")
+        if self._messages.holds_messages(pairs):
+            return self._messages.read(pairs)
+        if not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
+            raise Unusable("bad_history")
+        roles = ("user", "assistant")
+        return [
+            {"role": role, "content": as_text(said)} for pair in pairs for role, said in zip(roles, pair, strict=True)
+        ]
+
+    def _text(self, cells: dict[str, Any]) -> Passage:
+        whole, marker = self._named(as_text(cells["text"])), self._options.response_template
+        if not marker:
+            return _passage("", whole)
+        prompt, found, answer = whole.rpartition(marker)
+        if not found:
+            raise Unusable("no_marker")
+        if marker in prompt:
+            self.remarks.add("marker_repeats")
+        return _passage(prompt + marker, answer)
+
+    def _templated(self, cells: dict[str, Any]) -> Passage:
+        """The marker is found in the template, so a cell that happens to hold it changes nothing."""
+        template, marker = self._options.data_formatter_template or "", self._options.response_template
+        at = SLOT.sub(lambda slot: "\0" * len(slot[0]), template).index(marker) + len(marker) if marker else 0
+        filled = {slot: self._named(as_text_or_json(value)) for slot, value in cells.items()}
+        if (slots := SLOT.findall(template[at:])) and not any(filled[slot].strip() for slot in slots):
+            raise Unusable("no_answer")
+        return _passage(*(SLOT.sub(lambda slot: filled[slot[1]], part) for part in (template[:at], template[at:])))
+
+    def _tokens(self, cells: dict[str, Any]) -> Tokens:
+        ids = as_list(cells["input_ids"], "bad_ids")
+        labels = unquoted(cells.get("labels")) or ids
+        present = unquoted(cells.get("attention_mask")) or [1] * len(ids)
+        if not all(isinstance(row, list) and len(row) == len(ids) for row in (labels, present)):
+            raise Unusable("bad_labels")
+        if not all(type(token) is int for token in ids):
+            raise Unusable("bad_ids")
+        kept = [(token, label) for token, label, there in zip(ids, labels, present, strict=True) if there]
+        if any(label not in (token, IGNORE) for token, label in kept):
+            raise Unusable("bad_labels")
+        return Tokens([token for token, _ in kept], [label != IGNORE for _, label in kept])
+
+    def _named(self, words: str) -> str:
+        if "{{" not in words:
+            return words
+        words = _PLACEHOLDER.sub(lambda found: self._names[found[1].lower()] or found[0], words)
+        if _PLACEHOLDER.search(words):
+            self.remarks.add("placeholders")
+        return words
+
+
+def _passage(prompt: str, answer: str) -> Passage:
+    if not answer.strip():
         raise Unusable("no_answer")
-    return messages
+    return Passage(prompt, answer)
 
 
-def _is_turns(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and isinstance(value[0], dict) and "role" in value[0]
-
-
-def _turns(value: Any) -> list[tuple[str, str]]:
-    turns = []
-    for message in _list(value):
-        if not isinstance(message, dict):
-            raise Unusable("not_messages")
-        _refuse_unsupported(message)
-        speaker = str(message.get("role", message.get("from")))
-        if column_key(speaker) not in _SPEAKERS:
-            raise Unusable("unknown_speaker", speaker=speaker[:40])
-        if message.get("weight", "1") not in ("1", "1.0", None):
-            raise Unusable("unsupported", key="weight")
-        turns.append((_SPEAKERS[column_key(speaker)], _content(message.get("content", message.get("value")))))
-    return turns
-
-
-def _history(value: Any) -> list[tuple[str, str]]:
-    pairs = _list(value)
-    if _is_turns(pairs):
-        return _turns(pairs)
-    if not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
-        raise Unusable("bad_history")
-    return [(role, _text(said)) for pair in pairs for role, said in zip(("user", "assistant"), pair, strict=True)]
-
-
-def _list(value: Any) -> list[Any]:
-    """A table's cell holds a list as JSON text."""
-    if isinstance(value, str) and value.strip():
-        with suppress(json.JSONDecodeError, RecursionError):
-            value = json.loads(value, parse_int=str, parse_float=str)
-    if isinstance(value, list):
-        return value
-    if _text(value).strip():
-        raise Unusable("not_messages")
-    return []
-
-
-def _content(value: Any) -> str:
-    if isinstance(value, list) and all(isinstance(part, dict) and part.get("type") == "text" for part in value):
-        return "".join(_text(part.get("text")) for part in value)
-    return _text(value)
-
-
-def _text(value: Any) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return json.dumps(value)
-    if not isinstance(value, str):
-        raise Unusable("not_text")
-    try:
-        value.encode()
-    except UnicodeEncodeError:
-        raise Unusable("half_character") from None
-    return value
-
-
-def _refuse_unsupported(entry: Mapping[str, Any]) -> None:
-    for key in _UNSUPPORTED:
-        if entry.get(key) not in (None, "", "[]", []):
-            raise Unusable("unsupported", key=key)
+def _is_good(value: Any) -> bool:
+    verdict = VERDICTS.get(as_text(value).strip().lower())
+    if verdict is None:
+        raise Unusable("bad_verdict")
+    return verdict

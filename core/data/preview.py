@@ -1,47 +1,55 @@
-"""A quick look at a data file, without a tokenizer: for the form, and for refusing a Start at once."""
+"""A quick look at the start of a local set, without a tokenizer: for the form, and for refusing a Start at once."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
 
-from core.data.audit import summarise
-from core.data.examples import Dropped, Example, ExampleFile
+from core.config.options import Options
+from core.data.examples import Example
+from core.data.findings import Dropped, describe_dropped
+from core.data.rows import Row
+from core.data.sets import DataSet
+from core.data.shapes import Shape, columns_of
+from core.data.source import HEAD_ROWS, Source
 from core.problems import Problem, UserError
 
-PREVIEW_ROWS = 20_000
+PREVIEW_ROWS = 2000
+_SHOWN_ROWS = 3
 
 
 @dataclass(frozen=True)
 class Preview:
-    """Of the first `PREVIEW_ROWS` rows. `error` is set when the file was read but cannot be used as it is."""
+    """`error` is set when the rows were read but their columns are not understood."""
 
-    file: str
-    columns: list[str]
-    error: Problem | None
-    roles: dict[str, str]
+    name: str
+    columns: list[str] = field(default_factory=list)
+    head: list[Row] = field(default_factory=list)
+    error: Problem | None = None
+    shape: Shape | None = None
     rows: int = 0
     first: Example | None = None
-    warnings: tuple[Problem, ...] = ()
+    warnings: list[Problem] = field(default_factory=list)
 
 
-def preview(
-    path: Path, field: str, mapping: Mapping[str, str], encoding: str | None, rows: int = PREVIEW_ROWS
-) -> Preview:
-    file = ExampleFile(path, field, mapping, encoding)
+def preview(dataset: DataSet, options: Options, rows: int = PREVIEW_ROWS) -> Preview:
+    """A set on the Hub is not looked at: that takes a download."""
+    if dataset.hub:
+        return Preview(dataset.entry)
+    source = Source(dataset, options)
+    name = source.names[0] if len(source.names) == 1 else dataset.name
+    head = list(islice(source.rows(source.names[0]), HEAD_ROWS))
+    columns, shown = columns_of(head), [row for row in head if not row.fault][:_SHOWN_ROWS]
     try:
-        roles = file.roles()
+        shape = source.layout(source.names[0], head).shape
     except UserError as error:
-        return Preview(file.name, file.columns, error.problems[0], {})
+        if not columns:
+            raise
+        return Preview(name, columns, shown, error.problems[0])
     first, dropped, count = None, [], 0
-    for row in islice(file.rows, rows):
-        count += 1
-        entry = file.example(row, roles, None)
-        if isinstance(entry, Dropped):
-            dropped.append(entry)
-        else:
-            first = first or entry
-    warnings = [*file.warnings]
-    if dropped:
-        warnings.append(Problem("rows_dropped", field, dropped=len(dropped), rows=count, reasons=summarise(dropped)))
-    return Preview(file.name, file.columns, None, roles, count, first, tuple(warnings))
+    for entry in islice(source.entries(), rows):
+        count, first = count + 1, first or entry.example
+        if entry.example is None:
+            dropped.append(Dropped(source.names[entry.file], entry.row.number, entry.reason, *entry.remarks))
+    skipped = [
+        Problem("rows_dropped", dataset.option, dropped=len(dropped), rows=count, reasons=describe_dropped(dropped))
+    ]
+    return Preview(name, columns, shown, None, shape, count, first, source.warnings + skipped * bool(dropped))

@@ -36,3 +36,8 @@ def compare(actual: torch.Tensor, expected: torch.Tensor, dtype: str) -> Compari
         same_top_token=(actual.argmax(-1) == expected.argmax(-1)).float().mean().item(),
         positions=len(expected),
     )
+
+
+def is_nearer(actual: torch.Tensor, base: torch.Tensor, expected: torch.Tensor) -> bool:
+    """Whether the export is plainly nearer to the base than to the trained model. In 16 bits, both may be allowed."""
+    return bool((actual - base).abs().mean() < 0.5 * (actual - expected).abs().mean())

@@ -8,12 +8,15 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
+import psutil
+
 from core.diagnosis import diagnose, diagnose_death
-from core.export.staging import staging_dir
 from core.launch.outcome import Outcome
 from core.problems import Failure, Problem
 from core.runs.checkpoints import remove_unsealed
@@ -42,6 +45,7 @@ def supervise(run: RunFolder, life: int) -> Outcome:
         worker.send_signal(signal.SIGKILL if killed else number)
         with suppress(OSError):
             run.update(state=State.STOPPING)
+    _end_stragglers()
     if outcome := Outcome.load(run):
         return outcome
     if killed:
@@ -60,7 +64,7 @@ def conclude(run: RunFolder, life: int, outcome: Outcome) -> None:
             remove_unsealed(run)
         shutil.rmtree(run.unfinished, ignore_errors=True)
         if record["kind"] == "export":
-            shutil.rmtree(staging_dir(record), ignore_errors=True)
+            shutil.rmtree(record["staging"], ignore_errors=True)
         run.outcome.unlink(missing_ok=True)
         if outcome.state == State.FINISHED:
             run.complete.touch()
@@ -68,10 +72,30 @@ def conclude(run: RunFolder, life: int, outcome: Outcome) -> None:
         os.close(life)
 
 
+def _end_stragglers() -> None:
+    """A data loader's processes outlive their worker by some seconds, and hold the life lock that they inherited."""
+
+    def others() -> Iterator[psutil.Process]:
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, ProcessLookupError, PermissionError):
+                if os.getpgid(process.pid) == os.getpid() != process.pid and process.status() != psutil.STATUS_ZOMBIE:
+                    yield process
+
+    while stragglers := list(others()):
+        for process in stragglers:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        time.sleep(0.02)
+
+
 def _worker_environment() -> dict[str, str]:
     """One process uses one GPU; TRL refuses to start when it sees several."""
     first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
-    return _KEEP_PAGES | dict(os.environ) | {"CUDA_VISIBLE_DEVICES": first, "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
+    return (
+        _KEEP_PAGES
+        | dict(os.environ)
+        | {"CUDA_VISIBLE_DEVICES": first, "HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_DATASETS_DISABLE_PROGRESS_BARS": "1"}
+    )
 
 
 def main() -> int:

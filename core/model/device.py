@@ -1,11 +1,18 @@
 """The device that a worker computes on: whichever accelerator torch finds, else the CPU."""
 
+import os
 import platform
+import shutil
+import sysconfig
 from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import psutil
 import torch
+
+from core.problems import Failure, Problem
 
 GIB = 2**30
 
@@ -35,6 +42,13 @@ class Device:
     @property
     def is_cpu(self) -> bool:
         return self.kind == "cpu"
+
+    def check_toolchain(self) -> None:
+        """TRL's loss is a Triton kernel on these devices, and Triton compiles its launcher when it first runs."""
+        if self.kind in ("cuda", "xpu") and find_spec("triton"):
+            compiler = os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang")
+            if not compiler or not Path(sysconfig.get_path("include"), "Python.h").exists():
+                raise Failure(Problem("no_compiler"))
 
     def describe(self) -> dict[str, Any]:
         return {

@@ -10,6 +10,7 @@ from typing import Any
 
 from core.config.options import Options
 from core.diagnosis import causes, find_shortage, first_line
+from core.files import digest
 from core.problems import Failure, Problem, UserError
 
 FIELD = "model_name_or_path"
@@ -29,6 +30,16 @@ class ModelSource:
         """For `from_pretrained`, beside `name`."""
         pinned = {"revision": self.commit, "local_files_only": not self.trust_remote_code} if self.commit else {}
         return {"trust_remote_code": self.trust_remote_code, **pinned}
+
+    @staticmethod
+    def saved_in(folder: Path, options: Options) -> "ModelSource":
+        return ModelSource(str(folder), folder, None, options.trust_remote_code)
+
+    def fingerprint(self) -> str:
+        """Of the weights: a Hub model's commit, or the hashes of a folder's files."""
+        if self.commit:
+            return self.commit
+        return "".join(map(digest, sorted(self.folder.glob("*.safetensors")) or sorted(self.folder.glob(_WEIGHTS[1]))))
 
 
 def check_model(options: Options) -> None:

@@ -1,5 +1,6 @@
 """Make a loaded model trainable in the way that `finetuning_type` asks."""
 
+import torch
 from peft import LoraConfig, get_peft_model
 from torch import nn
 from transformers import PreTrainedModel, set_seed
@@ -8,8 +9,19 @@ from transformers.pytorch_utils import Conv1D
 from core.config.options import Options
 from core.problems import Problem, UserError
 
+_TWIN_DISTANCE = 0.05  # of the usual distance. SmolLM2's <|im_end|>: 0.016 in the base model, 0.15 once tuned.
 
-def apply_tuner(model: PreTrainedModel, options: Options) -> nn.Module:
+
+@torch.no_grad()
+def is_untrained(model: PreTrainedModel, token: int) -> bool:
+    """Tokens that pretraining never met have nearly the same output row. No adapter beneath can tell them apart."""
+    rows = model.get_output_embeddings().weight
+    distances = torch.cat([(part.float() - rows[token].float()).norm(dim=1) for part in rows.split(8192)])
+    return bool(distances.kthvalue(2).values < _TWIN_DISTANCE * distances.median())
+
+
+def apply_tuner(model: PreTrainedModel, options: Options, tokens: list[int]) -> nn.Module:
+    """LoRA also trains the embedding rows of `tokens`."""
     if options.finetuning_type == "full":
         return model
     head = model.get_output_embeddings()
@@ -20,7 +32,11 @@ def apply_tuner(model: PreTrainedModel, options: Options) -> nn.Module:
         if not any(f".{name}".endswith(f".{target}") for name in layers):
             known = ", ".join(dict.fromkeys(name.rpartition(".")[2] for name in layers))
             raise UserError(Problem("unknown_target", "lora_target", target=target, known=known))
+    embedding = model.get_input_embeddings()
+    tables = [embedding] if head.weight is embedding.weight else [embedding, head]  # PEFT follows a tie by itself.
+    rows = {name: tokens for name, module in model.named_modules() if any(module is table for table in tables)}
     config = LoraConfig(
+        trainable_token_indices=rows if tokens else None,
         task_type="CAUSAL_LM",
         r=options.lora_rank,
         lora_alpha=_whole_if_possible(options.lora_alpha),
@@ -30,7 +46,10 @@ def apply_tuner(model: PreTrainedModel, options: Options) -> nn.Module:
         revision=options.model_revision,
     )
     set_seed(options.seed)
-    return get_peft_model(model, config)
+    tuned = get_peft_model(model, config)
+    if tokens:  # TRL reads the output layer's bias, which PEFT's wrapper does not pass on.
+        object.__setattr__(model.get_output_embeddings(), "bias", head.bias)
+    return tuned
 
 
 def _whole_if_possible(alpha: object) -> float:

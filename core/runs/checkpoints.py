@@ -1,19 +1,19 @@
 """Which checkpoints are whole. A checkpoint counts only once its seal, written last, lists its files."""
 
-import hashlib
 import json
 import re
 import shutil
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-import xxhash
-
-from core.files import sync_file, write_json
+from core.files import digest, sync_file, write_json
 from core.runs.folder import RunFolder
 
 SEAL = "checkpoint.json"
+_UNSEALED = (SEAL, "README.md", "training_args.bin")  # nothing reads the last two
+_FOR_RESUMING = (".pt", ".pth", "trainer_state.json")
 
 
 @dataclass(frozen=True)
@@ -24,24 +24,30 @@ class Checkpoint:
     def seal(self, progress: dict[str, Any]) -> None:
         """`progress` is Tuneboard's own part of the resumable state."""
         files = {}
-        for file in sorted(path for path in self.path.rglob("*") if path.is_file() and path.name != SEAL):
+        for file in sorted(path for path in self.path.rglob("*") if path.is_file() and path.name not in _UNSEALED):
             sync_file(file)
-            files[str(file.relative_to(self.path))] = {"bytes": file.stat().st_size, "xxh3": _digest(file)}
+            files[str(file.relative_to(self.path))] = {"bytes": file.stat().st_size, "xxh3": digest(file)}
         write_json(self.path / SEAL, {"files": files, "progress": progress})
 
     def progress(self) -> dict[str, Any]:
         return json.loads((self.path / SEAL).read_bytes())["progress"]
 
-    def is_whole(self, *, thorough: bool = False) -> bool:
-        """Compares sizes; `thorough` compares contents too."""
+    def is_whole(self, *, thorough: bool = False, weights_only: bool = False) -> bool:
+        """Compares sizes; `thorough` compares contents too. An export can do without the optimizer's state."""
         try:
             return all(
                 (self.path / name).stat().st_size == sealed["bytes"]
-                and (not thorough or _digest(self.path / name) == sealed["xxh3"])
+                and (not thorough or digest(self.path / name) == sealed["xxh3"])
                 for name, sealed in json.loads((self.path / SEAL).read_bytes())["files"].items()
+                if not (weights_only and name.endswith(_FOR_RESUMING))
             )
         except (OSError, ValueError, KeyError):
             return False
+
+    def set_aside(self) -> Path:
+        """What is left of a damaged checkpoint may still be of use."""
+        names = (self.path.with_name(f"damaged-{n}-{self.path.name}") for n in count(1))
+        return self.path.rename(next(name for name in names if not name.exists()))
 
     def remove(self) -> None:
         (self.path / SEAL).unlink(missing_ok=True)
@@ -58,16 +64,11 @@ def all_checkpoints(run: RunFolder) -> list[Checkpoint]:
     return [checkpoint_at(run, step) for step in sorted(int(name[1]) for name in names if name)]
 
 
-def whole_checkpoints(run: RunFolder) -> list[Checkpoint]:
-    return [checkpoint for checkpoint in all_checkpoints(run) if checkpoint.is_whole()]
+def whole_checkpoints(run: RunFolder, *, weights_only: bool = False) -> list[Checkpoint]:
+    return [checkpoint for checkpoint in all_checkpoints(run) if checkpoint.is_whole(weights_only=weights_only)]
 
 
 def remove_unsealed(run: RunFolder) -> None:
     for checkpoint in all_checkpoints(run):
         if not (checkpoint.path / SEAL).exists():
             checkpoint.remove()
-
-
-def _digest(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, xxhash.xxh3_64).hexdigest()

@@ -11,7 +11,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from core.files import write_json
+from core.files import lock_file, write_json
 from core.problems import ExitCode, Problem, UserError
 
 FORMAT_VERSION = 1
@@ -63,6 +63,10 @@ class RunFolder:
     def probes(self) -> Path:
         """A few encoded examples, so that an export can be verified when the data has gone."""
         return self.path / "probes.json"
+
+    @property
+    def dropped_rows(self) -> Path:
+        return self.path / "dropped_rows.csv"
 
     @property
     def complete(self) -> Path:
@@ -160,10 +164,3 @@ class RunFolder:
         except BlockingIOError:
             return True
         return False
-
-
-@contextmanager
-def lock_file(path: Path) -> Iterator[None]:
-    with path.open("a") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        yield

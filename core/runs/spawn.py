@@ -33,7 +33,7 @@ def launch(run: RunFolder, record: Record, environment: Mapping[str, str] | None
         **(environment or {}),
     }
     # The run works in its own folder, where the user's relative cache paths would mean something else.
-    for name in ("HF_HOME", "HF_HUB_CACHE", "HF_TOKEN_PATH"):
+    for name in ("HF_HOME", "HF_HUB_CACHE", "HF_TOKEN_PATH", "HF_DATASETS_CACHE", "TUNEBOARD_CACHE"):
         if variables.get(name):
             variables[name] = os.path.abspath(os.path.expanduser(variables[name]))  # noqa: PTH100, PTH111
     life = run.take_life_lock()

@@ -7,18 +7,18 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from core.config.access import Access, data_file
+from core.config.access import Access
 from core.config.check import asked, check_options, ineffective
 from core.config.options import ExportOptions, Options
 from core.config.yaml_text import dump_config, read_config
-from core.data.examples import HEAD_ROWS
 from core.data.preview import preview
+from core.data.sets import all_sets, locate
 from core.model.source import check_model
 from core.problems import Problem, UserError
 from core.runs.checkpoints import whole_checkpoints
 from core.runs.folder import FORMAT_VERSION, LIVE, Record, RunFolder, State, now
 from core.runs.spawn import launch
-from core.runs.workspace import Workspace, slug
+from core.runs.workspace import OWN_FOLDERS, Workspace, slug
 
 Environment = Mapping[str, str] | None
 
@@ -26,33 +26,29 @@ Environment = Mapping[str, str] | None
 def start_training(
     workspace: Workspace, values: Mapping[str, Any], access: Access, environment: Environment = None
 ) -> RunFolder:
-    options = access.locate(check_options(values))
-    for key in ("dataset", "eval_dataset"):
-        for name in getattr(options, key) or []:
-            if error := preview(data_file(name), key, options.columns, options.dataset_encoding, HEAD_ROWS).error:
-                raise UserError(error)
-    check_model(options)
+    options = locate(check_options(values), access)
+    refuse_at_once(options)
     warnings = ineffective(options)
     with workspace.locked():
-        stem = data_file(options.dataset[0]).stem
+        stem = all_sets(options)[0].name
         name = options.run_name or (options.output_dir.name if options.output_dir else workspace.next_run_name(stem))
         run = RunFolder(options.output_dir or workspace.runs_dir / slug(name))
-        warnings += _vacate(run, options)
-        record = _new_record("train", name) | {
+        warnings += _vacate(run, options, workspace)
+        record = new_record("train", name) | {
             "model": options.model_name_or_path,
             "dataset": options.dataset,
             "finetuning_type": options.finetuning_type,
             "warnings": [warning.as_json() for warning in warnings],
         }
         workspace.link(run)
-        _create(run, asked(options), record, environment)
+        create_job(run, asked(options), record, environment)
     return run
 
 
 def start_export(run: RunFolder, target: str | Path, checkpoint: int | None, access: Access) -> RunFolder:
     """Without a checkpoint, exports the final result; or, of a run that has none, its newest checkpoint."""
     record = run.record()
-    steps = [whole.step for whole in whole_checkpoints(run)]
+    steps = [whole.step for whole in whole_checkpoints(run, weights_only=True)]
     warnings = []
     if checkpoint is None and record["state"] != State.FINISHED:
         if not steps:
@@ -69,8 +65,19 @@ def start_export(run: RunFolder, target: str | Path, checkpoint: int | None, acc
         number = len(list(run.path.glob("jobs/*"))) + 1
         job = RunFolder(run.path / "jobs" / f"{number:03}-export")
         config = options.model_dump(mode="json")
-        _create(job, config, _new_record("export", job.path.name) | config | {"warnings": warnings}, None)
+        record = new_record("export", job.path.name) | config | {"warnings": warnings}
+        # A folder that exists may be a mount point or someone's current folder, so it is filled, not replaced.
+        place = options.export_dir if options.export_dir.exists() else options.export_dir.parent
+        create_job(job, config, record | {"staging": str(place / f".tuneboard-partial-{record['id']}")})
     return job
+
+
+def refuse_at_once(options: Options) -> None:
+    """What can be seen without a tokenizer or a download is said beside its field, and makes no folder."""
+    for dataset in all_sets(options):
+        if error := preview(dataset, options, rows=1).error:
+            raise UserError(error)
+    check_model(options)
 
 
 def stored_options(run: RunFolder) -> Options:
@@ -78,12 +85,12 @@ def stored_options(run: RunFolder) -> Options:
     return check_options(read_config(run.resolved if run.resolved.exists() else run.config))
 
 
-def _new_record(kind: str, name: str) -> Record:
+def new_record(kind: str, name: str) -> Record:
     identity = {"format_version": FORMAT_VERSION, "id": secrets.token_hex(6), "kind": kind, "name": name}
-    return identity | {"state": State.QUEUED, "created_at": now(), "summary": None}
+    return identity | {"state": State.QUEUED, "created_at": now(), "summary": None, "warnings": []}
 
 
-def _create(run: RunFolder, config: Mapping[str, Any], record: Record, environment: Environment) -> None:
+def create_job(run: RunFolder, config: Mapping[str, Any], record: Record, environment: Environment = None) -> None:
     run.path.mkdir(parents=True, exist_ok=True)
     try:
         run.config.touch(exist_ok=False)  # Of two workspaces that want one folder, only one gets it.
@@ -104,9 +111,15 @@ def _is_free(path: Path, field: str) -> bool:
     return not path.exists() or not any(path.iterdir())
 
 
-def _vacate(run: RunFolder, options: Options) -> list[Problem]:
+def _vacate(run: RunFolder, options: Options, workspace: Workspace) -> list[Problem]:
     """Make sure that the folder is free. An earlier run is moved aside, never deleted."""
     field = "output_dir" if options.output_dir else "run_name"
+    real = run.path.resolve()
+    # Deleting or replacing a run takes its whole folder, so nothing else may come to lie in one.
+    if outer := next((parent for parent in real.parents if RunFolder(parent).is_run()), None):
+        raise UserError(Problem("folder_in_run", field, path=run.path, run=outer))
+    if any((workspace.path / own).resolve().is_relative_to(real) for own in OWN_FOLDERS):
+        raise UserError(Problem("folder_is_workspaces", field, path=run.path))
     if _is_free(run.path, field):
         return []
     if not run.is_run():
@@ -115,8 +128,8 @@ def _vacate(run: RunFolder, options: Options) -> list[Problem]:
         raise UserError(Problem("folder_has_live_run", field, path=run.path))
     if not options.overwrite_output_dir:
         raise UserError(Problem("folder_has_run", field, path=run.path))
-    real = run.path.resolve()
-    for name in (options.model_name_or_path, *options.dataset, *(options.eval_dataset or [])):
+    files = [file for dataset in all_sets(options) for file in dataset.files.values()]
+    for name in (options.model_name_or_path, *map(str, files)):
         if Path(name).is_absolute() and Path(name).resolve().is_relative_to(real):
             raise UserError(Problem("folder_has_input", field, path=run.path, input=name))
     aside = real.parent / ".replaced" / f"{real.name}-{datetime.now():%Y%m%d-%H%M%S-%f}"

@@ -13,9 +13,11 @@ from pathlib import Path
 
 import platformdirs
 
-from core.files import replace_file
+from core.files import lock_file, replace_file
 from core.problems import Problem, UserError
-from core.runs.folder import Record, RunFolder, lock_file
+from core.runs.folder import Record, RunFolder
+
+OWN_FOLDERS = ("runs", "links", "uploads", "exports", "checks")
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,8 @@ class Workspace:
     def locate(given: Path | None = None) -> "Workspace":
         chosen = given or os.environ.get("TUNEBOARD_HOME") or platformdirs.user_data_path("tuneboard")
         path = Path(chosen).expanduser().absolute()
-        if path.is_file():
-            raise UserError(Problem("workspace_is_file", path=path))
+        if file := next((part for part in (path, *path.parents) if part.is_file()), None):
+            raise UserError(Problem("workspace_is_file", path=file))
         return Workspace(path)
 
     @property

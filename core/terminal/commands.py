@@ -1,6 +1,7 @@
 """One function for each command, named after it. They call what the dashboard's buttons call."""
 
 import json
+import os
 import re
 import shlex
 from argparse import Namespace
@@ -11,15 +12,18 @@ from typing import Any
 from core.config.access import Access
 from core.config.check import check_options, ineffective
 from core.config.yaml_text import apply_overrides, read_config
+from core.data.findings import Finding
+from core.data.sets import locate
+from core.locale import text
 from core.model.source import fetch_description
 from core.problems import ExitCode, Problem, UserError
 from core.runs import control, log
 from core.runs.folder import RunFolder, State
-from core.runs.start import start_export, start_training
+from core.runs.start import refuse_at_once, start_export, start_training
 from core.runs.status import Status
 from core.runs.workspace import Workspace
-from core.terminal.follow import StopSignals, follow
-from core.terminal.report import print_runs, print_warning, say
+from core.terminal.follow import StopSignals, counting, follow
+from core.terminal.report import print_audit, print_runs, print_warning, say
 
 
 def train(workspace: Workspace, args: Namespace) -> int:
@@ -29,19 +33,23 @@ def train(workspace: Workspace, args: Namespace) -> int:
 
 def check(workspace: Workspace, args: Namespace) -> int:
     values, access = _config(args)
-    options = access.locate(check_options(values))
+    options = locate(check_options(values), access)
+    os.environ |= {"HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+    refuse_at_once(options)
     source = fetch_description(options)
-    from core.train.inputs import prepare_inputs  # It loads transformers, which the other commands can do without.
+    from core.data.report import full_report  # These load numpy and transformers, which other commands can do without.
+    from core.train.inputs import prepare_inputs
 
-    audit = prepare_inputs(options, source).data.audit
-    audit.warnings += ineffective(options)
-    report = audit.as_json()
+    with counting(text("phases.tokenizing")) as progress:
+        inputs = prepare_inputs(options, source, progress)
+    inputs.audit.findings.extend(map(Finding, ineffective(options)))
+    report = full_report(inputs.data, inputs.audit, options)
     if args.json:
         print(json.dumps(report))
     else:
-        for warning in audit.warnings:
-            print_warning(warning.as_json())
-        say("checked", **report)
+        print_audit(report)
+    if inputs.audit.refusal:
+        raise UserError(inputs.audit.refusal)
     return ExitCode.OK
 
 

@@ -2,7 +2,8 @@
 
 import signal
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from rich.progress import BarColumn, Progress, TextColumn
 
@@ -34,7 +35,7 @@ def follow(run: RunFolder, signals: list[int]) -> int:
     """Returns the run's exit code."""
     columns = (
         TextColumn("{task.description}", markup=False),
-        BarColumn(),
+        BarColumn(None),
         TextColumn("{task.fields[detail]}", markup=False),
     )
     warned, printed_phase, printed_at = 0, None, 0.0
@@ -60,6 +61,14 @@ def follow(run: RunFolder, signals: list[int]) -> int:
     return status.record["exit_code"]
 
 
+@contextmanager
+def counting(activity: str) -> Iterator[Callable[[int, int], None]]:
+    """A progress bar for work in this process."""
+    with Progress(console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False) as bar:
+        task = bar.add_task(activity, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total or None)
+
+
 def _relay(run: RunFolder, number: int) -> None:
     with suppress(UserError):  # It has just ended by itself.
         if number == signal.SIGTERM:
@@ -69,5 +78,9 @@ def _relay(run: RunFolder, number: int) -> None:
 
 
 def _detail(status: Status) -> str:
-    measures = [text(f"cli.{key}", **status.latest) for key in ("loss", "throughput") if key in status.latest]
+    measures = [
+        text(f"cli.{key}", **status.latest)
+        for key in ("loss", "throughput")[: 1 + (err.width >= 100)]
+        if key in status.latest
+    ]
     return " · ".join(filter(None, [status.position, *measures, status.time_left]))

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from pathlib import PurePath
 from typing import Any
 
 from rich.console import Console
@@ -45,9 +46,28 @@ def print_runs(statuses: list[Status]) -> None:
     for status in statuses:
         record, loss = status.record, status.latest.get("loss")
         steps = f"{status.step}/{status.total_steps}" if status.total_steps else ""
-        cells = (record["name"], record["state"], steps, "" if loss is None else f"{loss:.4f}", record["model"])
+        cells = (
+            record["name"],
+            record["state"],
+            steps,
+            "" if loss is None else f"{loss:.4f}",
+            PurePath(record["model"]).name,
+        )
         table.add_row(*(Text(plain(cell)) for cell in cells))
     Console(width=None if out.is_terminal else 500).print(table)
+
+
+def print_audit(report: dict[str, Any]) -> None:
+    for file in report["files"]:
+        columns = ", ".join(f"{role}={column}" for role, column in file["columns"].items())
+        say("file", file=file["file"], shape=text(f"data.shapes.{file['shape']}"), columns=columns)
+        if file["unused"]:
+            say("unused", columns=", ".join(file["unused"]))
+    say("checked", **report)
+    if report["lengths"]:
+        say("lengths", cutoff=report["cutoff_len"], **report["lengths"])
+    for finding in report["findings"]:
+        print_warning(finding)
 
 
 def print_ending(run: RunFolder, record: Record) -> None:

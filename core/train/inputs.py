@@ -1,13 +1,16 @@
-"""Everything that a run needs before its weights: the model's description, and the data as tokens."""
+"""Everything that a run needs before its weights: the model's description, and the data encoded and audited."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from transformers import PreTrainedConfig
 
 from core.config.options import Options
-from core.data.audit import Prepared, Progress, prepare
+from core.data.audit import Audit, audit
 from core.data.encode import Encoder
-from core.model.loading import context_limit, load_config, load_tokenizer
+from core.data.prepare import Prepared, prepare
+from core.data.store import Progress
+from core.model.description import context_limit, load_config, load_tokenizer
 from core.model.source import ModelSource
 
 
@@ -16,9 +19,11 @@ class Inputs:
     config: PreTrainedConfig
     encoder: Encoder
     data: Prepared
+    audit: Audit
 
 
-def prepare_inputs(options: Options, source: ModelSource, progress: Progress | None = None) -> Inputs:
+def prepare_inputs(options: Options, source: ModelSource, progress: Progress, today: datetime | None = None) -> Inputs:
     config = load_config(source)
-    encoder = Encoder(load_tokenizer(source))
-    return Inputs(config, encoder, prepare(options, encoder, context_limit(config), progress))
+    encoder = Encoder(load_tokenizer(source), options, today)
+    data = prepare(options, encoder, context_limit(config), progress)
+    return Inputs(config, encoder, data, audit(data, options))

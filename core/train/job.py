@@ -1,7 +1,9 @@
 """A training job, from its options to its saved model."""
 
+import math
 import shutil
 from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -13,19 +15,24 @@ from transformers.utils import logging
 from core import __version__
 from core.config.options import Options
 from core.config.yaml_text import dump_config
-from core.data.audit import Prepared
+from core.data.encode import Encoded, Encoder
+from core.data.prepare import mix_strategy
+from core.data.report import counts, write_dropped
+from core.data.stream import Stream
 from core.files import replace_file, sync_file, write_json
 from core.launch.job import Job, Stopped
 from core.model.device import GIB, Device
 from core.model.loading import load_model, stop_on
-from core.model.source import fetch_description, fetch_weights
-from core.model.tuners import apply_tuner
+from core.model.source import FIELD, ModelSource, fetch_description, fetch_weights
+from core.model.tuners import apply_tuner, is_untrained
 from core.problems import Failure, Problem, UserError
 from core.runs import log
-from core.runs.checkpoints import Checkpoint, all_checkpoints
+from core.runs.checkpoints import all_checkpoints
 from core.runs.folder import RunFolder
 from core.runs.start import stored_options
 from core.train.callbacks import FiniteCallback, FlowCallback, NothingLeft, SealCallback
+from core.train.continuity import pin, rewind
+from core.train.feed import from_disk, from_stream
 from core.train.inputs import Inputs, prepare_inputs
 from core.train.log_callback import LogCallback
 from core.train.plots import draw_plots
@@ -43,27 +50,37 @@ def run(job: Job) -> None:
     check_extra_args(options)
     source = fetch_description(options)
     job.phase("tokenizing")
-    inputs = prepare_inputs(options, source, partial(job.phase, "tokenizing"))
-    _record_data(job, inputs.data)
-    checkpoint = _rewind(job)
+    began = datetime.fromisoformat(job.run.stored()["created_at"])
+    inputs = prepare_inputs(options, source, partial(job.phase, "tokenizing"), began)
+    _record_data(job, inputs, options)
     fetch_weights(source, options, partial(job.phase, "downloading"))
 
     job.phase("loading")
+    if options.finetuning_type == "lora":
+        pin(job, "model", source.fingerprint(), Problem("base_changed", FIELD, model=source.name))
+    checkpoint = rewind(job)
     device = Device.find(options.use_cpu)
+    device.check_toolchain()
     resolver = Resolver(options.model_copy(update={"model_revision": source.commit}))
-    base = load_model(source, resolver.precision(device))
-    options = _resolve(job, resolver, base, inputs, device)
-    stop_on(base, inputs.encoder.end_token_id)
-    model = apply_tuner(base, options)
-    _check_disk(job.run, model)
+    whole = (
+        ModelSource.saved_in(checkpoint.path, options) if checkpoint and options.finetuning_type == "full" else source
+    )
+    base = load_model(whole, resolver.precision(device))
+    options, steps = _resolve(job, resolver, base, inputs, device)
+    model = _tune(job, base, inputs.encoder, options)
+    _check_disk(job.run, model, options, steps)
 
     assert isinstance(options.logging_steps, int) and isinstance(options.save_total_limit, int)
     logger = LogCallback(job, device, options.logging_steps, checkpoint.progress() if checkpoint else {})
     validated = [event["current_steps"] for event in log.read_all(job.run.trainer_log) if "eval_loss" in event]
     flow = FlowCallback(job, options.eval_first_step is True, max(validated, default=0))
     callbacks = [FiniteCallback(), logger, SealCallback(job, logger, options.save_total_limit), flow]
-    trainer = build_trainer(job.run, options, device, model, inputs.encoder.tokenizer, inputs.data, callbacks)
-    flow.validate = trainer.evaluate if inputs.data.validation else None
+    data = inputs.data
+    stream = Stream(data, options, inputs.encoder) if options.streaming else None
+    train = from_stream(stream) if stream else from_disk(data.examples, data.train)
+    validation = from_disk(data.examples, data.validation) if len(data.validation) else None
+    trainer = build_trainer(job.run, options, device, model, inputs.encoder.tokenizer, train, validation, callbacks)
+    flow.validate = trainer.evaluate if validation else None
     try:
         with suppress(NothingLeft):
             trainer.train(resume_from_checkpoint=str(checkpoint.path) if checkpoint else None)
@@ -80,53 +97,58 @@ def run(job: Job) -> None:
         job.say("aborted", step=trainer.state.global_step)
         raise Stopped
     _save_result(job.run, trainer, base)
-    job.warn(*doubts(summary))
+    job.warn(*doubts(summary), *(stream.warnings() if stream else []))
     job.say("finished")
 
 
-def _record_data(job: Job, data: Prepared) -> None:
-    fingerprint = data.fingerprint()
-    earlier = job.run.stored().get("data")
-    if earlier and earlier["fingerprint"] != fingerprint and all_checkpoints(job.run):
-        raise UserError(Problem("data_changed", "dataset"))
-    audit = data.audit.as_json()
-    counts = {key: audit[key] for key in ("rows", "examples", "truncated", "tokens", "trained_tokens")}
-    counts |= {"dropped": len(audit["dropped"]), "validation": data.held_out}
-    job.run.update(data=counts | {"fingerprint": fingerprint})
-    job.say("data", **counts)
-    job.warn(*data.audit.warnings)
-    probes = sorted((data.validation or data.train)[:50], key=lambda sequence: len(sequence.input_ids))[:_PROBES]
-    write_json(job.run.probes, [{"input_ids": p.input_ids, "prompt_length": p.prompt_length} for p in probes])
+def _record_data(job: Job, inputs: Inputs, options: Options) -> None:
+    data = inputs.data
+    pin(job, "data", data.fingerprint(options.streaming), Problem("data_changed", "dataset"))
+    if dropped := sum(len(encoded.dropped) for encoded in data.examples.sets):
+        write_dropped(data, job.run.dropped_rows)
+    if inputs.audit.refusal:
+        raise UserError(inputs.audit.refusal)
+    job.run.update(data=counts(data, options) | {"dropped": dropped})
+    job.say("data", **counts(data, options))
+    job.warn(*(finding.problem for finding in inputs.audit.findings))
+    some = [data.examples.sequences_of(example)[0] for example in (*data.validation[:50], *data.train[:_PROBES])[:50]]
+    probes = sorted(some[: len(data.validation) or None], key=lambda sequence: len(sequence.input_ids))[:_PROBES]
+    write_json(job.run.probes, [{"input_ids": p.input_ids, "prompt_length": _prompt_length(p)} for p in probes])
 
 
-def _rewind(job: Job) -> Checkpoint | None:
-    """Find the newest whole checkpoint, and take the folder back to it."""
-    found = None
-    for checkpoint in reversed(all_checkpoints(job.run)):
-        if checkpoint.is_whole(thorough=True):
-            found = checkpoint
-            job.say("resuming", step=found.step)
-            break
-        job.warn(Problem("checkpoint_damaged", step=checkpoint.step))
-        checkpoint.remove()
-    log.rewind(job.run.trainer_log, found.step if found else 0)
-    job.run.update(summary=None)
-    return found
+def _prompt_length(sequence: Encoded) -> int:
+    """Text that is trained throughout is continued from its middle."""
+    start = sequence.spans[-1 if sequence.spans[0][0] == 1 else 0][0]
+    return start if start > 1 else (len(sequence.input_ids) + 1) // 2
 
 
-def _resolve(job: Job, resolver: Resolver, base: PreTrainedModel, inputs: Inputs, device: Device) -> Options:
+def _tune(job: Job, base: PreTrainedModel, encoder: Encoder, options: Options) -> nn.Module:
+    stop_on(base, encoder.end_token_id)
+    untrained = options.finetuning_type == "lora" and is_untrained(base, encoder.end_token_id)
+    if untrained:
+        job.warn(Problem("end_token_trained", FIELD, token=encoder.end_token))
+    return apply_tuner(base, options, [encoder.end_token_id] if untrained else [])
+
+
+def _resolve(
+    job: Job, resolver: Resolver, base: PreTrainedModel, inputs: Inputs, device: Device
+) -> tuple[Options, int]:
+    """Returns the options without any `auto`, and the number of steps."""
     config, data = inputs.config.get_text_config(), inputs.data
     work = Workload(
         parameters=base.num_parameters(),
         layers=config.num_hidden_layers,
         hidden_size=config.hidden_size,
         intermediate_size=getattr(config, "intermediate_size", None) or 4 * config.hidden_size,
-        train_sequences=len(data.train),
-        validation_sequences=len(data.validation),
-        longest=max(len(sequence.input_ids) for sequence in (*data.train, *data.validation)),
+        train_sequences=len(data.examples.sequence_numbers(data.train)),
+        validation_sequences=len(data.examples.sequence_numbers(data.validation)),
+        longest=data.cutoff
+        if resolver.options.streaming
+        else min(data.cutoff, int(data.examples.column("length").max())),
     )
-    resolver.choose("cutoff_len", data.audit.cutoff, "cutoff")
-    resolver.choose("val_size", float(0 if resolver.options.eval_dataset else data.held_out), "validation")
+    resolver.choose("cutoff_len", data.cutoff, "cutoff")
+    resolver.choose("val_size", float(0 if resolver.options.eval_dataset else len(data.validation)), "validation")
+    resolver.choose("mix_strategy", mix_strategy(resolver.options), "mixing")
     resolver.learning(work)
     resolver.memory(work, device)
     steps = resolver.schedule(work)
@@ -135,12 +157,15 @@ def _resolve(job: Job, resolver: Resolver, base: PreTrainedModel, inputs: Inputs
     versions = {"tuneboard": __version__} | {library: version(library) for library in _LIBRARIES}
     job.run.update(auto=choices, total_steps=steps, versions=versions, hardware=device.describe())
     job.say("plan", steps=steps, device=device.kind, dtype=resolver.options.dtype, rate=resolver.options.learning_rate)
-    return resolver.options
+    return resolver.options, steps
 
 
-def _check_disk(run: RunFolder, model: nn.Module) -> None:
-    """Find out now, not after hours, that a checkpoint (weights and Adam's moments) and the result cannot be saved."""
-    needed = 4 * sum(weight.nbytes for weight in model.parameters() if weight.requires_grad)
+def _check_disk(run: RunFolder, model: nn.Module, options: Options, steps: int) -> None:
+    """Find out now, not after hours, that the checkpoints (weights and Adam's moments) and the result will not fit."""
+    assert isinstance(options.save_steps, int) and isinstance(options.save_total_limit, int)
+    at_once = min(math.ceil(steps / options.save_steps), options.save_total_limit + 1)
+    to_come = max(at_once - len(all_checkpoints(run)), 1)
+    needed = (3 * to_come + 1) * sum(weight.nbytes for weight in model.parameters() if weight.requires_grad)
     free = shutil.disk_usage(run.path).free
     if free < needed:
         raise Failure(Problem("disk_too_small", needed=f"{needed / GIB:.2g}", free=f"{free / GIB:.2g}"))

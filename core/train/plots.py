@@ -34,6 +34,6 @@ def draw_plots(run: RunFolder) -> None:
 
 def _smooth(values: list[float]) -> list[float]:
     """A centred moving average, as on the page. Its window starts narrow, where the loss falls fastest."""
-    radius, sums = max(2, len(values) // 40), [0.0, *accumulate(values)]
+    radius, sums = min(len(values) // 8, max(2, len(values) // 40)), [0.0, *accumulate(values)]
     windows = ((at - min(radius, at), min(len(values), at + min(radius, at) + 1)) for at in range(len(values)))
     return [(sums[end] - sums[start]) / (end - start) for start, end in windows]

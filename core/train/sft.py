@@ -5,17 +5,18 @@ from difflib import get_close_matches
 from typing import Any
 
 import torch
-from datasets import Dataset
+from datasets import Dataset, IterableDataset
+from peft import PeftModel
 from transformers import PreTrainedTokenizerBase, PrinterCallback, TrainerCallback
 from trl import SFTConfig, SFTTrainer
 
 from core.config.options import OPTIONS, Options
-from core.data.audit import Prepared
-from core.data.encode import IGNORE, Encoded
-from core.diagnosis import first_line
+from core.data.examples import IGNORE
+from core.diagnosis import find_shortage, first_line
 from core.model.device import Device
 from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
+from core.train.feed import WEIGHTS, Collator
 from core.train.passes import Batch, split_batch
 
 
@@ -29,6 +30,10 @@ class SupervisedTrainer(SFTTrainer):
     def __init__(self, *, max_tokens_per_pass: int, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.remove_callback(PrinterCallback)
+        self.data_collator = Collator(self.data_collator)  # type: ignore[has-type]
+        # TRL's loss always takes the step's count of labels. Some models say otherwise, and then each pass would weigh
+        # the same whatever its length.
+        self.model_accepts_loss_kwargs = True
         self._max_tokens = max_tokens_per_pass
         self._validation_loss, self._validation_tokens = 0.0, 0
 
@@ -40,6 +45,17 @@ class SupervisedTrainer(SFTTrainer):
         losses = [SFTTrainer.training_step(self, model, part, num_items_in_batch) for part in passes]
         self.current_gradient_accumulation_steps = batches
         return torch.stack(losses).sum()
+
+    def compute_loss(self, model: torch.nn.Module, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> torch.Tensor:
+        """A token's weight multiplies its loss. The sum is still divided by the count of trained tokens."""
+        if (weights := inputs.pop(WEIGHTS, None)) is None:
+            return super().compute_loss(model, inputs, *args, **kwargs)
+
+        def weigh(module: torch.nn.Module, arguments: Any, output: Any) -> None:
+            output.log_probs = output.log_probs * weights[:, 1:]
+
+        with model.register_forward_hook(weigh):
+            return super().compute_loss(model, inputs, *args, **kwargs)
 
     def prediction_step(self, model: torch.nn.Module, inputs: Batch, *_: Any, **__: Any) -> tuple[Any, None, None]:
         for part in self._passes(inputs):
@@ -63,6 +79,11 @@ class SupervisedTrainer(SFTTrainer):
             except EvaluationCut:
                 return {}
 
+    def _load_from_checkpoint(self, *args: Any, **kwargs: Any) -> None:
+        """A whole model comes already loaded. The trainer would not undo the renaming of its keys, and skip those."""
+        if isinstance(self.model, PeftModel):
+            super()._load_from_checkpoint(*args, **kwargs)
+
     def create_model_card(self, *args: Any, **kwargs: Any) -> None:
         """TRL would put a card for a Hub repository in the run folder at every save."""
 
@@ -84,7 +105,8 @@ def build_trainer(
     device: Device,
     model: torch.nn.Module,
     tokenizer: PreTrainedTokenizerBase,
-    data: Prepared,
+    train: Dataset | IterableDataset,
+    validation: Dataset | None,
     callbacks: list[TrainerCallback],
 ) -> SupervisedTrainer:
     """`options` has no `auto` left."""
@@ -96,7 +118,7 @@ def build_trainer(
         "max_steps": options.max_steps or -1,
         "warmup_steps": options.warmup_ratio if options.warmup_steps is None else options.warmup_steps,
         "activation_checkpointing": options.gradient_checkpointing,
-        "eval_strategy": "steps" if data.validation else "no",
+        "eval_strategy": "steps" if validation else "no",
         "eval_steps": options.eval_steps,
         "per_device_eval_batch_size": options.per_device_train_batch_size,
         # Every step's loss is checked before anything is saved; LogCallback keeps to the user's `logging_steps`.
@@ -105,24 +127,25 @@ def build_trainer(
         "include_num_input_tokens_seen": "non_padding",
         "dataset_kwargs": {"skip_prepare_dataset": True},
         "max_length": None,
+        "remove_unused_columns": False,
         "pad_to_multiple_of": None if device.is_cpu else "auto",
         "dataloader_pin_memory": not device.is_cpu,
         "disable_tqdm": True,
     }
     try:
-        return SupervisedTrainer(
+        trainer = SupervisedTrainer(
             max_tokens_per_pass=options.max_tokens_per_pass,
             model=model,
             args=SFTConfig(**arguments | options.extra_args),
             processing_class=tokenizer,
-            train_dataset=_dataset(data.train),
-            eval_dataset=_dataset(data.validation) if data.validation else None,
+            train_dataset=train,
+            eval_dataset=validation,
             callbacks=callbacks,
         )
-    except (KeyError, TypeError, ValueError) as error:
+        trainer.create_optimizer()
+    except (ImportError, KeyError, RuntimeError, TypeError, ValueError) as error:
+        if find_shortage(error) or not (options.extra_args or isinstance(error, ValueError)):
+            raise
         field = "extra_args" if options.extra_args else None
         raise UserError(Problem("trainer_refuses", field, reason=first_line(error))) from error
-
-
-def _dataset(sequences: list[Encoded]) -> Dataset:
-    return Dataset.from_list([vars(sequence) for sequence in sequences])
+    return trainer

@@ -92,7 +92,7 @@ def test_upload_start_watch_restart_abort_resume_and_export(visit, dashboard, wo
     until(lambda: drawn(page) == list(range(1, 501)))
 
     page.locator("[data-action=export]").click()
-    expect(page.get_by_label("Folder")).to_have_value(f"exports/{run.path.name}")
+    expect(page.locator("#export-form").get_by_label("Folder")).to_have_value(f"exports/{run.path.name}")
     page.locator("#export-start").click()
     expect(page.locator("#export").get_by_role("progressbar")).to_be_visible()
     expect(page.locator("#export")).to_contain_text("Verified")
@@ -106,8 +106,10 @@ def test_upload_start_watch_restart_abort_resume_and_export(visit, dashboard, wo
 
 def test_the_form_explains_faults_beside_their_fields_and_follows_the_yaml(visit, workspace, model, tmp_path):
     page = visit()
+    choose_model(page, "HuggingFaceTB/SmolLM2-135M")
+    yaml_has(page, "SmolLM2-135M\n")
     press(page, "Start")
-    expect(page.locator("#field-dataset")).to_contain_text("dataset is missing")
+    expect(page.locator("#field-dataset")).to_contain_text("Data (dataset) is missing")
     box(page, "dataset").fill(str(write_jsonl(tmp_path / "outside.jsonl", ROWS)))
     expect(page.locator("#field-dataset")).to_contain_text("is outside the folders")
     press(page, "Try the example")
@@ -119,11 +121,13 @@ def test_the_form_explains_faults_beside_their_fields_and_follows_the_yaml(visit
     (tmp_path / "odd.csv").write_text(f"Frage;Antwort\n{MARKUP};b\n")
     drop(page, tmp_path / "odd.csv")
     for label, column in (("Prompt column", "Frage"), ("Answer column", "Antwort")):
-        page.get_by_label(label).click()
+        page.locator("#mapping").get_by_label(label).click()
         page.get_by_role("option", name=column).click()
         yaml_has(page, column)
     expect(page.locator("#verdict .tb-turn.user p")).to_have_text(MARKUP)
 
+    page.reload()
+    expect(page.locator("#verdict .tb-turn.user p")).to_have_text(MARKUP)
     page.get_by_role("radio", name="Full").check()
     expect(page.locator("#group-lora")).to_be_hidden()
     with page.expect_download() as download:
@@ -131,13 +135,17 @@ def test_the_form_explains_faults_beside_their_fields_and_follows_the_yaml(visit
     saved = yaml.safe_load(download.value.path().read_text())
     assert (saved["finetuning_type"], saved["num_train_epochs"], saved["columns"]["prompt"]) == ("full", 2, "Frage")
 
-    (tmp_path / "c.yaml").write_text(f"model_name_or_path: {model}\ndataset: example:support_tickets\nlora_rank: 4\n")
+    (tmp_path / "c.yaml").write_text(
+        f"# Mine\nmodel_name_or_path: {model}\ndataset: example:support_tickets\nlora_rank: 4\n"
+    )
     page.locator("#yaml-card input[type=file]").set_input_files(tmp_path / "c.yaml")
     expect(page.locator("#group-lora")).to_be_visible()
     expect(box(page, "lora_rank")).to_have_value("4")
     expect(box(page, "num_train_epochs")).to_have_value("")
 
     editor = page.locator("#yaml textarea")
+    expect(page.locator("#verdict")).to_contain_text("96 rows")
+    assert editor.input_value().startswith("# Mine")
     editor.fill(editor.input_value() + "cutof_len: 4\n")
     press(page, "Start")
     expect(page.locator("#refusal")).to_contain_text("Did you mean cutoff_len?")
@@ -146,6 +154,9 @@ def test_the_form_explains_faults_beside_their_fields_and_follows_the_yaml(visit
     press(page, "Start")
     expect(page.locator("[data-slot=failure]")).to_contain_text("Raise cutoff_len to")
     assert read_config(only_run(workspace).config)["lora_rank"] == "4"
+    press(page, "Clone and fix")
+    expect(page.locator("#field-cutoff_len input")).to_have_value("4")
+    expect(page.locator("#yaml-note")).to_contain_text("Raise cutoff_len to")
 
 
 def test_a_finished_run_can_be_explored_cloned_and_deleted(visit, workspace, config):
@@ -178,3 +189,33 @@ def test_a_finished_run_can_be_explored_cloned_and_deleted(visit, workspace, con
     press(page, "Delete")
     expect(page.get_by_text("No runs yet")).to_be_visible()
     assert not run.path.exists()
+
+
+def test_the_data_tab_maps_columns_audits_and_shows_what_is_trained(visit, model, tmp_path):
+    page = visit()
+    page.get_by_role("tab", name="Data").click()
+    expect(page.get_by_text("No data yet")).to_be_visible()
+    press(page, "Go to Train")
+    choose_model(page, model)
+    (tmp_path / "odd.csv").write_text(f"Frage;Antwort\nq;{MARKUP}\nblank;\ntwice;a\ntwice;b\n")
+    drop(page, tmp_path / "odd.csv")
+    press(page, "Check all rows on the Data tab")
+    expect(page.locator("#data-refusal")).to_contain_text("It has: Frage, Antwort")
+    expect(page.locator(".tb-rows td").nth(1)).to_have_text(MARKUP)
+    for label, column in (("Prompt column", "Frage"), ("Answer column", "Antwort")):
+        page.locator("#data-columns").get_by_label(label).click()
+        page.get_by_role("option", name=column).click()
+        yaml_has(page, column)
+
+    audit = page.locator("[data-slot=audit]")
+    expect(audit.get_by_role("progressbar")).to_be_visible()
+    expect(audit).to_contain_text("odd.csv, row 3: the answer is empty")
+    expect(page.locator(".tb-histogram")).to_be_visible()
+    trained = page.locator("[data-slot=example] .trained")
+    expect(trained.last).to_have_class("trained special")
+    assert "".join(trained.all_text_contents()) == MARKUP + "<|im_end|>"
+    press(page, "Show row 5")
+    expect(trained).to_have_text(["b", "<|im_end|>"])
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the dropped rows").click()
+    assert '""Frage"": ""blank""' in download.value.path().read_text()

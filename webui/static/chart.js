@@ -14,7 +14,7 @@ export function loadPlotly() {
 
 // A centred moving average, as in training_loss.png. A trailing one would lag behind a falling loss.
 function smooth({ x, y }) {
-  const radius = Math.max(2, Math.floor(y.length / 40));
+  const radius = Math.floor(Math.min(y.length / 8, Math.max(2, y.length / 40)));
   const sums = [0];
   for (const value of y) sums.push(sums.at(-1) + value);
   const mean = (from, to) => (sums[to] - sums[from]) / (to - from);
@@ -130,7 +130,7 @@ export class Chart {
       xaxis: {
         ...axis,
         title: { text: this.words.step, standoff: 6, font: { size: 12 } },
-        range: this.range ? [...this.range] : [0, this.total * 1.01],
+        range: this.range ? [...this.range] : [0, 1.01 * Math.min(this.total, Math.max(40, 1.5 * this.curves.loss.x.at(-1)))],
         showgrid: false,
         tickformat: ",~f",
         dtick: !this.range && this.total < 10 ? 1 : undefined,

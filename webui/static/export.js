@@ -13,6 +13,7 @@ export function mount(element) {
     return 250;
   });
   element.addEventListener("click", async ({ target }) => {
+    if ("copy" in target.dataset) navigator.clipboard.writeText(target.previousElementSibling.textContent);
     if (!target.dataset.job) return;
     const { refusal } = await ask("export/abort", { run: selected(), job: target.dataset.job });
     fill(element, { refusal });

@@ -40,16 +40,33 @@ function save(name, content) {
   URL.revokeObjectURL(link.href);
 }
 
+// On Enter, Gradio's dropdown takes the first suggestion that contains what was typed, which may be another model.
+function keepTypedModel() {
+  let picking = false;
+  const listen = (event) => {
+    if (!event.target.matches?.("#field-model_name_or_path input")) return;
+    if (event.key === "Enter" && !picking) event.stopPropagation(), event.target.blur();
+    picking = event.key.startsWith("Arrow");
+  };
+  addEventListener("keydown", listen, true);
+}
+
 export function open() {
+  keepTypedModel();
   window.tuneboard = {
     selected,
     select,
     busy,
+    checking(key) {
+      this.check = key;
+      dispatchEvent(new Event("tuneboard:moved"));
+    },
     save,
     entered: (tab) => remember({ tab: tab === "train" ? null : tab }, true),
     started(run) {
       busy("start", false);
       if (run) go("runs", run);
+      else setTimeout(() => document.querySelector(".field .tb-note.error")?.scrollIntoView({ block: "nearest" }), 300);
     },
   };
   addEventListener("popstate", showTab);

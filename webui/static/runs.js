@@ -50,11 +50,12 @@ export function mount(element, raise) {
   }
 
   function showValidation() {
-    const { y } = chart.curves.eval_loss;
+    const { x, y } = chart.curves.eval_loss;
     const cell = element.querySelector('[data-measure="eval_loss"] dd');
     if (!y.length) return;
-    cell.firstChild.textContent = `${y.at(-1).toFixed(4)} `;
-    cell.lastElementChild.textContent = y.length > 1 ? chart.words.from.replace("{value}", y[0].toFixed(2)) : "";
+    cell.firstChild.textContent = `${y.at(-1).toFixed(3)} `;
+    const [words, value] = y.length > 1 ? [chart.words.from, y[0].toFixed(3)] : [chart.words.at, x[0]];
+    cell.lastElementChild.textContent = words.replace("{value}", value);
   }
 
   const refreshRun = keepFresh(element, async (signal) => {
@@ -76,6 +77,7 @@ export function mount(element, raise) {
     showLog(news.log);
     chart.add(news.points, news.total, news.restarted);
     showValidation();
+    part("run").classList.toggle("stepless", !news.live && !chart.curves.loss.x.length);
     if (news.more) return 0;
     await chart.draw();
     return 250;
@@ -84,7 +86,7 @@ export function mount(element, raise) {
   async function act({ action, confirm: question }) {
     const { run } = shown;
     if (action === "export") return go("export");
-    if (action === "clone") return raise.clone({ run }), go("train");
+    if (action === "clone" || action === "fix") return raise.clone({ run }), go("train");
     if (action === "log") return (part("log").open = true), part("log").scrollIntoView({ block: "center" });
     // Abort gives way to Force stop, and that to Resume, so a double click must count once.
     if (performance.now() - lastAction < DOUBLE_CLICK_MS || (question && !confirm(question))) return;

@@ -2,6 +2,7 @@ import pytest
 
 from core.config.access import Access
 from core.config.check import check_options
+from core.data import sets
 from core.problems import UserError
 
 
@@ -18,7 +19,7 @@ def inside(tmp_path):
 
 
 def locate(access, **values):
-    return access.locate(check_options({"model_name_or_path": "a/b", "dataset": "d.csv", **values}))
+    return sets.locate(check_options({"model_name_or_path": "a/b", "dataset": "d.csv", **values}), access)
 
 
 @pytest.mark.parametrize("key", ["dataset", "eval_dataset", "dataset_dir", "model_name_or_path", "output_dir"])
@@ -27,6 +28,13 @@ def test_the_page_reaches_nothing_outside_its_folders(inside, key, path):
     with pytest.raises(UserError) as refusal:
         locate(Access((inside,), (inside,)), **{key: path})
     assert [(problem.code, problem.field) for problem in refusal.value.problems] == [("path_outside", key)]
+
+
+@pytest.mark.parametrize("values", [{"dataset": "."}, {"dataset": "named"}, {"chat_template": "../t.jinja"}])
+def test_nor_through_a_folder_a_registry_or_a_template(inside, values):
+    (inside / "dataset_info.json").write_text('{"named": {"file_name": "../secret.csv"}}')
+    with pytest.raises(UserError, match="is outside"):
+        locate(Access((inside,), (inside,)), **values)
 
 
 def test_paths_become_absolute_and_hub_ids_stay(inside, tmp_path):

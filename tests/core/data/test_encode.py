@@ -1,16 +1,22 @@
 import re
+from datetime import datetime
+from functools import cache
 from importlib.resources import files
 from itertools import groupby
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from core.data.encode import IGNORE, Encoder
+from core.data.examples import IGNORE, Conversation, Passage, Tokens
+from core.problems import UserError
+from tests.core.data.using import encoder_for
 from tests.tiny import CHATML, make_tokenizer
 
 
 def conversation(*turns, system=None):
     messages = [{"role": ("user", "assistant")[at % 2], "content": turn} for at, turn in enumerate(turns)]
-    return [{"role": "system", "content": system}, *messages] if system else messages
+    return Conversation([{"role": "system", "content": system}, *messages] if system else messages)
 
 
 def trained(encoder, sequences):
@@ -25,27 +31,38 @@ def trained(encoder, sequences):
     return stretches
 
 
+def remarks(encoder, example):
+    encoder.render(example, found := set())
+    return found
+
+
+def published(family, *more_tokens):
+    """TRL ships many models' own templates."""
+    template = (files("trl") / "chat_templates" / f"{family}.jinja").read_text()
+    return make_tokenizer(template, sorted({*more_tokens, *re.findall(r"<[|｜][\w▁]+[|｜]>|<\w+_of_turn>", template)}))
+
+
 def answers(encoder, messages):
     return [answer for _, answer in trained(encoder, encoder.encode(messages))]
 
 
 def test_answers_and_their_end_token_are_trained_though_pad_is_that_token():
-    encoder = Encoder(make_tokenizer())
+    encoder = encoder_for(make_tokenizer())
     messages = conversation("It is red.", "It is red.", "assistant\nAnd?", "Blue 青 🙂", system="Be brief.")
     [sequence] = encoder.encode(messages)
-    assert sequence.input_ids == encoder.tokenizer.apply_chat_template(messages)["input_ids"]
+    assert sequence.input_ids == encoder.tokenizer.apply_chat_template(messages.messages)["input_ids"]
     assert answers(encoder, messages) == ["It is red.<|im_end|>", "Blue 青 🙂<|im_end|>"]
 
 
 def test_there_is_one_start_token_when_template_and_tokenizer_both_add_it():
-    encoder = Encoder(make_tokenizer("{{ bos_token }}" + CHATML, adds_bos=True))
+    encoder = encoder_for(make_tokenizer("{{ bos_token }}" + CHATML, adds_bos=True))
     assert encoder.tokenizer("a")["input_ids"][0] == 0
     assert encoder.encode(conversation("a", "b"))[0].input_ids.count(0) == 1
 
 
 def test_reasoning_that_the_template_strips_from_history_is_trained_in_every_turn():
     strips = "{{ message.content if loop.last else message.content.split('</think>')[-1] }}"
-    encoder = Encoder(make_tokenizer(CHATML.replace("{{ message.content }}", strips)))
+    encoder = encoder_for(make_tokenizer(CHATML.replace("{{ message.content }}", strips)))
     sequences = encoder.encode(conversation("q1", "<think>t1</think>a1", "q2", "<think>t2</think>a2"))
     (_, first), (context, second) = trained(encoder, sequences)
     assert (first, second) == ("<think>t1</think>a1<|im_end|>", "<think>t2</think>a2<|im_end|>")
@@ -56,17 +73,17 @@ def test_reasoning_that_the_template_strips_from_history_is_trained_in_every_tur
 def test_a_system_prompt_that_the_template_cannot_hold_opens_the_user_message(handling):
     body = "<|im_start|>{{ message.role }}\n{{ message.content }}<|im_end|>\n"
     guarded = "{% if message.role == 'system' %}" + handling + "{% else %}" + body + "{% endif %}"
-    encoder = Encoder(make_tokenizer(CHATML.replace(body, guarded)))
+    encoder = encoder_for(make_tokenizer(CHATML.replace(body, guarded)))
     [(context, _)] = trained(encoder, encoder.encode(conversation("q", "a", system="Be brief.")))
     assert "user\nBe brief.\n\nq" in context
-    assert [warning.code for warning in encoder.warnings] == ["system_in_user"]
+    assert remarks(encoder, conversation("q", "a", system="Be brief.")) == {"system_in_user"}
 
 
 @pytest.mark.parametrize("template", [None, CHATML.replace("<|im_end|>", "").replace("<|im_start|>", "")])
 def test_a_model_learns_to_stop_even_without_a_template_or_an_end_token_in_it(template):
-    encoder = Encoder(make_tokenizer(template))
+    encoder = encoder_for(make_tokenizer(template))
     assert answers(encoder, conversation("q1", "a1", "q2", "a2")) == ["a1<|im_end|>", "a2<|im_end|>"]
-    assert bool(encoder.warnings) == (template is None)
+    assert bool(remarks(encoder, conversation("q", "a"))) == (template is None)
 
 
 @pytest.mark.parametrize(
@@ -90,13 +107,229 @@ def test_a_model_learns_to_stop_even_without_a_template_or_an_end_token_in_it(te
     ],
 )
 def test_published_templates_train_each_answer_after_the_prompt_that_generation_uses(family, end):
-    """TRL ships these models' own templates. Mistral's ends a turn with the tokenizer's end token."""
-    template = (files("trl") / "chat_templates" / f"{family}.jinja").read_text()
-    tokenizer = make_tokenizer(template, sorted({end, *re.findall(r"<[|｜][\w▁]+[|｜]>", template)}))
-    encoder, messages = Encoder(tokenizer), conversation("Q one", "A one", "Q two", "A two")
+    tokenizer = published(family, end)
+    encoder, messages = encoder_for(tokenizer), conversation("Q one", "A one", "Q two", "A two")
     stretches = trained(encoder, encoder.encode(messages))
     assert len(stretches) == 2
     for at, (context, answer) in zip((1, 3), stretches, strict=True):
-        assert context == tokenizer.apply_chat_template(messages[:at], tokenize=False, add_generation_prompt=True)
-        assert answer.endswith(messages[at]["content"] + end)
+        assert context == tokenizer.apply_chat_template(
+            messages.messages[:at], tokenize=False, add_generation_prompt=True
+        )
+        assert answer.endswith(messages.messages[at]["content"] + end)
         assert "Q " not in answer
+
+
+@cache
+def encoder_of(family, **values):
+    return encoder_for(published(family), **values)
+
+
+FAMILIES = st.sampled_from(["smollm2", "qwen2_5", "llama3", "llama3_1", "mistral", "gemma", "gemma3", "phi3"])
+PHRASES = st.sampled_from(
+    ["It is red.", "assistant", "user\n", "[/INST]", "model", " ", "\n\n", "青", "🙂", "{{x}}", "é"]
+)
+WORDS = st.lists(
+    PHRASES | st.text(st.characters(codec="utf-8", exclude_characters="<"), max_size=4), min_size=1, max_size=5
+)
+TURN = WORDS.map(lambda words: "".join(words).strip()).filter(bool)
+TURNS = st.lists(st.tuples(TURN, TURN), min_size=1, max_size=4).map(
+    lambda pairs: [turn for pair in pairs for turn in pair]
+)
+SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+
+
+@SEEDED
+@given(FAMILIES, TURNS, st.none() | TURN)
+def test_ids_are_those_of_transformers_and_just_the_answers_are_trained(family, turns, system):
+    encoder, example = encoder_of(family), conversation(*turns, system=None if family == "gemma" else system)
+    [sequence] = encoder.encode(example)
+    assert sequence.input_ids == encoder.tokenizer.apply_chat_template(example.messages)["input_ids"]
+    assert [answer.lstrip(" ") for answer in answers(encoder, example)] == [
+        turn + encoder.end_token for turn in turns[1::2]
+    ]
+
+
+@SEEDED
+@given(FAMILIES, TURNS)
+def test_mask_history_and_train_on_prompt_change_the_mask_and_no_token(family, turns):
+    example, last_only = conversation(*turns), encoder_of(family, mask_history=True)
+    [usual], [last], [all_] = (
+        e.encode(example) for e in (encoder_of(family), last_only, encoder_of(family, train_on_prompt=True))
+    )
+    assert usual.input_ids == last.input_ids == all_.input_ids
+    assert last.spans == usual.spans[-1:]
+    end = usual.spans[-1][1]
+    assert all_.labels[1:end] == usual.input_ids[1:end] and all_.labels[0] == IGNORE
+
+
+@SEEDED
+@given(TURN, TURN, st.integers(1, 40))
+def test_a_marked_text_trains_all_of_its_answer_however_the_marker_tokenizes_and_wherever_it_is_cut(
+    prompt, answer, cutoff
+):
+    encoder = encoder_of("smollm2")
+    [sequence] = encoder.encode(Passage(prompt + " Answer: ", answer))
+    [(context, learnt)] = trained(encoder, [sequence])
+    assert context + learnt == f"{prompt} Answer: {answer}<|im_end|>"
+    assert learnt.lstrip(" ") == answer + "<|im_end|>"
+    assert sequence.cut(cutoff).labels == sequence.labels[:cutoff]
+
+
+def test_plain_text_has_one_start_token_and_one_end_token():
+    encoder = encoder_for(make_tokenizer(adds_bos=True))
+    for words in ("It is red.", "<s>It is red.<|im_end|>"):
+        [sequence] = encoder.encode(Passage("", words))
+        assert trained(encoder, [sequence]) == [("<s>", "It is red.<|im_end|>")]
+
+
+def test_token_ids_pass_as_they_are():
+    [sequence] = encoder_of("smollm2").encode(Tokens([5, 6, 7, 8], [True, False, True, True]))
+    assert (sequence.input_ids, sequence.labels) == ([5, 6, 7, 8], [IGNORE, IGNORE, 7, 8])
+
+
+def weighted(encoder, example):
+    [sequence] = encoder.encode(example)
+    return [(encoder.tokenizer.decode(sequence.input_ids[start:end]), weight) for start, end, weight in sequence.spans]
+
+
+def test_the_react_preset_weighs_actions_and_leaves_out_observations():
+    answer = "Thought: t\nAction: a\nAction Input: i\nObservation:\nmade up\nFinal Answer: f"
+    assert weighted(encoder_of("smollm2", loss_scale="react"), conversation("Action: q", answer)) == [
+        ("Thought: t\n", 1),
+        ("Action: a\nAction Input: i\nObservation:", 2),
+        ("Final Answer: f", 1),
+        ("<|im_end|>", 1),
+    ]
+
+
+def test_own_rules_multiply_with_a_messages_weight_and_weight_0_is_context():
+    example = conversation("q", "old", "q", "x=42;NOTE:y")
+    example.messages[1]["weight"], example.messages[3]["weight"] = 0, 2
+    encoder = encoder_for(make_tokenizer(), loss_scale={"/[0-9]+/": 3, "NOTE:": 0})
+    assert weighted(encoder, example) == [("x=", 2), ("42", 6), (";", 2), ("<|im_end|>", 2)]
+
+
+def tool_use():
+    def call(name, **arguments):
+        return {"type": "function", "function": {"name": name, "arguments": arguments}}
+
+    schema = {"type": "object", "properties": {"city": {"type": "string", "description": "d"}}}
+    messages = conversation("Cold?", "", system="Be brief.").messages
+    messages[-1]["tool_calls"] = [call("weather", city="Zürich", days=2)]
+    messages += [{"role": "tool", "content": "minus nine"}, {"role": "assistant", "content": "Very."}]
+    return Conversation(
+        messages,
+        [{"type": "function", "function": {"name": "weather", "description": "Forecasts", "parameters": schema}}],
+    )
+
+
+@pytest.mark.parametrize("family", ["qwen2_5", "llama3_1"])
+def test_a_template_that_knows_tools_renders_them_itself(family):
+    encoder, example = encoder_of(family), tool_use()
+    [sequence] = encoder.encode(example)
+    assert sequence.input_ids == encoder.tokenizer.apply_chat_template(example.messages, example.tools)["input_ids"]
+    assert remarks(encoder, example) == set()
+
+
+@pytest.mark.parametrize(
+    "family",
+    [
+        "smollm2",
+        "qwen3",
+        "qwen3_5_think",
+        "llama3",
+        "llama3_2",
+        "mistral",
+        "mistral_v3",
+        "gemma",
+        "gemma4",
+        "gptoss",
+        "deepseekv3",
+        "phi4",
+    ],
+)
+def test_no_template_loses_a_tool_a_call_or_a_result_and_results_are_not_trained(family):
+    encoder = encoder_of(family)
+    (context, call), (later, answer) = trained(encoder, encoder.encode(tool_use()))
+    assert "Forecasts" in context and "Be brief." in context and "minus nine" in later
+    assert "weather" in call and "Zürich" in call and "Very." in answer
+    assert "minus nine" not in call + answer
+
+
+@pytest.mark.parametrize(
+    ("style", "call", "result", "answer"),
+    [
+        (
+            "native",
+            '<tool_call>\n{"name": "weather", "arguments": {"city": "Zürich", "days": 2}}\n</tool_call>',
+            "<tool_response>\nminus nine\n</tool_response>",
+            "Very.",
+        ),
+        (
+            "react",
+            'Action: weather\nAction Input: {"city": "Zürich", "days": 2}',
+            "Observation: minus nine",
+            "Final Answer: Very.",
+        ),
+    ],
+)
+def test_the_documented_forms_of_tools(style, call, result, answer):
+    encoder = encoder_of("smollm2", tools_prompt=style)
+    (_, first), (context, second) = trained(encoder, encoder.encode(tool_use()))
+    assert (first, second) == (call + "<|im_end|>", answer + "<|im_end|>")
+    assert f"user\n{result}<|im_end|>" in context
+    assert remarks(encoder, tool_use()) == ({"tools_rewritten"} if style == "native" else set())
+
+
+@pytest.mark.parametrize("family", ["qwen3", "qwen3_5_think", "deepseek_r1_distill", "gptoss", "smollm2"])
+def test_reasoning_beside_an_answer_is_trained_in_every_turn(family):
+    encoder, example = encoder_of(family), conversation("q1", "a1", "q2", "a2")
+    example.messages[1]["reasoning_content"], example.messages[3]["reasoning_content"] = "first why", "second why"
+    first, second = answers(encoder, example)
+    assert first.index("first why") < first.index("a1") and second.index("second why") < second.index("a2")
+    assert first.count("<think>") <= 1
+
+
+@pytest.mark.parametrize(
+    ("name", "tokens", "text"),
+    [
+        ("chatml", [], "<|im_start|>user\nq<|im_end|>\n<|im_start|>assistant\na<|im_end|>\n"),
+        ("gemma", ["<end_of_turn>"], "<start_of_turn>user\nq<end_of_turn>\n<start_of_turn>model\na<end_of_turn>\n"),
+        (
+            "llama3",
+            [],
+            "<|start_header_id|>user<|end_header_id|>\n\nq<|im_end|><|start_header_id|>assistant<|end_header_id|>\n\na<|im_end|>",
+        ),
+        ("mistral", [], "[INST] q[/INST] a<|im_end|>"),
+        ("alpaca", [], "### Instruction:\nq\n\n### Response:\na<|im_end|>\n\n"),
+        (
+            "{% for m in messages %}{{ m.content }}{{ eos_token if m.role == 'assistant' else '=' }}{% endfor %}",
+            [],
+            "q=a<|im_end|>",
+        ),
+    ],
+)
+def test_a_chosen_template_is_used_and_left_on_the_tokenizer(name, tokens, text):
+    encoder = encoder_for(make_tokenizer(None, tokens), chat_template=name)
+    assert encoder.tokenizer.decode(encoder.encode(conversation("q", "a"))[0].input_ids) == text
+    assert encoder.tokenizer.apply_chat_template(conversation("q", "a").messages, tokenize=False) == text
+    assert [answer.strip() for answer in answers(encoder, conversation("q", "a"))] == ["a" + encoder.end_token]
+
+
+@pytest.mark.parametrize(
+    ("template", "words"),
+    [
+        ("vicuna", "no built-in"),
+        ("{% for %}", "not valid Jinja"),
+        ("{{ 1 }}", "leaves out"),
+        ("{{ ''.__class__.__mro__ }}", "unsafe"),
+    ],
+)
+def test_an_unusable_template_is_refused(template, words):
+    with pytest.raises(UserError, match=words):
+        encoder_for(make_tokenizer(), chat_template=template)
+
+
+def test_a_template_that_prints_the_date_keeps_the_runs_first_day():
+    encoder = encoder_for(published("llama3_2"), today=datetime(2020, 2, 3))
+    assert "03 Feb 2020" in encoder.tokenizer.decode(encoder.encode(conversation("q", "a"))[0].input_ids)

@@ -79,6 +79,24 @@ def test_wrong_files_fail_the_export_and_nothing_is_left(workspace, config, mode
     assert list((tmp_path / "exports").iterdir()) == []
 
 
+def test_an_export_without_its_adapter_fails_even_within_the_allowance_of_16_bits(
+    workspace, config, tmp_path, monkeypatch
+):
+    run = train_here(workspace, config | {"dtype": "bfloat16", "learning_rate": 2e-5})
+    monkeypatch.setattr(PeftModel, "merge_and_unload", lambda self, **_: self.unload(), raising=False)
+    assert export_here(run, tmp_path / "out").record()["error"]["code"] == "export_is_base"
+
+
+def test_an_empty_folder_is_filled_in_place_from_a_checkpoint_without_its_optimizer(workspace, config, tmp_path):
+    run = train_here(workspace, config)
+    (run.path / "checkpoint-3" / "optimizer.pt").unlink()
+    (tmp_path / "out").mkdir()
+    inode = (tmp_path / "out").stat().st_ino
+    assert export_here(run, tmp_path / "out", checkpoint=3).record()["state"] == "finished"
+    assert ((tmp_path / "out").stat().st_ino, list((tmp_path / "out").glob(".*"))) == (inode, [])
+    assert logits(tmp_path / "out").isfinite().all()
+
+
 def test_a_target_in_use_is_refused_and_an_aborted_export_leaves_nothing(workspace, config, tmp_path):
     run = train_here(workspace, config)
     with pytest.raises(UserError, match="is not empty"):

@@ -71,6 +71,17 @@ def test_a_killed_worker_fails_the_run_with_the_likely_cause(endless, number, wo
     assert words in record["error"]["cause"]
 
 
+def test_a_killed_workers_children_do_not_outlive_the_run(workspace, config):
+    loaders = {"dataloader_num_workers": 1, "dataloader_persistent_workers": True}
+    run = start_training(
+        workspace, config | {"max_steps": 100_000, "logging_steps": 1, "extra_args": loaders}, ANYWHERE
+    )
+    until(lambda: curve(run))
+    process_of(run, "launcher").children()[0].kill()
+    assert control.wait(run)["state"] == "failed"
+    os.close(run.take_life_lock())
+
+
 def test_a_worker_whose_launcher_is_killed_saves_and_goes(endless):
     until(lambda: curve(endless))
     process_of(endless, "launcher").kill()

@@ -56,6 +56,12 @@ def test_a_live_run_and_a_run_that_holds_the_input_are_not_replaced(begin, confi
     assert refusal(lambda: begin(**values)) == "folder_has_input"
 
 
+def test_no_run_is_made_where_deleting_one_would_delete_another(begin, workspace, tmp_path):
+    assert refusal(lambda: begin(output_dir=workspace.runs_dir)) == "folder_is_workspaces"
+    outer = begin(output_dir=tmp_path / "saves")
+    assert refusal(lambda: begin(output_dir=outer.path / "a" / "b")) == "folder_in_run"
+
+
 def test_starts_at_once_get_a_folder_each(begin):
     with ThreadPoolExecutor(6) as pool:
         names = {run.path.name for run in pool.map(lambda _: begin(), range(6))}

@@ -20,7 +20,7 @@ def config_file(config, workspace, tmp_path):
     [
         (["train", "{config}", "epochs=1"], "no option epochs"),
         (["train", "{config}", "--detach", "num_train_epochs=0"], "above 0"),
-        (["train", "{config}", "dataset=absent.csv"], "no file at"),
+        (["train", "{config}", "dataset=absent.csv"], "no file or folder at"),
         (["train", "{config}", "columns.prompt=text"], "Its columns are: prompt, response"),
         (["train", "{config}", "output_dir={config}/x"], "is a file"),
         (["train", "{config}", "fast"], "key=value"),

@@ -8,7 +8,8 @@ import pytest
 from core.config.options import Options
 from core.runs.checkpoints import whole_checkpoints
 from core.train.callbacks import FlowCallback
-from tests.driving import curve, resume_here, train_here, warning_codes
+from tests.driving import curve, export_here, resume_here, train_here, warning_codes
+from tests.tiny import make_model
 
 
 @pytest.fixture
@@ -68,6 +69,27 @@ def test_a_damaged_checkpoint_gives_way_to_the_one_before(workspace, config, at_
     damage(run.path / "checkpoint-9" / "optimizer.pt")
     assert result(resume_here(run)) == result(train_here(workspace, config))
     assert warning_codes(run) == ["checkpoint_damaged"]
+    assert (run.path / "damaged-1-checkpoint-9" / "adapter_model.safetensors").exists()
+
+
+@pytest.mark.parametrize("kind", ["gpt_neox", "mixtral"])
+def test_a_full_run_whose_weights_are_saved_under_other_names(workspace, config, at_step, tmp_path, kind):
+    model = make_model(tmp_path / "model", kind)
+    config |= {"model_name_or_path": str(model), "finetuning_type": "full", "learning_rate": 1e-2}
+    run = train_here(workspace, config, at_step(7))
+    assert dict(curve(resume_here(run))) == pytest.approx(dict(curve(train_here(workspace, config))), abs=1e-3)
+
+
+def test_a_stream_goes_on_where_it_was(workspace, config, at_step):
+    config |= {"streaming": True, "buffer_size": 10, "dataset": [config["dataset"]] * 2, "interleave_probs": [1, 3]}
+    assert result(resume_here(train_here(workspace, config, at_step(7)))) == result(train_here(workspace, config))
+
+
+def test_a_changed_base_is_refused_by_resume_and_export(workspace, config, at_step, tmp_path):
+    run = train_here(workspace, config | {"model_name_or_path": str(make_model(tmp_path / "model"))}, at_step(2))
+    make_model(tmp_path / "model", intermediate_size=48)
+    assert resume_here(run).record()["error"]["code"] == "base_changed"
+    assert export_here(run, tmp_path / "out").record()["error"]["code"] == "base_changed"
 
 
 def test_a_later_change_of_defaults_does_not_alter_a_run(workspace, config, at_step, monkeypatch):

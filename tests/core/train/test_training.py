@@ -4,12 +4,12 @@ import pytest
 import torch
 from peft import AutoPeftModelForCausalLM
 from safetensors.torch import load_file
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaForCausalLM
 
 from core.config.yaml_text import read_config
 from core.runs import log
 from core.runs.checkpoints import all_checkpoints, whole_checkpoints
-from tests.driving import curve, train_here, warning_codes
+from tests.driving import curve, export_here, train_here, warning_codes
 from tests.tiny import ROWS, make_model, write_jsonl
 
 
@@ -95,6 +95,66 @@ def test_a_base_model_without_a_template_learns_to_answer_and_stop(workspace, co
     assert warning_codes(run) == ["plain_template"]
 
 
+@pytest.mark.parametrize("tied", [True, False])
+def test_lora_teaches_an_end_token_that_the_base_has_never_learnt(workspace, config, tmp_path, tied):
+    base = make_model(tmp_path / "base", tie_word_embeddings=tied, initializer_range=0.3)
+    model = AutoModelForCausalLM.from_pretrained(base)
+    rows = model.get_output_embeddings().weight.data
+    rows[1:3] = rows[0]  # Greedy decoding takes the first of equals, and never the end token, 2.
+    model.save_pretrained(base)
+    data = write_jsonl(tmp_path / "red.jsonl", [row | {"response": "It is red."} for row in ROWS[:16]])
+    run = train_here(
+        workspace,
+        config | {"model_name_or_path": str(base), "dataset": str(data), "learning_rate": 2e-2, "max_steps": 60},
+    )
+    assert warning_codes(run) == ["end_token_trained"]
+    assert export_here(run, tmp_path / "out").record()["summary"]["answer"] == "It is red."
+    tokenizer = AutoTokenizer.from_pretrained(tmp_path / "out")
+    prompt = tokenizer.apply_chat_template(
+        [{"role": "user", "content": ROWS[0]["prompt"]}], add_generation_prompt=True, return_tensors="pt"
+    )
+    assert AutoModelForCausalLM.from_pretrained(tmp_path / "out").generate(**prompt, max_new_tokens=30)[0, -1] == 2
+
+
+@pytest.mark.parametrize("pass_tokens", [1, 4096])
+def test_weights_multiply_their_tokens_loss(workspace, config, model, tmp_path, pass_tokens):
+    def weighted(row, weight):
+        answer = {"role": "assistant", "content": row["response"], "weight": weight}
+        return {"messages": [{"role": "user", "content": row["prompt"]}, answer]}
+
+    data = write_jsonl(tmp_path / "w.jsonl", [weighted(ROWS[0], 3), weighted(ROWS[1], 1), weighted(ROWS[2], 0.5)])
+    config |= {"dataset": str(data), "finetuning_type": "full", "max_steps": 1, "max_tokens_per_pass": pass_tokens}
+    run = train_here(workspace, config)
+    reference, tokenizer = AutoModelForCausalLM.from_pretrained(model), AutoTokenizer.from_pretrained(model)
+    losses, counts = zip(*(summed_loss(reference, tokenizer, [row]) for row in ROWS[:3]), strict=True)
+    loss = (3 * losses[0] + losses[1] + 0.5 * losses[2]) / sum(counts)
+    loss.backward()
+    assert curve(run)[0][1] == pytest.approx(loss.item(), abs=1e-4)
+    assert curve(run, "grad_norm")[0][1] == pytest.approx(
+        torch.nn.utils.clip_grad_norm_(reference.parameters(), 1).item(), rel=1e-3
+    )
+
+
+def test_the_loss_is_by_token_even_for_a_model_that_disowns_the_count(workspace, config, monkeypatch):
+    config |= {"max_steps": 1, "val_size": 0}
+    whole = curve(train_here(workspace, config))[0][1]
+    monkeypatch.setattr(LlamaForCausalLM, "accepts_loss_kwargs", False, raising=False)
+    assert curve(train_here(workspace, config | {"max_tokens_per_pass": 1}))[0][1] == pytest.approx(whole, abs=1e-5)
+
+
+def test_a_stream_in_order_gives_the_losses_of_the_stored_data(workspace, config):
+    config |= {"max_steps": 12, "train_sampling_strategy": "sequential"}
+    stored, streamed = train_here(workspace, config), train_here(workspace, config | {"streaming": True})
+    assert (curve(streamed), curve(streamed, "eval_loss")) == (curve(stored), curve(stored, "eval_loss"))
+
+
+def test_a_generation_config_that_transformers_will_not_save_does_not_fail_the_run(workspace, config, tmp_path):
+    base = make_model(tmp_path / "base")
+    (base / "generation_config.json").write_text('{"temperature": 0.6, "top_p": 0.9, "repetition_penalty": 1.1}')
+    run = train_here(workspace, config | {"model_name_or_path": str(base), "max_steps": 1})
+    assert json.loads((run.path / "generation_config.json").read_text())["repetition_penalty"] == 1.1
+
+
 def test_a_loss_that_is_no_number_stops_the_run_and_only_good_checkpoints_stay(workspace, config):
     config |= {"finetuning_type": "full", "learning_rate": 1e30, "save_steps": 1, "val_size": 0, "logging_steps": 5}
     run = train_here(workspace, config)
@@ -117,6 +177,7 @@ def test_a_run_that_made_the_model_worse_says_so(workspace, config):
         ({"lora_target": "lm_head"}, "unknown_target"),
         ({"cutoff_len": 4}, "cutoff_short"),
         ({"extra_args": {"adam_beta": 0.9}}, "extra_unknown"),
+        ({"extra_args": {"adam_beta2": 1.5}}, "trainer_refuses"),
         ({"extra_args": {"log_level": "loud"}}, "trainer_refuses"),
     ],
 )

@@ -1,0 +1,61 @@
+"""Weights for the parts of an answer.
+
+A rule's key is a marker, whose weight holds from it to the next marker, or a /pattern/, whose weight holds for what it
+matches and wins over markers.
+"""
+
+import re
+from collections.abc import Mapping
+from itertools import groupby
+
+Span = tuple[int, int, float]
+
+_PRESETS: dict[str, dict[str, float]] = {
+    "default": {},
+    # The model must write "Observation:" to hand over to the tool, and must not learn to make up what follows.
+    "react": {
+        "Thought:": 1,
+        "Action:": 2,
+        "Action Input:": 2,
+        "Observation:": 0,
+        "Final Answer:": 1,
+        "/Observation:/": 2,
+    },
+}
+
+
+def rule_pattern(rule: str) -> str | None:
+    return rule[1:-1] if len(rule) > 2 and rule[0] == rule[-1] == "/" else None
+
+
+class LossScale:
+    def __init__(self, setting: str | Mapping[str, float]) -> None:
+        rules = _PRESETS[setting] if isinstance(setting, str) else setting
+        self.has_rules = bool(rules)
+        self._patterns = [
+            (re.compile(found, re.DOTALL), rules[rule]) for rule in rules if (found := rule_pattern(rule))
+        ]
+        self._markers = {rule: weight for rule, weight in rules.items() if rule and not rule_pattern(rule)}
+        self._any_marker = re.compile("|".join(map(re.escape, sorted(self._markers, key=len, reverse=True))) or "(?!)")
+
+    def spans(self, answer: str) -> list[Span] | None:
+        """They cover the answer. None if no rule matches."""
+        markers = list(self._any_marker.finditer(answer))
+        ends = [marker.start() for marker in markers[1:]] + [len(answer)]
+        painted = [(marker.start(), end, self._markers[marker[0]]) for marker, end in zip(markers, ends, strict=False)]
+        painted += [(*found.span(), weight) for pattern, weight in self._patterns for found in pattern.finditer(answer)]
+        if not painted:
+            return None
+        weights = [1.0] * len(answer)
+        for start, end, weight in painted:
+            weights[start:end] = [weight] * (end - start)
+        return runs_of(weights)
+
+
+def runs_of(weights: list[float]) -> list[Span]:
+    spans, start = [], 0
+    for weight, group in groupby(weights):
+        end = start + len(list(group))
+        spans.append((start, end, float(weight)))
+        start = end
+    return spans

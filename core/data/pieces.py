@@ -1,0 +1,34 @@
+"""A kept example as the model sees it, from a finished check's files. It needs no transformers."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from tokenizers import Tokenizer
+from tokenizers.decoders import DecodeStream
+
+from core.data.encode import Encoded
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A token; or several, where they share one character."""
+
+    text: str
+    weight: float
+    special: bool
+
+
+def pieces(sequence: Encoded, tokenizer_file: Path) -> list[Piece]:
+    tokenizer, stream = _tokenizer(tokenizer_file), DecodeStream(skip_special_tokens=False)
+    added = tokenizer.get_added_tokens_decoder()
+    return [
+        Piece(text, weight, token in added and not added[token].content.isspace())
+        for token, weight in zip(sequence.input_ids, sequence.weights, strict=True)
+        if (text := stream.step(tokenizer, token))
+    ]
+
+
+@lru_cache(maxsize=1)
+def _tokenizer(file: Path) -> Tokenizer:
+    return Tokenizer.from_file(str(file))

@@ -1,0 +1,79 @@
+"""From a set's entries to sequences that fit the cutoff, a batch at a time."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+from core.data.encode import Encoded, Encoder
+from core.data.examples import Tokens
+from core.data.rows import Unusable
+from core.data.source import Entry
+
+_BATCH_CHARACTERS = 400_000
+
+
+class Result(NamedTuple):
+    """A row that is dropped has no sequences, and its entry has the reason."""
+
+    entry: Entry
+    sequences: list[Encoded]
+    length: int  # of its longest sequence before any cut; 0 if it could not be encoded
+
+
+def encode_entries(entries: Iterable[Entry], encoder: Encoder, cutoff: int, drop_long: bool) -> Iterator[Result]:
+    """While one batch is tokenized, which frees the interpreter, the next is read and rendered."""
+
+    def results(batch: list[Entry], work: Future[list[list[Encoded]]]) -> Iterator[Result]:
+        return (_fitted(*pair, cutoff, drop_long) for pair in zip(batch, work.result(), strict=True))
+
+    with ThreadPoolExecutor(max_workers=1) as thread:
+        waiting = None
+        for batch, rendered in _rendered_batches(entries, encoder):
+            earlier, waiting = waiting, (batch, thread.submit(encoder.tokenize, rendered))
+            if earlier:
+                yield from results(*earlier)
+        if waiting:
+            yield from results(*waiting)
+
+
+def _rendered_batches(entries: Iterable[Entry], encoder: Encoder) -> Iterator[tuple[list[Entry], list[Any]]]:
+    batch: list[Entry] = []
+    rendered: list[Any] = []
+    size = 0
+    for entry in entries:
+        try:
+            rendered.append(encoder.render(entry.example, entry.remarks) if entry.example else [])
+        except Unusable as reason:
+            entry = _dropped(entry, reason)
+            rendered.append([])
+        batch.append(entry)
+        last = rendered[-1]
+        size += 100 + (len(last.ids) if isinstance(last, Tokens) else sum(len(sequence.text) for sequence in last))
+        if size > _BATCH_CHARACTERS:
+            yield batch, rendered
+            batch, rendered, size = [], [], 0
+    if batch:
+        yield batch, rendered
+
+
+def _fitted(entry: Entry, sequences: list[Encoded], cutoff: int, drop_long: bool) -> Result:
+    if entry.example is None:
+        return Result(entry, [], 0)
+    sequences = [sequence for sequence in sequences if sequence.spans]
+    if not sequences:
+        return Result(_dropped(entry, Unusable("nothing_trained")), [], 0)
+    length = max(len(sequence.input_ids) for sequence in sequences)
+    if length <= cutoff:
+        return Result(entry, sequences, length)
+    if drop_long:
+        return Result(_dropped(entry, Unusable("too_long", cutoff=cutoff)), [], length)
+    kept = [cut for sequence in sequences if (cut := sequence.cut(cutoff)).spans]
+    if not kept:
+        return Result(_dropped(entry, Unusable("beyond_cutoff", cutoff=cutoff)), [], length)
+    if any(sequence.spans[-1][1] > cutoff for sequence in sequences):
+        entry.remarks.add("answers_cut")
+    return Result(entry, kept, length)
+
+
+def _dropped(entry: Entry, reason: Unusable) -> Entry:
+    return entry._replace(example=None, remarks={reason.code}, reason=str(reason))

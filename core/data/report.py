@@ -1,0 +1,104 @@
+"""An audit as JSON, and its dropped rows as a spreadsheet."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from core.config.options import Options
+from core.data.audit import Audit
+from core.data.encode import Encoded
+from core.data.prepare import Prepared
+from core.data.rows import column_key
+from core.locale import section
+
+SAMPLES = 20
+_BINS = 40
+
+
+def counts(data: Prepared, options: Options) -> dict[str, int]:
+    """Of the training sets, before any validation split."""
+    sets = data.examples.sets[: len(options.dataset)]
+    return {
+        "rows": sum(encoded.about["rows"] for encoded in sets),
+        "examples": sum(len(encoded.index) for encoded in sets),
+        "truncated": sum(len(encoded.having("answers_cut")) for encoded in sets),
+        "tokens": sum(int(encoded.index["tokens"].sum()) for encoded in sets),
+        "trained_tokens": sum(int(encoded.index["trained"].sum()) for encoded in sets),
+        "training": len(data.train),
+        "validation": len(data.validation),
+    }
+
+
+def overview(data: Prepared, verdict: Audit, options: Options) -> dict[str, Any]:
+    """All but the lists that grow with the data."""
+    return counts(data, options) | {
+        "cutoff_len": data.cutoff,
+        "refusal": verdict.refusal.as_json() if verdict.refusal else None,
+        "findings": [finding.problem.as_json() | {"examples": finding.examples} for finding in verdict.findings],
+        "files": list(_files(data)),
+        "lengths": _lengths(data),
+    }
+
+
+def full_report(data: Prepared, verdict: Audit, options: Options) -> dict[str, Any]:
+    """What `tuneboard check --json` prints."""
+    report = overview(data, verdict, options)
+    dropped = [row for encoded in data.examples.sets for row in encoded.dropped]
+    first = range(min(SAMPLES, report["examples"]))
+    return report | {
+        "dropped": [{"file": row.file, "row": row.row, "reason": row.reason} for row in dropped],
+        "warnings": [str(finding.problem) for finding in verdict.findings],
+        "samples": [_sample(data.examples.sequences_of(example)) for example in first],
+    }
+
+
+def write_dropped(data: Prepared, path: Path) -> None:
+    """With the mark by which spreadsheets recognise UTF-8, and no cell that they would take for a formula."""
+    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(section("data.dropped_columns").values())
+        for row, cells in (pair for encoded in data.examples.sets for pair in encoded.dropped_with_cells()):
+            words = (row.file, str(row.row), row.reason, cells)
+            writer.writerow("'" + word if word.lstrip().startswith(("=", "+", "-", "@")) else word for word in words)
+
+
+def _sample(sequences: list[Encoded]) -> dict[str, Any]:
+    """Where an example is several sequences, it is the last, with the others under `earlier`."""
+    *earlier, last = sequences
+    sample: dict[str, Any] = {"input_ids": last.input_ids, "labels": last.labels}
+    if any(weight != 1 for _, _, weight in last.spans):
+        sample["weights"] = last.weights
+    return sample | ({"earlier": [_sample([sequence]) for sequence in earlier]} if earlier else {})
+
+
+def _files(data: Prepared) -> Iterator[dict[str, Any]]:
+    for dataset, encoded in zip(data.datasets, data.examples.sets, strict=True):
+        for name, layout in encoded.about["layouts"].items():
+            named = {column_key(column): column for column in layout["columns"]}
+            roles = {role: named[key] for role, key in layout["shape"]["roles"].items()}
+            unused = [column for column in named.values() if column not in roles.values()]
+            yield {
+                "file": name,
+                "option": dataset.option,
+                "shape": layout["shape"]["kind"],
+                "columns": roles,
+                "unused": unused,
+            }
+
+
+def _lengths(data: Prepared) -> dict[str, Any] | None:
+    """In tokens, before any cut. The last bin takes in the far tail."""
+    dropped = [length for encoded in data.examples.sets for length in encoded.about["dropped_lengths"]]
+    lengths = np.concatenate([data.examples.column("length").astype(np.int64), np.array(dropped, np.int64)])
+    if not len(lengths):
+        return None
+    longest = int(lengths.max())
+    width = -(-min(longest, 3 * data.cutoff) // _BINS)
+    while longest > data.cutoff and data.cutoff % width and width < data.cutoff // 8:  # The cutoff on a bin's edge
+        width += 1
+    bins = np.bincount(np.minimum((lengths - 1) // width, _BINS - 1))
+    summary = {"shortest": int(lengths.min()), "median": int(np.median(lengths)), "longest": longest}
+    return summary | {"over_cutoff": int((lengths > data.cutoff).sum()), "bin_width": width, "bins": bins.tolist()}

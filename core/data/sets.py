@@ -1,0 +1,164 @@
+"""What an entry of `dataset` names. An existing path wins, then a name in `dataset_info.json`, then the Hub."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from core.config.access import Access
+from core.config.options import Options
+from core.data.formats.hub import HubSet
+from core.data.read import DOCUMENTS, READERS, format_of
+from core.files import read_text
+from core.problems import Problem, UserError
+from core.shipped import EXAMPLES
+
+EXAMPLE_PREFIX = "example:"
+REGISTRY = "dataset_info.json"
+DATA_OPTIONS = ("dataset", "eval_dataset")
+_HUB_ENTRY = re.compile(r"(?P<id>\w[\w.-]*/\w[\w.-]*)(?::(?P<subset>[^@]+))?(?:@(?P<split>.+))?")
+_NOT_DATA = re.compile(r"(dataset_infos?|dataset_dict|state)\.json|(readme|licen[cs]e)(\.\w+)?", re.IGNORECASE)
+_HELD_OUT = re.compile(r"(?<![a-z])(test|val|valid|validation|eval|dev)(?![a-z])", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class DataSet:
+    entry: str  # as a config should keep it, so that it means the same from any folder
+    name: str
+    option: str
+    files: Mapping[str, Path] = field(default_factory=dict)  # by the name that messages use
+    hub: HubSet | None = None
+    sheet: str | None = None
+    count: int | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    tags: Mapping[str, str] = field(default_factory=dict)
+    registry: Path | None = None
+    warnings: tuple[Problem, ...] = ()
+
+
+def bundled_examples() -> dict[str, Path]:
+    return {EXAMPLE_PREFIX + path.stem: path for path in sorted(EXAMPLES.glob("*.csv"))}
+
+
+def locate(options: Options, access: Access) -> Options:
+    """The same options, with every path absolute and within reach."""
+    options = access.locate(options)
+    located: dict[str, Any] = {}
+    for option in DATA_OPTIONS:
+        if sets := find_sets(options, option, access):
+            located[option] = [found.entry for found in sets]
+        if registry := next((found.registry for found in sets if found.registry), None):
+            located["dataset_dir"] = registry.parent
+    return options.model_copy(update=located)
+
+
+def find_sets(options: Options, option: str, access: Access | None = None) -> list[DataSet]:
+    """Without `access`, the options must have been through `locate`."""
+    return [_Finder(options, option, access).find(entry) for entry in getattr(options, option) or []]
+
+
+def all_sets(options: Options) -> list[DataSet]:
+    """The training sets, then those of `eval_dataset`."""
+    return [dataset for option in DATA_OPTIONS for dataset in find_sets(options, option)]
+
+
+class _Finder:
+    def __init__(self, options: Options, option: str, access: Access | None) -> None:
+        self._option, self._access = option, access
+        self._folders = [options.dataset_dir] if options.dataset_dir else []
+
+    def find(self, entry: str) -> DataSet:
+        counted = re.fullmatch(r"(.+)#([1-9]\d*)", entry)
+        if not counted or self._existing(entry):
+            return self._uncounted(entry)
+        found = self._uncounted(counted[1])
+        return replace(found, entry=f"{found.entry}#{counted[2]}", count=int(counted[2]))
+
+    def _uncounted(self, entry: str) -> DataSet:
+        if example := bundled_examples().get(entry):
+            return DataSet(entry, example.stem, self._option, {example.name: example})
+        if path := self._existing(entry):
+            return self._local(path)
+        book, colon, sheet = entry.rpartition(":")
+        if colon and format_of(Path(book)) == ".xlsx" and (path := self._existing(book)):
+            return replace(self._local(path), entry=f"{path}:{sheet}", sheet=sheet)
+        registry, known = self._registry()
+        if registry and entry in known:
+            return self._registered(entry, known[entry], registry)
+        if (named := _HUB_ENTRY.fullmatch(entry)) and format_of(Path(named["id"])) not in READERS:
+            hub = HubSet(named["id"], named["subset"], named["split"] or "train")
+            return DataSet(entry, named["id"].rpartition("/")[2], self._option, hub=hub)
+        if nearest := get_close_matches(entry, known, n=1):
+            raise UserError(Problem("data_missing_near", self._option, name=entry, nearest=nearest[0]))
+        raise UserError(Problem("data_missing", self._option, path=self._path(entry) or entry))
+
+    def _path(self, typed: str | Path) -> Path | None:
+        if self._access:
+            return self._access.path(typed, self._option, *self._folders)
+        return Path(typed) if Path(typed).is_absolute() else None
+
+    def _existing(self, typed: str | Path) -> Path | None:
+        path = self._path(typed)
+        return path if path and path.exists() else None
+
+    def _local(self, path: Path) -> DataSet:
+        if not path.is_dir():
+            return DataSet(str(path), Path(path.name.removesuffix(".gz")).stem, self._option, {path.name: path})
+        found = {
+            str(file.relative_to(path)): file
+            for file in sorted(path.rglob("*"))
+            if file.is_file() and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
+            if not _NOT_DATA.fullmatch(file.name)
+        }
+        files = {name: file for name, file in found.items() if format_of(file) in READERS}
+        # Notes beside tables are not data, and a test split beside a training split is not for training.
+        files = {name: file for name, file in files.items() if format_of(file) not in DOCUMENTS} or files
+        if self._option == "dataset" and any("train" in name.lower() for name in files):
+            files = {
+                name: file for name, file in files.items() if "train" in name.lower() or not _HELD_OUT.search(name)
+            }
+        if not files:
+            raise UserError(Problem("folder_has_no_data", self._option, path=path, formats=", ".join(READERS)))
+        for file in files.values():
+            self._path(file)  # A link in the folder may lead out of reach.
+        others = [name for name in found if name not in files]
+        left = (
+            (Problem("files_left_out", self._option, count=len(others), files=", ".join(others[:5])),) if others else ()
+        )
+        return DataSet(str(path), path.name, self._option, files, warnings=left)
+
+    def _registry(self) -> tuple[Path | None, dict[str, Any]]:
+        places = [folder / REGISTRY for folder in self._folders] or [Path(REGISTRY), Path("data") / REGISTRY]
+        path = next(filter(None, map(self._existing, places)), None)
+        try:
+            known = json.loads(read_text(path)) if path else {}
+        except json.JSONDecodeError as error:
+            raise UserError(
+                Problem("json_syntax", self._option, file=path, line=error.lineno, reason=error.msg)
+            ) from None
+        return path, known if isinstance(known, dict) else {}
+
+    def _registered(self, name: str, about: Any, registry: Path) -> DataSet:
+        """LLaMA-Factory's form of a registry."""
+        try:
+            if "hf_hub_url" in about:
+                hub = HubSet(about["hf_hub_url"], about.get("subset"), about.get("split", "train"), about.get("folder"))
+                if not _HUB_ENTRY.fullmatch(hub.id):  # `datasets` would take it for a path
+                    raise ValueError
+                found = DataSet(name, name, self._option, hub=hub)
+            else:
+                found = self._local(self._required(registry.parent / about["file_name"]))
+            columns = {role: column for role, column in about.get("columns", {}).items() if column}
+            count = int(about["num_samples"]) if about.get("num_samples") else None
+            tags = dict(about.get("tags", {}))
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise UserError(Problem("registry_entry", self._option, name=name, path=registry)) from None
+        return replace(found, entry=name, name=name, columns=columns, tags=tags, count=count, registry=registry)
+
+    def _required(self, path: Path) -> Path:
+        if not self._existing(path):
+            raise UserError(Problem("data_missing", self._option, path=path))
+        return path

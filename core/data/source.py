@@ -1,0 +1,111 @@
+"""A data set, opened: its files, their shapes, and its rows as examples."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from core.config.options import Options
+from core.data.examples import Example, Normaliser
+from core.data.formats.hub import hub_rows
+from core.data.read import read_rows
+from core.data.rows import Reading, Row, Unusable
+from core.data.sets import DataSet
+from core.data.shapes import Shape, columns_of, detect_shape, expected_columns
+from core.problems import Problem, UserError
+
+HEAD_ROWS = 200
+
+
+class Entry(NamedTuple):
+    """A row, with its example or the reason that it has none."""
+
+    file: int  # its place in `Source.names`
+    row: Row
+    example: Example | None
+    remarks: set[str]  # for a row without an example, the code of its reason
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Layout:
+    columns: list[str]
+    shape: Shape
+
+
+class Source:
+    """`warnings` and `layouts` fill up as the files are read."""
+
+    def __init__(self, dataset: DataSet, options: Options) -> None:
+        self.dataset, self._options = dataset, options
+        self.names = [*dataset.files] or [dataset.entry]
+        self.warnings: list[Problem] = []
+        self.layouts: dict[str, Layout] = {}
+        # A registered set names its own columns. Among several sets, `columns` is for the files that have them.
+        self._mapping = dataset.columns or options.columns
+        self._alone = len(options.dataset) + len(options.eval_dataset or []) == 1 or bool(dataset.columns)
+
+    @property
+    def wanted(self) -> int | None:
+        return min(filter(None, (self.dataset.count, self._options.max_samples)), default=None)
+
+    @cached_property
+    def hub(self) -> Any:
+        assert self.dataset.hub
+        return self.dataset.hub.open(self.dataset.option, self._options.streaming)
+
+    def count(self) -> int:
+        return len(self.hub) if self.dataset.hub else sum(1 for name in self.names for _ in self.rows(name))
+
+    def sample(self, total: int) -> set[int] | None:
+        """The places of the rows to use, of `total`; None for all."""
+        if not self.wanted or self.wanted >= total:
+            return None
+        return set(random.Random(self._options.dataset_seed).sample(range(total), self.wanted))
+
+    def entries(self, chosen: set[int] | None = None) -> Iterator[Entry]:
+        self.warnings, place = [*self.dataset.warnings], -1
+        for file, name in enumerate(self.names):
+            rows = self.rows(name)
+            head = list(islice(rows, HEAD_ROWS))
+            normaliser = Normaliser(self.layout(name, head).shape, self.dataset.tags, self._options)
+            for row in chain(head, rows):
+                place += 1
+                if chosen is not None and place not in chosen:
+                    continue
+                if row.fault:
+                    yield Entry(file, row, None, {"unreadable"}, row.fault)
+                    continue
+                try:
+                    yield Entry(file, row, normaliser.example(row), normaliser.remarks)
+                except Unusable as reason:
+                    yield Entry(file, row, None, {reason.code}, str(reason))
+
+    def rows(self, name: str) -> Iterator[Row]:
+        dataset, options = self.dataset, self._options
+        if dataset.hub:
+            return hub_rows(self.hub)
+        expected = expected_columns(self._mapping, options.data_formatter_template)
+        encoding = options.dataset_encoding
+        return read_rows(Reading(dataset.files[name], dataset.option, expected, encoding, dataset.sheet, self.warnings))
+
+    def layout(self, name: str, head: list[Row]) -> Layout:
+        option, columns = self.dataset.option, columns_of(head)
+        if not columns and head and head[0].fault:
+            raise UserError(Problem("data_unreadable", option, file=name, row=head[0].number, reason=head[0].fault))
+        if not columns:
+            raise UserError(Problem("data_empty", option, file=name))
+        try:
+            shape = detect_shape(head, self._mapping, self._options.data_formatter_template, name)
+        except UserError as error:
+            if self._alone or error.problems[0].code != "column_missing":
+                raise
+            try:
+                shape = detect_shape(head, {}, None, name)
+            except UserError:
+                raise error from None
+            self.warnings.append(Problem("mapping_not_used", error.problems[0].field, file=name))
+        self.layouts[name] = Layout(columns, shape)
+        return self.layouts[name]

@@ -1,0 +1,22 @@
+"""A check job: the audit that every Start makes, by itself and with its results kept for the Data tab."""
+
+from functools import partial
+
+from core.data.report import overview, write_dropped
+from core.files import write_json
+from core.launch.job import Job
+from core.model.source import fetch_description
+from core.runs.checks import CheckFolder
+from core.runs.start import stored_options
+from core.train.inputs import prepare_inputs
+
+
+def run(job: Job) -> None:
+    check, options = CheckFolder(job.run.path), stored_options(job.run)
+    source = fetch_description(options)
+    job.phase("tokenizing")
+    inputs = prepare_inputs(options, source, partial(job.phase, "tokenizing"))
+    write_dropped(inputs.data, check.dropped_rows)
+    inputs.encoder.tokenizer.backend_tokenizer.save(str(check.tokenizer), pretty=False)
+    sets = [str(encoded.folder) for encoded in inputs.data.examples.sets]
+    write_json(check.report, overview(inputs.data, inputs.audit, options) | {"sets": sets})

@@ -1,0 +1,28 @@
+"""Taking a run up again: making sure that its inputs are still the same, and finding the checkpoint to go on from."""
+
+from core.launch.job import Job
+from core.problems import Problem, UserError
+from core.runs import log
+from core.runs.checkpoints import Checkpoint, all_checkpoints
+
+
+def pin(job: Job, what: str, fingerprint: str | None, refusal: Problem) -> None:
+    """Record an input's fingerprint, or refuse if the run has trained on another."""
+    known = job.run.stored().get("fingerprints", {})
+    if known.get(what, fingerprint) != fingerprint and all_checkpoints(job.run):
+        raise UserError(refusal)
+    job.run.update(fingerprints=known | {what: fingerprint})
+
+
+def rewind(job: Job) -> Checkpoint | None:
+    """Find the newest whole checkpoint, and take the folder back to it."""
+    found = None
+    for checkpoint in reversed(all_checkpoints(job.run)):
+        if checkpoint.is_whole(thorough=True):
+            found = checkpoint
+            job.say("resuming", step=found.step)
+            break
+        job.warn(Problem("checkpoint_damaged", step=checkpoint.step, path=checkpoint.set_aside()))
+    log.rewind(job.run.trainer_log, found.step if found else 0)
+    job.run.update(summary=None)
+    return found

@@ -1,0 +1,75 @@
+"""Dropdowns that say which column plays which role. They write the form's `columns`."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import gradio as gr
+
+from core.config.access import Access
+from core.config.options import Options
+from core.config.yaml_text import dump_value, parse_value
+from core.data.preview import Preview, preview
+from core.data.rows import column_key
+from core.data.sets import find_sets
+from core.data.shapes import goes_with
+from core.locale import text
+from core.problems import UserError
+from webui.form import Updates
+from webui.wiring import RAW
+
+_last_look: dict[str, Preview] = {}
+
+
+def look(options: Options, access: Access) -> Preview:
+    """At the first set. Most changes to the form leave that as it was."""
+    if options.dataset_dir:
+        options = options.model_copy(update={"dataset_dir": access.path(options.dataset_dir, "dataset_dir")})
+    dataset = find_sets(options, "dataset", access)[0]
+    settings = options.model_dump(include={"columns", "data_formatter_template", "response_template", "default_system"})
+    names = (options.model_name, options.model_author, options.dataset_encoding, options.dataset, options.eval_dataset)
+    key = repr((dataset.files, [file.stat().st_mtime_ns for file in dataset.files.values()], settings, names))
+    if (seen := _last_look.get(key)) is None:
+        seen = preview(dataset, options)
+        _last_look.clear()
+        _last_look[key] = seen
+    return seen
+
+
+class ColumnPicker:
+    def __init__(self, roles: Sequence[str], elem_id: str) -> None:
+        with gr.Row(visible=False, elem_id=elem_id, elem_classes="columns") as self._row:
+            self._dropdowns = {
+                role: gr.Dropdown(label=text(f"data.roles.{role}"), interactive=True, filterable=False, min_width=150)
+                for role in roles
+            }
+        self.outputs = [self._row, *self._dropdowns.values()]
+
+    def write_to(self, box: gr.Textbox) -> list[Any]:
+        """Returns the events, for what must follow them."""
+        return [
+            dropdown.input(partial(_pick, role), [box, dropdown], box, trigger_mode="always_last", **RAW)
+            for role, dropdown in self._dropdowns.items()
+        ]
+
+    def show(self, seen: Preview | None, mapping: Mapping[str, str] | None) -> Updates:
+        if not seen or not seen.columns or (seen.shape and seen.shape.kind == "template"):
+            return {self._row: gr.update(visible=False)}
+        named = {column_key(column): column for column in seen.columns}
+        chosen = seen.shape.roles if seen.shape else {role: column_key(name) for role, name in (mapping or {}).items()}
+        choices = [(text("data.not_used"), ""), *((column, column) for column in seen.columns)]
+        return {self._row: gr.update(visible=True)} | {
+            dropdown: gr.update(choices=choices, value=named.get(chosen.get(role, ""), ""))
+            for role, dropdown in self._dropdowns.items()
+        }
+
+
+def _pick(role: str, typed: str, column: str | None) -> str:
+    earlier = None
+    with suppress(UserError):
+        earlier = parse_value("columns", typed)
+    kept = (
+        {other: name for other, name in earlier.items() if goes_with(role, other)} if isinstance(earlier, dict) else {}
+    )
+    return dump_value(kept | {role: column or ""})
