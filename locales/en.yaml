@@ -256,6 +256,9 @@ data:
     template: rows through a template
     tokens: token ids
   unused: "Not used: {columns}"
+  read_as: "{shape}, from {columns}."
+  to_start: Back to Train, to start
+  to_options: Change the options
   validation_file: for validation
   more_files: and {count:,} more files
   ready: Ready to train
@@ -569,6 +572,9 @@ problems:
   end_token_in_text:
     cause: "Examples with the template's end token in their own text: {count} ({where})."
     remedy: Remove it; the template adds it, and the model would stop there.
+  control_codes:
+    cause: "Examples with NUL characters or terminal colour codes: {count} ({where})."
+    remedy: Remove them, unless the model should learn them.
   text_beside_call:
     cause: "Examples in which the chat template drops the text beside a tool call: {count} ({where})."
     remedy: Set tools_prompt to hermes or react to train that text too.

@@ -65,6 +65,5 @@ def _page(context: Context) -> tuple[gr.Blocks, list[Route]]:
             with tab("export") as export_tab:
                 export = ExportTab(context, export_tab)
         runs.panel.clone(train.clone, None, [*train.config_outputs, *train.form.feedback], **RAW)
-        train.restore_on(page)
-        page.load(None, js="() => import('/tuneboard/page.js').then((page) => page.open())")
+        train.restore_on(page).then(None, js="() => import('/tuneboard/page.js').then((page) => page.open())")
     return page, data.routes + runs.routes + export.routes

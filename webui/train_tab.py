@@ -110,12 +110,12 @@ class TrainTab:
             updates |= self.form.reveal(error["field"])
         return updates
 
-    def restore_on(self, page: gr.Blocks) -> None:
-        """The browser's tab keeps the YAML, so that a reload loses nothing."""
+    def restore_on(self, page: gr.Blocks) -> Any:
+        """The browser's tab keeps the YAML, so that a reload loses nothing. Returns the event."""
         self._written.change(None, self._written, js="(yaml) => { sessionStorage.config = yaml; }")
         texts = [self._yaml, self._written]
         kept = "(yaml, written) => [sessionStorage.config ?? yaml, written]"
-        page.load(self._apply_edit, texts, self.config_outputs, js=kept, **RAW)
+        return page.load(self._apply_edit, texts, self.config_outputs, js=kept, **RAW)
 
     def _refresh(self, typed: Mapping[Any, Any]) -> Updates:
         values, problems = self.form.read(typed)

@@ -160,6 +160,8 @@ class Encoder:
         for at in [len(messages) - 1] if self._options.mask_history else reversed(range(len(messages))):
             if self.end_token in messages[at]["content"]:
                 remarks.add("end_token_in_text")
+            if "\0" in messages[at]["content"] or "\x1b" in messages[at]["content"]:
+                remarks.add("control_codes")
             if messages[at]["role"] == "assistant":
                 whole, start, closing, end = self._answer(messages[: at + 1], conversation.tools, remarks)
                 spans = self._weighted(whole, start, closing, end, messages[at].get("weight", 1.0), remarks)

@@ -99,6 +99,6 @@ def _lengths(data: Prepared) -> dict[str, Any] | None:
     width = -(-min(longest, 3 * data.cutoff) // _BINS)
     while longest > data.cutoff and data.cutoff % width and width < data.cutoff // 8:  # The cutoff on a bin's edge
         width += 1
-    bins = np.bincount(np.minimum((lengths - 1) // width, _BINS - 1))
+    bins = np.bincount(np.minimum((lengths - 1) // width, min(_BINS - 1, 3 * data.cutoff // width)))
     summary = {"shortest": int(lengths.min()), "median": int(np.median(lengths)), "longest": longest}
     return summary | {"over_cutoff": int((lengths > data.cutoff).sum()), "bin_width": width, "bins": bins.tolist()}

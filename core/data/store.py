@@ -33,7 +33,7 @@ Progress = Callable[[int, int], None]
 # What can be said of a kept example. Each is a bit of its `remarks`, and a problem in the locale.
 REMARKS = (
     *("answers_cut", "placeholders", "marker_repeats", "end_token_in_text", "text_beside_call", "scaled"),
-    *("plain_template", "system_in_user", "tools_rewritten", "reasoning_inline"),
+    *("plain_template", "system_in_user", "tools_rewritten", "reasoning_inline", "control_codes"),
 )
 # The options that decide a set's tokens.
 ENCODING_OPTIONS = {

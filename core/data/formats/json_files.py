@@ -31,7 +31,7 @@ def _lines(file: TextIO, reading: Reading) -> Iterator[Row]:
     for number, line in enumerate(reading.lines(file), 1):
         if not line.isspace():
             try:
-                yield _row(number, DECODER.decode(line.rstrip()))
+                yield _row(number, DECODER.decode(line.rstrip().removesuffix(",")))
             except ValueError as error:
                 yield Row(number, {"line": line.rstrip()}, text("reasons.bad_json", reason=_words(error)))
             except RecursionError:

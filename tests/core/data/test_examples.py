@@ -46,6 +46,7 @@ def read(tmp_path):
         ("joined.csv", CLEAN + "prompt,response\n"),
         ("list.json", json.dumps(OBJECTS, indent=1)),
         ("wrapped.json", json.dumps({"version": 1, "data": OBJECTS})),
+        ("commas.jsonl", ",\n".join(map(json.dumps, OBJECTS))),
         ("lines.json", OBJECTS),
         ("list.jsonl", json.dumps(OBJECTS)),
         ("pretty.jsonl", "\n".join(json.dumps(row, indent=1) for row in OBJECTS)),
