@@ -47,7 +47,9 @@ def open_text(path: Path, field: str | None = None, encoding: str | None = None)
             )
         except UnicodeError as error:
             line = _line_of(file, error)
-            raise UserError(Problem("bad_encoding", field, file=path.name, line=line, encoding=encoding)) from None
+            raise UserError(
+                Problem("bad_encoding", field, file=path.name, line=line, encoding=encoding.replace("ascii", "utf-8"))
+            ) from None
 
 
 def read_text(path: Path) -> str:

@@ -115,6 +115,7 @@ reasons:
   not_object: it is not a JSON object
   no_answer: the answer is empty
   no_prompt: the prompt is empty
+  late_column: it has the column {column}, which the first {rows} rows of the stream lack
   no_marker: the response marker is not in the text
   late_system: a system message stands after the first turn
   not_messages: the conversation is not a list of messages
@@ -572,6 +573,15 @@ problems:
   end_token_in_text:
     cause: "Examples with the template's end token in their own text: {count} ({where})."
     remedy: Remove it; the template adds it, and the model would stop there.
+  unanswered:
+    cause: "Conversations whose last turns have no answer, and are left out: {count} ({where})."
+    remedy: Add the answers; or, if they are in another column, name it as response in columns.
+  label_unclear:
+    cause: The column label of {file} may mark answers as good or bad. It is not used, so all answers are trained.
+    remedy: "If it does, write columns: {{kto_tag: label}}; if not, columns: {{kto_tag: ''}}."
+  format_not_applied:
+    cause: In {file}, cell {cell} is read as {value}, without its display format {format}. There may be more such cells.
+    remedy: If the model should learn them as they are shown, save the sheet as CSV.
   control_codes:
     cause: "Examples with NUL characters or terminal colour codes: {count} ({where})."
     remedy: Remove them, unless the model should learn them.
@@ -579,7 +589,7 @@ problems:
     cause: "Examples in which the chat template drops the text beside a tool call: {count} ({where})."
     remedy: Set tools_prompt to hermes or react to train that text too.
   tools_rewritten:
-    cause: The chat template has no place for tools, so their definitions, calls and results are written as Hermes-style text.
+    cause: "The chat template cannot hold the tools or calls of some examples, so they are written as Hermes-style text: {count} ({where})."
     remedy: Prompt the tuned model in the same way; docs/data.md shows how. tools_prompt chooses the style.
   reasoning_inline:
     cause: The chat template has no place for reasoning, so it opens the answer, inside <think> tags.
@@ -600,7 +610,7 @@ problems:
     cause: No rule of loss_scale matches any answer.
     remedy: Check the markers' spelling. For tool calls, the react rules need tools_prompt set to react.
   stream_audited:
-    cause: The data is streamed, so only the first {rows} rows of each set were checked, and it is shuffled only in a buffer.
+    cause: The data is streamed, so only the first {rows} rows of each set were checked. Validation and samples come from its start, and shuffling is within a buffer.
     remedy: Shuffle a sorted file before you stream it. Later rows that cannot be used are skipped and counted.
   long_refused:
     cause: "Examples longer than cutoff_len {cutoff}: {count} ({where})."

@@ -23,6 +23,7 @@ _REMARK_OPTIONS = {
     "placeholders": "model_name",
     "marker_repeats": "response_template",
     "end_token_in_text": "dataset",
+    "unanswered": "dataset",
     "control_codes": "dataset",
     "text_beside_call": "tools_prompt",
     "plain_template": "chat_template",

@@ -1,6 +1,7 @@
 """Messages, tool definitions and tool calls in the forms that people keep them, brought to transformers' form."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,6 +18,7 @@ _SPEAKERS = {
     **dict.fromkeys(("function_call", "tool_call"), "call"),
     **dict.fromkeys(("tool", "observation", "function", "tool_response", "function_response", "ipython"), "tool"),
 }
+_MEDIA = re.compile(r"^(input_)?(image|audio|video|file)(_url)?$")
 _TAGS = {"user_tag": "user", "assistant_tag": "assistant", "system_tag": "system"}
 _TAGS |= {"function_tag": "call", "observation_tag": "tool"}
 
@@ -31,7 +33,7 @@ class MessageReader:
 
     def holds_messages(self, value: Any) -> bool:
         first = value[0] if isinstance(value, list) and value else value
-        return isinstance(first, dict) and all(first.keys() & keys for keys in (self._role_keys, self._content_keys))
+        return isinstance(first, dict) and column_key(str(_first(first, self._role_keys))) in self._speakers
 
     def read(self, value: Any) -> list[Message]:
         return [
@@ -69,7 +71,7 @@ def read_tools(value: Any) -> list[dict[str, Any]]:
     return tools
 
 
-def alternate(turns: list[Message]) -> list[Message]:
+def alternate(turns: list[Message], remarks: set[str]) -> list[Message]:
     """Join a speaker's consecutive turns, and end on the last answer."""
     messages: list[Message] = []
     for turn in turns:
@@ -80,7 +82,7 @@ def alternate(turns: list[Message]) -> list[Message]:
             messages[-1] = _joined(before, turn)
         elif role == "system" and messages:
             raise Unusable("late_system")
-        elif role in ("assistant", "tool") and before["role"] in (None, "system"):
+        elif role == "tool" and before["role"] in (None, "system"):
             raise Unusable("no_prompt")
         elif role == "tool" and before["role"] == "user":
             raise Unusable("result_without_call")
@@ -88,8 +90,9 @@ def alternate(turns: list[Message]) -> list[Message]:
             messages.append(turn)
     while messages and messages[-1]["role"] != "assistant":
         messages.pop()
-    if not messages:
-        raise Unusable("no_answer")
+        remarks.add("unanswered")
+    if not any(message["role"] == "user" for message in messages):
+        raise Unusable("no_answer" if any(turn["role"] == "user" for turn in turns) else "no_prompt")
     return messages
 
 
@@ -110,9 +113,14 @@ def _first(entry: Mapping[Any, Any], keys: tuple[str | None, ...]) -> Any:
 
 
 def _content(value: Any) -> str:
-    if isinstance(value, list) and value and all(isinstance(part, dict) and "type" in part for part in value):
-        if any(part["type"] != "text" for part in value):
-            raise Unusable("not_only_text")
+    kinds = (
+        {str(part.get("type")) if isinstance(part, dict) else "" for part in value}
+        if isinstance(value, list)
+        else set()
+    )
+    if any(_MEDIA.search(kind) for kind in kinds):
+        raise Unusable("not_only_text")
+    if kinds and kinds <= {"text", "input_text", "output_text"}:
         return "".join(as_text(part.get("text")) for part in value)
     return as_text_or_json(value)
 

@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import xxhash
 
 from core.config.options import Options
+from core.data.answers import AnswerFinder, shared_start
 from core.data.chat_template import BUILT_IN, ChatTemplate
 from core.data.examples import IGNORE, Conversation, Example, Passage, Tokens
-from core.data.fit import ANSWER, QUESTION, Fitter, with_thought
+from core.data.fit import ANSWER, QUESTION, Fitter
 from core.data.loss_scale import LossScale, Span, runs_of
 from core.data.rows import Unusable
 from core.problems import Problem, UserError
@@ -30,6 +31,7 @@ class Encoded(NamedTuple):
 
     input_ids: list[int]
     spans: list[Span]
+    asked: int = 0  # tokens before the last answer; not kept in the cache
 
     @property
     def weights(self) -> list[float]:
@@ -44,7 +46,7 @@ class Encoded(NamedTuple):
 
     def cut(self, length: int) -> Encoded:
         spans = [(start, min(end, length), weight) for start, end, weight in self.spans if start < length]
-        return Encoded(self.input_ids[:length], spans)
+        return Encoded(self.input_ids[:length], spans, self.asked)
 
 
 @dataclass(slots=True)
@@ -53,6 +55,7 @@ class Rendered:
 
     text: str
     spans: list[Span]
+    last_answer: int
     before: tuple[int, ...] = ()
 
 
@@ -75,7 +78,9 @@ class Encoder:
         self._today = today or datetime.now()
         self._dated = f"{self._today:%F}" if "strftime_now" in source else ""
         self._template = ChatTemplate(source, tokenizer.special_tokens_map, self._today, option)
-        self._find_ending(option)
+        self._check_template(option)
+        self._answers = AnswerFinder(self._template, tokenizer.get_added_vocab(), self._eos)
+        self.end_token = self._answers.end_token
         self._fitter = Fitter(self._template, options.tools_prompt)
 
     @property
@@ -107,12 +112,14 @@ class Encoder:
             answer = example.answer.removesuffix(self._eos)
             whole, start = example.prompt + answer + self._eos, len(example.prompt)
             spans = self._weighted(whole, start, start + len(answer), len(whole), 1.0, remarks)
-            sequences = [Rendered(whole, spans, () if self._start and whole.startswith(self._bos) else self._start)]
+            sequences = [
+                Rendered(whole, spans, start, () if self._start and whole.startswith(self._bos) else self._start)
+            ]
         else:
             sequences = self._render_conversation(self._fitter.fit(example, remarks), remarks)
         if self._options.train_on_prompt:
-            for earlier, sequence in zip([Rendered("", []), *sequences], sequences, strict=False):
-                sequence.spans = _with_prompts(sequence, len(_shared(earlier.text, sequence.text)))
+            for earlier, sequence in zip([Rendered("", [], 0), *sequences], sequences, strict=False):
+                sequence.spans = _with_prompts(sequence, len(shared_start(earlier.text, sequence.text)))
         return sequences
 
     def tokenize(self, examples: list[list[Rendered] | Tokens]) -> list[list[Encoded]]:
@@ -139,7 +146,7 @@ class Encoder:
             raise UserError(Problem("template_unknown", "chat_template", name=chosen, known=", ".join(BUILT_IN)))
         return chosen or tokenizer.chat_template
 
-    def _find_ending(self, option: str) -> None:
+    def _check_template(self, option: str) -> None:
         try:
             probe = self._template.render([QUESTION, ANSWER])
         except Unusable as reason:
@@ -147,53 +154,26 @@ class Encoder:
         if ANSWER["content"] not in probe or QUESTION["content"] not in probe:
             raise UserError(Problem("template_drops_answer", option))
         assert self._dated or probe == self.tokenizer.apply_chat_template([QUESTION, ANSWER], tokenize=False)
-        after = probe.rpartition(ANSWER["content"])[2]
-        specials = [token for token in self.tokenizer.get_added_vocab() if token.strip() and token in after]
-        self.end_token: str = min(specials, key=lambda token: (after.index(token), -len(token)), default=self._eos)
-        self._ending = after[: after.index(self.end_token)] + self.end_token if specials else self.end_token
 
     def _render_conversation(self, conversation: Conversation, remarks: set[str]) -> list[Rendered]:
         if self._lacks_template:
             remarks.add("plain_template")
         messages = conversation.messages
         sequences: list[Rendered] = []
+        first_question = next(at for at, message in enumerate(messages) if message["role"] == "user")
         for at in [len(messages) - 1] if self._options.mask_history else reversed(range(len(messages))):
             if self.end_token in messages[at]["content"]:
                 remarks.add("end_token_in_text")
             if "\0" in messages[at]["content"] or "\x1b" in messages[at]["content"]:
                 remarks.add("control_codes")
-            if messages[at]["role"] == "assistant":
-                whole, start, closing, end = self._answer(messages[: at + 1], conversation.tools, remarks)
+            if messages[at]["role"] == "assistant" and at > first_question:
+                whole, start, closing, end = self._answers.find(messages[: at + 1], conversation.tools, remarks)
                 spans = self._weighted(whole, start, closing, end, messages[at].get("weight", 1.0), remarks)
                 if sequences and sequences[-1].text.startswith(whole[:end]):
                     sequences[-1].spans[:0] = spans
                 else:
-                    sequences.append(Rendered(whole, spans))
+                    sequences.append(Rendered(whole, spans, start))
         return sequences[::-1]
-
-    def _answer(self, messages: list[dict[str, Any]], tools: Any, remarks: set[str]) -> tuple[str, int, int, int]:
-        """The conversation's text, the last message's start in it, and its end token's start and end."""
-        prompt, whole = self._template.render(messages[:-1], tools, True), self._template.render(messages, tools)
-        last, start = messages[-1], len(prompt)
-        if "tool_calls" in last:
-            if not whole.startswith(prompt):
-                shared = _shared(prompt, whole)
-                whole = prompt + whole[shared.rfind("<") if shared.rfind("<") > shared.rfind(">") else len(shared) :]
-            if not _holds(whole[start:], last["content"]):
-                remarks.add("text_beside_call")
-            closing = whole.rfind(self.end_token, start)  # Some templates end a call with another token.
-            end = closing + len(self.end_token) if closing >= 0 else len(whole.rstrip())
-            return whole, start, closing if closing >= 0 else end, end
-        closing = whole.rfind(self.end_token, start)
-        if (
-            closing < 0
-            or not whole.startswith(prompt)
-            or not _holds(whole[start:closing], _after(prompt, last["content"]))
-        ):
-            # The template writes a finished answer differently from how it asks for one. Train what generation meets.
-            whole = prompt + _after(prompt, with_thought(last)) + self._ending
-            closing = len(whole) - len(self.end_token)
-        return whole, start, closing, closing + len(self.end_token)
 
     def _weighted(self, whole: str, start: int, closing: int, end: int, weight: float, remarks: set[str]) -> list[Span]:
         """No rule reaches the end token, so the model always learns to stop."""
@@ -204,24 +184,6 @@ class Encoder:
         return [(start + left, start + right, weight * scale) for left, right, scale in parts] + [
             (closing, end, weight)
         ]
-
-
-def _after(prompt: str, answer: str) -> str:
-    """A generation prompt may open the answer for the model, as with <think>."""
-    opener = prompt.rstrip()[prompt.rfind("<") :]
-    if opener.endswith(">") and answer.lstrip().startswith(opener):
-        return answer.lstrip().removeprefix(opener).lstrip()
-    return answer
-
-
-def _shared(one: str, other: str) -> str:
-    """What both texts start with."""
-    pairs = enumerate(zip(one, other, strict=False))
-    return one[: next((at for at, (left, right) in pairs if left != right), len(other))]
-
-
-def _holds(rendered: str, words: str) -> bool:
-    return words in rendered or "".join(words.split()) in "".join(rendered.split())
 
 
 def _with_prompts(sequence: Rendered, start: int) -> list[Span]:
@@ -247,7 +209,8 @@ def _to_tokens(sequence: Rendered, encoding: Any) -> Encoded:
             if spans and spans[-1][1] > first + shift:
                 spans[-1] = (spans[-1][0], first + shift, spans[-1][2])
             spans.append((first + shift, last + shift, weight))
-    return Encoded([*sequence.before, *ids] if shift else ids, _trained(spans))
+    asked = (encoding.char_to_token(sequence.last_answer) or 0) + shift
+    return Encoded([*sequence.before, *ids] if shift else ids, _trained(spans), asked)
 
 
 def _trained(spans: list[Span]) -> list[Span]:

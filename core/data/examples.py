@@ -14,6 +14,7 @@ from core.data.shapes import SLOT, VERDICTS, Shape
 
 IGNORE = -100
 _PLACEHOLDER = re.compile(r"\{\{(name|author|NAME|AUTHOR)\}\}")
+_SPEAKER_LINE = re.compile(r"(?:^|\n\n)(Human|Assistant): ?")
 _key = lru_cache(maxsize=1024)(column_key)
 
 
@@ -71,22 +72,37 @@ class Normaliser:
             turns += self._said("user", cells["prompt"])
             if (query := as_text_or_json(cells.get("query"))).strip():
                 turns[-1]["content"] = "\n".join(filter(None, [turns[-1]["content"], query]))
-        if "response" in cells or "chosen" in cells:
-            answer = self._said("assistant", cells.get("chosen", cells.get("response")))
-            turns = answer if answer[0]["role"] in ("system", "user") else turns + answer  # It may repeat the prompt.
+        if "chosen" in cells:
+            turns = _continued(
+                turns, self._said("assistant", cells["chosen"]) if turns else self._transcript(cells["chosen"])
+            )
+        elif "response" in cells and not ("messages" in cells and turns and turns[-1]["role"] == "assistant"):
+            turns = _continued(turns, self._said("assistant", cells["response"]))
         if reasoning := as_text(cells.get("reasoning")).strip():
             turns[-1]["reasoning_content"] = reasoning
-        system = turns.pop(0)["content"] if turns and turns[0]["role"] == "system" else as_text(cells.get("system"))
-        if system := system if system.strip() else self._options.default_system:
+        own = turns.pop(0)["content"] if turns and turns[0]["role"] == "system" else ""
+        given = (own, as_text(cells.get("system")), self._options.default_system or "")
+        if system := next(filter(str.strip, given), None):
             turns.insert(0, {"role": "system", "content": system})
         for turn in turns:
-            turn["content"] = self._named(turn["content"])
-        return Conversation(alternate(turns), read_tools(cells["tools"]) or None if "tools" in cells else None)
+            turn |= {key: self._named(turn[key]) for key in ("content", "reasoning_content") if key in turn}
+        return Conversation(
+            alternate(turns, self.remarks), read_tools(cells["tools"]) or None if "tools" in cells else None
+        )
 
     def _said(self, role: str, value: Any) -> list[Message]:
-        if not isinstance(value, str) and self._messages.holds_messages(value):
-            return self._messages.read(value)
+        if self._messages.holds_messages(decoded := unquoted(value)):
+            return self._messages.read(decoded)
         return [{"role": role, "content": as_text_or_json(value)}]
+
+    def _transcript(self, value: Any) -> list[Message]:
+        """Without a prompt column, a chosen answer holds the whole conversation, perhaps as "Human: … Assistant: …"."""
+        parts = _SPEAKER_LINE.split(value) if isinstance(value, str) else []
+        if len(parts) < 3 or parts[0].strip():
+            return self._said("assistant", value)
+        return self._messages.read(
+            [{"role": who, "content": said} for who, said in zip(parts[1::2], parts[2::2], strict=True)]
+        )
 
     def _history(self, value: Any) -> list[Message]:
         pairs = as_list(value, "bad_history")
@@ -139,6 +155,14 @@ class Normaliser:
         if _PLACEHOLDER.search(words):
             self.remarks.add("placeholders")
         return words
+
+
+def _continued(turns: list[Message], answer: list[Message]) -> list[Message]:
+    """An answer that is a list of messages may repeat the end of its prompt, or word all of it anew."""
+    if answer[0]["role"] in ("assistant", "tool"):
+        return turns + answer
+    repeated = next((count for count in range(len(turns), 0, -1) if turns[-count:] == answer[:count]), 0)
+    return turns + answer[repeated:] if repeated else answer
 
 
 def _passage(prompt: str, answer: str) -> Passage:

@@ -14,7 +14,7 @@ _SYSTEM: Message = {"role": "system", "content": "Probesystem"}
 _PARAMETERS = {"type": "object", "properties": {"x": {"type": "string", "description": "x"}}, "required": ["x"]}
 _TOOLS = [{"type": "function", "function": {"name": "probe", "description": "Probetool", "parameters": _PARAMETERS}}]
 _CALL = {"type": "function", "function": {"name": "probe", "arguments": {"x": "Probeargument"}}}
-_TOOL_USE: list[Message] = [
+TOOL_USE: list[Message] = [
     QUESTION,
     {"role": "assistant", "content": "", "tool_calls": [_CALL]},
     {"role": "tool", "content": "Proberesult"},
@@ -34,17 +34,21 @@ class Fitter:
         self._system = keeps([_SYSTEM, QUESTION], "Probesystem", asking=True)
         self._reasoning = keeps([QUESTION, ANSWER | reasoning_fields("Probethought")], "Probethought")
         parts = ("Probetool", "Probeargument", "Proberesult")
-        as_given, with_ids = (keeps(messages, *parts, tools=_TOOLS) for messages in (_TOOL_USE, _linked(_TOOL_USE)))
+        as_given, with_ids = (keeps(messages, *parts, tools=_TOOLS) for messages in (TOOL_USE, _linked(TOOL_USE)))
         self._needs_ids = with_ids and not as_given
         self._forced = tools_prompt != "native"
-        native = (as_given or with_ids) and not self._forced
-        self._tools_prompt = None if native else TOOLS_PROMPTS[tools_prompt if self._forced else "hermes"]
+        self._native = (as_given or with_ids) and not self._forced
+        second = {"type": "function", "function": {"name": "probe", "arguments": {"x": "Probesecond"}}}
+        two_calls = _linked([QUESTION, TOOL_USE[1] | {"tool_calls": [_CALL, second]}])
+        self._calls_at_once = keeps(two_calls, "Probeargument", "Probesecond", tools=_TOOLS)
+        self._tools_prompt = TOOLS_PROMPTS[tools_prompt if self._forced else "hermes"]
 
     def fit(self, conversation: Conversation, remarks: set[str]) -> Conversation:
         messages, tools = conversation.messages, conversation.tools
         if tools or any(len(message) > 2 or message["role"] == "tool" for message in messages):
             uses_tools = tools or any("tool_calls" in message or message["role"] == "tool" for message in messages)
-            if uses_tools and self._tools_prompt:
+            several = any(len(message.get("tool_calls", ())) > 1 for message in messages)
+            if uses_tools and (not self._native or (several and not self._calls_at_once)):
                 messages, tools = self._tools_prompt.rewrite(messages, tools), None
                 remarks |= set() if self._forced else {"tools_rewritten"}
             elif uses_tools and self._needs_ids:
@@ -52,7 +56,10 @@ class Fitter:
             messages = [self._with_reasoning(message, remarks) for message in messages]
         if messages[0]["role"] == "system" and not self._system:
             system, first, *rest = messages
-            messages = [{"role": "user", "content": f"{system['content']}\n\n{first['content']}"}, *rest]
+            if first["role"] == "user":
+                messages = [{"role": "user", "content": f"{system['content']}\n\n{first['content']}"}, *rest]
+            else:
+                messages = [{"role": "user", "content": system["content"]}, first | {"weight": 0.0}, *rest]
             remarks.add("system_in_user")
         return Conversation(messages, tools)
 

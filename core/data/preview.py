@@ -47,7 +47,7 @@ def preview(dataset: DataSet, options: Options, rows: int = PREVIEW_ROWS) -> Pre
     first, dropped, count = None, [], 0
     for entry in islice(source.entries(), rows):
         count, first = count + 1, first or entry.example
-        if entry.example is None:
+        if entry.example is None and "late_column" not in entry.remarks:  # The audit will know that column.
             dropped.append(Dropped(source.names[entry.file], entry.row.number, entry.reason, *entry.remarks))
     skipped = [
         Problem("rows_dropped", dataset.option, dropped=len(dropped), rows=count, reasons=describe_dropped(dropped))

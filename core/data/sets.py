@@ -116,10 +116,10 @@ class _Finder:
         files = {name: file for name, file in found.items() if format_of(file) in READERS}
         # Notes beside tables are not data, and a test split beside a training split is not for training.
         files = {name: file for name, file in files.items() if format_of(file) not in DOCUMENTS} or files
-        if self._option == "dataset" and any("train" in name.lower() for name in files):
+        if self._option == "dataset":
             files = {
                 name: file for name, file in files.items() if "train" in name.lower() or not _HELD_OUT.search(name)
-            }
+            } or files
         if not files:
             raise UserError(Problem("folder_has_no_data", self._option, path=path, formats=", ".join(READERS)))
         for file in files.values():

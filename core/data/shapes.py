@@ -37,7 +37,7 @@ _CONTEXT = ("system", "tools", "images")
 _KINDS: tuple[tuple[Kind, tuple[str, ...], tuple[str, ...]], ...] = (
     ("tokens", ("input_ids",), ("labels", "attention_mask")),
     ("preference", ("chosen", "rejected"), ("messages", "prompt", "query", "history", *_CONTEXT)),
-    ("conversation", ("messages",), ("kto_tag", *_CONTEXT)),
+    ("conversation", ("messages",), ("response", "kto_tag", *_CONTEXT)),
     ("pair", ("prompt", "response"), ("query", "history", "reasoning", "kto_tag", *_CONTEXT)),
     ("text", ("text",), ()),
 )
@@ -60,7 +60,10 @@ def expected_columns(mapping: Mapping[str, str], template: str | None) -> set[st
 
 def goes_with(role: str, other: str) -> bool:
     """Whether one shape has both roles."""
-    return any({role, other} <= {*needed, *optional} for kind, needed, optional in _KINDS if kind != "preference")
+    return any({role, other} <= {*needed, *optional} for kind, needed, optional in _KINDS if kind != "preference") and {
+        role,
+        other,
+    } != {"messages", "response"}
 
 
 def columns_of(head: Sequence[Row]) -> list[str]:
@@ -108,6 +111,8 @@ def _fit(
     head: Sequence[Row],
 ) -> list[Shape]:
     """Every way in which the free columns complete the given roles to this kind."""
+    if kind == "conversation" and "response" in given and "messages" not in given:
+        return []
     if not given.keys() <= {*needed, *optional} or (kind == "text" and not given and not _is_only_text(free)):
         return []
     ways = [{role: given[role] for role in needed if role in given}]
@@ -125,6 +130,17 @@ def _fit(
     return [Shape(kind, way) for way in ways]
 
 
+def values_of(key: str, head: Sequence[Row]) -> set[str]:
+    """A column's values that are not blank, in lower case."""
+    values = (value for row in head for name, value in row.cells.items() if column_key(name) == key)
+    return {str(value).strip().lower() for value in values if value is not None} - {""}
+
+
+def _ends_with_question(messages: object) -> bool:
+    last = messages[-1] if isinstance(messages, list) and messages else None
+    return isinstance(last, dict) and str(last.get("role", last.get("from"))).lower() in ("user", "human")
+
+
 def _is_only_text(keys: list[str]) -> bool:
     return all(key == "text" or _BOOKKEEPING.fullmatch(key) for key in keys)
 
@@ -132,11 +148,15 @@ def _is_only_text(keys: list[str]) -> bool:
 def _suits(role: str, key: str, way: Mapping[str, str], head: Sequence[Row]) -> bool:
     if role == "query":
         return "prompt" in way and (key == "context" or way["prompt"] == "instruction")
+    if role == "response":  # Beside a conversation, only if that ends with a question.
+        return all(
+            _ends_with_question(value)
+            for row in head[:1]
+            for name, value in row.cells.items()
+            if column_key(name) == way["messages"]
+        )
     if role == "prompt":
         return "messages" not in way
     if key == "label":  # It says good or bad only where that is all it ever says; 0 and 1 may be classes.
-        values = {
-            str(value).strip().lower() for row in head for name, value in row.cells.items() if column_key(name) == key
-        }
-        return values <= {"true", "false", "good", "bad"}
+        return set() < values_of(key, head) <= {"true", "false", "good", "bad"}
     return True

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 from core.config.options import Options
 from core.data.examples import Example, Normaliser
 from core.data.formats.hub import hub_rows
-from core.data.read import read_rows
-from core.data.rows import Reading, Row, Unusable
+from core.data.read import format_of, read_rows
+from core.data.rows import Reading, Row, Unusable, column_key
 from core.data.sets import DataSet
-from core.data.shapes import Shape, columns_of, detect_shape, expected_columns
+from core.data.shapes import VERDICTS, Shape, columns_of, detect_shape, expected_columns, values_of
 from core.problems import Problem, UserError
 
 HEAD_ROWS = 200
+_MOST_COLUMNS = 200
 
 
 class Entry(NamedTuple):
@@ -43,6 +44,7 @@ class Source:
         self.names = [*dataset.files] or [dataset.entry]
         self.warnings: list[Problem] = []
         self.layouts: dict[str, Layout] = {}
+        self._newcomers: dict[str, list[Row]] = {}
         # A registered set names its own columns. Among several sets, `columns` is for the files that have them.
         self._mapping = dataset.columns or options.columns
         self._alone = len(options.dataset) + len(options.eval_dataset or []) == 1 or bool(dataset.columns)
@@ -57,7 +59,18 @@ class Source:
         return self.dataset.hub.open(self.dataset.option, self._options.streaming)
 
     def count(self) -> int:
-        return len(self.hub) if self.dataset.hub else sum(1 for name in self.names for _ in self.rows(name))
+        return len(self.hub) if self.dataset.hub else sum(map(self._survey, self.names))
+
+    def _survey(self, name: str) -> int:
+        """Count a file's rows, and keep those that bring a new column: JSON may have a key in only a few late rows."""
+        known: set[str] = set()
+        count, self._newcomers[name] = 0, []
+        for row in self.rows(name):
+            count += 1
+            if not row.fault and not row.cells.keys() <= known and len(known) < _MOST_COLUMNS:
+                known |= row.cells.keys()
+                self._newcomers[name].append(row)
+        return count
 
     def sample(self, total: int) -> set[int] | None:
         """The places of the rows to use, of `total`; None for all."""
@@ -70,7 +83,12 @@ class Source:
         for file, name in enumerate(self.names):
             rows = self.rows(name)
             head = list(islice(rows, HEAD_ROWS))
-            normaliser = Normaliser(self.layout(name, head).shape, self.dataset.tags, self._options)
+            layout = self.layout(name, head)
+            normaliser = Normaliser(layout.shape, self.dataset.tags, self._options)
+            # A stream is not surveyed, so a row may still bring a column that would have had a role.
+            unseen = (
+                set() if name in self._newcomers else expected_columns({}, None) - {*map(column_key, layout.columns)}
+            )
             for row in chain(head, rows):
                 place += 1
                 if chosen is not None and place not in chosen:
@@ -79,6 +97,10 @@ class Source:
                     yield Entry(file, row, None, {"unreadable"}, row.fault)
                     continue
                 try:
+                    if unseen and (
+                        late := [key for key, value in row.cells.items() if value and key.lower() in unseen]
+                    ):
+                        raise Unusable("late_column", column=late[0], rows=HEAD_ROWS)
                     yield Entry(file, row, normaliser.example(row), normaliser.remarks)
                 except Unusable as reason:
                     yield Entry(file, row, None, {reason.code}, str(reason))
@@ -92,6 +114,11 @@ class Source:
         return read_rows(Reading(dataset.files[name], dataset.option, expected, encoding, dataset.sheet, self.warnings))
 
     def layout(self, name: str, head: list[Row]) -> Layout:
+        named = {column_key(column) for column in self._mapping.values() if column}
+        is_json = name in self.dataset.files and ".json" in format_of(self.dataset.files[name])
+        if is_json and name not in self._newcomers and not named <= {*map(column_key, columns_of(head))}:
+            self._survey(name)
+        head = head + self._newcomers.get(name, [])
         option, columns = self.dataset.option, columns_of(head)
         if not columns and head and head[0].fault:
             raise UserError(Problem("data_unreadable", option, file=name, row=head[0].number, reason=head[0].fault))
@@ -107,5 +134,12 @@ class Source:
             except UserError:
                 raise error from None
             self.warnings.append(Problem("mapping_not_used", error.problems[0].field, file=name))
+        labels = (
+            values_of("label", head)
+            if "label" not in shape.roles.values() and "kto_tag" not in self._mapping
+            else set()
+        )
+        if shape.kind in ("pair", "conversation") and labels and labels <= VERDICTS.keys():
+            self.warnings.append(Problem("label_unclear", "columns", file=name))
         self.layouts[name] = Layout(columns, shape)
         return self.layouts[name]

@@ -33,7 +33,7 @@ Progress = Callable[[int, int], None]
 # What can be said of a kept example. Each is a bit of its `remarks`, and a problem in the locale.
 REMARKS = (
     *("answers_cut", "placeholders", "marker_repeats", "end_token_in_text", "text_beside_call", "scaled"),
-    *("plain_template", "system_in_user", "tools_rewritten", "reasoning_inline", "control_codes"),
+    *("plain_template", "system_in_user", "tools_rewritten", "reasoning_inline", "control_codes", "unanswered"),
 )
 # The options that decide a set's tokens.
 ENCODING_OPTIONS = {
@@ -193,10 +193,8 @@ def _write(folder: Path, source: Source, results: Iterable[Result], content: lis
 
 
 def _last_answer_start(sequence: Encoded) -> int:
-    """Where the last stretch of trained tokens starts; the end, for a sequence that is trained throughout."""
-    start = sequence.spans[-1][0]
-    for left, right, _ in reversed(sequence.spans):
-        start = left if right == start else start
+    """For token ids, where the loss starts. Text that is trained throughout is all prompt."""
+    start = sequence.asked or sequence.spans[0][0]
     return start if start > 1 else len(sequence.input_ids)
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any, TextIO
 
 from core.data.rows import MAX_ROW_CHARACTERS, Decimal, Reading, Row
@@ -24,7 +25,29 @@ def json_rows(reading: Reading) -> Iterator[Row]:
         if not goes_on and (several_lines or (".jsonl" in reading.path.name.lower() and not _WRAPPER.match(start))):
             yield from _lines(file, reading)
         else:
-            yield from (_row(number, value) for number, value in enumerate(_Document(file, reading).values(), 1))
+            values = _Document(file, reading).values()
+            head = list(islice(values, 2))
+            alone = len(head) == 1 and first.startswith("{") and not _WRAPPER.match(start)
+            rows = _unpacked(head[0]) if alone else chain(head, values)
+            yield from (_row(number, value) for number, value in enumerate(rows, 1))
+
+
+def _unpacked(whole: dict[str, Any]) -> list[Any]:
+    """A file's only object: a table by columns or by index, as pandas saves it; a wrapper around rows; or one row."""
+    parts = list(whole.values())
+    if whole and all(key.isdecimal() for key in whole):
+        return parts
+    columns = [part if isinstance(part, dict) else dict(enumerate(part)) for part in parts if _is_column(part)]
+    if columns and len(columns) == len(parts) and all(column.keys() == columns[0].keys() for column in columns):
+        return [{name: column[at] for name, column in zip(whole, columns, strict=True)} for at in columns[0]]
+    lists = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)]
+    return lists[0] if len(lists) == 1 and not lists[0][0].keys() & {"role", "from"} else [whole]
+
+
+def _is_column(part: Any) -> bool:
+    if isinstance(part, dict):
+        return all(key.isdecimal() for key in part)
+    return isinstance(part, list) and all(isinstance(cell, str | None) for cell in part)
 
 
 def _lines(file: TextIO, reading: Reading) -> Iterator[Row]:

@@ -28,7 +28,7 @@ class Header(NamedTuple):
     """Ordered by how much a row looks like a header."""
 
     known: int
-    has_several_names: bool
+    spans_the_table: bool  # it has several names, and as many cells as most rows beneath
     earliness: int
     names: list[str]
 
@@ -42,12 +42,22 @@ def csv_rows(reading: Reading) -> Iterator[Row]:
         start = file.read(200_000)
         file.seek(0)
         # The header decides the separator. A sniffer counts the commas of the prose beneath it, and of a title above.
-        headers = {
-            mark: _header(csv.reader(io.StringIO(start), delimiter=mark), reading.expected) for mark in _SEPARATORS
-        }
+        samples = {mark: csv.reader(io.StringIO(start), delimiter=mark, skipinitialspace=True) for mark in _SEPARATORS}
+        headers = {mark: _header(sample, reading.expected) for mark, sample in samples.items()}
         separator = max(headers, key=lambda mark: headers[mark][:3])
-        rows = _guarded(csv.reader(reading.lines(file), delimiter=separator, strict=True), reading)
+        lines = start.split("\n")[max(-headers[separator].earliness - 1, 0) :] or [""]
+        dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": f"{separator} " in lines[0]}
+        if separator == "\t" and _quotes_are_text(lines[:-1]):
+            dialect["quoting"] = csv.QUOTE_NONE
+        rows = _guarded(csv.reader(reading.lines(file), strict=True, **dialect), reading)
         yield from _named(rows, headers[separator], reading)
+
+
+def _quotes_are_text(lines: list[str]) -> bool:
+    """Scripts write TSV without quoting: every line is a whole row, and some cell starts a quote that is no quoting."""
+    rows = [line.split("\t") for line in lines if line]
+    stray = any(cell.startswith('"') and not re.fullmatch(r'"([^"]|"")*"', cell) for row in rows for cell in row)
+    return stray and len({len(row) for row in rows}) == 1 and len(rows[0]) > 1
 
 
 def _guarded(rows: Iterator[list[str]], reading: Reading) -> Iterator[list[str]]:
@@ -73,7 +83,7 @@ def workbook_rows(reading: Reading) -> Iterator[Row]:
             sheets = {sheet.title: sheet for sheet in book.worksheets}
             headers = {title: _header(_cells(sheet), reading.expected) for title, sheet in sheets.items()}
             title = _choose_sheet({title: header for title, header in headers.items() if header.names}, reading)
-            yield from _named(_cells(sheets[title]), headers[title], reading)
+            yield from _named(_cells(sheets[title], reading), headers[title], reading)
 
 
 def _choose_sheet(headers: dict[str, Header], reading: Reading) -> str:
@@ -88,9 +98,21 @@ def _choose_sheet(headers: dict[str, Header], reading: Reading) -> str:
     return chosen[0]
 
 
-def _cells(sheet: Any) -> Iterator[list[str]]:
+def _cells(sheet: Any, reading: Reading | None = None) -> Iterator[list[str]]:
+    """`reading` is told of the first cell whose display format we do not apply."""
     sheet.reset_dimensions()  # Some programs record a size that leaves rows out.
-    return ([_as_shown(cell) for cell in row] for row in sheet.iter_rows())
+    for row in sheet.iter_rows():
+        if reading and (cell := next(filter(_loses_format, row), None)):
+            shown = {"cell": cell.coordinate, "value": _as_shown(cell), "format": cell.number_format}
+            reading.warnings.append(Problem("format_not_applied", reading.option, file=reading.path.name, **shown))
+            reading = None
+        yield [_as_shown(cell) for cell in row]
+
+
+def _loses_format(cell: Any) -> bool:
+    if cell.value is None or isinstance(cell.value, str | bool):
+        return False
+    return cell.number_format not in ("General", "@", "yyyy-mm-dd") and not _NUMBER_FORMAT.fullmatch(cell.number_format)
 
 
 def _as_shown(cell: Any) -> str:
@@ -117,10 +139,13 @@ def _as_shown(cell: Any) -> str:
 
 def _header(rows: Iterable[list[str]], expected: Collection[str]) -> Header:
     best = Header(0, False, -_HEADER_WITHIN - 1, [])
-    for number, cells in enumerate(islice(rows, _HEADER_WITHIN), 1):
+    first = list(islice(rows, 2 * _HEADER_WITHIN))
+    for number, cells in enumerate(first[:_HEADER_WITHIN], 1):
         names = [cell.strip() for cell in cells]
         filled, known = sum(map(bool, names)), sum(column_key(name) in expected for name in set(names))
-        candidate = Header(min(known, 2) if known > 1 or known == filled else 0, filled > 1, -number, names)
+        beneath = [len(row) for row in first[number:] if any(row)]
+        spans = filled > 1 and 2 * sum(1 < width <= len(cells) for width in beneath) >= len(beneath) > 0
+        candidate = Header(min(known, 2) if known > 1 or known == filled else 0, spans, -number, names)
         if filled and candidate > best:
             best = candidate
     return best

@@ -184,3 +184,34 @@ def test_a_stream_that_turns_bad_after_the_audited_rows_is_stopped(checked):
     assert result.refusal is None
     with pytest.raises(UserError, match="rows cannot be used"):
         list(islice(result.stream, 1000))
+
+
+@pytest.mark.parametrize("columns", [{}, {"query": "input"}])
+def test_a_column_that_only_a_late_row_has_is_read_or_in_a_stream_reported(checked, columns):
+    rows = [{"instruction": str(n), "output": "a"} for n in range(250)] + [
+        {"instruction": "Say", "input": "it", "output": "a"}
+    ]
+    [late] = checked(rows, columns=columns).data.examples.sequences_of(250)
+    assert "Say\nit" in make_tokenizer().decode(late.input_ids)
+    assert "row 251: it has the column input" in checked(rows, streaming=True, max_steps=1).found["rows_dropped"]
+
+
+def test_labels_that_may_mean_good_or_bad_are_never_passed_over(checked):
+    def labelled(*labels):
+        return [row | {"label": label} for row, label in zip(ROWS, labels, strict=False)]
+
+    assert checked(labelled(True, False, None)).report["examples"] == 1
+    assert list(checked(labelled(1, 0)).found) == ["label_unclear"]
+    assert checked(labelled(1, 0), columns={"kto_tag": "label"}).report["examples"] == 1
+    assert checked(labelled(1, 0), columns={"kto_tag": ""}).found == {}
+
+
+def test_conflicts_are_found_when_prompts_are_trained_too(checked):
+    assert list(checked([ROWS[0], ROWS[0] | {"response": "No."}], train_on_prompt=True).found) == ["conflicts"]
+
+
+def test_a_greeting_is_context_and_a_last_question_is_reported(checked):
+    turns = [("assistant", "Hello"), ("user", "q"), ("assistant", "a"), ("user", "And?")]
+    result = checked([{"messages": [{"role": role, "content": words} for role, words in turns]}])
+    labels = [label for label in result.report["samples"][0]["labels"] if label != -100]
+    assert (make_tokenizer().decode(labels), list(result.found)) == ("a<|im_end|>", ["unanswered"])

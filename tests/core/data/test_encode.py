@@ -333,3 +333,26 @@ def test_an_unusable_template_is_refused(template, words):
 def test_a_template_that_prints_the_date_keeps_the_runs_first_day():
     encoder = encoder_for(published("llama3_2"), today=datetime(2020, 2, 3))
     assert "03 Feb 2020" in encoder.tokenizer.decode(encoder.encode(conversation("q", "a"))[0].input_ids)
+
+
+@pytest.mark.parametrize(
+    "family", ["deepseek_r1_distill", "deepseekv3", "olmo3_think", "glm4_7", "glm4moe", "qwen3_5_nothink"]
+)
+@pytest.mark.parametrize("extra", [{}, {"reasoning_content": "why"}])
+def test_an_answer_never_stands_in_an_open_thought_or_after_two(family, extra):
+    encoder, example = encoder_of(family), conversation("q", "ANSWER")
+    example.messages[1] |= extra
+    [(context, answer)] = trained(encoder, encoder.encode(example))
+    before = (context + answer).partition("ANSWER")[0]
+    assert (before.count("<think>") <= 1, before.count("</think>")) == (True, 1)
+    assert answer.endswith("ANSWER" + encoder.end_token) and ("why" in answer) == bool(extra)
+
+
+@pytest.mark.parametrize("family", ["gptoss", "llama3_1", "qwen2_5", "glm4moe"])
+def test_two_calls_at_once_are_both_trained_and_then_the_model_stops(family):
+    encoder, example = encoder_of(family), tool_use()
+    example.messages[2]["tool_calls"] += [
+        {"type": "function", "function": {"name": "weather", "arguments": {"city": "Oslo"}}}
+    ]
+    call = answers(encoder, example)[0]
+    assert "Zürich" in call and "Oslo" in call and call.endswith("|>")

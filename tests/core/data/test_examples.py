@@ -268,3 +268,34 @@ def test_tool_calls_in_each_spelling_become_the_same(tmp_path):
     assert first.example == second.example
     assert first.example.messages[1]["tool_calls"][0]["function"]["arguments"] == arguments
     assert third.reason == "it is nested too deeply"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("pandas.json", '{"prompt": {"0": "q", "1": "r"}, "response": {"0": "a", "1": "b"}}', [("q", "a"), ("r", "b")]),
+        ("columns.json", '{"prompt": ["q", "r"], "response": ["a", "b"]}', [("q", "a"), ("r", "b")]),
+        ("index.json", '{"0": {"prompt": "q", "response": "a"}}', [("q", "a")]),
+        ("wrapped.json", '{"meta": {"v": 1}, "pairs": [{"prompt": "q", "response": "a"}]}', [("q", "a")]),
+        ("one.json", json.dumps({"messages": [USER, GOOD]}), [("q", "a")]),
+        ("bare.tsv", 'prompt\tresponse\nq\t"It starts\n"r" too\t12"\n', [("q", '"It starts'), ('"r" too', '12"')]),
+        ("spaced.csv", '"prompt", "response"\n"q", "a, b"\n', [("q", "a, b")]),
+        ("cells.csv", 'prompt,response\nq,"[{""role"": ""assistant"", ""content"": ""a""}]"\n', [("q", "a")]),
+        ("beside.jsonl", [{"messages": [USER, GOOD, USER], "response": "b"}], [("q", "a", "q", "b")]),
+        (
+            "overlap.jsonl",
+            [{"prompt": [USER, GOOD, USER], "chosen": [USER, BAD], "rejected": []}],
+            [("q", "a", "q", "b")],
+        ),
+        ("transcript.jsonl", [{"chosen": "\n\nHuman: q\n\nAssistant: a", "rejected": ""}], [("q", "a")]),
+        ("typed.jsonl", [{"messages": [USER, GOOD | {"content": [{"type": "PER"}]}]}], [("q", '[{"type": "PER"}]')]),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+)
+def test_less_usual_layouts(read, name, content, expected):
+    assert read(name, content) == expected
+
+
+def test_a_title_does_not_hide_columns_with_unusual_names(read):
+    with pytest.raises(UserError, match="It has: Customer, Agent"):
+        read("a.csv", "FAQ export, March\nCustomer;Agent\nq;a\nr;b\n")

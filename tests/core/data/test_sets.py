@@ -48,6 +48,12 @@ def test_a_workbooks_cells_are_text_as_shown(tmp_path):
     assert entries_of(path)[0].row.number == 4
 
 
+def test_a_display_format_that_is_not_applied_is_pointed_out(tmp_path):
+    source = source_of(workbook(tmp_path / "a.xlsx", Data=[["prompt", "response"], ["q", (12.5, "$0.00")]]))
+    assert words_of(next(source.entries()).example) == ("q", "12.5")
+    assert "cell B2 is read as 12.5" in source.warnings[0].cause
+
+
 def test_a_sheet_is_chosen_only_where_that_is_clear(tmp_path):
     table = [["prompt", "response"], ["q", "a"]]
     one = source_of(workbook(tmp_path / "one.xlsx", Notes=[["Read me"]], Data=table))
