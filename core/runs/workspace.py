@@ -82,7 +82,7 @@ class Workspace:
         raise UserError(Problem("run_unknown", run=reference, workspace=self.path))
 
     def next_run_name(self, stem: str) -> str:
-        """One past the highest number in use, so that a deleted run's name is not given to an older place."""
+        """The stem, and one past the highest number in use."""
         numbers = (path.name.removeprefix(f"{slug(stem)}-") for path in self.runs_dir.glob(f"{slug(stem)}-*"))
         return f"{slug(stem)}-{max((int(number) for number in numbers if number.isdecimal()), default=0) + 1}"
 

@@ -1,6 +1,7 @@
 // The address bar holds the tab and the selected run, so a reload, a link and Back all show the same thing.
 
 import { loadPlotly } from "./chart.js";
+import { ask } from "./live.js";
 
 const parameter = (name) => new URLSearchParams(location.search).get(name);
 export const selected = () => parameter("run");
@@ -73,5 +74,6 @@ export function open() {
   addEventListener("click", ({ target }) => target.dataset?.go && go(target.dataset.go));
   showTab();
   document.body.dataset.ready = "";
-  setTimeout(loadPlotly, 1000); // Now, and not when a run has just started and needs the processor.
+  // Get the Runs tab ready now, and not when a run has just started and needs the processor.
+  setTimeout(() => Promise.allSettled([ask("runs/table", { version: null }), loadPlotly()]), 1000);
 }
