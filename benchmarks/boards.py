@@ -17,7 +17,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
-STEPS = 8
+STEPS = 6
 
 
 @contextmanager
