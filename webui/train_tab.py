@@ -76,15 +76,16 @@ class TrainTab:
             )  # fmt: skip
             self._yaml_note = html(visible=False, elem_id="yaml-note")
         self._written = gr.Textbox(first, visible=False)  # the YAML as the form last wrote it, to notice edits
+        self._authored = gr.Textbox(first, visible=False)  # as the user last wrote it, comments included
         self._started = gr.Textbox(visible=False)
 
     def _wire(self) -> None:
         form = self.form
         data = [form.widgets["dataset"], form.widgets["columns"]]
-        self.config_outputs = [*form.inputs, self._yaml, self._written, self._yaml_note]
+        self.config_outputs = [self._authored, *form.inputs, self._yaml, self._written, self._yaml_note]
         shown = [*form.feedback, self._yaml, self._written, self._verdict, *self._picker.outputs, self._refusal]
-        changes = [widget.change for widget in form.inputs]
-        gr.on(changes, self._refresh, {*form.inputs, self._written}, shown, trigger_mode="always_last", **RAW)
+        changes = [widget.change for widget in (*form.inputs, self._authored)]
+        gr.on(changes, self._refresh, {*form.inputs, self._authored}, shown, trigger_mode="always_last", **RAW)
         self._upload.upload(self._keep_upload, self._upload, [*data, self._upload, self._refusal], **QUIET)
         for name, button in self._examples.items():
             button.click(partial(_choose_data, name), None, data, **RAW)
@@ -125,7 +126,7 @@ class TrainTab:
             plain = {key: value for key, value in asked(options).items() if key in values}
             if "dataset" in values:
                 seen = look(options, self._context.access)
-        source = typed[self._written] if _says(typed[self._written], plain) else dump_config(plain)
+        source = typed[self._authored] if _says(typed[self._authored], plain) else dump_config(plain)
         updates = self.form.show(values, problems + found)
         updates |= {self._yaml: source, self._written: source, self._refusal: gr.update(visible=False)}
         if seen or not found or any(problem.field == "dataset" for problem in found):
@@ -157,7 +158,7 @@ class TrainTab:
             options = check_draft(values)
             warnings = notes(ineffective(options), "warning")
             given = {key: value for key, value in asked(options).items() if values.get(key) is not None}
-            texts = {self._yaml: source, self._written: source}
+            texts = dict.fromkeys((self._yaml, self._written, self._authored), source)
             return self.form.fill(given) | texts | {self._yaml_note: gr.update(value=warnings, visible=bool(warnings))}
         return {self._yaml: source, self._yaml_note: gr.update(value=notes(problems), visible=True)}
 

@@ -145,7 +145,8 @@ def test_the_form_explains_faults_beside_their_fields_and_follows_the_yaml(visit
 
     editor = page.locator("#yaml textarea")
     expect(page.locator("#verdict")).to_contain_text("96 rows")
-    assert editor.input_value().startswith("# Mine")
+    page.wait_for_timeout(2000)  # The form's answer to the loaded file must not replace the edit below.
+    yaml_has(page, "# Mine")
     editor.fill(editor.input_value() + "cutof_len: 4\n")
     press(page, "Start")
     expect(page.locator("#refusal")).to_contain_text("Did you mean cutoff_len?")
