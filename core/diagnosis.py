@@ -9,7 +9,13 @@ from core.problems import Failure, Problem, UserError
 
 # Rust and C++ libraries report these in an exception's text only. torch's zip writer says neither "disk" nor "space".
 _DISK_FULL = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "file write failed", "unexpected pos")
-_OUT_OF_MEMORY = ("out of memory", "can't allocate memory", os.strerror(errno.ENOMEM))
+_OUT_OF_MEMORY = (
+    "out of memory",
+    "can't allocate memory",
+    "std::bad_alloc",
+    "_ALLOC_FAILED",
+    os.strerror(errno.ENOMEM),
+)
 
 
 def diagnose(error: BaseException) -> Failure:
@@ -27,9 +33,13 @@ def find_shortage(error: BaseException) -> Failure | None:
     for link in causes(error):
         if any(phrase in str(link) for phrase in _DISK_FULL):
             return Failure(Problem("disk_full"))
-        if isinstance(link, MemoryError) or any(phrase in str(link) for phrase in _OUT_OF_MEMORY):
-            return Failure(Problem("out_of_memory"))
-    return None
+    return Failure(Problem("out_of_memory")) if is_out_of_memory(error) else None
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    return any(
+        isinstance(link, MemoryError) or any(phrase in str(link) for phrase in _OUT_OF_MEMORY) for link in causes(error)
+    )
 
 
 def diagnose_death(returncode: int) -> Failure:

@@ -41,6 +41,9 @@ phases:
   downloading: Downloading the model
   tokenizing: Tokenizing the data
   loading: Loading the model
+  checking: Checking the fast path
+  compiling: Compiling
+  trying: Trying the largest pass
   training: Training
   validating: Validating
   saving: Saving
@@ -86,7 +89,9 @@ auto:
   eval_cost: Keeps validation near a tenth of the run's time.
   by_steps: Suits a run of {steps:,} steps.
   checkpoint_size: Adapters are small; whole models are not.
-  by_memory: About {tokens:,} tokens fit in the free memory without checkpointing; the longest example has {longest:,}.
+  by_memory: The run should peak at {peak:.1f} of {free:.1f} GiB free; the longest example has {longest:,} tokens.
+  compiled_no_faster: Compiling is known to pay only on a CUDA GPU.
+  by_duration: Uncompiled, the run should take very roughly {minutes:,.0f} minutes.
   cutoff: 2048, or the model's limit if that is lower.
   validation: 5% of the examples, from 8 to 200; none from fewer than 40, or beside eval_dataset.
 
@@ -96,6 +101,8 @@ log:
   data: "{examples:,} examples from {rows:,} rows, {validation:,} for validation. {trained_tokens:,} of {tokens:,} tokens are trained."
   resuming: Resuming from the checkpoint of step {step:,}.
   plan: Training for {steps:,} steps on {device} in {dtype}, at a learning rate of {rate:g}.
+  execution: "The {path} path, in passes of up to {pass_tokens:,} tokens; checkpointed layers: {checkpointed_layers}."
+  retrying: "Out of memory. Trying again in passes of up to {pass_tokens:,} tokens; checkpointed layers: {checkpointed_layers}."
   step: "Step {step:,} of {total:,}: loss {loss:.4f}"
   validated: "Step {step:,}: validation loss {loss:.4f}"
   saved: Saved the checkpoint of step {step:,}.
@@ -813,7 +820,28 @@ problems:
     remedy: See the end of the log.
   out_of_memory:
     cause: The run ran out of memory.
-    remedy: Lower max_tokens_per_pass or cutoff_len, turn gradient_checkpointing on, or use LoRA or a smaller model.
+    remedy: Close other programs and resume; or use LoRA, quantization_bit 4 or a smaller model.
+  example_too_large:
+    cause: One example of {tokens} tokens does not fit in memory, even alone and with every layer checkpointed.
+    remedy: Lower cutoff_len, close other programs, or use LoRA, quantization_bit 4 or a smaller model.
+  fast_path_unsupported:
+    cause: "The fast path does not run this model ({reason})."
+    remedy: The run uses the stock path, which is slower and learns the same.
+  fast_path_leaks:
+    cause: In this model, examples that share a pass would see each other.
+    remedy: The run uses the stock path, which is slower and keeps them apart.
+  fast_path_differs:
+    cause: On a small batch the fast path differed from the stock one, by {loss} of the loss and {gradient} of the gradient.
+    remedy: The run uses the stock path, which is slower.
+  fast_path_bypassed:
+    cause: "{key} in extra_args needs TRL's own computation."
+    remedy: The run uses the stock path, which is slower.
+  not_compiled:
+    cause: "The model could not be compiled. {reason}"
+    remedy: The run goes on uncompiled, which is slower and learns the same.
+  extra_missing:
+    cause: This needs {package}, which is not installed.
+    remedy: "Install it with: pip install 'tuneboard[{extra}]'"
   disk_full:
     cause: The disk is full.
     remedy: Free some space, then resume or try again. Checkpoints that were already saved are whole.

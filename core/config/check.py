@@ -20,15 +20,8 @@ RESERVED_ARGUMENTS = frozenset(
         *("completion_only_loss", "dataset_kwargs", "deepspeed", "enable_jit_checkpoint", "eos_token", "eval_strategy"),
         *("fsdp", "fsdp_config", "hub_token", "ignore_data_skip", "include_num_input_tokens_seen"),
         *("load_best_model_at_end", "logging_nan_inf_filter", "logging_strategy", "max_length", "model_init_kwargs"),
-        *(
-            "packing",
-            "padding_free",
-            "remove_unused_columns",
-            "push_to_hub",
-            "resume_from_checkpoint",
-            "save_only_model",
-            "save_strategy",
-        ),
+        *("padding_free", "remove_unused_columns", "push_to_hub", "resume_from_checkpoint", "save_only_model"),
+        *("save_strategy", "label_smoothing_factor"),
     }
 )
 _REQUIRED = [key for key, option in OPTIONS.items() if option.field.is_required()]

@@ -87,9 +87,12 @@ class Declared:
         """Every value that the option takes, if they can be listed."""
         choices: list[str] = []
         for member, _ in self._members():
-            if member is not bool and get_origin(member) is not Literal:
+            if member is type(None):
+                choices.insert(0, "")
+            elif member is bool or get_origin(member) is Literal:
+                choices += ["true", "false"] if member is bool else map(str, get_args(member))
+            else:
                 return None
-            choices += ["true", "false"] if member is bool else get_args(member)
         return choices
 
     @property
@@ -98,7 +101,7 @@ class Declared:
         phrases: list[str] = []
         for member, constraints in self._members():
             if get_origin(member) is Literal:
-                phrases += get_args(member)
+                phrases += map(str, get_args(member))
             elif member is not type(None):
                 bounds = [
                     text(f"expects.{bound}", bound=getattr(constraint, bound))

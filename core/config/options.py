@@ -112,10 +112,14 @@ class Options(BaseModel):
     num_train_epochs: Positive = option(
         3.0, "Epochs", "Passes over the data.", "optimizer", when={"max_steps": (None,)}, forwarded=True)
     per_device_train_batch_size: Count = option(
-        8, "Batch size", "Examples in a batch. A batch too large for memory is computed in several passes.",
-        "optimizer", forwarded=True)
+        8, "Batch size", "Examples in a batch. It sets no need for memory: a step is computed in passes that fit.",
+        "optimizer")
     gradient_accumulation_steps: Count = option(
-        1, "Batches a step", "Batches that make one optimizer step.", "optimizer", forwarded=True)
+        1, "Batches a step", "Batches that make one optimizer step.", "optimizer")
+    packing: bool = option(
+        False, "Pack examples",
+        "Count a batch in packs of cutoff_len tokens, not in examples: fewer and larger steps. It is no faster.",
+        "optimizer")
     lr_scheduler_type: Literal["cosine", "linear", "constant", "constant_with_warmup", "inverse_sqrt"] = option(
         "cosine", "Schedule", "How the learning rate changes after the warm-up.", "optimizer", forwarded=True)
     warmup_steps: Annotated[float, Field(ge=0)] | None = option(
@@ -168,14 +172,30 @@ class Options(BaseModel):
     fp16: Auto | bool = option(
         AUTO, "float16 arithmetic", "Mixed precision. Auto uses it on a GPU without bfloat16.", "hardware",
         forwarded=True)
+    quantization_bit: Literal[4, 8] | None = option(
+        None, "Quantize the base", "Hold the frozen weights in 4 bits (QLoRA) or 8, through bitsandbytes.", "hardware",
+        when=LORA)
     gradient_checkpointing: Auto | bool = option(
         AUTO, "Activation checkpointing",
-        "Saves memory and costs about a third more time. Auto uses it when the longest example would not fit.",
+        "Saves memory and costs up to half as much time again. Auto uses it in as few layers as memory demands.",
         "hardware")
+    checkpointed_layers: Auto | Annotated[int, Field(ge=0)] = option(
+        AUTO, "Checkpointed layers", "How many layers to start with. More follow if an example does not fit.",
+        "hardware", when={"gradient_checkpointing": (AUTO, True)})
     max_tokens_per_pass: Auto | Count = option(
         AUTO, "Tokens a pass",
-        "A batch is computed in passes of at most this many tokens, with the same gradient. "
+        "A step is computed in passes of at most this many tokens, with the same gradient. "
         "Auto follows the free memory.", "hardware")
+    gpu_memory_fraction: float = option(
+        1.0, "Share of the GPU", "The most of the GPU's memory that the run may take.", "hardware", gt=0, le=1,
+        when={"use_cpu": (False,)})
+    fast_path: bool = option(
+        True, "Fast path",
+        "The same gradient without padding or a full tensor of logits. Off, transformers and TRL compute as they ship.",
+        "hardware")
+    torch_compile: Auto | bool = option(
+        AUTO, "Compile", "Takes a minute or so, then runs faster on a GPU. Auto does it there for a long run.",
+        "hardware", when={"fast_path": (True,)})
     use_cpu: bool = option(
         False, "Train on the CPU", "Leave the GPU alone, even if there is one.", "hardware", forwarded=True)
 

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import xxhash
@@ -16,6 +17,14 @@ from core.data.source import Source
 from core.data.store import EncodedSet, Progress, encode_set
 
 DEFAULT_CUTOFF = 2048
+
+
+class Origin(NamedTuple):
+    """Where a sequence comes from. Only stored data numbers its examples."""
+
+    file: str
+    row: int
+    example: int | None = None
 
 
 @dataclass(frozen=True)

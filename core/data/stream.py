@@ -9,7 +9,7 @@ from core.data.audit import INTENDED, too_many
 from core.data.encode import Encoded, Encoder
 from core.data.findings import Dropped, describe_dropped, name_rows
 from core.data.pipeline import encode_entries
-from core.data.prepare import Prepared, mix_strategy
+from core.data.prepare import Origin, Prepared, mix_strategy
 from core.data.source import Source
 from core.data.store import STREAM_AUDIT_ROWS
 from core.problems import Problem, UserError
@@ -27,7 +27,7 @@ class Stream:
         self._dropped: list[Dropped] = []
         self._rows = self._faulty = 0
 
-    def __iter__(self) -> Iterator[Encoded]:
+    def __iter__(self) -> Iterator[tuple[Encoded, Origin]]:
         self._dropped, self._rows, self._faulty = [], 0, 0
         draw, sets = random.Random(self._options.dataset_seed), range(len(self._sources))
         if mix_strategy(self._options) == "concat":
@@ -41,10 +41,10 @@ class Stream:
         counts = {"dropped": len(self._dropped), "rows": self._rows, "reasons": describe_dropped(self._dropped)}
         return [Problem("rows_dropped", "dataset", **counts)] if self._dropped else []
 
-    def _rounds(self, sets: list[int], draw: random.Random) -> Iterator[Encoded]:
+    def _rounds(self, sets: list[int], draw: random.Random) -> Iterator[tuple[Encoded, Origin]]:
         size = self._options.buffer_size if self._options.train_sampling_strategy == "random" else 1
         for turn in count():
-            buffer: list[Encoded] = []
+            buffer: list[tuple[Encoded, Origin]] = []
             for sequence in (sequence for at in sets for sequence in self._once(at, counted=turn == 0)):
                 buffer.append(sequence)
                 if len(buffer) >= size:
@@ -52,7 +52,7 @@ class Stream:
             draw.shuffle(buffer)
             yield from buffer
 
-    def _once(self, at: int, counted: bool) -> Iterator[Encoded]:
+    def _once(self, at: int, counted: bool) -> Iterator[tuple[Encoded, Origin]]:
         source, options, yielded = self._sources[at], self._options, False
         entries = islice(source.entries(), source.wanted)
         for entry, sequences, length in encode_entries(
@@ -67,7 +67,7 @@ class Stream:
                 self._drop(Dropped(*row, entry.reason, *entry.remarks))
             if sequences and row not in self._held_out[at]:
                 yielded = True
-                yield from sequences
+                yield from ((sequence, Origin(*row)) for sequence in sequences)
         if not yielded:
             raise UserError(Problem("validation_takes_all", "val_size", total=len(self._held_out[at])))
 

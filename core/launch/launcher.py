@@ -26,7 +26,7 @@ from core.runs.spawn import STOP_SIGNALS, spawn
 _NEARLY_FULL = 2**20
 # By default glibc hands each large tensor's pages back to the system, and a CPU step then spends a third of its time
 # faulting them in again.
-_KEEP_PAGES = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**32), "THP_MEM_ALLOC_ENABLE": "1"}
+KEEP_PAGES = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**32), "THP_MEM_ALLOC_ENABLE": "1"}
 
 
 def supervise(run: RunFolder, life: int) -> Outcome:
@@ -92,7 +92,7 @@ def _worker_environment() -> dict[str, str]:
     """One process uses one GPU; TRL refuses to start when it sees several."""
     first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
     return (
-        _KEEP_PAGES
+        KEEP_PAGES
         | dict(os.environ)
         | {"CUDA_VISIBLE_DEVICES": first, "HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_DATASETS_DISABLE_PROGRESS_BARS": "1"}
     )

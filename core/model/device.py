@@ -9,12 +9,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import psutil
 import torch
 
+from core.model.memory import GIB
+from core.model.suggestions import free_ram
 from core.problems import Failure, Problem
-
-GIB = 2**30
 
 
 @dataclass(frozen=True)
@@ -25,18 +24,20 @@ class Device:
     has_bf16: bool
 
     @staticmethod
-    def find(use_cpu: bool) -> "Device":
+    def find(use_cpu: bool, share: float = 1.0) -> "Device":
+        """Holds this process to `share` of an accelerator's memory."""
         accelerator = None if use_cpu else torch.accelerator.current_accelerator(check_available=True)
         if accelerator is None:
-            return Device("cpu", platform.machine(), psutil.virtual_memory().available, has_bf16=False)
+            return Device("cpu", platform.machine(), free_ram(), has_bf16=False)
         backend = torch.get_device_module(accelerator)
+        if share < 1:
+            backend.set_per_process_memory_fraction(share)
         if accelerator.type == "mps":  # It shares the machine's memory, and has none of the queries below.
-            return Device(
-                "mps", "Apple GPU", psutil.virtual_memory().available, torch.backends.mps.is_macos_or_newer(14, 0)
-            )
+            return Device("mps", "Apple GPU", free_ram(), torch.backends.mps.is_macos_or_newer(14, 0))
         # Older CUDA cards emulate bfloat16, slowly, and report that as support unless asked not to.
         native = {"including_emulation": False} if accelerator.type == "cuda" else {}
-        free_bytes, _ = backend.mem_get_info()
+        free_bytes, total_bytes = backend.mem_get_info()
+        free_bytes = min(free_bytes, int(share * total_bytes))
         return Device(accelerator.type, backend.get_device_name(), free_bytes, backend.is_bf16_supported(**native))
 
     @property

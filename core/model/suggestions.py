@@ -4,6 +4,7 @@ import platform
 import subprocess
 from dataclasses import dataclass
 from importlib.metadata import version
+from pathlib import Path
 
 import psutil
 
@@ -29,7 +30,7 @@ class Machine:
 
     @staticmethod
     def this() -> "Machine":
-        memory, cores = psutil.virtual_memory().total / 2**30, psutil.cpu_count() or 1
+        memory, cores = min(psutil.virtual_memory().total, _container_limit()) / 2**30, psutil.cpu_count() or 1
         if (platform.system(), platform.machine()) == ("Darwin", "arm64"):
             return Machine("Apple GPU", memory / 2, cores)
         if not version("torch").endswith("+cpu"):
@@ -53,3 +54,15 @@ def suggest(machine: Machine) -> list[str]:
     ] or [*_MODELS][:1]
     default = [name for name in fitting if _MODELS[name] <= _LARGEST_DEFAULT][-1] if machine.gpu else fitting[0]
     return [default, *(name for name in fitting if name != default)]
+
+
+def free_ram() -> int:
+    return int(min(psutil.virtual_memory().available, _container_limit()))
+
+
+def _container_limit() -> float:
+    """Inside a container, psutil still reports the host's memory."""
+    try:
+        return int(Path("/sys/fs/cgroup/memory.max").read_text())
+    except (OSError, ValueError):  # No such limit; or "max".
+        return float("inf")

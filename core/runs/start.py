@@ -4,6 +4,7 @@ import secrets
 import shutil
 from collections.abc import Mapping
 from datetime import datetime
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -77,6 +78,8 @@ def refuse_at_once(options: Options) -> None:
     for dataset in all_sets(options):
         if error := preview(dataset, options, rows=1).error:
             raise UserError(error)
+    if options.quantization_bit and options.finetuning_type == "lora" and not find_spec("bitsandbytes"):
+        raise UserError(Problem("extra_missing", "quantization_bit", package="bitsandbytes", extra="quantize"))
     check_model(options)
 
 

@@ -18,11 +18,11 @@ from core.config.yaml_text import dump_config
 from core.data.encode import Encoded, Encoder
 from core.data.prepare import mix_strategy
 from core.data.report import counts, write_dropped
-from core.data.stream import Stream
 from core.files import replace_file, sync_file, write_json
 from core.launch.job import Job, Stopped
-from core.model.device import GIB, Device
-from core.model.loading import load_model, stop_on
+from core.model.device import Device
+from core.model.loading import load_model, shape_of, stop_on
+from core.model.memory import GIB, Plan
 from core.model.source import FIELD, ModelSource, fetch_description, fetch_weights
 from core.model.tuners import apply_tuner, is_untrained
 from core.problems import Failure, Problem, UserError
@@ -32,13 +32,14 @@ from core.runs.folder import RunFolder
 from core.runs.start import stored_options
 from core.train.callbacks import FiniteCallback, FlowCallback, NothingLeft, SealCallback
 from core.train.continuity import pin, rewind
-from core.train.feed import from_disk, from_stream
+from core.train.feed import Feed
 from core.train.inputs import Inputs, prepare_inputs
 from core.train.log_callback import LogCallback
 from core.train.plots import draw_plots
 from core.train.resolve import Resolver, Workload
 from core.train.sft import SupervisedTrainer, build_trainer, check_extra_args
 from core.train.summary import doubts, summarise
+from core.train.tune_up import tune_up
 
 _LIBRARIES = ("torch", "transformers", "trl", "peft", "accelerate", "datasets")
 _PROBES = 4
@@ -59,14 +60,17 @@ def run(job: Job) -> None:
     if options.finetuning_type == "lora":
         pin(job, "model", source.fingerprint(), Problem("base_changed", FIELD, model=source.name))
     checkpoint = rewind(job)
-    device = Device.find(options.use_cpu)
+    device = Device.find(options.use_cpu, options.gpu_memory_fraction)
     device.check_toolchain()
     resolver = Resolver(options.model_copy(update={"model_revision": source.commit}))
     whole = (
         ModelSource.saved_in(checkpoint.path, options) if checkpoint and options.finetuning_type == "full" else source
     )
-    base = load_model(whole, resolver.precision(device))
-    options, steps = _resolve(job, resolver, base, inputs, device)
+    bits = options.quantization_bit if options.finetuning_type == "lora" else None
+    base = load_model(whole, resolver.precision(device), bits, device.kind)
+    feed = Feed.of(inputs, options)
+    work = feed.workload(shape_of(base), options)
+    options, steps, plan = _resolve(job, resolver, work, inputs, device)
     model = _tune(job, base, inputs.encoder, options)
     _check_disk(job.run, model, options, steps)
 
@@ -75,12 +79,9 @@ def run(job: Job) -> None:
     validated = [event["current_steps"] for event in log.read_all(job.run.trainer_log) if "eval_loss" in event]
     flow = FlowCallback(job, options.eval_first_step is True, max(validated, default=0))
     callbacks = [FiniteCallback(), logger, SealCallback(job, logger, options.save_total_limit), flow]
-    data = inputs.data
-    stream = Stream(data, options, inputs.encoder) if options.streaming else None
-    train = from_stream(stream) if stream else from_disk(data.examples, data.train)
-    validation = from_disk(data.examples, data.validation) if len(data.validation) else None
-    trainer = build_trainer(job.run, options, device, model, inputs.encoder.tokenizer, train, validation, callbacks)
-    flow.validate = trainer.evaluate if validation else None
+    trainer = build_trainer(job.run, options, device, model, inputs.encoder.tokenizer, feed, callbacks)
+    tune_up(job, trainer, options, device, work, plan)
+    flow.validate = trainer.evaluate if feed.validation else None
     try:
         with suppress(NothingLeft):
             trainer.train(resume_from_checkpoint=str(checkpoint.path) if checkpoint else None)
@@ -97,7 +98,7 @@ def run(job: Job) -> None:
         job.say("aborted", step=trainer.state.global_step)
         raise Stopped
     _save_result(job.run, trainer, base)
-    job.warn(*doubts(summary), *(stream.warnings() if stream else []))
+    job.warn(*doubts(summary), *(feed.stream.warnings() if feed.stream else []))
     job.say("finished")
 
 
@@ -130,34 +131,22 @@ def _tune(job: Job, base: PreTrainedModel, encoder: Encoder, options: Options) -
     return apply_tuner(base, options, [encoder.end_token_id] if untrained else [])
 
 
-def _resolve(
-    job: Job, resolver: Resolver, base: PreTrainedModel, inputs: Inputs, device: Device
-) -> tuple[Options, int]:
-    """Returns the options without any `auto`, and the number of steps."""
-    config, data = inputs.config.get_text_config(), inputs.data
-    work = Workload(
-        parameters=base.num_parameters(),
-        layers=config.num_hidden_layers,
-        hidden_size=config.hidden_size,
-        intermediate_size=getattr(config, "intermediate_size", None) or 4 * config.hidden_size,
-        train_sequences=len(data.examples.sequence_numbers(data.train)),
-        validation_sequences=len(data.examples.sequence_numbers(data.validation)),
-        longest=data.cutoff
-        if resolver.options.streaming
-        else min(data.cutoff, int(data.examples.column("length").max())),
-    )
+def _resolve(job: Job, resolver: Resolver, work: Workload, inputs: Inputs, device: Device) -> tuple[Options, int, Plan]:
+    """Returns the options without any `auto`, the number of steps, and the plan for memory."""
+    data = inputs.data
     resolver.choose("cutoff_len", data.cutoff, "cutoff")
     resolver.choose("val_size", float(0 if resolver.options.eval_dataset else len(data.validation)), "validation")
     resolver.choose("mix_strategy", mix_strategy(resolver.options), "mixing")
     resolver.learning(work)
-    resolver.memory(work, device)
+    plan = resolver.memory(work, device)
     steps = resolver.schedule(work)
+    resolver.compiling(work, device, steps)
     replace_file(job.run.resolved, dump_config(resolver.options.model_dump(mode="json")).encode())
     choices: dict[str, Any] = job.run.stored().get("auto", {}) | resolver.choices
     versions = {"tuneboard": __version__} | {library: version(library) for library in _LIBRARIES}
     job.run.update(auto=choices, total_steps=steps, versions=versions, hardware=device.describe())
     job.say("plan", steps=steps, device=device.kind, dtype=resolver.options.dtype, rate=resolver.options.learning_rate)
-    return resolver.options, steps
+    return resolver.options, steps, plan
 
 
 def _check_disk(run: RunFolder, model: nn.Module, options: Options, steps: int) -> None:

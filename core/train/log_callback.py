@@ -12,7 +12,8 @@ import psutil
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 from core.launch.job import Job
-from core.model.device import GIB, Device
+from core.model.device import Device
+from core.model.memory import GIB
 from core.runs import log
 from core.runs.folder import now
 
@@ -66,7 +67,7 @@ class LogCallback(TrainerCallback):
             self._write(args, state, {"eval_loss": logs["eval_loss"]})
             self._job.say("validated", step=state.global_step, loss=logs["eval_loss"])
         elif "loss" in logs:
-            self._window.append({"loss": logs["loss"], "accuracy": logs["mean_token_accuracy"]})
+            self._window.append({"loss": logs["loss"], "accuracy": logs["accuracy"]})
             if state.global_step % self._every == 0 or state.global_step == state.max_steps:
                 means = {key: fmean(step[key] for step in self._window) for key in ("loss", "accuracy")}
                 self._window = []

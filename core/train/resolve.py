@@ -8,20 +8,22 @@ from core.config.declaration import AUTO
 from core.config.options import Options
 from core.locale import text
 from core.model.device import Device
+from core.model.memory import GIB, Budget, Plan, Shape
 
-CPU_PASS_TOKENS = 1024  # A CPU gains nothing from more.
-GPU_PASS_TOKENS = 16_384
+_GPU_OPERATIONS = 1e14  # a second, uncompiled: roughly those of a recent card
+_WORTH_COMPILING_SECONDS = 300
 
 
 @dataclass(frozen=True)
 class Workload:
-    parameters: int
-    layers: int
-    hidden_size: int
-    intermediate_size: int
-    train_sequences: int
-    validation_sequences: int
+    """An item is what a batch counts: a sequence, or a pack of them. Lengths are in tokens."""
+
+    shape: Shape
+    train_items: int
+    validation_items: int
     longest: int
+    mean_item: float
+    largest_step: int
 
 
 class Resolver:
@@ -55,19 +57,19 @@ class Resolver:
 
     def learning(self, work: Workload) -> None:
         lora = self.options.finetuning_type == "lora"
-        rate = min(1e-3, 1e-3 * (135e6 / work.parameters) ** 0.4) / (1 if lora else 10)
-        self.choose("learning_rate", float(f"{rate:.1e}"), "by_size", millions=work.parameters / 1e6)
+        rate = min(1e-3, 1e-3 * (135e6 / work.shape.parameters) ** 0.4) / (1 if lora else 10)
+        self.choose("learning_rate", float(f"{rate:.1e}"), "by_size", millions=work.shape.parameters / 1e6)
         self.choose("lora_alpha", 2.0 * self.options.lora_rank, "twice_rank")
 
     def schedule(self, work: Workload) -> int:
         """Returns the number of steps in the run."""
         options = self.options
-        batches = math.ceil(work.train_sequences / options.per_device_train_batch_size)
+        batches = math.ceil(work.train_items / options.per_device_train_batch_size)
         steps_an_epoch = math.ceil(batches / options.gradient_accumulation_steps)
         steps = options.max_steps or math.ceil(options.num_train_epochs * steps_an_epoch)
         # Validating an example costs about a third of training on it.
         examples_a_step = options.per_device_train_batch_size * options.gradient_accumulation_steps
-        affordable = math.ceil(10 * work.validation_sequences / 3 / examples_a_step)
+        affordable = math.ceil(10 * work.validation_items / 3 / examples_a_step)
         self.choose("eval_first_step", options.eval_steps == AUTO, "curve_start")
         validations = min(max(steps // max(affordable, 1), 1), 20)
         self.choose("eval_steps", math.ceil(steps / validations), "eval_cost")
@@ -76,16 +78,20 @@ class Resolver:
         self.choose("save_total_limit", 10 if options.finetuning_type == "lora" else 2, "checkpoint_size")
         return steps
 
-    def memory(self, work: Workload, device: Device) -> None:
-        """A rough estimate, used with a wide margin. `device` was measured before the weights were loaded."""
+    def memory(self, work: Workload, device: Device) -> Plan:
+        """`device` was measured before the weights were loaded."""
+        plan = Budget(work.shape, self.options, device.is_cpu, work.longest, work.largest_step).plan(device.free_bytes)
+        details = {"longest": work.longest, "peak": plan.peak_bytes / GIB, "free": device.free_bytes / GIB}
+        self.choose("checkpointed_layers", plan.checkpointed_layers, "by_memory", **details)
+        self.choose("gradient_checkpointing", plan.checkpointed_layers > 0, "by_memory", **details)
+        self.choose("max_tokens_per_pass", plan.pass_tokens, "by_memory", **details)
+        return plan
+
+    def compiling(self, work: Workload, device: Device, steps: int) -> None:
         options = self.options
-        weights = work.parameters * (4 if options.dtype == "float32" else 2)
-        held = weights * (4 if options.finetuning_type == "full" else 1.05)  # gradients and Adam's two moments
-        width = 2 if options.bf16 or options.fp16 or options.dtype != "float32" else 4
-        a_token = 1.5 * width * work.layers * (10 * work.hidden_size + 4 * work.intermediate_size)
-        fitting = int(0.6 * max(device.free_bytes - held, 0) / a_token)
-        details = {"tokens": fitting, "longest": work.longest}
-        if self.choose("gradient_checkpointing", work.longest > fitting, "by_memory", **details):
-            fitting *= 5
-        ceiling = CPU_PASS_TOKENS if device.is_cpu else GPU_PASS_TOKENS
-        self.choose("max_tokens_per_pass", max(min(fitting, ceiling), 1), "by_memory", **details)
+        if device.kind != "cuda":
+            self.choose("torch_compile", False, "compiled_no_faster")
+        tokens = steps * options.per_device_train_batch_size * options.gradient_accumulation_steps * work.mean_item
+        seconds = tokens * work.shape.parameters * (4 if options.finetuning_type == "lora" else 6) / _GPU_OPERATIONS
+        worth = options.fast_path and seconds > _WORTH_COMPILING_SECONDS
+        self.choose("torch_compile", worth, "by_duration", minutes=seconds / 60)

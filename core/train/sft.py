@@ -1,23 +1,29 @@
 """Supervised fine-tuning: TRL's trainer, on sequences that our encoder has labelled."""
 
+from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import fields
 from difflib import get_close_matches
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import torch
-from datasets import Dataset, IterableDataset
 from peft import PeftModel
 from transformers import PreTrainedTokenizerBase, PrinterCallback, TrainerCallback
 from trl import SFTConfig, SFTTrainer
 
 from core.config.options import OPTIONS, Options
-from core.data.examples import IGNORE
+from core.data.encode import Encoded
 from core.diagnosis import find_shortage, first_line
 from core.model.device import Device
 from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
-from core.train.feed import WEIGHTS, Collator
-from core.train.passes import Batch, split_batch
+from core.train.execution import Execution, Passes
+from core.train.feed import STEP, Feed, Step, collate
+from core.train.passes import StockPath
+
+_IDLE = [Encoded([0, 0], [])]
 
 
 class EvaluationCut(Exception):
@@ -25,50 +31,79 @@ class EvaluationCut(Exception):
 
 
 class SupervisedTrainer(SFTTrainer):
-    """Computes a batch in passes, and validates with a loss that does not depend on how examples were batched."""
+    """Takes a whole step as one batch, and computes it in passes. Set `execution` before training."""
 
-    def __init__(self, *, max_tokens_per_pass: int, **arguments: Any) -> None:
+    execution: Execution
+
+    def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.remove_callback(PrinterCallback)
-        self.data_collator = Collator(self.data_collator)  # type: ignore[has-type]
-        # TRL's loss always takes the step's count of labels. Some models say otherwise, and then each pass would weigh
-        # the same whatever its length.
-        self.model_accepts_loss_kwargs = True
-        self._max_tokens = max_tokens_per_pass
-        self._validation_loss, self._validation_tokens = 0.0, 0
+        self.balancing: float = self.router_aux_loss_coef if self.aux_loss_enabled else 0.0
+        self.stock_path = StockPath(self.data_collator, self._summed_loss, self.balancing, self.args.device)  # type: ignore[has-type]
+        self.data_collator = collate
+        self.step = Step([], [])
+        self._accuracy = self._validated = torch.zeros(())
 
-    def training_step(self, model: torch.nn.Module, inputs: Batch, num_items_in_batch: Any = None) -> torch.Tensor:
-        # Each pass is divided by the whole step's count of labels, so the passes' gradients add up to the batch's.
-        passes = self._passes(inputs)
-        batches = self.current_gradient_accumulation_steps  # type: ignore[has-type]
-        self.current_gradient_accumulation_steps = batches * len(passes)  # TRL averages MoE's balancing term over this
-        losses = [SFTTrainer.training_step(self, model, part, num_items_in_batch) for part in passes]
-        self.current_gradient_accumulation_steps = batches
-        return torch.stack(losses).sum()
+    def get_batch_samples(self, epoch_iterator: Iterator[Any], num_batches: int, device: Any) -> tuple[list[Any], None]:
+        return list(islice(epoch_iterator, num_batches)), None
 
-    def compute_loss(self, model: torch.nn.Module, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> torch.Tensor:
-        """A token's weight multiplies its loss. The sum is still divided by the count of trained tokens."""
-        if (weights := inputs.pop(WEIGHTS, None)) is None:
-            return super().compute_loss(model, inputs, *args, **kwargs)
+    def training_step(self, model: torch.nn.Module, inputs: dict[str, Step], _: Any = None) -> torch.Tensor:
+        if not model.training:
+            model.train()
+        self.step = inputs[STEP]
+        learn = partial(self.learn, model)
+        if self.accelerator.num_processes > 1:  # A retry on one rank would leave the others waiting.
+            loss, tokens = learn(self.execution.path.split(self.step.sequences, self.execution.pass_tokens))
+        else:
+            loss, tokens = self.execution.run(self.step.sequences, learn)
+        self.state.num_input_tokens_seen += tokens
+        return loss
 
-        def weigh(module: torch.nn.Module, arguments: Any, output: Any) -> None:
-            output.log_probs = output.log_probs * weights[:, 1:]
+    def learn(self, model: torch.nn.Module, passes: Passes) -> tuple[torch.Tensor, int]:
+        """Each pass is divided by the whole step's count of labels, so the passes' gradients add up to the step's."""
+        labels, tokens, passes = self._agree(passes)
+        ranks, losses, hits = self.accelerator.num_processes, list[torch.Tensor](), []
+        try:
+            for part in passes:
+                self.execution.current = part
+                sync = nullcontext() if len(losses) + 1 == len(passes) else self.accelerator.no_sync(model)
+                with sync, self.maybe_activation_offload_context:
+                    result = self.execution.path.compute(model, part)
+                    loss = result.loss * (ranks / labels)  # Ranks average their gradients.
+                    if result.balancing is not None:
+                        loss = loss + result.balancing / len(passes)
+                    self.accelerator.backward(loss)
+                losses.append(loss.detach())
+                hits.append(result.correct)
+        except Exception:
+            model.zero_grad()
+            raise
+        self._accuracy = self.accelerator.reduce(torch.stack(hits).sum()) / labels
+        return torch.stack(losses).sum(), tokens
 
-        with model.register_forward_hook(weigh):
-            return super().compute_loss(model, inputs, *args, **kwargs)
+    def log(self, logs: dict[str, float], *args: Any, **kwargs: Any) -> None:
+        super().log(logs | ({"accuracy": self._accuracy.item()} if "loss" in logs else {}), *args, **kwargs)
 
-    def prediction_step(self, model: torch.nn.Module, inputs: Batch, *_: Any, **__: Any) -> tuple[Any, None, None]:
-        for part in self._passes(inputs):
-            tokens = int((part["labels"][:, 1:] != IGNORE).sum())
-            loss, _logits, _labels = super().prediction_step(model, part, prediction_loss_only=True)
-            self._validation_loss += loss.item() * tokens
-            self._validation_tokens += tokens
+    @torch.no_grad()
+    def prediction_step(self, model: torch.nn.Module, inputs: dict[str, Step], *_: Any, **__: Any) -> tuple[None, ...]:
+        def judge(passes: Passes) -> torch.Tensor:
+            losses = []
+            for part in self._agree(passes)[2]:
+                self.execution.current = part
+                losses.append(self.execution.path.compute(model, part).loss)
+            return torch.stack(losses).sum()
+
+        sequences = inputs[STEP].sequences
+        loss = self.execution.run(sequences, judge)
+        self._validated = self._validated + torch.stack([loss, loss.new_tensor(_labels(sequences))])
         return None, None, None
 
     def evaluation_loop(self, *args: Any, **kwargs: Any) -> Any:
-        self._validation_loss, self._validation_tokens = 0.0, 0
+        """The loss is by token, so it does not depend on how examples were batched."""
+        self._validated = torch.zeros(())
         output = super().evaluation_loop(*args, **kwargs)
-        output.metrics["eval_loss"] = self._validation_loss / self._validation_tokens
+        loss, labels = self.accelerator.reduce(self._validated).tolist()
+        output.metrics["eval_loss"] = loss / labels
         return output
 
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
@@ -87,8 +122,22 @@ class SupervisedTrainer(SFTTrainer):
     def create_model_card(self, *args: Any, **kwargs: Any) -> None:
         """TRL would put a card for a Hub repository in the run folder at every save."""
 
-    def _passes(self, batch: Batch) -> list[dict[str, torch.Tensor]]:
-        return split_batch(batch, self._max_tokens, self.args.pad_to_multiple_of or 1)
+    def _summed_loss(self, model: torch.nn.Module, batch: dict[str, torch.Tensor]) -> torch.Tensor:
+        self.current_gradient_accumulation_steps = 1
+        return self.compute_loss(model, batch, num_items_in_batch=self.accelerator.num_processes)
+
+    def _agree(self, passes: Passes) -> tuple[int, int, Passes]:
+        """All ranks' labels and tokens, and as many passes as the rank with the most has."""
+        sequences = [sequence for part in passes for sequence in part]
+        counts = [[_labels(sequences), sum(len(sequence.input_ids) for sequence in sequences), len(passes)]]
+        if self.accelerator.num_processes > 1:
+            counts = self.accelerator.gather(torch.tensor(counts, device=self.args.device)).tolist()
+        labels, tokens, lengths = zip(*counts, strict=True)
+        return max(sum(labels), 1), sum(tokens), [_IDLE] * (max(lengths) - len(passes)) + passes
+
+
+def _labels(sequences: list[Encoded]) -> int:
+    return sum(end - start for sequence in sequences for start, end, _ in sequence.spans)
 
 
 def check_extra_args(options: Options) -> None:
@@ -105,41 +154,39 @@ def build_trainer(
     device: Device,
     model: torch.nn.Module,
     tokenizer: PreTrainedTokenizerBase,
-    train: Dataset | IterableDataset,
-    validation: Dataset | None,
+    feed: Feed,
     callbacks: list[TrainerCallback],
 ) -> SupervisedTrainer:
     """`options` has no `auto` left."""
-    assert isinstance(options.max_tokens_per_pass, int)
+    examples = options.per_device_train_batch_size * options.gradient_accumulation_steps
     arguments = {name: getattr(options, name) for name, option in OPTIONS.items() if option.placement.forwarded}
     arguments |= {
         "output_dir": str(run.path),
         "use_cpu": device.is_cpu,
         "max_steps": options.max_steps or -1,
         "warmup_steps": options.warmup_ratio if options.warmup_steps is None else options.warmup_steps,
-        "activation_checkpointing": options.gradient_checkpointing,
-        "eval_strategy": "steps" if validation else "no",
+        "activation_checkpointing": False,  # `Execution` decides that, layer by layer.
+        "eval_strategy": "steps" if feed.validation else "no",
         "eval_steps": options.eval_steps,
-        "per_device_eval_batch_size": options.per_device_train_batch_size,
+        "per_device_train_batch_size": examples,
+        "per_device_eval_batch_size": examples,
         # Every step's loss is checked before anything is saved; LogCallback keeps to the user's `logging_steps`.
         "logging_steps": 1,
         "logging_nan_inf_filter": False,
-        "include_num_input_tokens_seen": "non_padding",
         "dataset_kwargs": {"skip_prepare_dataset": True},
         "max_length": None,
         "remove_unused_columns": False,
         "pad_to_multiple_of": None if device.is_cpu else "auto",
-        "dataloader_pin_memory": not device.is_cpu,
+        "dataloader_pin_memory": False,
         "disable_tqdm": True,
     }
     try:
         trainer = SupervisedTrainer(
-            max_tokens_per_pass=options.max_tokens_per_pass,
             model=model,
             args=SFTConfig(**arguments | options.extra_args),
             processing_class=tokenizer,
-            train_dataset=train,
-            eval_dataset=validation,
+            train_dataset=feed.train,
+            eval_dataset=feed.validation,
             callbacks=callbacks,
         )
         trainer.create_optimizer()

@@ -6,7 +6,8 @@ from typing import Any
 
 from torch import nn
 
-from core.model.device import GIB, Device
+from core.model.device import Device
+from core.model.memory import GIB
 from core.problems import Problem
 from core.runs import log
 from core.runs.checkpoints import whole_checkpoints

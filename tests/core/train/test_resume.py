@@ -48,7 +48,7 @@ def test_after_aborts(workspace, config, at_step, steps):
 
 
 def test_after_an_abort_in_the_middle_of_a_validation(workspace, config):
-    calls = count()
+    calls, config = count(), config | {"val_size": 12}
     run = train_here(workspace, config, lambda job: job.run.stored()["phase"] == "validating" and next(calls) == 1)
     assert (whole_checkpoints(run)[-1].step, curve(run, "eval_loss")) == (1, [])
     assert result(resume_here(run)) == result(train_here(workspace, config))

@@ -1,0 +1,148 @@
+"""Training speed beside stock TRL and LLaMA-Factory: the same shuffled examples, in the same order, a process an arm.
+
+    python -m benchmarks.speed ALPACA.json [--model M] [--steps N] [--llamafactory PATH/llamafactory-cli] [--only ARM …]
+
+The figure is the examples' own tokens a second, from the end of the first step to the end of the last.
+"""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from core.launch.launcher import KEEP_PAGES
+from core.runs import log
+
+RATE = 1e-4
+
+
+@dataclass(frozen=True)
+class Arm:
+    command: list[str]
+    environment: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Measured:
+    ends: list[float]
+    losses: list[float]
+    whole_seconds: float
+    peak_gib: float
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    for name, default in (("steps", 8), ("batch", 8), ("rank", 8), ("cutoff", 512)):
+        parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--gpu", action="store_true")
+    parser.add_argument("--llamafactory")
+    parser.add_argument("--template", default="smollm2", help="LLaMA-Factory's name for the model's chat template")
+    parser.add_argument("--only", nargs="+", metavar="ARM")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        lengths = _write_examples(args, folder)
+        results: dict[str, Measured] = {}
+        for name, arm in _arms(args, folder).items():
+            if name == "tuneboard" or not args.only or name in args.only:
+                results[name] = _measure(arm, folder / name)
+                print(name, _describe(results[name], results["tuneboard"], sum(lengths[args.batch :])), flush=True)
+
+
+def _write_examples(args: argparse.Namespace, folder: Path) -> list[int]:
+    """As text, and as tokens for TRL. Returns each example's count of tokens."""
+    from transformers import AutoTokenizer
+
+    tokenizer, rows = AutoTokenizer.from_pretrained(args.model), json.loads(args.data.read_bytes())
+    random.Random(0).shuffle(rows)
+    texts, encoded = [], []
+    for row in (rows * args.steps)[: args.steps * args.batch]:
+        question, answer = "\n".join(filter(None, [row["instruction"], row["input"]])).strip(), row["output"].strip()
+        prompt = tokenizer.apply_chat_template([{"role": "user", "content": question}], add_generation_prompt=True)
+        ids = (prompt.input_ids + tokenizer.encode(answer + tokenizer.eos_token, add_special_tokens=False))[
+            : args.cutoff
+        ]
+        texts.append({"instruction": question, "input": "", "output": answer})
+        encoded.append({"input_ids": ids, "labels": [-100] * len(prompt.input_ids) + ids[len(prompt.input_ids) :]})
+    (folder / "rows.json").write_text(json.dumps(texts))
+    (folder / "tokens.json").write_text(json.dumps(encoded))
+    (folder / "dataset_info.json").write_text('{"rows": {"file_name": "rows.json"}}')
+    return [len(row["input_ids"]) for row in encoded]
+
+
+def _arms(args: argparse.Namespace, folder: Path) -> dict[str, Arm]:
+    def config(name: str, batch: int, **values: Any) -> str:
+        shared = {"model_name_or_path": args.model, "output_dir": str(folder / name), "max_steps": args.steps}
+        shared |= {"per_device_train_batch_size": batch, "gradient_accumulation_steps": args.batch // batch}
+        shared |= {"learning_rate": RATE, "lr_scheduler_type": "constant", "logging_steps": 1, "save_steps": 10**6}
+        shared |= {"lora_rank": args.rank, "lora_alpha": 2 * args.rank, "use_cpu": not args.gpu}
+        (folder / f"{name}.json").write_text(json.dumps(shared | values))
+        return str(folder / f"{name}.json")
+
+    data = {"dataset": "rows", "dataset_dir": str(folder), "cutoff_len": args.cutoff}
+    ours = config("tuneboard", args.batch, **data, val_size=0, train_sampling_strategy="sequential", plot_loss=False)
+    command = [str(Path(sys.executable).with_name("tuneboard")), "train", ours, "--workspace", str(folder / "home")]
+    arms = {"tuneboard": Arm(command, {})}
+    for name, batch, flat, environment in (
+        ("trl-single", 1, False, {}),
+        ("trl-single-allocator", 1, False, KEEP_PAGES),
+        ("trl-flat-allocator", args.batch if args.gpu else 2, True, KEEP_PAGES),
+    ):
+        settings = config(name, batch, padding_free=flat, bf16=args.gpu, tokens=str(folder / "tokens.json"))
+        arms[name] = Arm([sys.executable, "-m", "benchmarks.stock_trl", settings], environment)
+    if args.llamafactory:
+        usual = {"do_train": True, "template": args.template, "disable_shuffling": True, "report_to": "none"}
+        settings = config("llamafactory", args.batch // 2, **data, **usual, bf16=args.gpu)
+        arms["llamafactory"] = Arm([args.llamafactory, "train", settings], {})
+    return arms
+
+
+def _measure(arm: Arm, output: Path) -> Measured:
+    """Every arm writes a `trainer_log.jsonl`. A step ends when its line appears there."""
+    began, ends, losses, peak, cursor = time.monotonic(), [], [], 0, log.Cursor()
+    with output.with_suffix(".txt").open("w+") as printed:
+        process = psutil.Popen(arm.command, env=os.environ | arm.environment, stdout=printed, stderr=printed)
+        while True:
+            ended = process.poll() is not None
+            tail = log.read_new(output / "trainer_log.jsonl", cursor)
+            cursor = tail.cursor
+            for event in (event for event in tail.events if "loss" in event):
+                ends.append(time.monotonic())
+                losses.append(event["loss"])
+                peak = max(peak, *map(_peak_bytes, [process, *process.children(recursive=True)])) if not ended else peak
+            if ended:
+                break
+            time.sleep(0.05)
+        if process.returncode:
+            printed.seek(0)
+            raise SystemExit(printed.read())
+    return Measured(ends, losses, time.monotonic() - began, peak / 2**30)
+
+
+def _peak_bytes(process: psutil.Process) -> int:
+    lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
+    return max((1024 * int(line.split()[1]) for line in lines if line.startswith(("VmHWM", "VmRSS"))), default=0)
+
+
+def _describe(arm: Measured, ours: Measured, tokens: int) -> str:
+    seconds, our_seconds = (measured.ends[-1] - measured.ends[0] for measured in (arm, ours))
+    apart = max(abs(loss - our) for loss, our in zip(arm.losses, ours.losses, strict=True))
+    return (
+        f"{tokens / seconds:,.0f} tokens/s, Tuneboard {seconds / our_seconds:.2f}x; peak RAM {arm.peak_gib:.2f} GiB; "
+        f"whole process {arm.whole_seconds:.0f} s; losses within {apart:.1e} of Tuneboard's"
+    )
+
+
+if __name__ == "__main__":
+    main()

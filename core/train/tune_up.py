@@ -1,0 +1,92 @@
+"""Before the first step: take the fast path if it proves right for this model, and try the largest pass."""
+
+import torch
+
+from core.config.options import Options
+from core.data.encode import Encoded
+from core.launch.job import Job
+from core.model.device import Device
+from core.model.memory import GIB, Plan, optimizer_copies
+from core.problems import Problem
+from core.train.execution import Execution, Passes
+from core.train.fast.path import FastPath
+from core.train.fast.selfcheck import adopt
+from core.train.resolve import Workload
+from core.train.sft import SupervisedTrainer
+
+# Trainer arguments that change the loss, or that depend on how a batch is laid out.
+_NEED_STOCK = ("loss_type", "neftune_noise_alpha", "use_liger_kernel", "parallelism_config")
+
+
+def tune_up(job: Job, trainer: SupervisedTrainer, options: Options, device: Device, work: Workload, plan: Plan) -> None:
+    assert isinstance(options.max_tokens_per_pass, int)
+    tokens = next(iter(trainer.train_dataset))["input_ids"][0]
+    execution = trainer.execution = Execution(job, trainer.model, trainer.stock_path, options.max_tokens_per_pass)
+    execution.checkpoint(plan.checkpointed_layers, **(trainer.args.activation_checkpointing_kwargs or {}))
+    with torch.random.fork_rng(devices=[]), trainer.accelerator.autocast():
+        path, compiled = _choose_path(job, trainer, options, tokens) if options.fast_path else (None, False)
+    execution.path = path or trainer.stock_path
+    # A CPU's trial takes as long as a step, and can only end in the process being killed: it is for close cases.
+    tried = not device.is_cpu or 2 * plan.peak_bytes > device.free_bytes
+    if tried:
+        job.phase("trying")
+        _try_largest_pass(trainer, options, work, tokens)
+    chosen: dict[str, object] = {"path": "fast" if path else "stock", "compiled": compiled, "tried_largest_pass": tried}
+    chosen |= execution.describe() | {"estimated_peak_gib": round(plan.peak_bytes / GIB, 2)}
+    job.run.update(execution=chosen)
+    job.say("execution", **chosen)
+
+
+def _choose_path(
+    job: Job, trainer: SupervisedTrainer, options: Options, tokens: list[int]
+) -> tuple[FastPath | None, bool]:
+    """Returns the fast path if it may be used, and whether it is compiled."""
+    if key := next((key for key in _NEED_STOCK if options.extra_args.get(key) not in (None, False, 0, "nll")), None):
+        job.warn(Problem("fast_path_bypassed", "extra_args", key=key))
+        return None, False
+    job.phase("checking")
+    mixed = bool(options.bf16 or options.fp16)
+    half = mixed or options.dtype != "float32" or bool(options.quantization_bit)
+    path = FastPath(trainer.model, trainer.balancing, mixed)
+    if refusal := adopt(path, trainer.model, tokens, half):
+        job.warn(refusal)
+        return None, False
+    if not options.torch_compile:
+        return path, False
+    job.phase("compiling")
+    path.compile(True)
+    if refusal := adopt(path, trainer.model, tokens, half):
+        job.warn(Problem("not_compiled", "torch_compile", reason=refusal.cause))
+        path.compile(False)
+        path.switch(True)
+    return path, refusal is None
+
+
+def _try_largest_pass(trainer: SupervisedTrainer, options: Options, work: Workload, tokens: list[int]) -> None:
+    """As many of the longest examples as a pass takes, trained throughout, beside all that a later step holds."""
+    model, execution = trainer.model, trainer.execution
+    size = max(work.longest, min(execution.pass_tokens, work.largest_step))
+    lengths = [work.longest] * (size // work.longest) + [size % work.longest]
+    body = tokens * (work.longest // len(tokens) + 1)
+    examples = [
+        Encoded([number % work.shape.vocabulary, *body[: length - 1]], [(1, length, 1.0)])
+        for number, length in enumerate(lengths)
+        if length > 1
+    ]
+    trained = [weight for weight in model.parameters() if weight.requires_grad]
+    optimizer_state = [torch.zeros_like(weight) for weight in trained * optimizer_copies(options)]
+
+    def attempt(passes: Passes) -> None:
+        for part in passes:
+            execution.current = part
+            for weight in trained:
+                weight.grad = torch.zeros_like(weight)
+            with trainer.accelerator.autocast():
+                loss = execution.path.compute(model, part).loss
+            loss.backward()
+
+    model.train()
+    with torch.random.fork_rng(devices=[]):
+        execution.run(examples, attempt)
+    model.zero_grad()
+    optimizer_state.clear()
