@@ -13,9 +13,9 @@ from trl import SFTConfig, SFTTrainer
 
 
 class _Log(TrainerCallback):
-    def on_log(self, args: SFTConfig, *_: Any, logs: dict[str, Any], **__: Any) -> None:
+    def on_log(self, args: SFTConfig, state: Any, *_: Any, logs: dict[str, Any], **__: Any) -> None:
         with Path(args.output_dir, "trainer_log.jsonl").open("a") as file:
-            file.write(json.dumps(logs) + "\n")
+            file.write(json.dumps(logs | {"current_steps": state.global_step}) + "\n")
 
 
 def train(settings: dict[str, Any]) -> None:

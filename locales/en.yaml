@@ -239,6 +239,15 @@ train:
     remote: A set on the Hub is read when it is checked or trained on.
     tokens: "{count:,} token ids"
     audit: Check all rows on the Data tab
+  memory:
+    ram: Memory
+    gpu: GPU memory
+    needs: about {peak:.1f} of {available:.1f} GiB
+    basis: Estimated for examples of up to about {longest:,} tokens.
+    checkpointed: Estimated for examples of up to about {longest:,} tokens, with {count} of {layers} layers checkpointed.
+    too_much: This is unlikely to fit.
+    remedies: "Any of these would:"
+    smaller: Choose a smaller model.
   yaml: config.yaml
   yaml_note: Edit it here, or run it with tuneboard train.
   load: Load YAML
@@ -342,6 +351,7 @@ runs:
   log: Log
   details: Settings chosen for this run
   folder: Folder
+  execution: Computed on
 
 export:
   run: Run

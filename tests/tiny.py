@@ -12,6 +12,11 @@ ROWS = [
     for n in range(48)
 ]
 
+_SIZES = ("hidden_size", "intermediate_size", "num_hidden_layers", "num_attention_heads", "num_key_value_heads")
+SMOL = dict(zip(_SIZES, (576, 1536, 30, 9, 3), strict=True)) | {"vocab_size": 49152, "hidden_act": "silu"}
+LLAMA_8B = SMOL | dict(zip(_SIZES, (4096, 14336, 32, 32, 8), strict=True))
+LLAMA_8B |= {"vocab_size": 128256, "tie_word_embeddings": False}
+
 
 def make_tokenizer(template=CHATML, extra_tokens=(), adds_bos=False):
     from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
@@ -39,7 +44,7 @@ def make_model(folder, kind="llama", template=CHATML, **settings):
 
     tokenizer = make_tokenizer(template)
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "max_position_embeddings": 512}
-    if kind != "gpt2":
+    if kind not in ("gpt2", "bloom"):
         sizes |= {"intermediate_size": 64, "num_key_value_heads": 2}
     ids = {"bos_token_id": 0, "eos_token_id": tokenizer.eos_token_id, "vocab_size": len(tokenizer)}
     set_seed(0)

@@ -8,13 +8,14 @@ from typing import Any
 
 import gradio as gr
 
-from core.config.check import asked, check_draft, ineffective
+from core.config.check import asked, check_draft, check_options, ineffective
 from core.config.options import OPTIONS
 from core.config.yaml_text import dump_config, dump_value, parse_config, read_config
 from core.data.preview import PREVIEW_ROWS
 from core.data.sets import EXAMPLE_PREFIX, bundled_examples
 from core.files import read_text
 from core.locale import text
+from core.model.forecast import forecast
 from core.model.suggestions import suggest
 from core.problems import Problem, UserError
 from core.runs.start import start_training
@@ -64,6 +65,7 @@ class TrainTab:
 
     def _lay_out_side(self) -> None:
         self._verdict = html(render("train.verdict", None), elem_id="verdict")
+        self._memory = html(visible=False, elem_id="memory")
         first = dump_config({"model_name_or_path": self._models[0]})
         with gr.Column(elem_classes="card", elem_id="yaml-card"):
             with gr.Row(elem_classes="card-head"):
@@ -86,6 +88,7 @@ class TrainTab:
         shown = [*form.feedback, self._yaml, self._written, self._verdict, *self._picker.outputs, self._refusal]
         changes = [widget.change for widget in (*form.inputs, self._authored)]
         gr.on(changes, self._refresh, {*form.inputs, self._authored}, shown, trigger_mode="always_last", **RAW)
+        self._written.change(self._estimate, self._written, self._memory, trigger_mode="always_last", **RAW)
         self._upload.upload(self._keep_upload, self._upload, [*data, self._upload, self._refusal], **QUIET)
         for name, button in self._examples.items():
             button.click(partial(_choose_data, name), None, data, **RAW)
@@ -136,6 +139,14 @@ class TrainTab:
                 seen if seen and (seen.error or options.columns) else None, values.get("columns")
             )
         return updates
+
+    def _estimate(self, source: str) -> Any:
+        """An event of its own, since the model's config may have to come from the Hub."""
+        with collected():
+            options = self._context.access.locate(check_options(parse_config(source)))
+            if found := forecast(options, self._context.machine, look(options, self._context.access).sizes):
+                return gr.update(value=render("train.memory", found), visible=True)
+        return gr.update(visible=False)
 
     def _keep_upload(self, upload: str) -> tuple[Any, ...]:
         with collected() as problems:

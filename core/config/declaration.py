@@ -20,6 +20,7 @@ def _split_commas(value: Any) -> Any:
 
 
 Commas = BeforeValidator(_split_commas)
+Digits = BeforeValidator(lambda value: int(value) if isinstance(value, str) and value.isdecimal() else value)
 Names = Annotated[list[str], Commas, Field(min_length=1)]
 Count = Annotated[int, Field(ge=1)]
 Positive = Annotated[float, Field(gt=0)]

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from core.config.declaration import AUTO, Auto, Commas, Count, Names, Positive, Share, declared, option
+from core.config.declaration import AUTO, Auto, Commas, Count, Digits, Names, Positive, Share, declared, option
 
 LORA = {"finetuning_type": ("lora",)}
 TEMPLATE_SUFFIXES = (".jinja", ".jinja2", ".j2")
@@ -172,7 +172,7 @@ class Options(BaseModel):
     fp16: Auto | bool = option(
         AUTO, "float16 arithmetic", "Mixed precision. Auto uses it on a GPU without bfloat16.", "hardware",
         forwarded=True)
-    quantization_bit: Literal[4, 8] | None = option(
+    quantization_bit: Annotated[Literal[4, 8] | None, Digits] = option(
         None, "Quantize the base", "Hold the frozen weights in 4 bits (QLoRA) or 8, through bitsandbytes.", "hardware",
         when=LORA)
     gradient_checkpointing: Auto | bool = option(

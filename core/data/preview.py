@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from core.config.options import Options
-from core.data.examples import Example
+from core.data.examples import Example, Passage, Tokens
 from core.data.findings import Dropped, describe_dropped
 from core.data.rows import Row
 from core.data.sets import DataSet
@@ -28,6 +28,7 @@ class Preview:
     rows: int = 0
     first: Example | None = None
     warnings: list[Problem] = field(default_factory=list)
+    sizes: list[int] = field(default_factory=list)  # of the examples, in bytes of text
 
 
 def preview(dataset: DataSet, options: Options, rows: int = PREVIEW_ROWS) -> Preview:
@@ -44,12 +45,23 @@ def preview(dataset: DataSet, options: Options, rows: int = PREVIEW_ROWS) -> Pre
         if not columns:
             raise
         return Preview(name, columns, shown, error.problems[0])
-    first, dropped, count = None, [], 0
+    first, dropped, sizes, count = None, [], [], 0
     for entry in islice(source.entries(), rows):
         count, first = count + 1, first or entry.example
-        if entry.example is None and "late_column" not in entry.remarks:  # The audit will know that column.
+        if entry.example:
+            sizes.append(_size(entry.example))
+        elif "late_column" not in entry.remarks:  # The audit will know that column.
             dropped.append(Dropped(source.names[entry.file], entry.row.number, entry.reason, *entry.remarks))
     skipped = [
         Problem("rows_dropped", dataset.option, dropped=len(dropped), rows=count, reasons=describe_dropped(dropped))
     ]
-    return Preview(name, columns, shown, None, shape, count, first, source.warnings + skipped * bool(dropped))
+    return Preview(name, columns, shown, None, shape, count, first, source.warnings + skipped * bool(dropped), sizes)
+
+
+def _size(example: Example) -> int:
+    if isinstance(example, Tokens):
+        return 4 * len(example.ids)
+    if isinstance(example, Passage):
+        return len((example.prompt + example.answer).encode(errors="replace"))
+    parts = [*(part for message in example.messages for part in message.values()), example.tools or ""]
+    return sum(len(str(part).encode(errors="replace")) for part in parts)

@@ -9,7 +9,7 @@ from core.config.options import Options
 
 GIB = 2**30
 _USABLE = 0.9  # of the free memory
-_CPU_PASS_TOKENS, _GPU_PASS_TOKENS = 1024, 16_384  # Larger passes are no faster.
+_CPU_PASS_TOKENS, _GPU_PASS_TOKENS = 768, 16_384  # Larger passes are no faster.
 _CPU_LIBRARIES, _GPU_CONTEXT = 0.55 * GIB, 0.5 * GIB
 _CPU_SLACK = 1.2  # for the holes that malloc leaves between activations
 _OPTIMIZER_COPIES = {"sgd": 0, "adafactor": 0}  # of the trained weights; Adam keeps two

@@ -42,17 +42,18 @@ class ModelSource:
         return "".join(map(digest, sorted(self.folder.glob("*.safetensors")) or sorted(self.folder.glob(_WEIGHTS[1]))))
 
 
-def check_model(options: Options) -> None:
-    """Refuse a model that is plainly not there, from its `config.json` alone."""
+def read_model_config(options: Options) -> dict[str, Any]:
+    """`config.json`. This refuses a model that is plainly not there."""
     name = options.model_name_or_path
     if Path(name).is_absolute():
         return _check_folder(Path(name))
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     with _explained(options):
-        if not isinstance(try_to_load_from_cache(name, "config.json", revision=options.model_revision), str):
-            hf_hub_download(name, "config.json", revision=options.model_revision)
-    return None
+        file = try_to_load_from_cache(name, "config.json", revision=options.model_revision)
+        if not isinstance(file, str):
+            file = hf_hub_download(name, "config.json", revision=options.model_revision)
+    return _config_in(Path(file), name)
 
 
 def fetch_description(options: Options) -> ModelSource:
@@ -100,17 +101,22 @@ def fetch_weights(source: ModelSource, options: Options, progress: Callable[[int
     raise UserError(Problem("model_no_weights", FIELD, model=source.name))
 
 
-def _check_folder(folder: Path) -> None:
+def _check_folder(folder: Path) -> dict[str, Any]:
     if not folder.is_dir():
         raise UserError(Problem("model_folder_missing", FIELD, path=folder))
     if (folder / "adapter_config.json").exists():
         raise UserError(Problem("model_is_adapter", FIELD, path=folder))
-    try:
-        json.loads((folder / "config.json").read_bytes())
-    except (FileNotFoundError, ValueError):
-        raise UserError(Problem("model_no_config", FIELD, model=folder)) from None
+    config = _config_in(folder / "config.json", folder)
     if not any(folder.glob("*.safetensors")) and not any(folder.glob(_WEIGHTS[1])):
         raise UserError(Problem("model_no_weights", FIELD, model=folder))
+    return config
+
+
+def _config_in(file: Path, model: object) -> dict[str, Any]:
+    try:
+        return dict(json.loads(file.read_bytes()))
+    except (FileNotFoundError, TypeError, ValueError):
+        raise UserError(Problem("model_no_config", FIELD, model=model)) from None
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from core.config.options import ExportOptions, Options
 from core.config.yaml_text import dump_config, read_config
 from core.data.preview import preview
 from core.data.sets import all_sets, locate
-from core.model.source import check_model
+from core.model.source import read_model_config
 from core.problems import Problem, UserError
 from core.runs.checkpoints import whole_checkpoints
 from core.runs.folder import FORMAT_VERSION, LIVE, Record, RunFolder, State, now
@@ -80,7 +80,7 @@ def refuse_at_once(options: Options) -> None:
             raise UserError(error)
     if options.quantization_bit and options.finetuning_type == "lora" and not find_spec("bitsandbytes"):
         raise UserError(Problem("extra_missing", "quantization_bit", package="bitsandbytes", extra="quantize"))
-    check_model(options)
+    read_model_config(options)
 
 
 def stored_options(run: RunFolder) -> Options:

@@ -87,6 +87,8 @@ def run(job: Job) -> None:
             trainer.train(resume_from_checkpoint=str(checkpoint.path) if checkpoint else None)
     finally:
         logger.flush()
+    if not trainer.is_world_process_zero():
+        return
 
     job.defer_stop()
     job.phase("saving")

@@ -1,14 +1,16 @@
 import pytest
 
 from core.config.check import check_options
-from core.model.device import GIB, Device
+from core.model.device import Device
+from core.model.memory import GIB, Shape
 from core.train.resolve import Resolver, Workload
+from tests.tiny import LLAMA_8B, SMOL
 
 CPU = Device("cpu", "x86", 20 * GIB, has_bf16=False)
 OLD_GPU = Device("cuda", "T4", 15 * GIB, has_bf16=False)
 GPU = Device("cuda", "4090", 23 * GIB, has_bf16=True)
-SMALL = Workload(135_000_000, 30, 576, 1536, 950, 50, longest=500)
-LARGE = Workload(8_000_000_000, 32, 4096, 14336, 950, 50, longest=2048)
+SMALL = Workload(Shape.of(SMOL), 950, 50, longest=500, mean_item=200, largest_step=3000)
+LARGE = Workload(Shape.of(LLAMA_8B), 950, 50, longest=2048, mean_item=500, largest_step=12_000)
 
 
 def resolved(device, work, **values):
@@ -16,7 +18,7 @@ def resolved(device, work, **values):
     resolver.precision(device)
     resolver.learning(work)
     resolver.memory(work, device)
-    resolver.schedule(work)
+    resolver.compiling(work, device, resolver.schedule(work))
     return resolver.options
 
 
@@ -49,3 +51,11 @@ def test_the_learning_rate_suits_the_tuner_and_the_size_and_a_given_one_stays():
 
 def test_activations_are_checkpointed_only_when_memory_is_short():
     assert (resolved(GPU, SMALL).gradient_checkpointing, resolved(GPU, LARGE).gradient_checkpointing) == (False, True)
+    assert 0 < resolved(GPU, LARGE).checkpointed_layers < 32
+    assert resolved(GPU, LARGE, gradient_checkpointing=True).checkpointed_layers == 32
+
+
+def test_only_a_long_run_on_a_gpu_is_compiled():
+    runs = [(GPU, LARGE, 10), (GPU, LARGE, 1000), (CPU, LARGE, 1000), (GPU, SMALL, 1000)]
+    compiled = [resolved(device, work, max_steps=steps).torch_compile for device, work, steps in runs]
+    assert compiled == [False, True, False, False]

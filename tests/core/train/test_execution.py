@@ -1,0 +1,113 @@
+"""Memory that runs out, and several ranks: neither changes a loss."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+import torch
+from transformers.modeling_layers import GradientCheckpointingLayer
+
+from core.model.device import Device
+from core.runs import start
+from core.train.fast.path import FastPath
+from tests.driving import ANYWHERE, curve, launching_here, train_here
+from tests.tiny import ROWS, make_model, write_jsonl
+
+
+@pytest.fixture
+def config(config, tmp_path):
+    """Its longest row comes late."""
+    rows = [*ROWS[:30], {"prompt": "Tell me. " * 30, "response": "It is red."}, *ROWS[30:]]
+    data, held = write_jsonl(tmp_path / "late.jsonl", rows), write_jsonl(tmp_path / "held.jsonl", ROWS[-9:])
+    files = {
+        "dataset": str(data),
+        "eval_dataset": str(held),
+        "model_name_or_path": str(make_model(tmp_path / "m", num_hidden_layers=4)),
+    }
+    return config | files | {"max_steps": 5, "train_sampling_strategy": "sequential", "learning_rate": 1e-2}
+
+
+@pytest.fixture
+def limit_memory(monkeypatch):
+    """Counted in tokens times the layers that keep their activations. It runs out half-way back through the model."""
+
+    def limit(training, validating=10**6):
+        original = FastPath.compute
+
+        def compute(self, model, sequences):
+            result, tokens = original(self, model, sequences), sum(len(one.input_ids) for one in sequences)
+            layers = [layer for layer in model.modules() if isinstance(layer, GradientCheckpointingLayer)]
+
+            def refuse(*_):
+                raise torch.OutOfMemoryError("CUDA out of memory.")
+
+            if not torch.is_grad_enabled():
+                return refuse() if tokens > validating else result
+            if tokens * (1 + sum(not layer.gradient_checkpointing for layer in layers)) > training:
+                result.loss.backward()
+                refuse()
+            return result
+
+        monkeypatch.setattr(FastPath, "compute", compute)
+
+    return limit
+
+
+def curves(run):
+    assert run.record()["state"] == "finished"
+    return [value for key in ("loss", "eval_loss", "grad_norm", "total_tokens") for _, value in curve(run, key)]
+
+
+@pytest.mark.parametrize(("limits", "checkpoints"), [((700,), False), ((400,), True), ((10**6, 60), False)])
+def test_a_step_that_does_not_fit_is_tried_again_with_the_same_result(
+    workspace, config, limit_memory, limits, checkpoints
+):
+    expected = train_here(workspace, config)
+    limit_memory(*limits)
+    run = train_here(workspace, config)
+    chosen = run.record()["execution"]
+    assert curves(run) == pytest.approx(curves(expected), abs=1e-4)
+    assert chosen["retries"] > 0 and chosen["pass_tokens"] < 256
+    assert (0 < chosen["checkpointed_layers"] < 4) == checkpoints
+
+
+@pytest.mark.parametrize(("memory", "state"), [(400, "finished"), (100, "failed")])
+def test_the_largest_pass_is_tried_before_the_first_step(workspace, config, limit_memory, monkeypatch, memory, state):
+    monkeypatch.setattr(Device, "find", lambda *_: Device("cpu", "x86", 2**30, has_bf16=False))
+    limit_memory(memory)
+    run = train_here(workspace, config | {"max_steps": 1})
+    record = run.record()
+    assert record["state"] == state
+    if state == "failed":
+        assert (record["error"]["code"], record["error"]["field"], curve(run)) == (
+            "example_too_large",
+            "cutoff_len",
+            [],
+        )
+    else:
+        assert record["execution"]["checkpointed_layers"] > 0
+
+
+_RANK = """
+import os
+import sys
+from pathlib import Path
+from core.launch import worker
+from core.launch.job import Job
+from core.runs.folder import RunFolder
+sys.exit(worker.work(Job(RunFolder(Path(sys.argv[1 + int(os.environ["RANK"])])))).exit_code)
+"""
+
+
+def test_two_ranks_with_unequal_passes_give_the_losses_of_one(workspace, config, tmp_path):
+    config |= {"max_tokens_per_pass": 64, "eval_dataset": str(write_jsonl(tmp_path / "even.jsonl", ROWS[-8:]))}
+    with launching_here():
+        runs = [start.start_training(workspace, config | {"per_device_train_batch_size": 4}, ANYWHERE) for _ in "ab"]
+    (tmp_path / "rank.py").write_text(_RANK)
+    ranks = ["--nproc-per-node=2", "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    command = [sys.executable, "-m", "torch.distributed.run", *ranks, tmp_path / "rank.py", *(r.path for r in runs)]
+    subprocess.run(command, env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"}, check=True, timeout=200)
+    alone = train_here(workspace, config)
+    for key in ("loss", "eval_loss", "grad_norm", "total_tokens"):
+        assert dict(curve(runs[0], key)) == pytest.approx(dict(curve(alone, key)), abs=1e-4)

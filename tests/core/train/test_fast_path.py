@@ -1,0 +1,225 @@
+"""The fast path gives the stock gradient, or is not used."""
+
+import random
+from functools import partial
+
+import pytest
+import torch
+from datasets import Dataset
+from peft import LoraConfig, get_peft_model
+from transformers import AutoModelForCausalLM, AutoTokenizer
+from trl import SFTConfig, SFTTrainer
+
+from core.data.encode import Encoded
+from core.train.fast import attention, loss
+from core.train.fast.flat import flatten, split
+from core.train.fast.path import FastPath
+from core.train.fast.selfcheck import adopt
+from tests.driving import curve, train_here, warning_codes
+from tests.tiny import ROWS, make_model
+
+WINDOW = {"sliding_window": 6}
+FAMILIES = {
+    "llama": {"attention_bias": True},
+    "qwen2": WINDOW | {"use_sliding_window": True, "max_window_layers": 1},
+    "qwen3": {"head_dim": 8},
+    "mistral": WINDOW,
+    "gemma2": WINDOW | {"head_dim": 8, "attn_logit_softcapping": 0.3, "final_logit_softcapping": 1.0},
+    "gemma3_text": WINDOW | {"head_dim": 8},
+    "granite": {"logits_scaling": 4.0},
+    "gpt2": {},
+    "mixtral": WINDOW | {"num_local_experts": 4},
+}
+
+
+def examples():
+    """Two prefixes within a shorter one, a twin, one that is another's start, and an untrained end."""
+    draw = random.Random(0).choices
+    start = draw(range(300), k=5)
+    stems = [start + draw(range(300), k=6), start + draw(range(300), k=4), []]
+    rows = [stems[n % 3] + draw(range(300), k=8 + 3 * n) for n in range(6)]
+    rows += [rows[0], rows[3][:15]]
+    return [Encoded(ids, [(1 + n % 3, 5, 0.5), (7, len(ids) - n % 2, 1.0 + n)]) for n, ids in enumerate(rows)]
+
+
+def tuned(folder, method, device="cpu"):
+    model = AutoModelForCausalLM.from_pretrained(folder, attn_implementation="eager").to(device)
+    lora = LoraConfig(r=4, target_modules="all-linear", init_lora_weights=False, task_type="CAUSAL_LM")
+    return (model if method == "full" else get_peft_model(model, lora)).eval()
+
+
+def gradient(model):
+    parts = [weight.grad.flatten() for weight in model.parameters() if weight.requires_grad]
+    model.zero_grad()
+    return torch.cat(parts)
+
+
+def one_by_one(model):
+    total, correct = 0.0, 0
+    for sequence in examples():
+        ids, weights = (torch.tensor(row, device=model.device) for row in (sequence.input_ids, sequence.weights))
+        logits = model(ids[None]).logits[0, :-1].float()
+        summed = (torch.nn.functional.cross_entropy(logits, ids[1:], reduction="none") * weights[1:]).sum()
+        summed.backward()
+        total, correct = total + summed.item(), correct + ((logits.argmax(1) == ids[1:]) & (weights[1:] > 0)).sum()
+    return total, correct, gradient(model)
+
+
+def flat(path, model, tokens):
+    results = [path.compute(model, part) for part in split(examples(), tokens)]
+    total = sum(result.loss for result in results)
+    total.backward()
+    return total.item(), sum(result.correct for result in results), gradient(model)
+
+
+def assert_same(actual, expected, share=1e-4):
+    assert actual[0] == pytest.approx(expected[0], rel=share / 10)
+    assert share > 1e-3 or actual[1] == expected[1]
+    assert (actual[2] - expected[2]).norm() < share * expected[2].norm()
+
+
+@pytest.mark.parametrize("method", ["lora", "full"])
+@pytest.mark.parametrize("kind", FAMILIES)
+def test_gradients_equal_those_of_each_example_alone(tmp_path, monkeypatch, kind, method):
+    monkeypatch.setattr(loss, "logits_at_once", lambda on_cpu: 330 * 7)
+    model = tuned(make_model(tmp_path, kind, **FAMILIES[kind]), method)
+    expected, path = one_by_one(model), FastPath(model)
+    assert adopt(path, model, list(range(9, 40)), half=False) is None
+    for tokens in (4096, 50, 1):
+        assert_same(flat(path, model, tokens), expected)
+    with path.suspended():
+        assert_same(one_by_one(model), expected)
+
+
+def test_the_kernel_is_given_the_examples_bounds_and_the_window(tmp_path, monkeypatch):
+    def as_documented(query, key, value, bounds, _, longest, __, scale, window_size, enable_gqa):
+        owner = torch.bucketize(torch.arange(len(query)), bounds, right=True)
+        behind = torch.arange(len(query))[:, None] - torch.arange(len(query))
+        assert longest >= bounds.diff().max() and bounds.dtype == torch.int32
+        mask = (owner[:, None] == owner) & (behind >= -window_size[1])
+        mask &= (behind <= window_size[0]) | (window_size[0] == -1)
+        heads = (states.transpose(0, 1) for states in (query, key, value))
+        output = torch.nn.functional.scaled_dot_product_attention(*heads, mask, scale=scale, enable_gqa=enable_gqa)
+        return output.transpose(0, 1)
+
+    monkeypatch.setattr(attention, "varlen_attn", as_documented)
+    monkeypatch.setattr(attention, "has_kernel", lambda *_: True)
+    model = tuned(make_model(tmp_path, "qwen2", **FAMILIES["qwen2"]), "lora")
+    expected, path = one_by_one(model), FastPath(model)
+    path.switch(True)
+    assert_same(flat(path, model, 4096), expected)
+
+
+def test_a_shared_prefix_is_computed_once_and_passes_keep_to_their_size():
+    twins = [Encoded([*range(20), tail, 1, 2], [(21, 23, 1.0)]) for tail in range(30, 38)]
+    assert flatten(twins, torch.device("cpu")).input_ids.numel() == 20 + 8 * 2
+    sizes = [flatten(part, torch.device("cpu")).input_ids.numel() for part in split(examples(), 50)]
+    assert max(sizes) <= 50 and len(sizes) < len(examples())
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "code"),
+    [
+        ("bloom", {}, "fast_path_leaks"),
+        ("lfm2", {"layer_types": ["conv", "full_attention"]}, "fast_path_leaks"),
+        ("gpt_oss", {"head_dim": 8, "num_local_experts": 4}, "fast_path_unsupported"),
+    ],
+)
+def test_a_model_that_it_would_get_wrong_trains_on_the_stock_path(workspace, config, tmp_path, kind, settings, code):
+    config |= {"model_name_or_path": str(make_model(tmp_path / kind, kind, **settings)), "max_steps": 2, "val_size": 0}
+    run, alone = train_here(workspace, config), {"fast_path": False, "max_tokens_per_pass": 1}
+    assert (run.record()["execution"]["path"], warning_codes(run)) == ("stock", [code])
+    expected = train_here(workspace, config | alone)
+    assert dict(curve(run)) == pytest.approx(dict(curve(expected)), abs=1e-5)
+    assert warning_codes(expected) == []
+
+
+def test_a_wrong_gradient_is_noticed_at_start_up(workspace, config, monkeypatch):
+    monkeypatch.setattr(loss.Finish, "of", lambda config: loss.Finish(scale=1.05))
+    run = train_here(workspace, config | {"max_steps": 1})
+    assert (run.record()["execution"]["path"], warning_codes(run)) == ("stock", ["fast_path_differs"])
+
+
+@pytest.mark.parametrize("fast", [True, False])
+def test_twenty_steps_give_stock_trls_losses(workspace, config, model, tmp_path, fast):
+    shared = {"max_steps": 20, "learning_rate": 1e-2, "lr_scheduler_type": "constant", "use_cpu": True}
+    shared |= {"train_sampling_strategy": "sequential", "per_device_train_batch_size": 4}
+    run = train_here(workspace, config | shared | {"val_size": 0, "fast_path": fast})
+    tokenizer, rows = AutoTokenizer.from_pretrained(model), []
+    for row in ROWS:
+        prompt = tokenizer(f"<|im_start|>user\n{row['prompt']}<|im_end|>\n<|im_start|>assistant\n").input_ids
+        answer = tokenizer(row["response"] + "<|im_end|>").input_ids
+        rows.append({"input_ids": prompt + answer, "labels": [-100] * len(prompt) + answer})
+    args = SFTConfig(tmp_path / "trl", **shared, logging_steps=1, bf16=False, save_strategy="no", disable_tqdm=True)
+    lora = LoraConfig(r=16, lora_alpha=32, target_modules="all-linear", task_type="CAUSAL_LM")
+    base = AutoModelForCausalLM.from_pretrained(model)
+    stock = SFTTrainer(base, args, train_dataset=Dataset.from_list(rows), peft_config=lora)
+    stock.train()
+    for ours, theirs in (("loss", "loss"), ("accuracy", "mean_token_accuracy")):
+        expected = [event[theirs] for event in stock.state.log_history if "loss" in event]
+        assert [value for _, value in curve(run, ours)] == pytest.approx(expected, abs=1e-4)
+    assert run.record()["execution"]["path"] == ("fast" if fast else "stock")
+
+
+@pytest.mark.parametrize("fast", [True, False])
+def test_a_mixture_of_experts_has_its_balancing_term_once_a_step(workspace, config, tmp_path, fast):
+    def first_loss(weight):
+        folder = make_model(tmp_path / str(weight), "mixtral", router_aux_loss_coef=weight)
+        values = {"model_name_or_path": str(folder), "max_steps": 1, "max_tokens_per_pass": 64, "fast_path": fast}
+        return curve(train_here(workspace, config | values))[0][1]
+
+    assert first_loss(0.5) - first_loss(0.0) == pytest.approx(0.5 * 2, rel=0.25)  # An even load scores 2.
+
+
+@pytest.mark.parametrize("values", [{"bf16": True}, {"quantization_bit": 4}, {"quantization_bit": 8}], ids=str)
+def test_lower_precisions_pass_the_comparison_and_follow_the_stock_path(workspace, config, values):
+    config |= values | {"max_steps": 3, "val_size": 0}
+    fast, stock = train_here(workspace, config), train_here(workspace, config | {"fast_path": False})
+    assert (fast.record()["execution"]["path"], warning_codes(fast)) == ("fast", [])
+    assert dict(curve(fast)) == pytest.approx(dict(curve(stock)), abs=0.05)
+
+
+def test_a_trainer_argument_that_changes_the_loss_is_honoured(workspace, config):
+    plain = train_here(workspace, config | {"max_steps": 1})
+    other = train_here(workspace, config | {"max_steps": 1, "extra_args": {"loss_type": "dft"}})
+    assert warning_codes(other) == ["fast_path_bypassed"]
+    assert curve(other)[0][1] < 0.1 * curve(plain)[0][1]
+
+
+@pytest.mark.parametrize("works", [True, False])
+def test_compiling_changes_no_loss_and_its_failure_ends_no_run(workspace, config, monkeypatch, works):
+    def backend(graph, inputs):
+        """Inductor would take minutes."""
+        assert works, "no compiler"
+        return graph
+
+    torch.compiler.reset()
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=backend))
+    config |= {"max_steps": 3}
+    run = train_here(workspace, config | {"torch_compile": True})
+    assert (run.record()["execution"]["compiled"], warning_codes(run)) == (works, [] if works else ["not_compiled"])
+    assert dict(curve(run)) == pytest.approx(dict(curve(train_here(workspace, config))), abs=1e-5)
+
+
+@pytest.mark.parametrize("values", [{}, {"streaming": True}, {"fast_path": False}], ids=str)
+def test_a_pack_trains_as_a_batch_of_its_examples(workspace, config, tmp_path, values):
+    data = tmp_path / "ids.jsonl"
+    data.write_text("".join(f'{{"input_ids": {list(range(n, n + 10))}}}\n' for n in range(5, 53)))
+    config |= {"dataset": str(data), "max_steps": 5, "val_size": 0, "train_sampling_strategy": "sequential"}
+    packs = {"packing": True, "cutoff_len": 35, "per_device_train_batch_size": 2}
+    packed, batched = (
+        train_here(workspace, config | more) for more in (packs | values, {"per_device_train_batch_size": 6})
+    )
+    assert dict(curve(packed)) == pytest.approx(dict(curve(batched)), abs=1e-5)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize("kind", ["llama", "qwen2", "mistral"])
+def test_gradients_on_a_gpu_agree_within_bfloat16s_noise(tmp_path, kind, compiled):
+    model = tuned(make_model(tmp_path, kind, **FAMILIES[kind]), "lora", "cuda")
+    expected, path = one_by_one(model), FastPath(model, autocast=True)
+    path.compile(compiled)
+    with torch.autocast("cuda", torch.bfloat16):
+        assert adopt(path, model, list(range(9, 40)), half=True) is None
+        assert_same(flat(path, model, 4096), expected, share=0.1)
