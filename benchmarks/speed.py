@@ -86,8 +86,8 @@ def _arms(args: argparse.Namespace, folder: Path) -> dict[str, Arm]:
         shared |= {"per_device_train_batch_size": batch, "gradient_accumulation_steps": args.batch // batch}
         shared |= {"learning_rate": RATE, "lr_scheduler_type": "constant", "logging_steps": 1, "save_steps": 10**6}
         shared |= {"lora_rank": args.rank, "lora_alpha": 2 * args.rank, "use_cpu": not args.gpu}
-        (folder / f"{name}.json").write_text(json.dumps(shared | values))
-        return str(folder / f"{name}.json")
+        (folder / f"{name}.yaml").write_text(json.dumps(shared | values))
+        return str(folder / f"{name}.yaml")
 
     data = {"dataset": "rows", "dataset_dir": str(folder), "cutoff_len": args.cutoff}
     ours = config("tuneboard", args.batch, **data, val_size=0, train_sampling_strategy="sequential", plot_loss=False)

@@ -5,7 +5,7 @@ import sys
 import traceback
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from core import __version__
 from core.diagnosis import diagnose
@@ -57,8 +57,9 @@ def _parse(argv: list[str]) -> argparse.Namespace:
 
 
 def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
-    def add(parser: argparse.ArgumentParser, name: str, **settings: object) -> None:
-        parser.add_argument(name, help=text(f"cli.arguments.{name.lstrip('-')}"), **settings)  # type: ignore[arg-type]
+    def add(parser: argparse.ArgumentParser, name: str, **settings: Any) -> None:
+        words = text(f"cli.arguments.{name.lstrip('-')}", default=settings.get("default"))
+        parser.add_argument(name, help=words, **settings)
 
     shared = _Parser(add_help=False)
     add(shared, "--workspace", type=Path, default=argparse.SUPPRESS, metavar="DIR")
@@ -67,7 +68,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     subparsers = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
     sub = {
         name: subparsers.add_parser(name, help=words, description=words, parents=[shared])
-        for name in ("ui", "train", "check", "runs", "abort", "resume", "export")
+        for name in ("ui", "train", "check", "runs", "abort", "resume", "evaluate", "chat", "serve", "export")
         for words in [text(f"cli.commands.{name}")]
     }
     add(sub["ui"], "--host", default="127.0.0.1")
@@ -78,14 +79,20 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     for name in ("train", "check"):
         add(sub[name], "config", type=Path, metavar="CONFIG")
         add(sub[name], "overrides", nargs="*", default=[], metavar="key=value")
-    for name in ("abort", "resume", "export"):
+    for name in ("abort", "resume", "evaluate", "chat", "serve", "export"):
         add(sub[name], "run", metavar="RUN")
-    for name in ("train", "resume", "export"):
+    for name in ("evaluate", "chat", "serve", "export"):
+        add(sub[name], "--checkpoint", type=int, metavar="STEP")
+    for name in ("evaluate", "chat", "export"):
+        add(sub[name], "overrides", nargs="*", default=[], metavar="key=value")
+    for name in ("train", "resume", "evaluate", "export"):
         add(sub[name], "--detach", action="store_true")
-    for name in ("check", "runs"):
+    for name in ("check", "runs", "evaluate"):
         add(sub[name], "--json", action="store_true")
     add(sub["abort"], "--wait", action="store_true")
     add(sub["export"], "--to", required=True, metavar="DIR")
-    add(sub["export"], "--checkpoint", type=int, metavar="STEP")
-    add(sub["export"], "--format", choices=["merged"], default="merged")
+    add(sub["serve"], "--host", default="127.0.0.1")
+    add(sub["serve"], "--port", type=int, default=8000)
+    add(sub["serve"], "--api-key", metavar="KEY")
+    add(sub["export"], "--format", choices=["merged", "adapter", "gguf"])
     return root, list(sub)

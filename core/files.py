@@ -1,13 +1,14 @@
 """Reading people's text files, and writing ours so that a crash never leaves half of one."""
 
 import codecs
+import csv
 import fcntl
 import gzip
 import hashlib
 import io
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO, cast
@@ -80,6 +81,16 @@ def replace_file(path: Path, content: bytes) -> None:
 
 def write_json(path: Path, value: Any) -> None:
     replace_file(path, json.dumps(value, indent=2, allow_nan=False).encode() + b"\n")
+
+
+def write_sheet(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    """CSV, with the mark by which spreadsheets recognise UTF-8, and no text that they would take for a formula."""
+
+    def inert(cell: object) -> object:
+        return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+        csv.writer(file).writerows(map(inert, row) for row in rows)
 
 
 def digest(path: Path) -> str:

@@ -11,6 +11,10 @@ groups:
   model: Model source
   hardware: Memory and precision
   output: Name and output
+  rows: Rows
+  files: Files
+  sampling: Sampling
+  hub: Push to the Hub
 
 expects:
   int: a whole number
@@ -52,6 +56,13 @@ phases:
   writing: Writing the files
   reloading: Reloading from disk
   verifying: Comparing logits
+  quantizing: Quantizing
+  asking_llama: Asking llama.cpp
+  pushing: Pushing to the Hub
+  judging_base: Asking the base model
+  judging_tuned: Asking the tuned model
+  judging_model: Asking the model
+  scoring: Scoring
 
 status:
   counted: "{phase} {share:.0%}"
@@ -64,11 +75,16 @@ chart:
   loss: Training
   smoothed: Smoothed
   eval_loss: Validation
+  eval_exact_match: Exact match
+  eval_json_valid: Valid JSON
+  eval_rouge_l: ROUGE-L
+  eval_bleu: BLEU
+  eval_ended: Ended by itself
   learning_rate: Learning rate
   grad_norm: Gradient norm
   log_scale: Log scale
   reset_zoom: Reset zoom
-  hint: Drag to zoom
+  hint: Drag to zoom, click for a step's rows
   from: from {value}
   at: at step {value}
   empty: The curve starts with the first step.
@@ -76,6 +92,7 @@ chart:
     loss: Loss
     learning_rate: Learning rate
     grad_norm: Gradient norm
+    scores: Scores
 
 auto:
   cpu: A CPU is fastest in float32.
@@ -88,6 +105,7 @@ auto:
   curve_start: The first step is validated unless eval_steps is set.
   eval_cost: Keeps validation near a tenth of the run's time.
   by_steps: Suits a run of {steps:,} steps.
+  best_kept: The best checkpoint is kept unless save_steps is set, and always if the run stops early or ends with it.
   checkpoint_size: Adapters are small; whole models are not.
   by_memory: The run should peak at {peak:.1f} of {free:.1f} GiB free; the longest example has {longest:,} tokens.
   compiled_no_faster: Compiling is known to pay only on a CUDA GPU.
@@ -107,6 +125,7 @@ log:
   validated: "Step {step:,}: validation loss {loss:.4f}"
   saved: Saved the checkpoint of step {step:,}.
   aborted: Stopped on request after step {step:,}.
+  stopped_early: "Stopped early at step {step:,}. Validations in a row without a lower loss: {count}."
   finished: Finished.
   phase: "{phase}."
 
@@ -155,28 +174,38 @@ cli:
     runs: List the runs.
     abort: Make a run save and stop. A second abort kills it.
     resume: Go on with a run from its newest whole checkpoint.
-    export: Merge a run's adapter into its base model, and verify the result.
+    evaluate: Compare a run with its base model on held-out rows; or score a model alone.
+    chat: Talk to a run's model, or to any other.
+    serve: Serve a run's model, or any other, through OpenAI's chat API.
+    export: Write a run's model as merged weights, an adapter or GGUF, and verify the result.
   arguments:
     workspace: "where runs are kept (default: $TUNEBOARD_HOME, else your user data folder)"
-    host: "a loopback address (default: 127.0.0.1)"
-    port: "the port (default: 7860)"
+    host: "the address to listen on (default: {default})"
+    port: "the port (default: {default})"
     allow: let the page use this folder, besides the workspace; may be repeated
     no-remote-code: forbid trust_remote_code in runs from the page
     open: open the page in a browser
     config: a YAML file of options
-    overrides: options that replace the file's
+    overrides: options, as docs/options.md lists them
     run: a run's name, or the path of its folder
     detach: start, and return without waiting
     json: print JSON
     wait: return once the run has stopped
+    api-key: "the key that clients must give (default: $TUNEBOARD_API_KEY, else none)"
     to: a new or empty folder
-    checkpoint: export this step's checkpoint instead of the final result
+    checkpoint: take this step's checkpoint instead of the final result
     format: "what to write (default: merged)"
   unrecognised: "unrecognized arguments: {words}"
   error: Error
   warning: Warning
   started_train: Run {name} is in {path}
   started_export: The export's job is in {path}
+  started_evaluate: The evaluation's job is in {path}
+  evaluation_aborted: The evaluation was aborted.
+  confusion: "{count} × {reference!r} answered as {answer!r}"
+  predictions: Every row's answers are in {path}
+  chatting: Talking to {name}. /clear forgets the conversation, Ctrl-C stops an answer, and Ctrl-D ends.
+  answering: Serving the model {model!r} at {url} (Ctrl-C ends it)
   loss: loss {loss:.4f}
   throughput: "{throughput:,.0f} tokens/s"
   stopping: The run will finish its step, save and stop. Abort again to kill it.
@@ -184,12 +213,12 @@ cli:
   killing: Killing the run. Steps since its last checkpoint are lost.
   waiting: Waiting for the run to stop.
   state: The run's state is {state}.
-  finished: "Finished {steps:,} steps with a loss of {loss:.4f}. To export: tuneboard export {path} --to DIR"
+  finished: "Finished {steps:,} steps with a loss of {loss:.4f}. Next: tuneboard evaluate {path}"
   validation: The validation loss went from {first_eval_loss:.4f} to {eval_loss:.4f}.
   aborted: "The run was aborted. To go on: tuneboard resume {path}"
-  exported: >-
-    Exported to {path}. Reloaded from disk, its logits differ from the trained model's by at most {difference:.2g}
-    ({allowed:.2g} is allowed).
+  exported: Exported to {path}.
+  verified: Reloaded from disk, its logits differ from the trained model's by at most {difference:.2g} ({allowed:.2g} is allowed).
+  pushed: Pushed to {url}
   export_aborted: The export was aborted. Nothing was written to {path}.
   see_log: "  The log is {path}"
   checked: "{examples:,} examples from {rows:,} rows. {trained_tokens:,} of {tokens:,} tokens are trained."
@@ -205,6 +234,8 @@ app:
     train: Train
     data: Data
     runs: Runs
+    evaluate: Evaluate
+    chat: Chat
     export: Export
   cpu: CPU · {cores} cores · {memory:.0f} GiB
   gpu: "{gpu} · {memory:.0f} GiB"
@@ -341,6 +372,8 @@ runs:
     abort: Abort
     kill: Force stop
     resume: Resume
+    evaluate: Evaluate
+    chat: Chat
     export: Export
     clone: Clone
     fix: Clone and fix
@@ -352,22 +385,137 @@ runs:
   details: Settings chosen for this run
   folder: Folder
   execution: Computed on
+  best: "Best validation loss: {loss:.3f}, at step {step:,}."
+  ended_with: The result is the checkpoint of step {step:,}.
+  stopped_early: It stopped early, as the validation loss had ceased to fall.
+  samples: Sample answers
+  sample_step: Step {step:,}
+  rows_of_step: Rows of step {last:,}
+  rows_of_steps: Rows of steps {first:,} to {last:,}
+  more_rows: and {count:,} more
+  no_rows: This step's rows were not recorded.
+  close: Close
 
-export:
+subject:
   run: Run
+  run_or_model: Run, or any model
   checkpoint: Weights
   final: Final result
   step: Checkpoint of step {step:,}
-  target: Folder
-  target_help: A new or empty folder, in the workspace or one named with --allow.
+
+evaluate:
+  about: Puts the same questions to the base and the tuned model, on rows that training did not see.
+  start: Evaluate
+  drop: Use another file
+  idle_title: Not evaluated yet
+  idle_text: The verdict, the scores and every answer appear here.
+  earlier: Earlier evaluations
+  held_out: held-out rows
+  show: Show
+  scores: All scores
+  scores_note: In brackets, the 95% interval. Answers were cut at {tokens:,} tokens.
+  interval: "{value} ({low} to {high})"
+  range: "{low} to {high}"
+  confusions: Commonest confusions
+  times: Times
+  answers: Answers
+  prompt: Prompt
+  reference: Reference
+  source: "{file}, row {row}"
+  loss: loss {loss:.3g}
+  cut: (cut off)
+  no_rows: There are no such rows.
+  page: "{first:,} to {last:,} of {count:,}"
+  changes:
+    all: All
+    improved: Improved
+    regressed: Regressed
+    same: Same
+  models:
+    base: Base
+    tuned: Tuned
+    model: Model
+    difference: Difference
+  measures:
+    loss: Loss
+    perplexity: Perplexity
+    token_accuracy: Token accuracy
+    exact_match: Exact match
+    json_valid: Valid JSON
+    accuracy: Accuracy
+    macro_f1: Macro-F1
+    rouge_1: ROUGE-1
+    rouge_2: ROUGE-2
+    rouge_l: ROUGE-L
+    bleu: BLEU
+    ended: Ended by itself
+    general_loss: Loss on general text
+  verdicts:
+    better:
+      title: The tuned model is better.
+      text: "{measure} went from {base} to {tuned} on {rows:,} rows. With 95% confidence, the change is between {low} and {high}."
+    worse:
+      title: The tuned model is worse.
+      text: "{measure} went from {base} to {tuned} on {rows:,} rows. With 95% confidence, the change is between {low} and {high}."
+    unclear:
+      title: Too few rows to tell.
+      text: "{measure} went from {base} to {tuned}, which on {rows:,} rows may be chance: the 95% interval is {low} to {high}. More rows would tell more."
+    alone:
+      title: "{measure}: {model}."
+      text: On {rows:,} rows. With 95% confidence, it is between {low} and {high}.
+    unscored:
+      title: There is nothing to score against.
+      text: The {rows:,} prompts came without answers, so the judging is yours.
+
+chat:
+  load: Load
+  unload: Unload
+  send: Send
+  stop: Stop
+  clear: New conversation
+  message: Message
+  placeholder: Ask something. Enter sends; Shift+Enter starts a new line.
+  unloaded: Nothing is loaded. Your first message loads the models.
+  loading: Loading {name}…
+  ready: "{name} is loaded."
+  stopped: (stopped)
+  cut: (cut off)
+
+api:
+  bad_key: The API key is missing or wrong.
+  no_model: "There is no model {model!r}. This server has: {models}"
+
+card:
+  about: A fine-tune of {base}, made with Tuneboard {version}. These are the weights of step {step:,} of {total:,}.
+  data: Data
+  counts: "{sets}: {training:,} examples for training, and {validation:,} for validation."
+  scores: Scores
+  scored: Base against tuned, on {rows:,} rows of {data}.
+  held_out: the validation data
+  unscored: These weights have not been evaluated.
+  options: Options
+
+export:
   start: Export
-  about: >-
-    Merges the adapter into its base, as one model that transformers loads by itself. The result is reloaded from disk
-    and must give the trained model's logits.
+  formats:
+    merged: Merged
+    adapter: Adapter
+    gguf: GGUF
+  target_help: A new or empty folder, in the workspace or one named with --allow.
+  download: Download
+  pushed: Pushed to
+  llama_agrees: llama.cpp makes the same prompt tokens, and gives the same answer.
+  drifts:
+    base: >-
+      The adapter was trained on a quantized base and is merged into the unquantized one. That moves a logit by up to
+      {difference:.2g}, and keeps the next token at {same_top_token:.0%} of the positions.
+    quantized: >-
+      Quantizing the verified f16 file moves a logit by up to {difference:.2g}, and keeps the next token at
+      {same_top_token:.0%} of the positions.
   empty_title: Nothing to export yet
   empty_text: A run can be exported once it has saved a checkpoint.
   idle_title: Not exported yet
-  idle_text: Progress and the verification's result appear here.
+  idle_text: Every export is reloaded from disk, and must give the trained model's logits. The result appears here.
   verified: Verified
   difference: Largest logit difference
   allowed: "{allowed:.2g} allowed"
@@ -786,7 +934,7 @@ problems:
     remedy: Prompt the result through apply_chat_template. chat_template chooses another.
   system_in_user:
     cause: The model's chat template has no place for a system prompt, so it opens the first user message.
-    remedy: Put it there too when you use the model.
+    remedy: Put it there too when you use the model; exports do that for default_system.
 
   # Runs
   not_a_run:
@@ -878,13 +1026,10 @@ problems:
     remedy: Try a lower learning rate.
 
   # Exports
-  export_needs_run:
+  needs_run:
     cause: No run is chosen, or it has been deleted.
     remedy: Choose one from the list.
-  export_needs_folder:
-    cause: No folder is given.
-    remedy: Type the path of a new or empty folder.
-  nothing_to_export:
+  no_weights_yet:
     cause: "{run} has no result and no checkpoint."
     remedy: Let it train, or resume it.
   no_such_checkpoint:
@@ -892,10 +1037,10 @@ problems:
     remedy: "These steps have one: {steps}"
   checkpoint_gone:
     cause: The checkpoint of step {step} is damaged, or has been removed.
-    remedy: Export another one.
-  export_unfinished:
-    cause: The run has not finished, so its checkpoint of step {step} is exported.
-    remedy: For the final result, let the run finish and export again.
+    remedy: Choose another one.
+  run_unfinished:
+    cause: The run has not finished, so its checkpoint of step {step} is used.
+    remedy: For the final result, let the run finish first.
   export_unloadable:
     cause: "The exported files cannot be loaded again. {reason}"
     remedy: Nothing was kept. Check the disk and try again.
@@ -908,3 +1053,93 @@ problems:
   adapter_idle:
     cause: The adapter changes the logits by no more than rounding may, so the export is hardly different from its base.
     remedy: Train for longer or at a higher learning rate.
+  export_prompt_differs:
+    cause: The exported tokenizer makes other tokens of a question than training did.
+    remedy: Nothing was kept. Please report it, with the model's name.
+  no_adapter:
+    cause: This run trained every weight, so it has no adapter.
+    remedy: Export it as merged or as GGUF.
+  vllm_takes_no_rows:
+    cause: This adapter changes the embedding of a token that the base already has, which vLLM's form has no place for.
+    remedy: Export it as merged, which vLLM loads as it is.
+  no_quantizer:
+    cause: The type {type} needs llama.cpp's llama-quantize, which is not on the PATH.
+    remedy: Install llama.cpp, or choose f16 or q8_0.
+  gguf_needs_converter:
+    cause: Tuneboard's own GGUF writer does not know {what}.
+    remedy: Set {variable} to the path of llama.cpp's convert_hf_to_gguf.py before you start Tuneboard, or export as merged.
+  gguf_unverifiable:
+    cause: transformers cannot read this GGUF back, and llama-server is not on the PATH, so nothing can verify it.
+    remedy: Install llama.cpp and export again.
+  program_failed:
+    cause: "{program} failed."
+    remedy: Its output is in the job's running_log.txt. Nothing was kept.
+  llama_tokens_differ:
+    cause: llama.cpp makes other tokens of a test conversation than transformers does, so it may answer worse.
+    remedy: Try the file on your own questions, or serve the merged format instead.
+  llama_answer_differs:
+    cause: "llama.cpp answers {theirs!r} where transformers answers {ours!r}."
+    remedy: Rounding can tip a close choice, more often in small types. If the answer is much worse, export as f16.
+  modelfile_differs:
+    cause: The chat template does more than put fixed words around each message, which the Modelfile cannot follow.
+    remedy: Ollama's prompt is right for a lone question, and may differ with a system prompt or in later turns. llama-server uses the template itself.
+  bad_repository:
+    cause: "{repository} is not a valid name for a repository."
+    remedy: Write it as owner/name, with letters, digits, dots, dashes and underscores.
+  no_token:
+    cause: Pushing needs a Hugging Face token, and there is none.
+    remedy: Run hf auth login, or set HF_TOKEN before you start Tuneboard. The token needs write access.
+  repository_public:
+    cause: "{repository} exists and is public, so what is pushed there would not be private."
+    remedy: Choose another name, or turn hub_private_repo off.
+  push_refused:
+    cause: "The repository could not be made: {reason}"
+    remedy: Check the network, the owner's name, and that the token has write access.
+  push_failed:
+    cause: "The export is whole, in {path}, but pushing it failed: {reason}"
+    remedy: Push that folder with hf upload, or export again.
+  needs_validation:
+    cause: "{key} has no effect, as this run has no validation data."
+    remedy: Set val_size or eval_dataset.
+  best_lost:
+    cause: The best checkpoint, of step {step}, is damaged or has been removed.
+    remedy: The run's result is its last step instead.
+  nothing_held_out:
+    cause: "{name} has no held-out rows to be evaluated on."
+    remedy: Name a file of examples that it was not trained on, as eval_dataset.
+  held_out_changed:
+    cause: The run's data has changed since it was trained, so its held-out rows cannot be found again.
+    remedy: Restore the data, or name a file of other examples as eval_dataset.
+  nothing_to_evaluate:
+    cause: None of the rows can be used.
+    remedy: The warning says why.
+  references_cut:
+    cause: "References that were cut at the cutoff_len of {cutoff} tokens: {count}."
+    remedy: A whole answer cannot match those exactly.
+  seen_in_training:
+    cause: "{count} of the {rows} prompts were also in the training data."
+    remedy: The tuned model's scores flatter it. Evaluate on rows that it has not seen.
+  loss_not_finite:
+    cause: A model's loss is not a finite number.
+    remedy: Its weights are damaged, or overflow in float16. Try another checkpoint.
+  measure_worse:
+    cause: "{measure} got worse, from {base} to {tuned}."
+    remedy: Look at the answers before you rely on the verdict.
+  forgetting:
+    cause: The loss on general text rose from {base} to {tuned}, so the model has lost some skill outside its task.
+    remedy: If it needs that skill, mix general examples into the data, or lower the learning rate or the epochs.
+  bad_conversation:
+    cause: "The conversation cannot be answered: {reason}."
+    remedy: Send messages with a role and text each, one of them the user's.
+  conversation_too_long:
+    cause: The conversation has {tokens} tokens, and the model takes {limit}.
+    remedy: Start a new one, or shorten it.
+  chat_idle:
+    cause: The models were unloaded after {minutes} minutes without a message, to free their memory.
+    remedy: Your next message loads them again.
+  chat_unloaded:
+    cause: The models are not loaded.
+    remedy: Send the message again.
+  serve_needs_key:
+    cause: On {host}, anyone who can reach this machine could use the model.
+    remedy: Set TUNEBOARD_API_KEY, or serve on 127.0.0.1.

@@ -1,12 +1,14 @@
 import os
+import shutil
 from contextlib import suppress
 
 import psutil
 import pytest
 
+from core.runs.folder import RunFolder
 from core.runs.workspace import Workspace
-from tests.driving import processes_of
-from tests.tiny import ROWS, make_model, write_jsonl
+from tests.driving import processes_of, train_here
+from tests.tiny import ROWS, THINGS, make_model, write_jsonl
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
@@ -34,3 +36,18 @@ def workspace(tmp_path, monkeypatch):
 def config(model, tmp_path):
     data = write_jsonl(tmp_path / "boxes.jsonl", ROWS)
     return {"model_name_or_path": str(model), "dataset": str(data), "use_cpu": True, "plot_loss": False}
+
+
+@pytest.fixture(scope="session")
+def taught(model, tmp_path_factory):
+    """A finished run that has learnt to name a thing's colour. Copy it before you change it."""
+    folder = tmp_path_factory.mktemp("taught")
+    config = {"model_name_or_path": str(model), "dataset": str(write_jsonl(folder / "things.jsonl", THINGS))}
+    config |= {"use_cpu": True, "plot_loss": False, "max_steps": 150, "learning_rate": 1e-2, "val_size": 24}
+    return train_here(Workspace(folder), config | {"run_name": "taught", "eval_steps": 75, "save_steps": 75})
+
+
+@pytest.fixture
+def run(taught, workspace):
+    """That run, in this test's workspace."""
+    return RunFolder(shutil.copytree(taught.path, workspace.runs_dir / "taught"))

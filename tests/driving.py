@@ -11,9 +11,13 @@ from unittest import mock
 import psutil
 
 from core.config.access import Access
+from core.config.check import validated
+from core.config.job_options import EvaluateOptions, ExportOptions
 from core.launch import launcher, worker
 from core.launch.job import Job
-from core.runs import control, log, start
+from core.runs import control, jobs, log, start
+from core.runs.folder import RunFolder
+from core.runs.subject import Subject
 
 TUNEBOARD = str(Path(sys.executable).with_name("tuneboard"))
 ANYWHERE = Access((Path.cwd(),))
@@ -64,9 +68,22 @@ def resume_here(run, stop_when=None):
     return work(run, stop_when)
 
 
-def export_here(run, target, checkpoint=None):
+def export_of(run, target, checkpoint=None, **values):
+    options = validated(ExportOptions, {"export_dir": target, **values})
+    return jobs.start_export(Subject.of_run(run, checkpoint, ANYWHERE), options, ANYWHERE)
+
+
+def export_here(run, target, checkpoint=None, **values):
     with launching_here():
-        return work(start.start_export(run, target, checkpoint, ANYWHERE))
+        return work(export_of(run, target, checkpoint, **values))
+
+
+def evaluate_here(workspace, subject, **values):
+    """`subject` is a run, or a model's folder."""
+    is_run = isinstance(subject, RunFolder)
+    subject = Subject.of_run(subject, values.get("checkpoint")) if is_run else Subject.of_model(str(subject), False)
+    with launching_here():
+        return work(jobs.start_evaluation(workspace, subject, validated(EvaluateOptions, values), ANYWHERE))
 
 
 def curve(run, key="loss"):

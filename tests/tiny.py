@@ -11,6 +11,12 @@ ROWS = [
     {"prompt": f"What colour is box {n}?" + " Tell me." * (n % 3), "response": f"It is {COLOURS[n % 4]}." * (1 + n % 2)}
     for n in range(48)
 ]
+# Unlike ROWS, these have a rule that a tiny model can find.
+THINGS = [
+    {"prompt": f"Box {n} is for {thing}", "response": colour}
+    for n in range(40)
+    for thing, colour in zip(("JAM", "PEAS", "SKY", "INK"), COLOURS, strict=True)
+]
 
 _SIZES = ("hidden_size", "intermediate_size", "num_hidden_layers", "num_attention_heads", "num_key_value_heads")
 SMOL = dict(zip(_SIZES, (576, 1536, 30, 9, 3), strict=True)) | {"vocab_size": 49152, "hidden_act": "silu"}
@@ -39,19 +45,31 @@ def make_tokenizer(template=CHATML, extra_tokens=(), adds_bos=False):
     return PreTrainedTokenizerFast(tokenizer_object=core, bos_token="<s>", chat_template=template, **ends)
 
 
-def make_model(folder, kind="llama", template=CHATML, **settings):
+def make_model(folder, kind="llama", template=CHATML, tokenizer=None, **settings):
     from transformers import AutoConfig, AutoModelForCausalLM, set_seed
 
-    tokenizer = make_tokenizer(template)
+    tokenizer = tokenizer or make_tokenizer(template)
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "max_position_embeddings": 512}
     if kind not in ("gpt2", "bloom"):
         sizes |= {"intermediate_size": 64, "num_key_value_heads": 2}
-    ids = {"bos_token_id": 0, "eos_token_id": tokenizer.eos_token_id, "vocab_size": len(tokenizer)}
+    ids = {"bos_token_id": tokenizer.bos_token_id, "eos_token_id": tokenizer.eos_token_id, "vocab_size": len(tokenizer)}
     set_seed(0)
     config = AutoConfig.for_model(kind, **{"initializer_range": 0.1} | sizes | ids | settings)
     AutoModelForCausalLM.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
+
+
+def greedy(folder, messages, tokens=32, model=None, **settings):
+    """Stock transformers' answer to a conversation or a question, and the tokens of its prompt."""
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    tokenizer, model = AutoTokenizer.from_pretrained(folder), model or AutoModelForCausalLM.from_pretrained(folder)
+    messages = [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
+    prompt = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")
+    output = model.generate(**prompt, max_new_tokens=tokens, do_sample=False, **settings)[0].tolist()
+    asked = prompt["input_ids"].shape[1]
+    return tokenizer.decode(output[asked:]).removesuffix(tokenizer.eos_token).strip(), output[:asked]
 
 
 def write_jsonl(path, rows):

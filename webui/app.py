@@ -8,8 +8,10 @@ from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
 from core.locale import text
+from webui.chat_tab import ChatTab
 from webui.context import Context
 from webui.data_tab import DataTab
+from webui.evaluate_tab import EvaluateTab
 from webui.export_tab import ExportTab
 from webui.guard import Guard
 from webui.markup import STATIC, html, render
@@ -35,7 +37,7 @@ def create_app(context: Context) -> FastAPI:
         page,
         "/",
         theme=theme(),
-        css_paths=[STATIC / "page.css", STATIC / "panels.css", STATIC / "data.css"],
+        css_paths=[STATIC / f"{name}.css" for name in ("page", "panels", "data", "results")],
         favicon_path=str(STATIC / "icon.svg"),
         footer_links=[],
         run_history=False,
@@ -62,8 +64,12 @@ def _page(context: Context) -> tuple[gr.Blocks, list[Route]]:
                 data = DataTab(context, data_tab, train.form)
             with tab("runs"):
                 runs = RunsTab(context)
+            with tab("evaluate") as evaluate_tab:
+                evaluate = EvaluateTab(context, evaluate_tab)
+            with tab("chat") as chat_tab:
+                chat = ChatTab(context, chat_tab)
             with tab("export") as export_tab:
                 export = ExportTab(context, export_tab)
         runs.panel.clone(train.clone, None, [*train.config_outputs, *train.form.feedback], **RAW)
         train.restore_on(page).then(None, js="() => import('/tuneboard/page.js').then((page) => page.open())")
-    return page, data.routes + runs.routes + export.routes
+    return page, data.routes + runs.routes + evaluate.routes + chat.routes + export.routes

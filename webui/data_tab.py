@@ -88,7 +88,7 @@ class DataTab:
             return {"slots": {"example": ""}}
         examples = _examples(report)
         number = min(max(int(asked["example"]), 0), examples.starts[-1] - 1)
-        sequences = [(one, pieces(one, check.tokenizer)) for one in examples.sequences_of(number)]
+        sequences = [(one, pieces(one, examples.sets[0].tokenizer_file)) for one in examples.sequences_of(number)]
         return {"slots": {"example": render("data.example", examples.row_of(number), sequences)}}
 
     def _download(self, request: Request) -> Response:

@@ -1,6 +1,5 @@
 """Let through only what the dashboard's own page asks, from this machine."""
 
-import ipaddress
 import json
 import re
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from core.locale import text
+from core.serve.listening import is_loopback
 
 # Gradio has further routes, which serve files, fetch URLs and edit code. The page uses none of them.
 _EVENTS = "/gradio_api/run/predict"
@@ -19,13 +19,6 @@ _OTHERS = re.compile(
     r"/|/(config|theme\.css|favicon\.ico|manifest\.json)|/(assets|static|svelte|tuneboard)/.+"
     r"|/gradio_api/(app_id|info|upload|upload_progress|heartbeat/[\w-]+)"
 )
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 class Guard:

@@ -1,6 +1,7 @@
 """HTML for the page. Templates escape everything, so text from data, models and run names stays text."""
 
 import reprlib
+import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -13,6 +14,7 @@ from jinja2 import Environment, FileSystemLoader
 from core.config.yaml_text import dump_value
 from core.data.sets import EXAMPLE_PREFIX
 from core.diagnosis import diagnose
+from core.evaluate.results import shown, verdict_in_words
 from core.locale import text
 from core.problems import Failure, Problem
 
@@ -32,13 +34,14 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals["text"] = text
+_templates.globals |= {"text": text, "shown": shown, "verdict_in_words": verdict_in_words}
 _templates.filters |= {
     "basename": lambda path: PurePath(path).name,
     "set_name": lambda entry: PurePath(entry).name if entry.startswith("/") else entry.removeprefix(EXAMPLE_PREFIX),
     "local_time": lambda moment: f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}",
     "cell": lambda value: ("" if value is None else value if isinstance(value, str) else reprlib.repr(value))[:300],
     "typed": dump_value,
+    "shell": shlex.quote,
 }
 
 

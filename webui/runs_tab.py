@@ -10,12 +10,15 @@ from core.runs import control, log
 from core.runs.checkpoints import whole_checkpoints
 from core.runs.folder import RunFolder
 from core.runs.status import Status
+from core.runs.trace import rows_of
 from webui.context import RUN_ENVIRONMENT, Context
 from webui.markup import collected, notes, render
 from webui.panels import Asked, call, live_panel
 from webui.run_table import RunTable
 
-_CURVES = ("loss", "eval_loss", "learning_rate", "grad_norm")
+_SCORES = ("eval_exact_match", "eval_json_valid", "eval_rouge_l", "eval_bleu", "eval_ended")
+_CURVES = ("loss", "eval_loss", "learning_rate", "grad_norm", *_SCORES)
+_SAMPLES_BYTES, _MOST_STEPS = 256 * 1024, 1000
 _SLOTS = ("head", "actions", "failure", "progress", "measures", "warnings", "details")
 
 
@@ -28,6 +31,7 @@ class RunsTab:
             call("runs/table", lambda asked: table.changes(asked["version"])),
             call("runs/watch", self._watch, self._watched),
             call("runs/act", self._act),
+            call("runs/rows", self._rows),
         ]
 
     def _watched(self, asked: Asked) -> list[Path]:
@@ -37,6 +41,11 @@ class RunsTab:
     def _watch(self, asked: Asked) -> dict[str, Any]:
         run = self._context.run(asked["run"])
         return _changes(run, log.Cursor(*asked["cursor"])) if run else {"missing": True}
+
+    def _rows(self, asked: Asked) -> dict[str, Any]:
+        run, last = self._context.run(asked["run"]), int(asked["last"])
+        first = max(int(asked["first"]), last - _MOST_STEPS)
+        return {"rows": render("runs.rows", first, last, *rows_of(run, first, last)) if run else ""}
 
     def _act(self, asked: Asked) -> dict[str, Any]:
         actions: dict[str, Callable[[RunFolder], object]] = {
@@ -59,7 +68,8 @@ def _changes(run: RunFolder, cursor: log.Cursor) -> dict[str, Any]:
     return {
         "live": status.live,
         "row": render("runs.row", status),
-        "slots": {slot: render(f"runs.{slot}", status, run, checkpoints) for slot in _SLOTS},
+        "slots": {slot: render(f"runs.{slot}", status, run, checkpoints) for slot in _SLOTS}
+        | {"samples": render("runs.samples", log.first(run.samples), log.latest(run.samples, _SAMPLES_BYTES))},
         "log": log.output_tail(run.output),
         "total": status.total_steps,
         "points": {key: [[e["current_steps"], e[key]] for e in tail.events if key in e] for key in _CURVES},

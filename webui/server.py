@@ -2,7 +2,6 @@
 
 import gc
 import os
-import socket
 import threading
 import webbrowser
 from pathlib import Path
@@ -12,8 +11,8 @@ from core.locale import text
 from core.model.suggestions import Machine
 from core.problems import Problem, UserError
 from core.runs.workspace import Workspace
+from core.serve.listening import is_loopback, listen
 from webui.context import Context
-from webui.guard import is_loopback
 
 
 def serve(workspace: Workspace, host: str, port: int, allow: list[Path], remote_code: bool, browser: bool) -> None:
@@ -24,7 +23,7 @@ def serve(workspace: Workspace, host: str, port: int, allow: list[Path], remote_
         if not folder.is_dir():
             raise UserError(Problem("allow_missing", path=folder))
     workspace.path.mkdir(parents=True, exist_ok=True)
-    listener = _listen(host, port)
+    listener, url = listen(host, port)
     roots = (workspace.path, *folders)
     context = Context(workspace, Access(roots, roots, remote_code), Machine.this())
 
@@ -38,16 +37,7 @@ def serve(workspace: Workspace, host: str, port: int, allow: list[Path], remote_
     gc.freeze()
     gc.enable()
 
-    url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     print(text("cli.serving", url=url), flush=True)
     if browser:
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1, ws="none")).run([listener])
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (OSError, OverflowError) as error:
-        reason = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
-        raise UserError(Problem("port_unusable", port=port, reason=reason)) from None

@@ -17,7 +17,7 @@ from core.files import read_text
 from core.locale import text
 from core.model.forecast import forecast
 from core.model.suggestions import suggest
-from core.problems import Problem, UserError
+from core.problems import UserError
 from core.runs.start import start_training
 from webui.columns import ColumnPicker, look
 from webui.context import RUN_ENVIRONMENT, Context
@@ -182,10 +182,7 @@ class TrainTab:
             config = parse_config(str(typed[self._yaml])) if edited else values
             run = start_training(self._context.workspace, config, self._context.access, RUN_ENVIRONMENT)
             return {self._started: run.stored()["id"], self._refusal: gr.update(visible=False)}
-        # Beside Start go the problems whose field is out of sight.
-        distant = notes(problem for problem in problems if not _is_main(problem))
-        refusal = {self._refusal: gr.update(value=distant, visible=bool(distant)), self._started: ""}
-        return self.form.show(values, problems, reveal=True) | refusal
+        return self.form.report(values, problems, self._refusal) | {self._started: ""}
 
 
 def _says(source: str, values: Mapping[str, Any]) -> bool:
@@ -193,10 +190,6 @@ def _says(source: str, values: Mapping[str, Any]) -> bool:
     with suppress(UserError):
         return check_draft(parse_config(source)).model_dump() == check_draft(values).model_dump()
     return False
-
-
-def _is_main(problem: Problem) -> bool:
-    return problem.field in OPTIONS and OPTIONS[problem.field].placement.group == "main"
 
 
 def _choose_data(name: str) -> tuple[str, str]:

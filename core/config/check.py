@@ -3,15 +3,18 @@
 import re
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
+from core.config.declaration import Declared, declared
 from core.config.options import OPTIONS, Options
 from core.config.yaml_text import dump_value
 from core.data.loss_scale import rule_pattern
 from core.data.shapes import SLOT
 from core.problems import Problem, UserError
+
+M = TypeVar("M", bound=BaseModel)
 
 # Trainer arguments that Tuneboard sets itself, or that would bypass the encoder, the run folder or the trust rules.
 RESERVED_ARGUMENTS = frozenset(
@@ -19,7 +22,7 @@ RESERVED_ARGUMENTS = frozenset(
         *("activation_checkpointing", "assistant_only_loss", "auto_find_batch_size", "chat_template_path"),
         *("completion_only_loss", "dataset_kwargs", "deepspeed", "enable_jit_checkpoint", "eos_token", "eval_strategy"),
         *("fsdp", "fsdp_config", "hub_token", "ignore_data_skip", "include_num_input_tokens_seen"),
-        *("load_best_model_at_end", "logging_nan_inf_filter", "logging_strategy", "max_length", "model_init_kwargs"),
+        *("metric_for_best_model", "logging_nan_inf_filter", "logging_strategy", "max_length", "model_init_kwargs"),
         *("padding_free", "remove_unused_columns", "push_to_hub", "resume_from_checkpoint", "save_only_model"),
         *("save_strategy", "label_smoothing_factor"),
     }
@@ -27,14 +30,19 @@ RESERVED_ARGUMENTS = frozenset(
 _REQUIRED = [key for key, option in OPTIONS.items() if option.field.is_required()]
 
 
-def check_options(values: Mapping[str, Any]) -> Options:
+def validated(model: type[M], values: Mapping[str, Any]) -> M:
     """An empty value means the default."""
-    given = {key: value for key, value in values.items() if value is not None or key not in OPTIONS}
+    known = declared(model)
+    given = {key: value for key, value in values.items() if value is not None or key not in known}
     try:
-        options = Options.model_validate(given)
+        return model.model_validate(given)
     except ValidationError as error:
         faults = {str(detail["loc"][0]): detail["type"] for detail in error.errors()}
-        raise UserError(*(_explain(key, kind, given.get(key)) for key, kind in faults.items())) from None
+        raise UserError(*(_explain(known, key, kind, given.get(key)) for key, kind in faults.items())) from None
+
+
+def check_options(values: Mapping[str, Any]) -> Options:
+    options = validated(Options, values)
     if conflicts := list(_conflicts(options)):
         raise UserError(*conflicts)
     return options
@@ -45,47 +53,42 @@ def check_draft(values: Mapping[str, Any]) -> Options:
     return check_options({**values} | {key: values.get(key) or "?" for key in _REQUIRED})
 
 
-def asked(options: Options) -> dict[str, Any]:
+def asked(options: BaseModel) -> dict[str, Any]:
     """The options that were given, as plain values."""
     values = options.model_dump(mode="json", exclude_unset=True)
     for key in ("dataset", "eval_dataset", "lora_target"):
-        if len(values.get(key, [])) == 1 and "," not in values[key][0]:
+        if len(values.get(key) or []) == 1 and "," not in values[key][0]:
             values[key] = values[key][0]
     return values
 
 
-def ineffective(options: Options) -> list[Problem]:
+def ineffective(options: BaseModel) -> list[Problem]:
     """A warning for each option that was given but does not matter in this run."""
     values = dict(options)
     return [
         Problem("no_effect", key, key=key, other=other, value=dump_value(values[other]))
-        for key, option in OPTIONS.items()
+        for key, option in declared(type(options)).items()
         if key in options.model_fields_set
         for other, allowed in option.placement.when.items()
         if values[other] not in allowed
     ]
 
 
-def unknown_key(key: str) -> Problem:
-    if nearest := get_close_matches(key.lower(), OPTIONS, n=1):
-        return Problem("unknown_key_near", key=key, nearest=nearest[0])
-    return Problem("unknown_key", key=key)
-
-
-def _explain(key: str, kind: str, value: Any) -> Problem:
-    if key not in OPTIONS:
-        return unknown_key(key)
+def _explain(known: Mapping[str, Declared], key: str, kind: str, value: Any) -> Problem:
+    if key not in known:
+        nearest = get_close_matches(key.lower(), known, n=1)
+        return Problem("unknown_key_near", key=key, nearest=nearest[0]) if nearest else Problem("unknown_key", key=key)
     if kind == "missing":
-        return Problem("option_required", key, key=key, label=OPTIONS[key].label)
+        return Problem("option_required", key, key=key, label=known[key].label)
     if kind == "string_too_long":
         return Problem("option_too_long", key, key=key)
     return Problem(
         "bad_value",
         key,
         key=key,
-        label=OPTIONS[key].label,
+        label=known[key].label,
         value=repr(dump_value(value)[:80]),
-        expects=OPTIONS[key].expects,
+        expects=known[key].expects,
     )
 
 

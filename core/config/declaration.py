@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -12,7 +13,10 @@ from core.locale import text
 
 AUTO: Literal["auto"] = "auto"
 Auto = Literal["auto"]
-Group = Literal["main", "data", "reading", "prompting", "lora", "optimizer", "progress", "model", "hardware", "output"]
+Group = Literal[
+    "main", "data", "reading", "prompting", "lora", "optimizer", "progress", "model", "hardware",
+    "output", "weights", "rows", "files", "sampling", "hub",
+]  # fmt: skip
 
 
 def _split_commas(value: Any) -> Any:
@@ -122,5 +126,10 @@ class Declared:
             yield kind, self.field.metadata + [entry for note in notes for entry in getattr(note, "metadata", [])]
 
 
+@cache
 def declared(model: type[BaseModel]) -> dict[str, Declared]:
     return {name: Declared(name, field) for name, field in model.model_fields.items()}
+
+
+def groups_of(model: type[BaseModel]) -> list[Group]:
+    return [group for group in get_args(Group) if any(one.placement.group == group for one in declared(model).values())]

@@ -85,6 +85,9 @@ class Options(BaseModel):
     tools_prompt: Literal["native", "hermes", "react"] = option(
         "native", "Tool calls", "Native leaves them to the chat template, and uses hermes if that would drop them.",
         "prompting")
+    add_special_tokens: Names | None = option(
+        None, "Added tokens", "New special tokens, such as <think>, </think>. Their embeddings are trained.",
+        "prompting")
     train_on_prompt: bool = option(
         False, "Train on prompts", "Take the loss on prompts too, not only on answers.", "prompting")
     mask_history: bool = option(
@@ -151,6 +154,21 @@ class Options(BaseModel):
     eval_first_step: Auto | bool = option(
         AUTO, "Validate the first step",
         "Gives the validation curve its starting point. Auto does, unless eval_steps is set.", "progress")
+    eval_samples: Annotated[int, Field(ge=0)] = option(
+        3, "Sample answers", "Validation prompts that the model answers at each validation, for the run's page.",
+        "progress")
+    predict_with_generate: bool = option(
+        False, "Score answers while training",
+        "Answer every validation prompt at each validation, and log exact match, ROUGE and their kin. It is slow.",
+        "progress")
+    early_stopping_steps: Count | None = option(
+        None, "Stop early", "End the run after this many validations in a row without a lower loss.", "progress")
+    keep_best_checkpoint: Auto | bool = option(
+        AUTO, "Keep the best checkpoint",
+        "Save at each lowest validation loss, and keep that checkpoint. Auto does, unless save_steps is set.",
+        "progress")
+    load_best_model_at_end: bool = option(
+        False, "End with the best", "The run's result is its best checkpoint, not its last.", "progress")
     save_steps: Auto | Count = option(
         AUTO, "Save every", "Steps between checkpoints. Auto is a tenth of the run, from 10 to 500 steps.", "progress",
         forwarded=True)
@@ -215,13 +233,3 @@ class Options(BaseModel):
 
 
 OPTIONS = declared(Options)
-
-
-class ExportOptions(BaseModel):
-    """What an export job is asked to do."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    export_dir: Path
-    format: Literal["merged"] = "merged"
-    checkpoint: int | None = None

@@ -1,17 +1,18 @@
 """Print docs/options.md from the options' declaration: `make docs`."""
 
-from typing import get_args
+from collections.abc import Iterable
 
 from core.config.check import RESERVED_ARGUMENTS
-from core.config.declaration import Declared, Group
-from core.config.options import OPTIONS
+from core.config.declaration import Declared, declared, groups_of
+from core.config.job_options import ChatOptions, EvaluateOptions, ExportOptions
+from core.config.options import OPTIONS, Options
 from core.config.yaml_text import dump_value
 from core.locale import text
 
 _INTRODUCTION = """\
 # Options
 
-<!-- Made by `make docs` from core/config/options.py. -->
+<!-- Made by `make docs` from the declarations in core/config. -->
 
 A config is one flat YAML mapping, and only the model and the data are required:
 
@@ -29,19 +30,30 @@ current folder. In the dashboard, relative paths start from the workspace, then 
 
 
 def reference() -> str:
-    lines = [_INTRODUCTION]
-    for group in get_args(Group):
-        lines += [f"## {text(f'groups.{group}')}\n", "| Key | Takes | Default | Meaning |", "| --- | --- | --- | --- |"]
-        lines += [_row(option) for option in OPTIONS.values() if option.placement.group == group]
-        lines.append("")
     reserved = ", ".join(f"`{key}`" for key in sorted(RESERVED_ARGUMENTS))
-    return "\n".join([*lines, f"`extra_args` refuses the keys above, and these: {reserved}.\n"])
+    lines = [_INTRODUCTION]
+    for group in groups_of(Options):
+        lines += _table(text(f"groups.{group}"), (one for one in OPTIONS.values() if one.placement.group == group))
+    lines.append(f"`extra_args` refuses the keys above, and these: {reserved}.\n")
+    for command, model in (("evaluate", EvaluateOptions), ("chat", ChatOptions), ("export", ExportOptions)):
+        lines += _table(f"tuneboard {command}", declared(model).values())
+    return "\n".join(lines)
+
+
+def _table(title: str, options: Iterable[Declared]) -> list[str]:
+    return [
+        f"## {title}\n",
+        "| Key | Takes | Default | Meaning |",
+        "| --- | --- | --- | --- |",
+        *map(_row, options),
+        "",
+    ]
 
 
 def _row(option: Declared) -> str:
     default = "required" if option.field.is_required() else dump_value(option.default)
     conditions = [
-        f"without `{other}`" if allowed == (None,) else f"with `{other}` {' or '.join(map(str, allowed))}"
+        f"without `{other}`" if allowed == (None,) else f"with `{other}` {' or '.join(map(dump_value, allowed))}"
         for other, allowed in option.placement.when.items()
     ]
     applies = f" Applies {' and '.join(conditions)}." if conditions else ""

@@ -9,6 +9,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import xxhash
@@ -31,7 +32,7 @@ class Encoded(NamedTuple):
 
     input_ids: list[int]
     spans: list[Span]
-    asked: int = 0  # tokens before the last answer; not kept in the cache
+    asked: int = 0  # tokens before the last answer
 
     @property
     def weights(self) -> list[float]:
@@ -82,6 +83,7 @@ class Encoder:
         self._answers = AnswerFinder(self._template, tokenizer.get_added_vocab(), self._eos)
         self.end_token = self._answers.end_token
         self._fitter = Fitter(self._template, options.tools_prompt)
+        self.has_system_role = self._fitter.keeps_system
 
     @property
     def end_token_id(self) -> int:
@@ -133,10 +135,29 @@ class Encoder:
             for example in examples
         ]
 
+    def prompt(self, conversation: Conversation) -> list[int]:
+        """The tokens after which the next answer was trained."""
+        return self.tokenizer.encode(self.prompt_text(conversation), add_special_tokens=False)
+
+    def prompt_text(self, conversation: Conversation) -> str:
+        messages, system = conversation.messages, self._options.default_system
+        if system and messages[0]["role"] != "system":
+            messages = [{"role": "system", "content": system}, *messages]
+        fitted = self._fitter.fit(Conversation(messages, conversation.tools), set())
+        return self._template.render(fitted.messages, fitted.tools, True)
+
+    def decode(self, ids: list[int]) -> str:
+        """Special tokens stay: an answer may be made of them."""
+        return self.tokenizer.backend_tokenizer.decode(ids, skip_special_tokens=False)
+
     def question_in(self, prompt: str) -> str:
         """For showing a prompt: without what the template puts around a lone question."""
-        before, _, after = self._template.render([QUESTION], None, True).partition(QUESTION["content"])
+        before, _, after = self._lone_question.partition(QUESTION["content"])
         return prompt.removeprefix(before).removesuffix(after)
+
+    @cached_property
+    def _lone_question(self) -> str:
+        return self.decode(self.prompt(Conversation([QUESTION])))
 
     def _choose_template(self) -> Any:
         tokenizer, chosen = self.tokenizer, "plain" if self._lacks_template else self._options.chat_template

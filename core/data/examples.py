@@ -44,7 +44,8 @@ Example = Conversation | Passage | Tokens
 class Normaliser:
     """`remarks` collects the codes of what the user should know about the last row."""
 
-    def __init__(self, shape: Shape, tags: Mapping[str, str], options: Options) -> None:
+    def __init__(self, shape: Shape, tags: Mapping[str, str], options: Options, answers_optional: bool) -> None:
+        self._answers_optional = answers_optional
         self._shape, self._options, self._messages = shape, options, MessageReader(tags)
         self._names = {"name": options.model_name, "author": options.model_author}
         makers: dict[str, Callable[[dict[str, Any]], Example]] = {
@@ -78,6 +79,9 @@ class Normaliser:
             )
         elif "response" in cells and not ("messages" in cells and turns and turns[-1]["role"] == "assistant"):
             turns = _continued(turns, self._said("assistant", cells["response"]))
+        if self._answers_optional and turns and (turns[-1]["role"] != "assistant" or _is_blank(turns[-1])):
+            turns[len(turns) - (turns[-1]["role"] == "assistant") :] = [{"role": "assistant", "content": "?"}]
+            self.remarks.add("no_reference")
         if reasoning := as_text(cells.get("reasoning")).strip():
             turns[-1]["reasoning_content"] = reasoning
         own = turns.pop(0)["content"] if turns and turns[0]["role"] == "system" else ""
@@ -163,6 +167,10 @@ def _continued(turns: list[Message], answer: list[Message]) -> list[Message]:
         return turns + answer
     repeated = next((count for count in range(len(turns), 0, -1) if turns[-count:] == answer[:count]), 0)
     return turns + answer[repeated:] if repeated else answer
+
+
+def _is_blank(message: Message) -> bool:
+    return not message["content"].strip() and "tool_calls" not in message
 
 
 def _passage(prompt: str, answer: str) -> Passage:

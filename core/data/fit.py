@@ -31,7 +31,7 @@ class Fitter:
                 return False
             return all(word in rendered for word in words)
 
-        self._system = keeps([_SYSTEM, QUESTION], "Probesystem", asking=True)
+        self.keeps_system = keeps([_SYSTEM, QUESTION], "Probesystem", asking=True)
         self._reasoning = keeps([QUESTION, ANSWER | reasoning_fields("Probethought")], "Probethought")
         parts = ("Probetool", "Probeargument", "Proberesult")
         as_given, with_ids = (keeps(messages, *parts, tools=_TOOLS) for messages in (TOOL_USE, _linked(TOOL_USE)))
@@ -54,7 +54,7 @@ class Fitter:
             elif uses_tools and self._needs_ids:
                 messages = _linked(messages)
             messages = [self._with_reasoning(message, remarks) for message in messages]
-        if messages[0]["role"] == "system" and not self._system:
+        if messages[0]["role"] == "system" and not self.keeps_system:
             system, first, *rest = messages
             if first["role"] == "user":
                 messages = [{"role": "user", "content": f"{system['content']}\n\n{first['content']}"}, *rest]

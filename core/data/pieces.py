@@ -1,4 +1,4 @@
-"""A kept example as the model sees it, from a finished check's files. It needs no transformers."""
+"""A kept example as the model sees it, from the cache's files. It needs no transformers."""
 
 from dataclasses import dataclass
 from functools import lru_cache

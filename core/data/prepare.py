@@ -80,8 +80,7 @@ class Prepared:
 
 def prepare(options: Options, encoder: Encoder, limit: int | None, progress: Progress = lambda *_: None) -> Prepared:
     """`limit` is the longest sequence that the model takes. `audit` says whether the result is fit to train on."""
-    wanted = DEFAULT_CUTOFF if options.cutoff_len == AUTO else options.cutoff_len
-    cutoff = min(wanted, limit or wanted)
+    cutoff = cutoff_for(options, limit)
     datasets = all_sets(options)
     examples = Examples(
         [encode_set(Source(dataset, options), encoder, options, cutoff, progress) for dataset in datasets]
@@ -93,6 +92,11 @@ def prepare(options: Options, encoder: Encoder, limit: int | None, progress: Pro
         validation = _hold_out(examples.column("prompt"), options, random)
     each_set = [np.setdiff1d(np.arange(start, end), validation) for start, end in pairwise(starts)]
     return Prepared(datasets, examples, cutoff, _mix(each_set, options, random), validation)
+
+
+def cutoff_for(options: Options, limit: int | None) -> int:
+    wanted = DEFAULT_CUTOFF if options.cutoff_len == AUTO else options.cutoff_len
+    return min(wanted, limit or wanted)
 
 
 def mix_strategy(options: Options) -> str:

@@ -1,7 +1,7 @@
 """An audit as JSON, and its dropped rows as a spreadsheet."""
 
-import csv
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from core.data.audit import Audit
 from core.data.encode import Encoded
 from core.data.prepare import Prepared
 from core.data.rows import column_key
+from core.files import write_sheet
 from core.locale import section
 
 SAMPLES = 20
@@ -56,13 +57,9 @@ def full_report(data: Prepared, verdict: Audit, options: Options) -> dict[str, A
 
 
 def write_dropped(data: Prepared, path: Path) -> None:
-    """With the mark by which spreadsheets recognise UTF-8, and no cell that they would take for a formula."""
-    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(section("data.dropped_columns").values())
-        for row, cells in (pair for encoded in data.examples.sets for pair in encoded.dropped_with_cells()):
-            words = (row.file, str(row.row), row.reason, cells)
-            writer.writerow("'" + word if word.lstrip().startswith(("=", "+", "-", "@")) else word for word in words)
+    dropped = (pair for encoded in data.examples.sets for pair in encoded.dropped_with_cells())
+    rows = ((row.file, row.row, row.reason, cells) for row, cells in dropped)
+    write_sheet(path, chain([section("data.dropped_columns").values()], rows))
 
 
 def _sample(sequences: list[Encoded]) -> dict[str, Any]:

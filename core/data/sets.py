@@ -37,6 +37,7 @@ class DataSet:
     tags: Mapping[str, str] = field(default_factory=dict)
     registry: Path | None = None
     warnings: tuple[Problem, ...] = ()
+    answers_optional: bool = False  # as in an evaluation
 
 
 def bundled_examples() -> dict[str, Path]:

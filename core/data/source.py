@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -84,7 +84,7 @@ class Source:
             rows = self.rows(name)
             head = list(islice(rows, HEAD_ROWS))
             layout = self.layout(name, head)
-            normaliser = Normaliser(layout.shape, self.dataset.tags, self._options)
+            normaliser = Normaliser(layout.shape, self.dataset.tags, self._options, self.dataset.answers_optional)
             # A stream is not surveyed, so a row may still bring a column that would have had a role.
             unseen = (
                 set() if name in self._newcomers else expected_columns({}, None) - {*map(column_key, layout.columns)}
@@ -125,7 +125,7 @@ class Source:
         if not columns:
             raise UserError(Problem("data_empty", option, file=name))
         try:
-            shape = detect_shape(head, self._mapping, self._options.data_formatter_template, name)
+            shape = self._shape(head, name)
         except UserError as error:
             if self._alone or error.problems[0].code != "column_missing":
                 raise
@@ -143,3 +143,18 @@ class Source:
             self.warnings.append(Problem("label_unclear", "columns", file=name))
         self.layouts[name] = Layout(columns, shape)
         return self.layouts[name]
+
+    def _shape(self, head: list[Row], name: str) -> Shape:
+        """Where answers are optional, a file of prompts is read as if it had an empty column for them."""
+        detect = partial(detect_shape, mapping=self._mapping, template=self._options.data_formatter_template, file=name)
+        if not self.dataset.answers_optional or self._options.data_formatter_template:
+            return detect(head)
+        try:
+            return detect(head)
+        except UserError as error:
+            first = next(row for row in head if not row.fault)
+            cells = {self._mapping.get("response") or "response": "", **first.cells}
+            try:
+                return detect([Row(first.number, cells), *head])
+            except UserError:
+                raise error from None

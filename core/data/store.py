@@ -34,6 +34,7 @@ Progress = Callable[[int, int], None]
 REMARKS = (
     *("answers_cut", "placeholders", "marker_repeats", "end_token_in_text", "text_beside_call", "scaled"),
     *("plain_template", "system_in_user", "tools_rewritten", "reasoning_inline", "control_codes", "unanswered"),
+    "no_reference",
 )
 # The options that decide a set's tokens.
 ENCODING_OPTIONS = {
@@ -44,7 +45,7 @@ ENCODING_OPTIONS = {
 _BITS = {remark: 1 << bit for bit, remark in enumerate(REMARKS)}
 # One record for each kept example. `prompt` and `whole` are hashes of its tokens; `whole` covers their weights too.
 _FIELDS = ("file", "row", "first", "sequences", "length", "tokens", "trained", "remarks", "prompt", "whole")
-_SCHEMA = pa.schema({"input_ids": pa.list_(pa.int32()), "spans": pa.list_(pa.float64())})
+_SCHEMA = pa.schema({"input_ids": pa.list_(pa.int32()), "spans": pa.list_(pa.float64()), "asked": pa.int32()})
 _WRITE_EVERY_TOKENS = 200_000
 
 
@@ -55,6 +56,10 @@ class EncodedSet:
     @property
     def sequences_file(self) -> Path:
         return self.folder / "sequences.arrow"
+
+    @property
+    def tokenizer_file(self) -> Path:
+        return self.folder / "tokenizer.json"
 
     @cached_property
     def about(self) -> dict[str, Any]:
@@ -89,8 +94,9 @@ class EncodedSet:
         return pa.ipc.open_stream(pa.memory_map(str(self.sequences_file))).read_all()
 
 
-def from_stored(input_ids: list[int], spans: list[float]) -> Encoded:
-    return Encoded(input_ids, [(int(spans[at]), int(spans[at + 1]), spans[at + 2]) for at in range(0, len(spans), 3)])
+def from_stored(input_ids: list[int], spans: list[float], asked: int = 0) -> Encoded:
+    triples = [(int(spans[at]), int(spans[at + 1]), spans[at + 2]) for at in range(0, len(spans), 3)]
+    return Encoded(input_ids, triples, asked)
 
 
 def cache_dir() -> Path:
@@ -113,6 +119,7 @@ def encode_set(source: Source, encoder: Encoder, options: Options, cutoff: int, 
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir()
             try:
+                encoder.tokenizer.backend_tokenizer.save(str(EncodedSet(draft).tokenizer_file), pretty=False)
                 _write(draft, source, _results(source, encoder, options, cutoff, streamed, progress), content)
                 shutil.rmtree(folder, ignore_errors=True)
                 draft.rename(folder)
@@ -167,7 +174,7 @@ def _write(folder: Path, source: Source, results: Iterable[Result], content: lis
                 ids = array("i", sequence.input_ids)
                 whole.update(ids)
                 whole.update(repr(sequence.spans).encode())
-                batch.add(ids, sequence.spans)
+                batch.add(ids, sequence)
                 tokens += len(ids)
                 trained += sum(end - start for start, end, _ in sequence.spans)
             prompt = xxhash.xxh3_64_intdigest(ids[: _last_answer_start(sequence)])
@@ -202,12 +209,13 @@ class _Batch:
     """Sequences on their way to the file, as Arrow lays them out."""
 
     def __init__(self) -> None:
-        self.ids, self._spans = array("i"), array("d")
+        self.ids, self._spans, self._asked = array("i"), array("d"), array("i")
         self._id_ends, self._span_ends = array("i", [0]), array("i", [0])
 
-    def add(self, ids: "array[int]", spans: list[tuple[int, int, float]]) -> None:
+    def add(self, ids: "array[int]", sequence: Encoded) -> None:
         self.ids.extend(ids)
-        for span in spans:
+        self._asked.append(sequence.asked)
+        for span in sequence.spans:
             self._spans.extend(span)
         self._id_ends.append(len(self.ids))
         self._span_ends.append(len(self._spans))
@@ -216,7 +224,7 @@ class _Batch:
         """Returns an empty batch."""
         pairs = ((self._id_ends, self.ids), (self._span_ends, self._spans))
         columns = [pa.ListArray.from_arrays(np.asarray(ends), np.asarray(values)) for ends, values in pairs]
-        writer.write_batch(pa.record_batch(columns, schema=_SCHEMA))
+        writer.write_batch(pa.record_batch([*columns, np.asarray(self._asked)], schema=_SCHEMA))
         return _Batch()
 
 

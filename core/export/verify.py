@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 
 # The largest difference allowed, as a share of the largest logit. Merging rounds every weight once more.
-TOLERANCE = {"float32": 2e-4, "float16": 1e-2, "bfloat16": 6e-2}
+TOLERANCE = {"float32": 2e-4, "float16": 1e-2, "bfloat16": 6e-2, "q8_0": 0.15}
 _POSITIONS = 128
 
 

@@ -43,6 +43,12 @@ class Job:
         """From now on the job watches `stop_requested` itself."""
         self._deferring = True
 
+    def allow_stop(self) -> None:
+        """There is nothing more to save."""
+        self._deferring = False
+        if self.stop_requested:
+            raise Stopped
+
     def stopped(self) -> Outcome:
         return Outcome.stopped(self._terminated)
 

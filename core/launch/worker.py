@@ -15,7 +15,12 @@ from core.problems import Failure
 from core.runs.folder import RunFolder, State
 
 # Each has `run(job)`. They are imported by name, once the stop signals are handled, since that takes seconds.
-_JOBS = {"train": "core.train.job", "export": "core.export.job", "check": "core.train.check_job"}
+_JOBS = {
+    "train": "core.train.job",
+    "export": "core.export.job",
+    "evaluate": "core.evaluate.job",
+    "check": "core.train.check_job",
+}
 
 
 def work(job: Job) -> Outcome:

@@ -7,7 +7,7 @@ from typing import Any
 
 from core.config.declaration import AUTO
 from core.config.options import Options
-from core.data.prepare import DEFAULT_CUTOFF
+from core.data.prepare import cutoff_for
 from core.model.memory import GIB, Budget, Plan, Shape
 from core.model.source import read_model_config
 from core.model.suggestions import Machine, free_ram
@@ -39,8 +39,7 @@ def forecast(options: Options, machine: Machine, sizes: list[int]) -> Forecast |
 
     def budget(changes: dict[str, Any]) -> Budget:
         changed = options.model_copy(update=changes)
-        cutoff = DEFAULT_CUTOFF if changed.cutoff_len == AUTO else changed.cutoff_len
-        cutoff = min(cutoff, config.get("max_position_embeddings") or cutoff)
+        cutoff = cutoff_for(changed, config.get("max_position_embeddings"))
         lengths = sorted(min(size // _BYTES_A_TOKEN + _TEMPLATE_TOKENS, cutoff) for size in sizes)
         items = changed.per_device_train_batch_size * changed.gradient_accumulation_steps
         step = sum(lengths[-items:]) if lengths and not changed.packing else items * cutoff

@@ -29,6 +29,11 @@ class Checkpoint:
             files[str(file.relative_to(self.path))] = {"bytes": file.stat().st_size, "xxh3": digest(file)}
         write_json(self.path / SEAL, {"files": files, "progress": progress})
 
+    def model_files(self) -> list[Path]:
+        """The weights and the tokenizer, without what only resuming needs."""
+        files = (path for path in self.path.iterdir() if path.is_file())
+        return sorted(path for path in files if path.name not in _UNSEALED and not path.name.endswith(_FOR_RESUMING))
+
     def progress(self) -> dict[str, Any]:
         return json.loads((self.path / SEAL).read_bytes())["progress"]
 

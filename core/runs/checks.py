@@ -27,10 +27,6 @@ class CheckFolder(RunFolder):
     def report(self) -> Path:
         return self.path / "report.json"
 
-    @property
-    def tokenizer(self) -> Path:
-        return self.path / "tokenizer.json"
-
     def results(self) -> dict[str, Any] | None:
         """None until it has finished, and once the encoded data has left the cache."""
         if self.record()["state"] != State.FINISHED:

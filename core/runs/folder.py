@@ -65,6 +65,19 @@ class RunFolder:
         return self.path / "probes.json"
 
     @property
+    def held_out(self) -> Path:
+        """The numbers of the examples that were kept for validation."""
+        return self.path / "held_out.npy"
+
+    @property
+    def samples(self) -> Path:
+        return self.path / "samples.jsonl"
+
+    @property
+    def trained_rows(self) -> Path:
+        return self.path / "trained_rows.jsonl"
+
+    @property
     def dropped_rows(self) -> Path:
         return self.path / "dropped_rows.csv"
 

@@ -59,9 +59,15 @@ def read_all(path: Path) -> list[Event]:
     return _parse(path.read_bytes().split(b"\n")[:-1]) if path.exists() else []
 
 
-def latest(path: Path) -> Event:
+def first(path: Path) -> Event:
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        return next(iter(_parse([file.readline()])), {})
+    return {}
+
+
+def latest(path: Path, within_bytes: int = 2048) -> Event:
     """The newest value of each key among the last few lines."""
-    lines = _last_bytes(path, 2048).split(b"\n")[:-1]
+    lines = _last_bytes(path, within_bytes).split(b"\n")[:-1]
     return {key: value for event in _parse(lines) for key, value in event.items()}
 
 

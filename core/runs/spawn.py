@@ -23,19 +23,11 @@ def launch(run: RunFolder, record: Record, environment: Mapping[str, str] | None
     """
     run.outcome.unlink(missing_ok=True)
     run.reserve.write_bytes(os.urandom(_RESERVE_BYTES))
-    variables = os.environ | {
+    variables = child_environment() | {
         "LLAMABOARD_ENABLED": "1",
         "LLAMABOARD_WORKDIR": str(run.path),
-        "PYTHONSAFEPATH": "1",
-        "PYTHONUNBUFFERED": "1",
-        "HF_HUB_DISABLE_TELEMETRY": "1",
-        "PYTHONPATH": os.pathsep.join(map(str, filter(None, [CHECKOUT, os.environ.get("PYTHONPATH")]))),
         **(environment or {}),
     }
-    # The run works in its own folder, where the user's relative cache paths would mean something else.
-    for name in ("HF_HOME", "HF_HUB_CACHE", "HF_TOKEN_PATH", "HF_DATASETS_CACHE", "TUNEBOARD_CACHE"):
-        if variables.get(name):
-            variables[name] = os.path.abspath(os.path.expanduser(variables[name]))  # noqa: PTH100, PTH111
     life = run.take_life_lock()
     try:
         with run.output.open("ab") as output:
@@ -51,6 +43,27 @@ def launch(run: RunFolder, record: Record, environment: Mapping[str, str] | None
             raise
     finally:
         os.close(life)
+
+
+def child_environment() -> dict[str, str]:
+    variables = os.environ | {
+        "PYTHONSAFEPATH": "1",
+        "PYTHONUNBUFFERED": "1",
+        "HF_HUB_DISABLE_TELEMETRY": "1",
+        "PYTHONPATH": os.pathsep.join(map(str, filter(None, [CHECKOUT, os.environ.get("PYTHONPATH")]))),
+    }
+    # A child works in a folder of its own, where the user's relative paths would mean something else.
+    for name in (
+        "HF_HOME",
+        "HF_HUB_CACHE",
+        "HF_TOKEN_PATH",
+        "HF_DATASETS_CACHE",
+        "TUNEBOARD_CACHE",
+        "LLAMA_CPP_CONVERTER",
+    ):
+        if variables.get(name):
+            variables[name] = os.path.abspath(os.path.expanduser(variables[name]))  # noqa: PTH100, PTH111
+    return variables
 
 
 def spawn(module: str, run: RunFolder, life: int, **popen: Any) -> subprocess.Popen[bytes]:

@@ -1,4 +1,4 @@
-"""Start a training run or an export: refuse what can be refused at once, make the folder, and launch."""
+"""Start a training run: refuse what can be refused at once, make the folder, and launch."""
 
 import secrets
 import shutil
@@ -10,13 +10,12 @@ from typing import Any
 
 from core.config.access import Access
 from core.config.check import asked, check_options, ineffective
-from core.config.options import ExportOptions, Options
+from core.config.options import Options
 from core.config.yaml_text import dump_config, read_config
 from core.data.preview import preview
 from core.data.sets import all_sets, locate
 from core.model.source import read_model_config
 from core.problems import Problem, UserError
-from core.runs.checkpoints import whole_checkpoints
 from core.runs.folder import FORMAT_VERSION, LIVE, Record, RunFolder, State, now
 from core.runs.spawn import launch
 from core.runs.workspace import OWN_FOLDERS, Workspace, slug
@@ -44,33 +43,6 @@ def start_training(
         workspace.link(run)
         create_job(run, asked(options), record, environment)
     return run
-
-
-def start_export(run: RunFolder, target: str | Path, checkpoint: int | None, access: Access) -> RunFolder:
-    """Without a checkpoint, exports the final result; or, of a run that has none, its newest checkpoint."""
-    record = run.record()
-    steps = [whole.step for whole in whole_checkpoints(run, weights_only=True)]
-    warnings = []
-    if checkpoint is None and record["state"] != State.FINISHED:
-        if not steps:
-            raise UserError(Problem("nothing_to_export", run=record["name"]))
-        checkpoint = steps[-1]
-        warnings.append(Problem("export_unfinished", step=checkpoint).as_json())
-    if checkpoint is not None and checkpoint not in steps:
-        raise UserError(Problem("no_such_checkpoint", "checkpoint", step=checkpoint, steps=steps))
-    access.check_code(stored_options(run))
-    options = ExportOptions(export_dir=access.target(target, "export_dir"), checkpoint=checkpoint)
-    if not _is_free(options.export_dir, "export_dir"):
-        raise UserError(Problem("folder_in_use", "export_dir", path=options.export_dir))
-    with run.locked():
-        number = len(list(run.path.glob("jobs/*"))) + 1
-        job = RunFolder(run.path / "jobs" / f"{number:03}-export")
-        config = options.model_dump(mode="json")
-        record = new_record("export", job.path.name) | config | {"warnings": warnings}
-        # A folder that exists may be a mount point or someone's current folder, so it is filled, not replaced.
-        place = options.export_dir if options.export_dir.exists() else options.export_dir.parent
-        create_job(job, config, record | {"staging": str(place / f".tuneboard-partial-{record['id']}")})
-    return job
 
 
 def refuse_at_once(options: Options) -> None:
@@ -108,7 +80,7 @@ def create_job(run: RunFolder, config: Mapping[str, Any], record: Record, enviro
         raise
 
 
-def _is_free(path: Path, field: str) -> bool:
+def is_free(path: Path, field: str) -> bool:
     if file := next((part for part in (path, *path.parents) if part.is_file()), None):
         raise UserError(Problem("file_in_the_way", field, path=file))
     return not path.exists() or not any(path.iterdir())
@@ -123,7 +95,7 @@ def _vacate(run: RunFolder, options: Options, workspace: Workspace) -> list[Prob
         raise UserError(Problem("folder_in_run", field, path=run.path, run=outer))
     if any((workspace.path / own).resolve().is_relative_to(real) for own in OWN_FOLDERS):
         raise UserError(Problem("folder_is_workspaces", field, path=run.path))
-    if _is_free(run.path, field):
+    if is_free(run.path, field):
         return []
     if not run.is_run():
         raise UserError(Problem("folder_in_use", field, path=run.path))

@@ -46,7 +46,7 @@ class Status:
             return text(f"states.{self.record['state']}")
         phase, progress = self.record["phase"], self.record["progress"]
         words = text(f"phases.{phase}")
-        if progress and self.record["kind"] != "export":
+        if progress and self.record["kind"] not in ("export", "evaluate"):
             words = text("status.counted", phase=words, share=progress["done"] / max(progress["total"], 1))
         return text("status.stopping", phase=words) if self.record["state"] == State.STOPPING else words
 

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from core.config.access import Access
-from core.config.check import check_options, ineffective
+from core.config.check import check_options, ineffective, validated
+from core.config.job_options import ChatOptions, EvaluateOptions, ExportOptions
 from core.config.yaml_text import apply_overrides, read_config
 from core.data.findings import Finding
 from core.data.sets import locate
@@ -18,12 +19,15 @@ from core.locale import text
 from core.model.source import fetch_description
 from core.problems import ExitCode, Problem, UserError
 from core.runs import control, log
-from core.runs.folder import RunFolder, State
-from core.runs.start import refuse_at_once, start_export, start_training
+from core.runs.folder import LIVE, RunFolder, State
+from core.runs.jobs import start_evaluation, start_export
+from core.runs.start import refuse_at_once, start_training
 from core.runs.status import Status
+from core.runs.subject import Subject
 from core.runs.workspace import Workspace
+from core.serve.listening import is_loopback, listen
 from core.terminal.follow import StopSignals, counting, follow
-from core.terminal.report import print_audit, print_runs, print_warning, say
+from core.terminal.report import print_audit, print_ending, print_runs, print_warning, say
 
 
 def train(workspace: Workspace, args: Namespace) -> int:
@@ -86,12 +90,61 @@ def resume(workspace: Workspace, args: Namespace) -> int:
     return _attend(start, args.detach)
 
 
+def evaluate(workspace: Workspace, args: Namespace) -> int:
+    options = validated(EvaluateOptions, _asked_for(args))
+    subject = _subject(workspace, args.run, options.checkpoint, options.trust_remote_code)
+    return _attend(lambda: start_evaluation(workspace, subject, options, _here()), args.detach, args.json)
+
+
+def chat(workspace: Workspace, args: Namespace) -> int:
+    options = validated(ChatOptions, _asked_for(args))
+    subject = _subject(workspace, args.run, options.checkpoint, options.trust_remote_code)
+    for warning in subject.warnings:
+        print_warning(warning.as_json())
+    from core.terminal.chat import converse
+
+    converse(subject, options)
+    return ExitCode.OK
+
+
+def serve(workspace: Workspace, args: Namespace) -> int:
+    subject, key = _subject(workspace, args.run, args.checkpoint), args.api_key or os.environ.get("TUNEBOARD_API_KEY")
+    if not key and not is_loopback(args.host):
+        raise UserError(Problem("serve_needs_key", host=args.host))
+    for warning in subject.warnings:
+        print_warning(warning.as_json())
+    listener, url = listen(args.host, args.port)
+    from core.serve import server
+
+    server.serve(subject, listener, key, lambda names: say("answering", model=names[0], url=f"{url}/v1"))
+    return ExitCode.OK
+
+
 def export(workspace: Workspace, args: Namespace) -> int:
-    reference, step = args.run, args.checkpoint
+    options = validated(ExportOptions, _asked_for(args, export_dir=args.to, format=args.format))
+    subject = _subject(workspace, args.run, options.checkpoint, alone=False)
+    return _attend(lambda: start_export(subject, options, _here()), args.detach)
+
+
+def _asked_for(args: Namespace, **flags: object) -> dict[str, Any]:
+    given = {key: value for key, value in (flags | {"checkpoint": args.checkpoint}).items() if value is not None}
+    return apply_overrides(given, args.overrides)
+
+
+def _subject(
+    workspace: Workspace, reference: str, step: int | None, trusted: bool = False, alone: bool = True
+) -> Subject:
+    """A run, the folder of one of its checkpoints, or, if `alone` allows it, a model's folder or Hub id."""
     if (named := re.fullmatch(r"(.+)/checkpoint-(\d+)/?", reference)) and step is None:
         reference, step = named[1], int(named[2])
-    run = _training_run(workspace, reference)
-    return _attend(lambda: start_export(run, args.to, step, _here()), args.detach)
+    try:
+        run = workspace.find(reference)
+    except UserError as error:
+        is_model = "/" in reference or Path(reference).is_dir()
+        if not (alone and is_model) or step is not None or error.problems[0].code == "run_ambiguous":
+            raise
+        return Subject.of_model(reference, trusted, _here())
+    return Subject.of_run(run, step, _here())
 
 
 def _here() -> Access:
@@ -110,13 +163,19 @@ def _training_run(workspace: Workspace, reference: str) -> RunFolder:
     return run
 
 
-def _attend(start: Callable[[], RunFolder], detach: bool) -> int:
+def _attend(start: Callable[[], RunFolder], detach: bool, as_json: bool = False) -> int:
     with StopSignals() as signals:
         run = start()
         record = run.stored()
-        say(f"started_{record['kind']}", name=record["name"], path=shlex.quote(str(run.path)))
+        if not as_json:
+            say(f"started_{record['kind']}", name=record["name"], path=shlex.quote(str(run.path)))
         if detach and not signals:
             for warning in record["warnings"]:
                 print_warning(warning)
-            return ExitCode.OK
-        return follow(run, signals)
+        else:
+            record = follow(run, signals)
+    if as_json:
+        print(json.dumps(record | {"path": str(run.path)}, indent=2))
+    if record["state"] not in LIVE and (record["error"] or not as_json):
+        print_ending(run, record)
+    return record["exit_code"] or ExitCode.OK

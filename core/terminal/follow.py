@@ -10,10 +10,10 @@ from rich.progress import BarColumn, Progress, TextColumn
 from core.locale import text
 from core.problems import UserError
 from core.runs.control import abort
-from core.runs.folder import RunFolder
+from core.runs.folder import Record, RunFolder
 from core.runs.spawn import STOP_SIGNALS
 from core.runs.status import Status
-from core.terminal.report import err, print_ending, print_warning
+from core.terminal.report import err, print_warning
 
 _LINE_EVERY_SECONDS = 10
 
@@ -31,8 +31,8 @@ class StopSignals:
             signal.signal(number, handler)
 
 
-def follow(run: RunFolder, signals: list[int]) -> int:
-    """Returns the run's exit code."""
+def follow(run: RunFolder, signals: list[int]) -> Record:
+    """Returns the run's last record."""
     columns = (
         TextColumn("{task.description}", markup=False),
         BarColumn(None),
@@ -57,8 +57,7 @@ def follow(run: RunFolder, signals: list[int]) -> int:
                 err.print(f"{status.activity}  {detail}".rstrip())
                 printed_phase, printed_at = status.record["phase"], time.monotonic()
             time.sleep(0.2)
-    print_ending(run, status.record)
-    return status.record["exit_code"]
+    return status.record
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from core.evaluate.results import Predictions, shown, verdict_in_words
 from core.locale import text
 from core.runs.folder import Record, RunFolder, State
 from core.runs.status import Status
@@ -76,10 +77,44 @@ def print_ending(run: RunFolder, record: Record) -> None:
         print_error(record["error"])
         err.print(plain(text("cli.see_log", path=run.output)))
     elif record["kind"] == "export":
-        say("exported" if record["state"] == State.FINISHED else "export_aborted", path=record["export_dir"], **summary)
+        _print_export(record)
+    elif record["kind"] == "evaluate":
+        _print_evaluation(run, summary) if summary else say("evaluation_aborted")
     elif record["state"] == State.FINISHED:
         say("finished", path=path, **summary)
         if "eval_loss" in summary:
             say("validation", **summary)
     else:
         say("aborted", path=path)
+
+
+def _print_export(record: Record) -> None:
+    if not (summary := record["summary"]):
+        return say("export_aborted", path=record["export_dir"])
+    say("exported", path=record["export_dir"])
+    if "difference" in summary:
+        say("verified", **summary)
+    for drift in summary.get("drifts", []):
+        out.print(text(f"export.drifts.{drift['cause']}", **drift))
+    if (asked := summary.get("llama_cpp")) and asked["same_tokens"] and asked["same_answer"]:
+        out.print(text("export.llama_agrees"))
+    return say("pushed", url=record["pushed_to"]) if "pushed_to" in record else None
+
+
+def _print_evaluation(job: RunFolder, summary: dict[str, Any]) -> None:
+    title, reason = verdict_in_words(summary)
+    out.print(Text.assemble((title, "bold"), " ", reason))
+    table, models = Table(box=None, pad_edge=False), summary["models"]
+    table.add_column()
+    for column in (*models, *["difference"] * (len(models) - 1)):
+        table.add_column(text(f"evaluate.models.{column}"), justify="right")
+    for name, score in [*summary["measures"].items(), ("general_loss", summary["general_loss"])]:
+        cells = [shown(name, score[model]["value"]) for model in models]
+        if "difference" in score:
+            spread = {key: shown(name, value, "+") for key, value in score["difference"].items()}
+            cells.append(text("evaluate.interval", **spread))
+        table.add_row(text(f"evaluate.measures.{name}"), *cells)
+    out.print(table)
+    for confusion in summary.get("confusions", [])[:5]:
+        say("confusion", **confusion)
+    say("predictions", path=Predictions(job).file("csv"))

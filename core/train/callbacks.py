@@ -12,26 +12,28 @@ from core.problems import Failure, Problem
 from core.runs.checkpoints import checkpoint_at, whole_checkpoints
 from core.train.log_callback import LogCallback
 from core.train.sft import EvaluationCut
+from core.train.watching import Validations
 
 
 class NothingLeft(Exception):
-    """The checkpoint was of the last step. The stock loop would train one more."""
+    """The checkpoint was of the run's last step. The stock loop would train one more."""
 
 
 class FlowCallback(TrainerCallback):
     """Reports the phase, and turns a request to stop into a checkpoint of the step that it came in."""
 
-    def __init__(self, job: Job, validate_first_step: bool, last_validated: int) -> None:
-        self._job, self._validate_first_step, self._last_validated = job, validate_first_step, last_validated
+    def __init__(self, job: Job, validate_first_step: bool, validations: Validations) -> None:
+        self._job, self._validate_first_step, self._validations = job, validate_first_step, validations
         self._validated_batches = 0
         self.validate: Callable[[], object] | None = None  # the trainer's `evaluate`, if there is data for it
 
     def on_train_begin(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
         step = state.global_step
         due = step in (state.max_steps, int(self._validate_first_step)) or step % state.eval_steps == 0
-        if self.validate and due and step > self._last_validated:  # An abort skipped it.
+        if self.validate and due and step > self._validations.last_step:  # An abort skipped it.
             self.validate()
-        if step >= state.max_steps:
+            control.should_save = False  # This step has its checkpoint.
+        if step >= state.max_steps or self._validations.out_of_patience:
             raise NothingLeft
         self._job.phase("training")
 
@@ -94,14 +96,16 @@ class FiniteCallback(TrainerCallback):
 
 
 class SealCallback(TrainerCallback):
-    """Seals each checkpoint once the trainer has written it, and only then removes older ones."""
+    """Seals each checkpoint once the trainer has written it, and only then removes older ones, but not the best."""
 
-    def __init__(self, job: Job, logger: LogCallback, keep: int) -> None:
-        self._job, self._logger, self._keep = job, logger, keep
+    def __init__(self, job: Job, logger: LogCallback, keep: int, validations: Validations) -> None:
+        self._job, self._logger, self._keep, self._validations = job, logger, keep, validations
 
     def on_save(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
         self._logger.flush()
         checkpoint_at(self._job.run, state.global_step).seal(self._logger.carry())
         self._job.say("saved", step=state.global_step)
-        for old in whole_checkpoints(self._job.run)[: -self._keep]:
+        *older, _newest = whole_checkpoints(self._job.run)
+        others = [checkpoint for checkpoint in older if checkpoint.step != self._validations.kept_step]
+        for old in others[: max(len(older) + 1 - self._keep, 0)]:
             old.remove()

@@ -17,6 +17,5 @@ def run(job: Job) -> None:
     job.phase("tokenizing")
     inputs = prepare_inputs(options, source, partial(job.phase, "tokenizing"))
     write_dropped(inputs.data, check.dropped_rows)
-    inputs.encoder.tokenizer.backend_tokenizer.save(str(check.tokenizer), pretty=False)
     sets = [str(encoded.folder) for encoded in inputs.data.examples.sets]
     write_json(check.report, overview(inputs.data, inputs.audit, options) | {"sets": sets})

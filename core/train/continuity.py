@@ -23,6 +23,7 @@ def rewind(job: Job) -> Checkpoint | None:
             job.say("resuming", step=found.step)
             break
         job.warn(Problem("checkpoint_damaged", step=checkpoint.step, path=checkpoint.set_aside()))
-    log.rewind(job.run.trainer_log, found.step if found else 0)
+    for file in (job.run.trainer_log, job.run.samples, job.run.trained_rows):
+        log.rewind(file, found.step if found else 0)
     job.run.update(summary=None)
     return found

@@ -10,6 +10,7 @@ from core.data.audit import Audit, audit
 from core.data.encode import Encoder
 from core.data.prepare import Prepared, prepare
 from core.data.store import Progress
+from core.model.added_tokens import Spellings, add_tokens
 from core.model.description import context_limit, load_config, load_tokenizer
 from core.model.source import ModelSource
 
@@ -20,10 +21,13 @@ class Inputs:
     encoder: Encoder
     data: Prepared
     audit: Audit
+    added: Spellings
 
 
 def prepare_inputs(options: Options, source: ModelSource, progress: Progress, today: datetime | None = None) -> Inputs:
     config = load_config(source)
-    encoder = Encoder(load_tokenizer(source), options, today)
+    tokenizer = load_tokenizer(source)
+    added = add_tokens(tokenizer, options.add_special_tokens or [])
+    encoder = Encoder(tokenizer, options, today)
     data = prepare(options, encoder, context_limit(config), progress)
-    return Inputs(config, encoder, data, audit(data, options))
+    return Inputs(config, encoder, data, audit(data, options), added)

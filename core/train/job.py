@@ -8,6 +8,7 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
+import numpy as np
 from torch import nn
 from transformers import PreTrainedModel
 from transformers.utils import logging
@@ -15,19 +16,20 @@ from transformers.utils import logging
 from core import __version__
 from core.config.options import Options
 from core.config.yaml_text import dump_config
-from core.data.encode import Encoded, Encoder
+from core.data.encode import Encoded
 from core.data.prepare import mix_strategy
 from core.data.report import counts, write_dropped
+from core.evaluate.cases import cases_of
 from core.files import replace_file, sync_file, write_json
 from core.launch.job import Job, Stopped
+from core.model.added_tokens import start_rows
 from core.model.device import Device
 from core.model.loading import load_model, shape_of, stop_on
 from core.model.memory import GIB, Plan
 from core.model.source import FIELD, ModelSource, fetch_description, fetch_weights
 from core.model.tuners import apply_tuner, is_untrained
 from core.problems import Failure, Problem, UserError
-from core.runs import log
-from core.runs.checkpoints import all_checkpoints
+from core.runs.checkpoints import Checkpoint, all_checkpoints, checkpoint_at
 from core.runs.folder import RunFolder
 from core.runs.start import stored_options
 from core.train.callbacks import FiniteCallback, FlowCallback, NothingLeft, SealCallback
@@ -37,12 +39,13 @@ from core.train.inputs import Inputs, prepare_inputs
 from core.train.log_callback import LogCallback
 from core.train.plots import draw_plots
 from core.train.resolve import Resolver, Workload
-from core.train.sft import SupervisedTrainer, build_trainer, check_extra_args
+from core.train.sft import build_trainer, check_extra_args
 from core.train.summary import doubts, summarise
 from core.train.tune_up import tune_up
+from core.train.watching import Answering, TraceCallback, Validations
 
 _LIBRARIES = ("torch", "transformers", "trl", "peft", "accelerate", "datasets")
-_PROBES = 4
+_PROBES, _SAMPLED_FROM = 4, 50
 
 
 def run(job: Job) -> None:
@@ -68,18 +71,24 @@ def run(job: Job) -> None:
     )
     bits = options.quantization_bit if options.finetuning_type == "lora" else None
     base = load_model(whole, resolver.precision(device), bits, device.kind)
+    if whole is source:
+        start_rows(base, inputs.added)
     feed = Feed.of(inputs, options)
     work = feed.workload(shape_of(base), options)
     options, steps, plan = _resolve(job, resolver, work, inputs, device)
-    model = _tune(job, base, inputs.encoder, options)
+    model = _tune(job, base, inputs, options)
     _check_disk(job.run, model, options, steps)
 
     assert isinstance(options.logging_steps, int) and isinstance(options.save_total_limit, int)
     logger = LogCallback(job, device, options.logging_steps, checkpoint.progress() if checkpoint else {})
-    validated = [event["current_steps"] for event in log.read_all(job.run.trainer_log) if "eval_loss" in event]
-    flow = FlowCallback(job, options.eval_first_step is True, max(validated, default=0))
-    callbacks = [FiniteCallback(), logger, SealCallback(job, logger, options.save_total_limit), flow]
+    validations = Validations(job, options)
+    flow = FlowCallback(job, options.eval_first_step is True, validations)
+    seal = SealCallback(job, logger, options.save_total_limit, validations)
+    callbacks = [FiniteCallback(), logger, validations, seal, flow]
     trainer = build_trainer(job.run, options, device, model, inputs.encoder.tokenizer, feed, callbacks)
+    trainer.add_callback(TraceCallback(job, trainer))
+    asked = inputs.data.validation[: None if options.predict_with_generate else _SAMPLED_FROM]
+    trainer.answering = Answering(job, options, cases_of(inputs.data.examples, asked, inputs.encoder), inputs.encoder)
     tune_up(job, trainer, options, device, work, plan)
     flow.validate = trainer.evaluate if feed.validation else None
     try:
@@ -99,7 +108,16 @@ def run(job: Job) -> None:
     if job.stop_requested:
         job.say("aborted", step=trainer.state.global_step)
         raise Stopped
-    _save_result(job.run, trainer, base)
+    best = validations.kept_step if options.load_best_model_at_end else None
+    if best and not checkpoint_at(job.run, best).is_whole(thorough=True, weights_only=True):
+        job.warn(Problem("best_lost", step=best))
+        best = None
+    _save_result(job.run, checkpoint_at(job.run, best or trainer.state.global_step), base)
+    summary |= {"result_step": best or trainer.state.global_step}
+    summary |= {"stopped_early": trainer.state.global_step < steps and validations.out_of_patience}
+    job.run.update(summary=summary)
+    if summary["stopped_early"]:
+        job.say("stopped_early", step=summary["steps"], count=options.early_stopping_steps)
     job.warn(*doubts(summary), *(feed.stream.warnings() if feed.stream else []))
     job.say("finished")
 
@@ -112,6 +130,12 @@ def _record_data(job: Job, inputs: Inputs, options: Options) -> None:
     if inputs.audit.refusal:
         raise UserError(inputs.audit.refusal)
     job.run.update(data=counts(data, options) | {"dropped": dropped})
+    encoded = {"sets": [str(one.folder) for one in data.examples.sets], "added_tokens": [*inputs.added]}
+    job.run.update(encoded=encoded)
+    np.save(job.run.held_out, data.validation)
+    if not len(data.validation):
+        keys = ("early_stopping_steps", "load_best_model_at_end", "predict_with_generate")
+        job.warn(*(Problem("needs_validation", key, key=key) for key in keys if getattr(options, key)))
     job.say("data", **counts(data, options))
     job.warn(*(finding.problem for finding in inputs.audit.findings))
     some = [data.examples.sequences_of(example)[0] for example in (*data.validation[:50], *data.train[:_PROBES])[:50]]
@@ -125,12 +149,13 @@ def _prompt_length(sequence: Encoded) -> int:
     return start if start > 1 else (len(sequence.input_ids) + 1) // 2
 
 
-def _tune(job: Job, base: PreTrainedModel, encoder: Encoder, options: Options) -> nn.Module:
+def _tune(job: Job, base: PreTrainedModel, inputs: Inputs, options: Options) -> nn.Module:
+    encoder = inputs.encoder
     stop_on(base, encoder.end_token_id)
     untrained = options.finetuning_type == "lora" and is_untrained(base, encoder.end_token_id)
     if untrained:
         job.warn(Problem("end_token_trained", FIELD, token=encoder.end_token))
-    return apply_tuner(base, options, [encoder.end_token_id] if untrained else [])
+    return apply_tuner(base, options, sorted({*inputs.added, *[encoder.end_token_id] * untrained}))
 
 
 def _resolve(job: Job, resolver: Resolver, work: Workload, inputs: Inputs, device: Device) -> tuple[Options, int, Plan]:
@@ -162,9 +187,10 @@ def _check_disk(run: RunFolder, model: nn.Module, options: Options, steps: int) 
         raise Failure(Problem("disk_too_small", needed=f"{needed / GIB:.2g}", free=f"{free / GIB:.2g}"))
 
 
-def _save_result(run: RunFolder, trainer: SupervisedTrainer, base: PreTrainedModel) -> None:
-    trainer.model.save_pretrained(run.unfinished)
-    trainer.processing_class.save_pretrained(run.unfinished)
+def _save_result(run: RunFolder, checkpoint: Checkpoint, base: PreTrainedModel) -> None:
+    run.unfinished.mkdir(exist_ok=True)
+    for file in checkpoint.model_files():
+        shutil.copyfile(file, run.unfinished / file.name)
     base.generation_config.save_pretrained(run.unfinished)
     for file in run.unfinished.iterdir():
         if file.is_file():

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import time
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,6 +18,7 @@ from core.model.memory import GIB
 from core.runs import log
 from core.runs.folder import now
 
+_VALIDATION = re.compile(r"eval_(loss|exact_match|json_valid|accuracy|macro_f1|rouge_.|bleu|ended)")
 _RECENT_STEPS = 20
 _SAY_EVERY_SECONDS = 2
 
@@ -64,7 +66,7 @@ class LogCallback(TrainerCallback):
             return
         if "eval_loss" in logs:
             self._validation_seconds = logs["eval_runtime"]
-            self._write(args, state, {"eval_loss": logs["eval_loss"]})
+            self._write(args, state, {key: value for key, value in logs.items() if _VALIDATION.fullmatch(key)})
             self._job.say("validated", step=state.global_step, loss=logs["eval_loss"])
         elif "loss" in logs:
             self._window.append({"loss": logs["loss"], "accuracy": logs["accuracy"]})

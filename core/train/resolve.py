@@ -74,6 +74,8 @@ class Resolver:
         validations = min(max(steps // max(affordable, 1), 1), 20)
         self.choose("eval_steps", math.ceil(steps / validations), "eval_cost")
         self.choose("logging_steps", min(max(steps // 2000, 1), 10), "by_steps", steps=steps)
+        keeps = options.save_steps == AUTO or options.load_best_model_at_end or bool(options.early_stopping_steps)
+        self.choose("keep_best_checkpoint", keeps, "best_kept")
         self.choose("save_steps", min(max(steps // 10, 10), 500), "by_steps", steps=steps)
         self.choose("save_total_limit", 10 if options.finetuning_type == "lora" else 2, "checkpoint_size")
         return steps

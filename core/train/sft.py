@@ -1,6 +1,6 @@
 """Supervised fine-tuning: TRL's trainer, on sequences that our encoder has labelled."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import fields
 from difflib import get_close_matches
@@ -42,6 +42,7 @@ class SupervisedTrainer(SFTTrainer):
         self.stock_path = StockPath(self.data_collator, self._summed_loss, self.balancing, self.args.device)  # type: ignore[has-type]
         self.data_collator = collate
         self.step = Step([], [])
+        self.answering: Callable[[SupervisedTrainer], dict[str, float]] | None = None
         self._accuracy = self._validated = torch.zeros(())
 
     def get_batch_samples(self, epoch_iterator: Iterator[Any], num_batches: int, device: Any) -> tuple[list[Any], None]:
@@ -104,6 +105,7 @@ class SupervisedTrainer(SFTTrainer):
         output = super().evaluation_loop(*args, **kwargs)
         loss, labels = self.accelerator.reduce(self._validated).tolist()
         output.metrics["eval_loss"] = loss / labels
+        output.metrics.update(self.answering(self) if self.answering else {})
         return output
 
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
@@ -112,6 +114,7 @@ class SupervisedTrainer(SFTTrainer):
             try:
                 return super().evaluate(*args, **kwargs)
             except EvaluationCut:
+                self.control.should_save = self.control.should_training_stop = True
                 return {}
 
     def _load_from_checkpoint(self, *args: Any, **kwargs: Any) -> None:

@@ -37,6 +37,8 @@ def summarise(run: RunFolder, model: nn.Module, device: Device, steps: int, seco
 def doubts(summary: dict[str, Any]) -> list[Problem]:
     """A run can finish and still have made the model worse."""
     if "eval_loss" in summary:
+        if summary["result_step"] == summary["best_eval_step"]:
+            summary = summary | {"eval_loss": summary["best_eval_loss"]}
         first, best, last = (f"{summary[key]:.3g}" for key in ("first_eval_loss", "best_eval_loss", "eval_loss"))
         if summary["eval_loss"] > 1.02 * summary["first_eval_loss"]:
             return [Problem("got_worse", "learning_rate", first=first, last=last)]

@@ -1,7 +1,8 @@
 // The live chart. It keeps every point, and hands Plotly only as many as the visible range has room for.
 
 const BUCKETS = 600;
-const KEYS = ["loss", "eval_loss", "learning_rate", "grad_norm"];
+const SCORES = { eval_exact_match: "accent", eval_json_valid: "good", eval_rouge_l: "second", eval_bleu: "bad", eval_ended: "faint" };
+const KEYS = ["loss", "eval_loss", "learning_rate", "grad_norm", ...Object.keys(SCORES)];
 
 let plotly;
 export function loadPlotly() {
@@ -40,7 +41,9 @@ function thin({ x, y }, range) {
 }
 
 export class Chart {
-  constructor(card) {
+  // `onSteps` is given the first and the last of the steps that a clicked point stands for.
+  constructor(card, onSteps) {
+    this.onSteps = onSteps;
     this.card = card;
     this.plot = card.querySelector(".tb-plot");
     this.words = JSON.parse(card.dataset.words);
@@ -91,12 +94,18 @@ export class Chart {
     this.draw();
   }
 
+  clicked(step) {
+    this.onSteps((this.curves.loss.x.findLast((logged) => logged < step) ?? 0) + 1, step);
+  }
+
   traces(colour) {
     const { curves, words, view } = this;
     const trace = (name, curve, line, settings = {}) => {
       const mode = curve.x.length === 1 ? "markers" : "lines";
       return { name, mode, line, marker: { color: line.color, size: 7 }, ...thin(curve, this.range), ...settings };
     };
+    const score = ([key, name]) => trace(words[key], curves[key], { color: colour(name), width: 2 }, { mode: "lines+markers" });
+    if (view === "scores") return Object.entries(SCORES).map(score);
     if (view !== "loss") return [trace(words[view], curves[view], { color: colour("accent"), width: 2 })];
     const dotted = { mode: curves.eval_loss.x.length > 60 ? "lines" : "lines+markers" };
     return [
@@ -110,6 +119,9 @@ export class Chart {
     if (!this.stale) return;
     const isEmpty = this.curves.loss.x.length === 0;
     this.card.classList.toggle("empty", isEmpty);
+    const scores = this.card.querySelector('[data-view="scores"]');
+    scores.hidden = !this.curves.eval_ended.x.length;
+    if (scores.hidden && this.view === "scores") return this.press(this.card.querySelector('[data-view="loss"]'));
     const Plotly = await loadPlotly();
     this.stale = false;
     if (isEmpty || !this.plot.offsetParent) return;
@@ -123,7 +135,7 @@ export class Chart {
       paper_bgcolor: "transparent",
       plot_bgcolor: colour("card"),
       font: { family: style.fontFamily, size: 12, color: colour("muted") },
-      showlegend: this.view === "loss",
+      showlegend: ["loss", "scores"].includes(this.view),
       legend: { orientation: "h", x: 1, xanchor: "right", y: 1, yanchor: "bottom", uirevision: true },
       hovermode: "x unified",
       hoverlabel: { bgcolor: colour("card"), bordercolor: colour("edge"), font: { color: colour("text") } },
@@ -151,6 +163,7 @@ export class Chart {
     const config = { displayModeBar: false, showTips: false, doubleClick: "autosize" };
     await Plotly.react(this.plot, this.traces(colour), layout, config);
     if (isFirst) this.plot.on("plotly_relayout", (change) => this.zoomed(change));
+    if (isFirst) this.plot.on("plotly_click", ({ points }) => this.clicked(points[0].x));
     this.card.querySelector("[data-reset]").hidden = !this.range;
     this.card.querySelector("[data-zoom-hint]").hidden = Boolean(this.range);
   }

@@ -1,12 +1,13 @@
 // The Export tab's list of jobs.
 
 import { ask, fill, keepFresh } from "./live.js";
-import { selected } from "./page.js";
+import { picked } from "./page.js";
 
 export function mount(element) {
   let shown = {};
   keepFresh(element, async (signal) => {
-    const run = selected();
+    const run = picked.export?.run;
+    if (!run) return 250;
     const { slots, stamp } = await ask("export/watch", run === shown.run ? shown : { run }, signal);
     shown = { run, stamp };
     fill(element, slots);
@@ -15,7 +16,7 @@ export function mount(element) {
   element.addEventListener("click", async ({ target }) => {
     if ("copy" in target.dataset) navigator.clipboard.writeText(target.previousElementSibling.textContent);
     if (!target.dataset.job) return;
-    const { refusal } = await ask("export/abort", { run: selected(), job: target.dataset.job });
+    const { refusal } = await ask("export/abort", { run: shown.run, job: target.dataset.job });
     fill(element, { refusal });
   });
 }

@@ -18,6 +18,15 @@ function remember(changes, asNewEntry) {
 
 export const select = (run) => remember({ run }, false);
 
+// What each tab's dropdowns have chosen: a run's id or a model's name, and the weights.
+export const picked = {};
+export const isRun = (chosen) => /^[0-9a-f]{12}$/.test(chosen);
+
+function pick(tab, run, weights) {
+  picked[tab] = { run, weights };
+  select(isRun(run) ? run : selected());
+}
+
 function showTab() {
   const button = document.getElementById(`tab-${parameter("tab") ?? "train"}-button`);
   if (button?.getAttribute("aria-selected") !== "true") button?.click();
@@ -45,7 +54,7 @@ function save(name, content) {
 function keepTypedModel() {
   let picking = false;
   const listen = (event) => {
-    if (!event.target.matches?.("#field-model_name_or_path input")) return;
+    if (!event.target.matches?.("#field-model_name_or_path input, .takes-any input")) return;
     if (event.key === "Enter" && !picking) event.stopPropagation(), event.target.blur();
     picking = event.key.startsWith("Arrow");
   };
@@ -56,7 +65,7 @@ export function open() {
   keepTypedModel();
   window.tuneboard = {
     selected,
-    select,
+    pick,
     busy,
     checking(key) {
       this.check = key;

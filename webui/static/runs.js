@@ -10,7 +10,7 @@ export function mount(element, raise) {
   const part = (name) => element.querySelector(`[data-part="${name}"]`);
   const rows = element.querySelector("tbody");
   const log = element.querySelector(".tb-log");
-  const chart = new Chart(part("chart"));
+  const chart = new Chart(part("chart"), showRows);
   let version = null;
   let shown = {};
   let lastAction = -Infinity;
@@ -49,6 +49,11 @@ export function mount(element, raise) {
     if (following) log.scrollTop = log.scrollHeight;
   }
 
+  async function showRows(first, last) {
+    fill(element, await ask("runs/rows", { run: shown.run, first, last }));
+    element.querySelector('[data-slot="rows"]').scrollIntoView({ block: "nearest", behavior: "smooth" });
+  }
+
   function showValidation() {
     const { x, y } = chart.curves.eval_loss;
     const cell = element.querySelector('[data-measure="eval_loss"] dd');
@@ -67,7 +72,7 @@ export function mount(element, raise) {
     part("run").hidden = Boolean(news.missing);
     if (news.missing) return 1000;
     if (isNew) {
-      fill(element, { refusal: "" });
+      fill(element, { refusal: "", rows: "" });
       chart.resetZoom();
       markSelected();
     }
@@ -85,7 +90,8 @@ export function mount(element, raise) {
 
   async function act({ action, confirm: question }) {
     const { run } = shown;
-    if (action === "export") return go("export");
+    if (["evaluate", "chat", "export"].includes(action)) return go(action);
+    if (action === "close") return fill(element, { rows: "" });
     if (action === "clone" || action === "fix") return raise.clone({ run }), go("train");
     if (action === "log") return (part("log").open = true), part("log").scrollIntoView({ block: "center" });
     // Abort gives way to Force stop, and that to Resume, so a double click must count once.

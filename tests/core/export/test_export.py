@@ -8,8 +8,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
 
 from core.problems import UserError
 from core.runs import control
-from core.runs.start import start_export
-from tests.driving import ANYWHERE, curve, export_here, process_of, train_here, warning_codes
+from tests.driving import curve, export_here, export_of, process_of, train_here, warning_codes
 from tests.tiny import make_model
 
 IDS = torch.tensor([[1, 40, 41, 42, 43, 2]])
@@ -47,7 +46,7 @@ def test_a_checkpoint_is_exported_on_request_and_for_a_run_that_has_not_finished
     run = train_here(workspace, config | {"max_steps": 50}, lambda job: len(curve(job.run)) >= 4)
     newest = export_here(run, tmp_path / "newest")
     export_here(run, tmp_path / "third", checkpoint=3)
-    assert (newest.record()["checkpoint"], warning_codes(newest)) == (len(curve(run)), ["export_unfinished"])
+    assert (newest.record()["checkpoint"], warning_codes(newest)) == (len(curve(run)), ["run_unfinished"])
     torch.testing.assert_close(logits(tmp_path / "third"), logits(model, run.path / "checkpoint-3"), atol=1e-4, rtol=0)
     with pytest.raises(UserError, match="no whole checkpoint of step 2"):
         export_here(run, tmp_path / "second", checkpoint=2)
@@ -65,8 +64,8 @@ def test_wrong_files_fail_the_export_and_nothing_is_left(workspace, config, mode
     run = train_here(workspace, config)
     original = PreTrainedModel.save_pretrained
 
-    def save_wrongly(self, folder):
-        original(self, folder)
+    def save_wrongly(self, folder, **settings):
+        original(self, folder, **settings)
         weights, name = load_file(folder / "model.safetensors"), "model.layers.1.self_attn.k_proj.weight"
         del weights[name]
         if fault == "unmerged":
@@ -100,8 +99,8 @@ def test_an_empty_folder_is_filled_in_place_from_a_checkpoint_without_its_optimi
 def test_a_target_in_use_is_refused_and_an_aborted_export_leaves_nothing(workspace, config, tmp_path):
     run = train_here(workspace, config)
     with pytest.raises(UserError, match="is not empty"):
-        start_export(run, run.path, None, ANYWHERE)
-    job = start_export(run, tmp_path / "out", None, ANYWHERE)
+        export_of(run, run.path)
+    job = export_of(run, tmp_path / "out")
     process_of(job, "worker")
     control.abort(job)
     assert (control.wait(job)["state"], (tmp_path / "out").exists()) == ("aborted", False)

@@ -1,0 +1,100 @@
+"""The options of an evaluation, a chat and an export. Their forms, checks and docs derive from these classes."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from core.config.declaration import AUTO, Auto, Count, Names, Positive, option
+from core.config.options import Options, Seed
+
+Temperature = Annotated[float, Field(ge=0, le=5)]
+TopP = Annotated[float, Field(gt=0, le=1)]
+TopK = Annotated[int, Field(ge=0)]
+WHOLE = {"format": ("merged", "gguf")}
+GgufType = Literal["f16", "q8_0", "q6_k", "q5_k_m", "q4_k_m", "q4_0"]
+
+
+# fmt: off
+class Sampling(BaseModel):
+    model_config = Options.model_config
+
+    max_new_tokens: Auto | Count = option(
+        AUTO, "Longest answer",
+        "In tokens. Auto is 1,024; in an evaluation, half as much again as the longest reference, and at least 32.",
+        "sampling")
+    temperature: Temperature = option(
+        0.0, "Temperature", "0 always takes the likeliest token. Higher is more varied.", "sampling")
+    do_sample: Auto | bool = option(
+        AUTO, "Sample", "Auto samples when the temperature is above 0. True with a temperature of 0 samples at 1.",
+        "sampling")
+    top_p: TopP = option(1.0, "Top p", "Sample among the likeliest tokens that make up this share.", "sampling")
+    top_k: TopK = option(0, "Top k", "Sample among this many tokens; 0 for all.", "sampling")
+    repetition_penalty: Positive = option(
+        1.0, "Repetition penalty", "Above 1, tokens that have occurred become less likely.", "sampling")
+    seed: Seed | None = option(None, "Seed", "Makes sampling repeatable.", "sampling")
+
+
+class _OfWeights(BaseModel):
+    model_config = Options.model_config
+
+    checkpoint: Count | None = option(
+        None, "Checkpoint", "A step, whose checkpoint is taken instead of the final result.", "weights")
+
+
+class _OfSubject(_OfWeights):
+    trust_remote_code: bool = option(
+        False, "Run the model's own code", "For a model without a run; a run keeps its own setting.", "weights")
+
+
+class ChatOptions(Sampling, _OfSubject):
+    default_system: str | None = option(
+        None, "System prompt", "Left empty, the one that the run was trained with.", "main")
+
+
+class EvaluateOptions(Sampling, _OfSubject):
+    eval_dataset: Names | None = option(
+        None, "Data", "Left empty, the rows that the run held out. Prompts without answers are fine.", "main")
+    columns: dict[str, str] = option(
+        {}, "Columns", "Which column holds what, if this data names them otherwise than the run's.", "rows")
+    max_samples: Count | None = option(
+        None, "Rows from each set", "Use a random sample of this many rows from each set.", "rows")
+    default_system: str | None = option(
+        None, "System prompt", "For conversations without one. Left empty, the run's.", "rows")
+    per_device_eval_batch_size: Count = option(
+        32, "Batch size", "Answers generated at once. It is halved if memory runs out.", "rows")
+    num_beams: Count = option(1, "Beams", "More than 1 is beam search.", "sampling")
+
+
+class ExportOptions(_OfWeights):
+    format: Literal["merged", "adapter", "gguf"] = option(
+        "merged", "Format", "Merged is for transformers and vLLM, adapter for PEFT, and GGUF for llama.cpp and Ollama.",
+        "main")
+    gguf_type: GgufType = option(
+        "f16", "GGUF type", "Smaller types are less exact. Those after q8_0 need llama-quantize on the PATH.", "main",
+        when={"format": ("gguf",)})
+    lora_post_process_for_vllm: bool = option(
+        False, "For vLLM", "Move the added tokens' rows out of the adapter, into new_embeddings.safetensors.", "main",
+        when={"format": ("adapter",)})
+    export_dir: Path = option(..., "Folder", "A new or empty folder.", "main")
+
+    export_dtype: Literal["auto", "float32", "bfloat16", "float16"] = option(
+        AUTO, "Weights' type", "Auto is the type that the run trained in.", "files", when={"format": ("merged",)})
+    export_size: Positive = option(
+        5.0, "Largest file", "In gigabytes. Larger models are split into shards.", "files",
+        when={"format": ("merged",)})
+
+    temperature: Temperature | None = option(
+        None, "Temperature", "The export's default; 0 always takes the likeliest token. Left empty, the base's.",
+        "sampling", when=WHOLE)
+    top_p: TopP | None = option(None, "Top p", "Left empty, the base's.", "sampling", when=WHOLE)
+    top_k: TopK | None = option(None, "Top k", "Left empty, the base's.", "sampling", when=WHOLE)
+    repetition_penalty: Positive | None = option(
+        None, "Repetition penalty", "Left empty, the base's.", "sampling", when=WHOLE)
+    max_new_tokens: Count | None = option(
+        None, "Longest answer", "In tokens. Left empty, the base's.", "sampling", when=WHOLE)
+
+    export_hub_model_id: str | None = option(
+        None, "Repository", "Such as you/model: the verified export is pushed there, with your HF_TOKEN.", "hub")
+    hub_private_repo: bool = option(True, "Private", "Only you can see the repository.", "hub")
+# fmt: on

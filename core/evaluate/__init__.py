@@ -1,0 +1,1 @@
+"""Base against tuned, on rows that training did not see."""

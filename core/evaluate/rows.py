@@ -1,0 +1,68 @@
+"""The rows of an evaluation: those that the run held out, or other data, read as the run read its own."""
+
+from functools import partial
+
+import numpy as np
+
+from core.config.job_options import EvaluateOptions
+from core.data.encode import Encoder
+from core.data.findings import describe_dropped
+from core.data.prepare import Examples, cutoff_for, prepare
+from core.data.source import Source
+from core.data.store import encode_set
+from core.evaluate.cases import Case, cases_of
+from core.launch.job import Job
+from core.model.description import context_limit, load_config
+from core.model.source import fetch_description
+from core.problems import Problem, UserError
+from core.runs.jobs import data_options, evaluation_sets
+from core.runs.subject import Subject
+from core.runs.trace import cached_examples
+
+_OTHER_ANSWERS = 2000
+
+
+def find_rows(job: Job, subject: Subject, options: EvaluateOptions, encoder: Encoder) -> tuple[list[Case], list[str]]:
+    """Returns the cases, and some further answers of the same data."""
+    limit = context_limit(load_config(fetch_description(subject.options)))
+    if options.eval_dataset:
+        return _given(job, subject, options, encoder, limit), []
+    assert subject.run
+    for key in ("columns", "default_system"):
+        if getattr(options, key):
+            job.warn(Problem("no_effect", key, key=key, other="eval_dataset", value="empty"))
+    data = prepare(subject.options, encoder, limit, partial(job.phase, "tokenizing"))
+    if data.fingerprint(subject.options.streaming) != subject.run.stored()["fingerprints"]["data"]:
+        raise UserError(Problem("held_out_changed", "eval_dataset"))
+    random = np.random.RandomState(subject.options.dataset_seed)
+    chosen = np.sort(random.permutation(data.validation)[: options.max_samples])
+    others = cases_of(data.examples, random.permutation(np.unique(data.train))[:_OTHER_ANSWERS], encoder)
+    _warn_of_overlap(job, data.examples.column("prompt")[chosen], data.examples.column("prompt")[data.train])
+    return cases_of(data.examples, chosen, encoder), [case.reference for case in others if case.reference]
+
+
+def _given(job: Job, subject: Subject, asked: EvaluateOptions, encoder: Encoder, limit: int | None) -> list[Case]:
+    options, progress = data_options(subject, asked), partial(job.phase, "tokenizing")
+    cutoff = cutoff_for(options, limit)
+    sets = [encode_set(Source(one, options), encoder, options, cutoff, progress) for one in evaluation_sets(options)]
+    examples, dropped = Examples(sets), [row for encoded in sets for row in encoded.dropped]
+    job.warn(
+        *(Problem(one["code"], one["field"], **one["values"]) for encoded in sets for one in encoded.about["warnings"])
+    )
+    if dropped:
+        counts = {"dropped": len(dropped), "rows": len(dropped) + examples.starts[-1]}
+        job.warn(Problem("rows_dropped", "eval_dataset", **counts, reasons=describe_dropped(dropped)))
+    if not examples.starts[-1]:
+        raise UserError(Problem("nothing_to_evaluate", "eval_dataset"))
+    if cut := sum(len(encoded.having("answers_cut")) for encoded in sets):
+        job.warn(Problem("references_cut", count=cut, cutoff=cutoff))
+    if subject.run and (known := cached_examples(subject.run)):
+        trained = np.arange(known.starts[len(subject.options.dataset)])
+        trained = np.setdiff1d(trained, np.load(subject.run.held_out))
+        _warn_of_overlap(job, examples.column("prompt"), known.column("prompt")[trained])
+    return cases_of(examples, range(examples.starts[-1]), encoder)
+
+
+def _warn_of_overlap(job: Job, prompts: np.ndarray, trained: np.ndarray) -> None:
+    if count := int(np.isin(prompts, trained).sum()):
+        job.warn(Problem("seen_in_training", "eval_dataset", count=count, rows=len(prompts)))

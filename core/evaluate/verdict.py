@@ -1,0 +1,46 @@
+"""Is the difference between two models more than the luck of the rows? A paired bootstrap says."""
+
+from typing import Any
+
+import numpy as np
+
+from core.evaluate.measures import LOWER_IS_BETTER, Measure
+
+_DRAWS = 2000
+# With fewer rows that differ, even all of them going one way would happen by chance more than once in twenty.
+_FEWEST_DIFFERING = 6
+
+
+def score(name: str, models: dict[str, Measure]) -> dict[str, Any]:
+    """Each model's value, with its 95% interval. For `base` and `tuned`, their difference too."""
+    rows, random = len(next(iter(models.values())).counts), np.random.RandomState(0)
+    draws: dict[str, list[float]] = {model: [] for model in models}
+    for _ in range(_DRAWS):
+        times = np.bincount(random.randint(rows, size=rows), minlength=rows).astype(np.float32)
+        for model, measure in models.items():
+            draws[model].append(measure.of(times @ measure.counts))
+    result: dict[str, Any] = {model: _estimate(measure.value, draws[model]) for model, measure in models.items()}
+    if len(models) == 1:
+        return result | {"rows": rows}
+    base, tuned = models["base"], models["tuned"]
+    difference = _estimate(tuned.value - base.value, np.subtract(draws["tuned"], draws["base"]))
+    differing = int((~np.isclose(base.counts, tuned.counts, rtol=1e-4, atol=1e-6)).any(1).sum())
+    if differing < _FEWEST_DIFFERING or difference["low"] <= 0 <= difference["high"]:
+        outcome = "unclear"
+    else:
+        outcome = "better" if (difference["value"] < 0) == (name in LOWER_IS_BETTER) else "worse"
+    return result | {"rows": rows, "difference": difference, "outcome": outcome}
+
+
+def changes(name: str, base: Measure, tuned: Measure) -> list[str]:
+    """For each row of the measure: improved, regressed or same."""
+    sign = -1 if name in LOWER_IS_BETTER else 1
+    gains = [
+        sign * (tuned.of(after) - base.of(before)) for before, after in zip(base.counts, tuned.counts, strict=True)
+    ]
+    return ["same" if abs(gain) < 1e-4 else "improved" if gain > 0 else "regressed" for gain in gains]
+
+
+def _estimate(value: float, draws: Any) -> dict[str, float]:
+    low, high = np.percentile(draws, [2.5, 97.5])
+    return {"value": value, "low": float(low), "high": float(high)}

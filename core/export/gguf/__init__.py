@@ -1,0 +1,5 @@
+"""GGUF, for llama.cpp and Ollama."""
+
+from core.export.gguf.steps import export
+
+__all__ = ["export"]

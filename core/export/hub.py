@@ -1,0 +1,47 @@
+"""Push a verified export to the Hugging Face Hub. The token comes from the environment, and is written nowhere."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import httpx2
+from huggingface_hub import HfApi, get_token
+from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
+
+from core.config.job_options import ExportOptions
+from core.diagnosis import first_line
+from core.problems import Failure, Problem, UserError
+
+FIELD = "export_hub_model_id"
+_STALE = ["model*.safetensors*", "adapter_*", "new_embeddings.safetensors"]  # They would be loaded instead of ours.
+
+
+def prepare(options: ExportOptions) -> str:
+    """Make the repository first, so that a refusal costs no export. Returns its full id."""
+    assert options.export_hub_model_id
+    with _explained("push_refused"):
+        repository = HfApi().create_repo(options.export_hub_model_id, private=options.hub_private_repo, exist_ok=True)
+        if options.hub_private_repo and not HfApi().model_info(repository.repo_id).private:
+            raise UserError(Problem("repository_public", FIELD, repository=repository.repo_id))
+    return repository.repo_id
+
+
+def push(repository: str, options: ExportOptions) -> str:
+    """Returns the repository's address."""
+    with _explained("push_failed", path=options.export_dir):
+        HfApi().upload_folder(
+            repo_id=repository,
+            folder_path=options.export_dir,
+            commit_message="Export from Tuneboard",
+            delete_patterns=_STALE,
+        )
+    return f"{HfApi().endpoint}/{repository}"
+
+
+@contextmanager
+def _explained(code: str, **values: object) -> Iterator[None]:
+    try:
+        yield
+    except (HfHubHTTPError, OfflineModeIsEnabled, httpx2.HTTPError, ConnectionError) as error:
+        refused = isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404)
+        reason = first_line(error).replace(get_token() or "\0", "…")
+        raise (UserError if refused else Failure)(Problem(code, FIELD, reason=reason, **values)) from None

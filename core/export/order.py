@@ -1,0 +1,99 @@
+"""An export under way: what is asked for, and what the result must be equal to."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import PeftModel
+
+from core.config.job_options import ExportOptions, Sampling
+from core.export.verify import TOLERANCE, Comparison, compare, is_nearer, logits_of
+from core.launch.job import Job
+from core.locale import text
+from core.model.generation import answer_all
+from core.model.trained import Speaker
+from core.problems import Failure, Problem
+from core.runs.subject import Subject
+
+_PHASES = (
+    "loading",
+    "measuring",
+    "merging",
+    "writing",
+    "reloading",
+    "verifying",
+    "quantizing",
+    "asking_llama",
+    "pushing",
+)
+ANSWER_TOKENS = 32
+
+
+@dataclass
+class Order:
+    job: Job
+    subject: Subject
+    options: ExportOptions
+    staging: Path
+    summary: dict[str, Any] = field(default_factory=dict)
+    expected: torch.Tensor = field(init=False)
+    _base: torch.Tensor | None = None
+
+    def phase(self, name: str) -> None:
+        self.job.phase(name, _PHASES.index(name) + 1, len(_PHASES) + 1)
+        self.job.say("phase", phase=text(f"phases.{name}"))
+
+    @cached_property
+    def probes(self) -> list[dict[str, Any]]:
+        assert self.subject.run
+        return json.loads(self.subject.run.probes.read_bytes())
+
+    @property
+    def prompt(self) -> list[int]:
+        return self.probes[0]["input_ids"][: self.probes[0]["prompt_length"]]
+
+    def logits(self, model: torch.nn.Module) -> torch.Tensor:
+        return logits_of(model, [probe["input_ids"] for probe in self.probes])
+
+    def answer(self, speaker: Speaker) -> str:
+        [answer] = answer_all(speaker.model, [self.prompt], Sampling(max_new_tokens=ANSWER_TOKENS), 1)
+        return speaker.encoder.decode(answer.ids) + ("" if answer.ended else "…")
+
+    def measure(self, trained: Speaker) -> None:
+        """Take this model as the one to be equal to."""
+        self.phase("measuring")
+        self.expected = self.logits(trained.model)
+        self.summary["prompt"] = trained.encoder.question_in(trained.encoder.decode(self.prompt))
+        self.summary["answer"] = self.answer(trained)
+        if isinstance(trained.model, PeftModel):
+            with trained.model.disable_adapter():
+                self._base = self.logits(trained.model)
+                if not self.subject.options.add_special_tokens:  # The base has no rows for those.
+                    self.summary["base_answer"] = self.answer(trained)
+            self.summary["adapter_effect"] = (self._base - self.expected).abs().max().item()
+
+    def verify(self, reloaded: Speaker, *types: str) -> None:
+        """The coarsest of the `types` that the weights went through decides what is allowed."""
+        self.phase("verifying")
+        actual = self.logits(reloaded.model)
+        comparison = compare(actual, self.expected, max(types, key=TOLERANCE.__getitem__))
+        if not comparison.agrees:
+            found = {"difference": f"{comparison.difference:.3g}", "allowed": f"{comparison.allowed:.3g}"}
+            raise Failure(Problem("export_differs", **found))
+        if self._base is not None and is_nearer(actual, self._base, self.expected):
+            raise Failure(Problem("export_is_base"))
+        if self.summary.get("adapter_effect", float("inf")) <= comparison.allowed:
+            self.job.warn(Problem("adapter_idle"))
+        self.summary |= asdict(comparison) | {"answer": self.answer(reloaded)}
+
+    def note_drift(self, cause: str, comparison: Comparison) -> None:
+        """A difference that is expected, and is reported instead of refused."""
+        if not comparison.difference < float("inf"):
+            raise Failure(
+                Problem("export_differs", difference=comparison.difference, allowed=f"{comparison.allowed:.3g}")
+            )
+        drift = {"cause": cause, "difference": comparison.difference, "same_top_token": comparison.same_top_token}
+        self.summary.setdefault("drifts", []).append(drift)

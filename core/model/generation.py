@@ -1,0 +1,83 @@
+"""Generate answers, in the one way that training's samples, evaluation, chat and export share."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import torch
+
+from core.config.declaration import AUTO
+from core.config.job_options import Sampling
+from core.diagnosis import is_out_of_memory
+from core.model.description import context_limit
+
+LONGEST_ANSWER = 1024
+
+
+class Answer(NamedTuple):
+    """Without the end token. `ended` says that the model stopped by itself."""
+
+    ids: list[int]
+    ended: bool
+
+
+def settings_for(model: Any, sampling: Sampling, prompt_tokens: int) -> dict[str, Any]:
+    """Every setting is given, so that none comes unseen from the model's own generation config."""
+    samples = sampling.temperature > 0 if sampling.do_sample == AUTO else sampling.do_sample
+    wanted = LONGEST_ANSWER if sampling.max_new_tokens == AUTO else sampling.max_new_tokens
+    limit = context_limit(model.config)
+    draws = {"temperature": max(sampling.temperature or 1.0, 1e-3), "top_p": sampling.top_p, "top_k": sampling.top_k}
+    return (draws if samples else dict.fromkeys(draws)) | {
+        "do_sample": samples,
+        "num_beams": getattr(sampling, "num_beams", 1),
+        "repetition_penalty": sampling.repetition_penalty,
+        "max_new_tokens": max(min(wanted, limit - prompt_tokens) if limit else wanted, 1),
+        "max_length": None,
+        "use_cache": True,
+        "pad_token_id": end_tokens(model)[0],
+    }
+
+
+def end_tokens(model: Any) -> list[int]:
+    ends = model.generation_config.eos_token_id
+    return [ends] if isinstance(ends, int) else list(ends)
+
+
+def answer_all(
+    model: Any, prompts: list[list[int]], sampling: Sampling, batch: int, progress: Callable[[int], None] | None = None
+) -> list[Answer]:
+    """The longest go first, so that a lack of memory shows at once; the batch is then halved."""
+    if sampling.seed is not None:
+        torch.manual_seed(sampling.seed)
+    waiting = sorted(range(len(prompts)), key=lambda at: -len(prompts[at]))
+    answers: dict[int, Answer] = {}
+    while waiting:
+        width = len(prompts[waiting[0]])
+        room = settings_for(model, sampling, width)["max_new_tokens"]
+        # Near the model's limit, a long prompt would leave the others in its batch no room for their answers.
+        taken = [
+            at for at in waiting[:batch] if settings_for(model, sampling, len(prompts[at]))["max_new_tokens"] == room
+        ]
+        try:
+            answers |= zip(taken, _answer_batch(model, [prompts[at] for at in taken], sampling), strict=True)
+        except RuntimeError as error:
+            if len(taken) == 1 or not is_out_of_memory(error):
+                raise
+            batch = len(taken) // 2
+            continue
+        del waiting[: len(taken)]
+        if progress:
+            progress(len(answers))
+    return [answers[at] for at in range(len(prompts))]
+
+
+def _answer_batch(model: Any, prompts: list[list[int]], sampling: Sampling) -> list[Answer]:
+    width = len(prompts[0])
+    # A repetition penalty counts padding too, so each row is padded with a token that it has anyway.
+    ids = torch.tensor([prompt[:1] * (width - len(prompt)) + prompt for prompt in prompts], device=model.device)
+    mask = torch.tensor([[0] * (width - len(prompt)) + [1] * len(prompt) for prompt in prompts], device=model.device)
+    output = model.generate(input_ids=ids, attention_mask=mask, **settings_for(model, sampling, width))
+    ends, answers = end_tokens(model), []
+    for row in output[:, width:].tolist():
+        end = next((at for at, token in enumerate(row) if token in ends), None)
+        answers.append(Answer(row[:end], end is not None))
+    return answers

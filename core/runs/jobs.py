@@ -1,0 +1,107 @@
+"""Start an evaluation or an export: refuse what can be refused at once, make the job's folder, and launch."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from huggingface_hub import get_token
+from huggingface_hub.errors import HFValidationError
+from huggingface_hub.utils import validate_repo_id
+
+from core.config.access import Access
+from core.config.check import asked, ineffective
+from core.config.job_options import EvaluateOptions, ExportOptions
+from core.config.options import Options
+from core.config.yaml_text import read_config
+from core.data.preview import preview
+from core.data.sets import DataSet, find_sets
+from core.problems import Problem, UserError
+from core.runs.folder import Record, RunFolder
+from core.runs.start import create_job, is_free, new_record
+from core.runs.subject import Subject
+from core.runs.workspace import Workspace
+
+NATIVE_GGUF_TYPES = ("f16", "q8_0")
+
+
+def start_evaluation(workspace: Workspace, subject: Subject, options: EvaluateOptions, access: Access) -> RunFolder:
+    if options.eval_dataset:
+        sets = evaluation_sets(data_options(subject, options), access)
+        options = options.model_copy(update={"eval_dataset": [dataset.entry for dataset in sets]})
+        for dataset in sets:
+            if error := preview(dataset, data_options(subject, options), rows=1).error:
+                raise UserError(error)
+    elif not subject.run or not subject.run.stored()["data"]["validation"]:
+        raise UserError(Problem("nothing_held_out", "eval_dataset", name=subject.name))
+    options = options.model_copy(update={"checkpoint": subject.step})
+    with _new_job(workspace, subject, "evaluate") as (job, record):
+        create_job(job, asked(options), record | {"dataset": options.eval_dataset})
+    return job
+
+
+def data_options(subject: Subject, options: EvaluateOptions) -> Options:
+    """The run's way of reading and prompting, turned on an evaluation's data."""
+    changes = {"dataset": options.eval_dataset, "eval_dataset": None, "max_samples": options.max_samples}
+    given = {key: value for key in ("columns", "default_system") if (value := getattr(options, key))}
+    return subject.options.model_copy(update=changes | given | {"streaming": False, "long_examples": "truncate"})
+
+
+def evaluation_sets(options: Options, access: Access | None = None) -> list[DataSet]:
+    sets = find_sets(options.model_copy(update={"eval_dataset": options.dataset}), "eval_dataset", access)
+    return [replace(dataset, answers_optional=True) for dataset in sets]
+
+
+def start_export(subject: Subject, options: ExportOptions, access: Access) -> RunFolder:
+    target = access.target(options.export_dir, "export_dir")
+    if not is_free(target, "export_dir"):
+        raise UserError(Problem("folder_in_use", "export_dir", path=target))
+    _check_export(subject, options)
+    warnings = [warning.as_json() for warning in ineffective(options)]
+    options = options.model_copy(update={"export_dir": target, "checkpoint": subject.step})
+    with _new_job(None, subject, "export") as (job, record):
+        # A folder that exists may be a mount point or someone's current folder, so it is filled, not replaced.
+        staging = (target if target.exists() else target.parent) / f".tuneboard-partial-{record['id']}"
+        record |= {"export_dir": str(target), "format": options.format, "staging": str(staging)}
+        create_job(job, asked(options), record | {"warnings": record["warnings"] + warnings})
+    return job
+
+
+def subject_of(job: RunFolder) -> Subject:
+    record = job.stored()
+    if record["of_run"]:
+        return Subject.of_run(RunFolder(job.path.parent.parent), record["checkpoint"])
+    return Subject.of_model(record["model"], read_config(job.config).get("trust_remote_code") == "true")
+
+
+def jobs_of(kind: str, owner: RunFolder | Workspace) -> list[RunFolder]:
+    """Newest first. The workspace owns those of models without a run."""
+    return [job for job in reversed(RunFolder(owner.path).jobs()) if job.path.name.endswith(kind)]
+
+
+def _check_export(subject: Subject, options: ExportOptions) -> None:
+    if options.format == "adapter" and subject.options.finetuning_type == "full":
+        raise UserError(Problem("no_adapter", "format"))
+    if options.format == "gguf" and options.gguf_type not in NATIVE_GGUF_TYPES and not shutil.which("llama-quantize"):
+        raise UserError(Problem("no_quantizer", "gguf_type", type=options.gguf_type))
+    if repository := options.export_hub_model_id:
+        try:
+            validate_repo_id(repository)
+        except HFValidationError:
+            raise UserError(Problem("bad_repository", "export_hub_model_id", repository=repository)) from None
+        if not get_token():
+            raise UserError(Problem("no_token", "export_hub_model_id"))
+
+
+@contextmanager
+def _new_job(workspace: Workspace | None, subject: Subject, kind: str) -> Iterator[tuple[RunFolder, Record]]:
+    """The next folder among the subject's jobs, which stays free while this is held."""
+    owner = subject.run or workspace
+    assert owner
+    with owner.locked():
+        numbers = (Path(path).name.partition("-")[0] for path in owner.path.glob("jobs/*"))
+        name = f"{max((int(number) for number in numbers if number.isdecimal()), default=0) + 1:03}-{kind}"
+        about = {"of_run": bool(subject.run), "checkpoint": subject.step, "model": subject.options.model_name_or_path}
+        warnings = {"warnings": [warning.as_json() for warning in subject.warnings]}
+        yield RunFolder(owner.path / "jobs" / name), new_record(kind, name) | about | warnings

@@ -1,0 +1,65 @@
+"""What is evaluated, talked to or exported: a run's result, one of its checkpoints, or a model without a run."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from core.config.access import Access
+from core.config.options import Options
+from core.model.source import read_model_config
+from core.problems import Problem, UserError
+from core.runs.checkpoints import checkpoint_at, whole_checkpoints
+from core.runs.folder import RunFolder, State
+from core.runs.start import stored_options
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`options` are the run's; for a model alone they only name it."""
+
+    options: Options
+    run: RunFolder | None = None
+    step: int | None = None
+    warnings: tuple[Problem, ...] = ()
+
+    @staticmethod
+    def of_run(run: RunFolder, step: int | None, access: Access | None = None) -> "Subject":
+        """Without a step, the final result; or, of a run that has none, its newest checkpoint."""
+        record, options = run.record(), stored_options(run)
+        if record["kind"] != "train":
+            raise UserError(Problem("not_a_run", path=run.path))
+        if access:
+            access.check_code(options)
+        steps = [whole.step for whole in whole_checkpoints(run, weights_only=True)]
+        if step is None and record["state"] != State.FINISHED:
+            if not steps:
+                raise UserError(Problem("no_weights_yet", run=record["name"]))
+            return Subject(options, run, steps[-1], (Problem("run_unfinished", step=steps[-1]),))
+        if step is not None and step not in steps:
+            raise UserError(Problem("no_such_checkpoint", "checkpoint", step=step, steps=steps))
+        return Subject(options, run, step)
+
+    @staticmethod
+    def of_model(name: str, trust_remote_code: bool, access: Access | None = None) -> "Subject":
+        options = Options(model_name_or_path=name, dataset=["?"], trust_remote_code=trust_remote_code)
+        options = access.locate(options) if access else options
+        read_model_config(options)
+        return Subject(options)
+
+    @property
+    def name(self) -> str:
+        return self.run.stored()["name"] if self.run else self.options.model_name_or_path
+
+    @property
+    def began(self) -> datetime | None:
+        """The date that the run's chat template printed."""
+        return datetime.fromisoformat(self.run.stored()["created_at"]) if self.run else None
+
+    def weights_folder(self) -> Path:
+        assert self.run
+        if self.step is None:
+            return self.run.path
+        checkpoint = checkpoint_at(self.run, self.step)
+        if not checkpoint.is_whole(thorough=True, weights_only=True):
+            raise UserError(Problem("checkpoint_gone", "checkpoint", step=self.step))
+        return checkpoint.path

@@ -1,0 +1,73 @@
+"""Serve a subject's models: for `tuneboard serve`, or as the dashboard's chat process.
+
+The latter is started as `python -m core.serve.server SOCKET SUBJECT_JSON`, and lives until its input closes.
+"""
+
+import json
+import os
+import socket
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+import uvicorn
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+
+from core.diagnosis import diagnose
+from core.problems import Failure
+from core.runs.folder import RunFolder
+from core.runs.subject import Subject
+
+
+def serve(
+    subject: Subject, listener: socket.socket, key: str | None, ready: Callable[[list[str]], None], pair: bool = False
+) -> None:
+    """One model under the subject's name; or a `pair`, as `base` and `tuned`."""
+    import torch
+    from transformers.utils import logging
+
+    from core.serve.api import create_api
+    from core.serve.replies import load_speakers
+
+    logging.disable_progress_bar()
+    speakers = load_speakers(subject, with_base=pair)
+    torch.set_num_threads(max(torch.get_num_threads() // len(speakers), 1))  # They answer at the same time.
+    speakers = speakers if pair else {subject.name: speakers.popitem()[1]}
+    app = create_api(speakers, key)
+    if not key:  # Another site's page could reach us under a name that it points at this machine.
+        own = [] if listener.family == socket.AF_UNIX else [listener.getsockname()[0]]
+        app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "[::1]", *own])
+    ready([*speakers])
+    uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1, ws="none")).run([listener])
+
+
+def main() -> None:
+    """Prints one line of JSON: the models, or the problem."""
+
+    def end_with_parent() -> None:
+        os.read(0, 1)
+        os._exit(0)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    verdict, asked = os.fdopen(os.dup(1), "w"), json.loads(sys.argv[2])
+    os.dup2(2, 1)  # Whatever a library prints must not be taken for that line.
+    try:
+        subject = (
+            Subject.of_run(RunFolder(Path(asked["run"])), asked["step"])
+            if asked["run"]
+            else Subject.of_model(asked["model"], trust_remote_code=False)
+        )
+        listener = socket.create_server(sys.argv[1], family=socket.AF_UNIX)
+        serve(
+            subject, listener, None, lambda names: print(json.dumps({"models": names}), file=verdict, flush=True), True
+        )
+    except Exception as error:
+        if not isinstance(error, Failure):
+            traceback.print_exception(error)
+        print(json.dumps({"problem": diagnose(error).problems[0].as_json()}), file=verdict, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""What watches a run's quality: its best checkpoint, early stopping, sample answers, and each step's rows."""
+
+from typing import Any
+
+from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
+
+from core.config.job_options import Sampling
+from core.config.options import Options
+from core.data.encode import Encoder
+from core.evaluate.cases import Case, room_for
+from core.launch.job import Job
+from core.model.generation import answer_all
+from core.runs import log
+from core.runs.trace import note_rows
+from core.train.sft import EvaluationCut, SupervisedTrainer
+
+_SAMPLE_TOKENS, _BATCH = 48, 32
+
+
+class Validations(TrainerCallback):
+    """Its history comes from the log, so that a resumed run judges as an unbroken one would."""
+
+    def __init__(self, job: Job, options: Options) -> None:
+        self._job, self._options = job, options
+        events = log.read_all(job.run.trainer_log)
+        self._history = [(event["eval_loss"], event["current_steps"]) for event in events if "eval_loss" in event]
+
+    @property
+    def last_step(self) -> int:
+        return self._history[-1][1] if self._history else 0
+
+    @property
+    def kept_step(self) -> int | None:
+        """The step with the lowest validation loss, if its checkpoint is to be kept."""
+        wanted = self._options.keep_best_checkpoint is True or self._options.load_best_model_at_end
+        return min(self._history)[1] if self._history and wanted else None
+
+    @property
+    def out_of_patience(self) -> bool:
+        patience = self._options.early_stopping_steps
+        return bool(patience and self._history and min(self._history) in self._history[:-patience])
+
+    def on_evaluate(
+        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, metrics: dict[str, float], **_: Any
+    ) -> None:
+        self._history.append((metrics["eval_loss"], state.global_step))
+        if self.kept_step == state.global_step:
+            control.should_save = True
+        if self.out_of_patience and state.global_step < state.max_steps:
+            control.should_save = control.should_training_stop = True
+
+
+class Answering:
+    """Generates at each validation: for a few samples, or for every row with `predict_with_generate`."""
+
+    def __init__(self, job: Job, options: Options, cases: list[Case], encoder: Encoder) -> None:
+        self._job, self._encoder, self._scored = job, encoder, options.predict_with_generate
+        asked = [case for case in cases if case.prompt_ids]
+        self._samples = sorted(asked, key=lambda case: len(case.prompt_ids))[: options.eval_samples]
+        self._cases = asked if self._scored else self._samples
+        room = room_for(self._cases)
+        self._sampling = Sampling(max_new_tokens=room if self._scored else min(room, _SAMPLE_TOKENS))
+
+    def __call__(self, trainer: SupervisedTrainer) -> dict[str, float]:
+        """Returns the measures to log."""
+        if not self._cases or not trainer.is_world_process_zero():
+            return {}
+        prompts = [case.prompt_ids for case in self._cases]
+        with trainer.execution.path.suspended(), trainer.accelerator.autocast():
+            answers = answer_all(trainer.model, prompts, self._sampling, _BATCH, self._heed_abort)
+        words = [self._encoder.decode(answer.ids).strip() for answer in answers]
+        samples = [
+            {"prompt": case.prompt, "reference": case.reference, "answer": said, "ended": answer.ended}
+            for case, said, answer in zip(self._cases, words, answers, strict=True)
+            if any(case is sample for sample in self._samples)
+        ]
+        with self._job.run.samples.open("ab") as file:
+            file.write(log.encode({"current_steps": trainer.state.global_step, "samples": samples}))
+        if not self._scored:
+            return {}
+        from core.evaluate.measures import kind_of, mean, of_answers  # Its libraries take a second to import.
+
+        references = [case.reference or "" for case in self._cases]
+        measures = of_answers(words, references, kind_of(references)) | {"ended": mean([one.ended for one in answers])}
+        return {f"eval_{name}": measure.value for name, measure in measures.items()}
+
+    def _heed_abort(self, done: int) -> None:
+        if self._job.stop_requested and done < len(self._cases):
+            raise EvaluationCut
+
+
+class TraceCallback(TrainerCallback):
+    def __init__(self, job: Job, trainer: SupervisedTrainer) -> None:
+        self._job, self._trainer = job, trainer
+
+    def on_step_end(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
+        if state.is_world_process_zero:
+            note_rows(self._job.run, state.global_step, self._trainer.step.origins)

@@ -1,0 +1,184 @@
+"""GGUF. The tests that need llama.cpp or Ollama skip without it; `make test` installs both through micromamba."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+
+import httpx2
+import pytest
+import torch
+from tokenizers import Regex, Tokenizer, models, pre_tokenizers, trainers
+from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaTokenizer, Qwen2Tokenizer
+
+from core.export.gguf import weights
+from core.export.gguf.llama_server import serving
+from core.problems import UserError
+from core.runs.workspace import Workspace
+from tests.driving import export_here, train_here, until, warning_codes
+from tests.tiny import CHATML, THINGS, greedy, make_model, make_tokenizer, write_jsonl
+
+needs_llama = pytest.mark.skipif(not shutil.which("llama-server"), reason="needs llama.cpp")
+needs_ollama = pytest.mark.skipif(not shutil.which("ollama"), reason="needs Ollama")
+AWKWARD = "Box 12345  is   for\n\n JAM's naïve 你好 🙂 I'VE"
+QUESTIONS = [row["prompt"] for row in THINGS[:4]]
+LLAMA3_ROPE = {"rope_type": "llama3", "rope_theta": 100.0, "factor": 8.0, "original_max_position_embeddings": 16}
+LLAMA3_ROPE |= {"low_freq_factor": 1.0, "high_freq_factor": 4.0}
+LLAMA3_WORDS = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}"
+LLAMA3_WORDS += r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+
+
+def llama3_tokenizer():
+    tokenizer = make_tokenizer("{{ bos_token }}" + CHATML, adds_bos=True)
+    steps = [pre_tokenizers.Split(Regex(LLAMA3_WORDS), "isolated"), pre_tokenizers.ByteLevel(False, use_regex=False)]
+    tokenizer.backend_tokenizer.pre_tokenizer = pre_tokenizers.Sequence(steps)
+    return tokenizer
+
+
+def qwen_tokenizer():
+    model = json.loads(make_tokenizer().backend_tokenizer.to_str())["model"]
+    ends = {"eos_token": "<|im_end|>", "extra_special_tokens": ["<|im_start|>"], "chat_template": CHATML}
+    return Qwen2Tokenizer(model["vocab"], [tuple(pair) for pair in model["merges"]], **ends)
+
+
+def sentence_pieces():
+    core = Tokenizer(models.BPE())
+    core.pre_tokenizer = pre_tokenizers.Metaspace()
+    first = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256))]
+    trainer = trainers.BpeTrainer(vocab_size=350, special_tokens=first, show_progress=False)
+    core.train_from_iterator([" ".join(row.values()) for row in THINGS], trainer)
+    model = json.loads(core.to_str())["model"]
+    turns = "{{ '[INST] ' + m.content + ' [/INST]' if m.role == 'user' else ' ' + m.content + eos_token }}"
+    template = "{{ bos_token }}{% for m in messages if m.role != 'system' %}" + turns + "{% endfor %}"
+    return LlamaTokenizer(
+        model["vocab"], [tuple(pair) for pair in model["merges"]], chat_template=template, add_bos_token=True
+    )
+
+
+FAMILIES = {
+    "llama": (llama3_tokenizer, {"rope_parameters": LLAMA3_ROPE, "tie_word_embeddings": True}),
+    "mistral": (sentence_pieces, {"sliding_window": 256}),
+    "qwen2": (qwen_tokenizer, {"vocab_size": 352}),
+    "qwen3": (qwen_tokenizer, {"head_dim": 32}),
+}
+
+
+@pytest.fixture(scope="module", params=FAMILIES)
+def exported(request, tmp_path_factory):
+    """A folder with a trained model as `merged` and as `gguf`, and the latter's job."""
+    folder, (tokenizer, settings) = tmp_path_factory.mktemp(request.param), FAMILIES[request.param]
+    base = make_model(folder / "base", request.param, tokenizer=tokenizer(), hidden_size=64, **settings)
+    config = {"model_name_or_path": str(base), "dataset": str(write_jsonl(folder / "things.jsonl", THINGS))}
+    config |= {"use_cpu": True, "plot_loss": False, "max_steps": 70, "learning_rate": 7e-3, "val_size": 0}
+    run = train_here(Workspace(folder), config | {"default_system": 'Name "the" colour. """ \\ {{ x }}'})
+    export_here(run, folder / "merged")
+    return folder, export_here(run, folder / "gguf", format="gguf")
+
+
+def test_the_file_is_read_back_with_the_trained_logits(exported):
+    folder, job = exported
+    assert (job.record()["error"], warning_codes(job)) == (None, [])
+    assert job.record()["summary"]["same_top_token"] > 0.95
+    assert {path.name for path in (folder / "gguf").iterdir()} == {"model-f16.gguf", "Modelfile", "README.md"}
+
+
+@needs_llama
+def test_llama_cpp_makes_the_same_tokens_and_answers(exported):
+    folder, job = exported
+    merged, stock = folder / "merged", AutoModelForCausalLM.from_pretrained(folder / "merged")
+    assert job.record()["summary"]["llama_cpp"]["same_tokens"]
+    with serving(folder / "gguf" / "model-f16.gguf", 256) as ask:
+        for question in (*QUESTIONS, AWKWARD):
+            messages, (answer, prompt) = [{"role": "user", "content": question}], greedy(merged, question)
+            assert (
+                ask("tokenize", content=ask("apply-template", messages=messages)["prompt"], add_special=True)["tokens"]
+                == prompt
+            )
+            [choice] = ask("v1/chat/completions", messages=messages, max_tokens=32)["choices"]
+            assert question == AWKWARD or (choice["message"]["content"].strip(), choice["finish_reason"]) == (
+                answer,
+                "stop",
+            )
+        theirs = ask("completion", prompt=prompt, n_predict=1, n_probs=8)["completion_probabilities"][0]["top_logprobs"]
+    ours = stock(torch.tensor([prompt])).logits[0, -1].log_softmax(0)
+    assert [one["logprob"] for one in theirs] == pytest.approx([ours[one["id"]].item() for one in theirs], abs=0.03)
+    assert len({greedy(merged, question)[0] for question in QUESTIONS}) > 1
+
+
+@pytest.fixture(scope="module")
+def ollama(tmp_path_factory):
+    home = tmp_path_factory.mktemp("ollama")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        host = f"127.0.0.1:{free.getsockname()[1]}"
+    environment = os.environ | {"HOME": str(home), "OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1"}
+    with subprocess.Popen(
+        ["ollama", "serve"], env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as server:
+        try:
+            until(lambda: subprocess.run(["ollama", "list"], env=environment, capture_output=True).returncode == 0)
+            yield environment, httpx2.Client(base_url=f"http://{host}/api", timeout=120)
+        finally:
+            server.terminate()
+
+
+@needs_ollama
+def test_ollama_makes_the_same_tokens_and_answers(exported, ollama):
+    (folder, _), (environment, client) = exported, ollama
+    subprocess.run(
+        ["ollama", "create", "tuned", "--file", folder / "gguf" / "Modelfile"],
+        env=environment,
+        check=True,
+        capture_output=True,
+    )
+    tokenizer = AutoTokenizer.from_pretrained(folder / "merged")
+    talks = [[{"role": "user", "content": question}] for question in QUESTIONS]
+    longer = [*talks[0], {"role": "assistant", "content": "red"}, {"role": "user", "content": AWKWARD}]
+    for messages in (*talks, longer):
+        asked = {
+            "model": "tuned",
+            "messages": messages,
+            "stream": False,
+            "options": {"num_predict": 32, "num_thread": 1},
+        }
+        reply, (answer, prompt) = client.post("/chat", json=asked).json(), greedy(folder / "merged", messages)
+        rendered = client.post("/chat", json=asked | {"_debug_render_only": True}).json()["_debug_info"][
+            "rendered_template"
+        ]
+        assert (tokenizer(rendered).input_ids, reply["prompt_eval_count"]) == (prompt, len(prompt))
+        assert messages is longer or (reply["message"]["content"].strip(), reply["done_reason"]) == (answer, "stop")
+
+
+@pytest.mark.parametrize("kind", ["q8_0", pytest.param("q4_0", marks=needs_llama)])
+def test_a_quantized_file_is_smaller_and_still_answers(run, tmp_path, kind):
+    whole, small = (export_here(run, tmp_path / one, format="gguf", gguf_type=one).record() for one in ("f16", kind))
+    summary, name = small["summary"], f"model-{kind}.gguf"
+    assert summary["files"][name] < 0.75 * whole["summary"]["files"]["model-f16.gguf"] and len(summary["files"]) == 3
+    assert (summary["answer"], len(summary.get("drifts", []))) == (whole["summary"]["answer"], kind == "q4_0")
+
+
+def test_a_tensor_in_the_wrong_order_fails_the_export(run, tmp_path, monkeypatch):
+    original = weights._tensors
+
+    def flipped(*given):
+        return ((name, tensor.flip(0) if "attn_k" in name else tensor) for name, tensor in original(*given))
+
+    monkeypatch.setattr(weights, "_tensors", flipped)
+    job = export_here(run, tmp_path / "exports" / "out", format="gguf")
+    assert (job.record()["error"]["code"], list((tmp_path / "exports").iterdir())) == ("export_differs", [])
+
+
+def test_what_the_writer_does_not_know_goes_to_the_converter(run, tmp_path, monkeypatch):
+    good = export_here(run, tmp_path / "good", format="gguf").record()["summary"]
+    monkeypatch.setattr(weights, "_FAMILIES", {})
+    assert export_here(run, tmp_path / "out", format="gguf").record()["error"]["code"] == "gguf_needs_converter"
+    (tmp_path / "convert.py").write_text(
+        "import os, shutil, sys\n"
+        "assert 'config.json' in os.listdir(sys.argv[1]) and sys.argv[2::2] == ['--outfile', '--outtype']\n"
+        f"shutil.copy({str(tmp_path / 'good' / 'model-f16.gguf')!r}, sys.argv[3])"
+    )
+    monkeypatch.setenv("LLAMA_CPP_CONVERTER", str(tmp_path / "convert.py"))
+    assert export_here(run, tmp_path / "out", format="gguf").record()["summary"]["files"] == good["files"]
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(UserError, match="llama-quantize, which is not on the PATH"):
+        export_here(run, tmp_path / "small", format="gguf", gguf_type="q4_k_m")

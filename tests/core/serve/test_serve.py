@@ -1,0 +1,164 @@
+"""The server, through the official client; the terminal's chat; and the dashboard's chat process."""
+
+import json
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx2
+import openai
+import psutil
+import pytest
+import uvicorn
+from peft import AutoPeftModelForCausalLM
+
+from core.runs.subject import Subject
+from core.serve.api import create_api
+from core.serve.host import ChatHost
+from core.serve.listening import listen
+from core.serve.replies import Reply, load_speakers
+from tests.driving import TUNEBOARD, command, train_here, until
+from tests.tiny import greedy
+
+ASK = [{"role": "user", "content": "Box 77 is for SKY"}]
+
+
+@pytest.fixture(scope="module")
+def client(taught):
+    listener, url = listen("127.0.0.1", 0)
+    app = create_api(load_speakers(Subject.of_run(taught, None), with_base=True), "secret")
+    server = uvicorn.Server(uvicorn.Config(app, log_level="error", ws="none"))
+    threading.Thread(target=server.run, args=[[listener]], daemon=True).start()
+    yield openai.OpenAI(base_url=f"{url}/v1", api_key="secret", max_retries=0)
+    server.should_exit = True
+
+
+def said(client, model, messages=ASK, **settings):
+    return client.chat.completions.create(model=model, messages=messages, **{"max_tokens": 32} | settings).choices[0]
+
+
+def test_each_of_a_pair_answers_as_it_would_alone_even_at_the_same_time(client, taught, model):
+    talk = [{"role": "system", "content": "Be brief."}, *ASK, {"role": "assistant", "content": "blue"}, *ASK]
+    tuned = AutoPeftModelForCausalLM.from_pretrained(taught.path)
+    expected = [greedy(model, talk)[0], greedy(taught.path, talk, model=tuned)[0]]
+    with ThreadPoolExecutor(4) as threads:
+        answers = threads.map(lambda name: said(client, name, talk).message.content.strip(), ["base", "tuned"] * 4)
+    assert [answer.replace("\ufffd", "") for answer in answers] == [one.replace("\ufffd", "") for one in expected] * 4
+
+
+def test_a_stream_adds_up_to_the_whole_answer_with_its_usage(client, model):
+    whole = client.chat.completions.create(model="base", messages=ASK, max_completion_tokens=20)
+    chunks = list(
+        client.chat.completions.create(
+            model="base", messages=ASK, max_tokens=20, stream=True, stream_options={"include_usage": True}
+        )
+    )
+    assert "".join(chunk.choices[0].delta.content or "" for chunk in chunks[:-1]) == whole.choices[0].message.content
+    assert len(chunks) > 8 and chunks[-2].choices[0].finish_reason == whole.choices[0].finish_reason == "length"
+    assert chunks[-1].usage == whole.usage
+    assert (whole.usage.prompt_tokens, whole.usage.completion_tokens) == (len(greedy(model, ASK)[1]), 20)
+
+
+def test_an_answer_ends_by_itself_or_before_a_stop_text_and_a_seed_repeats_it(client):
+    parts = [{"role": "user", "content": [{"type": "text", "text": ASK[0]["content"]}]}]
+    assert (said(client, "tuned", parts).message.content, said(client, "tuned").finish_reason) == ("blue", "stop")
+    whole = said(client, "base").message.content
+    cut = said(client, "base", stop=["never", whole[9:14]])
+    assert (cut.message.content, cut.finish_reason) == (whole[: whole.index(whole[9:14])], "stop")
+    first, again, other = (said(client, "base", temperature=1, seed=seed).message.content for seed in (1, 1, 2))
+    assert first == again != other
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_call_in_the_trained_form_comes_back_as_a_tool_call(client, monkeypatch, stream):
+    prompts = []
+
+    def write(self, say):
+        prompts.append(self.speaker.encoder.decode(self.prompt))
+        for piece in ('<tool_call>\n{"name": "look", "argum', 'ents": {"box": 7}}\n</tool_call>'):
+            say(piece)
+
+    monkeypatch.setattr(Reply, "write", write)
+    tools = [{"type": "function", "function": {"name": "look", "description": "Opens a box"}}]
+    reply = client.chat.completions.create(model="tuned", messages=ASK, tools=tools, stream=stream)
+    chunks = list(reply) if stream else [reply]
+    [call] = (chunks[1].choices[0].delta if stream else reply.choices[0].message).tool_calls
+    assert (call.function.name, json.loads(call.function.arguments)) == ("look", {"box": 7})
+    assert chunks[-1].choices[0].finish_reason == "tool_calls" and "Opens a box" in prompts[0]
+
+
+@pytest.mark.parametrize(
+    ("settings", "error", "words"),
+    [
+        ({"model": "gpt"}, openai.NotFoundError, "base, tuned"),
+        ({"n": 2}, openai.BadRequestError, "n: "),
+        ({"frequency_penalty": 0.5}, openai.BadRequestError, "frequency_penalty"),
+        ({"temperature": -1}, openai.BadRequestError, "temperature"),
+        ({"messages": []}, openai.BadRequestError, "the prompt is empty"),
+        ({"messages": [{"role": "user", "content": "x " * 600}]}, openai.BadRequestError, "the model takes 512"),
+    ],
+)
+def test_what_cannot_be_honoured_is_refused_in_openais_form(client, settings, error, words):
+    with pytest.raises(error, match=words):
+        client.chat.completions.create(**{"model": "base", "messages": ASK} | settings)
+
+
+def test_every_route_needs_the_key(client):
+    stranger = client.with_options(api_key="wrong")
+    for call in (stranger.models.list, lambda: said(stranger, "base")):
+        with pytest.raises(openai.AuthenticationError):
+            call()
+
+
+def test_a_listener_who_leaves_stops_the_model(client, monkeypatch):
+    stopped = threading.Event()
+
+    def write(self, say):
+        say("a")
+        if self.cancelled.wait(30):
+            stopped.set()
+
+    monkeypatch.setattr(Reply, "write", write)
+    with client.chat.completions.create(model="base", messages=ASK, stream=True) as stream:
+        next(chunk for chunk in stream if chunk.choices[0].delta.content)
+    assert stopped.wait(20)
+
+
+def test_the_commands_serve_and_chat_with_the_system_prompt_of_the_training(workspace, config, run):
+    assert "anyone who can reach" in command("serve", "taught", "--host", "0.0.0.0").stderr
+    with subprocess.Popen([TUNEBOARD, "serve", "taught", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = next(word for word in server.stdout.readline().split() if word.startswith("http"))
+            client = openai.OpenAI(base_url=url, api_key="none")
+            assert ([one.id for one in client.models.list()], said(client, "taught").message.content) == (
+                ["taught"],
+                "blue",
+            )
+            assert httpx2.get(f"{url}/models", headers={"host": "elsewhere.example"}).status_code == 400
+        finally:
+            server.terminate()
+    other = train_here(workspace, config | {"max_steps": 15, "learning_rate": 2e-2, "default_system": "Be brief."})
+    tuned, talk = (
+        AutoPeftModelForCausalLM.from_pretrained(other.path),
+        [{"role": "system", "content": "Be brief."}, *ASK],
+    )
+    first = greedy(other.path, talk, 9, tuned)[0]
+    second = greedy(other.path, [*talk, {"role": "assistant", "content": first}, *ASK], 9, tuned)[0]
+    typed = "{0}\n{0}\n/clear\n\n{0}\n".format(ASK[0]["content"])
+    printed = command("chat", other.path, "max_new_tokens=9", input=typed).stdout
+    assert [line.strip() for line in printed.splitlines()] == [first, second, first]
+
+
+def test_the_chat_process_goes_when_it_is_idle_and_says_why_it_could_not_load(run):
+    host = ChatHost(idle_seconds=2)
+    host.load(Subject.of_run(run, None), "a")
+    process = host.loaded.process
+    assert until(lambda: host.loaded.models) == ["base", "tuned"]
+    assert (until(lambda: host.ending)["code"], host.loaded, psutil.pid_exists(process.pid)) == (
+        "chat_idle",
+        None,
+        False,
+    )
+    host.load(Subject.of_run(run, 75), "b")
+    (run.path / "checkpoint-75" / "adapter_model.safetensors").write_text("")
+    assert until(lambda: host.ending)["code"] == "no_such_checkpoint"

@@ -1,0 +1,118 @@
+// The Chat tab. Each pane has its own conversation, so that each model sees only its own earlier answers.
+
+import { ask, fill, keepFresh } from "./live.js";
+import { isRun, picked } from "./page.js";
+
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+// Yields the objects of a stream in OpenAI's form. A refusal comes as one object, without a stream.
+async function* events(response) {
+  let rest = "";
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  for (let piece; !(piece = await reader.read()).done; ) {
+    const whole = (rest + piece.value).split("\n\n");
+    rest = whole.pop();
+    for (const event of whole) if (event !== "data: [DONE]") yield JSON.parse(event.slice("data: ".length));
+  }
+  if (rest.startsWith("{")) yield JSON.parse(rest);
+}
+
+class Pane {
+  constructor(element, words) {
+    Object.assign(this, { element, words, model: element.dataset.model, list: element.querySelector(".tb-messages") });
+    this.clear();
+  }
+
+  clear() {
+    this.messages = [];
+    this.list.replaceChildren();
+  }
+
+  add(kind, textContent) {
+    const bubble = this.list.appendChild(Object.assign(document.createElement("p"), { className: kind, textContent }));
+    this.list.scrollTop = this.list.scrollHeight;
+    return bubble;
+  }
+
+  async answer(question, asked, signal) {
+    const history = this.messages;
+    const turn = [{ role: "user", content: question }];
+    this.add("user", question);
+    const bubble = this.add("assistant busy", "");
+    let note = this.words.stopped;
+    try {
+      const body = JSON.stringify({ ...asked, model: this.model, messages: [...history, ...turn] });
+      for await (const event of events(await fetch("/tuneboard/chat/reply", { method: "POST", body, signal }))) {
+        if (event.error) throw new Error(event.error.message);
+        const [{ delta, finish_reason: finish }] = event.choices;
+        const following = this.list.scrollHeight - this.list.scrollTop - this.list.clientHeight < 30;
+        bubble.append(delta.content ?? "");
+        if (following) this.list.scrollTop = this.list.scrollHeight;
+        if (finish) note = finish === "length" ? this.words.cut : "";
+      }
+    } catch (error) {
+      if (!signal.aborted) (note = ""), this.add("tb-note error", error.message);
+    }
+    bubble.classList.remove("busy");
+    if (bubble.textContent) history.push(...turn, { role: "assistant", content: bubble.textContent });
+    else bubble.remove();
+    if (note && bubble.isConnected) bubble.dataset.note = note;
+  }
+}
+
+export function mount(element) {
+  const words = JSON.parse(element.querySelector("[data-words]").dataset.words);
+  const panes = [...element.querySelectorAll(".tb-pane")].map((pane) => new Pane(pane, words));
+  const box = element.querySelector("textarea");
+  const button = (action) => element.querySelector(`[data-action="${action}"]`);
+  let choice, running;
+
+  async function status(signal) {
+    const news = await ask("chat/status", choice, signal);
+    fill(element, news.slots);
+    return news;
+  }
+
+  const refresh = keepFresh(element, async (signal) => {
+    if (!picked.chat) return 250;
+    if (JSON.stringify(choice) !== JSON.stringify(picked.chat)) {
+      choice = picked.chat;
+      actions.clear();
+      panes[1].element.hidden = !isRun(choice.run);
+    }
+    await status(signal);
+    return 1000;
+  });
+
+  async function send() {
+    const question = box.value.trim();
+    if (!question || running || !choice) return;
+    const { signal } = (running = new AbortController());
+    [button("send").hidden, button("stop").hidden] = [true, false];
+    try {
+      await actions.load();
+      let news;
+      while ((news = await status()).loaded && !news.models.length && !signal.aborted) await pause(300);
+      if (signal.aborted || !news.loaded) return;
+      if (box.value.trim() === question) box.value = "";
+      const settings = Object.fromEntries(new FormData(document.getElementById("chat-settings")));
+      const present = panes.filter((pane) => news.models.includes(pane.model));
+      await Promise.all(present.map((pane) => pane.answer(question, { ...choice, settings }, signal)));
+    } finally {
+      running = null;
+      [button("send").hidden, button("stop").hidden] = [false, true];
+    }
+  }
+
+  const actions = {
+    send,
+    stop: () => running?.abort(),
+    clear: () => (actions.stop(), fill(element, { refusal: "" }), panes.forEach((pane) => pane.clear())),
+    load: async () => (fill(element, await ask("chat/load", choice)), refresh()),
+    unload: async () => (actions.stop(), fill(element, await ask("chat/unload", {})), refresh()),
+  };
+  element.addEventListener("click", ({ target }) => actions[target.dataset.action]?.());
+  box.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && !event.shiftKey && !event.isComposing) event.preventDefault(), send();
+  });
+}

@@ -1,0 +1,73 @@
+"""The two dropdowns that choose what to evaluate, talk to or export: a run, and its weights."""
+
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from core.locale import text
+from core.model.suggestions import suggest
+from core.problems import Problem, UserError
+from core.runs.checkpoints import whole_checkpoints
+from core.runs.folder import RunFolder, State
+from core.runs.subject import Subject
+from webui.context import Context
+from webui.wiring import RAW
+
+FINAL = "final"
+
+
+class SubjectPicker:
+    """With `any_model`, a model's name may stand in place of a run. The tab's panel learns the choice from the page."""
+
+    def __init__(self, context: Context, name: str, any_model: bool) -> None:
+        self._context, self._any_model = context, any_model
+        self.run = gr.Dropdown(
+            label=text("subject.run_or_model" if any_model else "subject.run"),
+            interactive=True,
+            allow_custom_value=any_model,
+            elem_id=f"{name}-run",
+            elem_classes="takes-any" if any_model else None,
+        )
+        self.weights = gr.Dropdown(label=text("subject.checkpoint"), interactive=True, filterable=False)
+        self.inputs = [self.run, self.weights]
+        self.announce = {
+            "fn": None,
+            "inputs": self.inputs,
+            "js": f"(...all) => window.tuneboard.pick('{name}', ...all)",
+        }
+
+    def wire(self, tab: gr.Tab) -> list[Any]:
+        """Returns the events after which the choice may be another."""
+        events = [
+            tab.select(self._open, self.run, self.inputs, js="() => window.tuneboard.selected()", **RAW),
+            self.run.change(self._weights, self.run, self.weights, **RAW),
+        ]
+        return [*(event.then(**self.announce) for event in events), self.weights.input(**self.announce)]
+
+    def subject(self, chosen: object, weights: object) -> Subject:
+        if run := self._context.run(chosen):
+            return Subject.of_run(run, int(str(weights)) if str(weights).isdecimal() else None, self._context.access)
+        if not (self._any_model and isinstance(chosen, str) and chosen.strip()):
+            raise UserError(Problem("needs_run"))
+        return Subject.of_model(chosen, False, self._context.access)
+
+    def _open(self, selected: str | None) -> tuple[Any, Any]:
+        choices = {
+            record["id"]: record["name"]
+            for record in self._context.workspace.records()
+            if record["id"] == selected
+            or record["state"] == State.FINISHED
+            or whole_checkpoints(RunFolder(Path(record["path"])), weights_only=True)
+        }
+        choices |= {model: model for model in suggest(self._context.machine)[: self._any_model]}
+        chosen = selected if selected in choices else next(iter(choices), None)
+        runs = gr.update(choices=[(name, key) for key, name in choices.items()], value=chosen)
+        return runs, self._weights(chosen)
+
+    def _weights(self, chosen: str | None) -> Any:
+        run = self._context.run(chosen)
+        weights = [(text("subject.final"), FINAL)] if run and run.record()["state"] == State.FINISHED else []
+        saved = whole_checkpoints(run, weights_only=True) if run else []
+        weights += [(text("subject.step", step=one.step), str(one.step)) for one in reversed(saved)]
+        return gr.update(choices=weights, value=weights[0][1] if weights else None, visible=bool(weights))
