@@ -1,13 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint docs chromium
+.PHONY: run test lint docs chromium engines
 
 run: .venv/.installed
 	$(BIN)/tuneboard ui --open $(ARGS)
 
-test: .venv/.installed-dev chromium
-	$(BIN)/pytest $(ARGS)
+test: .venv/.installed-dev chromium engines
+	PATH="$(CURDIR)/.venv/engines/bin:$$PATH" $(BIN)/pytest $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -35,3 +35,13 @@ chromium: .venv/.installed-dev
 	elif [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then \
 		apt-get update && apt-get install -y --no-install-recommends chromium; \
 	else $(BIN)/playwright install chromium; fi
+
+# llama.cpp and Ollama, in which GGUF exports are tested. Without them, those tests skip.
+engines: | $(BIN)/python
+	@if [ ! -d .venv/engines/bin ] && command -v micromamba >/dev/null; then \
+		for pair in llama.cpp:llama-server llama.cpp:llama-quantize ollama:ollama; do \
+			place="$(CURDIR)/.venv/engines/$${pair%:*}"; \
+			[ -d "$$place" ] || micromamba create -y -q -p "$$place" -c conda-forge "$${pair%:*}=*=cpu*" || continue; \
+			mkdir -p .venv/engines/bin && ln -sf "$$place/bin/$${pair#*:}" .venv/engines/bin/; \
+		done; \
+	fi

@@ -416,6 +416,7 @@ evaluate:
   scores_note: In brackets, the 95% interval. Answers were cut at {tokens:,} tokens.
   interval: "{value} ({low} to {high})"
   range: "{low} to {high}"
+  points: "{value} points"
   confusions: Commonest confusions
   times: Times
   answers: Answers

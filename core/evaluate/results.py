@@ -45,5 +45,7 @@ def verdict_in_words(summary: dict[str, Any]) -> tuple[str, str]:
     values = {model: shown(name, score[model]["value"]) for model in summary["models"]}
     spread, sign = (score["difference"], "+") if "difference" in score else (score["model"], "")
     values |= {end: shown(name, spread[end], sign) for end in ("low", "high")}
+    if sign and name not in _PLAIN_NUMBERS:
+        values["high"] = text("evaluate.points", value=values["high"])
     values |= {"measure": text(f"evaluate.measures.{name}"), "rows": score["rows"]}
     return text(f"evaluate.verdicts.{outcome}.title", **values), text(f"evaluate.verdicts.{outcome}.text", **values)

@@ -24,7 +24,7 @@ def export(order: Order) -> None:
     assert order.subject.run
     order.phase("loading")
     models, staging = Models(order.subject), order.staging
-    speaker, added = models.tuned(), order.subject.run.stored()["encoded"]["added_tokens"]
+    speaker, added = models.tuned(), order.subject.run.stored().get("encoded", {}).get("added_tokens", [])
     order.measure(speaker)
 
     order.phase("writing")

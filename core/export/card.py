@@ -31,7 +31,7 @@ def write_card(order: Order) -> None:
     }
     base = settings["model_name_or_path"] = _unplaced(options.model_name_or_path)
     settings |= {key: [*map(_unplaced, settings[key])] for key in ("dataset", "eval_dataset") if key in settings}
-    step = order.subject.step or record["summary"]["result_step"]
+    step = order.subject.step or record["summary"].get("result_step", record["total_steps"])
     about = ModelCardData(
         base_model=base if base == options.model_name_or_path else None,
         library_name=_LIBRARIES[order.options.format],
@@ -76,4 +76,5 @@ def _unplaced(entry: str) -> str:
 def _code(words: str) -> str:
     """As a span of code, which nothing inside can end."""
     fence = "`" * (1 + max(map(len, re.findall("`+", words)), default=0))
-    return f"{fence} {' '.join(words.split())} {fence}"
+    pad = " " * ("`" in words)
+    return fence + pad + " ".join(words.split()) + pad + fence

@@ -91,11 +91,8 @@ def _end_stragglers() -> None:
 def _worker_environment() -> dict[str, str]:
     """One process uses one GPU; TRL refuses to start when it sees several."""
     first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
-    return (
-        KEEP_PAGES
-        | dict(os.environ)
-        | {"CUDA_VISIBLE_DEVICES": first, "HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_DATASETS_DISABLE_PROGRESS_BARS": "1"}
-    )
+    quiet = dict.fromkeys(("HF_HUB_DISABLE_PROGRESS_BARS", "HF_DATASETS_DISABLE_PROGRESS_BARS", "TQDM_DISABLE"), "1")
+    return KEEP_PAGES | dict(os.environ) | {"CUDA_VISIBLE_DEVICES": first} | quiet
 
 
 def main() -> int:

@@ -2,10 +2,10 @@
 
 import json
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, takewhile
 from pathlib import Path
 
-from core.data.pieces import pieces
+from core.data.pieces import Piece, pieces
 from core.data.prepare import Examples, Origin
 from core.data.store import EncodedSet
 from core.runs import log
@@ -39,15 +39,25 @@ def rows_of(run: RunFolder, first: int, last: int) -> tuple[list[TrainedRow], in
     lines = run.trained_rows.read_bytes().split(b"\n")[:-1] if run.trained_rows.exists() else []
     events = [json.loads(line) for line in lines if line.startswith(starts)]
     found = [(event["current_steps"], Origin(*row)) for event in events for row in event["rows"]]
-    examples = cached_examples(run)
+    examples, shown = cached_examples(run), found[:SHOWN_ROWS]
+    texts = [_pieces(examples, origin) for _, origin in shown]
+    alike = _alike(texts) if len(texts) > 1 else 0
+    rows = [TrainedRow(*pair, _stretches(text[alike:])) for pair, text in zip(shown, texts, strict=True)]
+    return rows, len(found)
 
-    def text(origin: Origin) -> list[tuple[str, bool]]:
-        if examples is None or origin.example is None:
-            return []
-        tokens = pieces(examples.sequences_of(origin.example)[-1], examples.sets[0].tokenizer_file)
-        stretches = groupby(tokens, lambda piece: piece.weight > 0)
-        return [
-            ("".join(piece.text for piece in stretch if not piece.special), trained) for trained, stretch in stretches
-        ]
 
-    return [TrainedRow(step, origin, text(origin)) for step, origin in found[:SHOWN_ROWS]], len(found)
+def _pieces(examples: Examples | None, origin: Origin) -> list[Piece]:
+    if examples is None or origin.example is None:
+        return []
+    return pieces(examples.sequences_of(origin.example)[-1], examples.sets[0].tokenizer_file)
+
+
+def _alike(texts: list[list[Piece]]) -> int:
+    """How many pieces make up the untrained lines that all rows open with, such as a system prompt."""
+    same = takewhile(lambda column: len(set(column)) == 1 and not column[0].weight, zip(*texts, strict=False))
+    return max((count for count, column in enumerate(same, 1) if column[0].text.endswith("\n")), default=0)
+
+
+def _stretches(text: list[Piece]) -> list[tuple[str, bool]]:
+    groups = groupby(text, lambda piece: piece.weight > 0)
+    return [("".join(piece.text for piece in group if not piece.special), trained) for trained, group in groups]

@@ -53,6 +53,7 @@ def test_upload_start_watch_restart_abort_resume_and_export(visit, dashboard, wo
     choose_model(page, model)
     drop(page, write_jsonl(tmp_path / "boxes, new.jsonl", ROWS))
     expect(page.locator("#verdict")).to_contain_text("48 rows")
+    expect(page.locator("#memory")).to_contain_text("about 0.6 of")
     box(page, "max_steps").fill("500")
     press(page, "Start")
     run = only_run(workspace)

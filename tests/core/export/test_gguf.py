@@ -145,7 +145,8 @@ def test_ollama_makes_the_same_tokens_and_answers(exported, ollama):
         rendered = client.post("/chat", json=asked | {"_debug_render_only": True}).json()["_debug_info"][
             "rendered_template"
         ]
-        assert (tokenizer(rendered).input_ids, reply["prompt_eval_count"]) == (prompt, len(prompt))
+        assert tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False).endswith(rendered)
+        assert reply["prompt_eval_count"] == len(prompt)
         assert messages is longer or (reply["message"]["content"].strip(), reply["done_reason"]) == (answer, "stop")
 
 

@@ -1,0 +1,123 @@
+"""From a finished run to a shipped model: the Evaluate, Chat and Export tabs."""
+
+import csv
+import zipfile
+
+import psutil
+from playwright.sync_api import expect
+
+from tests.driving import until
+from tests.tiny import THINGS, greedy, write_jsonl
+
+MARKUP = "<img src=x onerror=alert(1)> **x**"
+
+
+def press(page, name, within="body"):
+    page.locator(within).get_by_role("button", name=name, exact=True).click()
+
+
+def download(page, name, path):
+    with page.expect_download() as started:
+        page.get_by_role("link", name=name).click()
+    started.value.save_as(path)
+    return path
+
+
+def chat_process(dashboard):
+    [process] = [
+        one for one in psutil.Process(dashboard.process.pid).children() if "core.serve.server" in one.cmdline()
+    ]
+    return process
+
+
+def has_ended(process):
+    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+
+
+def say(page, words):
+    page.get_by_label("Message").fill(words)
+    page.keyboard.press("Enter")
+
+
+def test_trace_evaluate_and_export(run, visit, dashboard, tmp_path):
+    page = visit(f"{dashboard.url}/?tab=runs")
+    expect(page.locator("[data-slot=samples] tr")).to_have_count(4)
+    area = page.locator(".tb-plot .nsewdrag")
+    area.hover()
+    expect(page.locator(".tb-plot .hoverlayer")).to_contain_text("Step")
+    area.click()
+    expect(page.locator(".tb-step-rows tr")).to_have_count(8)
+    first = page.locator(".tb-step-rows tr").first
+    row = THINGS[int(first.locator("th").inner_text().split()[-1]) - 1]
+    expect(first).to_contain_text(row["prompt"])
+    expect(first.locator("mark")).to_have_text(row["response"])
+
+    press(page, "Evaluate", "#runs")
+    expect(page.locator("#evaluate")).to_contain_text("Not evaluated yet")
+    rows = [*THINGS[:24], {"prompt": MARKUP, "response": "=1+1"}]
+    page.locator("#evaluate-form input[type=file]").set_input_files(write_jsonl(tmp_path / "more.jsonl", rows))
+    until(lambda: "more.jsonl" in page.locator("#evaluate-form").get_by_label("Data").input_value())
+    page.locator("#evaluate-start").click()
+    expect(page.locator("#evaluate").get_by_role("progressbar")).to_be_visible()
+    expect(page.locator(".tb-outcome")).to_have_text("The tuned model is better.")
+    expect(page.locator("#evaluate")).to_contain_text("were also in the training data")
+    answers = page.locator("#evaluate .tb-texts tr")
+    expect(answers).to_have_count(21)
+    press(page, "Next", "#evaluate")
+    expect(answers).to_have_count(6)
+    press(page, "Same 1")
+    expect(answers.last.locator("td > div").first).to_have_text(MARKUP)
+    with download(page, "CSV", tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert [row["reference"] for row in csv.DictReader(file)][-2:] == ["black", "'=1+1"]
+
+    page.locator("#tab-export-button").click()
+    page.get_by_label("GGUF", exact=True).click()
+    expect(page.locator("#export-form").get_by_label("Folder")).to_have_value("exports/taught-gguf")
+    page.locator("#export-start").click()
+    expect(page.locator("#export")).to_contain_text("ollama create")
+    with zipfile.ZipFile(download(page, "Download", tmp_path / "a.zip")) as archive:
+        folder = run.path.parents[1] / "exports" / "taught-gguf"
+        assert {name: archive.read(name) for name in archive.namelist()} == {
+            f"taught-gguf/{file.name}": file.read_bytes() for file in folder.iterdir()
+        }
+    (folder / "Modelfile").unlink()
+    (folder / "Modelfile").symlink_to(tmp_path / "more.jsonl")
+    assert (
+        page.request.get(dashboard.url + page.get_by_role("link", name="Download").get_attribute("href")).status == 404
+    )
+
+
+def test_chat_side_by_side_stop_unload_and_the_dashboards_death(run, visit, dashboard, model):
+    page = visit(f"{dashboard.url}/?tab=chat")
+    base, tuned = (page.locator(f"[data-model={name}] .assistant") for name in ("base", "tuned"))
+    page.locator("#chat-settings").get_by_label("Longest answer").fill("9")
+    expect(page.locator("#chat")).to_contain_text("Nothing is loaded")
+    say(page, "Box 77 is for SKY")
+    expect(tuned).to_have_text("blue")
+    expect(base).to_have_attribute("data-note", "(cut off)")
+    assert base.inner_text().strip().rstrip("\ufffd") == greedy(model, "Box 77 is for SKY", 9)[0].rstrip("\ufffd")
+
+    page.locator("#chat-settings").get_by_label("Temperature").fill("hot")
+    say(page, MARKUP)
+    expect(page.locator("[data-model=tuned] .user").last).to_have_text(MARKUP)
+    expect(page.locator("[data-model=tuned] .error")).to_contain_text("Temperature (temperature) cannot be 'hot'")
+    page.locator("#chat-settings").get_by_label("Temperature").fill("")
+
+    process = chat_process(dashboard)
+    process.suspend()
+    say(page, "Go on")
+    expect(page.locator(".tb-messages .busy")).to_have_count(2)
+    press(page, "Stop")
+    expect(page.locator(".tb-messages .busy")).to_have_count(0)
+    press(page, "Unload")
+    until(lambda: has_ended(process))
+
+    page.locator("#chat-run input").fill(str(model))
+    page.keyboard.press("Enter")
+    expect(page.locator("[data-model=tuned]")).to_be_hidden()
+    say(page, "Hello")
+    expect(base).to_have_attribute("data-note", "(cut off)")
+    process = chat_process(dashboard)
+    page.close()
+    dashboard.process.kill()
+    until(lambda: has_ended(process), seconds=10)
