@@ -25,8 +25,12 @@ from core.runs.spawn import STOP_SIGNALS, spawn
 
 _NEARLY_FULL = 2**20
 # By default glibc hands each large tensor's pages back to the system, and a CPU step then spends a third of its time
-# faulting them in again.
-KEEP_PAGES = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**32), "THP_MEM_ALLOC_ENABLE": "1"}
+# faulting them in again. Its caches of small blocks pin holes between the large ones, and add a tenth to the peak.
+KEEP_PAGES = {
+    "MALLOC_MMAP_THRESHOLD_": str(2**30),
+    "MALLOC_TRIM_THRESHOLD_": str(2**32),
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0",
+}
 
 
 def supervise(run: RunFolder, life: int) -> Outcome:
