@@ -461,6 +461,9 @@ evaluate:
     unclear:
       title: Too few rows to tell.
       text: "{measure} went from {base} to {tuned}, which on {rows:,} rows may be chance: the 95% interval is {low} to {high}. More rows would tell more."
+    same:
+      title: The two models score the same.
+      text: "{measure} is {tuned} for both, on each of the {rows:,} rows alike. Harder rows might tell them apart."
     alone:
       title: "{measure}: {model}."
       text: On {rows:,} rows. With 95% confidence, it is between {low} and {high}.
@@ -935,7 +938,7 @@ problems:
     remedy: Prompt the result through apply_chat_template. chat_template chooses another.
   system_in_user:
     cause: The model's chat template has no place for a system prompt, so it opens the first user message.
-    remedy: Put it there too when you use the model; exports do that for default_system.
+    remedy: Put it there too when you use the model. Tuneboard's chat and exports do.
 
   # Runs
   not_a_run:
@@ -1144,3 +1147,9 @@ problems:
   serve_needs_key:
     cause: On {host}, anyone who can reach this machine could use the model.
     remedy: Set TUNEBOARD_API_KEY, or serve on 127.0.0.1.
+  tools_not_in_template:
+    cause: Training wrote the tools into the system prompt, which the exported chat template does not do.
+    remedy: Write them there yourself, as the Data tab shows them, or use tuneboard serve, which does.
+  trained_without_chat:
+    cause: This run was trained on rows in a form of their own, which the chat template does not write.
+    remedy: The model may answer badly in a chat. Give it plain text in the form of those rows, or set chat_template to match.

@@ -18,7 +18,10 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from core.data.conversation import Message
 from core.data.rows import Unusable
+from core.data.shapes import SLOT
 from core.problems import Problem, UserError
+
+END = "\0"
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class BuiltIn:
 
     def jinja(self, vocabulary: Collection[str], bos: str, eos: str) -> str:
         def literal(words: str) -> str:
-            return json.dumps(words.replace("END", self.end if self.end in vocabulary else eos), ensure_ascii=False)
+            return json.dumps(words.replace(END, self.end if self.end in vocabulary else eos), ensure_ascii=False)
 
         turns = {"system": self.system, "user": self.user, "assistant": self.assistant}
         body = "".join(
@@ -51,13 +54,23 @@ def _uniform(before: str, after: str, end: str, assistant: str = "assistant", sy
 
 
 BUILT_IN = {
-    "plain": BuiltIn(("### User\n", "\n"), ("### Assistant\n", "END\n"), ("### System\n", "\n")),
-    "alpaca": BuiltIn(("### Instruction:\n", "\n\n"), ("### Response:\n", "END\n\n"), ("", "\n\n")),
-    "chatml": _uniform("<|im_start|>{}\n", "END\n", "<|im_end|>"),
-    "llama3": _uniform("<|start_header_id|>{}<|end_header_id|>\n\n", "END", "<|eot_id|>"),
-    "mistral": BuiltIn(("[INST] ", "[/INST]"), (" ", "END"), None),
-    "gemma": _uniform("<start_of_turn>{}\n", "END\n", "<end_of_turn>", assistant="model", system=False),
+    "plain": BuiltIn(("### User\n", "\n"), ("### Assistant\n", END + "\n"), ("### System\n", "\n")),
+    "alpaca": BuiltIn(("### Instruction:\n", "\n\n"), ("### Response:\n", END + "\n\n"), ("", "\n\n")),
+    "chatml": _uniform("<|im_start|>{}\n", END + "\n", "<|im_end|>"),
+    "llama3": _uniform("<|start_header_id|>{}<|end_header_id|>\n\n", END, "<|eot_id|>"),
+    "mistral": BuiltIn(("[INST] ", "[/INST]"), (" ", END), None),
+    "gemma": _uniform("<start_of_turn>{}\n", END + "\n", "<end_of_turn>", assistant="model", system=False),
 }
+
+
+def from_row_template(template: str | None, marker: str | None) -> BuiltIn | None:
+    """The chat template that asks as such rows did, if their prompt has one slot for a question to go in."""
+    if not template or not marker:
+        return None
+    at = SLOT.sub(lambda slot: "\0" * len(slot[0]), template).index(marker) + len(marker)
+    around = SLOT.split(template[:at])[::2]
+    space = " " * template[at:].startswith(" ")
+    return BuiltIn((around[0], around[1]), (space, END), None) if len(around) == 2 else None
 
 
 class _GenerationTag(jinja2.ext.Extension):

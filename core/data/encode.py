@@ -16,8 +16,8 @@ import xxhash
 
 from core.config.options import Options
 from core.data.answers import AnswerFinder, shared_start
-from core.data.chat_template import BUILT_IN, ChatTemplate
-from core.data.examples import IGNORE, Conversation, Example, Passage, Tokens
+from core.data.chat_template import BUILT_IN, ChatTemplate, from_row_template
+from core.data.examples import IGNORE, Conversation, Example, Passage, Tokens, with_names
 from core.data.fit import ANSWER, QUESTION, Fitter
 from core.data.loss_scale import LossScale, Span, runs_of
 from core.data.rows import Unusable
@@ -83,6 +83,10 @@ class Encoder:
         self._answers = AnswerFinder(self._template, tokenizer.get_added_vocab(), self._eos)
         self.end_token = self._answers.end_token
         self._fitter = Fitter(self._template, options.tools_prompt)
+        self.default_system, self.trains_prompts = (
+            with_names(options.default_system or "", options),
+            options.train_on_prompt,
+        )
         self.has_system_role = self._fitter.keeps_system
 
     @property
@@ -140,7 +144,7 @@ class Encoder:
         return self.tokenizer.encode(self.prompt_text(conversation), add_special_tokens=False)
 
     def prompt_text(self, conversation: Conversation) -> str:
-        messages, system = conversation.messages, self._options.default_system
+        messages, system = conversation.messages, self.default_system
         if system and messages[0]["role"] != "system":
             messages = [{"role": "system", "content": system}, *messages]
         fitted = self._fitter.fit(Conversation(messages, conversation.tools), set())
@@ -161,8 +165,9 @@ class Encoder:
 
     def _choose_template(self) -> Any:
         tokenizer, chosen = self.tokenizer, "plain" if self._lacks_template else self._options.chat_template
-        if chosen in BUILT_IN:
-            return BUILT_IN[chosen].jinja(tokenizer.get_added_vocab(), self._bos if self._start else "", self._eos)
+        rows = from_row_template(self._options.data_formatter_template, self._options.response_template)
+        if built := (not self._options.chat_template and rows) or BUILT_IN.get(chosen or ""):
+            return built.jinja(tokenizer.get_added_vocab(), self._bos if self._start else "", self._eos)
         if chosen and "{" not in chosen:
             raise UserError(Problem("template_unknown", "chat_template", name=chosen, known=", ".join(BUILT_IN)))
         return chosen or tokenizer.chat_template

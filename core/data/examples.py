@@ -47,7 +47,6 @@ class Normaliser:
     def __init__(self, shape: Shape, tags: Mapping[str, str], options: Options, answers_optional: bool) -> None:
         self._answers_optional = answers_optional
         self._shape, self._options, self._messages = shape, options, MessageReader(tags)
-        self._names = {"name": options.model_name, "author": options.model_author}
         makers: dict[str, Callable[[dict[str, Any]], Example]] = {
             "tokens": self._tokens,
             "text": self._text,
@@ -136,7 +135,10 @@ class Normaliser:
         at = SLOT.sub(lambda slot: "\0" * len(slot[0]), template).index(marker) + len(marker) if marker else 0
         filled = {slot: self._named(as_text_or_json(value)) for slot, value in cells.items()}
         if (slots := SLOT.findall(template[at:])) and not any(filled[slot].strip() for slot in slots):
-            raise Unusable("no_answer")
+            if not (self._answers_optional and marker):
+                raise Unusable("no_answer")
+            filled |= dict.fromkeys(slots, "?")
+            self.remarks.add("no_reference")
         return _passage(*(SLOT.sub(lambda slot: filled[slot[1]], part) for part in (template[:at], template[at:])))
 
     def _tokens(self, cells: dict[str, Any]) -> Tokens:
@@ -155,10 +157,15 @@ class Normaliser:
     def _named(self, words: str) -> str:
         if "{{" not in words:
             return words
-        words = _PLACEHOLDER.sub(lambda found: self._names[found[1].lower()] or found[0], words)
+        words = with_names(words, self._options)
         if _PLACEHOLDER.search(words):
             self.remarks.add("placeholders")
         return words
+
+
+def with_names(words: str, options: Options) -> str:
+    names = {"name": options.model_name, "author": options.model_author}
+    return _PLACEHOLDER.sub(lambda found: names[found[1].lower()] or found[0], words)
 
 
 def _continued(turns: list[Message], answer: list[Message]) -> list[Message]:

@@ -2,8 +2,9 @@
 
 import random
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from core.data.formats.hub import hub_rows
 from core.data.read import format_of, read_rows
 from core.data.rows import Reading, Row, Unusable, column_key
 from core.data.sets import DataSet
-from core.data.shapes import VERDICTS, Shape, columns_of, detect_shape, expected_columns, values_of
+from core.data.shapes import SLOT, VERDICTS, Shape, columns_of, detect_shape, expected_columns, values_of
 from core.problems import Problem, UserError
 
 HEAD_ROWS = 200
@@ -145,16 +146,28 @@ class Source:
         return self.layouts[name]
 
     def _shape(self, head: list[Row], name: str) -> Shape:
-        """Where answers are optional, a file of prompts is read as if it had an empty column for them."""
-        detect = partial(detect_shape, mapping=self._mapping, template=self._options.data_formatter_template, file=name)
-        if not self.dataset.answers_optional or self._options.data_formatter_template:
-            return detect(head)
+        """An evaluation's file may name its columns otherwise than the run's, or have none for the answers."""
+        template, mapping = self._options.data_formatter_template, self._mapping
         try:
-            return detect(head)
+            return detect_shape(head, mapping, template, name)
         except UserError as error:
-            first = next(row for row in head if not row.fault)
-            cells = {self._mapping.get("response") or "response": "", **first.cells}
-            try:
-                return detect([Row(first.number, cells), *head])
-            except UserError:
-                raise error from None
+            if not self.dataset.answers_optional:
+                raise
+            marker = self._options.response_template or ""
+            wanted = (
+                SLOT.findall(template.rpartition(marker)[2])
+                if template and marker
+                else [mapping.get("response") or "response"]
+            )
+            looser = [] if self.dataset.columns else [{k: v for k, v in mapping.items() if k != "response"}, {}]
+            unmapped = [(_with_blank(head, ["response"]), {})] if looser else []
+            for rows, roles in [*((head, roles) for roles in looser), (_with_blank(head, wanted), mapping), *unmapped]:
+                with suppress(UserError):
+                    if (shape := detect_shape(rows, roles, template, name)).kind != "text":
+                        return shape
+            raise error
+
+
+def _with_blank(head: list[Row], columns: list[str]) -> list[Row]:
+    first = next(row for row in head if not row.fault)
+    return [Row(first.number, dict.fromkeys(columns, "") | first.cells), *head]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from core.data.encode import Encoded, Encoder
 from core.data.prepare import Examples
 
-_LEAST_ROOM, _ROOM_WITHOUT_REFERENCE, _MOST_ROOM = 32, 256, 1024
+_LEAST_ROOM, _ROOM_WITHOUT_REFERENCE, _MOST_ROOM, _ROOM_TO_THINK = 32, 256, 1024, 1024
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ def cases_of(examples: Examples, chosen: Iterable[int], encoder: Encoder) -> lis
         start, end = asked if asked > 1 else spans[-1][0], spans[-1][1]
         prompt = ids[:start] if 1 < start < end else []
         answer = ids[start : end - (ids[end - 1] in (encoder.end_token_id, encoder.tokenizer.eos_token_id))]
+        if encoder.trains_prompts and prompt:  # A prompt's loss would drown the answer's.
+            sequences = [Encoded(ids, [(max(left, start), right, 1.0) for left, right, _ in spans if right > start])]
         known = example not in unanswered
         words = encoder.question_in(encoder.decode(prompt)) if prompt else encoder.decode(ids)
         reference = encoder.decode(answer).strip() if known and prompt else None
@@ -44,7 +46,8 @@ def cases_of(examples: Examples, chosen: Iterable[int], encoder: Encoder) -> lis
     return cases
 
 
-def room_for(cases: list[Case]) -> int:
+def room_for(cases: list[Case], encoder: Encoder) -> int:
     """Tokens enough for a right answer, and few enough that a model which never stops does not take for ever."""
     unknown = _ROOM_WITHOUT_REFERENCE * any(case.prompt_ids and case.reference is None for case in cases)
-    return min(max(_LEAST_ROOM, unknown, *(3 * case.reference_tokens // 2 for case in cases)), _MOST_ROOM)
+    thinking = _ROOM_TO_THINK * ("</think>" in encoder.tokenizer.get_chat_template())
+    return min(max(_LEAST_ROOM, unknown, *(3 * case.reference_tokens // 2 for case in cases)), _MOST_ROOM) + thinking

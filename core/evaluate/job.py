@@ -27,6 +27,7 @@ from core.runs import log
 from core.runs.jobs import subject_of
 
 _FORGOTTEN = 0.15  # of the base's loss on general text
+_FLOOR = 0.05  # A measure on which both models stay below this says little of either.
 _CAVEATS = ("exact_match", "json_valid", "rouge_l", "loss", "ended")
 
 
@@ -34,10 +35,13 @@ def run(job: Job) -> None:
     logging.disable_progress_bar()
     began, subject = time.monotonic(), subject_of(job.run)
     options, models = validated(EvaluateOptions, read_config(job.run.config)), Models(subject)
+    if not (options.temperature or options.do_sample is True):
+        unused = sorted(options.model_fields_set & {"top_p", "top_k"})
+        job.warn(*(Problem("no_effect", key, key=key, other="temperature", value=0) for key in unused))
     job.phase("tokenizing")
     encoder = models.encoder()
     cases, other_answers = find_rows(job, subject, options, encoder)
-    room = room_for(cases) if options.max_new_tokens == AUTO else options.max_new_tokens
+    room = room_for(cases, encoder) if options.max_new_tokens == AUTO else options.max_new_tokens
     options = options.model_copy(update={"max_new_tokens": room, "seed": options.seed or 0})
     job.run.resolved.write_text(dump_config(options.model_dump(mode="json")), encoding="utf-8")
 
@@ -84,7 +88,9 @@ def _compare(
     leading = [name for name in LEADING[kind] if name in measured[judged]]
     by_name = {name: {model: measured[model][name] for model in sittings} for name in (*leading, *measured[judged])}
     scores = {name: score(name, models) for name, models in by_name.items()}
-    deciding = next((name for name in leading if any(one.value for one in by_name[name].values())), None)
+    deciding = next(
+        (name for name in leading if name == "loss" or any(one.value > _FLOOR for one in by_name[name].values())), None
+    )
     general = {model: of_likelihood(sitting.general)["loss"] for model, sitting in sittings.items()}
     summary: dict[str, Any] = {
         "rows": len(cases),
@@ -115,7 +121,7 @@ def _rows(cases: list[Case], sittings: dict[str, Sitting]) -> list[dict[str, Any
     for model, sitting in sittings.items():
         likelihoods = iter(sitting.likelihood)
         for row, case, answer, ended in zip(rows, cases, sitting.answers, sitting.ended, strict=True):
-            loss = float(np.divide(*next(likelihoods)[::2])) if case.sequences else None
+            loss = float(np.divide(*next(likelihoods)[::3])) if case.sequences else None
             row |= {f"{model}_answer": answer, f"{model}_ended": ended, f"{model}_loss": loss}
     return [row | {"change": None} for row in rows] if len(sittings) == 2 else rows
 

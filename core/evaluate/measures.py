@@ -13,7 +13,7 @@ from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu.metrics.bleu import BLEU
 
 Kind = Literal["json", "labels", "short", "long", "text"]
-# What a reader should see first. The verdict rests on the first of these that either model scores on.
+# What a reader should see first. The verdict rests on the first of these that either model gets anywhere on.
 LEADING: dict[Kind, tuple[str, ...]] = {
     "json": ("exact_match", "loss", "json_valid"),
     "labels": ("accuracy", "macro_f1", "exact_match", "loss"),
@@ -25,7 +25,9 @@ LOWER_IS_BETTER = ("loss", "perplexity")
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = regex.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
-_SHORT_WORDS, _CONFUSIONS = 8, 10
+_AROUND_LABEL = regex.compile(r"^[\s\p{Quotation_Mark}`]+|[\s\p{Quotation_Mark}`.。]+$")
+_THOUGHT = regex.compile(r".*</think>|\s*<think>.*", regex.DOTALL)
+_SHORT_WORDS, _LABEL_WORDS, _CONFUSIONS = 8, 20, 10
 _NOT_JSON = object()
 
 
@@ -45,24 +47,30 @@ def kind_of(references: Sequence[str], others: Sequence[str] = ()) -> Kind:
     """`others` are further answers of the same data. A few rows alone cannot show that labels repeat."""
     if not references:
         return "text"
+    references = [*map(_final, references)]
     if np.mean([isinstance(_parsed(reference), dict | list) for reference in references]) >= 0.9:
         return "json"
-    if np.mean([len(_WORD.findall(reference)) <= _SHORT_WORDS for reference in references]) < 0.9:
-        return "long"
-    known = [*references, *others]
-    return "labels" if 1 < len(set(map(_label, known))) <= len(known) / 2 else "short"
+    counts, words = (
+        Counter(_label(_final(one)) for one in (*references, *others)),
+        [len(_WORD.findall(one)) for one in references],
+    )
+    repeating = np.mean([counts[_label(reference)] > 1 for reference in references]) >= 0.8
+    if repeating and len(counts) > 1 and max(words) <= _LABEL_WORDS:
+        return "labels"
+    return "short" if np.mean(np.less_equal(words, _SHORT_WORDS)) >= 0.9 else "long"
 
 
 def of_likelihood(rows: np.ndarray) -> dict[str, Measure]:
-    """Each row is its summed loss, its count of top choices, and its count of tokens."""
+    """Each row is its summed loss, its count of top choices, its count of tokens, and the count to divide loss by."""
     return {
-        "loss": Measure(rows[:, [0, 2]], _ratio),
-        "perplexity": Measure(rows[:, [0, 2]], lambda sums: float(np.exp(min(_ratio(sums), 700)))),
+        "loss": Measure(rows[:, [0, 3]], _ratio),
+        "perplexity": Measure(rows[:, [0, 3]], lambda sums: float(np.exp(min(_ratio(sums), 700)))),
         "token_accuracy": Measure(rows[:, [1, 2]], _ratio),
     }
 
 
 def of_answers(answers: Sequence[str], references: Sequence[str], kind: Kind) -> dict[str, Measure]:
+    answers, references = [*map(_final, answers)], [*map(_final, references)]
     pairs = list(zip(answers, references, strict=True))
     same = _same_json if kind == "json" else str.__eq__
     measures = {"exact_match": mean([same(*pair) for pair in pairs])}
@@ -83,7 +91,8 @@ def mean(values: Sequence[float]) -> Measure:
 
 
 def confusions(answers: Sequence[str], references: Sequence[str]) -> list[dict[str, Any]]:
-    wrong = Counter(pair for pair in zip(references, answers, strict=True) if _label(pair[0]) != _label(pair[1]))
+    pairs = zip(map(_final, references), map(_final, answers), strict=True)
+    wrong = Counter(pair for pair in pairs if _label(pair[0]) != _label(pair[1]))
     return [{"reference": pair[0], "answer": pair[1], "count": count} for pair, count in wrong.most_common(_CONFUSIONS)]
 
 
@@ -95,11 +104,17 @@ class _Words:
 
 
 def _ratio(sums: np.ndarray) -> float:
-    return float(sums[0] / sums[1])
+    return float(sums[0] / max(sums[1], 1))
+
+
+def _final(text: str) -> str:
+    """A thought is not part of the answer. One that never ends leaves none."""
+    thought = _THOUGHT.match(text)
+    return text[thought.end() :].strip() if thought else text
 
 
 def _label(text: str) -> str:
-    return text.strip().strip("\"'`").removesuffix(".").casefold()
+    return _AROUND_LABEL.sub("", text).casefold()
 
 
 def _parsed(text: str) -> Any:
@@ -107,7 +122,7 @@ def _parsed(text: str) -> Any:
         raise ValueError(constant)
 
     try:
-        return json.loads(text, parse_constant=refuse)
+        return json.loads(text.removeprefix("<tool_call>").removesuffix("</tool_call>"), parse_constant=refuse)
     except (ValueError, RecursionError):
         return _NOT_JSON
 

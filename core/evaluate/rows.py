@@ -26,7 +26,7 @@ def find_rows(job: Job, subject: Subject, options: EvaluateOptions, encoder: Enc
     """Returns the cases, and some further answers of the same data."""
     limit = context_limit(load_config(fetch_description(subject.options)))
     if options.eval_dataset:
-        return _given(job, subject, options, encoder, limit), []
+        return _given(job, subject, options, encoder, limit)
     assert subject.run
     for key in ("columns", "default_system"):
         if getattr(options, key):
@@ -36,15 +36,18 @@ def find_rows(job: Job, subject: Subject, options: EvaluateOptions, encoder: Enc
         raise UserError(Problem("held_out_changed", "eval_dataset"))
     random = np.random.RandomState(subject.options.dataset_seed)
     chosen = np.sort(random.permutation(data.validation)[: options.max_samples])
-    others = cases_of(data.examples, random.permutation(np.unique(data.train))[:_OTHER_ANSWERS], encoder)
     _warn_of_overlap(job, data.examples.column("prompt")[chosen], data.examples.column("prompt")[data.train])
-    return cases_of(data.examples, chosen, encoder), [case.reference for case in others if case.reference]
+    return cases_of(data.examples, chosen, encoder), _some_answers(data.examples, data.train, encoder)
 
 
-def _given(job: Job, subject: Subject, asked: EvaluateOptions, encoder: Encoder, limit: int | None) -> list[Case]:
+def _given(
+    job: Job, subject: Subject, asked: EvaluateOptions, encoder: Encoder, limit: int | None
+) -> tuple[list[Case], list[str]]:
     options, progress = data_options(subject, asked), partial(job.phase, "tokenizing")
     cutoff = cutoff_for(options, limit)
-    sets = [encode_set(Source(one, options), encoder, options, cutoff, progress) for one in evaluation_sets(options)]
+    sets = [
+        encode_set(Source(one, options), encoder, options, cutoff, progress) for one in evaluation_sets(subject, asked)
+    ]
     examples, dropped = Examples(sets), [row for encoded in sets for row in encoded.dropped]
     job.warn(
         *(Problem(one["code"], one["field"], **one["values"]) for encoded in sets for one in encoded.about["warnings"])
@@ -56,11 +59,18 @@ def _given(job: Job, subject: Subject, asked: EvaluateOptions, encoder: Encoder,
         raise UserError(Problem("nothing_to_evaluate", "eval_dataset"))
     if cut := sum(len(encoded.having("answers_cut")) for encoded in sets):
         job.warn(Problem("references_cut", count=cut, cutoff=cutoff))
+    others = []
     if subject.run and (known := cached_examples(subject.run)):
         trained = np.arange(known.starts[len(subject.options.dataset)])
         trained = np.setdiff1d(trained, np.load(subject.run.held_out))
         _warn_of_overlap(job, examples.column("prompt"), known.column("prompt")[trained])
-    return cases_of(examples, range(examples.starts[-1]), encoder)
+        others = _some_answers(known, trained, encoder)
+    return cases_of(examples, range(examples.starts[-1]), encoder), others
+
+
+def _some_answers(examples: Examples, trained: np.ndarray, encoder: Encoder) -> list[str]:
+    some = np.random.RandomState(0).permutation(np.unique(trained))[:_OTHER_ANSWERS]
+    return [case.reference for case in cases_of(examples, some, encoder) if case.reference]
 
 
 def _warn_of_overlap(job: Job, prompts: np.ndarray, trained: np.ndarray) -> None:

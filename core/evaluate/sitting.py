@@ -1,5 +1,6 @@
 """One model's turn at an evaluation: its losses and its answers."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,16 +51,18 @@ def sit(
 ) -> Sitting:
     """`written_by` encoded the cases. `progress` is given the share that is done."""
     model, encoder = speaker.model, speaker.encoder
+    limit = context_limit(model.config) or sys.maxsize
     retell = _Retelling(written_by, encoder)
-    sequences = [[retell.sequence(one) for one in case.sequences] for case in cases if case.sequences]
+    sequences = [[retell.sequence(one).cut(limit) for one in case.sequences] for case in cases if case.sequences]
     likelihood = _likelihood(model, sequences, lambda share: progress(share / 3))
+    # A base spells added tokens out. Its loss is for the same text, so it is divided by the same count.
+    likelihood[:, 3] = [sum(sum(map(bool, one.weights)) for one in case.sequences) for case in cases if case.sequences]
     paragraphs = _GENERAL_TEXT.read_text(encoding="utf-8").strip().split("\n\n")
-    limit = context_limit(model.config) or _BATCH_TOKENS
     general = [
         [one.cut(min(limit, len(one.input_ids) - 1)) for one in encoder.encode(Passage("", words))]
         for words in paragraphs
     ]
-    asked = {at: retell.ids(case.prompt_ids) for at, case in enumerate(cases) if case.prompt_ids}
+    asked = {at: retell.ids(case.prompt_ids)[1 - limit :] for at, case in enumerate(cases) if case.prompt_ids}
     batch = options.per_device_eval_batch_size
     said = answer_all(model, [*asked.values()], options, batch, lambda done: progress((1 + 2 * done / len(asked)) / 3))
     answers = dict(zip(asked, said, strict=True))
@@ -94,9 +97,11 @@ class _Retelling:
 
 @torch.no_grad()
 def _likelihood(model: torch.nn.Module, rows: list[list[Encoded]], progress: Callable[[float], None]) -> np.ndarray:
-    """For each row, its summed loss, its count of top choices, and its count of tokens."""
+    """The rows that `of_likelihood` takes."""
     totals, device = np.zeros((len(rows), 3)), next(model.parameters()).device
-    waiting = sorted(((row, one) for row, ones in enumerate(rows) for one in ones), key=lambda pair: len(pair[1][0]))
+    waiting = sorted(
+        ((row, one) for row, ones in enumerate(rows) for one in ones if one.spans), key=lambda pair: len(pair[1][0])
+    )
     count = len(waiting)
     while waiting:
         width = len(waiting[-1][1].input_ids)
@@ -111,4 +116,4 @@ def _likelihood(model: torch.nn.Module, rows: list[list[Encoded]], progress: Cal
                 loss = torch.nn.functional.cross_entropy(part.float(), wanted, reduction="sum")
                 totals[row] += loss.item(), (part.argmax(1) == wanted).sum().item(), (wanted != IGNORE).sum().item()
         progress(1 - len(waiting) / count)
-    return totals
+    return totals[:, [0, 1, 2, 2]]

@@ -25,7 +25,9 @@ def score(name: str, models: dict[str, Measure]) -> dict[str, Any]:
     base, tuned = models["base"], models["tuned"]
     difference = _estimate(tuned.value - base.value, np.subtract(draws["tuned"], draws["base"]))
     differing = int((~np.isclose(base.counts, tuned.counts, rtol=1e-4, atol=1e-6)).any(1).sum())
-    if differing < _FEWEST_DIFFERING or difference["low"] <= 0 <= difference["high"]:
+    if not differing:
+        outcome = "same"
+    elif differing < _FEWEST_DIFFERING or difference["low"] <= 0 <= difference["high"]:
         outcome = "unclear"
     else:
         outcome = "better" if (difference["value"] < 0) == (name in LOWER_IS_BETTER) else "worse"

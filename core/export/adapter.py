@@ -9,8 +9,9 @@ import torch
 from peft import PeftModel
 from safetensors.torch import load_file, save_file
 
-from core.export.merged import check_prompts, keep_system_prompt, reloading
+from core.export.merged import reloading
 from core.export.order import Order
+from core.export.template import check_prompts, complete_template
 from core.files import write_json
 from core.model.added_tokens import make_room
 from core.model.source import ModelSource
@@ -31,7 +32,7 @@ def export(order: Order) -> None:
     staging.mkdir(parents=True)
     for name in (_WEIGHTS, _CONFIG):
         shutil.copyfile(order.subject.weights_folder() / name, staging / name)
-    keep_system_prompt(speaker.encoder, order.subject.options.default_system)
+    complete_template(order, speaker.encoder)
     speaker.encoder.tokenizer.save_pretrained(staging)
     speaker.model.generation_config.save_pretrained(staging)
     size = len(_tables(speaker.model)["input_embeddings"])

@@ -16,6 +16,7 @@ from core.runs.folder import State
 from core.runs.jobs import jobs_of
 
 _SHOWN_GROUPS = ("main", "data", "prompting", "lora", "optimizer")
+_CAVEATS = ("seen_in_training", "measure_worse", "forgetting")
 _LIBRARIES = {"merged": "transformers", "adapter": "peft", "gguf": "gguf"}
 
 
@@ -53,12 +54,16 @@ def write_card(order: Order) -> None:
 
 
 def _scores(order: Order) -> list[str]:
-    """Of the newest evaluation of these very weights."""
+    """Of these very weights: from the largest evaluation, on unseen rows if there was one."""
     assert order.subject.run
     records = (job.record() for job in jobs_of("evaluate", order.subject.run))
-    record = next((r for r in records if r["state"] == State.FINISHED and r["checkpoint"] == order.subject.step), None)
-    if record is None:
+    theirs = [r for r in records if r["state"] == State.FINISHED and r["checkpoint"] == order.subject.step]
+    if not (scored := [r for r in theirs if r["summary"]["verdict"]["measure"]]):
         return [text("card.unscored")]
+    record = min(
+        scored, key=lambda r: ("seen_in_training" in (one["code"] for one in r["warnings"]), -r["summary"]["rows"])
+    )
+    caveats = [warning["cause"] for warning in record["warnings"] if warning["code"] in _CAVEATS]
     summary: dict[str, Any] = record["summary"]
     data = ", ".join(_code(_unplaced(entry)) for entry in record["dataset"] or []) or text("card.held_out")
     lines: list[tuple[str, ...]] = [("", text("evaluate.models.base"), text("evaluate.models.tuned")), ("---",) * 3]
@@ -66,7 +71,11 @@ def _scores(order: Order) -> list[str]:
         values = (shown(name, score[model]["value"]) for model in ("base", "tuned"))
         lines.append((text(f"evaluate.measures.{name}"), *values))
     table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    return [text("card.scored", rows=summary["rows"], data=data), " ".join(verdict_in_words(summary)), table]
+    return [
+        text("card.scored", rows=summary["rows"], data=data),
+        " ".join([*verdict_in_words(summary), *caveats]),
+        table,
+    ]
 
 
 def _unplaced(entry: str) -> str:

@@ -12,7 +12,8 @@ from core.diagnosis import first_line
 from core.problems import Failure, Problem, UserError
 
 FIELD = "export_hub_model_id"
-_STALE = ["model*.safetensors*", "adapter_*", "new_embeddings.safetensors"]  # They would be loaded instead of ours.
+# Files of an earlier push in the same format, which would be loaded instead of the new ones.
+_STALE = {"merged": ["model*.safetensors*"], "adapter": ["new_embeddings.safetensors"], "gguf": None}
 
 
 def prepare(options: ExportOptions) -> str:
@@ -32,7 +33,7 @@ def push(repository: str, options: ExportOptions) -> str:
             repo_id=repository,
             folder_path=options.export_dir,
             commit_message="Export from Tuneboard",
-            delete_patterns=_STALE,
+            delete_patterns=_STALE[options.format],
         )
     return f"{HfApi().endpoint}/{repository}"
 

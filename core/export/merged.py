@@ -1,7 +1,6 @@
 """The merged format: one model that transformers loads by itself. GGUF starts from the same model."""
 
 import gc
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,12 +10,9 @@ from peft import PeftModel
 
 from core.config.declaration import AUTO
 from core.config.job_options import ExportOptions
-from core.data.encode import Encoder
-from core.data.examples import Conversation
-from core.data.fit import QUESTION
 from core.export.order import Order
+from core.export.template import check_prompts, complete_template
 from core.export.verify import compare
-from core.model.description import load_tokenizer
 from core.model.loading import load_model
 from core.model.source import ModelSource
 from core.model.trained import Models, Speaker
@@ -59,35 +55,13 @@ def merge(order: Order, dtype: str) -> Speaker:
         order.phase("merging")
         speaker.model = speaker.model.merge_and_unload(safe_merge=True)
     _set_sampling(speaker, order.options)
-    keep_system_prompt(speaker.encoder, options.default_system)
+    complete_template(order, speaker.encoder)
     return speaker
 
 
 def save(speaker: Speaker, folder: Path, options: ExportOptions) -> None:
     speaker.model.save_pretrained(folder, max_shard_size=int(options.export_size * 1e9))
     speaker.encoder.tokenizer.save_pretrained(folder)
-
-
-def keep_system_prompt(encoder: Encoder, system: str | None) -> None:
-    """Other programs know only the chat template, so the system prompt of the training goes into that."""
-    if not system:
-        return
-    said = json.dumps(system, ensure_ascii=False)
-    if encoder.has_system_role:
-        first = f"[{{'role': 'system', 'content': {said}}}] + messages"
-    else:
-        first = f"[{{'role': 'user', 'content': {said} + '\\n\\n' + messages[0]['content']}}] + messages[1:]"
-    opening = f"{{% if messages[0]['role'] != 'system' %}}{{% set messages = {first} %}}{{% endif %}}"
-    template = encoder.tokenizer.get_chat_template()
-    encoder.tokenizer.chat_template = opening + "{{ '' }}" * template[:1].isspace() + template
-
-
-def check_prompts(order: Order, source: ModelSource) -> None:
-    """Stock transformers must make of a question the tokens that training made."""
-    trained = ModelSource.saved_in(order.subject.weights_folder(), order.subject.options)
-    expected = Encoder(load_tokenizer(trained), order.subject.options).prompt(Conversation([QUESTION]))
-    if load_tokenizer(source).apply_chat_template([QUESTION], add_generation_prompt=True)["input_ids"] != expected:
-        raise Failure(Problem("export_prompt_differs"))
 
 
 @contextmanager

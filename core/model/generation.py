@@ -11,6 +11,7 @@ from core.diagnosis import is_out_of_memory
 from core.model.description import context_limit
 
 LONGEST_ANSWER = 1024
+_UNSET = ("max_length", "min_length", "min_new_tokens", "min_p", "typical_p", "no_repeat_ngram_size", "bad_words_ids")
 
 
 class Answer(NamedTuple):
@@ -21,20 +22,23 @@ class Answer(NamedTuple):
 
 
 def settings_for(model: Any, sampling: Sampling, prompt_tokens: int) -> dict[str, Any]:
-    """Every setting is given, so that none comes unseen from the model's own generation config."""
+    """Settings are stated, so that none comes unseen from the model's own generation config."""
     samples = sampling.temperature > 0 if sampling.do_sample == AUTO else sampling.do_sample
     wanted = LONGEST_ANSWER if sampling.max_new_tokens == AUTO else sampling.max_new_tokens
     limit = context_limit(model.config)
     draws = {"temperature": max(sampling.temperature or 1.0, 1e-3), "top_p": sampling.top_p, "top_k": sampling.top_k}
-    return (draws if samples else dict.fromkeys(draws)) | {
-        "do_sample": samples,
-        "num_beams": getattr(sampling, "num_beams", 1),
-        "repetition_penalty": sampling.repetition_penalty,
-        "max_new_tokens": max(min(wanted, limit - prompt_tokens) if limit else wanted, 1),
-        "max_length": None,
-        "use_cache": True,
-        "pad_token_id": end_tokens(model)[0],
-    }
+    return (
+        dict.fromkeys((*draws, *_UNSET))
+        | (draws if samples else {})
+        | {
+            "do_sample": samples,
+            "num_beams": getattr(sampling, "num_beams", 1),
+            "repetition_penalty": sampling.repetition_penalty,
+            "max_new_tokens": max(min(wanted, limit - prompt_tokens) if limit else wanted, 1),
+            "use_cache": True,
+            "pad_token_id": end_tokens(model)[0],
+        }
+    )
 
 
 def end_tokens(model: Any) -> list[int]:

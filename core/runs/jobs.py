@@ -18,7 +18,7 @@ from core.config.yaml_text import read_config
 from core.data.preview import preview
 from core.data.sets import DataSet, find_sets
 from core.problems import Problem, UserError
-from core.runs.folder import Record, RunFolder
+from core.runs.folder import Record, RunFolder, State
 from core.runs.start import create_job, is_free, new_record
 from core.runs.subject import Subject
 from core.runs.workspace import Workspace
@@ -28,7 +28,7 @@ NATIVE_GGUF_TYPES = ("f16", "q8_0")
 
 def start_evaluation(workspace: Workspace, subject: Subject, options: EvaluateOptions, access: Access) -> RunFolder:
     if options.eval_dataset:
-        sets = evaluation_sets(data_options(subject, options), access)
+        sets = evaluation_sets(subject, options, access)
         options = options.model_copy(update={"eval_dataset": [dataset.entry for dataset in sets]})
         for dataset in sets:
             if error := preview(dataset, data_options(subject, options), rows=1).error:
@@ -44,17 +44,20 @@ def start_evaluation(workspace: Workspace, subject: Subject, options: EvaluateOp
 def data_options(subject: Subject, options: EvaluateOptions) -> Options:
     """The run's way of reading and prompting, turned on an evaluation's data."""
     changes = {"dataset": options.eval_dataset, "eval_dataset": None, "max_samples": options.max_samples}
-    given = {key: value for key in ("columns", "default_system") if (value := getattr(options, key))}
+    given = {"default_system": options.default_system or subject.options.default_system}
     return subject.options.model_copy(update=changes | given | {"streaming": False, "long_examples": "truncate"})
 
 
-def evaluation_sets(options: Options, access: Access | None = None) -> list[DataSet]:
-    sets = find_sets(options.model_copy(update={"eval_dataset": options.dataset}), "eval_dataset", access)
-    return [replace(dataset, answers_optional=True) for dataset in sets]
+def evaluation_sets(subject: Subject, options: EvaluateOptions, access: Access | None = None) -> list[DataSet]:
+    sets = find_sets(subject.options.model_copy(update={"eval_dataset": options.eval_dataset}), "eval_dataset", access)
+    return [replace(one, answers_optional=True, columns=options.columns or one.columns) for one in sets]
 
 
 def start_export(subject: Subject, options: ExportOptions, access: Access) -> RunFolder:
     target = access.target(options.export_dir, "export_dir")
+    for job in jobs_of("export", subject.run) if subject.run else []:
+        if job.record()["state"] == State.INTERRUPTED:  # Its launcher did not live to clear up.
+            shutil.rmtree(job.stored()["staging"], ignore_errors=True)
     if not is_free(target, "export_dir"):
         raise UserError(Problem("folder_in_use", "export_dir", path=target))
     _check_export(subject, options)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from core.config.access import Access
 from core.config.options import Options
+from core.data.chat_template import from_row_template
 from core.model.source import read_model_config
 from core.problems import Problem, UserError
 from core.runs.checkpoints import checkpoint_at, whole_checkpoints
@@ -54,6 +55,12 @@ class Subject:
     def began(self) -> datetime | None:
         """The date that the run's chat template printed."""
         return datetime.fromisoformat(self.run.stored()["created_at"]) if self.run else None
+
+    def prompt_warnings(self) -> list[Problem]:
+        """For whoever is about to write prompts through the chat template."""
+        template, marker = self.options.data_formatter_template, self.options.response_template
+        unlike = (template or marker) and not self.options.chat_template and not from_row_template(template, marker)
+        return [Problem("trained_without_chat")] if unlike else []
 
     def weights_folder(self) -> Path:
         assert self.run

@@ -52,11 +52,13 @@ class Completion(BaseModel):
     frequency_penalty: Annotated[float, Field(ge=0, le=0)] | None = None
     presence_penalty: Annotated[float, Field(ge=0, le=0)] | None = None
     response_format: dict[Literal["type"], Literal["text"]] | None = None
+    functions: None = None
     tool_choice: Literal["auto", "none"] | None = None
 
     def sampling(self) -> Sampling:
         longest = self.max_tokens if self.max_completion_tokens is None else self.max_completion_tokens
         given = self.model_dump(include={"temperature", "top_p", "top_k", "repetition_penalty"})
+        given |= {"top_p": None, "top_k": 1} if self.top_p == 0 else {}
         return validated(Sampling, given | {"max_new_tokens": longest, "seed": self.seed and self.seed % 2**32})
 
     def stops(self) -> list[str]:
@@ -75,16 +77,19 @@ def create_api(speakers: Mapping[str, Speaker], key: str | None) -> FastAPI:
     for kind in (HTTPException, RequestValidationError, Failure, Exception):
         app.add_exception_handler(kind, lambda request, error: JSONResponse(*_explained(error)))
 
+    @app.get("/v1/models/{name:path}")
+    def model(name: str) -> dict[str, Any]:
+        if name not in speakers:
+            raise HTTPException(404, text("api.no_model", model=name, models=", ".join(speakers)))
+        return {"id": name, "object": "model", "created": began, "owned_by": "tuneboard"}
+
     @app.get("/v1/models")
     def models() -> dict[str, Any]:
-        listed = [{"id": name, "object": "model", "created": began, "owned_by": "tuneboard"} for name in speakers]
-        return {"object": "list", "data": listed}
+        return {"object": "list", "data": [*map(model, speakers)]}
 
     @app.post("/v1/chat/completions")
     async def complete(asked: Completion, request: Request) -> Response:
-        if asked.model not in speakers:
-            raise HTTPException(404, text("api.no_model", model=asked.model, models=", ".join(speakers)))
-        speaker, tools = speakers[asked.model], None if asked.tool_choice == "none" else asked.tools
+        speaker, tools = speakers[model(asked.model)["id"]], None if asked.tool_choice == "none" else asked.tools
         reply = Reply(speaker, prompt_for(speaker, asked.messages, tools), asked.sampling(), asked.stops())
         deltas = _deltas(reply, threads[asked.model], bool(tools))
         head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": asked.model}

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +21,7 @@ from core.problems import Problem, UserError
 from core.runs.subject import Subject
 
 BASE, TUNED = "base", "tuned"
+_SEEDED = threading.Lock()  # All threads draw from one generator, so seeded replies take turns.
 
 
 def load_speakers(subject: Subject, with_base: bool) -> dict[str, Speaker]:
@@ -58,14 +60,16 @@ class Reply(StoppingCriteria):
     def write(self, say: Callable[[str], object]) -> None:
         self._say, self._held, self._begun = say, "", False
         self._decoder = DecodeStream(skip_special_tokens=False)
-        if self.sampling.seed is not None:
-            torch.manual_seed(self.sampling.seed)
         model = self.speaker.model
         ids, settings = (
             torch.tensor([self.prompt], device=model.device),
             settings_for(model, self.sampling, len(self.prompt)),
         )
-        model.generate(input_ids=ids, attention_mask=torch.ones_like(ids), stopping_criteria=[self], **settings)
+        seeded = settings["do_sample"] and self.sampling.seed is not None
+        with _SEEDED if seeded else nullcontext():
+            if seeded:
+                torch.manual_seed(self.sampling.seed)
+            model.generate(input_ids=ids, attention_mask=torch.ones_like(ids), stopping_criteria=[self], **settings)
         if self._held:
             say(self._held)
 

@@ -99,7 +99,7 @@ def evaluate(workspace: Workspace, args: Namespace) -> int:
 def chat(workspace: Workspace, args: Namespace) -> int:
     options = validated(ChatOptions, _asked_for(args))
     subject = _subject(workspace, args.run, options.checkpoint, options.trust_remote_code)
-    for warning in subject.warnings:
+    for warning in (*subject.warnings, *subject.prompt_warnings()):
         print_warning(warning.as_json())
     from core.terminal.chat import converse
 
@@ -111,7 +111,7 @@ def serve(workspace: Workspace, args: Namespace) -> int:
     subject, key = _subject(workspace, args.run, args.checkpoint), args.api_key or os.environ.get("TUNEBOARD_API_KEY")
     if not key and not is_loopback(args.host):
         raise UserError(Problem("serve_needs_key", host=args.host))
-    for warning in subject.warnings:
+    for warning in (*subject.warnings, *subject.prompt_warnings()):
         print_warning(warning.as_json())
     listener, url = listen(args.host, args.port)
     from core.serve import server

@@ -36,7 +36,11 @@ class SupervisedTrainer(SFTTrainer):
     execution: Execution
 
     def __init__(self, **arguments: Any) -> None:
+        config = arguments["model"].config.get_text_config()
+        padding = getattr(config, "pad_token_id", None)
         super().__init__(**arguments)
+        # TRL sets this, often to the end token. Loaded from a checkpoint, that token's embedding would cease to learn.
+        config.pad_token_id = padding
         self.remove_callback(PrinterCallback)
         self.balancing: float = self.router_aux_loss_coef if self.aux_loss_enabled else 0.0
         self.stock_path = StockPath(self.data_collator, self._summed_loss, self.balancing, self.args.device)  # type: ignore[has-type]

@@ -22,6 +22,7 @@ def tune_up(job: Job, trainer: SupervisedTrainer, options: Options, device: Devi
     assert isinstance(options.max_tokens_per_pass, int)
     tokens = next(iter(trainer.train_dataset))["input_ids"][0]
     execution = trainer.execution = Execution(job, trainer.model, trainer.stock_path, options.max_tokens_per_pass)
+    trainer.model.train()  # A new PEFT wrapper says that it is training, around a base that is not.
     execution.checkpoint(plan.checkpointed_layers, **(trainer.args.activation_checkpointing_kwargs or {}))
     with torch.random.fork_rng(devices=[]), trainer.accelerator.autocast():
         path, compiled = _choose_path(job, trainer, options, tokens) if options.fast_path else (None, False)
@@ -85,7 +86,6 @@ def _try_largest_pass(trainer: SupervisedTrainer, options: Options, work: Worklo
                 loss = execution.path.compute(model, part).loss
             loss.backward()
 
-    model.train()
     with torch.random.fork_rng(devices=[]):
         execution.run(examples, attempt)
     model.zero_grad()

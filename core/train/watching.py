@@ -58,7 +58,7 @@ class Answering:
         asked = [case for case in cases if case.prompt_ids]
         self._samples = sorted(asked, key=lambda case: len(case.prompt_ids))[: options.eval_samples]
         self._cases = asked if self._scored else self._samples
-        room = room_for(self._cases)
+        room = room_for(self._cases, encoder)
         self._sampling = Sampling(max_new_tokens=room if self._scored else min(room, _SAMPLE_TOKENS))
 
     def __call__(self, trainer: SupervisedTrainer) -> dict[str, float]:

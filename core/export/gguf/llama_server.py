@@ -24,9 +24,12 @@ def cross_check(order: Order, file: Path, encoder: Encoder) -> None:
     with serving(file, len(order.prompt) + 2 * ANSWER_TOKENS) as ask:
         tokens = ask("tokenize", content=ask("apply-template", messages=messages)["prompt"], add_special=True)["tokens"]
         greedy = {"temperature": 0, "repeat_penalty": 1, "n_predict": ANSWER_TOKENS, "return_tokens": True}
-        reply = ask("completion", prompt=order.prompt, **greedy)
-    ended = reply["stop_type"] == "eos"
-    answer = encoder.decode(reply["tokens"][: -1 if ended else None]) + ("" if ended else "…")
+        try:
+            reply = ask("completion", prompt=order.prompt, **greedy)
+            ended = reply["stop_type"] == "eos"
+            answer = encoder.decode(reply["tokens"][: -1 if ended else None]) + ("" if ended else "…")
+        except httpx2.HTTPStatusError as error:  # It refuses to send an answer that is not valid UTF-8.
+            answer = error.response.text
     checks = {"same_tokens": tokens == expected, "same_answer": answer == order.summary["answer"], "answer": answer}
     order.summary["llama_cpp"] = checks
     if not checks["same_tokens"]:

@@ -14,7 +14,7 @@ from core.problems import UserError
 from core.runs import control, log
 from core.runs.jobs import start_evaluation
 from core.runs.subject import Subject
-from tests.driving import ANYWHERE, command, curve, evaluate_here, process_of, train_here, warning_codes
+from tests.driving import ANYWHERE, command, curve, evaluate_here, export_here, process_of, train_here, warning_codes
 from tests.tiny import ROWS, THINGS, greedy, make_model, write_jsonl
 
 UNSEEN = [
@@ -97,7 +97,9 @@ def test_a_batch_answers_as_its_rows_do_one_by_one(workspace, run, model, tmp_pa
 def test_sampling_is_seeded_and_the_models_own_settings_stay_out(workspace, tmp_path):
     base, data = make_model(tmp_path / "base"), str(write_jsonl(tmp_path / "u.jsonl", UNSEEN[:3]))
     expected = [greedy(base, row["prompt"])[0] for row in UNSEEN[:3]]
-    (base / "generation_config.json").write_text('{"do_sample": true, "repetition_penalty": 3.0, "eos_token_id": 2}')
+    (base / "generation_config.json").write_text(
+        '{"do_sample": true, "repetition_penalty": 3.0, "no_repeat_ngram_size": 1, "eos_token_id": 2}'
+    )
 
     def answers(**values):
         return [
@@ -199,3 +201,47 @@ def test_the_command_prints_the_verdict_and_a_job_can_be_aborted(workspace, run)
     process_of(job, "worker")
     control.abort(job)
     assert (control.wait(job)["state"], json.loads(run.record_file.read_text())["state"]) == ("aborted", "finished")
+
+
+def test_learning_nothing_is_not_called_worse_for_added_tokens_or_better_for_trained_prompts(
+    workspace, config, tmp_path
+):
+    rows = [{"prompt": f"Box {n}?", "response": f"<yes> It is red {n}. " * 4} for n in range(40)]
+    config |= {"dataset": str(write_jsonl(tmp_path / "t.jsonl", rows)), "max_steps": 1, "learning_rate": 1e-12}
+    runs = [
+        train_here(workspace, config | more)
+        for more in ({}, {"train_on_prompt": True}, {"add_special_tokens": "<yes>"})
+    ]
+    plain, prompted, added = (summary_of(evaluate_here(workspace, run, max_new_tokens=2)) for run in runs)
+    assert plain["verdict"] == {"measure": "loss", "outcome": "same"}
+    assert prompted["measures"]["loss"]["tuned"] == pytest.approx(plain["measures"]["loss"]["tuned"])
+    assert added["measures"]["loss"]["base"]["value"] > 1.2 * plain["measures"]["loss"]["base"]["value"]
+
+
+def test_a_row_template_is_how_the_model_is_asked_everywhere(workspace, config, tmp_path):
+    config |= {"dataset": str(write_jsonl(tmp_path / "t.jsonl", THINGS)), "max_steps": 100, "learning_rate": 1e-2}
+    config |= {"data_formatter_template": "END Q: {{prompt}}\nA: {{response}}", "response_template": "\nA:"}
+    run, asked = train_here(workspace, config), write_jsonl(tmp_path / "q.jsonl", [{"prompt": "Box 7 is for SKY"}])
+    [row] = Predictions(evaluate_here(workspace, run, eval_dataset=str(asked))).read()
+    assert (row["prompt"], row["reference"], row["tuned_answer"]) == ("Box 7 is for SKY", None, "blue")
+    assert warning_codes(export_here(run, tmp_path / "out")) == []
+    answer, prompt = greedy(tmp_path / "out", row["prompt"])
+    assert (answer, AutoTokenizer.from_pretrained(run.path).decode(prompt)) == ("blue", "END Q: Box 7 is for SKY\nA:")
+    two = {"data_formatter_template": "{{prompt}} {{prompt}}\nA: {{response}}", "max_steps": 1}
+    assert "trained_without_chat" in warning_codes(export_here(train_here(workspace, config | two), tmp_path / "two"))
+
+
+@pytest.mark.parametrize(
+    ("header", "references"),
+    [("text,category", 2), ("text,response", 2), ("prompt,response", 2), ("text,n", 0), ("prompt,n", 0)],
+)
+def test_other_data_need_not_name_its_columns_as_the_run_did(workspace, config, tmp_path, header, references):
+    data = write_jsonl(tmp_path / "t.jsonl", [{"text": row["prompt"], "category": row["response"]} for row in THINGS])
+    run = train_here(
+        workspace,
+        config | {"dataset": str(data), "max_steps": 1, "columns": {"prompt": "text", "response": "category"}},
+    )
+    (tmp_path / "e.csv").write_text(f"{header}\nOne,red\nTwo,blue\n")
+    job = evaluate_here(workspace, run, eval_dataset=str(tmp_path / "e.csv"), max_new_tokens=2)
+    assert [row["reference"] for row in Predictions(job).read()] == (["red", "blue"] if references else [None] * 2)
+    assert summary_of(job)["kind"] == ("labels" if references else "text")

@@ -25,6 +25,8 @@ def values(answers, references, kind="long"):
         (SENTENCES, [], "long"),
         (["包裹已经在星期一离开我们的仓库了"] * 2, [], "long"),
         ([], [], "text"),
+        (["卡片已经丢失或者被人偷走", "卡片还没有送到我的家里来"] * 2, [], "labels"),
+        (['<think>\n\n</think>\n\n{"a": 1}', '<tool_call>\n{"name": "x"}\n</tool_call>'], [], "json"),
     ],
 )
 def test_the_kind_of_data_is_read_from_its_answers(references, others, kind):
@@ -76,6 +78,7 @@ def test_labels_forgive_case_and_a_full_stop_and_every_class_counts_alike():
         ("accuracy", [0] * 8, [1] * 8, "better"),
         ("loss", [0] * 8, [1] * 8, "worse"),
         ("accuracy", [0] * 4, [1] * 4, "unclear"),
+        ("accuracy", [1] * 9, [1] * 9, "same"),
         ("accuracy", [0, 1] * 50, [1, 0] * 48 + [1] * 4, "unclear"),
         ("accuracy", [1] * 50 + [0] * 50, [1] * 58 + [0] * 42, "better"),  # Unpaired, these would overlap.
     ],
@@ -88,3 +91,9 @@ def test_the_interval_is_that_of_the_normal_approximation_for_many_rows():
     base, gain = np.random.RandomState(1).normal([[0], [0.5]], [[9], [1]], (2, 400))
     found, margin = score("x", {"base": mean(base), "tuned": mean(base + gain)})["difference"], 1.96 * gain.std() / 20
     assert (found["low"], found["high"]) == pytest.approx((gain.mean() - margin, gain.mean() + margin), abs=0.01)
+
+
+def test_a_thought_is_not_scored_and_labels_forgive_any_scripts_quotes():
+    answers = ["<think>Hm, no.</think> yes", "<think>It is yes", "「正面」。", '"yes".', "A-"]
+    found = values(answers, ["<think>\n\n</think>\n\nyes", "yes", "正面", "yes", "A"], "labels")
+    assert (found["exact_match"], found["accuracy"]) == (1 / 5, 3 / 5)

@@ -26,6 +26,7 @@ def finished(job):
 
 def test_type_shards_sampling_and_the_card_go_along(workspace, run, tmp_path):
     evaluate_here(workspace, run)
+    evaluate_here(workspace, run, eval_dataset=run.record()["dataset"], max_samples=30)
     values = {"export_dtype": "bfloat16", "export_size": 2e-5, "temperature": 0.3, "max_new_tokens": 77}
     finished(export_here(run, tmp_path / "out", **values))
     shards = [load_file(file) for file in (tmp_path / "out").glob("*.safetensors")]
@@ -40,7 +41,9 @@ def test_type_shards_sampling_and_the_card_go_along(workspace, run, tmp_path):
     assert greedy(tmp_path / "out", QUESTION)[0] == "blue"
     card = ModelCard.load(tmp_path / "out" / "README.md")
     assert card.data.library_name == "transformers" and str(tmp_path.parent) not in card.content
-    assert all(words in card.text for words in ("things.jsonl", "learning_rate: 0.01", "| Accuracy | 0.0% | "))
+    assert all(
+        words in card.text for words in ("things.jsonl", "learning_rate: 0.01", "on 24 rows", "| Accuracy | 0.0% | ")
+    )
     export_here(run, tmp_path / "earlier", checkpoint=75)
     assert "have not been evaluated" in (tmp_path / "earlier" / "README.md").read_text()
 
@@ -48,14 +51,15 @@ def test_type_shards_sampling_and_the_card_go_along(workspace, run, tmp_path):
 @pytest.mark.parametrize("template", [None, "mistral"])
 @pytest.mark.parametrize("kind", ["merged", "adapter"])
 def test_the_system_prompt_of_the_training_is_in_the_exported_template(workspace, config, tmp_path, kind, template):
-    system = 'Say "{{ 7*7 }}" \\n %}\né'
+    config |= {"model_name": "Bob"}
+    system = '{{name}}, say "{{ 7*7 }}" \\n %}\né'
     run = train_here(workspace, config | {"max_steps": 1, "default_system": system, "chat_template": template})
     summary = finished(export_here(run, tmp_path / "out", format=kind))
     probe = json.loads(run.probes.read_text())[0]
     tokenizer = AutoTokenizer.from_pretrained(tmp_path / "out")
     asked = tokenizer.apply_chat_template([{"role": "user", "content": summary["prompt"]}], add_generation_prompt=True)
     assert asked.input_ids == probe["input_ids"][: probe["prompt_length"]]
-    assert tokenizer.decode(asked.input_ids).count(system) == 1
+    assert tokenizer.decode(asked.input_ids).count(system.replace("{{name}}", "Bob")) == 1
 
 
 @pytest.mark.parametrize("bits", [4, 8])
@@ -114,8 +118,9 @@ class Hub(BaseHTTPRequestHandler):
     """The calls that huggingface_hub makes to create a repository and to commit small files to it."""
 
     def do_GET(self):
+        listed = [{"type": "file", "path": path, "size": 1, "oid": "1"} for path in self.server.files]
         status = 404 if self.server.private is None else 200
-        self.answer(status, [] if "/tree/" in self.path else {"id": "me/model", "private": self.server.private})
+        self.answer(status, listed if "/tree/" in self.path else {"id": "me/model", "private": self.server.private})
 
     def do_POST(self):
         body, server = self.rfile.read(int(self.headers["Content-Length"])), self.server
@@ -132,6 +137,8 @@ class Hub(BaseHTTPRequestHandler):
             ]
             return self.answer(200, {"files": files})
         if "/commit/" in self.path:
+            for line in (line for line in map(json.loads, body.splitlines()) if line["key"] == "deletedFile"):
+                del server.files[line["value"]["path"]]
             files = (line["value"] for line in map(json.loads, body.splitlines()) if line["key"] == "file")
             server.files |= {one["path"]: base64.b64decode(one["content"]) for one in files}
         return self.answer(200, {"commitUrl": f"{constants.ENDPOINT}/me/model/commit/1", "commitOid": "1"})
@@ -161,6 +168,12 @@ def test_a_push_is_private_and_holds_the_exports_files(run, hub, tmp_path):
     job = export_here(run, tmp_path / "out", export_hub_model_id="me/model")
     assert finished(job) and job.record()["pushed_to"].endswith("/me/model") and hub.private
     assert hub.files == {file.name: file.read_bytes() for file in (tmp_path / "out").iterdir()}
+    export_here(run, tmp_path / "gguf", export_hub_model_id="me/model", format="gguf")
+    assert {"model.safetensors", "model-f16.gguf"} <= hub.files.keys()
+    export_here(run, tmp_path / "shards", export_hub_model_id="me/model", export_size=2e-5)
+    assert (
+        "model.safetensors" not in hub.files and {"model.safetensors.index.json", "model-f16.gguf"} <= hub.files.keys()
+    )
 
 
 @pytest.mark.parametrize(

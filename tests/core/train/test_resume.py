@@ -77,7 +77,7 @@ def test_a_full_run_whose_weights_are_saved_under_other_names(workspace, config,
     model = make_model(tmp_path / "model", kind)
     config |= {"model_name_or_path": str(model), "finetuning_type": "full", "learning_rate": 1e-2}
     run = train_here(workspace, config, at_step(7))
-    assert dict(curve(resume_here(run))) == pytest.approx(dict(curve(train_here(workspace, config))), abs=1e-3)
+    assert dict(curve(resume_here(run))) == pytest.approx(dict(curve(train_here(workspace, config))), abs=1e-5)
 
 
 def test_a_stream_goes_on_where_it_was(workspace, config, at_step):
