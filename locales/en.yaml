@@ -5,7 +5,7 @@ groups:
   data: Sets, validation and length
   reading: Reading the data
   prompting: Prompts and loss
-  lora: LoRA
+  lora: Method's settings
   optimizer: Learning
   progress: Validation and checkpoints
   model: Model source
@@ -101,7 +101,7 @@ auto:
   full_weights: Small updates would be lost to rounding in 16-bit weights.
   by_size: Suits this method at {millions:,.0f}M parameters.
   mixing: Sets with weights are repeated to meet them; others are joined.
-  twice_rank: Twice the rank.
+  twice_rank: Scales the adapter's output by 2.
   curve_start: The first step is validated unless eval_steps is set.
   eval_cost: Keeps validation near a tenth of the run's time.
   by_steps: Suits a run of {steps:,} steps.
@@ -254,6 +254,8 @@ train:
   choices:
     lora: LoRA
     full: Full
+    freeze: Freeze
+    prompt: Prompt
   verdict:
     title: What the model will learn from
     empty: Drop a file of prompts and answers, or try the example. Its first row appears here.
@@ -1061,7 +1063,7 @@ problems:
     cause: The exported tokenizer makes other tokens of a question than training did.
     remedy: Nothing was kept. Please report it, with the model's name.
   no_adapter:
-    cause: This run trained every weight, so it has no adapter.
+    cause: This run trained the model's own weights, so it has no adapter.
     remedy: Export it as merged or as GGUF.
   vllm_takes_no_rows:
     cause: This adapter changes the embedding of a token that the base already has, which vLLM's form has no place for.
@@ -1153,3 +1155,33 @@ problems:
   trained_without_chat:
     cause: This run was trained on rows in a form of their own, which the chat template does not write.
     remedy: The model may answer badly in a chat. Give it plain text in the form of those rows, or set chat_template to match.
+  pissa_conflict:
+    cause: PiSSA changes the base's weights, so it cannot be combined with {key}.
+    remedy: Turn one of the two off.
+  low_rank_optimizer:
+    cause: "{optim} saves memory on a model's own weights, and an adapter trains none of those."
+    remedy: Set finetuning_type to full or freeze, or choose another optimizer.
+  no_linear_layers:
+    cause: "{optim} works on linear layers, and none of the trained ones is of that class."
+    remedy: Choose another optimizer.
+  prompt_adds_no_tokens:
+    cause: A prompt cannot learn the embeddings of added tokens.
+    remedy: Remove add_special_tokens, or use LoRA.
+  nothing_unfrozen:
+    cause: With no layers and no additional_target, nothing would be trained.
+    remedy: Set freeze_trainable_layers to 1 or more.
+  too_many_layers:
+    cause: "{count} layers are to be trained, and the model has {layers}."
+    remedy: Lower freeze_trainable_layers, or train in full.
+  tuner_refuses:
+    cause: "This method does not work on this model: {reason}"
+    remedy: Change the method or its settings.
+  end_token_stays:
+    cause: The model has never learnt its end token {token}, and a prompt cannot teach it, so answers may not stop.
+    remedy: Use LoRA, or start from a chat model.
+  prompt_cannot_merge:
+    cause: A trained prompt cannot be merged into a model's weights.
+    remedy: Export it as an adapter.
+  vllm_takes_lora:
+    cause: vLLM's form holds plain LoRA matrices only, and this adapter has more.
+    remedy: Export it as merged, or as an adapter for PEFT.

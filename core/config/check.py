@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from core.config.declaration import Declared, declared
-from core.config.options import OPTIONS, Options
+from core.config.options import LOW_RANK_OPTIMIZERS, OPTIONS, Options
 from core.config.yaml_text import dump_value
 from core.data.loss_scale import rule_pattern
 from core.data.shapes import SLOT
@@ -22,7 +22,14 @@ RESERVED_ARGUMENTS = frozenset(
         *("activation_checkpointing", "assistant_only_loss", "auto_find_batch_size", "chat_template_path"),
         *("completion_only_loss", "dataset_kwargs", "deepspeed", "enable_jit_checkpoint", "eos_token", "eval_strategy"),
         *("fsdp", "fsdp_config", "hub_token", "ignore_data_skip", "include_num_input_tokens_seen"),
-        *("metric_for_best_model", "logging_nan_inf_filter", "logging_strategy", "max_length", "model_init_kwargs"),
+        *(
+            "optim_target_modules",
+            "metric_for_best_model",
+            "logging_nan_inf_filter",
+            "logging_strategy",
+            "max_length",
+            "model_init_kwargs",
+        ),
         *("padding_free", "remove_unused_columns", "push_to_hub", "resume_from_checkpoint", "save_only_model"),
         *("save_strategy", "label_smoothing_factor"),
     }
@@ -95,13 +102,14 @@ def _explain(known: Mapping[str, Declared], key: str, kind: str, value: Any) -> 
 def _conflicts(options: Options) -> Iterator[Problem]:
     if options.bf16 is True and options.fp16 is True:
         yield Problem("both_precisions", "fp16")
-    if options.finetuning_type == "full" and options.dtype == "float16":
+    if not options.trains_adapter and options.dtype == "float16":
         yield Problem("full_float16", "dtype")
     if isinstance(options.val_size, float) and options.val_size > 1 and not options.val_size.is_integer():
         yield Problem("fractional_count", "val_size", value=options.val_size)
     if options.run_name is not None and not (options.run_name.isprintable() and options.run_name.strip()):
         yield Problem("bad_run_name", "run_name")
     yield from _data_conflicts(options)
+    yield from _tuner_conflicts(options)
     try:
         "".encode(options.dataset_encoding or "utf-8")
     except (LookupError, ValueError):
@@ -111,6 +119,18 @@ def _conflicts(options: Options) -> Iterator[Problem]:
             yield Problem("extra_is_option", "extra_args", key=key)
         elif key in RESERVED_ARGUMENTS:
             yield Problem("extra_is_reserved", "extra_args", key=key)
+
+
+def _tuner_conflicts(options: Options) -> Iterator[Problem]:
+    for key in ("use_dora", "quantization_bit"):
+        if options.effective("pissa_init") and getattr(options, key):
+            yield Problem("pissa_conflict", key, key=key)
+    if options.trains_adapter and options.optim in LOW_RANK_OPTIMIZERS:
+        yield Problem("low_rank_optimizer", "optim", optim=options.optim)
+    if options.finetuning_type == "prompt" and options.add_special_tokens:
+        yield Problem("prompt_adds_no_tokens", "add_special_tokens")
+    if options.finetuning_type == "freeze" and not (options.freeze_trainable_layers or options.additional_target):
+        yield Problem("nothing_unfrozen", "freeze_trainable_layers")
 
 
 def _data_conflicts(options: Options) -> Iterator[Problem]:

@@ -8,6 +8,14 @@ from pydantic import BaseModel, ConfigDict, Field
 from core.config.declaration import AUTO, Auto, Commas, Count, Digits, Names, Positive, Share, declared, option
 
 LORA = {"finetuning_type": ("lora",)}
+FREEZE, PROMPT = {"finetuning_type": ("freeze",)}, {"finetuning_type": ("prompt",)}
+PISSA = LORA | {"pissa_init": (True,)}
+LOW_RANK_OPTIMIZERS = ("galore_adamw", "galore_adafactor", "apollo_adamw")
+Optimizer = Literal[
+    "adamw_torch_fused", "adamw_torch", "adafactor", "sgd", "adagrad", "rmsprop",
+    "adamw_8bit", "paged_adamw_8bit", "paged_adamw_32bit", "lion_8bit", "lion_32bit",
+    "galore_adamw", "galore_adafactor", "apollo_adamw",
+]  # fmt: skip
 TEMPLATE_SUFFIXES = (".jinja", ".jinja2", ".j2")
 Weight = Annotated[float, Field(ge=0)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
@@ -21,8 +29,9 @@ class Options(BaseModel):
         ..., "Model", "A Hugging Face Hub id, or a folder that holds a model.", "main", min_length=1)
     dataset: Names = option(
         ..., "Data", "A file, a folder or a Hub id. Commas join several, and name#500 takes 500 rows.", "main")
-    finetuning_type: Literal["lora", "full"] = option(
-        "lora", "Method", "LoRA trains a small adapter. Full trains every weight and needs far more memory.", "main")
+    finetuning_type: Literal["lora", "full", "freeze", "prompt"] = option(
+        "lora", "Method",
+        "LoRA trains a small adapter. The others train every weight, a few layers, or only a prompt.", "main")
     stage: Literal["sft"] = option(
         "sft", "Stage", "Supervised fine-tuning: the model learns to give the answers in the data.", "main")
 
@@ -99,16 +108,40 @@ class Options(BaseModel):
     lora_rank: Count = option(
         16, "Rank", "The adapter's size. A higher rank can learn more and takes more memory.", "lora", when=LORA)
     lora_alpha: Auto | Positive = option(
-        AUTO, "Alpha", "The adapter's output is scaled by alpha over rank. Auto is twice the rank.", "lora", when=LORA)
+        AUTO, "Alpha", "The adapter's output is scaled by alpha over rank. Auto makes that 2.", "lora", when=LORA)
     lora_dropout: Share = option(
         0.0, "Dropout", "The share of the adapter's inputs that is zeroed while training.", "lora", when=LORA)
     lora_target: Names = option(
         ["all"], "Target modules",
         "Names such as q_proj, v_proj; or all, for every linear layer but the output.", "lora", when=LORA)
+    additional_target: Names | None = option(
+        None, "Also train", "Modules that are trained whole, such as embed_tokens, lm_head, norm.", "lora",
+        when={"finetuning_type": ("lora", "freeze")})
+    use_dora: bool = option(
+        False, "DoRA", "Learn each row's length apart from its direction. It is slower.", "lora", when=LORA)
+    use_rslora: bool = option(
+        False, "rsLoRA", "Scale by alpha over the rank's square root, which suits high ranks.", "lora", when=LORA)
+    loraplus_lr_ratio: Positive | None = option(
+        None, "LoRA+", "The adapter's second matrices learn this many times as fast, such as 16.", "lora", when=LORA)
+    pissa_init: bool = option(
+        False, "PiSSA", "Start the adapter from the base's largest components, not from zero.", "lora", when=LORA)
+    pissa_iter: Annotated[int, Field(ge=-1)] = option(
+        16, "PiSSA's iterations", "Of the fast decomposition; -1 for the exact one.", "lora", when=PISSA)
+    pissa_convert: bool = option(
+        True, "Convert PiSSA", "Also leave a plain adapter for the untouched base, in pissa_converted.", "lora",
+        when=PISSA)
+    freeze_trainable_layers: int = option(
+        2, "Trained layers", "This many of the last layers; a negative number takes the first.", "lora", when=FREEZE)
+    num_virtual_tokens: Count = option(
+        16, "Prompt's length", "The trained tokens that go before every example.", "lora", when=PROMPT)
+    prompt_tuning_init_text: str | None = option(
+        None, "Prompt's first words", "The prompt starts as this text, repeated or cut. Left empty, as random tokens.",
+        "lora", when=PROMPT)
 
     learning_rate: Auto | Positive = option(
         AUTO, "Learning rate",
-        "Auto follows the model's size: for LoRA 1e-3 at 135M parameters and 2e-4 at 8B, a tenth of that for full.",
+        "Auto follows the model's size: for LoRA 1e-3 at 135M parameters and 2e-4 at 8B, a tenth of that for full, "
+        "and a third for freeze. For a prompt it is 0.03.",
         "optimizer", forwarded=True)
     max_steps: Count | None = option(
         None, "Steps", "Train for this many optimizer steps, instead of a number of epochs.", "optimizer")
@@ -132,8 +165,16 @@ class Options(BaseModel):
         0.05, "Warm-up share", "The share of the steps over which the learning rate rises from zero.", "optimizer",
         when={"warmup_steps": (None,), "lr_scheduler_type": ("cosine", "linear", "constant_with_warmup",
                                                              "inverse_sqrt")})
-    optim: Literal["adamw_torch_fused", "adamw_torch", "adafactor", "sgd"] = option(
-        "adamw_torch_fused", "Optimizer", "Adafactor needs less memory than AdamW.", "optimizer", forwarded=True)
+    optim: Optimizer = option(
+        "adamw_torch_fused", "Optimizer",
+        "Adafactor, the 8-bit ones, GaLore and APOLLO need less memory than AdamW. The last two are not for adapters.",
+        "optimizer", forwarded=True)
+    optim_args: str | None = option(
+        None, "Optimizer's settings", "Such as rank=64, update_proj_gap=100, scale=0.25.", "optimizer", forwarded=True,
+        when={"optim": LOW_RANK_OPTIMIZERS})
+    neftune_noise_alpha: Positive | None = option(
+        None, "NEFTune", "Noise on the embeddings while training, such as 5. It takes the stock path.", "optimizer",
+        forwarded=True)
     weight_decay: float = option(
         0.0, "Weight decay", "Pulls the trained weights towards zero.", "optimizer", forwarded=True, ge=0)
     max_grad_norm: float = option(
@@ -173,7 +214,7 @@ class Options(BaseModel):
         AUTO, "Save every", "Steps between checkpoints. Auto is a tenth of the run, from 10 to 500 steps.", "progress",
         forwarded=True)
     save_total_limit: Auto | Count = option(
-        AUTO, "Checkpoints kept", "Older checkpoints are removed. Auto keeps 10 for LoRA and 2 for full.", "progress")
+        AUTO, "Checkpoints kept", "Older checkpoints are removed. Auto keeps 10 adapters or 2 models.", "progress")
     plot_loss: bool = option(
         True, "Save charts", "Draw the loss curves as PNG files in the run's folder.", "progress")
 
@@ -184,7 +225,7 @@ class Options(BaseModel):
         "Some models bring Python code, which would run with your permissions. Turn on only if you trust it.", "model")
 
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = option(
-        AUTO, "Weights' type", "Auto is 16 bits for LoRA on a GPU, and float32 otherwise.", "hardware")
+        AUTO, "Weights' type", "Auto is 16 bits for an adapter on a GPU, and float32 otherwise.", "hardware")
     bf16: Auto | bool = option(
         AUTO, "bfloat16 arithmetic", "Mixed precision. Auto uses it on a GPU that has it.", "hardware", forwarded=True)
     fp16: Auto | bool = option(
@@ -192,7 +233,7 @@ class Options(BaseModel):
         forwarded=True)
     quantization_bit: Annotated[Literal[4, 8] | None, Digits] = option(
         None, "Quantize the base", "Hold the frozen weights in 4 bits (QLoRA) or 8, through bitsandbytes.", "hardware",
-        when=LORA)
+        when={"finetuning_type": ("lora", "prompt")})
     gradient_checkpointing: Auto | bool = option(
         AUTO, "Activation checkpointing",
         "Saves memory and costs up to half as much time again. Auto uses it in as few layers as memory demands.",
@@ -230,6 +271,15 @@ class Options(BaseModel):
         "Passed to TRL's SFTConfig as they are, such as {adam_beta2: 0.95}. Their names may change with that library.",
         "output")
     # fmt: on
+
+    @property
+    def trains_adapter(self) -> bool:
+        """Otherwise the result is a whole model."""
+        return self.finetuning_type in ("lora", "prompt")
+
+    def effective(self, name: str) -> Any:
+        """An option's value where it applies, and its default where it does not."""
+        return getattr(self, name) if OPTIONS[name].applies(dict(self)) else OPTIONS[name].default
 
 
 OPTIONS = declared(Options)

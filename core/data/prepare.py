@@ -96,7 +96,8 @@ def prepare(options: Options, encoder: Encoder, limit: int | None, progress: Pro
 
 def cutoff_for(options: Options, limit: int | None) -> int:
     wanted = DEFAULT_CUTOFF if options.cutoff_len == AUTO else options.cutoff_len
-    return min(wanted, limit or wanted)
+    virtual = options.num_virtual_tokens if options.finetuning_type == "prompt" else 0
+    return min(wanted, max(limit - virtual, 1) if limit else wanted)
 
 
 def mix_strategy(options: Options) -> str:

@@ -73,7 +73,8 @@ def run(job: Job) -> None:
 def _merged(speaker: Speaker) -> Speaker:
     """In 32 bits merging changes nothing but the speed."""
     model = speaker.model
-    if isinstance(model, PeftModel) and model.dtype.itemsize == 4 and not getattr(model, "is_quantized", False):
+    is_lora = isinstance(model, PeftModel) and not model.active_peft_config.is_prompt_learning
+    if is_lora and model.dtype.itemsize == 4 and not getattr(model, "is_quantized", False):
         speaker.model = model.merge_and_unload()
     return speaker
 

@@ -13,8 +13,7 @@ from core.data.encode import Encoded, Encoder
 from core.data.examples import IGNORE, Passage
 from core.evaluate.cases import Case
 from core.evaluate.measures import Kind, Measure, mean, of_answers, of_likelihood
-from core.model.description import context_limit
-from core.model.generation import answer_all
+from core.model.generation import answer_all, room_in
 from core.model.trained import Speaker
 
 _GENERAL_TEXT = Path(__file__).with_name("general_text.txt")
@@ -51,7 +50,7 @@ def sit(
 ) -> Sitting:
     """`written_by` encoded the cases. `progress` is given the share that is done."""
     model, encoder = speaker.model, speaker.encoder
-    limit = context_limit(model.config) or sys.maxsize
+    limit = room_in(model) or sys.maxsize
     retell = _Retelling(written_by, encoder)
     sequences = [[retell.sequence(one).cut(limit) for one in case.sequences] for case in cases if case.sequences]
     likelihood = _likelihood(model, sequences, lambda share: progress(share / 3))

@@ -2,7 +2,6 @@
 
 import gc
 import json
-import shutil
 from typing import Any
 
 import torch
@@ -29,9 +28,7 @@ def export(order: Order) -> None:
     order.measure(speaker)
 
     order.phase("writing")
-    staging.mkdir(parents=True)
-    for name in (_WEIGHTS, _CONFIG):
-        shutil.copyfile(order.subject.weights_folder() / name, staging / name)
+    models.write_adapter(staging)
     complete_template(order, speaker.encoder)
     speaker.encoder.tokenizer.save_pretrained(staging)
     speaker.model.generation_config.save_pretrained(staging)

@@ -44,7 +44,7 @@ def merge(order: Order, dtype: str) -> Speaker:
     """An adapter that was trained on a quantized base goes into the unquantized one, as rounding would erase it."""
     order.phase("loading")
     options, as_trained = order.subject.options, None
-    if options.quantization_bit and options.finetuning_type == "lora":
+    if options.effective("quantization_bit"):
         as_trained = order.logits(Models(order.subject).tuned().model)
         gc.collect()
     speaker = Models(order.subject, dtype, quantized=False).tuned()

@@ -26,7 +26,12 @@ def logits_of(model: torch.nn.Module, sequences: list[list[int]]) -> torch.Tenso
     """One row for each of the last positions of each sequence."""
     device = next(model.parameters()).device
     outputs = (model(input_ids=torch.tensor([ids], device=device), use_cache=False) for ids in sequences)
-    return torch.cat([output.logits[0, -_POSITIONS:].float().cpu() for output in outputs])
+    return torch.cat(
+        [
+            output.logits[0, -min(_POSITIONS, len(ids)) :].float().cpu()
+            for output, ids in zip(outputs, sequences, strict=True)
+        ]
+    )
 
 
 def compare(actual: torch.Tensor, expected: torch.Tensor, dtype: str) -> Comparison:

@@ -58,7 +58,7 @@ def _changes(options: Options, longest: int) -> list[dict[str, Any]]:
     """Those that give up the least come first."""
     automatic = ("gradient_checkpointing", "checkpointed_layers", "max_tokens_per_pass")
     free: dict[str, Any] = {key: AUTO for key in automatic if getattr(options, key) != AUTO}
-    lora = free | ({"finetuning_type": "lora"} if options.finetuning_type == "full" else {})
+    lora = free | ({"finetuning_type": "lora"} if not options.trains_adapter else {})
     shorter = [{"cutoff_len": length} for length in (8192, 4096, 2048, 1024, 512, 256) if length < longest]
     quantized = lora | {"quantization_bit": 4}
     return [free, *(free | cut for cut in shorter), lora, quantized, *(quantized | cut for cut in shorter)]

@@ -25,7 +25,7 @@ def settings_for(model: Any, sampling: Sampling, prompt_tokens: int) -> dict[str
     """Settings are stated, so that none comes unseen from the model's own generation config."""
     samples = sampling.temperature > 0 if sampling.do_sample == AUTO else sampling.do_sample
     wanted = LONGEST_ANSWER if sampling.max_new_tokens == AUTO else sampling.max_new_tokens
-    limit = context_limit(model.config)
+    limit = room_in(model)
     draws = {"temperature": max(sampling.temperature or 1.0, 1e-3), "top_p": sampling.top_p, "top_k": sampling.top_k}
     return (
         dict.fromkeys((*draws, *_UNSET))
@@ -39,6 +39,16 @@ def settings_for(model: Any, sampling: Sampling, prompt_tokens: int) -> dict[str
             "pad_token_id": end_tokens(model)[0],
         }
     )
+
+
+def room_in(model: Any) -> int | None:
+    """The most tokens that it takes, beside a trained prompt of its own."""
+    limit = context_limit(model.config)
+    return limit and limit - _virtual_tokens(model)
+
+
+def _virtual_tokens(model: Any) -> int:
+    return getattr(getattr(model, "active_peft_config", None), "num_virtual_tokens", None) or 0
 
 
 def end_tokens(model: Any) -> list[int]:
@@ -61,6 +71,8 @@ def answer_all(
         taken = [
             at for at in waiting[:batch] if settings_for(model, sampling, len(prompts[at]))["max_new_tokens"] == room
         ]
+        if _virtual_tokens(model):  # Padding would come between a trained prompt and the question.
+            taken = [at for at in taken if len(prompts[at]) == width]
         try:
             answers |= zip(taken, _answer_batch(model, [prompts[at] for at in taken], sampling), strict=True)
         except RuntimeError as error:

@@ -12,15 +12,25 @@ _USABLE = 0.9  # of the free memory
 _CPU_PASS_TOKENS, _GPU_PASS_TOKENS = 768, 16_384  # Larger passes are no faster.
 _CPU_LIBRARIES, _GPU_CONTEXT = 0.55 * GIB, 0.5 * GIB
 _CPU_SLACK = 1.2  # for the holes that malloc leaves between activations
-_OPTIMIZER_COPIES = {"sgd": 0, "adafactor": 0}  # of the trained weights; Adam keeps two
+# The state's size, in 32-bit copies of the trained weights, by a word in the optimizer's name. Adam keeps two.
+_OPTIMIZER_COPIES = {
+    "sgd": 0,
+    "adafactor": 0,
+    "8bit": 0.5,
+    "galore": 0.5,
+    "apollo": 0.5,
+    "lion": 1,
+    "adagrad": 1,
+    "rms": 1,
+}
 
 
 def logits_at_once(on_cpu: bool) -> int:
     return 2**24 if on_cpu else 2**26
 
 
-def optimizer_copies(options: Options) -> int:
-    return _OPTIMIZER_COPIES.get(options.optim, 2)
+def optimizer_copies(options: Options) -> float:
+    return next((copies for word, copies in _OPTIMIZER_COPIES.items() if word in options.optim), 2)
 
 
 @dataclass(frozen=True)
@@ -99,12 +109,18 @@ class Budget:
     def peak(self, tokens: int, checkpointed: int) -> int:
         """In bytes, with a pass of this many tokens."""
         shape, options = self.shape, self.options
-        full, width = options.finetuning_type == "full", self._width()
+        full, width = not options.trains_adapter, self._width()
         stored = 4 if options.dtype == "float32" or (options.dtype == AUTO and (full or self.on_cpu)) else 2
-        packed = stored if options.quantization_bit is None else 1.04 * options.quantization_bit / 8
+        packed = 1.04 * bits / 8 if (bits := options.effective("quantization_bit")) else stored
         weights = shape.embeddings * stored + (shape.parameters - shape.embeddings) * packed
         ends = 7 * shape.hidden + 2 * shape.queries + 2 * shape.keys + 3 * shape.feed_forward
-        trained = shape.parameters if full else options.lora_rank * shape.layers * ends
+        unfrozen = min(abs(options.freeze_trainable_layers) / shape.layers, 1)
+        trained = {
+            "full": shape.parameters,
+            "freeze": unfrozen * (shape.parameters - shape.embeddings),
+            "lora": options.lora_rank * shape.layers * ends,
+            "prompt": options.num_virtual_tokens * shape.hidden,
+        }[options.finetuning_type] + (shape.embeddings if options.effective("additional_target") else 0)
         held = weights + trained * 4 * ((0 if full else 1) + 1 + optimizer_copies(options))
         if width < stored and not checkpointed:  # Mixed precision keeps a 16-bit copy of each weight for the way back.
             held += shape.parameters * width
@@ -113,7 +129,7 @@ class Budget:
         kept += 4 * shape.hidden * (4 if full else 2)
         a_token = kept * (shape.layers - checkpointed + 1) + checkpointed * shape.hidden * stored
         logits = min(tokens * shape.vocabulary, logits_at_once(self.on_cpu)) * (4 + 2 * (width % 4))
-        head = 4 * shape.vocabulary * shape.hidden if full else 0
+        head = 4 * shape.vocabulary * shape.hidden if options.finetuning_type == "full" else 0
         if self.on_cpu:
             return int(_CPU_LIBRARIES + held + head + logits + _CPU_SLACK * tokens * a_token)
         return int(_GPU_CONTEXT + held + head + logits + tokens * a_token)

@@ -1,13 +1,17 @@
 """Load a subject's two models: the base as it was published, and what the run made of it."""
 
 import copy
+import shutil
+import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import torch
 from peft import PeftModel
 
 from core.data.encode import Encoder
+from core.model import pissa
 from core.model.added_tokens import make_room
 from core.model.description import load_tokenizer
 from core.model.device import Device
@@ -33,8 +37,8 @@ class Models:
         self._device = Device.find(self._options.use_cpu)
         half = "bfloat16" if self._device.has_bf16 else "float16"
         self._dtype = dtype or ("float32" if self._device.is_cpu else self._options.dtype.replace("auto", half))
-        self._is_adapter = self._options.finetuning_type == "lora"
-        self._bits = self._options.quantization_bit if quantized and self._is_adapter else None
+        self._is_adapter = self._options.trains_adapter
+        self._bits = self._options.effective("quantization_bit") if quantized else None
 
     def base(self) -> Speaker:
         source, run = fetch_description(self._options), self._subject.run
@@ -51,8 +55,21 @@ class Models:
         speaker = self._speaker(_twin(base.model) if base else self.base().model, saved)
         if self._options.add_special_tokens:
             make_room(speaker.model, len(speaker.encoder.tokenizer))
-        adapted = PeftModel.from_pretrained(speaker.model, saved.folder, torch_device=str(speaker.model.device))
+        with tempfile.TemporaryDirectory() as folder:
+            self.write_adapter(Path(folder))
+            adapted = PeftModel.from_pretrained(speaker.model, folder, torch_device=str(speaker.model.device))
         return Speaker(adapted.eval(), speaker.encoder)
+
+    def write_adapter(self, target: Path) -> None:
+        """As one for the base as it was published."""
+        assert self._subject.run
+        folder = self._subject.weights_folder()
+        if self._options.effective("pissa_init"):
+            return pissa.convert(folder, self._subject.run.pissa_start, target)
+        target.mkdir(parents=True, exist_ok=True)
+        for name in (pissa.WEIGHTS, pissa.CONFIG):
+            shutil.copyfile(folder / name, target / name)
+        return None
 
     def encoder(self) -> Encoder:
         """The tuned model's, or a lone model's, without loading weights."""

@@ -1,12 +1,15 @@
 """Make a loaded model trainable in the way that `finetuning_type` asks."""
 
+from typing import Any
+
 import torch
-from peft import LoraConfig, get_peft_model
+from peft import LoraConfig, PromptTuningConfig, get_peft_model
 from torch import nn
 from transformers import PreTrainedModel, set_seed
 from transformers.pytorch_utils import Conv1D
 
 from core.config.options import Options
+from core.diagnosis import first_line
 from core.problems import Problem, UserError
 
 _TWIN_DISTANCE = 0.05  # of the usual distance. SmolLM2's <|im_end|>: 0.016 in the base model, 0.15 once tuned.
@@ -20,36 +23,98 @@ def is_untrained(model: PreTrainedModel, token: int) -> bool:
     return bool(distances.kthvalue(2).values < _TWIN_DISTANCE * distances.median())
 
 
-def apply_tuner(model: PreTrainedModel, options: Options, tokens: list[int]) -> nn.Module:
-    """LoRA also trains the embedding rows of `tokens`."""
-    if options.finetuning_type == "full":
-        return model
-    head = model.get_output_embeddings()
+def apply_tuner(model: PreTrainedModel, tokenizer: Any, options: Options, tokens: list[int]) -> nn.Module:
+    """The embeddings of `tokens` are trained too, by every tuner but a prompt."""
+    set_seed(options.seed)
+    try:
+        tuned = _TUNERS[options.finetuning_type](model, tokenizer, options, tokens)
+    except (NotImplementedError, TypeError, ValueError) as error:
+        raise UserError(Problem("tuner_refuses", "finetuning_type", reason=first_line(error))) from error
+    if options.bf16 or options.fp16:  # Small updates would be lost to rounding.
+        for weight in (weight for weight in tuned.parameters() if weight.requires_grad and options.trains_adapter):
+            weight.data = weight.data.float()
+    return tuned
+
+
+def _lora(model: PreTrainedModel, tokenizer: Any, options: Options, tokens: list[int]) -> nn.Module:
+    head, embedding = model.get_output_embeddings(), model.get_input_embeddings()
     layers = {n: m for n, m in model.named_modules() if isinstance(m, nn.Linear | Conv1D) and m is not head}
     everything = options.lora_target in (["all"], ["all-linear"])
-    # PEFT is content when any one name matches, so a typo in the others would go unnoticed.
-    for target in [] if everything else options.lora_target:
-        if not any(f".{name}".endswith(f".{target}") for name in layers):
-            known = ", ".join(dict.fromkeys(name.rpartition(".")[2] for name in layers))
-            raise UserError(Problem("unknown_target", "lora_target", target=target, known=known))
-    embedding = model.get_input_embeddings()
-    tables = [embedding] if head.weight is embedding.weight else [embedding, head]  # PEFT follows a tie by itself.
-    rows = {name: tokens for name, module in model.named_modules() if any(module is table for table in tables)}
+    _named(layers, [] if everything else options.lora_target, "lora_target")
+    whole = _additional(model, options)
+    tied = head.weight is embedding.weight
+    covered = [table for table in (embedding, head) if any(table is module for module in whole.values())]
+    # PEFT follows a tie by itself.
+    tables = (
+        []
+        if tied and covered
+        else [table for table in ([embedding] if tied else [embedding, head]) if table not in covered]
+    )
+    rows = {name: tokens for name, module in model.named_modules() if tokens and module in tables}
+    start = "pissa" if options.pissa_iter < 0 else f"pissa_niter_{options.pissa_iter}"
     config = LoraConfig(
-        trainable_token_indices=rows if tokens else None,
+        trainable_token_indices=rows or None,
         task_type="CAUSAL_LM",
         r=options.lora_rank,
         lora_alpha=_whole_if_possible(options.lora_alpha),
         lora_dropout=options.lora_dropout,
         target_modules="all-linear" if everything else options.lora_target,
+        modules_to_save=[*whole] or None,
+        ensure_weight_tying=tied and bool(covered),
+        use_dora=options.use_dora,
+        use_rslora=options.use_rslora,
+        init_lora_weights=start if options.pissa_init else True,
         fan_in_fan_out=any(isinstance(layer, Conv1D) for layer in layers.values()),
         revision=options.model_revision,
     )
-    set_seed(options.seed)
     tuned = get_peft_model(model, config)
-    if tokens:  # TRL reads the output layer's bias, which PEFT's wrapper does not pass on.
+    if rows and not hasattr(model.get_output_embeddings(), "bias"):  # TRL reads it, and PEFT's wrapper hides it.
         object.__setattr__(model.get_output_embeddings(), "bias", head.bias)
     return tuned
+
+
+def _freeze(model: PreTrainedModel, tokenizer: Any, options: Options, tokens: list[int]) -> nn.Module:
+    count, depth = options.freeze_trainable_layers, model.config.get_text_config().num_hidden_layers
+    layers = next((one for one in model.modules() if isinstance(one, nn.ModuleList) and len(one) == depth), [])
+    if abs(count) > len(layers):
+        raise UserError(Problem("too_many_layers", "freeze_trainable_layers", count=abs(count), layers=len(layers)))
+    chosen = layers[len(layers) - count :] if count >= 0 else layers[:-count]
+    tables = [model.get_input_embeddings(), model.get_output_embeddings()] if tokens else []
+    model.requires_grad_(False)
+    for module in (*chosen, *tables, *_additional(model, options).values()):
+        module.requires_grad_(True)
+    return model
+
+
+def _prompt(model: PreTrainedModel, tokenizer: Any, options: Options, tokens: list[int]) -> nn.Module:
+    """Its start is set here, so that loading the adapter needs no tokenizer."""
+    count, table = options.num_virtual_tokens, model.get_input_embeddings()
+    words = tokenizer.encode(options.prompt_tuning_init_text or "", add_special_tokens=False)
+    ids = torch.tensor((words * count)[:count]) if words else torch.randint(len(tokenizer), [count])
+    config = PromptTuningConfig(task_type="CAUSAL_LM", num_virtual_tokens=count, revision=options.model_revision)
+    tuned = get_peft_model(model, config)
+    tuned.prompt_encoder["default"].embedding.weight.data.copy_(table(ids.to(table.weight.device)))
+    return tuned
+
+
+_TUNERS = {"lora": _lora, "freeze": _freeze, "prompt": _prompt, "full": lambda model, *_: model}
+
+
+def _additional(model: PreTrainedModel, options: Options) -> dict[str, nn.Module]:
+    holding = {name: one for name, one in model.named_modules() if name and next(one.parameters(), None) is not None}
+    return _named(holding, options.additional_target or [], "additional_target")
+
+
+def _named(modules: dict[str, nn.Module], targets: list[str], field: str) -> dict[str, nn.Module]:
+    """PEFT is content when any one name matches, so a typo in the others would go unnoticed."""
+    found: dict[str, nn.Module] = {}
+    for target in targets:
+        if not (matches := {name: one for name, one in modules.items() if f".{name}".endswith(f".{target}")}):
+            ends = dict.fromkeys(name.rpartition(".")[2] for name in modules)
+            known = ", ".join(end for end in ends if not end.isdecimal())
+            raise UserError(Problem("unknown_target", field, target=target, known=known))
+        found |= matches
+    return found
 
 
 def _whole_if_possible(alpha: object) -> float:

@@ -70,6 +70,10 @@ class RunFolder:
         return self.path / "held_out.npy"
 
     @property
+    def pissa_start(self) -> Path:
+        return self.path / "pissa_start.safetensors"
+
+    @property
     def samples(self) -> Path:
         return self.path / "samples.jsonl"
 

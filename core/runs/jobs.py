@@ -84,8 +84,14 @@ def jobs_of(kind: str, owner: RunFolder | Workspace) -> list[RunFolder]:
 
 
 def _check_export(subject: Subject, options: ExportOptions) -> None:
-    if options.format == "adapter" and subject.options.finetuning_type == "full":
+    trained = subject.options
+    if options.format == "adapter" and not trained.trains_adapter:
         raise UserError(Problem("no_adapter", "format"))
+    if options.format != "adapter" and trained.finetuning_type == "prompt":
+        raise UserError(Problem("prompt_cannot_merge", "format"))
+    beyond_lora = trained.finetuning_type == "prompt" or trained.use_dora or trained.additional_target
+    if options.format == "adapter" and options.lora_post_process_for_vllm and beyond_lora:
+        raise UserError(Problem("vllm_takes_lora", "lora_post_process_for_vllm"))
     if options.format == "gguf" and options.gguf_type not in NATIVE_GGUF_TYPES and not shutil.which("llama-quantize"):
         raise UserError(Problem("no_quantizer", "gguf_type", type=options.gguf_type))
     if repository := options.export_hub_model_id:

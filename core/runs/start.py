@@ -21,6 +21,7 @@ from core.runs.spawn import launch
 from core.runs.workspace import OWN_FOLDERS, Workspace, slug
 
 Environment = Mapping[str, str] | None
+_OPTIMIZER_PACKAGES = {"galore": "galore_torch", "apollo": "apollo_torch", "bit": "bitsandbytes"}
 
 
 def start_training(
@@ -50,8 +51,12 @@ def refuse_at_once(options: Options) -> None:
     for dataset in all_sets(options):
         if error := preview(dataset, options, rows=1).error:
             raise UserError(error)
-    if options.quantization_bit and options.finetuning_type == "lora" and not find_spec("bitsandbytes"):
-        raise UserError(Problem("extra_missing", "quantization_bit", package="bitsandbytes", extra="quantize"))
+    needs = {"quantization_bit": "bitsandbytes" if options.effective("quantization_bit") else None}
+    needs["optim"] = next((package for word, package in _OPTIMIZER_PACKAGES.items() if word in options.optim), None)
+    for field, package in needs.items():
+        if package and not find_spec(package):
+            extra = "quantize" if package == "bitsandbytes" else "optimizers"
+            raise UserError(Problem("extra_missing", field, package=package, extra=extra))
     read_model_config(options)
 
 

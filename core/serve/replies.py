@@ -14,8 +14,7 @@ from core.config.job_options import Sampling
 from core.data.conversation import MessageReader, read_tools
 from core.data.examples import Conversation
 from core.data.rows import Unusable
-from core.model.description import context_limit
-from core.model.generation import end_tokens, settings_for
+from core.model.generation import end_tokens, room_in, settings_for
 from core.model.trained import Models, Speaker
 from core.problems import Problem, UserError
 from core.runs.subject import Subject
@@ -40,7 +39,7 @@ def prompt_for(speaker: Speaker, messages: list[Any], tools: Any = None) -> list
         prompt = speaker.encoder.prompt(Conversation(turns, read_tools(tools) or None))
     except Unusable as reason:
         raise UserError(Problem("bad_conversation", "messages", reason=reason)) from None
-    if (limit := context_limit(speaker.model.config)) and len(prompt) >= limit:
+    if (limit := room_in(speaker.model)) and len(prompt) >= limit:
         raise UserError(Problem("conversation_too_long", "messages", tokens=len(prompt), limit=limit))
     return prompt
 

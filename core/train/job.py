@@ -22,6 +22,7 @@ from core.data.report import counts, write_dropped
 from core.evaluate.cases import cases_of
 from core.files import replace_file, sync_file, write_json
 from core.launch.job import Job, Stopped
+from core.model import pissa
 from core.model.added_tokens import start_rows
 from core.model.device import Device
 from core.model.loading import load_model, shape_of, stop_on
@@ -37,6 +38,7 @@ from core.train.continuity import pin, rewind
 from core.train.feed import Feed
 from core.train.inputs import Inputs, prepare_inputs
 from core.train.log_callback import LogCallback
+from core.train.optimizers import projectors_allowed
 from core.train.plots import draw_plots
 from core.train.resolve import Resolver, Workload
 from core.train.sft import build_trainer, check_extra_args
@@ -60,17 +62,14 @@ def run(job: Job) -> None:
     fetch_weights(source, options, partial(job.phase, "downloading"))
 
     job.phase("loading")
-    if options.finetuning_type == "lora":
+    if options.trains_adapter:
         pin(job, "model", source.fingerprint(), Problem("base_changed", FIELD, model=source.name))
     checkpoint = rewind(job)
     device = Device.find(options.use_cpu, options.gpu_memory_fraction)
     device.check_toolchain()
     resolver = Resolver(options.model_copy(update={"model_revision": source.commit}))
-    whole = (
-        ModelSource.saved_in(checkpoint.path, options) if checkpoint and options.finetuning_type == "full" else source
-    )
-    bits = options.quantization_bit if options.finetuning_type == "lora" else None
-    base = load_model(whole, resolver.precision(device), bits, device.kind)
+    whole = ModelSource.saved_in(checkpoint.path, options) if checkpoint and not options.trains_adapter else source
+    base = load_model(whole, resolver.precision(device), options.effective("quantization_bit"), device.kind)
     if whole is source:
         start_rows(base, inputs.added)
     feed = Feed.of(inputs, options)
@@ -92,7 +91,7 @@ def run(job: Job) -> None:
     tune_up(job, trainer, options, device, work, plan)
     flow.validate = trainer.evaluate if feed.validation else None
     try:
-        with suppress(NothingLeft):
+        with suppress(NothingLeft), projectors_allowed():
             trainer.train(resume_from_checkpoint=str(checkpoint.path) if checkpoint else None)
     finally:
         logger.flush()
@@ -112,7 +111,7 @@ def run(job: Job) -> None:
     if best and not checkpoint_at(job.run, best).is_whole(thorough=True, weights_only=True):
         job.warn(Problem("best_lost", step=best))
         best = None
-    _save_result(job.run, checkpoint_at(job.run, best or trainer.state.global_step), base)
+    _save_result(job.run, checkpoint_at(job.run, best or trainer.state.global_step), base, options)
     summary |= {"result_step": best or trainer.state.global_step}
     summary |= {"stopped_early": trainer.state.global_step < steps and validations.out_of_patience}
     job.run.update(summary=summary)
@@ -152,10 +151,14 @@ def _prompt_length(sequence: Encoded) -> int:
 def _tune(job: Job, base: PreTrainedModel, inputs: Inputs, options: Options) -> nn.Module:
     encoder = inputs.encoder
     stop_on(base, encoder.end_token_id)
-    untrained = options.finetuning_type == "lora" and is_untrained(base, encoder.end_token_id)
+    untrained = options.finetuning_type != "full" and is_untrained(base, encoder.end_token_id)
     if untrained:
-        job.warn(Problem("end_token_trained", FIELD, token=encoder.end_token))
-    return apply_tuner(base, options, sorted({*inputs.added, *[encoder.end_token_id] * untrained}))
+        code = "end_token_stays" if options.finetuning_type == "prompt" else "end_token_trained"
+        job.warn(Problem(code, FIELD, token=encoder.end_token))
+    model = apply_tuner(base, encoder.tokenizer, options, sorted({*inputs.added, *[encoder.end_token_id] * untrained}))
+    if options.effective("pissa_init"):
+        pissa.keep_start(model, job.run.pissa_start)
+    return model
 
 
 def _resolve(job: Job, resolver: Resolver, work: Workload, inputs: Inputs, device: Device) -> tuple[Options, int, Plan]:
@@ -187,10 +190,12 @@ def _check_disk(run: RunFolder, model: nn.Module, options: Options, steps: int) 
         raise Failure(Problem("disk_too_small", needed=f"{needed / GIB:.2g}", free=f"{free / GIB:.2g}"))
 
 
-def _save_result(run: RunFolder, checkpoint: Checkpoint, base: PreTrainedModel) -> None:
+def _save_result(run: RunFolder, checkpoint: Checkpoint, base: PreTrainedModel, options: Options) -> None:
     run.unfinished.mkdir(exist_ok=True)
     for file in checkpoint.model_files():
         shutil.copyfile(file, run.unfinished / file.name)
+    if options.effective("pissa_init") and options.pissa_convert:
+        pissa.convert(checkpoint.path, run.pissa_start, run.path / "pissa_converted")
     base.generation_config.save_pretrained(run.unfinished)
     for file in run.unfinished.iterdir():
         if file.is_file():

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 import torch
+from torch.nn.functional import pad
 from trl.trainer.sft_trainer import DataCollatorForLanguageModeling
 
 from core.data.encode import Encoded
@@ -57,7 +58,8 @@ class StockPath:
 
         def weigh(module: torch.nn.Module, arguments: Any, output: Any) -> None:
             if getattr(output, "log_probs", None) is not None:
-                output.log_probs = output.log_probs * weights[:, 1:].to(output.log_probs)
+                before = output.log_probs.shape[1] - width  # -1, or more where a trained prompt precedes each row
+                output.log_probs = output.log_probs * pad(weights, (before, 0)).to(output.log_probs)
                 outputs.append(output)
 
         with model.register_forward_hook(weigh):

@@ -50,16 +50,18 @@ class Resolver:
         fp16 = self.choose(
             "fp16", not device.is_cpu and not bf16 and needs_fp16 and options.dtype != "bfloat16", reason
         )
-        if options.finetuning_type == "full":
+        if not options.trains_adapter:
             return self.choose("dtype", "float32", "full_weights")
         half = "float32" if device.is_cpu else "bfloat16" if bf16 else "float16" if fp16 else "float32"
         return self.choose("dtype", half, reason)
 
     def learning(self, work: Workload) -> None:
-        lora = self.options.finetuning_type == "lora"
-        rate = min(1e-3, 1e-3 * (135e6 / work.shape.parameters) ** 0.4) / (1 if lora else 10)
+        options = self.options
+        rate = min(1e-3, 1e-3 * (135e6 / work.shape.parameters) ** 0.4)
+        rate = {"lora": rate, "full": rate / 10, "freeze": rate / 3, "prompt": 3e-2}[options.finetuning_type]
+        rate /= math.sqrt(options.effective("loraplus_lr_ratio") or 1)  # The two rates lie to either side of it.
         self.choose("learning_rate", float(f"{rate:.1e}"), "by_size", millions=work.shape.parameters / 1e6)
-        self.choose("lora_alpha", 2.0 * self.options.lora_rank, "twice_rank")
+        self.choose("lora_alpha", 2.0 * options.lora_rank ** (0.5 if options.use_rslora else 1), "twice_rank")
 
     def schedule(self, work: Workload) -> int:
         """Returns the number of steps in the run."""
@@ -77,7 +79,7 @@ class Resolver:
         keeps = options.save_steps == AUTO or options.load_best_model_at_end or bool(options.early_stopping_steps)
         self.choose("keep_best_checkpoint", keeps, "best_kept")
         self.choose("save_steps", min(max(steps // 10, 10), 500), "by_steps", steps=steps)
-        self.choose("save_total_limit", 10 if options.finetuning_type == "lora" else 2, "checkpoint_size")
+        self.choose("save_total_limit", 10 if options.trains_adapter else 2, "checkpoint_size")
         return steps
 
     def memory(self, work: Workload, device: Device) -> Plan:
@@ -94,6 +96,6 @@ class Resolver:
         if device.kind != "cuda":
             self.choose("torch_compile", False, "compiled_no_faster")
         tokens = steps * options.per_device_train_batch_size * options.gradient_accumulation_steps * work.mean_item
-        seconds = tokens * work.shape.parameters * (4 if options.finetuning_type == "lora" else 6) / _GPU_OPERATIONS
+        seconds = tokens * work.shape.parameters * (6 if options.finetuning_type == "full" else 4) / _GPU_OPERATIONS
         worth = options.fast_path and seconds > _WORTH_COMPILING_SECONDS
         self.choose("torch_compile", worth, "by_duration", minutes=seconds / 60)

@@ -21,6 +21,7 @@ from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
 from core.train.execution import Execution, Passes
 from core.train.feed import STEP, Feed, Step, collate
+from core.train.optimizers import low_rank_arguments, speed_up_second_matrices
 from core.train.passes import StockPath
 
 _IDLE = [Encoded([0, 0], [])]
@@ -166,8 +167,8 @@ def build_trainer(
 ) -> SupervisedTrainer:
     """`options` has no `auto` left."""
     examples = options.per_device_train_batch_size * options.gradient_accumulation_steps
-    arguments = {name: getattr(options, name) for name, option in OPTIONS.items() if option.placement.forwarded}
-    arguments |= {
+    arguments = {name: options.effective(name) for name, option in OPTIONS.items() if option.placement.forwarded}
+    arguments |= low_rank_arguments(model, options) | {
         "output_dir": str(run.path),
         "use_cpu": device.is_cpu,
         "max_steps": options.max_steps or -1,
@@ -196,7 +197,9 @@ def build_trainer(
             eval_dataset=feed.validation,
             callbacks=callbacks,
         )
-        trainer.create_optimizer()
+        optimizer = trainer.create_optimizer()
+        if ratio := options.effective("loraplus_lr_ratio"):
+            speed_up_second_matrices(optimizer, model, ratio)
     except (ImportError, KeyError, RuntimeError, TypeError, ValueError) as error:
         if find_shortage(error) or not (options.extra_args or isinstance(error, ValueError)):
             raise

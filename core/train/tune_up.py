@@ -15,7 +15,7 @@ from core.train.resolve import Workload
 from core.train.sft import SupervisedTrainer
 
 # Trainer arguments that change the loss, or that depend on how a batch is laid out.
-_NEED_STOCK = ("loss_type", "neftune_noise_alpha", "use_liger_kernel", "parallelism_config")
+_NEED_STOCK = ("loss_type", "use_liger_kernel", "parallelism_config")
 
 
 def tune_up(job: Job, trainer: SupervisedTrainer, options: Options, device: Device, work: Workload, plan: Plan) -> None:
@@ -24,8 +24,10 @@ def tune_up(job: Job, trainer: SupervisedTrainer, options: Options, device: Devi
     execution = trainer.execution = Execution(job, trainer.model, trainer.stock_path, options.max_tokens_per_pass)
     trainer.model.train()  # A new PEFT wrapper says that it is training, around a base that is not.
     execution.checkpoint(plan.checkpointed_layers, **(trainer.args.activation_checkpointing_kwargs or {}))
+    # A trained prompt must precede each example, and NEFTune's noise follows the length of a row.
+    wanted = options.fast_path and options.finetuning_type != "prompt" and not options.neftune_noise_alpha
     with torch.random.fork_rng(devices=[]), trainer.accelerator.autocast():
-        path, compiled = _choose_path(job, trainer, options, tokens) if options.fast_path else (None, False)
+        path, compiled = _choose_path(job, trainer, options, tokens) if wanted else (None, False)
     execution.path = path or trainer.stock_path
     # A CPU's trial takes as long as a step, and can only end in the process being killed: it is for close cases.
     tried = not device.is_cpu or 2 * plan.peak_bytes > device.free_bytes
@@ -75,7 +77,7 @@ def _try_largest_pass(trainer: SupervisedTrainer, options: Options, work: Worklo
         if length > 1
     ]
     trained = [weight for weight in model.parameters() if weight.requires_grad]
-    optimizer_state = [torch.zeros_like(weight) for weight in trained * optimizer_copies(options)]
+    optimizer_state = [weight.new_zeros(int(weight.numel() * optimizer_copies(options))) for weight in trained]
 
     def attempt(passes: Passes) -> None:
         for part in passes:
