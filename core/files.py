@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, TextIO, cast
 
 import chardet
+import platformdirs
 import xxhash
 
 from core.problems import Problem, UserError
@@ -64,6 +65,10 @@ def _line_of(file: BinaryIO, error: UnicodeError) -> int:
     position = file.tell() - unread
     file.seek(0)
     return 1 + sum(file.read(min(2**20, position - at)).count(b"\n") for at in range(0, position, 2**20))
+
+
+def cache_home() -> Path:
+    return Path(os.environ.get("TUNEBOARD_CACHE") or platformdirs.user_cache_path("tuneboard"))
 
 
 def replace_file(path: Path, content: bytes) -> None:

@@ -411,13 +411,14 @@ evaluate:
   drop: Use another file
   idle_title: Not evaluated yet
   idle_text: The verdict, the scores and every answer appear here.
-  earlier: Earlier evaluations
+  earlier: Other evaluations
   held_out: held-out rows
   show: Show
   scores: All scores
   scores_note: In brackets, the 95% interval. Answers were cut at {tokens:,} tokens.
   interval: "{value} ({low} to {high})"
   range: "{low} to {high}"
+  every_row: "{measure} went from {base} to {tuned}, on every one of {rows:,} rows."
   points: "{value} points"
   confusions: Commonest confusions
   times: Times
@@ -484,6 +485,8 @@ chat:
   unloaded: Nothing is loaded. Your first message loads the models.
   loading: Loading {name}…
   ready: "{name} is loaded."
+  at_step: "{name}, step {step:,},"
+  other: A message would load the chosen model instead.
   stopped: (stopped)
   cut: (cut off)
 

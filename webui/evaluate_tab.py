@@ -1,5 +1,6 @@
 """The Evaluate tab: start an evaluation, and read its verdict, its scores and every answer."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from core.config.yaml_text import dump_value
 from core.evaluate.results import Predictions
 from core.locale import text
 from core.problems import UserError
-from core.runs.folder import RunFolder, State
+from core.runs.folder import Record, RunFolder, State
 from core.runs.jobs import start_evaluation
 from core.runs.status import Status
 from webui.context import Context
@@ -23,7 +24,7 @@ from webui.form import Form, Updates
 from webui.job_list import JobList
 from webui.markup import collected, html, notes, render
 from webui.panels import Asked, call, live_panel
-from webui.subject_picker import SubjectPicker
+from webui.subject_picker import FINAL, SubjectPicker
 from webui.wiring import QUIET, RAW
 
 _PAGE = 20
@@ -90,9 +91,17 @@ class EvaluateTab:
 
 
 def _show(jobs: list[RunFolder], asked: Asked) -> dict[str, Any]:
-    """The job that was asked for, else the newest; and a line for each of the others."""
+    """The job that was asked for, else the newest of the chosen weights; and a line for each of the others."""
+
+    def is_chosen(record: Record) -> bool:
+        if asked.get("job"):
+            return record["id"] == asked["job"]
+        if record["of_run"]:
+            return str(record["checkpoint"] or FINAL) == asked["weights"]
+        return f"/{record['model']}".endswith(f"/{os.path.normpath(asked['run'].strip()).lstrip('/')}")
+
     statuses = [Status.of(job) for job in jobs]
-    chosen = next((status for status in statuses if status.record["id"] == asked.get("job")), [*statuses, None][0])
+    chosen = next((status for status in statuses if is_chosen(status.record)), None)
     others = [status for status in statuses if status is not chosen]
     slots = {"job": render("evaluate.job", chosen), "earlier": render("evaluate.earlier", others)}
     return {

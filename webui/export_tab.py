@@ -49,7 +49,9 @@ class ExportTab:
             with gr.Column(scale=7):
                 live_panel("export", render("export.skeleton"))
 
-        typed, shown = {*picker.inputs, *form.inputs}, [*form.feedback, form.widgets["export_dir"], self._refusal]
+        self._suggested = gr.Textbox("", visible=False)
+        typed = {*picker.inputs, *form.inputs, self._suggested}
+        shown = [*form.feedback, form.widgets["export_dir"], self._suggested, self._refusal]
         opened, *others = picker.wire(tab)
         for event in (opened.then, *(other.then for other in others), form.widgets["format"].input):
             event(self._suggest, typed, shown, **RAW)
@@ -59,14 +61,16 @@ class ExportTab:
         button.click(self._export, typed, shown, **RAW).then(**picker.announce)
 
     def _suggest(self, typed: Mapping[Any, Any]) -> Updates:
-        """A free folder, named after the choice."""
+        """A free folder, named after the choice, unless the user has typed one."""
         (values, _), weights = self._form.read(typed), typed[self._picker.weights]
         updates = self._form.show(values, [])
         with collected() as problems:
             parts = [self._picker.subject(typed[self._picker.run], weights).name, values.get("format")]
             parts.insert(1, None if weights == FINAL else f"step-{weights}")
             folder = self._context.workspace.free_export_dir("-".join(filter(None, parts)))
-            updates[self._form.widgets["export_dir"]] = str(folder.relative_to(self._context.workspace.path))
+            box = self._form.widgets["export_dir"]
+            if (typed[box] or "") in ("", typed[self._suggested]):
+                updates[box] = updates[self._suggested] = str(folder.relative_to(self._context.workspace.path))
         return updates | {self._refusal: gr.update(value=notes(problems, "warning"), visible=bool(problems))}
 
     def _export(self, typed: Mapping[Any, Any]) -> Updates:

@@ -32,6 +32,9 @@ RESERVED_ARGUMENTS = frozenset(
         ),
         *("padding_free", "remove_unused_columns", "push_to_hub", "resume_from_checkpoint", "save_only_model"),
         *("save_strategy", "label_smoothing_factor"),
+        *("activation_checkpointing_kwargs", "gradient_checkpointing_kwargs", "activation_offloading"),
+        *("dataloader_drop_last", "dataset_text_field", "eval_packing", "packing_strategy", "shuffle_dataset"),
+        "truncation_mode",
     }
 )
 _REQUIRED = [key for key, option in OPTIONS.items() if option.field.is_required()]

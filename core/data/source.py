@@ -160,7 +160,7 @@ class Source:
                 else [mapping.get("response") or "response"]
             )
             looser = [] if self.dataset.columns else [{k: v for k, v in mapping.items() if k != "response"}, {}]
-            unmapped = [(_with_blank(head, ["response"]), {})] if looser else []
+            unmapped = [(_with_blank(head, ["response"]), looser[-1])] if looser else []
             for rows, roles in [*((head, roles) for roles in looser), (_with_blank(head, wanted), mapping), *unmapped]:
                 with suppress(UserError):
                     if (shape := detect_shape(rows, roles, template, name)).kind != "text":

@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import platformdirs
 import pyarrow as pa
 import xxhash
 
@@ -23,7 +22,7 @@ from core.data.encode import Encoded, Encoder
 from core.data.findings import Dropped
 from core.data.pipeline import Result, encode_entries
 from core.data.source import Entry, Source
-from core.files import digest, lock_file, sync_file
+from core.files import cache_home, digest, lock_file, sync_file
 from core.problems import Problem
 
 STREAM_AUDIT_ROWS = 1000
@@ -100,7 +99,7 @@ def from_stored(input_ids: list[int], spans: list[float], asked: int = 0) -> Enc
 
 
 def cache_dir() -> Path:
-    return Path(os.environ.get("TUNEBOARD_CACHE") or platformdirs.user_cache_path("tuneboard")) / "encoded"
+    return cache_home() / "encoded"
 
 
 def encode_set(source: Source, encoder: Encoder, options: Options, cutoff: int, progress: Progress) -> EncodedSet:

@@ -48,4 +48,6 @@ def verdict_in_words(summary: dict[str, Any]) -> tuple[str, str]:
     if sign and name not in _PLAIN_NUMBERS:
         values["high"] = text("evaluate.points", value=values["high"])
     values |= {"measure": text(f"evaluate.measures.{name}"), "rows": score["rows"]}
-    return text(f"evaluate.verdicts.{outcome}.title", **values), text(f"evaluate.verdicts.{outcome}.text", **values)
+    uniform = spread["low"] == spread["high"] and outcome in ("better", "worse")
+    reason = text("evaluate.every_row" if uniform else f"evaluate.verdicts.{outcome}.text", **values)
+    return text(f"evaluate.verdicts.{outcome}.title", **values), reason

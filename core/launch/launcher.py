@@ -17,6 +17,7 @@ from pathlib import Path
 import psutil
 
 from core.diagnosis import diagnose, diagnose_death
+from core.files import cache_home
 from core.launch.outcome import Outcome
 from core.problems import Failure, Problem
 from core.runs.checkpoints import remove_unsealed
@@ -96,7 +97,10 @@ def _worker_environment() -> dict[str, str]:
     """One process uses one GPU; TRL refuses to start when it sees several."""
     first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
     quiet = dict.fromkeys(("HF_HUB_DISABLE_PROGRESS_BARS", "HF_DATASETS_DISABLE_PROGRESS_BARS", "TQDM_DISABLE"), "1")
-    return KEEP_PAGES | dict(os.environ) | {"CUDA_VISIBLE_DEVICES": first} | quiet
+    compiled = {
+        "TORCHINDUCTOR_CACHE_DIR": str(cache_home() / "compiled")
+    }  # torch's own place does not outlive a reboot.
+    return KEEP_PAGES | compiled | dict(os.environ) | {"CUDA_VISIBLE_DEVICES": first} | quiet
 
 
 def main() -> int:

@@ -11,15 +11,17 @@ from core.model.source import FIELD, ModelSource
 from core.problems import Problem, UserError
 
 
-def load_model(source: ModelSource, dtype: str, bits: int | None = None, device: str = "cpu") -> PreTrainedModel:
-    """Weights are quantized to `bits` as they arrive on the device."""
+def load_model(
+    source: ModelSource, dtype: str, bits: int | None = None, device: str = "cpu", **config: object
+) -> PreTrainedModel:
+    """Weights are quantized to `bits` as they arrive on the device. `config` overrides the model's own."""
     placing: dict[str, object] = {"device_map": device} if bits or device != "cpu" else {}
     if bits:
         four = {"bnb_4bit_quant_type": "nf4", "bnb_4bit_use_double_quant": True, "bnb_4bit_compute_dtype": dtype}
         placing["quantization_config"] = BitsAndBytesConfig(load_in_4bit=bits == 4, load_in_8bit=bits == 8, **four)
     with blamed_on(source):
         model, report = AutoModelForCausalLM.from_pretrained(
-            source.name, dtype=getattr(torch, dtype), output_loading_info=True, **placing, **source.arguments
+            source.name, dtype=getattr(torch, dtype), output_loading_info=True, **placing, **config, **source.arguments
         )
     if missing := sorted(report["missing_keys"]):  # transformers would fill them with random numbers
         raise UserError(Problem("model_incomplete", FIELD, model=source.name, count=len(missing), first=missing[0]))

@@ -45,6 +45,7 @@ class Shape:
     queries: int
     keys: int
     feed_forward: int
+    experts: int  # parameters, which bitsandbytes leaves as they are
 
     @staticmethod
     def of(config: Mapping[str, Any]) -> "Shape | None":
@@ -67,7 +68,8 @@ class Shape:
         embeddings = vocabulary * hidden * (1 if sizes.get("tie_word_embeddings", True) else 2)
         parameters = embeddings + layers * hidden * (2 * queries + 2 * keys + matrices * inner * experts)
         active = inner * (size("num_experts_per_tok") or 1)
-        return Shape(parameters, embeddings, vocabulary, layers, hidden, queries, keys, active)
+        routed = layers * hidden * matrices * inner * experts if experts > 1 else 0
+        return Shape(parameters, embeddings, vocabulary, layers, hidden, queries, keys, active, routed)
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,8 @@ class Budget:
         full, width = not options.trains_adapter, self._width()
         stored = 4 if options.dtype == "float32" or (options.dtype == AUTO and (full or self.on_cpu)) else 2
         packed = 1.04 * bits / 8 if (bits := options.effective("quantization_bit")) else stored
-        weights = shape.embeddings * stored + (shape.parameters - shape.embeddings) * packed
+        unpacked = shape.embeddings + shape.experts
+        weights = unpacked * stored + (shape.parameters - unpacked) * packed
         ends = 7 * shape.hidden + 2 * shape.queries + 2 * shape.keys + 3 * shape.feed_forward
         unfrozen = min(abs(options.freeze_trainable_layers) / shape.layers, 1)
         trained = {
@@ -129,7 +132,11 @@ class Budget:
         kept += 4 * shape.hidden * (4 if full else 2)
         a_token = kept * (shape.layers - checkpointed + 1) + checkpointed * shape.hidden * stored
         logits = min(tokens * shape.vocabulary, logits_at_once(self.on_cpu)) * (4 + 2 * (width % 4))
-        head = 4 * shape.vocabulary * shape.hidden if options.finetuning_type == "full" else 0
+        # The gradient of a trained table is gathered in 32 bits. For a few of its rows, PEFT also copies it twice.
+        some_rows = options.add_special_tokens and not full
+        head = (
+            shape.vocabulary * shape.hidden * (4 + 2 * stored if some_rows else 4 * (options.finetuning_type == "full"))
+        )
         if self.on_cpu:
             return int(_CPU_LIBRARIES + held + head + logits + _CPU_SLACK * tokens * a_token)
         return int(_GPU_CONTEXT + held + head + logits + tokens * a_token)

@@ -27,18 +27,15 @@ def apply_tuner(model: PreTrainedModel, tokenizer: Any, options: Options, tokens
     """The embeddings of `tokens` are trained too, by every tuner but a prompt."""
     set_seed(options.seed)
     try:
-        tuned = _TUNERS[options.finetuning_type](model, tokenizer, options, tokens)
+        return _TUNERS[options.finetuning_type](model, tokenizer, options, tokens)
     except (NotImplementedError, TypeError, ValueError) as error:
         raise UserError(Problem("tuner_refuses", "finetuning_type", reason=first_line(error))) from error
-    if options.bf16 or options.fp16:  # Small updates would be lost to rounding.
-        for weight in (weight for weight in tuned.parameters() if weight.requires_grad and options.trains_adapter):
-            weight.data = weight.data.float()
-    return tuned
 
 
 def _lora(model: PreTrainedModel, tokenizer: Any, options: Options, tokens: list[int]) -> nn.Module:
     head, embedding = model.get_output_embeddings(), model.get_input_embeddings()
     layers = {n: m for n, m in model.named_modules() if isinstance(m, nn.Linear | Conv1D) and m is not head}
+    routers = [name for name, layer in layers.items() if type(layer).__name__.endswith("Router")]  # not only linear
     everything = options.lora_target in (["all"], ["all-linear"])
     _named(layers, [] if everything else options.lora_target, "lora_target")
     whole = _additional(model, options)
@@ -59,6 +56,7 @@ def _lora(model: PreTrainedModel, tokenizer: Any, options: Options, tokens: list
         lora_alpha=_whole_if_possible(options.lora_alpha),
         lora_dropout=options.lora_dropout,
         target_modules="all-linear" if everything else options.lora_target,
+        exclude_modules=routers or None,
         modules_to_save=[*whole] or None,
         ensure_weight_tying=tied and bool(covered),
         use_dora=options.use_dora,
@@ -75,7 +73,7 @@ def _lora(model: PreTrainedModel, tokenizer: Any, options: Options, tokens: list
 
 def _freeze(model: PreTrainedModel, tokenizer: Any, options: Options, tokens: list[int]) -> nn.Module:
     count, depth = options.freeze_trainable_layers, model.config.get_text_config().num_hidden_layers
-    layers = next((one for one in model.modules() if isinstance(one, nn.ModuleList) and len(one) == depth), [])
+    layers: Any = next((one for one in model.modules() if isinstance(one, nn.ModuleList) and len(one) == depth), [])
     if abs(count) > len(layers):
         raise UserError(Problem("too_many_layers", "freeze_trainable_layers", count=abs(count), layers=len(layers)))
     chosen = layers[len(layers) - count :] if count >= 0 else layers[:-count]

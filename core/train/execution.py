@@ -1,6 +1,7 @@
 """How much is computed at once, and what gives way when memory runs out. None of it changes a gradient."""
 
 import gc
+import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -26,21 +27,28 @@ class Execution:
         self._job, self._model = job, model
         self._layers = [module for module in model.modules() if isinstance(module, GradientCheckpointingLayer)]
         self._retries = 0
+        rope = getattr(model.config.get_text_config(), "rope_parameters", None) or {}
+        self._short = rope["original_max_position_embeddings"] if rope.get("rope_type") == "longrope" else math.inf
 
-    def checkpoint(self, count: int, **settings: Any) -> None:
+    def checkpoint(self, count: int) -> None:
         """The first layers. The last ones are the first to be needed again, so keeping theirs costs the least."""
         if count and self._model.supports_gradient_checkpointing:
             if not self.checkpointed:
-                self._model.activation_checkpointing_enable({"use_reentrant": False} | settings)
+                self._model.activation_checkpointing_enable({"use_reentrant": False})
             for number, layer in enumerate(self._layers):
                 layer.gradient_checkpointing = number < count
             self.checkpointed = min(count, len(self._layers) or count)
+
+    def split(self, sequences: list[Encoded]) -> Passes:
+        """LongRoPE turns a whole pass to other frequencies when any example in it is long, so those go apart."""
+        sides = ([one for one in sequences if (len(one.input_ids) > self._short) == long] for long in (True, False))
+        return [part for side in sides if side for part in self.path.split(side, self.pass_tokens)]
 
     def run(self, sequences: list[Encoded], compute: Callable[[Passes], T]) -> T:
         """`compute` starts from nothing each time that it is called."""
         while True:
             try:
-                return compute(self.path.split(sequences, self.pass_tokens))
+                return compute(self.split(sequences))
             except (RuntimeError, MemoryError) as error:
                 if not is_out_of_memory(error):
                     raise

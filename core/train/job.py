@@ -69,7 +69,9 @@ def run(job: Job) -> None:
     device.check_toolchain()
     resolver = Resolver(options.model_copy(update={"model_revision": source.commit}))
     whole = ModelSource.saved_in(checkpoint.path, options) if checkpoint and not options.trains_adapter else source
-    base = load_model(whole, resolver.precision(device), options.effective("quantization_bit"), device.kind)
+    # The trainer writes a pad token into a checkpoint's config, often the end token, whose row would cease to learn.
+    padding = {"pad_token_id": inputs.config.pad_token_id} if hasattr(inputs.config, "pad_token_id") else {}
+    base = load_model(whole, resolver.precision(device), options.effective("quantization_bit"), device.kind, **padding)
     if whole is source:
         start_rows(base, inputs.added)
     feed = Feed.of(inputs, options)

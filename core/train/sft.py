@@ -37,11 +37,11 @@ class SupervisedTrainer(SFTTrainer):
     execution: Execution
 
     def __init__(self, **arguments: Any) -> None:
-        config = arguments["model"].config.get_text_config()
-        padding = getattr(config, "pad_token_id", None)
         super().__init__(**arguments)
-        # TRL sets this, often to the end token. Loaded from a checkpoint, that token's embedding would cease to learn.
-        config.pad_token_id = padding
+        if isinstance(self.model, PeftModel) and (self.args.bf16 or self.args.fp16):
+            # In 16 bits, where TRL puts QLoRA's weights and PEFT whole modules, small updates are lost to rounding.
+            for weight in (weight for weight in self.model.parameters() if weight.requires_grad):
+                weight.data = weight.data.float()
         self.remove_callback(PrinterCallback)
         self.balancing: float = self.router_aux_loss_coef if self.aux_loss_enabled else 0.0
         self.stock_path = StockPath(self.data_collator, self._summed_loss, self.balancing, self.args.device)  # type: ignore[has-type]
@@ -59,7 +59,7 @@ class SupervisedTrainer(SFTTrainer):
         self.step = inputs[STEP]
         learn = partial(self.learn, model)
         if self.accelerator.num_processes > 1:  # A retry on one rank would leave the others waiting.
-            loss, tokens = learn(self.execution.path.split(self.step.sequences, self.execution.pass_tokens))
+            loss, tokens = learn(self.execution.split(self.step.sequences))
         else:
             loss, tokens = self.execution.run(self.step.sequences, learn)
         self.state.num_input_tokens_seen += tokens
@@ -73,7 +73,7 @@ class SupervisedTrainer(SFTTrainer):
             for part in passes:
                 self.execution.current = part
                 sync = nullcontext() if len(losses) + 1 == len(passes) else self.accelerator.no_sync(model)
-                with sync, self.maybe_activation_offload_context:
+                with sync:
                     result = self.execution.path.compute(model, part)
                     loss = result.loss * (ranks / labels)  # Ranks average their gradients.
                     if result.balancing is not None:
@@ -119,6 +119,7 @@ class SupervisedTrainer(SFTTrainer):
             try:
                 return super().evaluate(*args, **kwargs)
             except EvaluationCut:
+                self.control.should_evaluate = False
                 self.control.should_save = self.control.should_training_stop = True
                 return {}
 

@@ -23,7 +23,7 @@ def tune_up(job: Job, trainer: SupervisedTrainer, options: Options, device: Devi
     tokens = next(iter(trainer.train_dataset))["input_ids"][0]
     execution = trainer.execution = Execution(job, trainer.model, trainer.stock_path, options.max_tokens_per_pass)
     trainer.model.train()  # A new PEFT wrapper says that it is training, around a base that is not.
-    execution.checkpoint(plan.checkpointed_layers, **(trainer.args.activation_checkpointing_kwargs or {}))
+    execution.checkpoint(plan.checkpointed_layers)
     # A trained prompt must precede each example, and NEFTune's noise follows the length of a row.
     wanted = options.fast_path and options.finetuning_type != "prompt" and not options.neftune_noise_alpha
     with torch.random.fork_rng(devices=[]), trainer.accelerator.autocast():

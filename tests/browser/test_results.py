@@ -70,15 +70,23 @@ def test_trace_evaluate_and_export(run, visit, dashboard, tmp_path):
     with download(page, "CSV", tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
         assert [row["reference"] for row in csv.DictReader(file)][-2:] == ["black", "'=1+1"]
 
+    page.locator("#evaluate-form").get_by_label("Weights").click()
+    page.get_by_role("option", name="Checkpoint of step 75").click()
+    expect(page.locator("#evaluate")).to_contain_text("Not evaluated yet")
+
     page.locator("#tab-export-button").click()
+    target = page.locator("#export-form").get_by_label("Folder")
+    expect(target).to_have_value("exports/taught-step-75")
+    target.fill("exports/mine")
     page.get_by_label("GGUF", exact=True).click()
-    expect(page.locator("#export-form").get_by_label("Folder")).to_have_value("exports/taught-gguf")
+    expect(page.get_by_label("GGUF type")).to_be_visible()
     page.locator("#export-start").click()
     expect(page.locator("#export")).to_contain_text("ollama create")
+    assert run.jobs()[-1].record()["checkpoint"] == 75
     with zipfile.ZipFile(download(page, "Download", tmp_path / "a.zip")) as archive:
-        folder = run.path.parents[1] / "exports" / "taught-gguf"
+        folder = run.path.parents[1] / "exports" / "mine"
         assert {name: archive.read(name) for name in archive.namelist()} == {
-            f"taught-gguf/{file.name}": file.read_bytes() for file in folder.iterdir()
+            f"mine/{file.name}": file.read_bytes() for file in folder.iterdir()
         }
     (folder / "Modelfile").unlink()
     (folder / "Modelfile").symlink_to(tmp_path / "more.jsonl")
@@ -117,6 +125,11 @@ def test_chat_side_by_side_stop_unload_and_the_dashboards_death(run, visit, dash
     expect(page.locator("[data-model=tuned]")).to_be_hidden()
     say(page, "Hello")
     expect(base).to_have_attribute("data-note", "(cut off)")
+    page.locator("#tab-runs-button").click()
+    page.locator("#tab-chat-button").click()
+    say(page, "Again")
+    expect(base).to_have_count(2)
+    expect(page.locator("#chat-run input")).to_have_value(str(model))
     process = chat_process(dashboard)
     page.close()
     dashboard.process.kill()

@@ -138,6 +138,7 @@ export class Chart {
       showlegend: ["loss", "scores"].includes(this.view),
       legend: { orientation: "h", x: 1, xanchor: "right", y: 1, yanchor: "bottom", uirevision: true },
       hovermode: "x unified",
+      hoverdistance: this.view === "scores" ? -1 : 20,
       hoverlabel: { bgcolor: colour("card"), bordercolor: colour("edge"), font: { color: colour("text") } },
       xaxis: {
         ...axis,
@@ -157,6 +158,7 @@ export class Chart {
         fixedrange: true,
         hoverformat: ".4~g",
         exponentformat: "e",
+        ...(this.view === "scores" && { type: "linear", range: [-0.02, 1.04], tickformat: ".0%", hoverformat: ".1%" }),
       },
     };
     const isFirst = !this.plot.on;

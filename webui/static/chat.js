@@ -98,6 +98,8 @@ export function mount(element) {
       const settings = Object.fromEntries(new FormData(document.getElementById("chat-settings")));
       const present = panes.filter((pane) => news.models.includes(pane.model));
       await Promise.all(present.map((pane) => pane.answer(question, { ...choice, settings }, signal)));
+    } catch (error) {
+      console.warn(error); // The page's banner says that the dashboard is down, and the message stays in its box.
     } finally {
       running = null;
       [button("send").hidden, button("stop").hidden] = [false, true];

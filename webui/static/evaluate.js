@@ -16,7 +16,7 @@ export function mount(element) {
   const refresh = keepFresh(element, async (signal) => {
     if (choice !== picked.evaluate) [choice, job, stamp] = [picked.evaluate]; // Pressing Evaluate picks anew, too.
     if (!choice) return 250;
-    const news = await ask("evaluate/watch", { run: choice.run, job, stamp }, signal);
+    const news = await ask("evaluate/watch", { ...choice, job, stamp }, signal);
     fill(element, news.slots);
     if (news.finished !== table.job) await showAnswers({ run: choice.run, job: news.finished, change: "", page: 0 });
     stamp = news.stamp;

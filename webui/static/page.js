@@ -22,9 +22,21 @@ export const select = (run) => remember({ run }, false);
 export const picked = {};
 export const isRun = (chosen) => /^[0-9a-f]{12}$/.test(chosen);
 
+// A run keeps the weights that were last chosen for it, from tab to tab and over a reload.
+const weightsOf = (run) => sessionStorage.getItem(`weights:${run}`);
+const modelChosenAt = {};
+
 function pick(tab, run, weights) {
   picked[tab] = { run, weights };
+  if (weights) sessionStorage.setItem(`weights:${run}`, weights);
+  modelChosenAt[tab] = isRun(run) ? undefined : selected();
   select(isRun(run) ? run : selected());
+}
+
+// A model stays chosen until another run is selected.
+function recall(tab) {
+  const run = selected() && modelChosenAt[tab] === selected() ? picked[tab].run : selected() ?? picked[tab]?.run;
+  return [run, weightsOf(run)];
 }
 
 function showTab() {
@@ -55,7 +67,8 @@ function keepTypedModel() {
   let picking = false;
   const listen = (event) => {
     if (!event.target.matches?.("#field-model_name_or_path input, .takes-any input")) return;
-    if (event.key === "Enter" && !picking) event.stopPropagation(), event.target.blur();
+    const isSearch = event.target.matches(".takes-any input") && !event.target.value.includes("/"); // for a run
+    if (event.key === "Enter" && !picking && !isSearch) event.stopPropagation(), event.target.blur();
     picking = event.key.startsWith("Arrow");
   };
   addEventListener("keydown", listen, true);
@@ -64,8 +77,9 @@ function keepTypedModel() {
 export function open() {
   keepTypedModel();
   window.tuneboard = {
-    selected,
     pick,
+    recall,
+    weightsOf,
     busy,
     checking(key) {
       this.check = key;
@@ -79,7 +93,13 @@ export function open() {
       else setTimeout(() => document.querySelector(".field .tb-note.error")?.scrollIntoView({ block: "nearest" }), 300);
     },
   };
-  addEventListener("popstate", showTab);
+  addEventListener("popstate", () => {
+    // Gradio has no event for a tab that stays open, whose dropdowns would go on showing another run.
+    const { run } = picked[parameter("tab")] ?? {};
+    const isOpen = document.getElementById(`tab-${parameter("tab")}-button`)?.ariaSelected === "true";
+    if (isOpen && isRun(run) && selected() && run !== selected()) location.reload();
+    else showTab();
+  });
   addEventListener("click", ({ target }) => target.dataset?.go && go(target.dataset.go));
   showTab();
   document.body.dataset.ready = "";

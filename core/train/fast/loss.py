@@ -21,6 +21,9 @@ class Finish:
         scale = (getattr(config, "logit_scale", None) or 1.0) / (getattr(config, "logits_scaling", None) or 1.0)
         return Finish(scale, getattr(config, "final_logit_softcapping", None))
 
+    def __call__(self, logits: torch.Tensor) -> torch.Tensor:
+        return self.cap * torch.tanh(self.scale * logits / self.cap) if self.cap else self.scale * logits
+
 
 def head_loss(
     hidden: torch.Tensor, head: torch.nn.Module, targets: torch.Tensor, weights: torch.Tensor, finish: Finish

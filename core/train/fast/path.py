@@ -25,7 +25,7 @@ class FastPath:
     def __init__(self, model: Any, balancing: float = 0.0, autocast: bool = False) -> None:
         self.base = model.get_base_model() if isinstance(model, PeftModel) else model
         self._balancing = balancing
-        self._finish = Finish.of(self.base.config.get_text_config())
+        self.finish = Finish.of(self.base.config.get_text_config())
         self._stock_attention = self.base.config._attn_implementation
         self._fusable = [module for module in model.modules() if can_fuse(module)]
         self._adapters = [module for module in model.modules() if autocast and isinstance(module, lora.LoraLayer)]
@@ -39,6 +39,9 @@ class FastPath:
 
     def compile(self, on: bool) -> None:
         """Layer by layer: they are alike, so one compilation serves them all, for passes of any size."""
+        # Windows, checkpointing, shared prefixes and validation each double the variants. Past the limit, 8 by default,
+        # torch would run the rest uncompiled without a word.
+        torch._dynamo.config.recompile_limit = 64
         for layer in self.base.modules():
             if isinstance(layer, GradientCheckpointingLayer):
                 vars(layer).pop("forward", None)
@@ -64,7 +67,7 @@ class FastPath:
 
         def take_loss(head: torch.nn.Module, arguments: tuple[torch.Tensor]) -> torch.Tensor:
             hidden = arguments[0][0].index_select(0, flat.predictors)
-            found.extend(head_loss(hidden, head, flat.targets, flat.weights, self._finish))
+            found.extend(head_loss(hidden, head, flat.targets, flat.weights, self.finish))
             return arguments[0][:, :0]  # The layer itself is left with nothing to do.
 
         with self.base.get_output_embeddings().register_forward_pre_hook(take_loss):

@@ -15,6 +15,7 @@ from core.train.fast.path import FastPath
 
 _PREFIX, _TAILS = 4, (5, 9, 6)
 _SAMPLE = 4096  # numbers compared from each gradient, so that a whole model's need not be kept twice
+_ALLOWED_FINISH = 0.01
 _ALLOWED = {False: (1e-4, 2e-3), True: (2e-2, 0.2)}  # relative, for loss and gradient: in 32 bits, and in 16
 
 
@@ -34,7 +35,7 @@ def adopt(path: FastPath, model: torch.nn.Module, tokens: list[int], half: bool)
     with _as_if_trained(model):
         try:
             with path.suspended():
-                stock = _stock(model, sequences[1:])
+                stock = _stock(path, model, sequences[1:])
             fast, leaks = _fast(path, model, sequences)
         except Exception as error:
             if find_shortage(error):
@@ -57,14 +58,20 @@ def _examples(tokens: list[int]) -> list[Encoded]:
     return [Encoded(prefix + list(islice(supply, tail)), [(_PREFIX - 1, _PREFIX + tail, 1.0)]) for tail in _TAILS]
 
 
-def _stock(model: torch.nn.Module, sequences: list[Encoded]) -> _Outcome:
+def _stock(path: FastPath, model: torch.nn.Module, sequences: list[Encoded]) -> _Outcome:
     """The model as transformers runs it, from its logits. Padding on the right cannot reach what precedes it."""
     device = next(model.parameters()).device
     ids, labels = (
         torch.nn.utils.rnn.pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=filler)
         for rows, filler in (([one.input_ids for one in sequences], 0), ([one.labels for one in sequences], -100))
     )
-    logits = model(input_ids=ids.to(device), use_cache=False).logits[:, :-1].float()
+    raw: list[torch.Tensor] = []
+    with path.base.get_output_embeddings().register_forward_hook(lambda *call: raw.append(call[2].detach().float())):
+        logits = model(input_ids=ids.to(device), use_cache=False).logits.float()
+    # In 16 bits a slightly wrong factor would pass for noise further on. Here only one rounding lies between the two.
+    if (path.finish(raw[0]) - logits).norm() > _ALLOWED_FINISH * logits.norm():
+        raise NotImplementedError("it scales its logits in a way of its own")
+    logits = logits[:, :-1]
     loss = torch.nn.functional.cross_entropy(logits.flatten(0, 1), labels[:, 1:].flatten().to(device), reduction="sum")
     return _backward(model, loss)
 

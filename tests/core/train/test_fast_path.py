@@ -11,12 +11,12 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from trl import SFTConfig, SFTTrainer
 
 from core.data.encode import Encoded
-from core.train.fast import attention, loss
+from core.train.fast import attention, lora, loss
 from core.train.fast.flat import flatten, split
 from core.train.fast.path import FastPath
 from core.train.fast.selfcheck import adopt
 from tests.driving import curve, train_here, warning_codes
-from tests.tiny import ROWS, make_model
+from tests.tiny import ROWS, make_model, write_jsonl
 
 WINDOW = {"sliding_window": 6}
 FAMILIES = {
@@ -44,8 +44,8 @@ def examples():
 
 def tuned(folder, method, device="cpu"):
     model = AutoModelForCausalLM.from_pretrained(folder, attn_implementation="eager").to(device)
-    lora = LoraConfig(r=4, target_modules="all-linear", init_lora_weights=False, task_type="CAUSAL_LM")
-    return (model if method == "full" else get_peft_model(model, lora)).eval()
+    tuner = LoraConfig(r=4, target_modules="all-linear", init_lora_weights=False, task_type="CAUSAL_LM")
+    return (model if method == "full" else get_peft_model(model, tuner)).eval()
 
 
 def gradient(model):
@@ -135,9 +135,33 @@ def test_a_model_that_it_would_get_wrong_trains_on_the_stock_path(workspace, con
 
 
 def test_a_wrong_gradient_is_noticed_at_start_up(workspace, config, monkeypatch):
-    monkeypatch.setattr(loss.Finish, "of", lambda config: loss.Finish(scale=1.05))
+    original = lora._Projection.backward
+    monkeypatch.setattr(lora._Projection, "backward", lambda ctx, outer: original(ctx, 1.02 * outer))
     run = train_here(workspace, config | {"max_steps": 1})
     assert (run.record()["execution"]["path"], warning_codes(run)) == ("stock", ["fast_path_differs"])
+
+
+def test_a_factor_on_the_logits_that_is_misread_is_noticed_even_in_16_bits(workspace, config, tmp_path):
+    base = make_model(tmp_path / "base", "hyperclovax", logits_scaling=1.04)
+    run = train_here(workspace, config | {"model_name_or_path": str(base), "max_steps": 1, "bf16": True})
+    assert warning_codes(run) == ["fast_path_unsupported"]
+
+
+@pytest.mark.parametrize("fast", [True, False])
+def test_a_long_example_does_not_change_the_frequencies_of_short_ones(workspace, config, tmp_path, fast):
+    rope = {"rope_type": "longrope", "rope_theta": 1e4, "short_factor": [1.0] * 4, "long_factor": [9.0] * 4}
+    base = make_model(
+        tmp_path / "base", "phi3", rope_parameters=rope, original_max_position_embeddings=45, pad_token_id=0
+    )
+    data = write_jsonl(tmp_path / "long.jsonl", [*ROWS[:7], {"prompt": "Tell me. " * 15, "response": "It is red."}])
+    config |= {"model_name_or_path": str(base), "dataset": str(data), "max_steps": 1, "fast_path": fast}
+    together, alone = (curve(train_here(workspace, config | {"max_tokens_per_pass": size})) for size in (4096, 1))
+    assert dict(together) == pytest.approx(dict(alone), abs=1e-5)
+
+
+def test_lora_leaves_a_router_alone(workspace, config, tmp_path):
+    base = make_model(tmp_path / "base", "phimoe", num_local_experts=4)
+    assert train_here(workspace, config | {"model_name_or_path": str(base), "max_steps": 1}).record()["error"] is None
 
 
 @pytest.mark.parametrize("fast", [True, False])
@@ -151,9 +175,9 @@ def test_twenty_steps_give_stock_trls_losses(workspace, config, model, tmp_path,
         answer = tokenizer(row["response"] + "<|im_end|>").input_ids
         rows.append({"input_ids": prompt + answer, "labels": [-100] * len(prompt) + answer})
     args = SFTConfig(tmp_path / "trl", **shared, logging_steps=1, bf16=False, save_strategy="no", disable_tqdm=True)
-    lora = LoraConfig(r=16, lora_alpha=32, target_modules="all-linear", task_type="CAUSAL_LM")
+    tuner = LoraConfig(r=16, lora_alpha=32, target_modules="all-linear", task_type="CAUSAL_LM")
     base = AutoModelForCausalLM.from_pretrained(model)
-    stock = SFTTrainer(base, args, train_dataset=Dataset.from_list(rows), peft_config=lora)
+    stock = SFTTrainer(base, args, train_dataset=Dataset.from_list(rows), peft_config=tuner)
     stock.train()
     for ours, theirs in (("loss", "loss"), ("accuracy", "mean_token_accuracy")):
         expected = [event[theirs] for event in stock.state.log_history if "loss" in event]

@@ -28,6 +28,7 @@ TUNERS = {
     "neftune": {"neftune_noise_alpha": 5},
     "freeze": {"finetuning_type": "freeze", "freeze_trainable_layers": 1},
     "prompt": {"finetuning_type": "prompt"},
+    "qlora": {"quantization_bit": 4, "bf16": True},
     "adamw_8bit": {"optim": "adamw_8bit"} | FULL,
     "paged_adamw_8bit": {"optim": "paged_adamw_8bit"},
     "paged_adamw_32bit": {"optim": "paged_adamw_32bit"},
