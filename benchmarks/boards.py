@@ -17,6 +17,8 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from benchmarks.weights import in_float32
+
 STEPS = 6
 
 
@@ -111,7 +113,7 @@ class LlamaBoard:
         user: dict[str, object] = {
             "lang": "en",
             "last_model": "SmolLM2-135M-Instruct",
-            "path_dict": {},
+            "path_dict": {"SmolLM2-135M-Instruct": in_float32("HuggingFaceTB/SmolLM2-135M-Instruct", folder / "model")},
             "cache_dir": None,
         }
         (folder / "llamaboard_cache" / "user_config.yaml").write_text(json.dumps(user))

@@ -9,7 +9,6 @@ import argparse
 import json
 import os
 import random
-import shutil
 import sys
 import tempfile
 import time
@@ -18,8 +17,8 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from huggingface_hub import snapshot_download
 
+from benchmarks.weights import in_float32
 from core.launch.launcher import KEEP_PAGES
 from core.runs import log
 
@@ -105,21 +104,10 @@ def _arms(args: argparse.Namespace, folder: Path) -> dict[str, Arm]:
     if args.llamafactory:
         usual = {"do_train": True, "template": args.template, "disable_shuffling": True, "report_to": "none"}
         if not args.gpu:
-            usual["model_name_or_path"] = _in_float32(args.model, folder / "float32")
+            usual["model_name_or_path"] = in_float32(args.model, folder / "float32")
         settings = config("llamafactory", args.batch // 2, **data, **usual, bf16=args.gpu)
         arms["llamafactory"] = Arm([args.llamafactory, "train", settings], {})
     return arms
-
-
-def _in_float32(model: str, folder: Path) -> str:
-    """LLaMA-Factory keeps a checkpoint's bfloat16, in which a CPU without such units takes minutes for a step."""
-    from transformers import AutoModelForCausalLM
-
-    AutoModelForCausalLM.from_pretrained(model, dtype="float32").save_pretrained(folder)
-    source = Path(model) if Path(model).is_dir() else Path(snapshot_download(model, allow_patterns="tokenizer*"))
-    for file in source.glob("tokenizer*"):
-        shutil.copyfile(file, folder / file.name)
-    return str(folder)
 
 
 def _measure(arm: Arm, output: Path) -> Measured:

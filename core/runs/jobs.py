@@ -6,10 +6,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from huggingface_hub import get_token
-from huggingface_hub.errors import HFValidationError
-from huggingface_hub.utils import validate_repo_id
-
 from core.config.access import Access
 from core.config.check import asked, ineffective
 from core.config.job_options import EvaluateOptions, ExportOptions
@@ -95,6 +91,10 @@ def _check_export(subject: Subject, options: ExportOptions) -> None:
     if options.format == "gguf" and options.gguf_type not in NATIVE_GGUF_TYPES and not shutil.which("llama-quantize"):
         raise UserError(Problem("no_quantizer", "gguf_type", type=options.gguf_type))
     if repository := options.export_hub_model_id:
+        from huggingface_hub import get_token
+        from huggingface_hub.errors import HFValidationError
+        from huggingface_hub.utils import validate_repo_id
+
         try:
             validate_repo_id(repository)
         except HFValidationError:

@@ -52,8 +52,14 @@ class ChatHost:
             asked = {"run": run and str(run.path), "step": subject.step, "model": subject.options.model_name_or_path}
             command = [sys.executable, "-m", "core.serve.server", f"{folder.name}/chat.sock", json.dumps(asked)]
             # It notices our death when this pipe, to which nothing is ever written, closes.
-            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-            process = subprocess.Popen(command, cwd=folder.name, env=child_environment(), **pipes)  # type: ignore[call-overload]
+            process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                cwd=folder.name,
+                env=child_environment(),
+                start_new_session=True,
+            )
             self.loaded = Loaded(subject, subject.name, label, process, folder)
             threading.Thread(target=self._attend, args=[self.loaded], daemon=True).start()
 

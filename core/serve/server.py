@@ -10,6 +10,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import uvicorn
@@ -48,6 +49,9 @@ def main() -> None:
 
     def end_with_parent() -> None:
         os.read(0, 1)
+        with suppress(OSError):
+            Path(sys.argv[1]).unlink(missing_ok=True)
+            Path(sys.argv[1]).parent.rmdir()
         os._exit(0)
 
     threading.Thread(target=end_with_parent, daemon=True).start()

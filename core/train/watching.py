@@ -32,8 +32,9 @@ class Validations(TrainerCallback):
     @property
     def kept_step(self) -> int | None:
         """The step with the lowest validation loss, if its checkpoint is to be kept."""
-        wanted = self._options.keep_best_checkpoint is True or self._options.load_best_model_at_end
-        return min(self._history)[1] if self._history and wanted else None
+        best = min(self._history)[1] if self._history else None
+        is_trained = self._options.keep_best_checkpoint is True and best != 1  # After one step it is still the base.
+        return best if is_trained or self._options.load_best_model_at_end else None
 
     @property
     def out_of_patience(self) -> bool:

@@ -1,0 +1,41 @@
+"""What a run keeps of its data: fingerprints, counts, findings, and the rows that later jobs need."""
+
+import numpy as np
+
+from core.config.options import Options
+from core.data.encode import Encoded
+from core.data.report import counts, write_dropped
+from core.files import write_json
+from core.launch.job import Job
+from core.problems import Problem, UserError
+from core.train.continuity import pin
+from core.train.inputs import Inputs
+
+_PROBES = 4
+
+
+def record_data(job: Job, inputs: Inputs, options: Options) -> None:
+    data = inputs.data
+    pin(job, "data", data.fingerprint(options.streaming), Problem("data_changed", "dataset"))
+    if dropped := sum(len(encoded.dropped) for encoded in data.examples.sets):
+        write_dropped(data, job.run.dropped_rows)
+    if inputs.audit.refusal:
+        raise UserError(inputs.audit.refusal)
+    job.run.update(data=counts(data, options) | {"dropped": dropped})
+    encoded = {"sets": [str(one.folder) for one in data.examples.sets], "added_tokens": [*inputs.added]}
+    job.run.update(encoded=encoded)
+    np.save(job.run.held_out, data.validation)
+    if not len(data.validation):
+        keys = ("early_stopping_steps", "load_best_model_at_end", "predict_with_generate")
+        job.warn(*(Problem("needs_validation", key, key=key) for key in keys if getattr(options, key)))
+    job.say("data", **counts(data, options))
+    job.warn(*(finding.problem for finding in inputs.audit.findings))
+    some = [data.examples.sequences_of(example)[0] for example in (*data.validation[:50], *data.train[:_PROBES])[:50]]
+    probes = sorted(some[: len(data.validation) or None], key=lambda sequence: len(sequence.input_ids))[:_PROBES]
+    write_json(job.run.probes, [{"input_ids": p.input_ids, "prompt_length": _prompt_length(p)} for p in probes])
+
+
+def _prompt_length(sequence: Encoded) -> int:
+    """Text that is trained throughout is continued from its middle."""
+    start = sequence.spans[-1 if sequence.spans[0][0] == 1 else 0][0]
+    return start if start > 1 else (len(sequence.input_ids) + 1) // 2
