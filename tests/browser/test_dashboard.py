@@ -64,7 +64,7 @@ def test_upload_start_watch_restart_abort_resume_and_export(visit, dashboard, wo
     until(lambda: len(drawn(page)) > first)
     worker = process_of(run, "worker")
     worker.suspend()
-    expect(page.locator(".tb-progress")).to_contain_text("left")
+    expect(page.locator("#runs .tb-progress")).to_contain_text("left")
     expect(page.get_by_role("progressbar")).to_have_attribute("aria-valuenow", str(round(len(curve(run)) / 5)))
     expect(page.locator(".tb-log")).to_contain_text("Training for 500 steps")
     assert run.record()["id"] in page.url
@@ -85,11 +85,11 @@ def test_upload_start_watch_restart_abort_resume_and_export(visit, dashboard, wo
     page.get_by_role("button", name="Abort").dblclick()
     expect(page.get_by_role("button", name="Force stop")).to_be_visible()
     worker.resume()
-    expect(page.locator(".tb-progress")).to_contain_text("Resume goes on from step")
+    expect(page.locator("#runs .tb-progress")).to_contain_text("Resume goes on from step")
     page.reload()
-    expect(page.locator(".tb-progress")).to_contain_text(f"Resume goes on from step {len(curve(run))}.")
+    expect(page.locator("#runs .tb-progress")).to_contain_text(f"Resume goes on from step {len(curve(run))}.")
     press(page, "Resume")
-    expect(page.locator(".tb-progress")).to_contain_text("Finished")
+    expect(page.locator("#runs .tb-progress")).to_contain_text("Finished")
     until(lambda: drawn(page) == list(range(1, 501)))
 
     page.locator("[data-action=export]").click()
