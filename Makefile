@@ -7,7 +7,7 @@ run: .venv/.installed
 	$(BIN)/tuneboard ui --open $(ARGS)
 
 test: .venv/.installed-dev chromium engines
-	PATH="$(CURDIR)/.venv/engines/bin:$$PATH" $(BIN)/pytest $(ARGS)
+	PATH="$(CURDIR)/.venv/engines/bin:$$PATH" OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -2,6 +2,8 @@
 
 groups:
   main: Model, data and method
+  stage: Preferences and rewards
+  vision: Images
   data: Sets, validation and length
   reading: Reading the data
   prompting: Prompts and loss
@@ -89,7 +91,11 @@ chart:
   at: at step {value}
   empty: The curve starts with the first step.
   views:
+    reward: Reward
     loss: Loss
+    margin: Margin
+    accuracy: Reward accuracy
+    completion_length: Answer length
     learning_rate: Learning rate
     grad_norm: Gradient norm
     scores: Scores
@@ -99,6 +105,8 @@ auto:
   has_bf16: The GPU computes in bfloat16.
   no_bf16: The GPU has no bfloat16.
   full_weights: Small updates would be lost to rounding in 16-bit weights.
+  by_stage: The usual value for this stage.
+  balance: Makes the bad answers together weigh as much as the good ones.
   by_size: Suits this method at {millions:,.0f}M parameters.
   mixing: Sets with weights are repeated to meet them; others are joined.
   twice_rank: Scales the adapter's output by 2.
@@ -122,10 +130,12 @@ log:
   execution: "The {path} path, in passes of up to {pass_tokens:,} tokens; checkpointed layers: {checkpointed_layers}."
   retrying: "Out of memory. Trying again in passes of up to {pass_tokens:,} tokens; checkpointed layers: {checkpointed_layers}."
   step: "Step {step:,} of {total:,}: loss {loss:.4f}"
-  validated: "Step {step:,}: validation loss {loss:.4f}"
+  validated: "Step {step:,}: validation loss {eval_loss:.4f}"
+  rewarded: "Step {step:,}: validation reward {eval_reward:.4f}"
+  step_reward: "Step {step:,} of {total:,}: reward {reward:.4f}"
   saved: Saved the checkpoint of step {step:,}.
   aborted: Stopped on request after step {step:,}.
-  stopped_early: "Stopped early at step {step:,}. Validations in a row without a lower loss: {count}."
+  stopped_early: "Stopped early at step {step:,}. Validations in a row without a better result: {count}."
   finished: Finished.
   phase: "{phase}."
 
@@ -158,7 +168,18 @@ reasons:
   bad_labels: labels or attention_mask does not match input_ids, token for token
   foreign_ids: it has token ids outside this model's vocabulary of {size}
   not_text: a list, an object or binary data stands where text belongs
-  not_only_text: it has an image or other media
+  not_only_text: it has video, audio or an attached file
+  model_sees_nothing: it has an image, and this model takes only text
+  image_online: it has an image, which GRPO and RLOO do not take here
+  image_missing: the image {image} is not there
+  bad_image: the image {image} cannot be read as PNG, JPEG, WebP, GIF, BMP or TIFF
+  image_address: an image is a web address, and none is fetched; download it first
+  image_outside: an image's file lies outside the data's folder and dataset_dir
+  image_count: its text marks {marks} images, and it has {images}
+  image_in_answer: an image stands in an answer
+  prompts_differ: the chosen and the rejected answer do not follow the same prompt
+  same_answers: the chosen and the rejected answer are the same
+  no_number: the answer has no number for the final_number reward
   half_character: the text holds half of a character, such as a cut emoji
   template_refuses: the chat template refuses it ({reason})
   nothing_trained: none of its tokens is trained
@@ -204,7 +225,7 @@ cli:
   evaluation_aborted: The evaluation was aborted.
   confusion: "{count} × {reference!r} answered as {answer!r}"
   predictions: Every row's answers are in {path}
-  chatting: Talking to {name}. /clear forgets the conversation, Ctrl-C stops an answer, and Ctrl-D ends.
+  chatting: Talking to {name}. /clear forgets the conversation, /image PATH adds a picture, Ctrl-C stops an answer, and Ctrl-D ends.
   answering: Serving the model {model!r} at {url} (Ctrl-C ends it)
   loss: loss {loss:.4f}
   throughput: "{throughput:,.0f} tokens/s"
@@ -214,7 +235,13 @@ cli:
   waiting: Waiting for the run to stop.
   state: The run's state is {state}.
   finished: "Finished {steps:,} steps with a loss of {loss:.4f}. Next: tuneboard evaluate {path}"
-  validation: The validation loss went from {first_eval_loss:.4f} to {eval_loss:.4f}.
+  finished_reward: "Finished {steps:,} steps with a reward of {reward:.4f}. Next: tuneboard evaluate {path}"
+  validation: The validation {measure} went from {first:.4f} to {last:.4f}.
+  measures:
+    eval_loss: loss
+    eval_margin: margin
+    eval_reward: reward
+  reward: reward {reward:.4f}
   aborted: "The run was aborted. To go on: tuneboard resume {path}"
   exported: Exported to {path}.
   verified: Reloaded from disk, its logits differ from the trained model's by at most {difference:.2g} ({allowed:.2g} is allowed).
@@ -244,8 +271,15 @@ app:
 
 train:
   drop: Drop a CSV, Excel, JSON or other data file
-  examples:
-    support_tickets: Try the example
+  example: Try the example
+  stages:
+    sft: Answers (SFT)
+    pt: Plain text (pretraining)
+    dpo: Preferences (DPO)
+    kto: Good and bad (KTO)
+    rm: Preferences (reward model)
+    grpo: Rewards (GRPO)
+    rloo: Rewards (RLOO)
   data_placeholder: Type a path, or drop a file below
   start: Start
   start_note: The run goes on if you close this page.
@@ -267,6 +301,11 @@ train:
       system: System
       user: Prompt
       assistant: Answer
+      chosen: Chosen
+      rejected: Rejected
+      good: Good
+      bad: Bad
+      reference: Reference
       tool: Tool
       text: Text
     remote: A set on the Hub is read when it is checked or trained on.
@@ -298,6 +337,10 @@ data:
     system: System prompt
     messages: Conversation
     text: Plain text
+    chosen: Chosen answer
+    rejected: Rejected answer
+    kto_tag: Good or bad
+    images: Images
   shapes:
     pair: prompts and answers
     conversation: conversations
@@ -305,6 +348,13 @@ data:
     text: plain text
     template: rows through a template
     tokens: token ids
+  needs:
+    pt: "plain text: text files, or a text column"
+    dpo: a prompt with a chosen and a rejected answer
+    rm: a prompt with a chosen and a rejected answer
+    kto: answers with a label that is true or false, or preference pairs
+    grpo: prompts
+    rloo: prompts
   unused: "Not used: {columns}"
   read_as: "{shape}, from {columns}."
   to_start: Back to Train, to start
@@ -340,7 +390,8 @@ data:
   previous: Previous
   next: Next
   source: "{file}, row {row:,} · {tokens:,} tokens, {trained:,} trained"
-  several: The template rewrites earlier answers, so this example is trained as {count} sequences.
+  image_tokens: "[{count:,} image tokens]"
+  several: This example is trained as {count} sequences.
   legend:
     context: context
     trained: trained
@@ -359,10 +410,14 @@ runs:
     steps: Steps
     loss: Loss
     model: Model
-  about: "{model} · {method} · {data}"
+  about: "{model} · {stage} · {method} · {data}"
+  started_from: from {name}
   measures:
     loss: Loss
     eval_loss: Validation loss
+    reward: Reward
+    eval_reward: Validation reward
+    accuracy: Reward accuracy
     throughput: Tokens a second
     ram: Memory
     vram_reserved: GPU memory
@@ -378,6 +433,7 @@ runs:
     chat: Chat
     export: Export
     clone: Clone
+    further: Train further
     fix: Clone and fix
     delete: Delete
   confirm_delete: Delete {name}, with its model, its checkpoints and all else in {path}? This cannot be undone.
@@ -388,8 +444,11 @@ runs:
   folder: Folder
   execution: Computed on
   best: "Best validation loss: {loss:.3f}, at step {step:,}."
+  best_reward: "Best validation reward: {reward:.3f}, at step {step:,}."
+  rollouts: Answers drawn at step {step:,}
+  answer: Answer
   ended_with: The result is the checkpoint of step {step:,}.
-  stopped_early: It stopped early, as the validation loss had ceased to fall.
+  stopped_early: It stopped early, as the validations had ceased to improve.
   samples: Sample answers
   sample_step: Step {step:,}
   rows_of_step: Rows of step {last:,}
@@ -427,6 +486,9 @@ evaluate:
   reference: Reference
   source: "{file}, row {row}"
   loss: loss {loss:.3g}
+  reward: reward {reward:.3g}
+  rejected: "Rejected: {answer}"
+  liking: "{right:.3g} against {wrong:.3g}"
   cut: (cut off)
   no_rows: There are no such rows.
   page: "{first:,} to {last:,} of {count:,}"
@@ -454,6 +516,9 @@ evaluate:
     bleu: BLEU
     ended: Ended by itself
     general_loss: Loss on general text
+    margin: Margin
+    preferred: Prefers the chosen
+    reward: Reward
   verdicts:
     better:
       title: The tuned model is better.
@@ -478,6 +543,8 @@ chat:
   load: Load
   unload: Unload
   send: Send
+  attach: Image
+  remove: Remove this image
   stop: Stop
   clear: New conversation
   message: Message
@@ -534,6 +601,7 @@ export:
   size: Size
   explained: The reloaded files give the trained model's predictions, on examples from its data.
   logits: in logits
+  score: A score of {score:.4g} for the first example.
   copy: Copy
   prompt: Prompt
   base_answer: Base model
@@ -731,7 +799,7 @@ problems:
     remedy: All are used once. To repeat a set, give it a weight in interleave_probs.
   chosen_only:
     cause: "{name} holds preference pairs. The chosen answers are trained, and the rejected ones are not used."
-    remedy: That is all that supervised fine-tuning can learn from them.
+    remedy: To learn from both, choose the stage dpo.
   template_all_trained:
     cause: The row template has no response marker, so prompts are trained as well as answers.
     remedy: Set response_template to the words that come just before the answer.
@@ -848,7 +916,7 @@ problems:
     remedy: Raise cutoff_len (the longest has {needed} tokens), or set long_examples to drop.
   cutoff_held:
     cause: cutoff_len {wanted} is more than the model takes, so {limit} is used.
-    remedy: Lower it, or choose a model with a longer context.
+    remedy: Lower it, set rope_scaling, or choose a model with a longer context.
   validation_takes_all:
     cause: val_size holds out all {total} examples, and would leave none to train on.
     remedy: Lower it, or set it to 0.
@@ -884,15 +952,9 @@ problems:
   model_no_tokenizer:
     cause: "{model} has no tokenizer files."
     remedy: Save the model's tokenizer into the same folder.
-  model_is_adapter:
-    cause: "{path} holds an adapter, not a whole model."
-    remedy: Export it first, and train on the export.
   model_not_causal:
-    cause: "{model} is a {kind} model, not a decoder that continues text."
+    cause: "{model} is a {kind} model, which writes no text."
     remedy: Choose a chat model or another causal language model.
-  model_quantized:
-    cause: "{model} is quantized, and Tuneboard trains only unquantized weights."
-    remedy: Choose the original model.
   model_incomplete:
     cause: "{model} lacks {count} of its weights, such as {first}."
     remedy: Download it again, or choose a model that was saved for generating text.
@@ -903,7 +965,7 @@ problems:
     cause: "{model} needs Python code of its own, which would run with your permissions."
     remedy: Read that code, and set trust_remote_code if you trust it.
   remote_code_forbidden:
-    cause: This dashboard does not run models' own code.
+    cause: This dashboard does not run models' own code, or reward files.
     remedy: Turn trust_remote_code off, or use the terminal.
   unknown_target:
     cause: The model has no linear layer named {target} that LoRA can train.
@@ -1188,3 +1250,132 @@ problems:
   vllm_takes_lora:
     cause: vLLM's form holds plain LoRA matrices only, and this adapter has more.
     remedy: Export it as merged, or as an adapter for PEFT.
+  model_quantized:
+    cause: "{model} is quantized with {method}, on which no adapter can be trained here."
+    remedy: Choose the original model, and set quantization_bit to save memory.
+  model_is_adapter:
+    cause: "{path} holds an adapter that does not name its base model."
+    remedy: Name the base as the model, and this folder as adapter_name_or_path.
+  ppo_gone:
+    cause: TRL, which Tuneboard trains with, has dropped PPO.
+    remedy: Use the stage grpo or rloo. Both take a reward_model, and need no value model.
+  kto_needs_batch:
+    cause: KTO compares each answer with another of its step, and a step has only one.
+    remedy: Raise the batch size to 2 or more; 8 is better.
+  prompt_not_online:
+    cause: A trained prompt does not work with {stage}, whose padding would come between it and the question.
+    remedy: Use LoRA.
+  reward_needs_consent:
+    cause: The reward file {path} is Python code, which would run with your permissions.
+    remedy: If you trust it, turn on trust_remote_code.
+  reward_file_missing:
+    cause: There is no file {path}.
+    remedy: Check the path.
+  unknown_reward:
+    cause: reward_weights names {name}, which is not one of this run's rewards.
+    remedy: "Use any of: {known}."
+  no_reward_function:
+    cause: The reward file defines no function with reward in its name.
+    remedy: "Define one, such as: def reward(completions, references): return [...]"
+  bad_rewards:
+    cause: "{name} did not return {count} finite numbers, one for each answer."
+    remedy: Return a list with a number, or None, for each of the completions.
+  reward_fails:
+    cause: "{name} failed at line {line}: {reason}"
+    remedy: Mend the reward file. Resume takes the mended one if the run has no checkpoint yet; else Clone the run.
+  not_a_reward_model:
+    cause: "{name} is not a run of the stage rm."
+    remedy: Train one on preference pairs, and give its name or its folder.
+  no_signal:
+    cause: For {share} of the prompts all answers got the same reward, and from those nothing is learnt.
+    remedy: Use a reward that the model sometimes earns, more answers to each prompt, or supervised fine-tuning first.
+  one_verdict:
+    cause: All the answers have the same label, and KTO needs good ones and bad ones.
+    remedy: Add the other kind; or, for good answers alone, use the stage sft.
+  data_not_for_stage:
+    cause: "{file} holds {held}, and the stage {stage} needs {needed}."
+    remedy: Choose another stage or file, or say which column is which in columns.
+  characters_lost:
+    cause: This model's tokenizer cannot write some characters of {count} examples, such as braces, line breaks or another script ({where}).
+    remedy: It will neither read nor write those. Choose another model if they matter.
+  processor_differs:
+    cause: This model's processor does not put an image's tokens where its placeholder stands, so they cannot be labelled.
+    remedy: Choose another vision model.
+  no_tiles:
+    cause: The processor of {model} has no do_image_splitting.
+    remedy: Leave it at auto, and lower image_max_pixels for fewer tokens.
+  hqq_unavailable:
+    cause: transformers 5 cannot load a model through HQQ.
+    remedy: Use the quantization_method bnb, which has 4 and 8 bits too.
+  only_eight_bits:
+    cause: "{method} can be trained through in 8 bits only."
+    remedy: Set quantization_bit to 8, or use the quantization_method bnb.
+  needs_cuda:
+    cause: "{key} {value} needs an NVIDIA GPU, and this run has none."
+    remedy: Leave that option out, or use another machine.
+  rope_needs_cutoff:
+    cause: rope_scaling stretches the context to cutoff_len, which is not set.
+    remedy: Set cutoff_len to the length that you need.
+  no_rope:
+    cause: A {kind} model has no rotary positions to stretch.
+    remedy: Leave rope_scaling out.
+  rope_scaled:
+    cause: This model's positions are already stretched by {kind}, to {limit} tokens.
+    remedy: Leave rope_scaling out, and keep cutoff_len within that.
+  bad_memory_limit:
+    cause: max_memory cannot be {size} for the device {device}.
+    remedy: "Write a GPU's number or cpu, and a size with its unit, such as {{0: 20GiB}}."
+  does_not_fit:
+    cause: The model's weights do not fit on the devices, and what is offloaded cannot be trained.
+    remedy: Raise max_memory, quantize the base, or choose a smaller model.
+  modelscope_refuses:
+    cause: "ModelScope did not give {model}: {reason}"
+    remedy: Check the id and the revision there. A private model needs MODELSCOPE_API_TOKEN.
+  two_part_stage:
+    cause: "{model} is an encoder-decoder model, which the stage {stage} cannot train."
+    remedy: Use the stage sft, or a decoder model.
+  vision_takes_no_prompt:
+    cause: A trained prompt cannot be put before the images of {model}.
+    remedy: Use LoRA.
+  quantized_needs_adapter:
+    cause: "{model} is quantized with {method}, so its own weights cannot be trained."
+    remedy: Use LoRA, or choose the original model.
+  already_quantized:
+    cause: "{model} is quantized with {method}, and {key} needs unquantized weights."
+    remedy: Leave {key} out, or choose the original model.
+  quantized_cannot_merge:
+    cause: The base came quantized with {method}, and merging into it would round the adapter away.
+    remedy: Export it as an adapter.
+  gguf_takes_decoders:
+    cause: GGUF is written only for decoder models that write text, without vision.
+    remedy: Export it as merged or as an adapter.
+  scorer_cannot_talk:
+    cause: "{run} is a reward model, which scores answers and writes none."
+    remedy: Evaluate it, or name it as the reward_model of a grpo or rloo run.
+  run_not_finished:
+    cause: The run {run} has not finished, so it has no result.
+    remedy: Resume it, or name one of its checkpoints, such as {path}/checkpoint-10.
+  cannot_go_on_from:
+    cause: "{run} is a reward model or a trained prompt, and no run can start from those."
+    remedy: Start from a LoRA, full or freeze run of another stage.
+  not_an_adapter:
+    cause: "{name} is neither a LoRA run nor a folder with an adapter_config.json."
+    remedy: Name a whole model or a full run as the model instead.
+  other_base:
+    cause: The run {run} was trained on another model, {base}.
+    remedy: Name the run as the model, and leave adapter_name_or_path out.
+  adapter_unfit:
+    cause: "The adapter does not fit {model}: {reason}"
+    remedy: Name the model that it was trained on.
+  run_needed:
+    cause: The run {other} needs the files of {run}.
+    remedy: Delete {other} first.
+  adapter_needs_own_base:
+    cause: This adapter belongs on the model that its run started from, which is in {path}.
+    remedy: Ship that folder with it, or export as merged.
+  adapter_needs_rope:
+    cause: This adapter was trained with {kind} RoPE scaling to {cutoff} tokens, which its files cannot record.
+    remedy: Load the base with the same scaling, or export as merged.
+  not_a_vision_model:
+    cause: "{key} has no effect, as the model takes no images."
+    remedy: Leave it out.

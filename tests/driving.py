@@ -90,6 +90,12 @@ def curve(run, key="loss"):
     return [(event["current_steps"], event[key]) for event in log.read_all(run.trainer_log) if key in event]
 
 
+def finished(job):
+    """Its summary."""
+    assert (job.record()["state"], job.record()["error"]) == ("finished", None), job.record()["error"]
+    return job.record()["summary"]
+
+
 def warning_codes(run):
     return [warning["code"] for warning in run.record()["warnings"]]
 

@@ -17,6 +17,15 @@ THINGS = [
     for n in range(40)
     for thing, colour in zip(("JAM", "PEAS", "SKY", "INK"), COLOURS, strict=True)
 ]
+PAIRS = [
+    {"prompt": row["prompt"], "chosen": row["response"], "rejected": "It is " * (1 + n % 3) + COLOURS[(n + 1) % 4]}
+    for n, row in enumerate(THINGS[:48])
+]
+VERDICTS = [
+    {"prompt": pair["prompt"], "response": pair[side], "label": side == "chosen"}
+    for n, pair in enumerate(PAIRS)
+    for side in [("chosen", "rejected", "chosen")[n % 3]]
+]
 
 _SIZES = ("hidden_size", "intermediate_size", "num_hidden_layers", "num_attention_heads", "num_key_value_heads")
 SMOL = dict(zip(_SIZES, (576, 1536, 30, 9, 3), strict=True)) | {"vocab_size": 49152, "hidden_act": "silu"}
@@ -75,3 +84,42 @@ def greedy(folder, messages, tokens=32, model=None, **settings):
 def write_jsonl(path, rows):
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path
+
+
+def make_two_part(folder):
+    """A T5, whose tokenizer ends every text with the end token."""
+    from tokenizers import processors
+    from transformers import T5Config, T5ForConditionalGeneration, set_seed
+
+    tokenizer = make_tokenizer(None)
+    ending = processors.TemplateProcessing(single="$A <|im_end|>", special_tokens=[("<|im_end|>", 2)])
+    tokenizer.backend_tokenizer.post_processor = ending
+    sizes = {"d_model": 32, "d_kv": 8, "d_ff": 64, "num_layers": 2, "num_heads": 4, "dropout_rate": 0.0}
+    ids = {"vocab_size": len(tokenizer), "eos_token_id": 2, "pad_token_id": 0, "decoder_start_token_id": 0}
+    set_seed(0)
+    T5ForConditionalGeneration(T5Config(**sizes, **ids)).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def make_seeing(folder):
+    """An Idefics3, as SmolVLM is. A wide image has more tiles, and its template takes only lists of parts."""
+    import transformers as t
+
+    parts = "{% for part in message.content %}{{ '<image>' if part.type == 'image' else part.text }}{% endfor %}"
+    tiles = ["<global-img>", *(f"<row_{row}_col_{column}>" for row in (1, 2) for column in (1, 2))]
+    tokenizer = make_tokenizer(None, tiles)
+    pixels = t.Idefics3ImageProcessorPil(size={"longest_edge": 32}, max_image_size={"longest_edge": 16})
+    processor = t.Idefics3Processor(pixels, tokenizer, 1, CHATML.replace("{{ message.content }}", parts))
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
+    words = sizes | {"model_type": "llama", "vocab_size": len(tokenizer), "eos_token_id": 2, "initializer_range": 0.1}
+    config = t.Idefics3Config(
+        text_config=words,
+        vision_config=sizes | {"image_size": 16, "patch_size": 8},
+        image_token_id=processor.image_token_id,
+        pad_token_id=0,
+    )
+    t.set_seed(0)
+    t.Idefics3ForConditionalGeneration(config).save_pretrained(folder)
+    processor.save_pretrained(folder)
+    return folder

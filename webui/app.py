@@ -70,6 +70,7 @@ def _page(context: Context) -> tuple[gr.Blocks, list[Route]]:
                 chat = ChatTab(context, chat_tab)
             with tab("export") as export_tab:
                 export = ExportTab(context, export_tab)
-        runs.panel.clone(train.clone, None, [*train.config_outputs, *train.form.feedback], **RAW)
+        for event, fill in ((runs.panel.clone, train.clone), (runs.panel.further, train.go_on_from)):
+            event(fill, None, [*train.config_outputs, *train.form.feedback], **RAW)
         train.restore_on(page).then(None, js="() => import('/tuneboard/page.js').then((page) => page.open())")
     return page, data.routes + runs.routes + evaluate.routes + chat.routes + export.routes

@@ -12,6 +12,9 @@ from starlette.routing import Route
 from core.config.check import validated
 from core.config.declaration import AUTO, declared
 from core.config.job_options import ChatOptions
+from core.config.options import Options
+from core.model.fitness import family_of
+from core.model.forecast import known_config
 from core.problems import Problem, UserError
 from core.serve.host import ChatHost, Loaded
 from webui.context import Context
@@ -24,6 +27,7 @@ _SETTINGS = ("temperature", "top_p", "top_k", "repetition_penalty", "max_new_tok
 
 class ChatTab:
     def __init__(self, context: Context, tab: gr.Tab) -> None:
+        self._context = context
         self._host = ChatHost(float(os.environ.get("TUNEBOARD_CHAT_IDLE_SECONDS") or 600))
         self.routes = [
             call("chat/status", self._status),
@@ -48,12 +52,27 @@ class ChatTab:
     def _status(self, asked: Asked) -> dict[str, Any]:
         loaded = self._loaded(asked)
         slots = {"status": render("chat.status", self._host.loaded, self._host.ending, bool(loaded))}
-        return {"slots": slots, "loaded": bool(loaded), "models": loaded.models if loaded else []}
+        return {
+            "slots": slots,
+            "sees": self._sees(asked),
+            "loaded": bool(loaded),
+            "models": loaded.models if loaded else [],
+        }
+
+    def _sees(self, asked: Asked) -> bool:
+        if run := self._context.run(asked["run"]):
+            return run.stored().get("family") == "vision"
+        with collected():
+            named = Options(model_name_or_path=self._context.access.model(str(asked["run"])), dataset=["?"])
+            return family_of(known_config(named)) == "vision"
+        return False
 
     def _load(self, asked: Asked) -> dict[str, Any]:
         with collected() as problems:
             if not self._loaded(asked):
-                self._host.load(self._picker.subject(asked["run"], asked["weights"]), _label(asked))
+                subject = self._picker.subject(asked["run"], asked["weights"])
+                subject.refuse_unless_talks()
+                self._host.load(subject, _label(asked))
         return {"refusal": notes(problems)}
 
     def _unload(self, asked: Asked) -> dict[str, Any]:

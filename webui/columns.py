@@ -14,11 +14,15 @@ from core.data.preview import Preview, preview
 from core.data.rows import column_key
 from core.data.sets import find_sets
 from core.data.shapes import goes_with
+from core.data.store import ENCODING_OPTIONS
 from core.locale import text
 from core.problems import UserError
 from webui.form import Updates
 from webui.wiring import RAW
 
+_CONTEXT = ("prompt", "query", "system", "messages", "images")
+_ANSWERED, _PAIRED = (*_CONTEXT, "response"), (*_CONTEXT, "chosen", "rejected")
+_STAGE_ROLES = {"pt": ("text",), "dpo": _PAIRED, "rm": _PAIRED, "kto": (*_CONTEXT, "response", "kto_tag")}
 _last_look: dict[str, Preview] = {}
 
 
@@ -27,9 +31,8 @@ def look(options: Options, access: Access) -> Preview:
     if options.dataset_dir:
         options = options.model_copy(update={"dataset_dir": access.path(options.dataset_dir, "dataset_dir")})
     dataset = find_sets(options, "dataset", access)[0]
-    settings = options.model_dump(include={"columns", "data_formatter_template", "response_template", "default_system"})
-    names = (options.model_name, options.model_author, options.dataset_encoding, options.dataset, options.eval_dataset)
-    key = repr((dataset.files, [file.stat().st_mtime_ns for file in dataset.files.values()], settings, names))
+    settings = options.model_dump(include={*ENCODING_OPTIONS, "dataset", "eval_dataset"})
+    key = repr((dataset.files, [file.stat().st_mtime_ns for file in dataset.files.values()], settings))
     if (seen := _last_look.get(key)) is None:
         seen = preview(dataset, options)
         _last_look.clear()
@@ -39,6 +42,7 @@ def look(options: Options, access: Access) -> Preview:
 
 class ColumnPicker:
     def __init__(self, roles: Sequence[str], elem_id: str) -> None:
+        self._usual = (*_ANSWERED, *["text"] * ("system" in roles))  # The short picker keeps to two for most data.
         with gr.Row(visible=False, elem_id=elem_id, elem_classes="columns") as self._row:
             self._dropdowns = {
                 role: gr.Dropdown(label=text(f"data.roles.{role}"), interactive=True, filterable=False, min_width=150)
@@ -53,14 +57,16 @@ class ColumnPicker:
             for role, dropdown in self._dropdowns.items()
         ]
 
-    def show(self, seen: Preview | None, mapping: Mapping[str, str] | None) -> Updates:
+    def show(self, seen: Preview | None, values: Mapping[str, Any]) -> Updates:
+        """`values` are the form's. Only the roles of their stage are offered."""
+        mapping, offered = values.get("columns"), _STAGE_ROLES.get(values.get("stage", ""), self._usual)
         if not seen or not seen.columns or (seen.shape and seen.shape.kind == "template"):
             return {self._row: gr.update(visible=False)}
         named = {column_key(column): column for column in seen.columns}
         chosen = seen.shape.roles if seen.shape else {role: column_key(name) for role, name in (mapping or {}).items()}
         choices = [(text("data.not_used"), ""), *((column, column) for column in seen.columns)]
         return {self._row: gr.update(visible=True)} | {
-            dropdown: gr.update(choices=choices, value=named.get(chosen.get(role, ""), ""))
+            dropdown: gr.update(choices=choices, value=named.get(chosen.get(role, ""), ""), visible=role in offered)
             for role, dropdown in self._dropdowns.items()
         }
 

@@ -25,7 +25,7 @@ from webui.markup import collected, html, notes, render
 from webui.panels import Asked, call, live_panel
 from webui.wiring import RAW
 
-_ROLES = ("prompt", "response", "query", "system", "messages", "text")
+_ROLES = ("prompt", "response", "chosen", "rejected", "kto_tag", "query", "system", "messages", "images", "text")
 
 
 class DataTab:
@@ -61,7 +61,7 @@ class DataTab:
         if typed[self._check] != key and (superseded := self._find({"check": typed[self._check]})):
             with suppress(UserError):  # It has usually ended.
                 control.abort(superseded)
-        return self._picker.show(seen, values.get("columns")) | {
+        return self._picker.show(seen, values) | {
             self._empty: gr.update(visible="dataset" not in values),
             self._card: gr.update(visible="dataset" in values),
             self._rows: render("data.rows", seen),
@@ -88,7 +88,8 @@ class DataTab:
             return {"slots": {"example": ""}}
         examples = _examples(report)
         number = min(max(int(asked["example"]), 0), examples.starts[-1] - 1)
-        sequences = [(one, pieces(one, examples.sets[0].tokenizer_file)) for one in examples.sequences_of(number)]
+        sides = [side for sequence in examples.sequences_of(number) for side in sequence.sides]
+        sequences = [(side, pieces(side, examples.sets[0].tokenizer_file)) for side in sides]
         return {"slots": {"example": render("data.example", examples.row_of(number), sequences)}}
 
     def _download(self, request: Request) -> Response:

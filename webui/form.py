@@ -27,7 +27,7 @@ class Form:
         self.widgets: dict[str, Any] = {}
         self._cells: dict[str, gr.Column] = {}
         self._notes: dict[str, gr.HTML] = {}
-        self._groups: dict[str, gr.Accordion] = {}
+        self.groups: dict[str, gr.Accordion] = {}
 
     def add(self, name: str, widget: Any = None, **settings: Any) -> None:
         """Lay out an option here, with room for its problems beneath it. `widget` is a class to use instead."""
@@ -41,9 +41,13 @@ class Form:
         """Lay out every option but the main ones, in closed groups."""
         for group in (group for group in groups_of(self._model) if group not in _LAID_OUT_BY_TABS):
             accordion = gr.Accordion(
-                text(f"groups.{group}"), open=False, elem_id=f"{self._prefix}group-{group}", elem_classes="group"
+                text(f"groups.{group}"),
+                open=False,
+                visible=group not in ("stage", "vision"),
+                elem_id=f"{self._prefix}group-{group}",
+                elem_classes="group",
             )
-            with accordion as self._groups[group], gr.Column(elem_classes="fields"):
+            with accordion as self.groups[group], gr.Column(elem_classes="fields"):
                 for option in self._options.values():
                     if option.placement.group == group:
                         self.add(option.name)
@@ -55,7 +59,7 @@ class Form:
     @property
     def feedback(self) -> list[Any]:
         """Everything that `show` updates."""
-        return [*self._notes.values(), *self._groups.values(), *(self._cells[name] for name in self._conditional())]
+        return [*self._notes.values(), *self.groups.values(), *(self._cells[name] for name in self._conditional())]
 
     def read(self, typed: Mapping[Any, Any]) -> tuple[dict[str, Any], list[Problem]]:
         """The options that were set and that apply, unchecked; and the problems of boxes that cannot be read."""
@@ -91,10 +95,11 @@ class Form:
         for name, note in self._notes.items():
             markup = notes(problem for problem in problems if problem.field == name)
             updates[note] = gr.update(value=markup, visible=bool(markup))
-        for group, accordion in self._groups.items():
+        for group, accordion in self.groups.items():
             members = {name for name in applying if self._options[name].placement.group == group}
             opened = {"open": True} if reveal and any(problem.field in members for problem in problems) else {}
-            updates[accordion] = gr.update(visible=bool(members), **opened)
+            # Whether the model takes images is for the tab to find out.
+            updates[accordion] = gr.update(**({} if group == "vision" else {"visible": bool(members)}), **opened)
         return updates
 
     def report(self, values: Mapping[str, Any], problems: list[Problem], refusal: gr.HTML) -> Updates:
@@ -105,7 +110,7 @@ class Form:
 
     def reveal(self, name: str | None) -> Updates:
         """Open an option's group."""
-        group = self._groups.get(self._options[name].placement.group) if name in self._options else None
+        group = self.groups.get(self._options[name].placement.group) if name in self._options else None
         return {group: gr.update(open=True)} if group else {}
 
     def _conditional(self) -> list[str]:

@@ -3,7 +3,7 @@
 import reprlib
 import shlex
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path, PurePath
 from typing import Any
@@ -12,7 +12,9 @@ import gradio as gr
 from jinja2 import Environment, FileSystemLoader
 
 from core.config.yaml_text import dump_value
-from core.data.sets import EXAMPLE_PREFIX
+from core.data.bundled import EXAMPLE_PREFIX
+from core.data.images import held
+from core.data.rows import Unusable
 from core.diagnosis import diagnose
 from core.evaluate.results import shown, verdict_in_words
 from core.locale import text
@@ -24,6 +26,13 @@ STATIC = Path(__file__).with_name("static")
 def _readable(value: Any) -> Any:
     """A file name that is not valid UTF-8 must not break the whole response."""
     return value.encode(errors="replace").decode() if type(value) is str else value
+
+
+def _thumbnail(image: str) -> str:
+    """Empty for one that cannot be read; the audit says why."""
+    with suppress(Unusable):
+        return held(image)
+    return ""
 
 
 _templates = Environment(
@@ -40,6 +49,7 @@ _templates.filters |= {
     "set_name": lambda entry: PurePath(entry).name if entry.startswith("/") else entry.removeprefix(EXAMPLE_PREFIX),
     "local_time": lambda moment: f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}",
     "cell": lambda value: ("" if value is None else value if isinstance(value, str) else reprlib.repr(value))[:300],
+    "thumbnail": _thumbnail,
     "typed": dump_value,
     "shell": shlex.quote,
 }

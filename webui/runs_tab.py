@@ -17,7 +17,11 @@ from webui.panels import Asked, call, live_panel
 from webui.run_table import RunTable
 
 _SCORES = ("eval_exact_match", "eval_json_valid", "eval_rouge_l", "eval_bleu", "eval_ended")
-_CURVES = ("loss", "eval_loss", "learning_rate", "grad_norm", *_SCORES)
+_VALIDATED = [side + key for key in ("loss", "reward", "margin", "accuracy") for side in ("", "eval_")]
+_CURVES = (*_VALIDATED, "completion_length", "learning_rate", "grad_norm", *_SCORES)
+# Each stage's own views of the chart. It opens with the first.
+_VIEWS = dict.fromkeys(("dpo", "kto", "rm"), ("loss", "margin", "accuracy"))
+_VIEWS |= dict.fromkeys(("grpo", "rloo"), ("reward", "completion_length", "loss"))
 _SAMPLES_BYTES, _MOST_STEPS = 256 * 1024, 1000
 _SLOTS = ("head", "actions", "failure", "progress", "measures", "warnings", "details")
 
@@ -26,7 +30,7 @@ class RunsTab:
     def __init__(self, context: Context) -> None:
         self._context = context
         table = RunTable(context.workspace)
-        self.panel = live_panel("runs", render("runs.skeleton", section("chart")), ["clone"])
+        self.panel = live_panel("runs", render("runs.skeleton", section("chart")), ["clone", "further"])
         self.routes = [
             call("runs/table", lambda asked: table.changes(asked["version"])),
             call("runs/watch", self._watch, self._watched),
@@ -52,7 +56,7 @@ class RunsTab:
             "abort": _abort_gently,
             "kill": control.abort,
             "resume": lambda run: control.resume(run, self._context.access, RUN_ENVIRONMENT),
-            "delete": control.delete,
+            "delete": lambda run: control.delete(run, self._context.workspace),
         }
         with collected() as problems:
             if run := self._context.run(asked["run"]):
@@ -69,9 +73,11 @@ def _changes(run: RunFolder, cursor: log.Cursor) -> dict[str, Any]:
         "live": status.live,
         "row": render("runs.row", status),
         "slots": {slot: render(f"runs.{slot}", status, run, checkpoints) for slot in _SLOTS}
-        | {"samples": render("runs.samples", log.first(run.samples), log.latest(run.samples, _SAMPLES_BYTES))},
+        | {"samples": render("runs.samples", log.first(run.samples), log.latest(run.samples, _SAMPLES_BYTES))}
+        | {"rollouts": render("runs.rollouts", log.latest(run.rollouts, _SAMPLES_BYTES))},
         "log": log.output_tail(run.output),
         "total": status.total_steps,
+        "views": _VIEWS.get(status.record["stage"], ["loss"]),
         "points": {key: [[e["current_steps"], e[key]] for e in tail.events if key in e] for key in _CURVES},
         "cursor": astuple(tail.cursor),
         "restarted": tail.restarted,

@@ -25,7 +25,7 @@ def serve(workspace: Workspace, host: str, port: int, allow: list[Path], remote_
     workspace.path.mkdir(parents=True, exist_ok=True)
     listener, url = listen(host, port)
     roots = (workspace.path, *folders)
-    context = Context(workspace, Access(roots, roots, remote_code), Machine.this())
+    context = Context(workspace, Access(roots, roots, remote_code, workspace.path_of), Machine.this())
 
     os.environ |= {"GRADIO_ANALYTICS_ENABLED": "False", "HF_HUB_DISABLE_TELEMETRY": "1"}
     gc.disable()  # Gradio takes seconds to import: only once the arguments have passed, and without collecting.

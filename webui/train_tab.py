@@ -2,22 +2,23 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
-from core.config.check import asked, check_draft, check_options, ineffective
-from core.config.options import OPTIONS
+from core.config.check import asked, check_draft, ineffective
+from core.config.options import OPTIONS, Options
 from core.config.yaml_text import dump_config, dump_value, parse_config, read_config
+from core.data.bundled import example_for, example_keys
 from core.data.preview import PREVIEW_ROWS
-from core.data.sets import EXAMPLE_PREFIX, bundled_examples
 from core.files import read_text
 from core.locale import text
-from core.model.forecast import forecast
+from core.model.fitness import family_of
+from core.model.forecast import forecast, known_config
 from core.model.suggestions import suggest
 from core.problems import UserError
+from core.runs.lineage import with_lineage
 from core.runs.start import start_training
 from webui.columns import ColumnPicker, look
 from webui.context import RUN_ENVIRONMENT, Context
@@ -50,14 +51,14 @@ class TrainTab:
             form.add("dataset", placeholder=text("train.data_placeholder"))
             with gr.Row(elem_id="data-sources"):
                 self._upload = gr.File(label=text("train.drop"), elem_id="upload", scale=3, min_width=0)
-                self._examples = {
-                    name: gr.Button(text(f"train.examples.{name.removeprefix(EXAMPLE_PREFIX)}"), scale=2, min_width=0)
-                    for name in bundled_examples()
-                }
-            self._picker = ColumnPicker(("prompt", "response"), "mapping")
+                self._example = gr.Button(text("train.example"), scale=2, min_width=0)
+            self._picker = ColumnPicker(("prompt", "response", "chosen", "rejected", "kto_tag", "text"), "mapping")
         method = OPTIONS["finetuning_type"]
         methods = [(text(f"train.choices.{choice}"), choice) for choice in method.choices or []]
-        form.add(method.name, gr.Radio, choices=methods, value=method.default)
+        stages = [(text(f"train.stages.{stage}"), stage) for stage in OPTIONS["stage"].choices or []]
+        with gr.Row(elem_id="method-row"):
+            form.add("stage", choices=stages)
+            form.add(method.name, gr.Radio, choices=methods, value=method.default)
         with gr.Row(elem_id="start-row"):
             self._start = gr.Button(text("train.start"), variant="primary", elem_id="start", scale=0)
             html(render("parts.hint", text("train.start_note")))
@@ -88,10 +89,10 @@ class TrainTab:
         shown = [*form.feedback, self._yaml, self._written, self._verdict, *self._picker.outputs, self._refusal]
         changes = [widget.change for widget in (*form.inputs, self._authored)]
         gr.on(changes, self._refresh, {*form.inputs, self._authored}, shown, trigger_mode="always_last", **RAW)
-        self._written.change(self._estimate, self._written, self._memory, trigger_mode="always_last", **RAW)
+        of_model = [self._memory, form.groups["vision"]]
+        self._written.change(self._estimate, self._written, of_model, trigger_mode="always_last", **RAW)
         self._upload.upload(self._keep_upload, self._upload, [*data, self._upload, self._refusal], **QUIET)
-        for name, button in self._examples.items():
-            button.click(partial(_choose_data, name), None, data, **RAW)
+        self._example.click(self._try_example, {*form.inputs}, form.inputs, **RAW)
         self._picker.write_to(data[1])
         self._yaml.blur(self._apply_edit, [self._yaml, self._written], self.config_outputs, **RAW)
         self._load.upload(self._load_file, self._load, self.config_outputs, **QUIET)
@@ -114,6 +115,15 @@ class TrainTab:
             updates |= self.form.reveal(error["field"])
         return updates
 
+    def go_on_from(self, event: gr.EventData) -> Updates:
+        """A new config, with a run's result as its model."""
+        run = self._context.run(event.run)
+        if run is None:
+            return gr.skip()
+        name = run.stored()["name"]
+        is_clear = self._context.access.model(name) == str(run.path)
+        return self._apply(dump_config({"model_name_or_path": name if is_clear else str(run.path)}))
+
     def restore_on(self, page: gr.Blocks) -> Any:
         """The browser's tab keeps the YAML, so that a reload loses nothing. Returns the event."""
         self._written.change(None, self._written, js="(yaml) => { sessionStorage.config = yaml; }")
@@ -135,18 +145,34 @@ class TrainTab:
         if seen or not found or any(problem.field == "dataset" for problem in found):
             more_files = len(options.dataset) - 1 if seen else 0
             updates[self._verdict] = render("train.verdict", seen, PREVIEW_ROWS, more_files)
-            updates |= self._picker.show(
-                seen if seen and (seen.error or options.columns) else None, values.get("columns")
-            )
+            updates |= self._picker.show(seen if seen and (seen.error or options.columns) else None, values)
         return updates
 
-    def _estimate(self, source: str) -> Any:
+    def _estimate(self, source: str) -> list[Any]:
         """An event of its own, since the model's config may have to come from the Hub."""
+        memory, images = gr.update(visible=False), gr.update(visible=False)
         with collected():
-            options = self._context.access.locate(check_options(parse_config(source)))
-            if found := forecast(options, self._context.machine, look(options, self._context.access).sizes):
-                return gr.update(value=render("train.memory", found), visible=True)
-        return gr.update(visible=False)
+            values = parse_config(source)
+            options = self._located(values)
+            images = gr.update(visible=family_of(known_config(options)) == "vision")
+            sizes = look(options, self._context.access).sizes if "dataset" in values else []
+            if found := forecast(options, self._context.machine, sizes):
+                memory = gr.update(value=render("train.memory", found), visible="dataset" in values)
+        return [memory, images]
+
+    def _located(self, values: Mapping[str, Any]) -> Options:
+        return with_lineage(self._context.access.locate(check_draft(values)), self._context.access)
+
+    def _try_example(self, typed: Mapping[Any, Any]) -> Updates:
+        """The example for the chosen stage and kind of model, with nothing left over from another."""
+        (values, _), sees = self.form.read(typed), False
+        with collected():
+            sees = (
+                family_of(known_config(self._located({"model_name_or_path": values.get("model_name_or_path")})))
+                == "vision"
+            )
+        filled = self.form.fill(example_for(values.get("stage", "sft"), sees))
+        return {self.form.widgets[key]: filled[self.form.widgets[key]] for key in {"columns", *example_keys()}}
 
     def _keep_upload(self, upload: str) -> tuple[Any, ...]:
         with collected() as problems:

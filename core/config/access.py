@@ -1,6 +1,7 @@
 """Turn the paths in a config into absolute ones, within what the person asking may reach."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,7 @@ class Access:
     bases: tuple[Path, ...]
     roots: tuple[Path, ...] | None = None
     remote_code: bool = True
+    find_run: Callable[[str], Path | None] = lambda name: None
 
     def path(self, typed: str | Path, field: str | None, *also: Path) -> Path:
         """`also` are further folders to look in. The result need not exist."""
@@ -36,14 +38,15 @@ class Access:
         real = Path(os.path.realpath(path))
         return self.roots is None or any(real.is_relative_to(root.resolve()) for root in self.roots)
 
-    def model(self, name: str) -> str:
-        """An existing folder wins over a Hub id."""
-        path = self.path(name.strip(), "model_name_or_path")
+    def model(self, name: str, field: str = "model_name_or_path") -> str:
+        """An existing folder wins over a run's name, and that over a Hub id."""
+        path = self.path(name.strip(), field)
         if path.exists():
             return str(path)
         if name.strip().startswith(("/", ".", "~")):
-            raise UserError(Problem("model_folder_missing", "model_name_or_path", path=path))
-        return name.strip()
+            raise UserError(Problem("model_folder_missing", field, path=path))
+        run = self.find_run(name.strip())
+        return str(self.path(run, field)) if run else name.strip()
 
     def check_code(self, options: Options) -> None:
         if options.trust_remote_code and not self.remote_code:
@@ -55,7 +58,14 @@ class Access:
         # We cannot tell which further arguments are paths. Bare names stay in the run folder, where the worker runs.
         if self.roots is not None and any(mark in repr(options.extra_args) for mark in ("/", "..", "~")):
             raise UserError(Problem("extra_has_path", "extra_args"))
-        located: dict[str, object] = {"model_name_or_path": self.model(options.model_name_or_path)}
+        models = ("model_name_or_path", "adapter_name_or_path", "tokenizer_name_or_path", "reward_model")
+        located: dict[str, object] = {key: self.model(name, key) for key in models if (name := options.effective(key))}
+        if options.effective("reward_file") and options.reward_file:
+            located["reward_file"] = file = self.path(options.reward_file, "reward_file")
+            if not file.is_file():
+                raise UserError(Problem("reward_file_missing", "reward_file", path=file))
+        if options.cache_dir:
+            located["cache_dir"] = self.target(options.cache_dir, "cache_dir")
         if options.dataset_dir:
             located["dataset_dir"] = self.path(options.dataset_dir, "dataset_dir")
         if options.chat_template and options.chat_template.endswith(TEMPLATE_SUFFIXES):

@@ -14,7 +14,7 @@ from core.locale import text
 AUTO: Literal["auto"] = "auto"
 Auto = Literal["auto"]
 Group = Literal[
-    "main", "data", "reading", "prompting", "lora", "optimizer", "progress", "model", "hardware",
+    "main", "stage", "vision", "data", "reading", "prompting", "lora", "optimizer", "progress", "model", "hardware",
     "output", "weights", "rows", "files", "sampling", "hub",
 ]  # fmt: skip
 
@@ -82,7 +82,8 @@ class Declared:
         return None if self.field.is_required() else self.field.default
 
     def applies(self, values: Mapping[str, Any]) -> bool:
-        return all(values.get(name) in allowed for name, allowed in self.placement.when.items())
+        """`values` may be as typed, with numbers as text."""
+        return all(str(values.get(name)) in map(str, allowed) for name, allowed in self.placement.when.items())
 
     def takes(self, kind: type) -> bool:
         return any((get_origin(member) or member) is kind for member, _ in self._members())

@@ -9,6 +9,10 @@ from core.config.declaration import AUTO, Auto, Commas, Count, Digits, Names, Po
 
 LORA = {"finetuning_type": ("lora",)}
 FREEZE, PROMPT = {"finetuning_type": ("freeze",)}, {"finetuning_type": ("prompt",)}
+SFT, SUPERVISED = {"stage": ("sft",)}, {"stage": ("sft", "pt")}
+DPO, KTO, ONLINE = {"stage": ("dpo",)}, {"stage": ("kto",)}, {"stage": ("grpo", "rloo")}
+ADAPTER = {"finetuning_type": ("lora", "prompt")}
+FOUR_BITS = ADAPTER | {"quantization_bit": (4,), "quantization_method": ("bnb",)}
 PISSA = LORA | {"pissa_init": (True,)}
 LOW_RANK_OPTIMIZERS = ("galore_adamw", "galore_adafactor", "apollo_adamw")
 Optimizer = Literal[
@@ -17,6 +21,8 @@ Optimizer = Literal[
     "galore_adamw", "galore_adafactor", "apollo_adamw",
 ]  # fmt: skip
 TEMPLATE_SUFFIXES = (".jinja", ".jinja2", ".j2")
+Check = Literal["exact_match", "final_number", "json_valid"]
+TokenRole = Literal["pad_token", "eos_token", "bos_token", "unk_token"]
 Weight = Annotated[float, Field(ge=0)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
@@ -26,14 +32,55 @@ class Options(BaseModel):
 
     # fmt: off
     model_name_or_path: str = option(
-        ..., "Model", "A Hugging Face Hub id, or a folder that holds a model.", "main", min_length=1)
+        ..., "Model", "A Hub id, a model's folder, or the name of a run to go on from.", "main", min_length=1)
     dataset: Names = option(
         ..., "Data", "A file, a folder or a Hub id. Commas join several, and name#500 takes 500 rows.", "main")
     finetuning_type: Literal["lora", "full", "freeze", "prompt"] = option(
         "lora", "Method",
-        "LoRA trains a small adapter. The others train every weight, a few layers, or only a prompt.", "main")
-    stage: Literal["sft"] = option(
-        "sft", "Stage", "Supervised fine-tuning: the model learns to give the answers in the data.", "main")
+        "A small adapter, all weights, a few layers, or a prompt.", "main")
+    stage: Literal["sft", "pt", "dpo", "kto", "rm", "grpo", "rloo"] = option(
+        "sft", "Learn from", "What the data holds.", "main")
+
+    pref_loss: Literal["sigmoid", "hinge", "ipo", "orpo", "simpo"] = option(
+        "sigmoid", "Loss", "Sigmoid is DPO itself. ORPO and SimPO need no reference model.", "stage", when=DPO)
+    pref_beta: Auto | Positive = option(
+        AUTO, "Beta", "Higher keeps the model nearer to where it began. Auto is 0.1, and 2 for SimPO.", "stage",
+        when={"stage": ("dpo", "kto")})
+    pref_ftx: Weight = option(
+        0.0, "Supervised share", "Adds the chosen answers' own loss, with this weight.", "stage",
+        when=DPO | {"pref_loss": ("sigmoid", "hinge", "ipo")})
+    simpo_gamma: Weight = option(
+        0.5, "SimPO's margin", "How far a chosen answer should be ahead.", "stage",
+        when=DPO | {"pref_loss": ("simpo",)})
+    kto_chosen_weight: Positive = option(1.0, "Weight of good answers", "In the loss.", "stage", when=KTO)
+    kto_rejected_weight: Auto | Positive = option(
+        AUTO, "Weight of bad answers", "Auto makes all bad answers together weigh as much as all good ones.", "stage",
+        when=KTO)
+    reward_funcs: Annotated[list[Check], Commas] | None = option(
+        None, "Reward checks",
+        "Any of exact_match, final_number, json_valid. Without any reward, exact_match is used.", "stage", when=ONLINE)
+    reward_pattern: str | None = option(
+        None, "Reward a pattern", "A regular expression. An answer that holds it gets 1.", "stage", when=ONLINE)
+    reward_length: Count | None = option(
+        None, "Reward a length", "In tokens. An answer of this length gets 1, and of twice or half of it 0.5.", "stage",
+        when=ONLINE)
+    reward_model: str | None = option(
+        None, "Reward model", "The name or the folder of a run of the stage rm.", "stage", when=ONLINE)
+    reward_file: Path | None = option(
+        None, "Reward functions",
+        "A Python file. Each function with reward in its name is called as TRL calls it. Needs trust_remote_code.",
+        "stage", when=ONLINE)
+    reward_weights: dict[str, float] = option(
+        {}, "Weights of the rewards", "By name, such as {final_number: 2, length: 0.5}. The others weigh 1.", "stage",
+        when=ONLINE)
+    num_generations: Annotated[int, Field(ge=2)] = option(
+        4, "Answers to each prompt", "They are compared with each other. A batch counts prompts.", "stage", when=ONLINE)
+    max_completion_length: Auto | Count = option(
+        AUTO, "Longest answer", "In tokens. Auto is 256, or twice the rewarded length.", "stage", when=ONLINE)
+    temperature: Positive = option(1.0, "Temperature", "At which answers are drawn.", "stage", when=ONLINE)
+    beta: Auto | Weight = option(
+        AUTO, "Penalty for drift", "On the divergence from the first model. Auto is 0 for GRPO and 0.05 for RLOO.",
+        "stage", when=ONLINE)
 
     eval_dataset: Names | None = option(
         None, "Validation data", "Data to validate on, instead of a part of the training data.", "data")
@@ -53,7 +100,8 @@ class Options(BaseModel):
     cutoff_len: Auto | Count = option(
         AUTO, "Longest example", "In tokens. Auto is 2048, or the model's limit if that is lower.", "data")
     long_examples: Literal["truncate", "drop", "refuse"] = option(
-        "truncate", "Longer examples", "Cut off their end, leave them out, or refuse the run.", "data")
+        "truncate", "Longer examples", "Cut off their end, leave them out, or refuse the run.", "data",
+        when={"stage": ("sft", "dpo", "kto", "rm", "grpo", "rloo")})
     max_dropped_share: float = option(
         0.25, "Unusable rows allowed",
         "The run is refused when more than this share of a set's rows, and more than five, cannot be used.", "data",
@@ -97,13 +145,16 @@ class Options(BaseModel):
     add_special_tokens: Names | None = option(
         None, "Added tokens", "New special tokens, such as <think>, </think>. Their embeddings are trained.",
         "prompting")
+    special_tokens: dict[TokenRole, str] = option(
+        {}, "Tokens with a role", "Such as {pad_token: <PAD>}. Those that the tokenizer lacks are added and trained.",
+        "prompting")
     train_on_prompt: bool = option(
-        False, "Train on prompts", "Take the loss on prompts too, not only on answers.", "prompting")
+        False, "Train on prompts", "Take the loss on prompts too, not only on answers.", "prompting", when=SFT)
     mask_history: bool = option(
-        False, "Train the last answer only", "Earlier answers of a conversation are context.", "prompting")
+        False, "Train the last answer only", "Earlier answers of a conversation are context.", "prompting", when=SFT)
     loss_scale: Literal["default", "react"] | dict[str, Weight] = option(
         "default", "Loss weights",
-        'Weights for parts of an answer: react, or rules such as {"Action:": 2, "/[0-9]+/": 3}.', "prompting")
+        'Weights for parts of an answer: react, or rules such as {"Action:": 2, "/[0-9]+/": 3}.', "prompting", when=SFT)
 
     lora_rank: Count = option(
         16, "Rank", "The adapter's size. A higher rank can learn more and takes more memory.", "lora", when=LORA)
@@ -138,10 +189,20 @@ class Options(BaseModel):
         None, "Prompt's first words", "The prompt starts as this text, repeated or cut. Left empty, as random tokens.",
         "lora", when=PROMPT)
 
+    image_max_pixels: Count = option(
+        768 * 768, "Largest image", "A larger image is scaled down to this many pixels.", "vision")
+    do_image_splitting: Auto | bool = option(
+        AUTO, "Cut images into tiles",
+        "Off, a model such as SmolVLM sees less detail, in a tenth of the tokens. Auto is as it ships.", "vision")
+    freeze_vision_tower: bool = option(
+        True, "Freeze the vision tower", "Leave the part that looks at images as it is.", "vision")
+    freeze_multi_modal_projector: bool = option(
+        True, "Freeze the projector", "Leave the part between the tower and the language model as it is.", "vision")
+
     learning_rate: Auto | Positive = option(
         AUTO, "Learning rate",
         "Auto follows the model's size: for LoRA 1e-3 at 135M parameters and 2e-4 at 8B, a tenth of that for full, "
-        "and a third for freeze. For a prompt it is 0.03.",
+        "and a third for freeze. For a prompt it is 0.03. Stages other than sft take less.",
         "optimizer", forwarded=True)
     max_steps: Count | None = option(
         None, "Steps", "Train for this many optimizer steps, instead of a number of epochs.", "optimizer")
@@ -152,10 +213,10 @@ class Options(BaseModel):
         "optimizer")
     gradient_accumulation_steps: Count = option(
         1, "Batches a step", "Batches that make one optimizer step.", "optimizer")
-    packing: bool = option(
-        False, "Pack examples",
-        "Count a batch in packs of cutoff_len tokens, not in examples: fewer and larger steps. It is no faster.",
-        "optimizer")
+    packing: Auto | bool = option(
+        AUTO, "Pack examples",
+        "Count a batch in packs of cutoff_len tokens, not in examples: fewer and larger steps. It is no faster. "
+        "Auto packs for the stage pt.", "optimizer", when=SUPERVISED)
     lr_scheduler_type: Literal["cosine", "linear", "constant", "constant_with_warmup", "inverse_sqrt"] = option(
         "cosine", "Schedule", "How the learning rate changes after the warm-up.", "optimizer", forwarded=True)
     warmup_steps: Annotated[float, Field(ge=0)] | None = option(
@@ -197,16 +258,16 @@ class Options(BaseModel):
         "Gives the validation curve its starting point. Auto does, unless eval_steps is set.", "progress")
     eval_samples: Annotated[int, Field(ge=0)] = option(
         3, "Sample answers", "Validation prompts that the model answers at each validation, for the run's page.",
-        "progress")
+        "progress", when={"stage": ("sft", "dpo", "kto", "grpo", "rloo")})
     predict_with_generate: bool = option(
         False, "Score answers while training",
         "Answer every validation prompt at each validation, and log exact match, ROUGE and their kin. It is slow.",
-        "progress")
+        "progress", when=SFT)
     early_stopping_steps: Count | None = option(
-        None, "Stop early", "End the run after this many validations in a row without a lower loss.", "progress")
+        None, "Stop early", "End the run after this many validations in a row without a better result.", "progress")
     keep_best_checkpoint: Auto | bool = option(
         AUTO, "Keep the best checkpoint",
-        "Save at each lowest validation loss, and keep that checkpoint. Auto does, unless save_steps is set.",
+        "Save at each best validation, and keep that checkpoint. Auto does, unless save_steps is set.",
         "progress")
     load_best_model_at_end: bool = option(
         False, "End with the best", "The run's result is its best checkpoint, not its last.", "progress")
@@ -220,9 +281,21 @@ class Options(BaseModel):
 
     model_revision: str | None = option(
         None, "Revision", "A branch, tag or commit of a Hub model. The run records the commit that it used.", "model")
+    adapter_name_or_path: str | None = option(
+        None, "Start from an adapter", "A run's name, or a LoRA adapter's folder. It is merged into the model first.",
+        "model")
+    tokenizer_name_or_path: str | None = option(
+        None, "Tokenizer", "A Hub id or a folder, instead of the model's own.", "model")
+    model_hub: Literal["huggingface", "modelscope"] = option("huggingface", "Hub", "Where an id is looked up.", "model")
+    cache_dir: Path | None = option(None, "Download folder", "Instead of the hub's usual cache.", "model")
     trust_remote_code: bool = option(
-        False, "Run the model's own code",
-        "Some models bring Python code, which would run with your permissions. Turn on only if you trust it.", "model")
+        False, "Run code",
+        "Some models bring Python code, and a reward file is code. It would run with your permissions.", "model")
+    rope_scaling: Literal["linear", "dynamic", "yarn", "llama3"] | None = option(
+        None, "Stretch the context", "Scales the model's positions, so that it takes a cutoff_len beyond its limit.",
+        "model")
+    embedding_size_multiple_of: Count = option(
+        1, "Embedding rows", "When tokens are added, the embeddings grow to a multiple of this.", "model")
 
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = option(
         AUTO, "Weights' type", "Auto is 16 bits for an adapter on a GPU, and float32 otherwise.", "hardware")
@@ -232,8 +305,26 @@ class Options(BaseModel):
         AUTO, "float16 arithmetic", "Mixed precision. Auto uses it on a GPU without bfloat16.", "hardware",
         forwarded=True)
     quantization_bit: Annotated[Literal[4, 8] | None, Digits] = option(
-        None, "Quantize the base", "Hold the frozen weights in 4 bits (QLoRA) or 8, through bitsandbytes.", "hardware",
-        when={"finetuning_type": ("lora", "prompt")})
+        None, "Quantize the base", "Hold the frozen weights in 4 bits (QLoRA) or 8.", "hardware", when=ADAPTER)
+    quantization_method: Literal["bnb", "torchao", "eetq", "hqq"] = option(
+        "bnb", "Quantize with", "bitsandbytes has 4 and 8 bits, torchao and EETQ have 8.", "hardware",
+        when=ADAPTER | {"quantization_bit": (4, 8)})
+    quantization_type: Literal["nf4", "fp4"] = option(
+        "nf4", "4-bit type", "NF4 suits weights better.", "hardware", when=FOUR_BITS)
+    double_quantization: bool = option(
+        True, "Double quantization", "Quantize the scales too, which saves 0.4 bits a weight.", "hardware",
+        when=FOUR_BITS)
+    bnb_4bit_compute_dtype: Literal["auto", "float32", "bfloat16", "float16"] = option(
+        AUTO, "4-bit arithmetic", "The type that weights are unpacked to. Auto is the weights' type.", "hardware",
+        when=FOUR_BITS)
+    flash_attn: Literal["auto", "disabled", "sdpa", "fa2", "fa3"] = option(
+        AUTO, "Attention", "Disabled is transformers' eager attention. Any but auto takes the stock path.", "hardware")
+    device_map: Literal["auto", "balanced", "sequential"] | None = option(
+        None, "Spread over devices", "Puts the layers of a model that is too large for one GPU on several, in turn.",
+        "hardware")
+    max_memory: dict[str, str] = option(
+        {}, "Memory for weights", "By device, such as {0: 20GiB, 1: 24GiB}.", "hardware",
+        when={"device_map": ("auto", "balanced", "sequential")})
     gradient_checkpointing: Auto | bool = option(
         AUTO, "Activation checkpointing",
         "Saves memory and costs up to half as much time again. Auto uses it in as few layers as memory demands.",
@@ -251,10 +342,10 @@ class Options(BaseModel):
     fast_path: bool = option(
         True, "Fast path",
         "The same gradient without padding or a full tensor of logits. Off, transformers and TRL compute as they ship.",
-        "hardware")
+        "hardware", when=SUPERVISED)
     torch_compile: Auto | bool = option(
         AUTO, "Compile", "Takes a minute or so, then runs faster on a GPU. Auto does it there for a long run.",
-        "hardware", when={"fast_path": (True,)})
+        "hardware", when=SUPERVISED | {"fast_path": (True,)})
     use_cpu: bool = option(
         False, "Train on the CPU", "Leave the GPU alone, even if there is one.", "hardware", forwarded=True)
 
@@ -268,7 +359,7 @@ class Options(BaseModel):
         "output")
     extra_args: dict[str, Any] = option(
         {}, "Further trainer arguments",
-        "Passed to TRL's SFTConfig as they are, such as {adam_beta2: 0.95}. Their names may change with that library.",
+        "Passed to the stage's config in TRL as they are, such as {adam_beta2: 0.95}. Their names may change with it.",
         "output")
     # fmt: on
 
@@ -276,6 +367,32 @@ class Options(BaseModel):
     def trains_adapter(self) -> bool:
         """Otherwise the result is a whole model."""
         return self.finetuning_type in ("lora", "prompt")
+
+    @property
+    def is_online(self) -> bool:
+        """It learns from its own answers."""
+        return self.stage in ONLINE["stage"]
+
+    @property
+    def packs(self) -> bool:
+        return self.stage == "pt" if self.packing == AUTO else self.effective("packing") is True
+
+    @property
+    def checks(self) -> list[str]:
+        """The names of the built-in rewards in use."""
+        names = [*(self.reward_funcs or []), *(key for key in ("pattern", "length") if getattr(self, f"reward_{key}"))]
+        return [*dict.fromkeys(names)] if names or self.reward_model or self.reward_file else ["exact_match"]
+
+    @property
+    def kl_weight(self) -> float:
+        return (0.05 if self.stage == "rloo" else 0.0) if self.beta == AUTO else self.beta
+
+    @property
+    def needs_reference(self) -> bool:
+        """Its loss compares the model with the one that it began as."""
+        if self.is_online:
+            return self.kl_weight > 0
+        return self.stage == "kto" or (self.stage == "dpo" and self.pref_loss not in ("orpo", "simpo"))
 
     def effective(self, name: str) -> Any:
         """An option's value where it applies, and its default where it does not."""

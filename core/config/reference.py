@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from core.config.check import RESERVED_ARGUMENTS
+from core.config.conflicts import RESERVED_ARGUMENTS
 from core.config.declaration import Declared, declared, groups_of
 from core.config.job_options import ChatOptions, EvaluateOptions, ExportOptions
 from core.config.options import OPTIONS, Options

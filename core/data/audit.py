@@ -30,6 +30,7 @@ _REMARK_OPTIONS = {
     "system_in_user": "chat_template",
     "tools_rewritten": "tools_prompt",
     "reasoning_inline": "chat_template",
+    "characters_lost": "model_name_or_path",
 }
 
 
@@ -48,9 +49,17 @@ def audit(data: Prepared, options: Options) -> Audit:
     if options.long_examples == "refuse" and len(too_long):
         lengths = {"cutoff": data.cutoff, "needed": data.examples.column("length").max()}
         refusals.append(_finding(data.examples, too_long, "long_refused", "cutoff_len", **lengths).problem)
+    if options.stage == "kto" and len(data.train) and 0 in verdicts(data):
+        refusals.append(Problem("one_verdict", "dataset"))
     if not len(data.train):
         refusals.append(Problem("validation_takes_all", "val_size", total=len(data.validation)))
     return Audit(findings, refusals[0] if refusals else None)
+
+
+def verdicts(data: Prepared) -> tuple[int, int]:
+    """The counts of good and of bad answers to train on."""
+    bad, both = (int(np.isin(data.train, having(data.examples, name)).sum()) for name in ("bad_answer", "unpaired"))
+    return len(data.train) - bad, bad + both
 
 
 def too_many(faulty: int, rows: int, options: Options) -> bool:
@@ -81,9 +90,9 @@ def _about_set(dataset: DataSet, encoded: EncodedSet, options: Options) -> Itera
     if dataset.count and rows < min(dataset.count, options.max_samples or dataset.count) and not options.streaming:
         yield Problem("fewer_rows", option, name=dataset.name, rows=rows, count=dataset.count)
     kinds = {layout["shape"]["kind"] for layout in encoded.about["layouts"].values()}
-    if "preference" in kinds:
+    if "preference" in kinds and options.stage == "sft":
         yield Problem("chosen_only", option, name=dataset.name)
-    if "template" in kinds and not options.response_template:
+    if "template" in kinds and not options.response_template and options.stage == "sft":
         yield Problem("template_all_trained", "response_template")
     if options.response_template and not kinds & {"template", "text"}:
         yield Problem("marker_unused", "response_template", name=dataset.name)
@@ -92,7 +101,7 @@ def _about_set(dataset: DataSet, encoded: EncodedSet, options: Options) -> Itera
 def _about_examples(data: Prepared, options: Options) -> Iterator[Finding]:
     examples = data.examples
     for remark, option in _REMARK_OPTIONS.items():
-        if len(found := _having(examples, remark)):
+        if len(found := having(examples, remark)):
             yield _finding(examples, found, remark, option, cutoff=data.cutoff, needed=examples.column("length").max())
     count = examples.starts[len(options.dataset)]
     prompts, wholes = examples.column("prompt"), examples.column("whole")
@@ -101,7 +110,7 @@ def _about_examples(data: Prepared, options: Options) -> Iterator[Finding]:
         yield _finding(examples, np.setdiff1d(np.arange(count), distinct), "duplicates", "dataset")
     _, firsts, groups, sizes = np.unique(prompts[distinct], return_index=True, return_inverse=True, return_counts=True)
     by_prompt = np.argsort(firsts[groups], kind="stable")
-    if len(torn := distinct[by_prompt][sizes[groups][by_prompt] > 1]):
+    if len(torn := distinct[by_prompt][sizes[groups][by_prompt] > 1]) and options.stage == "sft":
         yield _finding(examples, torn, "conflicts", "dataset")
     if len(seen := data.validation[np.isin(prompts[data.validation], prompts[data.train])]):
         yield _finding(examples, seen, "overlap", "eval_dataset" if options.eval_dataset else "val_size")
@@ -111,15 +120,15 @@ def _about_settings(data: Prepared, options: Options) -> Iterator[Problem]:
     tokens, trained = (int(data.examples.column(name).sum()) for name in ("tokens", "trained"))
     if options.cutoff_len != AUTO and data.cutoff < options.cutoff_len:
         yield Problem("cutoff_held", "cutoff_len", wanted=options.cutoff_len, limit=data.cutoff)
-    if trained < FEW_TRAINED * tokens:
+    if trained < FEW_TRAINED * tokens and not options.is_online and not len(having(data.examples, "has_images")):
         yield Problem("few_trained", "dataset", share=f"{trained / tokens:.2%}")
-    if options.loss_scale != "default" and not len(_having(data.examples, "scaled")):
+    if options.effective("loss_scale") != "default" and not len(having(data.examples, "scaled")):
         yield Problem("no_rule_matched", "loss_scale")
     if options.streaming:
         yield Problem("stream_audited", "streaming", rows=f"{STREAM_AUDIT_ROWS:,}")
 
 
-def _having(examples: Examples, remark: str) -> np.ndarray:
+def having(examples: Examples, remark: str) -> np.ndarray:
     return np.concatenate(
         [one.having(remark) + start for one, start in zip(examples.sets, examples.starts, strict=False)]
     )

@@ -6,7 +6,7 @@ two agree.
 """
 
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NoReturn
@@ -100,7 +100,15 @@ def _to_json(value: Any, ensure_ascii: bool = False, **settings: Any) -> str:
 
 
 class ChatTemplate:
-    def __init__(self, source: str, special_tokens: dict[str, Any], today: datetime, option: str) -> None:
+    def __init__(
+        self,
+        source: str,
+        special_tokens: dict[str, Any],
+        today: datetime,
+        option: str,
+        reform: Callable[[list[Message]], list[Message]],
+    ) -> None:
+        self._reform = reform
         sandbox = _Sandbox(trim_blocks=True, lstrip_blocks=True, extensions=[_GenerationTag, jinja2.ext.loopcontrols])
         sandbox.filters["tojson"] = _to_json
         try:
@@ -111,7 +119,7 @@ class ChatTemplate:
         self._names = dict(sandbox.globals) | functions | special_tokens | {"documents": None}
 
     def render(self, messages: list[Message], tools: list[dict[str, Any]] | None = None, asking: bool = False) -> str:
-        names = self._names | {"messages": messages, "tools": tools, "add_generation_prompt": asking}
+        names = self._names | {"messages": self._reform(messages), "tools": tools, "add_generation_prompt": asking}
         try:
             return "".join(self._template.root_render_func(self._template.new_context(names, shared=True)))
         except (TemplateError, ArithmeticError, LookupError, TypeError, ValueError, RecursionError) as error:

@@ -2,10 +2,12 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from core.data.cells import as_data, as_list, as_text, as_text_or_json, unquoted
+from core.data.images import MARK, images_in
 from core.data.rows import Unusable, column_key
 
 # `role` and `content`; an answer may have `reasoning_content`, `tool_calls` and `weight`.
@@ -18,15 +20,18 @@ _SPEAKERS = {
     **dict.fromkeys(("function_call", "tool_call"), "call"),
     **dict.fromkeys(("tool", "observation", "function", "tool_response", "function_response", "ipython"), "tool"),
 }
-_MEDIA = re.compile(r"^(input_)?(image|audio|video|file)(_url)?$")
+_MEDIA = re.compile(r"^(input_)?(audio|video|file)(_url)?$")
+_TEXT, _IMAGE = {"text", "input_text", "output_text"}, {"image", "image_url", "input_image"}
 _TAGS = {"user_tag": "user", "assistant_tag": "assistant", "system_tag": "system"}
 _TAGS |= {"function_tag": "call", "observation_tag": "tool"}
 
 
 class MessageReader:
-    """`tags` are a registry's names for the keys and the speakers."""
+    """`tags` are a registry's names for the keys and the speakers. Images from `folders` collect in `images`."""
 
-    def __init__(self, tags: Mapping[str, str]) -> None:
+    def __init__(self, tags: Mapping[str, str], folders: Sequence[Path] = ()) -> None:
+        self.folders = folders
+        self.images: list[str] = []
         self._role_keys = (tags.get("role_tag"), "role", "from")
         self._content_keys = (tags.get("content_tag"), "content", "value")
         self._speakers = _SPEAKERS | {column_key(tags[tag]): role for tag, role in _TAGS.items() if tag in tags}
@@ -49,7 +54,7 @@ class MessageReader:
             raise Unusable("unknown_speaker", speaker=speaker[:40])
         if role == "call":
             return {"role": "assistant", "content": "", "tool_calls": _calls(said)} | _weight(entry)
-        message: Message = {"role": role, "content": _content(said)}
+        message: Message = {"role": role, "content": self._content(said)}
         if role == "tool":
             message |= {key: as_text(entry[key]) for key in ("name", "tool_call_id") if entry.get(key)}
         if role == "assistant":
@@ -59,6 +64,29 @@ class MessageReader:
                 message["tool_calls"] = calls
             message |= _weight(entry)
         return message
+
+    def _content(self, value: Any) -> str:
+        parts = value if isinstance(value, list) else []
+        kinds = {str(part.get("type")) if isinstance(part, dict) else "" for part in parts}
+        if any(_MEDIA.search(kind) for kind in kinds):
+            raise Unusable("not_only_text")
+        if not kinds or not kinds <= _TEXT | _IMAGE:
+            return as_text_or_json(value)
+        for part in (part for part in parts if part["type"] in _IMAGE):
+            self.images += images_in(_first(part, ("image", "image_url", "url", "path")), self.folders)
+        return "".join(MARK if part["type"] in _IMAGE else as_text(part.get("text")) for part in parts)
+
+
+def place_images(messages: list[Message], images: list[str]) -> None:
+    """Images that no text marks go before the first question."""
+    marks = sum(message["content"].count(MARK) for message in messages)
+    if not marks:
+        question = next(message for message in messages if message["role"] == "user")
+        question["content"] = MARK * len(images) + question["content"]
+    elif marks != len(images):
+        raise Unusable("image_count", marks=marks, images=len(images))
+    if any(MARK in message["content"] for message in messages if message["role"] == "assistant"):
+        raise Unusable("image_in_answer")
 
 
 def read_tools(value: Any) -> list[dict[str, Any]]:
@@ -110,19 +138,6 @@ def _joined(first: Message, second: Message) -> Message:
 
 def _first(entry: Mapping[Any, Any], keys: tuple[str | None, ...]) -> Any:
     return next((entry[key] for key in keys if entry.get(key) is not None), None)
-
-
-def _content(value: Any) -> str:
-    kinds = (
-        {str(part.get("type")) if isinstance(part, dict) else "" for part in value}
-        if isinstance(value, list)
-        else set()
-    )
-    if any(_MEDIA.search(kind) for kind in kinds):
-        raise Unusable("not_only_text")
-    if kinds and kinds <= {"text", "input_text", "output_text"}:
-        return "".join(as_text(part.get("text")) for part in value)
-    return as_text_or_json(value)
 
 
 def _weight(entry: Mapping[str, Any]) -> dict[str, float]:

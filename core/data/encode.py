@@ -7,47 +7,29 @@ to each answer, so they are right for any chat template.
 from __future__ import annotations
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import xxhash
 
 from core.config.options import Options
 from core.data.answers import AnswerFinder, shared_start
 from core.data.chat_template import BUILT_IN, ChatTemplate, from_row_template
-from core.data.examples import IGNORE, Conversation, Example, Passage, Tokens, with_names
+from core.data.conversation import Message
+from core.data.encoded import Encoded
+from core.data.examples import Conversation, Example, Passage, Tokens, with_names
 from core.data.fit import ANSWER, QUESTION, Fitter
+from core.data.images import MARK
 from core.data.loss_scale import LossScale, Span, runs_of
 from core.data.rows import Unusable
+from core.data.vision import Vision, in_parts
 from core.problems import Problem, UserError
 
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase
-
-
-class Encoded(NamedTuple):
-    """`spans` are the stretches of tokens that are trained, each with its weight."""
-
-    input_ids: list[int]
-    spans: list[Span]
-    asked: int = 0  # tokens before the last answer
-
-    @property
-    def weights(self) -> list[float]:
-        weights = [0.0] * len(self.input_ids)
-        for start, end, weight in self.spans:
-            weights[start:end] = [weight] * (end - start)
-        return weights
-
-    @property
-    def labels(self) -> list[int]:
-        return [token if weight else IGNORE for token, weight in zip(self.input_ids, self.weights, strict=True)]
-
-    def cut(self, length: int) -> Encoded:
-        spans = [(start, min(end, length), weight) for start, end, weight in self.spans if start < length]
-        return Encoded(self.input_ids[:length], spans, self.asked)
 
 
 @dataclass(slots=True)
@@ -58,17 +40,28 @@ class Rendered:
     spans: list[Span]
     last_answer: int
     before: tuple[int, ...] = ()
+    images: Sequence[str] = ()
+    rival: Rendered | None = None
+    good: bool | None = None
+    task: dict[str, Any] | None = None
 
 
 class Encoder:
     """Sets the tokenizer's chat template to the one in use, so that it is saved with the result."""
 
-    def __init__(self, tokenizer: PreTrainedTokenizerBase, options: Options, today: datetime | None = None) -> None:
+    def __init__(
+        self,
+        tokenizer: PreTrainedTokenizerBase,
+        options: Options,
+        today: datetime | None = None,
+        vision: Vision | None = None,
+    ) -> None:
         if not tokenizer.is_fast:
             raise UserError(Problem("tokenizer_no_offsets", "model_name_or_path"))
         if not tokenizer.eos_token:
             raise UserError(Problem("tokenizer_no_end", "model_name_or_path"))
-        self.tokenizer, self._options, self._scale = tokenizer, options, LossScale(options.loss_scale)
+        self.tokenizer, self.vision, self._options = tokenizer, vision, options
+        self._scale, self._last_only = LossScale(options.effective("loss_scale")), options.effective("mask_history")
         # A call also clears any truncation and padding that were saved in the tokenizer's file.
         self._start = tuple(token for token in tokenizer("a")["input_ids"][:1] if token == tokenizer.bos_token_id)
         self._size, self._eos, self._bos = len(tokenizer), tokenizer.eos_token, tokenizer.bos_token
@@ -78,20 +71,35 @@ class Encoder:
         source = tokenizer.get_chat_template()
         self._today = today or datetime.now()
         self._dated = f"{self._today:%F}" if "strftime_now" in source else ""
-        self._template = ChatTemplate(source, tokenizer.special_tokens_map, self._today, option)
+        self.in_parts = bool(vision) and options.chat_template not in BUILT_IN and not self._lacks_template
+        self._template = ChatTemplate(source, tokenizer.special_tokens_map, self._today, option, self.as_templated)
         self._check_template(option)
         self._answers = AnswerFinder(self._template, tokenizer.get_added_vocab(), self._eos)
         self.end_token = self._answers.end_token
         self._fitter = Fitter(self._template, options.tools_prompt)
-        self.default_system, self.trains_prompts = (
-            with_names(options.default_system or "", options),
-            options.train_on_prompt,
-        )
+        self.default_system = with_names(options.default_system or "", options)
+        self.trains_prompts: bool = options.effective("train_on_prompt")
         self.has_system_role = self._fitter.keeps_system
 
     @property
     def end_token_id(self) -> int:
         return self.tokenizer.convert_tokens_to_ids(self.end_token)
+
+    @property
+    def processor(self) -> Any:
+        """What is saved with the weights."""
+        if not self.vision:
+            return self.tokenizer
+        self.vision.processor.chat_template = self.tokenizer.chat_template
+        return self.vision.processor
+
+    def as_templated(self, messages: list[Message]) -> list[Message]:
+        """In the form that the chat template takes."""
+        if not self.vision:
+            return messages
+        if self.in_parts:
+            return [*map(in_parts, messages)]
+        return [message | {"content": message["content"].replace(MARK, self.vision.token)} for message in messages]
 
     def fingerprint(self) -> str:
         """Of all that decides the tokens, other than the options."""
@@ -101,6 +109,8 @@ class Encoder:
             tokenizer.chat_template,
             tokenizer.special_tokens_map,
             self._dated,
+            self.vision and self.vision.fingerprint(),
+            type(self).__name__,
         )
         return xxhash.xxh3_128_hexdigest(repr(parts).encode())
 
@@ -122,18 +132,19 @@ class Encoder:
                 Rendered(whole, spans, start, () if self._start and whole.startswith(self._bos) else self._start)
             ]
         else:
-            sequences = self._render_conversation(self._fitter.fit(example, remarks), remarks)
-        if self._options.train_on_prompt:
+            sequences = self._render_talk(example, remarks)
+        if self.trains_prompts:
             for earlier, sequence in zip([Rendered("", [], 0), *sequences], sequences, strict=False):
                 sequence.spans = _with_prompts(sequence, len(shared_start(earlier.text, sequence.text)))
         return sequences
 
     def tokenize(self, examples: list[list[Rendered] | Tokens]) -> list[list[Encoded]]:
         """In one call to the tokenizer, which uses every core."""
-        texts = [sequence.text for example in examples if isinstance(example, list) for sequence in example]
+        rendered = [sequence for example in examples if isinstance(example, list) for sequence in example]
+        texts = [side.text for sequence in rendered for side in (sequence, sequence.rival) if side]
         encodings = iter(self.tokenizer.backend_tokenizer.encode_batch(texts, add_special_tokens=False))
         return [
-            [_to_tokens(sequence, next(encodings)) for sequence in example]
+            [_to_tokens(sequence, encodings) for sequence in example]
             if isinstance(example, list)
             else [Encoded(example.ids, _trained(runs_of([*map(float, example.trained)])))]
             for example in examples
@@ -148,7 +159,8 @@ class Encoder:
         if system and messages[0]["role"] != "system":
             messages = [{"role": "system", "content": system}, *messages]
         fitted = self._fitter.fit(Conversation(messages, conversation.tools), set())
-        return self._template.render(fitted.messages, fitted.tools, True)
+        asking = Rendered(self._template.render(fitted.messages, fitted.tools, True), [], 0)
+        return self._with_images(asking, conversation.images).text
 
     def decode(self, ids: list[int]) -> str:
         """Special tokens stay: an answer may be made of them."""
@@ -157,7 +169,9 @@ class Encoder:
     def question_in(self, prompt: str) -> str:
         """For showing a prompt: without what the template puts around a lone question."""
         before, _, after = self._lone_question.partition(QUESTION["content"])
-        return prompt.removeprefix(before).removesuffix(after)
+        if self.vision:
+            prompt, before = self.vision.abridged(prompt), before.rstrip(" ")
+        return prompt.removeprefix(before).removesuffix(after).lstrip(" " * bool(self.vision))
 
     @cached_property
     def _lone_question(self) -> str:
@@ -179,15 +193,50 @@ class Encoder:
             raise UserError(Problem("template_broken", option, reason=reason)) from None
         if ANSWER["content"] not in probe or QUESTION["content"] not in probe:
             raise UserError(Problem("template_drops_answer", option))
-        assert self._dated or probe == self.tokenizer.apply_chat_template([QUESTION, ANSWER], tokenize=False)
+        assert self._dated or probe == self.tokenizer.apply_chat_template(
+            self.as_templated([QUESTION, ANSWER]), tokenize=False
+        )
 
-    def _render_conversation(self, conversation: Conversation, remarks: set[str]) -> list[Rendered]:
+    def _render_talk(self, talk: Conversation, remarks: set[str]) -> list[Rendered]:
+        def render(messages: list[Message], last_only: bool) -> list[Rendered]:
+            fitted = self._fitter.fit(Conversation(messages, talk.tools), remarks)
+            return [self._with_images(one, talk.images) for one in self._render_turns(fitted, last_only, remarks)]
+
+        if not talk.rejected and talk.good is None and not talk.task:
+            return render(talk.messages, self._last_only)
+        [chosen] = render(talk.messages, True)
+        chosen.good, chosen.task = talk.good, talk.task
+        if talk.good is False:
+            remarks.add("bad_answer")
+        if talk.rejected:
+            [rejected] = render([*talk.messages[:-1], talk.rejected], True)
+            if talk.good:
+                remarks.add("unpaired")
+                return [replace(rejected, good=False), chosen]
+            chosen.rival = rejected
+        return [chosen]
+
+    def _with_images(self, sequence: Rendered, images: Sequence[str]) -> Rendered:
+        if not self.vision:
+            if images:
+                raise Unusable("model_sees_nothing")
+            return sequence
+        changes, mark = self.vision.spell_out(sequence.text, images), len(self.vision.token)
+
+        def moved(at: int) -> int:
+            return at + sum(len(spelt) - mark for place, spelt in changes if place < at)
+
+        spans = [(moved(start), moved(end), weight) for start, end, weight in sequence.spans]
+        text = self.vision.expanded(sequence.text, changes)
+        return Rendered(text, spans, moved(sequence.last_answer), images=images[: len(changes)])
+
+    def _render_turns(self, conversation: Conversation, last_only: bool, remarks: set[str]) -> list[Rendered]:
         if self._lacks_template:
             remarks.add("plain_template")
         messages = conversation.messages
         sequences: list[Rendered] = []
         first_question = next(at for at, message in enumerate(messages) if message["role"] == "user")
-        for at in [len(messages) - 1] if self._options.mask_history else reversed(range(len(messages))):
+        for at in [len(messages) - 1] if last_only else reversed(range(len(messages))):
             if self.end_token in messages[at]["content"]:
                 remarks.add("end_token_in_text")
             if "\0" in messages[at]["content"] or "\x1b" in messages[at]["content"]:
@@ -221,8 +270,9 @@ def _with_prompts(sequence: Rendered, start: int) -> list[Span]:
     return spans
 
 
-def _to_tokens(sequence: Rendered, encoding: Any) -> Encoded:
+def _to_tokens(sequence: Rendered, encodings: Iterator[Any]) -> Encoded:
     """A token across an answer's start belongs to the answer, and one across two weights to the later."""
+    encoding = next(encodings)
     ids, shift = encoding.ids, len(sequence.before)
     spans: list[Span] = []
     for start, end, weight in sequence.spans:
@@ -236,7 +286,9 @@ def _to_tokens(sequence: Rendered, encoding: Any) -> Encoded:
                 spans[-1] = (spans[-1][0], first + shift, spans[-1][2])
             spans.append((first + shift, last + shift, weight))
     asked = (encoding.char_to_token(sequence.last_answer) or 0) + shift
-    return Encoded([*sequence.before, *ids] if shift else ids, _trained(spans), asked)
+    rival = _to_tokens(sequence.rival, encodings) if sequence.rival else None
+    ids = [*sequence.before, *ids] if shift else ids
+    return Encoded(ids, _trained(spans), asked, sequence.images, rival, sequence.good, sequence.task)
 
 
 def _trained(spans: list[Span]) -> list[Span]:

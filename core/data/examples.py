@@ -1,16 +1,18 @@
 """Normalise a row, whatever its shape, to one of three kinds of example."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from core.config.options import Options
-from core.data.cells import as_list, as_text, as_text_or_json, unquoted
-from core.data.conversation import Message, MessageReader, alternate, read_tools
+from core.data.cells import as_data, as_list, as_text, as_text_or_json, unquoted
+from core.data.conversation import Message, MessageReader, alternate, place_images, read_tools
+from core.data.images import images_in
+from core.data.numbers import final_number
 from core.data.rows import Row, Unusable, column_key
-from core.data.shapes import SLOT, VERDICTS, Shape
+from core.data.shapes import SLOT, VERDICTS, Shape, suits_stage
 
 IGNORE = -100
 _PLACEHOLDER = re.compile(r"\{\{(name|author|NAME|AUTHOR)\}\}")
@@ -20,8 +22,14 @@ _key = lru_cache(maxsize=1024)(column_key)
 
 @dataclass(slots=True)
 class Conversation:
+    """The last three are for the stages that judge its last answer. See `Encoded` for their meaning."""
+
     messages: list[Message]
     tools: list[dict[str, Any]] | None = None
+    images: list[str] = field(default_factory=list)
+    rejected: Message | None = None
+    good: bool | None = None
+    task: dict[str, Any] | None = None
 
 
 @dataclass(slots=True)
@@ -44,9 +52,10 @@ Example = Conversation | Passage | Tokens
 class Normaliser:
     """`remarks` collects the codes of what the user should know about the last row."""
 
-    def __init__(self, shape: Shape, tags: Mapping[str, str], options: Options, answers_optional: bool) -> None:
-        self._answers_optional = answers_optional
-        self._shape, self._options, self._messages = shape, options, MessageReader(tags)
+    def __init__(self, shape: Shape, reader: MessageReader, options: Options, answers_optional: bool) -> None:
+        self._shape, self._messages, self._options, self._answers_optional = shape, reader, options, answers_optional
+        # An evaluation may bring ordinary prompts and answers to a run of any stage.
+        self._stage = options.stage if suits_stage(shape, options.stage) else "sft"
         makers: dict[str, Callable[[dict[str, Any]], Example]] = {
             "tokens": self._tokens,
             "text": self._text,
@@ -58,13 +67,44 @@ class Normaliser:
     def example(self, row: Row) -> Example:
         self.remarks = set()
         cells = {_key(name): value for name, value in row.cells.items()}
-        return self._make({role: cells.get(key) for role, key in self._shape.roles.items()})
+        example = self._make({role: cells.get(key) for role, key in self._shape.roles.items()})
+        if self._options.is_online and isinstance(example, Conversation):
+            example.task = self._task(example, row)
+        return example
 
     def _talk(self, cells: dict[str, Any]) -> Conversation:
-        if cells.get("images"):
+        if cells.get("media"):
             raise Unusable("not_only_text")
-        if "kto_tag" in cells and not _is_good(cells["kto_tag"]):
+        good = _is_good(cells["kto_tag"]) if "kto_tag" in cells else True
+        if not good and self._stage != "kto":
             raise Unusable("marked_bad")
+        talk = self._conversation(cells)
+        talk.good = good if self._stage == "kto" else None
+        if "chosen" in cells and self._stage in ("dpo", "kto", "rm"):
+            *asked, talk.rejected = self._conversation(cells | {"chosen": cells["rejected"]}).messages
+            if "no_reference" in self.remarks:
+                raise Unusable("no_answer")
+            if asked != talk.messages[:-1]:
+                raise Unusable("prompts_differ")
+            if talk.rejected == talk.messages[-1]:
+                raise Unusable("same_answers")
+        return talk
+
+    def _task(self, talk: Conversation, row: Row) -> dict[str, Any]:
+        if talk.images:
+            raise Unusable("image_online")
+        *asked, answer = talk.messages
+        reference = None if "no_reference" in self.remarks else answer["content"]
+        if reference is not None and "final_number" in self._options.checks and final_number(reference) is None:
+            raise Unusable("no_number")
+        own = self._shape.roles.get("prompt") if self._shape.kind == "pair" else None
+        plain = next((cell for name, cell in row.cells.items() if _key(name) == own), None)
+        is_plain = own and not self._messages.holds_messages(unquoted(plain))
+        task = {"messages": asked, "tools": talk.tools, "reference": reference, "plain": bool(is_plain)}
+        return task | {"cells": as_data(row.cells) if self._options.reward_file else {}}
+
+    def _conversation(self, cells: dict[str, Any]) -> Conversation:
+        self._messages.images = []
         turns = self._history(cells["history"]) if "history" in cells else []
         if "messages" in cells:
             turns += self._messages.read(cells["messages"])
@@ -89,9 +129,11 @@ class Normaliser:
             turns.insert(0, {"role": "system", "content": system})
         for turn in turns:
             turn |= {key: self._named(turn[key]) for key in ("content", "reasoning_content") if key in turn}
-        return Conversation(
-            alternate(turns, self.remarks), read_tools(cells["tools"]) or None if "tools" in cells else None
-        )
+        images = self._messages.images or images_in(cells.get("images"), self._messages.folders)
+        if images and any(turn["role"] == "user" for turn in turns):
+            place_images(turns, images)
+        tools = read_tools(cells["tools"]) or None if "tools" in cells else None
+        return Conversation(alternate(turns, self.remarks), tools, images)
 
     def _said(self, role: str, value: Any) -> list[Message]:
         if self._messages.holds_messages(decoded := unquoted(value)):

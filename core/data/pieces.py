@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
 
 from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
 
-from core.data.encode import Encoded
+from core.data.encoded import Encoded
+from core.locale import text
 
 
 @dataclass(frozen=True)
@@ -22,11 +24,21 @@ class Piece:
 def pieces(sequence: Encoded, tokenizer_file: Path) -> list[Piece]:
     tokenizer, stream = _tokenizer(tokenizer_file), DecodeStream(skip_special_tokens=False)
     added = tokenizer.get_added_tokens_decoder()
-    return [
-        Piece(text, weight, token in added and not added[token].content.isspace())
+    each = [
+        Piece(words, weight, token in added and not added[token].content.isspace())
         for token, weight in zip(sequence.input_ids, sequence.weights, strict=True)
-        if (text := stream.step(tokenizer, token))
+        if (words := stream.step(tokenizer, token))
     ]
+    runs = ((piece, len([*run])) for piece, run in groupby(each))
+    return [
+        shown
+        for piece, count in runs
+        for shown in ([_image(count)] if sequence.images and piece.special and count > 3 else [piece] * count)
+    ]
+
+
+def _image(tokens: int) -> Piece:
+    return Piece(text("data.image_tokens", count=tokens), 0.0, True)
 
 
 @lru_cache(maxsize=1)

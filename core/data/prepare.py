@@ -11,7 +11,8 @@ import xxhash
 
 from core.config.declaration import AUTO
 from core.config.options import Options
-from core.data.encode import Encoded, Encoder
+from core.data.encode import Encoder
+from core.data.encoded import Encoded
 from core.data.sets import DataSet, all_sets
 from core.data.source import Source
 from core.data.store import EncodedSet, Progress, encode_set
@@ -97,7 +98,16 @@ def prepare(options: Options, encoder: Encoder, limit: int | None, progress: Pro
 def cutoff_for(options: Options, limit: int | None) -> int:
     wanted = DEFAULT_CUTOFF if options.cutoff_len == AUTO else options.cutoff_len
     virtual = options.num_virtual_tokens if options.finetuning_type == "prompt" else 0
-    return min(wanted, max(limit - virtual, 1) if limit else wanted)
+    answer = completion_length(options) if options.is_online else 0
+    if options.rope_scaling or not limit:
+        return wanted
+    return min(wanted, max(limit - virtual - min(answer, limit // 2), 1))
+
+
+def completion_length(options: Options) -> int:
+    if options.max_completion_length != AUTO:
+        return options.max_completion_length
+    return max(2 * options.reward_length, 16) if options.reward_length else 256
 
 
 def mix_strategy(options: Options) -> str:

@@ -64,4 +64,4 @@ def _size(example: Example) -> int:
     if isinstance(example, Passage):
         return len((example.prompt + example.answer).encode(errors="replace"))
     parts = [*(part for message in example.messages for part in message.values()), example.tools or ""]
-    return sum(len(str(part).encode(errors="replace")) for part in parts)
+    return sum(len(str(part).encode(errors="replace")) for part in parts) * (2 if example.rejected else 1)

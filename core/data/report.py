@@ -9,7 +9,7 @@ import numpy as np
 
 from core.config.options import Options
 from core.data.audit import Audit
-from core.data.encode import Encoded
+from core.data.encoded import Encoded
 from core.data.prepare import Prepared
 from core.data.rows import column_key
 from core.files import write_sheet
@@ -68,6 +68,7 @@ def _sample(sequences: list[Encoded]) -> dict[str, Any]:
     sample: dict[str, Any] = {"input_ids": last.input_ids, "labels": last.labels}
     if any(weight != 1 for _, _, weight in last.spans):
         sample["weights"] = last.weights
+    sample |= {"rejected": _sample([last.rival])} if last.rival else {} if last.good is None else {"good": last.good}
     return sample | ({"earlier": [_sample([sequence]) for sequence in earlier]} if earlier else {})
 
 

@@ -10,13 +10,12 @@ from typing import Any
 
 from core.config.access import Access
 from core.config.options import Options
+from core.data.bundled import bundled_data
 from core.data.formats.hub import HubSet
 from core.data.read import DOCUMENTS, READERS, format_of
 from core.files import read_text
 from core.problems import Problem, UserError
-from core.shipped import EXAMPLES
 
-EXAMPLE_PREFIX = "example:"
 REGISTRY = "dataset_info.json"
 DATA_OPTIONS = ("dataset", "eval_dataset")
 _HUB_ENTRY = re.compile(r"(?P<id>\w[\w.-]*/\w[\w.-]*)(?::(?P<subset>[^@]+))?(?:@(?P<split>.+))?")
@@ -38,10 +37,6 @@ class DataSet:
     registry: Path | None = None
     warnings: tuple[Problem, ...] = ()
     answers_optional: bool = False  # as in an evaluation
-
-
-def bundled_examples() -> dict[str, Path]:
-    return {EXAMPLE_PREFIX + path.stem: path for path in sorted(EXAMPLES.glob("*.csv"))}
 
 
 def locate(options: Options, access: Access) -> Options:
@@ -79,7 +74,7 @@ class _Finder:
         return replace(found, entry=f"{found.entry}#{counted[2]}", count=int(counted[2]))
 
     def _uncounted(self, entry: str) -> DataSet:
-        if example := bundled_examples().get(entry):
+        if example := bundled_data().get(entry):
             return DataSet(entry, example.stem, self._option, {example.name: example})
         if path := self._existing(entry):
             return self._local(path)

@@ -29,10 +29,11 @@ _NAMES = {
     "input_ids": ("input_ids",),
     "labels": ("labels",),
     "attention_mask": ("attention_mask",),
-    "images": ("images", "image", "videos", "audios"),
+    "images": ("images", "image"),
+    "media": ("videos", "audios"),
 }
 ROLES = tuple(_NAMES)
-_CONTEXT = ("system", "tools", "images")
+_CONTEXT = ("system", "tools", "images", "media")
 # The roles that each kind needs, and those that it uses if they are there.
 _KINDS: tuple[tuple[Kind, tuple[str, ...], tuple[str, ...]], ...] = (
     ("tokens", ("input_ids",), ("labels", "attention_mask")),
@@ -53,6 +54,13 @@ class Shape:
     roles: dict[str, str]  # to the column's key; for a template, each slot to itself
 
 
+def suits_stage(shape: Shape, stage: str) -> bool:
+    talks = shape.kind in ("pair", "conversation", "preference")
+    paired = shape.kind == "preference"
+    by_stage = {"sft": True, "pt": not talks, "dpo": paired, "rm": paired, "kto": paired or "kto_tag" in shape.roles}
+    return by_stage.get(stage, talks)
+
+
 def expected_columns(mapping: Mapping[str, str], template: str | None) -> set[str]:
     known = [name for names in _NAMES.values() for name in names]
     return {column_key(name) for name in (*known, *mapping.values(), *SLOT.findall(template or "")) if name}
@@ -60,10 +68,10 @@ def expected_columns(mapping: Mapping[str, str], template: str | None) -> set[st
 
 def goes_with(role: str, other: str) -> bool:
     """Whether one shape has both roles."""
-    return any({role, other} <= {*needed, *optional} for kind, needed, optional in _KINDS if kind != "preference") and {
-        role,
-        other,
-    } != {"messages", "response"}
+    both = {role, other}
+    paired = bool(both & {"chosen", "rejected"})
+    kinds = [{*needed, *optional} for kind, needed, optional in _KINDS if (kind == "preference") == paired]
+    return both != {"messages", "response"} and any(both <= roles for roles in kinds)
 
 
 def columns_of(head: Sequence[Row]) -> list[str]:

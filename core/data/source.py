@@ -6,15 +6,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from core.config.options import Options
+from core.data.conversation import MessageReader
 from core.data.examples import Example, Normaliser
 from core.data.formats.hub import hub_rows
 from core.data.read import format_of, read_rows
 from core.data.rows import Reading, Row, Unusable, column_key
 from core.data.sets import DataSet
-from core.data.shapes import SLOT, VERDICTS, Shape, columns_of, detect_shape, expected_columns, values_of
+from core.data.shapes import SLOT, VERDICTS, Shape, columns_of, detect_shape, expected_columns, suits_stage, values_of
+from core.locale import text
 from core.problems import Problem, UserError
 
 HEAD_ROWS = 200
@@ -38,14 +41,17 @@ class Layout:
 
 
 class Source:
-    """`warnings` and `layouts` fill up as the files are read."""
+    """`warnings`, `image_files` and `layouts` fill up as the files are read."""
 
     def __init__(self, dataset: DataSet, options: Options) -> None:
         self.dataset, self._options = dataset, options
         self.names = [*dataset.files] or [dataset.entry]
         self.warnings: list[Problem] = []
+        self.image_files: set[str] = set()
         self.layouts: dict[str, Layout] = {}
         self._newcomers: dict[str, list[Row]] = {}
+        unchecked = options.is_online and not {"exact_match", "final_number"} & {*options.checks}
+        self._answers_optional = dataset.answers_optional or unchecked
         # A registered set names its own columns. Among several sets, `columns` is for the files that have them.
         self._mapping = dataset.columns or options.columns
         self._alone = len(options.dataset) + len(options.eval_dataset or []) == 1 or bool(dataset.columns)
@@ -85,7 +91,8 @@ class Source:
             rows = self.rows(name)
             head = list(islice(rows, HEAD_ROWS))
             layout = self.layout(name, head)
-            normaliser = Normaliser(layout.shape, self.dataset.tags, self._options, self.dataset.answers_optional)
+            reader = MessageReader(self.dataset.tags, self._image_folders(name))
+            normaliser = Normaliser(layout.shape, reader, self._options, self._answers_optional)
             # A stream is not surveyed, so a row may still bring a column that would have had a role.
             unseen = (
                 set() if name in self._newcomers else expected_columns({}, None) - {*map(column_key, layout.columns)}
@@ -102,7 +109,9 @@ class Source:
                         late := [key for key, value in row.cells.items() if value and key.lower() in unseen]
                     ):
                         raise Unusable("late_column", column=late[0], rows=HEAD_ROWS)
-                    yield Entry(file, row, normaliser.example(row), normaliser.remarks)
+                    example = normaliser.example(row)
+                    self.image_files.update(image for image in getattr(example, "images", ()) if image[0] == "/")
+                    yield Entry(file, row, example, normaliser.remarks)
                 except Unusable as reason:
                     yield Entry(file, row, None, {reason.code}, str(reason))
 
@@ -140,10 +149,22 @@ class Source:
             if "label" not in shape.roles.values() and "kto_tag" not in self._mapping
             else set()
         )
+        stage = self._options.stage
         if shape.kind in ("pair", "conversation") and labels and labels <= VERDICTS.keys():
-            self.warnings.append(Problem("label_unclear", "columns", file=name))
+            if stage == "kto":
+                shape = Shape(shape.kind, shape.roles | {"kto_tag": "label"})
+            else:
+                self.warnings.append(Problem("label_unclear", "columns", file=name))
+        if not suits_stage(shape, stage) and (stage == "rm" or not self.dataset.answers_optional):
+            held, needed = text(f"data.shapes.{shape.kind}"), text(f"data.needs.{stage}")
+            raise UserError(Problem("data_not_for_stage", option, file=name, held=held, stage=stage, needed=needed))
         self.layouts[name] = Layout(columns, shape)
         return self.layouts[name]
+
+    def _image_folders(self, name: str) -> list[Path]:
+        file = self.dataset.files.get(name)
+        own = [file.parent, file.parents[len(Path(name).parts) - 1]] if file else []
+        return [*own, *filter(None, [self._options.dataset_dir])]
 
     def _shape(self, head: list[Row], name: str) -> Shape:
         """An evaluation's file may name its columns otherwise than the run's, or have none for the answers."""
@@ -151,7 +172,9 @@ class Source:
         try:
             return detect_shape(head, mapping, template, name)
         except UserError as error:
-            if not self.dataset.answers_optional:
+            if self._options.stage == "pt" and not mapping and "text" in map(column_key, columns_of(head)):
+                return Shape("text", {"text": "text"})
+            if not self._answers_optional:
                 raise
             marker = self._options.response_template or ""
             wanted = (
@@ -159,7 +182,8 @@ class Source:
                 if template and marker
                 else [mapping.get("response") or "response"]
             )
-            looser = [] if self.dataset.columns else [{k: v for k, v in mapping.items() if k != "response"}, {}]
+            is_loose = self.dataset.answers_optional and not self.dataset.columns
+            looser = [{k: v for k, v in mapping.items() if k != "response"}, {}] if is_loose else []
             unmapped = [(_with_blank(head, ["response"]), looser[-1])] if looser else []
             for rows, roles in [*((head, roles) for roles in looser), (_with_blank(head, wanted), mapping), *unmapped]:
                 with suppress(UserError):

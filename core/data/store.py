@@ -18,8 +18,10 @@ import pyarrow as pa
 import xxhash
 
 from core.config.options import Options
-from core.data.encode import Encoded, Encoder
+from core.data.encode import Encoder
+from core.data.encoded import Encoded
 from core.data.findings import Dropped
+from core.data.images import content_of, stamps
 from core.data.pipeline import Result, encode_entries
 from core.data.source import Entry, Source
 from core.files import cache_home, digest, lock_file, sync_file
@@ -33,18 +35,22 @@ Progress = Callable[[int, int], None]
 REMARKS = (
     *("answers_cut", "placeholders", "marker_repeats", "end_token_in_text", "text_beside_call", "scaled"),
     *("plain_template", "system_in_user", "tools_rewritten", "reasoning_inline", "control_codes", "unanswered"),
-    "no_reference",
+    *("no_reference", "bad_answer", "unpaired", "characters_lost", "has_images"),
 )
 # The options that decide a set's tokens.
 ENCODING_OPTIONS = {
     *("columns", "data_formatter_template", "response_template", "model_name", "model_author", "dataset_encoding"),
     *("default_system", "chat_template", "tools_prompt", "train_on_prompt", "mask_history", "loss_scale"),
-    *("long_examples", "max_samples", "dataset_seed", "streaming"),
+    *("long_examples", "max_samples", "dataset_seed", "streaming", "stage", "dataset_dir"),
+    *("reward_funcs", "reward_pattern", "reward_length", "reward_model", "reward_file"),
 }
 _BITS = {remark: 1 << bit for bit, remark in enumerate(REMARKS)}
 # One record for each kept example. `prompt` and `whole` are hashes of its tokens; `whole` covers their weights too.
 _FIELDS = ("file", "row", "first", "sequences", "length", "tokens", "trained", "remarks", "prompt", "whole")
-_SCHEMA = pa.schema({"input_ids": pa.list_(pa.int32()), "spans": pa.list_(pa.float64()), "asked": pa.int32()})
+_SCHEMA = pa.schema(
+    {"input_ids": pa.list_(pa.int32()), "spans": pa.list_(pa.float64())}
+    | {"asked": pa.int32(), "size": pa.int32(), "more": pa.large_string()}
+)
 _WRITE_EVERY_TOKENS = 200_000
 
 
@@ -86,16 +92,11 @@ class EncodedSet:
 
     def sequences_of(self, example: int) -> list[Encoded]:
         first, count = (int(self.index[key][example]) for key in ("first", "sequences"))
-        return [from_stored(**stored) for stored in self._table.slice(first, count).to_pylist()]
+        return [Encoded.stored(**stored) for stored in self._table.slice(first, count).to_pylist()]
 
     @cached_property
     def _table(self) -> pa.Table:
         return pa.ipc.open_stream(pa.memory_map(str(self.sequences_file))).read_all()
-
-
-def from_stored(input_ids: list[int], spans: list[float], asked: int = 0) -> Encoded:
-    triples = [(int(spans[at]), int(spans[at + 1]), spans[at + 2]) for at in range(0, len(spans), 3)]
-    return Encoded(input_ids, triples, asked)
 
 
 def cache_dir() -> Path:
@@ -113,7 +114,7 @@ def encode_set(source: Source, encoder: Encoder, options: Options, cutoff: int, 
     folder, draft = cache_dir() / key, cache_dir() / f"{key}.partial"
     folder.parent.mkdir(parents=True, exist_ok=True)
     with lock_file(folder.with_suffix(".lock")):  # A Start waits for the Data tab's check instead of repeating it.
-        if not (folder / "about.json").exists() or (source.dataset.hub and options.streaming):
+        if not _is_current(EncodedSet(folder)) or (source.dataset.hub and options.streaming):
             _prune()
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir()
@@ -126,6 +127,10 @@ def encode_set(source: Source, encoder: Encoder, options: Options, cutoff: int, 
                 shutil.rmtree(draft, ignore_errors=True)
         os.utime(folder)
     return EncodedSet(folder)
+
+
+def _is_current(encoded: EncodedSet) -> bool:
+    return (encoded.folder / "about.json").exists() and stamps(encoded.about["images"]) == encoded.about["images"]
 
 
 def _content_key(source: Source, options: Options) -> list[str]:
@@ -145,7 +150,7 @@ def _results(
     else:
         rows = source.count()
         entries, total = source.entries(source.sample(rows)), min(rows, source.wanted or rows)
-    for done, result in enumerate(encode_entries(entries, encoder, cutoff, options.long_examples == "drop"), 1):
+    for done, result in enumerate(encode_entries(entries, encoder, cutoff, options), 1):
         if done % 100 == 0:
             progress(done, total)
         yield result
@@ -168,20 +173,23 @@ def _write(folder: Path, source: Source, results: Iterable[Result], content: lis
                 )
                 dropped_lengths += [length] if length else []
                 continue
-            whole, tokens, trained = xxhash.xxh3_64(), 0, 0
+            whole, tokens, trained, seen = xxhash.xxh3_64(), 0, 0, b""
             for sequence in sequences:
                 ids = array("i", sequence.input_ids)
                 whole.update(ids)
                 whole.update(repr(sequence.spans).encode())
                 batch.add(ids, sequence)
-                tokens += len(ids)
-                trained += sum(end - start for start, end, _ in sequence.spans)
-            prompt = xxhash.xxh3_64_intdigest(ids[: _last_answer_start(sequence)])
-            remarks = sum(_BITS[remark] for remark in entry.remarks)
+                if batch.more[-1]:
+                    whole.update(sequence._replace(images=()).more().encode())
+                    whole.update(seen := b"".join(map(content_of, sequence.images)))
+                tokens += len(ids) + (len(sequence.rival.input_ids) if sequence.rival else 0)
+                trained += sequence.trained + (sequence.rival.trained if sequence.rival else 0)
+            prompt = xxhash.xxh3_64_intdigest(ids[: _last_answer_start(sequence)].tobytes() + seen)
+            remarks = sum(_BITS[remark] for remark in entry.remarks) | _BITS["has_images"] * bool(seen)
             index.extend((entry.file, entry.row.number, written, len(sequences), length, tokens, trained, remarks))
             index.extend((prompt, whole.intdigest()))
             written += len(sequences)
-            if len(batch.ids) > _WRITE_EVERY_TOKENS:
+            if batch.weight > _WRITE_EVERY_TOKENS:
                 batch = batch.flush(writer)
         batch.flush(writer)
     np.save(folder / "index.npy", np.frombuffer(index, dtype=[(name, "u8") for name in _FIELDS]))
@@ -190,6 +198,7 @@ def _write(folder: Path, source: Source, results: Iterable[Result], content: lis
         "rows": rows,
         "content": content,
         "dropped_lengths": dropped_lengths,
+        "images": stamps(source.image_files),
         "layouts": {name: asdict(layout) for name, layout in source.layouts.items()},
         "warnings": [Problem.as_json(warning) for warning in source.warnings],
     }
@@ -209,11 +218,16 @@ class _Batch:
 
     def __init__(self) -> None:
         self.ids, self._spans, self._asked = array("i"), array("d"), array("i")
-        self._id_ends, self._span_ends = array("i", [0]), array("i", [0])
+        self._id_ends, self._span_ends, self._sizes = array("i", [0]), array("i", [0]), array("i")
+        self.more: list[str] = []
+        self.weight = 0
 
     def add(self, ids: "array[int]", sequence: Encoded) -> None:
         self.ids.extend(ids)
         self._asked.append(sequence.asked)
+        self._sizes.append(sequence.size)
+        self.more.append(sequence.more())
+        self.weight += len(ids) + len(self.more[-1]) // 4
         for span in sequence.spans:
             self._spans.extend(span)
         self._id_ends.append(len(self.ids))
@@ -223,7 +237,9 @@ class _Batch:
         """Returns an empty batch."""
         pairs = ((self._id_ends, self.ids), (self._span_ends, self._spans))
         columns = [pa.ListArray.from_arrays(np.asarray(ends), np.asarray(values)) for ends, values in pairs]
-        writer.write_batch(pa.record_batch([*columns, np.asarray(self._asked)], schema=_SCHEMA))
+        writer.write_batch(
+            pa.record_batch([*columns, np.asarray(self._asked), np.asarray(self._sizes), self.more], schema=_SCHEMA)
+        )
         return _Batch()
 
 

@@ -6,7 +6,8 @@ from itertools import count, islice, pairwise
 
 from core.config.options import Options
 from core.data.audit import INTENDED, too_many
-from core.data.encode import Encoded, Encoder
+from core.data.encode import Encoder
+from core.data.encoded import Encoded
 from core.data.findings import Dropped, describe_dropped, name_rows
 from core.data.pipeline import encode_entries
 from core.data.prepare import Origin, Prepared, mix_strategy
@@ -55,9 +56,7 @@ class Stream:
     def _once(self, at: int, counted: bool) -> Iterator[tuple[Encoded, Origin]]:
         source, options, yielded = self._sources[at], self._options, False
         entries = islice(source.entries(), source.wanted)
-        for entry, sequences, length in encode_entries(
-            entries, self._encoder, self._cutoff, options.long_examples == "drop"
-        ):
+        for entry, sequences, length in encode_entries(entries, self._encoder, self._cutoff, options):
             row = (source.names[entry.file], entry.row.number)
             self._rows += counted
             if length > self._cutoff and options.long_examples == "refuse":

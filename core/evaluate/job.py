@@ -13,21 +13,21 @@ from core.config.check import validated
 from core.config.declaration import AUTO
 from core.config.job_options import EvaluateOptions
 from core.config.yaml_text import dump_config, read_config
-from core.evaluate.cases import Case, room_for
-from core.evaluate.measures import LEADING, confusions, kind_of, of_likelihood
+from core.evaluate.cases import room_for
+from core.evaluate.comparison import compare
 from core.evaluate.results import Predictions, shown
 from core.evaluate.rows import find_rows
-from core.evaluate.sitting import Sitting, sit
-from core.evaluate.verdict import changes, score
+from core.evaluate.sitting import score_pairs, sit
 from core.launch.job import Job
 from core.locale import text
-from core.model.trained import Models, Speaker
+from core.model.generation import Speaker
+from core.model.trained import Models
 from core.problems import Failure, Problem
+from core.rewards.judge import Judge
 from core.runs import log
 from core.runs.jobs import subject_of
 
 _FORGOTTEN = 0.15  # of the base's loss on general text
-_FLOOR = 0.05  # A measure on which both models stay below this says little of either.
 _CAVEATS = ("exact_match", "json_valid", "rouge_l", "loss", "ended")
 
 
@@ -41,12 +41,16 @@ def run(job: Job) -> None:
     job.phase("tokenizing")
     encoder = models.encoder()
     cases, other_answers = find_rows(job, subject, options, encoder)
-    room = room_for(cases, encoder) if options.max_new_tokens == AUTO else options.max_new_tokens
+    trained = subject.options
+    judge = Judge(trained, subject.run.reward_file, encoder) if subject.run and cases[0].question.task else None
+    room = trained.max_completion_length if judge else room_for(cases, encoder)
+    room = room if options.max_new_tokens == AUTO else options.max_new_tokens
     options = options.model_copy(update={"max_new_tokens": room, "seed": options.seed or 0})
     job.run.resolved.write_text(dump_config(options.model_dump(mode="json")), encoding="utf-8")
 
     loaders: dict[str, Callable[[], Speaker]] = {"base": models.base, "tuned": lambda: _merged(models.tuned())}
-    loaders = loaders if subject.run else {"model": models.base}
+    if not subject.run or trained.stage == "rm":  # A reward model's base gives no scores.
+        loaders = {"model": models.tuned if subject.run else models.base}
     sittings = {}
     for turn, (name, load) in enumerate(loaders.items()):
 
@@ -56,14 +60,17 @@ def run(job: Job) -> None:
         job.phase("loading", 100 * turn, 100 * len(loaders))
         speaker = load()
         progress(0)
-        sittings[name] = sit(speaker, cases, encoder, options, progress)
+        if trained.stage == "rm":
+            sittings[name] = score_pairs(speaker, cases, progress)
+        else:
+            sittings[name] = sit(speaker, cases, encoder, options, judge, progress)
         del speaker
         gc.collect()
 
     job.phase("scoring", 99, 100)
     if not all(np.isfinite(sitting.likelihood).all() for sitting in sittings.values()):
         raise Failure(Problem("loss_not_finite"))
-    summary, rows = _compare(cases, sittings, other_answers)
+    summary, rows = compare(cases, sittings, other_answers)
     Predictions(job.run).write(rows)
     _log(job, summary, time.monotonic() - began)
     job.warn(*_caveats(summary))
@@ -79,54 +86,6 @@ def _merged(speaker: Speaker) -> Speaker:
     return speaker
 
 
-def _compare(
-    cases: list[Case], sittings: dict[str, Sitting], other_answers: list[str]
-) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """Returns the summary, and a row for each case."""
-    kind = kind_of([case.reference for case in cases if case.reference is not None], other_answers)
-    measured = {model: sitting.measures(cases, kind) for model, sitting in sittings.items()}
-    judged = [*sittings][-1]
-    leading = [name for name in LEADING[kind] if name in measured[judged]]
-    by_name = {name: {model: measured[model][name] for model in sittings} for name in (*leading, *measured[judged])}
-    scores = {name: score(name, models) for name, models in by_name.items()}
-    deciding = next(
-        (name for name in leading if name == "loss" or any(one.value > _FLOOR for one in by_name[name].values())), None
-    )
-    general = {model: of_likelihood(sitting.general)["loss"] for model, sitting in sittings.items()}
-    summary: dict[str, Any] = {
-        "rows": len(cases),
-        "models": [*sittings],
-        "kind": kind,
-        "verdict": {"measure": deciding, "outcome": scores[deciding].get("outcome", "alone") if deciding else None},
-        "leading": leading,
-        "measures": scores,
-        "general_loss": score("loss", general),
-    }
-    if kind == "labels":
-        summary["confusions"] = confusions(*zip(*sittings[judged].pairs(cases), strict=True))
-    rows = _rows(cases, sittings)
-    if deciding and len(sittings) == 2:
-        scored = [row for row in rows if row[f"{judged}_loss" if deciding == "loss" else "reference"] is not None]
-        for row, change in zip(scored, changes(deciding, **by_name[deciding]), strict=True):
-            row["change"] = change
-        summary["changes"] = {
-            way: sum(row["change"] == way for row in rows) for way in ("improved", "regressed", "same")
-        }
-    return summary, rows
-
-
-def _rows(cases: list[Case], sittings: dict[str, Sitting]) -> list[dict[str, Any]]:
-    rows: list[dict[str, Any]] = [
-        {"file": case.file, "row": case.row, "prompt": case.prompt, "reference": case.reference} for case in cases
-    ]
-    for model, sitting in sittings.items():
-        likelihoods = iter(sitting.likelihood)
-        for row, case, answer, ended in zip(rows, cases, sitting.answers, sitting.ended, strict=True):
-            loss = float(np.divide(*next(likelihoods)[::3])) if case.sequences else None
-            row |= {f"{model}_answer": answer, f"{model}_ended": ended, f"{model}_loss": loss}
-    return [row | {"change": None} for row in rows] if len(sittings) == 2 else rows
-
-
 def _log(job: Job, summary: dict[str, Any], seconds: float) -> None:
     event = {"current_steps": summary["rows"], "total_steps": summary["rows"], "percentage": 100.0}
     event |= {"elapsed_time": log.clock(seconds), "remaining_time": log.clock(0)}
@@ -138,7 +97,7 @@ def _caveats(summary: dict[str, Any]) -> list[Problem]:
     def values(name: str, score: dict[str, Any]) -> dict[str, str]:
         return {model: shown(name, score[model]["value"]) for model in summary["models"]}
 
-    caveats, general = [], summary["general_loss"]
+    caveats, general = [], summary["general_loss"] or {}
     for name, one in summary["measures"].items():
         if name in _CAVEATS and one.get("outcome") == "worse" != summary["verdict"]["outcome"]:
             caveats.append(Problem("measure_worse", measure=text(f"evaluate.measures.{name}"), **values(name, one)))

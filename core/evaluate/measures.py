@@ -12,6 +12,8 @@ import regex
 from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu.metrics.bleu import BLEU
 
+from core.data.thoughts import without_thought
+
 Kind = Literal["json", "labels", "short", "long", "text"]
 # What a reader should see first. The verdict rests on the first of these that either model gets anywhere on.
 LEADING: dict[Kind, tuple[str, ...]] = {
@@ -26,7 +28,6 @@ LOWER_IS_BETTER = ("loss", "perplexity")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = regex.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 _AROUND_LABEL = regex.compile(r"^[\s\p{Quotation_Mark}`]+|[\s\p{Quotation_Mark}`.。]+$")
-_THOUGHT = regex.compile(r".*</think>|\s*<think>.*", regex.DOTALL)
 _SHORT_WORDS, _LABEL_WORDS, _CONFUSIONS = 8, 20, 10
 _NOT_JSON = object()
 
@@ -47,11 +48,11 @@ def kind_of(references: Sequence[str], others: Sequence[str] = ()) -> Kind:
     """`others` are further answers of the same data. A few rows alone cannot show that labels repeat."""
     if not references:
         return "text"
-    references = [*map(_final, references)]
+    references = [*map(without_thought, references)]
     if np.mean([isinstance(_parsed(reference), dict | list) for reference in references]) >= 0.9:
         return "json"
     counts, words = (
-        Counter(_label(_final(one)) for one in (*references, *others)),
+        Counter(_label(without_thought(one)) for one in (*references, *others)),
         [len(_WORD.findall(one)) for one in references],
     )
     repeating = np.mean([counts[_label(reference)] > 1 for reference in references]) >= 0.8
@@ -69,8 +70,17 @@ def of_likelihood(rows: np.ndarray) -> dict[str, Measure]:
     }
 
 
+def of_liking(rows: Sequence[tuple[float | None, float | None]]) -> dict[str, Measure]:
+    """Each row is how well a model likes the right answer and the wrong one. It may have only one of them."""
+    counts = np.array([[right or 0, right is not None, wrong or 0, wrong is not None] for right, wrong in rows], float)
+    measures = {"margin": Measure(counts, lambda sums: _ratio(sums[:2]) - _ratio(sums[2:]))}
+    if ranked := [right > wrong for right, wrong in rows if right is not None and wrong is not None]:
+        measures["preferred"] = mean(ranked)
+    return measures
+
+
 def of_answers(answers: Sequence[str], references: Sequence[str], kind: Kind) -> dict[str, Measure]:
-    answers, references = [*map(_final, answers)], [*map(_final, references)]
+    answers, references = [*map(without_thought, answers)], [*map(without_thought, references)]
     pairs = list(zip(answers, references, strict=True))
     same = _same_json if kind == "json" else str.__eq__
     measures = {"exact_match": mean([same(*pair) for pair in pairs])}
@@ -91,7 +101,7 @@ def mean(values: Sequence[float]) -> Measure:
 
 
 def confusions(answers: Sequence[str], references: Sequence[str]) -> list[dict[str, Any]]:
-    pairs = zip(map(_final, references), map(_final, answers), strict=True)
+    pairs = zip(map(without_thought, references), map(without_thought, answers), strict=True)
     wrong = Counter(pair for pair in pairs if _label(pair[0]) != _label(pair[1]))
     return [{"reference": pair[0], "answer": pair[1], "count": count} for pair, count in wrong.most_common(_CONFUSIONS)]
 
@@ -105,12 +115,6 @@ class _Words:
 
 def _ratio(sums: np.ndarray) -> float:
     return float(sums[0] / max(sums[1], 1))
-
-
-def _final(text: str) -> str:
-    """A thought is not part of the answer. One that never ends leaves none."""
-    thought = _THOUGHT.match(text)
-    return text[thought.end() :].strip() if thought else text
 
 
 def _label(text: str) -> str:

@@ -9,7 +9,7 @@ from core.files import write_sheet
 from core.locale import text
 from core.runs.folder import RunFolder
 
-_PLAIN_NUMBERS = ("loss", "perplexity", "general_loss")
+_PLAIN_NUMBERS = ("loss", "perplexity", "general_loss", "margin", "reward")
 
 
 @dataclass(frozen=True)

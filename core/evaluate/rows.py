@@ -12,7 +12,8 @@ from core.data.source import Source
 from core.data.store import encode_set
 from core.evaluate.cases import Case, cases_of
 from core.launch.job import Job
-from core.model.description import context_limit, load_config
+from core.model.description import load_config
+from core.model.rope import context_limit
 from core.model.source import fetch_description
 from core.problems import Problem, UserError
 from core.runs.jobs import data_options, evaluation_sets
@@ -24,7 +25,7 @@ _OTHER_ANSWERS = 2000
 
 def find_rows(job: Job, subject: Subject, options: EvaluateOptions, encoder: Encoder) -> tuple[list[Case], list[str]]:
     """Returns the cases, and some further answers of the same data."""
-    limit = context_limit(load_config(fetch_description(subject.options)))
+    limit = context_limit(load_config(fetch_description(subject.options), subject.options))
     if options.eval_dataset:
         return _given(job, subject, options, encoder, limit)
     assert subject.run

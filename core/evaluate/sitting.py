@@ -4,34 +4,46 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 
 from core.config.job_options import EvaluateOptions
-from core.data.encode import Encoded, Encoder
+from core.data.encode import Encoder
+from core.data.encoded import Encoded
 from core.data.examples import IGNORE, Passage
 from core.evaluate.cases import Case
-from core.evaluate.measures import Kind, Measure, mean, of_answers, of_likelihood
-from core.model.generation import answer_all, room_in
-from core.model.trained import Speaker
+from core.evaluate.measures import Kind, Measure, mean, of_answers, of_likelihood, of_liking
+from core.model.batches import alike, predictions
+from core.model.generation import Speaker, answer_all, room_in
+from core.model.value_head import scores_of
+from core.rewards.judge import Judge
 
 _GENERAL_TEXT = Path(__file__).with_name("general_text.txt")
-_BATCH_TOKENS, _ROWS_AT_ONCE = 1024, 256
+_BATCH_TOKENS, _ROWS_AT_ONCE, _PAIRS_AT_ONCE = 1024, 256, 32
 
 
 @dataclass(frozen=True)
 class Sitting:
-    """`answers` and `ended` are by case, None without a prompt. `likelihood` is of the cases that have sequences."""
+    """`likelihood` is of the cases that have sequences. The lists are by case, with None where there is nothing.
+
+    `liking` is how well the model likes the right answer and the wrong: their mean log-probabilities, or their scores.
+    """
 
     answers: list[str | None]
     ended: list[bool | None]
     likelihood: np.ndarray
-    general: np.ndarray
+    general: np.ndarray | None
+    liking: list[tuple[float | None, float | None]]
+    rewards: list[float | None]
 
     def measures(self, cases: list[Case], kind: Kind) -> dict[str, Measure]:
-        found = of_likelihood(self.likelihood) if len(self.likelihood) else {}
-        if pairs := self.pairs(cases):
+        found = of_liking(self.liking) if any(case.against for case in cases) else {}
+        if rewards := [reward for reward in self.rewards if reward is not None]:
+            found["reward"] = mean(rewards)
+        found |= of_likelihood(self.likelihood) if len(self.likelihood) else {}
+        if self.general is not None and (pairs := self.pairs(cases)):
             found |= of_answers([answer for answer, _ in pairs], [reference for _, reference in pairs], kind)
         ended = [ended for ended in self.ended if ended is not None]
         return found | ({"ended": mean(ended)} if ended else {})
@@ -46,31 +58,58 @@ def sit(
     cases: list[Case],
     written_by: Encoder,
     options: EvaluateOptions,
+    judge: Judge | None,
     progress: Callable[[float], None],
 ) -> Sitting:
     """`written_by` encoded the cases. `progress` is given the share that is done."""
-    model, encoder = speaker.model, speaker.encoder
-    limit = room_in(model) or sys.maxsize
+    encoder, limit = speaker.encoder, room_in(speaker.model) or sys.maxsize
     retell = _Retelling(written_by, encoder)
-    sequences = [[retell.sequence(one).cut(limit) for one in case.sequences] for case in cases if case.sequences]
-    likelihood = _likelihood(model, sequences, lambda share: progress(share / 3))
+    groups = [group for case in cases for group in (case.sequences, case.against)]
+    retold = [[retell.sequence(one).cut(limit) for one in group] for group in groups]
+    totals = _likelihood(speaker, retold, lambda share: progress(share / 3))
     # A base spells added tokens out. Its loss is for the same text, so it is divided by the same count.
-    likelihood[:, 3] = [sum(sum(map(bool, one.weights)) for one in case.sequences) for case in cases if case.sequences]
-    paragraphs = _GENERAL_TEXT.read_text(encoding="utf-8").strip().split("\n\n")
-    general = [
-        [one.cut(min(limit, len(one.input_ids) - 1)) for one in encoder.encode(Passage("", words))]
-        for words in paragraphs
-    ]
-    asked = {at: retell.ids(case.prompt_ids)[1 - limit :] for at, case in enumerate(cases) if case.prompt_ids}
+    totals[:, 3] = [sum(one.trained for one in group) for group in groups]
+    means = [-float(loss / count) if count else None for loss, _, _, count in totals]
+    asked = {
+        at: case.question._replace(input_ids=retell.ids(case.question.input_ids)[1 - limit :])
+        for at, case in enumerate(cases)
+        if case.question.input_ids
+    }
     batch = options.per_device_eval_batch_size
-    said = answer_all(model, [*asked.values()], options, batch, lambda done: progress((1 + 2 * done / len(asked)) / 3))
-    answers = dict(zip(asked, said, strict=True))
-    return Sitting(
-        [encoder.decode(answers[at].ids).strip() if at in answers else None for at in range(len(cases))],
-        [answers[at].ended if at in answers else None for at in range(len(cases))],
-        likelihood,
-        _likelihood(model, general, lambda share: None),
+    said = answer_all(
+        speaker, [*asked.values()], options, batch, lambda done: progress((1 + 2 * done / len(asked)) / 3)
     )
+    answers, places = dict(zip(asked, said, strict=True)), range(len(cases))
+    rewards = dict(zip(asked, judge.totals([*asked.values()], said), strict=True)) if judge else {}
+    return Sitting(
+        [encoder.decode(answers[at].ids).strip() if at in answers else None for at in places],
+        [answers[at].ended if at in answers else None for at in places],
+        totals[::2][[bool(case.sequences) for case in cases]],
+        _likelihood(speaker, _general_text(speaker, limit), lambda share: None),
+        [*zip(means[::2], means[1::2], strict=True)],
+        [rewards.get(at) for at in places],
+    )
+
+
+def score_pairs(scorer: Speaker, cases: list[Case], progress: Callable[[float], None]) -> Sitting:
+    """A reward model's turn. It writes nothing."""
+    liking: list[tuple[float | None, float | None]] = []
+    for start in range(0, len(cases), _PAIRS_AT_ONCE):
+        sides = [side for case in cases[start : start + _PAIRS_AT_ONCE] for side in (*case.sequences, *case.against)]
+        liking += map(tuple, scores_of(scorer.model, sides, scorer.encoder.vision).view(-1, 2).tolist())
+        progress(len(liking) / len(cases))
+    nothing: list[Any] = [None] * len(cases)
+    return Sitting(nothing, nothing, np.zeros((0, 4)), None, liking, nothing)
+
+
+def _general_text(speaker: Speaker, limit: int) -> list[list[Encoded]]:
+    """An encoder-decoder model is given each paragraph's first half."""
+    paragraphs = _GENERAL_TEXT.read_text(encoding="utf-8").strip().split("\n\n")
+    starts = (
+        words.find(" ", len(words) // 2) if speaker.model.config.is_encoder_decoder else 0 for words in paragraphs
+    )
+    passages = (Passage(words[:at], words[at:].lstrip()) for words, at in zip(paragraphs, starts, strict=True))
+    return [[one.cut(min(limit, one.length - 1)) for one in speaker.encoder.encode(passage)] for passage in passages]
 
 
 class _Retelling:
@@ -91,28 +130,21 @@ class _Retelling:
     def sequence(self, sequence: Encoded) -> Encoded:
         ids = sequence.input_ids
         spans = [(len(self.ids(ids[:start])), len(self.ids(ids[:end])), 1.0) for start, end, _ in sequence.spans]
-        return Encoded(self.ids(ids), spans)
+        return Encoded(self.ids(ids), spans, len(self.ids(ids[: sequence.asked])), sequence.images)
 
 
 @torch.no_grad()
-def _likelihood(model: torch.nn.Module, rows: list[list[Encoded]], progress: Callable[[float], None]) -> np.ndarray:
-    """The rows that `of_likelihood` takes."""
-    totals, device = np.zeros((len(rows), 3)), next(model.parameters()).device
-    waiting = sorted(
-        ((row, one) for row, ones in enumerate(rows) for one in ones if one.spans), key=lambda pair: len(pair[1][0])
-    )
-    count = len(waiting)
-    while waiting:
-        width = len(waiting[-1][1].input_ids)
-        batch = [waiting.pop() for _ in range(min(max(_BATCH_TOKENS // width, 1), len(waiting)))]
-        kept = width - min(one.spans[0][0] for _, one in batch) + 1
-        # Padding on the right cannot reach what precedes it.
-        ids = torch.tensor([one.input_ids + [0] * (width - len(one.input_ids)) for _, one in batch], device=device)
-        logits = model(input_ids=ids, use_cache=False, logits_to_keep=kept).logits[:, -kept:-1]
-        for (row, one), scores in zip(batch, logits, strict=True):
-            labels = torch.tensor(one.labels + [IGNORE] * (width - len(one.input_ids)), device=device)[1 - kept :]
-            for part, wanted in zip(scores.split(_ROWS_AT_ONCE), labels.split(_ROWS_AT_ONCE), strict=True):
+def _likelihood(speaker: Speaker, groups: list[list[Encoded]], progress: Callable[[float], None]) -> np.ndarray:
+    """For each group, a row of the kind that `of_likelihood` takes."""
+    totals, done = np.zeros((len(groups), 3)), 0
+    owned = [(row, one) for row, group in enumerate(groups) for one in group if one.spans]
+    for places in alike([one for _, one in owned], _BATCH_TOKENS):
+        batch = [owned[at] for at in places]
+        logits, labels = predictions(speaker.model, [one for _, one in batch], speaker.encoder.vision)
+        for (row, _), scores, targets in zip(batch, logits, labels, strict=True):
+            for part, wanted in zip(scores.split(_ROWS_AT_ONCE), targets.split(_ROWS_AT_ONCE), strict=True):
                 loss = torch.nn.functional.cross_entropy(part.float(), wanted, reduction="sum")
                 totals[row] += loss.item(), (part.argmax(1) == wanted).sum().item(), (wanted != IGNORE).sum().item()
-        progress(1 - len(waiting) / count)
+        done += len(batch)
+        progress(done / len(owned))
     return totals[:, [0, 1, 2, 2]]

@@ -12,9 +12,10 @@ from core.export.merged import reloading
 from core.export.order import Order
 from core.export.template import check_prompts, complete_template
 from core.files import write_json
-from core.model.added_tokens import make_room
+from core.model import value_head
+from core.model.generation import Speaker
 from core.model.source import ModelSource
-from core.model.trained import Models, Speaker
+from core.model.trained import Models
 from core.problems import Problem, UserError
 
 _WEIGHTS, _CONFIG, _NEW_ROWS = "adapter_model.safetensors", "adapter_config.json", "new_embeddings.safetensors"
@@ -24,13 +25,19 @@ def export(order: Order) -> None:
     assert order.subject.run
     order.phase("loading")
     models, staging = Models(order.subject), order.staging
-    speaker, added = models.tuned(), order.subject.run.stored().get("encoded", {}).get("added_tokens", [])
+    speaker, added, options = models.tuned(), order.subject.added_tokens, order.subject.options
     order.measure(speaker)
 
     order.phase("writing")
     models.write_adapter(staging)
     complete_template(order, speaker.encoder)
-    speaker.encoder.tokenizer.save_pretrained(staging)
+    speaker.encoder.processor.save_pretrained(staging)
+    if options.stage == "rm":
+        value_head.save_head(speaker.model, staging)
+    if order.subject.run.base.is_dir():
+        order.job.warn(Problem("adapter_needs_own_base", path=order.subject.run.base))
+    if options.rope_scaling:
+        order.job.warn(Problem("adapter_needs_rope", kind=options.rope_scaling, cutoff=options.cutoff_len))
     speaker.model.generation_config.save_pretrained(staging)
     size = len(_tables(speaker.model)["input_embeddings"])
     write_json(staging / "added_tokens_info.json", {"num_new_tokens": len(added), "new_embedding_size": size})
@@ -42,14 +49,17 @@ def export(order: Order) -> None:
 
     order.phase("reloading")
     base = models.base().model
-    make_room(base, size)
+    models.make_room(base)
     if (staging / _NEW_ROWS).exists():
         for name, rows in load_file(staging / _NEW_ROWS).items():
             _tables(base)[name].data[added] = rows.to(base.device)
     with reloading():
         check_prompts(order, ModelSource.saved_in(staging, order.subject.options))
     base.generation_config.eos_token_id = json.loads((staging / "generation_config.json").read_bytes())["eos_token_id"]
-    order.verify(Speaker(PeftModel.from_pretrained(base, staging).eval(), speaker.encoder), dtype)
+    reloaded = PeftModel.from_pretrained(base, staging).eval()
+    if options.stage == "rm":
+        value_head.add_head(reloaded, staging)
+    order.verify(Speaker(reloaded, speaker.encoder), dtype)
     order.summary["dtype"] = dtype
 
 

@@ -15,8 +15,9 @@ from core.locale import text
 from core.runs.folder import State
 from core.runs.jobs import jobs_of
 
-_SHOWN_GROUPS = ("main", "data", "prompting", "lora", "optimizer")
+_SHOWN_GROUPS = ("main", "stage", "data", "prompting", "lora", "optimizer")
 _CAVEATS = ("seen_in_training", "measure_worse", "forgetting")
+_TASKS = {"decoder": "text-generation", "vision": "image-text-to-text"}
 _LIBRARIES = {"merged": "transformers", "adapter": "peft", "gguf": "gguf"}
 
 
@@ -24,19 +25,22 @@ def write_card(order: Order) -> None:
     assert order.subject.run
     options, record = order.subject.options, order.subject.run.stored()
     values = options.model_dump(mode="json")
+    groups = (*_SHOWN_GROUPS, order.subject.family)  # A vision model's options are a group of that name.
     settings = {
         name: values[name]
         for name, option in OPTIONS.items()
-        if option.placement.group in _SHOWN_GROUPS or name in ("dtype", "quantization_bit", "model_revision")
+        if option.placement.group in groups or name in ("dtype", "quantization_bit", "model_revision")
         if values[name] is not None and option.applies(values) and name != "chat_template"
     }
-    base = settings["model_name_or_path"] = _unplaced(options.model_name_or_path)
+    base = settings["model_name_or_path"] = _unplaced(record["model"])
+    settings |= {key: _unplaced(settings[key]) for key in ("reward_model", "reward_file") if key in settings}
+    settings |= {"adapter_name_or_path": _unplaced(record["started_from"])} if record["started_from"] else {}
     settings |= {key: [*map(_unplaced, settings[key])] for key in ("dataset", "eval_dataset") if key in settings}
     step = order.subject.step or record["summary"].get("result_step", record["total_steps"])
     about = ModelCardData(
-        base_model=base if base == options.model_name_or_path else None,
+        base_model=base if base == record["model"] else None,
         library_name=_LIBRARIES[order.options.format],
-        pipeline_tag="text-generation",
+        pipeline_tag=None if options.stage == "rm" else _TASKS.get(order.subject.family),
         tags=["tuneboard", options.stage, options.finetuning_type],
     )
     sections = [
@@ -66,9 +70,10 @@ def _scores(order: Order) -> list[str]:
     caveats = [warning["cause"] for warning in record["warnings"] if warning["code"] in _CAVEATS]
     summary: dict[str, Any] = record["summary"]
     data = ", ".join(_code(_unplaced(entry)) for entry in record["dataset"] or []) or text("card.held_out")
-    lines: list[tuple[str, ...]] = [("", text("evaluate.models.base"), text("evaluate.models.tuned")), ("---",) * 3]
+    heads = ("", *(text(f"evaluate.models.{model}") for model in summary["models"]))
+    lines: list[tuple[str, ...]] = [heads, ("---",) * len(heads)]
     for name, score in summary["measures"].items():
-        values = (shown(name, score[model]["value"]) for model in ("base", "tuned"))
+        values = (shown(name, score[model]["value"]) for model in summary["models"])
         lines.append((text(f"evaluate.measures.{name}"), *values))
     table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
     return [

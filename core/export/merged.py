@@ -13,9 +13,11 @@ from core.config.job_options import ExportOptions
 from core.export.order import Order
 from core.export.template import check_prompts, complete_template
 from core.export.verify import compare
+from core.model import value_head
+from core.model.generation import Speaker
 from core.model.loading import load_model
 from core.model.source import ModelSource
-from core.model.trained import Models, Speaker
+from core.model.trained import Models
 from core.problems import Failure, Problem, UserError
 
 
@@ -36,6 +38,8 @@ def export(order: Order) -> None:
     with reloading():
         reloaded = Speaker(load_model(source, dtype).to(device), speaker.encoder)
         check_prompts(order, source)
+    if order.subject.options.stage == "rm":
+        value_head.add_head(reloaded.model, order.staging)
     order.verify(reloaded, merged_in, dtype)
     order.summary["dtype"] = dtype
 
@@ -45,7 +49,7 @@ def merge(order: Order, dtype: str) -> Speaker:
     order.phase("loading")
     options, as_trained = order.subject.options, None
     if options.effective("quantization_bit"):
-        as_trained = order.logits(Models(order.subject).tuned().model)
+        as_trained = order.logits(Models(order.subject).tuned())
         gc.collect()
     speaker = Models(order.subject, dtype, quantized=False).tuned()
     order.measure(speaker)
@@ -61,7 +65,9 @@ def merge(order: Order, dtype: str) -> Speaker:
 
 def save(speaker: Speaker, folder: Path, options: ExportOptions) -> None:
     speaker.model.save_pretrained(folder, max_shard_size=int(options.export_size * 1e9))
-    speaker.encoder.tokenizer.save_pretrained(folder)
+    speaker.encoder.processor.save_pretrained(folder)
+    if hasattr(speaker.model, "v_head"):
+        value_head.save_head(speaker.model, folder)
 
 
 @contextmanager

@@ -10,11 +10,11 @@ import torch
 from peft import PeftModel
 
 from core.config.job_options import ExportOptions, Sampling
+from core.data.encoded import Encoded
 from core.export.verify import TOLERANCE, Comparison, compare, is_nearer, logits_of
 from core.launch.job import Job
 from core.locale import text
-from core.model.generation import answer_all
-from core.model.trained import Speaker
+from core.model.generation import Speaker, answer_all
 from core.problems import Failure, Problem
 from core.runs.subject import Subject
 
@@ -47,38 +47,44 @@ class Order:
         self.job.say("phase", phase=text(f"phases.{name}"))
 
     @cached_property
-    def probes(self) -> list[dict[str, Any]]:
+    def probes(self) -> list[Encoded]:
         assert self.subject.run
-        return json.loads(self.subject.run.probes.read_bytes())
+        stored = json.loads(self.subject.run.probes.read_bytes())
+        return [Encoded(one["input_ids"], [], one["prompt_length"], one.get("images", ())) for one in stored]
 
     @property
     def prompt(self) -> list[int]:
-        return self.probes[0]["input_ids"][: self.probes[0]["prompt_length"]]
+        return self.probes[0].input_ids[: self.probes[0].asked]
 
-    def logits(self, model: torch.nn.Module) -> torch.Tensor:
-        return logits_of(model, [probe["input_ids"] for probe in self.probes])
+    def logits(self, speaker: Speaker) -> torch.Tensor:
+        return logits_of(speaker, self.probes)
 
     def answer(self, speaker: Speaker) -> str:
-        [answer] = answer_all(speaker.model, [self.prompt], Sampling(max_new_tokens=ANSWER_TOKENS), 1)
+        """A reward model's is its score for the first probe."""
+        if self.subject.options.stage == "rm":
+            return text("export.score", score=self.logits(speaker)[0].item())
+        [answer] = answer_all(
+            speaker, [self.probes[0].cut(self.probes[0].asked)], Sampling(max_new_tokens=ANSWER_TOKENS), 1
+        )
         return speaker.encoder.decode(answer.ids) + ("" if answer.ended else "…")
 
     def measure(self, trained: Speaker) -> None:
         """Take this model as the one to be equal to."""
         self.phase("measuring")
-        self.expected = self.logits(trained.model)
+        self.expected = self.logits(trained)
         self.summary["prompt"] = trained.encoder.question_in(trained.encoder.decode(self.prompt))
         self.summary["answer"] = self.answer(trained)
         if isinstance(trained.model, PeftModel):
             with trained.model.disable_adapter():
-                self._base = self.logits(trained.model)
-                if not self.subject.options.add_special_tokens:  # The base has no rows for those.
+                self._base = self.logits(trained)
+                if not self.subject.added_tokens and self.subject.options.stage != "rm":  # It has no rows, or head.
                     self.summary["base_answer"] = self.answer(trained)
             self.summary["adapter_effect"] = (self._base - self.expected).abs().max().item()
 
     def verify(self, reloaded: Speaker, *types: str) -> None:
         """The coarsest of the `types` that the weights went through decides what is allowed."""
         self.phase("verifying")
-        actual = self.logits(reloaded.model)
+        actual = self.logits(reloaded)
         comparison = compare(actual, self.expected, max(types, key=TOLERANCE.__getitem__))
         if not comparison.agrees:
             found = {"difference": f"{comparison.difference:.3g}", "allowed": f"{comparison.allowed:.3g}"}

@@ -6,25 +6,30 @@ from core.data.encode import Encoder
 from core.data.examples import Conversation
 from core.data.fit import QUESTION
 from core.export.order import Order
-from core.model.description import load_tokenizer
+from core.model.description import load_processor, load_tokenizer
 from core.model.source import ModelSource
+from core.model.trained import Models
 from core.problems import Failure, Problem
 
 _SYSTEM = {"role": "system", "content": "Be brief."}
 _SYSTEM_INTO_QUESTION = (
     "{% if messages[0]['role'] == 'system' %}{% set messages = [{'role': 'user', 'content': "
-    "messages[0]['content'] + '\\n\\n' + messages[1]['content']}] + messages[2:] %}{% endif %}"
+    "messages[0]['content'] + GAP + messages[1]['content']}] + messages[2:] %}{% endif %}"
 )
 
 
 def complete_template(order: Order, encoder: Encoder) -> None:
     assert order.subject.run
     opening, template = "", encoder.tokenizer.get_chat_template()
+
+    def literal(words: str) -> str:
+        return json.dumps(encoder.as_templated([{"content": words}])[0]["content"], ensure_ascii=False)
+
     if encoder.default_system:
-        first = f"[{{'role': 'system', 'content': {json.dumps(encoder.default_system, ensure_ascii=False)}}}]"
+        first = f"[{{'role': 'system', 'content': {literal(encoder.default_system)}}}]"
         opening += f"{{% if messages[0]['role'] != 'system' %}}{{% set messages = {first} + messages %}}{{% endif %}}"
     if not encoder.has_system_role:
-        opening += _SYSTEM_INTO_QUESTION
+        opening += _SYSTEM_INTO_QUESTION.replace("GAP", literal("\n\n"))
     if opening:  # Jinja would drop a line break that follows a tag.
         encoder.tokenizer.chat_template = opening + "{{ '' }}" * template[:1].isspace() + template
     rewritten = any(warning["code"] == "tools_rewritten" for warning in order.subject.run.stored()["warnings"])
@@ -35,10 +40,11 @@ def complete_template(order: Order, encoder: Encoder) -> None:
 
 def check_prompts(order: Order, source: ModelSource) -> None:
     """Stock transformers must make of a question the tokens that training made."""
-    trained = ModelSource.saved_in(order.subject.weights_folder(), order.subject.options)
-    ours, theirs = Encoder(load_tokenizer(trained), order.subject.options), load_tokenizer(source)
+    ours = Models(order.subject).encoder()
+    theirs = load_processor(source) if ours.vision else load_tokenizer(source)
     for messages in ([QUESTION], [_SYSTEM, QUESTION]):
-        if theirs.apply_chat_template(messages, add_generation_prompt=True).input_ids != ours.prompt(
-            Conversation(messages)
-        ):
+        words = theirs.apply_chat_template(ours.as_templated(messages), add_generation_prompt=True, tokenize=False)
+        tokenizer, is_bare = getattr(theirs, "tokenizer", theirs), order.subject.family == "two_part"
+        ids = tokenizer.encode(words.rstrip() if is_bare else words, add_special_tokens=is_bare)
+        if ids != ours.prompt(Conversation(messages)):
             raise Failure(Problem("export_prompt_differs"))

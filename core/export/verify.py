@@ -4,6 +4,11 @@ from dataclasses import dataclass
 
 import torch
 
+from core.data.encoded import Encoded
+from core.model.batches import predictions
+from core.model.generation import Speaker
+from core.model.value_head import scores_of
+
 # The largest difference allowed, as a share of the largest logit. Merging rounds every weight once more.
 TOLERANCE = {"float32": 2e-4, "float16": 1e-2, "bfloat16": 6e-2, "q8_0": 0.15}
 _POSITIONS = 128
@@ -22,16 +27,13 @@ class Comparison:
 
 
 @torch.no_grad()
-def logits_of(model: torch.nn.Module, sequences: list[list[int]]) -> torch.Tensor:
-    """One row for each of the last positions of each sequence."""
-    device = next(model.parameters()).device
-    outputs = (model(input_ids=torch.tensor([ids], device=device), use_cache=False) for ids in sequences)
-    return torch.cat(
-        [
-            output.logits[0, -min(_POSITIONS, len(ids)) :].float().cpu()
-            for output, ids in zip(outputs, sequences, strict=True)
-        ]
-    )
+def logits_of(speaker: Speaker, probes: list[Encoded]) -> torch.Tensor:
+    """One row for each of the last positions of each probe; or, of a reward model, one for each probe."""
+    model, vision = speaker.model, speaker.encoder.vision
+    if hasattr(model, "v_head"):
+        return scores_of(model, probes, vision)[:, None]
+    ends = (one._replace(spans=[(max(one.length - _POSITIONS, 1), one.length, 1.0)]) for one in probes)
+    return torch.cat([predictions(model, [one], vision)[0][0, -_POSITIONS:].float().cpu() for one in ends])
 
 
 def compare(actual: torch.Tensor, expected: torch.Tensor, dtype: str) -> Comparison:

@@ -25,6 +25,7 @@ from core.runs.folder import RunFolder, State, now
 from core.runs.spawn import STOP_SIGNALS, spawn
 
 _NEARLY_FULL = 2**20
+_VISIBLE = ("CUDA_VISIBLE_DEVICES", "ASCEND_RT_VISIBLE_DEVICES", "ZE_AFFINITY_MASK")
 # By default glibc hands each large tensor's pages back to the system, and a CPU step then spends a third of its time
 # faulting them in again. Its caches of small blocks pin holes between the large ones, and add a tenth to the peak.
 KEEP_PAGES = {
@@ -36,7 +37,7 @@ KEEP_PAGES = {
 
 def supervise(run: RunFolder, life: int) -> Outcome:
     # The worker notices our death when this pipe, to which nothing is ever written, closes.
-    worker = spawn("core.launch.worker", run, life, stdin=subprocess.PIPE, env=_worker_environment())
+    worker = spawn("core.launch.worker", run, life, stdin=subprocess.PIPE, env=_worker_environment(run))
     awaited = {*STOP_SIGNALS, signal.SIGCHLD}
     received: list[int] = []
     killed = False
@@ -93,14 +94,14 @@ def _end_stragglers() -> None:
         time.sleep(0.02)
 
 
-def _worker_environment() -> dict[str, str]:
-    """One process uses one GPU; TRL refuses to start when it sees several."""
-    first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
+def _worker_environment(run: RunFolder) -> dict[str, str]:
+    """One process uses one device, unless its model is spread; TRL refuses to start when it sees several."""
+    first = {name: os.environ.get(name, "0").split(",")[0] for name in _VISIBLE if not run.stored().get("spread")}
     quiet = dict.fromkeys(("HF_HUB_DISABLE_PROGRESS_BARS", "HF_DATASETS_DISABLE_PROGRESS_BARS", "TQDM_DISABLE"), "1")
     compiled = {
         "TORCHINDUCTOR_CACHE_DIR": str(cache_home() / "compiled")
     }  # torch's own place does not outlive a reboot.
-    return KEEP_PAGES | compiled | dict(os.environ) | {"CUDA_VISIBLE_DEVICES": first} | quiet
+    return KEEP_PAGES | compiled | dict(os.environ) | first | quiet
 
 
 def main() -> int:

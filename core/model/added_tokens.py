@@ -1,29 +1,32 @@
 """Special tokens that a run adds to its model's vocabulary."""
 
-import torch
-from transformers import PreTrainedModel, PreTrainedTokenizerBase
+from collections.abc import Mapping
+from typing import Any
+
+from transformers import PreTrainedTokenizerBase
 
 # For each new token's id, the tokens that spelt it before.
 Spellings = dict[int, list[int]]
+_USUAL_END = "</s>"
 
 
 def add_tokens(tokenizer: PreTrainedTokenizerBase, tokens: list[str]) -> Spellings:
+    if not tokens:
+        return {}
     known = tokenizer.get_vocab()
     spelt = {token: tokenizer.encode(token, add_special_tokens=False) for token in tokens if token not in known}
     tokenizer.add_tokens(tokens, special_tokens=True)
     return {tokenizer.convert_tokens_to_ids(token): pieces for token, pieces in spelt.items()}
 
 
-def make_room(model: PreTrainedModel, tokens: int) -> None:
-    """Many models have spare rows already."""
-    if tokens > model.get_input_embeddings().weight.shape[0]:
-        model.resize_token_embeddings(tokens, mean_resizing=False)
-
-
-@torch.no_grad()
-def start_rows(model: PreTrainedModel, spellings: Spellings) -> None:
-    """A new token begins as the mean of those that spelt it."""
-    make_room(model, max(spellings, default=0) + 1)
-    for table in (model.get_input_embeddings().weight, model.get_output_embeddings().weight):
-        for token, pieces in spellings.items():
-            table[token] = table[pieces or slice(token)].mean(0)
+def add_role_tokens(tokenizer: PreTrainedTokenizerBase, asked: Mapping[Any, str], config: Any) -> Spellings:
+    """Of those that are not asked for, only an end token is needed: the model's own, or else a new one."""
+    roles = dict(asked)
+    if not tokenizer.eos_token and "eos_token" not in roles:
+        own = getattr(config.get_text_config(decoder=True), "eos_token_id", None)
+        own = own[0] if isinstance(own, list) and own else own
+        roles["eos_token"] = str(tokenizer.added_tokens_decoder.get(own, _USUAL_END))
+    spellings = add_tokens(tokenizer, [*dict.fromkeys(roles.values())])
+    for role, token in roles.items():
+        setattr(tokenizer, role, token)
+    return spellings

@@ -2,27 +2,72 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
 
 from transformers import AutoConfig, AutoTokenizer, PreTrainedConfig, PreTrainedTokenizerBase
 
+from core.config.declaration import AUTO
+from core.config.options import Options
+from core.data.encode import Encoder
+from core.data.two_part import TwoPartEncoder
+from core.data.vision import Vision
 from core.diagnosis import find_shortage, first_line
-from core.model.source import FIELD, ModelSource
+from core.model.added_tokens import Spellings, add_role_tokens, add_tokens
+from core.model.fitness import Family, family_of
+from core.model.rope import stretch
+from core.model.source import FIELD, ModelSource, fetch_tokenizer
 from core.problems import Problem, UserError
 
 
-def load_config(source: ModelSource) -> PreTrainedConfig:
+def load_config(source: ModelSource, options: Options | None = None) -> PreTrainedConfig:
     with blamed_on(source):
         config = AutoConfig.from_pretrained(source.name, **source.arguments)
-    masked = any(name.endswith("ForMaskedLM") for name in config.architectures or [])
-    if config.is_encoder_decoder or masked:
+    if any(name.endswith("ForMaskedLM") for name in config.architectures or []):
         raise UserError(Problem("model_not_causal", FIELD, model=source.name, kind=config.model_type))
-    if getattr(config, "quantization_config", None):
-        raise UserError(Problem("model_quantized", FIELD, model=source.name))
+    if options and options.rope_scaling and options.cutoff_len != AUTO:
+        stretch(config, options.rope_scaling, options.cutoff_len)
     return config
 
 
-def context_limit(config: PreTrainedConfig) -> int | None:
-    return getattr(config.get_text_config(), "max_position_embeddings", None)
+def first_encoder(
+    model: ModelSource, options: Options, today: datetime | None, added: bool = True
+) -> tuple[Encoder, Spellings]:
+    """Of a model that is yet to be trained, with the tokens that it has no embeddings for."""
+    config, source = load_config(model), fetch_tokenizer(options, model)
+    tokenizer, rows = load_tokenizer(source), config.get_text_config(decoder=True).vocab_size
+    spellings: Spellings = {token: [] for token in range(rows, len(tokenizer)) if source is not model}
+    spellings |= add_role_tokens(tokenizer, options.special_tokens, config)
+    spellings |= add_tokens(tokenizer, (added and options.add_special_tokens) or [])
+    return _encoder(model, tokenizer, family_of(config.to_dict()), options, today), spellings
+
+
+def saved_encoder(source: ModelSource, family: Family, options: Options, today: datetime | None = None) -> Encoder:
+    return _encoder(source, load_tokenizer(source), family, options, today)
+
+
+def _encoder(source: ModelSource, tokenizer: Any, family: Family, options: Options, today: datetime | None) -> Encoder:
+    if family == "two_part":
+        return TwoPartEncoder(tokenizer, options, today)
+    if family == "decoder":
+        return Encoder(tokenizer, options, today)
+    processor = load_processor(source)
+    processor.tokenizer, tokenizer.chat_template = tokenizer, processor.chat_template or tokenizer.chat_template
+    if options.do_image_splitting != AUTO:
+        if not hasattr(processor.image_processor, "do_image_splitting"):
+            raise UserError(Problem("no_tiles", "do_image_splitting", model=source.name))
+        processor.image_processor.do_image_splitting = options.do_image_splitting
+    return Encoder(tokenizer, options, today, Vision(processor, options.image_max_pixels))
+
+
+def load_processor(source: ModelSource) -> Any:
+    from transformers import AutoProcessor  # It loads torch, which checking text does without.
+
+    with blamed_on(source):
+        processor = AutoProcessor.from_pretrained(source.name, **source.arguments)
+    if not getattr(processor, "image_token", None):
+        raise UserError(Problem("processor_differs", FIELD))
+    return processor
 
 
 def load_tokenizer(source: ModelSource) -> PreTrainedTokenizerBase:
@@ -41,6 +86,8 @@ def blamed_on(source: ModelSource) -> Iterator[None]:
     except Exception as error:
         if find_shortage(error):
             raise
+        if isinstance(error, ImportError | ValueError) and "torchvision" in str(error).lower():
+            raise UserError(Problem("extra_missing", FIELD, package="torchvision", extra="vision")) from None
         if "trust_remote_code" in str(error) and not source.trust_remote_code:
             raise UserError(Problem("model_needs_code", "trust_remote_code", model=source.name)) from None
         raise UserError(Problem("model_unloadable", FIELD, model=source.name, reason=first_line(error))) from error

@@ -7,12 +7,13 @@ from typing import Any
 
 from core.config.declaration import AUTO
 from core.config.options import Options
-from core.data.prepare import cutoff_for
+from core.data.prepare import completion_length, cutoff_for
 from core.model.memory import GIB, Budget, Plan, Shape
 from core.model.source import read_model_config
 from core.model.suggestions import Machine, free_ram
 from core.problems import Failure
 
+_PLACE = {"model_name_or_path", "model_revision", "model_hub", "cache_dir"}
 _BYTES_A_TOKEN, _TEMPLATE_TOKENS = 4, 40
 
 
@@ -30,8 +31,7 @@ class Forecast:
 
 def forecast(options: Options, machine: Machine, sizes: list[int]) -> Forecast | None:
     """`sizes` are some examples' bytes of text; without any, each is taken to fill the cutoff."""
-    name = options.model_name_or_path
-    config = (_config if Path(name).is_absolute() else _hub_config)(name, options.model_revision)
+    config = known_config(options)
     if (shape := Shape.of(config)) is None:
         return None
     on_cpu = options.use_cpu or not machine.gpu
@@ -40,10 +40,13 @@ def forecast(options: Options, machine: Machine, sizes: list[int]) -> Forecast |
     def budget(changes: dict[str, Any]) -> Budget:
         changed = options.model_copy(update=changes)
         cutoff = cutoff_for(changed, config.get("max_position_embeddings"))
-        lengths = sorted(min(size // _BYTES_A_TOKEN + _TEMPLATE_TOKENS, cutoff) for size in sizes)
+        sides = 2 if changed.stage in ("dpo", "rm") else 1
+        lengths = sorted(min(size // _BYTES_A_TOKEN + sides * _TEMPLATE_TOKENS, sides * cutoff) for size in sizes)
         items = changed.per_device_train_batch_size * changed.gradient_accumulation_steps
-        step = sum(lengths[-items:]) if lengths and not changed.packing else items * cutoff
-        return Budget(shape, changed, on_cpu, max(lengths, default=cutoff), step)
+        step = sum(lengths[-items:]) if lengths and not changed.packs else items * cutoff
+        answer = completion_length(changed) if changed.is_online else 0
+        drawn = changed.num_generations if changed.is_online else 1
+        return Budget(shape, changed, on_cpu, max(lengths, default=cutoff) + answer, drawn * (step + items * answer))
 
     plan, longest = budget({}).plan(available), budget({}).longest
     tried = [] if plan.fits else [(changes, budget(changes).plan(available)) for changes in _changes(options, longest)]
@@ -64,10 +67,16 @@ def _changes(options: Options, longest: int) -> list[dict[str, Any]]:
     return [free, *(free | cut for cut in shorter), lora, quantized, *(quantized | cut for cut in shorter)]
 
 
-def _config(name: str, revision: str | None) -> dict[str, Any]:
+def known_config(options: Options) -> dict[str, Any]:
+    """Empty if it cannot be had. Start will say why."""
+    place = tuple(options.model_dump(include=_PLACE).items())
+    return (_config if Path(options.model_name_or_path).is_absolute() else _hub_config)(place)
+
+
+def _config(place: tuple[tuple[str, Any], ...]) -> dict[str, Any]:
     try:
-        return read_model_config(Options(model_name_or_path=name, model_revision=revision, dataset=["?"]))
-    except Failure:  # Start will say why.
+        return read_model_config(Options(dataset=["?"], **dict(place)))
+    except Failure:
         return {}
 
 

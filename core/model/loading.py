@@ -1,36 +1,55 @@
 """Load a model's weights."""
 
+import copy
 from dataclasses import replace
+from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, BitsAndBytesConfig, PreTrainedModel
+import transformers
+from transformers import PreTrainedModel
 
-from core.model.description import blamed_on
+from core.config.declaration import AUTO
+from core.config.options import Options
+from core.model.description import blamed_on, load_config
+from core.model.fitness import family_of
 from core.model.memory import Shape
 from core.model.source import FIELD, ModelSource
+from core.model.suggestions import free_ram
 from core.problems import Problem, UserError
 
+CLASSES = {
+    "decoder": "AutoModelForCausalLM",
+    "vision": "AutoModelForImageTextToText",
+    "two_part": "AutoModelForSeq2SeqLM",
+}
+_ATTENTION = {"disabled": "eager", "sdpa": "sdpa", "fa2": "flash_attention_2", "fa3": "flash_attention_3"}
 
-def load_model(
-    source: ModelSource, dtype: str, bits: int | None = None, device: str = "cpu", **config: object
-) -> PreTrainedModel:
-    """Weights are quantized to `bits` as they arrive on the device. `config` overrides the model's own."""
-    placing: dict[str, object] = {"device_map": device} if bits or device != "cpu" else {}
-    if bits:
-        four = {"bnb_4bit_quant_type": "nf4", "bnb_4bit_use_double_quant": True, "bnb_4bit_compute_dtype": dtype}
-        placing["quantization_config"] = BitsAndBytesConfig(load_in_4bit=bits == 4, load_in_8bit=bits == 8, **four)
+
+def load_model(source: ModelSource, dtype: str, options: Options | None = None, device: str = "cpu") -> PreTrainedModel:
+    """With a run's `options`, the model is stretched, quantized and spread as they say."""
+    config = load_config(source, options)
+    settings: dict[str, Any] = {"device_map": device, "dtype": getattr(torch, dtype), "config": config}
+    if options:
+        settings |= _quantizing(options, dtype) | _spreading(options, device)
+        settings |= {"attn_implementation": _ATTENTION[options.flash_attn]} if options.flash_attn != AUTO else {}
+    loader = getattr(transformers, CLASSES[family_of(config.to_dict())])
     with blamed_on(source):
-        model, report = AutoModelForCausalLM.from_pretrained(
-            source.name, dtype=getattr(torch, dtype), output_loading_info=True, **placing, **config, **source.arguments
-        )
+        model, report = loader.from_pretrained(source.name, output_loading_info=True, **settings, **source.arguments)
     if missing := sorted(report["missing_keys"]):  # transformers would fill them with random numbers
         raise UserError(Problem("model_incomplete", FIELD, model=source.name, count=len(missing), first=missing[0]))
     _mend_generation_config(model)
     return model
 
 
+def twin(model: Any, own_embeddings: bool) -> Any:
+    """Other modules around the same weights, so that an adapter on one leaves the other as it was."""
+    tables = [model.get_input_embeddings(), model.get_output_embeddings()] if own_embeddings else []
+    own = {id(table.weight) for table in tables}
+    return copy.deepcopy(model, {id(one): one for one in (*model.parameters(), *model.buffers()) if id(one) not in own})
+
+
 def shape_of(model: PreTrainedModel) -> Shape:
-    config = model.config.get_text_config()
+    config = model.config.get_text_config(decoder=True)
     usual = {name: getattr(config, name, 1) or 1 for name in ("hidden_size", "num_hidden_layers", "vocab_size")}
     shape = Shape.of(config.to_dict() | usual)
     assert shape
@@ -43,6 +62,42 @@ def stop_on(model: PreTrainedModel, end_token_id: int) -> None:
     known = [] if known is None else [known] if isinstance(known, int) else known
     if end_token_id not in known:
         model.generation_config.eos_token_id = [end_token_id, *known]
+
+
+def _quantizing(options: Options, dtype: str) -> dict[str, Any]:
+    if not (bits := options.effective("quantization_bit")):
+        return {}
+    if options.quantization_method == "eetq":
+        return {"quantization_config": transformers.EetqConfig()}
+    if options.quantization_method == "torchao":
+        from torchao.quantization import Int8WeightOnlyConfig
+
+        return {"quantization_config": transformers.TorchAoConfig(Int8WeightOnlyConfig())}
+    settings = transformers.BitsAndBytesConfig(
+        load_in_4bit=bits == 4,
+        load_in_8bit=bits == 8,
+        bnb_4bit_quant_type=options.quantization_type,
+        bnb_4bit_use_double_quant=options.double_quantization,
+        bnb_4bit_compute_dtype=options.bnb_4bit_compute_dtype.replace(AUTO, dtype),
+    )
+    return {"quantization_config": settings}
+
+
+def _spreading(options: Options, device: str) -> dict[str, Any]:
+    if not options.device_map:
+        return {}
+    limits: dict[Any, Any] = {
+        int(name) if name.isdecimal() else name: size for name, size in options.max_memory.items()
+    }
+    if device == "cpu":
+        limits = {"cpu": limits.get("cpu", free_ram())}
+    return {"device_map": options.device_map, "max_memory": limits or None}
+
+
+def refuse_offloaded(model: PreTrainedModel) -> None:
+    """What found no room on a device is fetched for each use, and cannot be trained through."""
+    if any(weight.is_meta for weight in model.parameters()):
+        raise UserError(Problem("does_not_fit", "max_memory"))
 
 
 def _mend_generation_config(model: PreTrainedModel) -> None:

@@ -46,6 +46,7 @@ class Shape:
     keys: int
     feed_forward: int
     experts: int  # parameters, which bitsandbytes leaves as they are
+    bits: int = 0  # of a checkpoint that comes quantized
 
     @staticmethod
     def of(config: Mapping[str, Any]) -> "Shape | None":
@@ -69,7 +70,9 @@ class Shape:
         parameters = embeddings + layers * hidden * (2 * queries + 2 * keys + matrices * inner * experts)
         active = inner * (size("num_experts_per_tok") or 1)
         routed = layers * hidden * matrices * inner * experts if experts > 1 else 0
-        return Shape(parameters, embeddings, vocabulary, layers, hidden, queries, keys, active, routed)
+        packing = sizes.get("quantization_config") or {}
+        bits = packing.get("bits") or 4 * bool(packing.get("load_in_4bit")) or 8 * bool(packing)
+        return Shape(parameters, embeddings, vocabulary, layers, hidden, queries, keys, active, routed, bits)
 
 
 @dataclass(frozen=True)
@@ -113,9 +116,11 @@ class Budget:
         shape, options = self.shape, self.options
         full, width = not options.trains_adapter, self._width()
         stored = 4 if options.dtype == "float32" or (options.dtype == AUTO and (full or self.on_cpu)) else 2
-        packed = 1.04 * bits / 8 if (bits := options.effective("quantization_bit")) else stored
+        packed = 1.04 * bits / 8 if (bits := options.effective("quantization_bit") or shape.bits) else stored
         unpacked = shape.embeddings + shape.experts
         weights = unpacked * stored + (shape.parameters - unpacked) * packed
+        if options.needs_reference and (full or options.pissa_init):
+            weights *= 2
         ends = 7 * shape.hidden + 2 * shape.queries + 2 * shape.keys + 3 * shape.feed_forward
         unfrozen = min(abs(options.freeze_trainable_layers) / shape.layers, 1)
         trained = {

@@ -18,6 +18,8 @@ _MODELS = {
     "Qwen/Qwen2.5-7B-Instruct": 7.6,
     "Qwen/Qwen2.5-14B-Instruct": 14.8,
 }
+_OF_OTHER_KINDS = ("HuggingFaceTB/SmolVLM-256M-Instruct", "google/flan-t5-small")
+_APPLE = "Apple GPU"
 _LARGEST_ON_CPU = 0.5
 _LARGEST_DEFAULT = 1.5  # A first run should not begin with a download of many gigabytes.
 
@@ -28,11 +30,15 @@ class Machine:
     memory_gib: float  # the GPU's, if there is one
     cores: int
 
+    @property
+    def has_cuda(self) -> bool:
+        return self.gpu not in (None, _APPLE)
+
     @staticmethod
     def this() -> "Machine":
         memory, cores = min(psutil.virtual_memory().total, _container_limit()) / 2**30, psutil.cpu_count() or 1
         if (platform.system(), platform.machine()) == ("Darwin", "arm64"):
-            return Machine("Apple GPU", memory / 2, cores)
+            return Machine(_APPLE, memory / 2, cores)
         if not version("torch").endswith("+cpu"):
             query = ["nvidia-smi", "--query-gpu=name,memory.total", "--format=csv,noheader,nounits"]
             try:
@@ -53,7 +59,7 @@ def suggest(machine: Machine) -> list[str]:
         if billions * gib_a_billion + 3 <= machine.memory_gib and (machine.gpu or billions <= _LARGEST_ON_CPU)
     ] or [*_MODELS][:1]
     default = [name for name in fitting if _MODELS[name] <= _LARGEST_DEFAULT][-1] if machine.gpu else fitting[0]
-    return [default, *(name for name in fitting if name != default)]
+    return [default, *(name for name in fitting if name != default), *_OF_OTHER_KINDS]
 
 
 def free_ram() -> int:

@@ -1,64 +1,63 @@
 """Load a subject's two models: the base as it was published, and what the run made of it."""
 
-import copy
 import shutil
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import torch
 from peft import PeftModel
 
 from core.data.encode import Encoder
-from core.model import pissa
-from core.model.added_tokens import make_room
-from core.model.description import load_tokenizer
+from core.model import pissa, value_head
+from core.model.description import first_encoder, saved_encoder
 from core.model.device import Device
-from core.model.loading import load_model, stop_on
+from core.model.embeddings import make_room, start_rows
+from core.model.generation import Speaker
+from core.model.loading import load_model, stop_on, twin
 from core.model.source import FIELD, ModelSource, fetch_description, fetch_weights
 from core.problems import Problem, UserError
 from core.runs.subject import Subject
-
-
-@dataclass
-class Speaker:
-    """A model, with the encoder that writes its prompts."""
-
-    model: Any
-    encoder: Encoder
 
 
 class Models:
     """`dtype` defaults to the run's, but to float32 on a CPU. A run's quantization is kept unless told otherwise."""
 
     def __init__(self, subject: Subject, dtype: str | None = None, quantized: bool = True) -> None:
-        self._subject, self._options = subject, subject.options
+        self._subject = subject
+        self._options = subject.options if quantized else subject.options.model_copy(update={"quantization_bit": None})
         self._device = Device.find(self._options.use_cpu)
         half = "bfloat16" if self._device.has_bf16 else "float16"
         self._dtype = dtype or ("float32" if self._device.is_cpu else self._options.dtype.replace("auto", half))
         self._is_adapter = self._options.trains_adapter
-        self._bits = self._options.effective("quantization_bit") if quantized else None
 
     def base(self) -> Speaker:
         source, run = fetch_description(self._options), self._subject.run
-        fetch_weights(source, self._options, lambda done, total: None)
+        fetch_weights(source)
         if run and self._is_adapter and source.fingerprint() != run.stored()["fingerprints"]["model"]:
             raise UserError(Problem("base_changed", FIELD, model=source.name))
-        return self._speaker(self._load(source), source)
+        encoder, spellings = first_encoder(source, self._options, self._subject.began, added=False)
+        model = self._load(source)
+        start_rows(model, spellings, self._options.embedding_size_multiple_of)
+        return _ready(model, encoder)
 
     def tuned(self, base: Speaker | None = None) -> Speaker:
         """An adapter shares the weights of a `base` that is given, and leaves that as it was."""
-        saved = self._saved()
+        saved, encoder = self._saved(), self.encoder()
         if not self._is_adapter:
-            return self._speaker(self._load(saved), saved)
-        speaker = self._speaker(_twin(base.model) if base else self.base().model, saved)
-        if self._options.add_special_tokens:
-            make_room(speaker.model, len(speaker.encoder.tokenizer))
-        with tempfile.TemporaryDirectory() as folder:
-            self.write_adapter(Path(folder))
-            adapted = PeftModel.from_pretrained(speaker.model, folder, torch_device=str(speaker.model.device))
-        return Speaker(adapted.eval(), speaker.encoder)
+            speaker = _ready(self._load(saved), encoder)
+        else:
+            speaker = _ready(twin(base.model, own_embeddings=True) if base else self.base().model, encoder)
+            self.make_room(speaker.model)
+            with tempfile.TemporaryDirectory() as folder:
+                self.write_adapter(Path(folder))
+                device = str(speaker.model.device)
+                speaker.model = PeftModel.from_pretrained(speaker.model, folder, torch_device=device).eval()
+        if self._options.stage == "rm":
+            value_head.add_head(speaker.model, saved.folder)
+        return speaker
+
+    def make_room(self, base: Any) -> None:
+        make_room(base, max(self._subject.added_tokens, default=0) + 1, self._options.embedding_size_multiple_of)
 
     def write_adapter(self, target: Path) -> None:
         """As one for the base as it was published."""
@@ -73,30 +72,24 @@ class Models:
 
     def encoder(self) -> Encoder:
         """The tuned model's, or a lone model's, without loading weights."""
-        return self._encoder(self._saved() if self._subject.run else fetch_description(self._options))
+        subject = self._subject
+        if subject.run:
+            return saved_encoder(self._saved(), subject.family, self._options, subject.began)
+        return first_encoder(fetch_description(self._options), self._options, None)[0]
 
     def _saved(self) -> ModelSource:
         return ModelSource.saved_in(self._subject.weights_folder(), self._options)
 
-    def _encoder(self, source: ModelSource) -> Encoder:
-        return Encoder(load_tokenizer(source), self._options, self._subject.began)
-
-    def _speaker(self, model: Any, source: ModelSource) -> Speaker:
-        encoder = self._encoder(source)
-        stop_on(model, encoder.end_token_id)
-        model.config.use_cache = model.generation_config.use_cache = True  # Training turns it off.
-        return Speaker(model, encoder)
-
     def _load(self, source: ModelSource) -> Any:
         """On the accelerator if there is room; a run may be training there."""
-        if self._bits:
-            return load_model(source, self._dtype, self._bits, self._device.kind)
-        model, free = load_model(source, self._dtype), Device.find(self._options.use_cpu).free_bytes
+        options = self._options
+        if options.effective("quantization_bit") or options.device_map or self._subject.quantized_by:
+            return load_model(source, self._dtype, options, self._device.kind)
+        model, free = load_model(source, self._dtype, options), Device.find(options.use_cpu).free_bytes
         return model.to(self._device.kind if free > 1.25 * model.get_memory_footprint() else "cpu")
 
 
-def _twin(model: Any) -> Any:
-    """Other modules around the same weights. The embeddings are its own, since an adapter may replace them."""
-    tables = {id(table.weight) for table in (model.get_input_embeddings(), model.get_output_embeddings())}
-    shared: dict[int, torch.Tensor] = {id(weight): weight for weight in model.parameters() if id(weight) not in tables}
-    return copy.deepcopy(model, shared)
+def _ready(model: Any, encoder: Encoder) -> Speaker:
+    stop_on(model, encoder.end_token_id)
+    model.config.use_cache = model.generation_config.use_cache = True  # Training turns it off.
+    return Speaker(model, encoder)

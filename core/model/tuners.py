@@ -27,17 +27,44 @@ def apply_tuner(model: PreTrainedModel, tokenizer: Any, options: Options, tokens
     """The embeddings of `tokens` are trained too, by every tuner but a prompt."""
     set_seed(options.seed)
     try:
-        return _TUNERS[options.finetuning_type](model, tokenizer, options, tokens)
+        tuned = _TUNERS[options.finetuning_type](model, tokenizer, options, tokens)
     except (NotImplementedError, TypeError, ValueError) as error:
         raise UserError(Problem("tuner_refuses", "finetuning_type", reason=first_line(error))) from error
+    if not options.trains_adapter:
+        for weight, frozen in _sight(model, options).items():
+            weight.requires_grad_(not frozen)
+    return tuned
+
+
+def _sight(model: PreTrainedModel, options: Options) -> dict[nn.Parameter, bool]:
+    """A vision model's weights that are not for text, and whether each is to be frozen."""
+    if not getattr(model.config, "vision_config", None):
+        return {}
+    tower = {*model.get_encoder("image").parameters()}
+    words = {*model.get_decoder().parameters(), *model.get_output_embeddings().parameters()}
+    if tower & words:
+        raise ValueError("its vision tower cannot be told from its language model")
+    return {
+        weight: options.freeze_vision_tower if weight in tower else options.freeze_multi_modal_projector
+        for weight in model.parameters()
+        if weight not in words
+    }
+
+
+def _task(model: PreTrainedModel) -> str:
+    return "SEQ_2_SEQ_LM" if model.config.is_encoder_decoder else "CAUSAL_LM"
 
 
 def _lora(model: PreTrainedModel, tokenizer: Any, options: Options, tokens: list[int]) -> nn.Module:
     head, embedding = model.get_output_embeddings(), model.get_input_embeddings()
-    layers = {n: m for n, m in model.named_modules() if isinstance(m, nn.Linear | Conv1D) and m is not head}
-    routers = [name for name, layer in layers.items() if type(layer).__name__.endswith("Router")]  # not only linear
+    layers = {name: layer for name, layer in model.named_modules() if _is_linear(layer) and layer is not head}
+    frozen = {weight for weight, is_frozen in _sight(model, options).items() if is_frozen}
+    # A router is not only linear.
+    left = [n for n, m in layers.items() if type(m).__name__.endswith("Router") or frozen & {*m.parameters()}]
     everything = options.lora_target in (["all"], ["all-linear"])
-    _named(layers, [] if everything else options.lora_target, "lora_target")
+    _named({n: m for n, m in layers.items() if n not in left}, [] if everything else options.lora_target, "lora_target")
+    # PEFT's own word for all of them misses those of GPTQ and its kin.
+    every = "all-linear" if all(isinstance(layer, nn.Linear | Conv1D) for layer in layers.values()) else [*layers]
     whole = _additional(model, options)
     tied = head.weight is embedding.weight
     covered = [table for table in (embedding, head) if any(table is module for module in whole.values())]
@@ -51,12 +78,12 @@ def _lora(model: PreTrainedModel, tokenizer: Any, options: Options, tokens: list
     start = "pissa" if options.pissa_iter < 0 else f"pissa_niter_{options.pissa_iter}"
     config = LoraConfig(
         trainable_token_indices=rows or None,
-        task_type="CAUSAL_LM",
+        task_type=_task(model),
         r=options.lora_rank,
         lora_alpha=_whole_if_possible(options.lora_alpha),
         lora_dropout=options.lora_dropout,
-        target_modules="all-linear" if everything else options.lora_target,
-        exclude_modules=routers or None,
+        target_modules=every if everything else options.lora_target,
+        exclude_modules=left or None,
         modules_to_save=[*whole] or None,
         ensure_weight_tying=tied and bool(covered),
         use_dora=options.use_dora,
@@ -71,9 +98,14 @@ def _lora(model: PreTrainedModel, tokenizer: Any, options: Options, tokens: list
     return tuned
 
 
+def _is_linear(module: nn.Module) -> bool:
+    is_packed = hasattr(module, "in_features") and hasattr(module, "out_features") and not [*module.children()]
+    return is_packed or isinstance(module, nn.Linear | Conv1D)
+
+
 def _freeze(model: PreTrainedModel, tokenizer: Any, options: Options, tokens: list[int]) -> nn.Module:
-    count, depth = options.freeze_trainable_layers, model.config.get_text_config().num_hidden_layers
-    layers: Any = next((one for one in model.modules() if isinstance(one, nn.ModuleList) and len(one) == depth), [])
+    count, lists = options.freeze_trainable_layers, model.get_decoder().modules()
+    layers: Any = next((one for one in lists if isinstance(one, nn.ModuleList)), [])
     if abs(count) > len(layers):
         raise UserError(Problem("too_many_layers", "freeze_trainable_layers", count=abs(count), layers=len(layers)))
     chosen = layers[len(layers) - count :] if count >= 0 else layers[:-count]
@@ -89,7 +121,9 @@ def _prompt(model: PreTrainedModel, tokenizer: Any, options: Options, tokens: li
     count, table = options.num_virtual_tokens, model.get_input_embeddings()
     words = tokenizer.encode(options.prompt_tuning_init_text or "", add_special_tokens=False)
     ids = torch.tensor((words * count)[:count]) if words else torch.randint(len(tokenizer), [count])
-    config = PromptTuningConfig(task_type="CAUSAL_LM", num_virtual_tokens=count, revision=options.model_revision)
+    config = PromptTuningConfig(
+        task_type=_task(model), num_virtual_tokens=count, num_transformer_submodules=1, revision=options.model_revision
+    )
     tuned = get_peft_model(model, config)
     tuned.prompt_encoder["default"].embedding.weight.data.copy_(table(ids.to(table.weight.device)))
     return tuned

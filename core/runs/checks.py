@@ -10,16 +10,16 @@ from typing import Any
 import xxhash
 
 from core.config.access import Access
-from core.config.check import asked, check_options
+from core.config.check import asked
 from core.config.options import OPTIONS
-from core.data.sets import all_sets, locate
+from core.data.sets import all_sets
 from core.problems import UserError
 from core.runs.folder import LIVE, RunFolder, State
-from core.runs.start import create_job, new_record, refuse_at_once
+from core.runs.start import create_job, new_record, startable
 from core.runs.workspace import Workspace
 
 _KEPT = 10
-_GROUPS = ("data", "reading", "prompting", "model")
+_GROUPS = ("stage", "vision", "data", "reading", "prompting", "model")
 
 
 class CheckFolder(RunFolder):
@@ -42,10 +42,9 @@ def find_check(workspace: Workspace, key: object) -> CheckFolder | None:
 
 def start_check(workspace: Workspace, values: Mapping[str, Any], access: Access) -> CheckFolder:
     """Or return the check that these settings and files already have."""
-    matter = {"model_name_or_path", "dataset", "max_steps" if values.get("streaming") else ""}
+    matter = {"model_name_or_path", "dataset", "stage", "max_steps" if values.get("streaming") else ""}
     matter |= {name for name, option in OPTIONS.items() if option.placement.group in _GROUPS}
-    options = locate(check_options({key: value for key, value in values.items() if key in matter}), access)
-    refuse_at_once(options)
+    options = startable({key: value for key, value in values.items() if key in matter}, access)
     files = [file for dataset in all_sets(options) for file in (*dataset.files.values(), dataset.registry) if file]
     files += Path(options.model_name_or_path).glob("*") if Path(options.model_name_or_path).is_absolute() else []
     facts = (asked(options), [(file, file.stat().st_mtime_ns, file.stat().st_size) for file in files])

@@ -12,8 +12,11 @@ import psutil
 from core.config.access import Access
 from core.problems import Problem, UserError
 from core.runs.folder import FORMAT_VERSION, LIVE, Record, RunFolder, State
+from core.runs.lineage import needs
 from core.runs.spawn import launch
-from core.runs.start import Environment, is_busy, stored_options
+from core.runs.start import Environment, is_busy
+from core.runs.stored import stored_options
+from core.runs.workspace import Workspace
 
 
 def abort(run: RunFolder, with_signal: signal.Signals = signal.SIGABRT) -> bool:
@@ -55,10 +58,16 @@ def wait(run: RunFolder) -> Record:
     return record
 
 
-def delete(run: RunFolder) -> None:
+def delete(run: RunFolder, workspace: Workspace) -> None:
     if is_busy(run):
         raise UserError(Problem("still_running", run=run.stored()["name"]))
-    shutil.rmtree(run.path.resolve())
+    for other in workspace.folders():
+        with suppress(UserError):
+            if needs(other, run):
+                break
+    else:
+        return shutil.rmtree(run.path.resolve())
+    raise UserError(Problem("run_needed", run=run.stored()["name"], other=other.stored()["name"]))
 
 
 def _is_gone(pid: int) -> bool:

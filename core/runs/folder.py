@@ -74,6 +74,19 @@ class RunFolder:
         return self.path / "pissa_start.safetensors"
 
     @property
+    def base(self) -> Path:
+        """The model that the run began from, if it had to be merged from an earlier adapter."""
+        return self.path / "base"
+
+    @property
+    def reward_file(self) -> Path:
+        return self.path / "rewards.py"
+
+    @property
+    def rollouts(self) -> Path:
+        return self.path / "rollouts.jsonl"
+
+    @property
     def samples(self) -> Path:
         return self.path / "samples.jsonl"
 

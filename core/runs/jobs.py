@@ -63,6 +63,7 @@ def start_export(subject: Subject, options: ExportOptions, access: Access) -> Ru
         # A folder that exists may be a mount point or someone's current folder, so it is filled, not replaced.
         staging = (target if target.exists() else target.parent) / f".tuneboard-partial-{record['id']}"
         record |= {"export_dir": str(target), "format": options.format, "staging": str(staging)}
+        record |= {"family": subject.family, "stage": subject.options.stage}
         create_job(job, asked(options), record | {"warnings": record["warnings"] + warnings})
     return job
 
@@ -85,7 +86,13 @@ def _check_export(subject: Subject, options: ExportOptions) -> None:
         raise UserError(Problem("no_adapter", "format"))
     if options.format != "adapter" and trained.finetuning_type == "prompt":
         raise UserError(Problem("prompt_cannot_merge", "format"))
-    beyond_lora = trained.finetuning_type == "prompt" or trained.use_dora or trained.additional_target
+    if options.format != "adapter" and subject.quantized_by:
+        raise UserError(Problem("quantized_cannot_merge", "format", method=subject.quantized_by))
+    if options.format == "gguf" and (trained.stage == "rm" or subject.family != "decoder"):
+        raise UserError(Problem("gguf_takes_decoders", "format"))
+    beyond_lora = (
+        trained.stage == "rm" or trained.finetuning_type == "prompt" or trained.use_dora or trained.additional_target
+    )
     if options.format == "adapter" and options.lora_post_process_for_vllm and beyond_lora:
         raise UserError(Problem("vllm_takes_lora", "lora_post_process_for_vllm"))
     if options.format == "gguf" and options.gguf_type not in NATIVE_GGUF_TYPES and not shutil.which("llama-quantize"):
@@ -112,5 +119,6 @@ def _new_job(workspace: Workspace | None, subject: Subject, kind: str) -> Iterat
         numbers = (Path(path).name.partition("-")[0] for path in owner.path.glob("jobs/*"))
         name = f"{max((int(number) for number in numbers if number.isdecimal()), default=0) + 1:03}-{kind}"
         about = {"of_run": bool(subject.run), "checkpoint": subject.step, "model": subject.options.model_name_or_path}
+        about["spread"] = bool(subject.options.device_map)
         warnings = {"warnings": [warning.as_json() for warning in subject.warnings]}
         yield RunFolder(owner.path / "jobs" / name), new_record(kind, name) | about | warnings

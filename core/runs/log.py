@@ -39,6 +39,15 @@ def clock(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{second:02}"
 
 
+def is_validation(event: Event) -> bool:
+    return "eval_loss" in event or "eval_reward" in event
+
+
+def fault(validation: Event) -> float:
+    """What a better checkpoint has less of."""
+    return validation["eval_loss"] if "eval_loss" in validation else -validation["eval_reward"]
+
+
 def read_new(path: Path, cursor: Cursor) -> Tail:
     """The complete lines after the cursor, a few megabytes at a time."""
     if not path.exists():

@@ -4,32 +4,31 @@ import secrets
 import shutil
 from collections.abc import Mapping
 from datetime import datetime
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from core.config.access import Access
 from core.config.check import asked, check_options, ineffective
 from core.config.options import Options
-from core.config.yaml_text import dump_config, read_config
+from core.config.yaml_text import dump_config
 from core.data.preview import preview
 from core.data.sets import all_sets, locate
+from core.model.fitness import lacking, sightless, unfit
 from core.model.source import read_model_config
 from core.problems import Problem, UserError
 from core.runs.folder import FORMAT_VERSION, LIVE, Record, RunFolder, State, now
+from core.runs.lineage import with_lineage
 from core.runs.spawn import launch
 from core.runs.workspace import OWN_FOLDERS, Workspace, slug
 
 Environment = Mapping[str, str] | None
-_OPTIMIZER_PACKAGES = {"galore": "galore_torch", "apollo": "apollo_torch", "bit": "bitsandbytes"}
 
 
 def start_training(
     workspace: Workspace, values: Mapping[str, Any], access: Access, environment: Environment = None
 ) -> RunFolder:
-    options = locate(check_options(values), access)
-    refuse_at_once(options)
-    warnings = ineffective(options)
+    options = startable(values, access)
+    warnings = [*ineffective(options), *sightless(options, read_model_config(options))]
     with workspace.locked():
         stem = all_sets(options)[0].name
         name = options.run_name or (options.output_dir.name if options.output_dir else workspace.next_run_name(stem))
@@ -38,7 +37,10 @@ def start_training(
         record = new_record("train", name) | {
             "model": options.model_name_or_path,
             "dataset": options.dataset,
+            "stage": options.stage,
             "finetuning_type": options.finetuning_type,
+            "spread": bool(options.device_map),
+            "started_from": options.adapter_name_or_path,
             "warnings": [warning.as_json() for warning in warnings],
         }
         workspace.link(run)
@@ -46,23 +48,15 @@ def start_training(
     return run
 
 
-def refuse_at_once(options: Options) -> None:
-    """What can be seen without a tokenizer or a download is said beside its field, and makes no folder."""
+def startable(values: Mapping[str, Any], access: Access) -> Options:
+    """Checked and located. What can be seen without a tokenizer or weights is refused here, and makes no folder."""
+    options = with_lineage(locate(check_options(values), access), access)
     for dataset in all_sets(options):
         if error := preview(dataset, options, rows=1).error:
             raise UserError(error)
-    needs = {"quantization_bit": "bitsandbytes" if options.effective("quantization_bit") else None}
-    needs["optim"] = next((package for word, package in _OPTIMIZER_PACKAGES.items() if word in options.optim), None)
-    for field, package in needs.items():
-        if package and not find_spec(package):
-            extra = "quantize" if package == "bitsandbytes" else "optimizers"
-            raise UserError(Problem("extra_missing", field, package=package, extra=extra))
-    read_model_config(options)
-
-
-def stored_options(run: RunFolder) -> Options:
-    """The options as used; or as asked, if the run ended before it had resolved them."""
-    return check_options(read_config(run.resolved if run.resolved.exists() else run.config))
+    if problems := [*lacking(options)] or [*unfit(options, read_model_config(options))]:
+        raise UserError(*problems)
+    return options
 
 
 def new_record(kind: str, name: str) -> Record:
@@ -109,7 +103,8 @@ def _vacate(run: RunFolder, options: Options, workspace: Workspace) -> list[Prob
     if not options.overwrite_output_dir:
         raise UserError(Problem("folder_has_run", field, path=run.path))
     files = [file for dataset in all_sets(options) for file in dataset.files.values()]
-    for name in (options.model_name_or_path, *map(str, files)):
+    inputs = (options.model_name_or_path, options.adapter_name_or_path, options.reward_model, options.reward_file)
+    for name in map(str, (*inputs, *files)):
         if Path(name).is_absolute() and Path(name).resolve().is_relative_to(real):
             raise UserError(Problem("folder_has_input", field, path=run.path, input=name))
     aside = real.parent / ".replaced" / f"{real.name}-{datetime.now():%Y%m%d-%H%M%S-%f}"

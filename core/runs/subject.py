@@ -7,11 +7,12 @@ from pathlib import Path
 from core.config.access import Access
 from core.config.options import Options
 from core.data.chat_template import from_row_template
+from core.model.fitness import Family, family_of, quantized_by
 from core.model.source import read_model_config
 from core.problems import Problem, UserError
 from core.runs.checkpoints import checkpoint_at, whole_checkpoints
 from core.runs.folder import RunFolder, State
-from core.runs.start import stored_options
+from core.runs.stored import stored_options
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,28 @@ class Subject:
         """The date that the run's chat template printed."""
         return datetime.fromisoformat(self.run.stored()["created_at"]) if self.run else None
 
+    @property
+    def family(self) -> Family:
+        return self.run.stored()["family"] if self.run else family_of(read_model_config(self.options))
+
+    @property
+    def quantized_by(self) -> str | None:
+        """If the base comes quantized."""
+        return self.run.stored()["quantized_by"] if self.run else quantized_by(read_model_config(self.options))
+
+    @property
+    def added_tokens(self) -> list[int]:
+        return self.run.stored()["encoded"]["added_tokens"] if self.run else []
+
+    def refuse_unless_talks(self) -> None:
+        if self.options.stage == "rm":
+            raise UserError(Problem("scorer_cannot_talk", run=self.name))
+
     def prompt_warnings(self) -> list[Problem]:
         """For whoever is about to write prompts through the chat template."""
         template, marker = self.options.data_formatter_template, self.options.response_template
         unlike = (template or marker) and not self.options.chat_template and not from_row_template(template, marker)
-        return [Problem("trained_without_chat")] if unlike else []
+        return [Problem("trained_without_chat")] if unlike and self.options.stage != "pt" else []
 
     def weights_folder(self) -> Path:
         assert self.run

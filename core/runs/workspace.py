@@ -81,6 +81,11 @@ class Workspace:
             raise UserError(Problem("run_unknown_near", run=reference, nearest=nearest[0]))
         raise UserError(Problem("run_unknown", run=reference, workspace=self.path))
 
+    def path_of(self, name: str) -> Path | None:
+        """Of the one run that has this name."""
+        paths = [record["path"] for record in self.records() if record["name"] == name]
+        return Path(paths[0]) if len(paths) == 1 else None
+
     def next_run_name(self, stem: str) -> str:
         """The stem, and one past the highest number in use."""
         numbers = (path.name.removeprefix(f"{slug(stem)}-") for path in self.runs_dir.glob(f"{slug(stem)}-*"))

@@ -23,7 +23,7 @@ from core.config.check import validated
 from core.config.job_options import Sampling
 from core.diagnosis import diagnose
 from core.locale import text
-from core.model.trained import Speaker
+from core.model.generation import Speaker
 from core.problems import Failure, UserError
 from core.serve.replies import Reply, prompt_for
 
@@ -170,7 +170,7 @@ def _finish(reply: Reply, last: dict[str, Any]) -> str:
 
 
 def _usage(reply: Reply) -> dict[str, int]:
-    asked = len(reply.prompt)
+    asked = reply.prompt.length
     return {"prompt_tokens": asked, "completion_tokens": reply.tokens, "total_tokens": asked + reply.tokens}
 
 

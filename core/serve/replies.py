@@ -11,11 +11,12 @@ from tokenizers.decoders import DecodeStream
 from transformers import StoppingCriteria
 
 from core.config.job_options import Sampling
-from core.data.conversation import MessageReader, read_tools
+from core.data.conversation import MessageReader, place_images, read_tools
+from core.data.encoded import Encoded
 from core.data.examples import Conversation
 from core.data.rows import Unusable
-from core.model.generation import end_tokens, room_in, settings_for
-from core.model.trained import Models, Speaker
+from core.model.generation import Speaker, end_tokens, room_in, settings_for
+from core.model.trained import Models
 from core.problems import Problem, UserError
 from core.runs.subject import Subject
 
@@ -25,23 +26,27 @@ _SEEDED = threading.Lock()  # All threads draw from one generator, so seeded rep
 
 def load_speakers(subject: Subject, with_base: bool) -> dict[str, Speaker]:
     """A model without a run is its own base, and has no other."""
+    subject.refuse_unless_talks()
     models = Models(subject)
     base = models.base() if with_base or not subject.run else None
     return ({BASE: base} if base else {}) | ({TUNED: models.tuned(base)} if subject.run else {})
 
 
-def prompt_for(speaker: Speaker, messages: list[Any], tools: Any = None) -> list[int]:
-    """`messages` and `tools` are in any form that a data file may have them in."""
+def prompt_for(speaker: Speaker, messages: list[Any], tools: Any = None) -> Encoded:
+    """`messages` and `tools` are in any form that a data file may have them in. Images must be data URLs."""
     try:
-        turns = MessageReader({}).read(messages)
+        reader = MessageReader({})
+        turns = reader.read(messages)
         if not any(turn["role"] == "user" for turn in turns):
             raise Unusable("no_prompt")
-        prompt = speaker.encoder.prompt(Conversation(turns, read_tools(tools) or None))
+        if reader.images:
+            place_images(turns, reader.images)
+        prompt = speaker.encoder.prompt(Conversation(turns, read_tools(tools) or None, reader.images))
     except Unusable as reason:
         raise UserError(Problem("bad_conversation", "messages", reason=reason)) from None
     if (limit := room_in(speaker.model)) and len(prompt) >= limit:
         raise UserError(Problem("conversation_too_long", "messages", tokens=len(prompt), limit=limit))
-    return prompt
+    return Encoded(prompt, [], images=reader.images)
 
 
 @dataclass
@@ -49,7 +54,7 @@ class Reply(StoppingCriteria):
     """`generate` calls this after each token. Setting `cancelled`, from any thread, ends it at the next."""
 
     speaker: Speaker
-    prompt: list[int]
+    prompt: Encoded
     sampling: Sampling
     stops: Sequence[str] = ()
     cancelled: threading.Event = field(default_factory=threading.Event)
@@ -60,15 +65,12 @@ class Reply(StoppingCriteria):
         self._say, self._held, self._begun = say, "", False
         self._decoder = DecodeStream(skip_special_tokens=False)
         model = self.speaker.model
-        ids, settings = (
-            torch.tensor([self.prompt], device=model.device),
-            settings_for(model, self.sampling, len(self.prompt)),
-        )
+        inputs, settings = self.speaker.inputs([self.prompt]), settings_for(model, self.sampling, self.prompt.length)
         seeded = settings["do_sample"] and self.sampling.seed is not None
         with _SEEDED if seeded else nullcontext():
             if seeded:
                 torch.manual_seed(self.sampling.seed)
-            model.generate(input_ids=ids, attention_mask=torch.ones_like(ids), stopping_criteria=[self], **settings)
+            model.generate(**inputs, stopping_criteria=[self], **settings)
         if self._held:
             say(self._held)
 

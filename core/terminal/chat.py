@@ -3,12 +3,16 @@
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 from transformers.utils import logging
 
 from core.config.job_options import ChatOptions
+from core.data.images import held
+from core.data.rows import Unusable
 from core.locale import text
-from core.problems import UserError
+from core.problems import Problem, UserError
 from core.runs.subject import Subject
 from core.serve.replies import Reply, load_speakers, prompt_for
 from core.terminal.report import err, plain, print_error
@@ -17,13 +21,17 @@ from core.terminal.report import err, plain, print_error
 def converse(subject: Subject, options: ChatOptions) -> None:
     logging.disable_progress_bar()
     [speaker] = load_speakers(subject, with_base=False).values()
-    opening = [{"role": "system", "content": options.default_system}] if options.default_system else []
-    messages = opening
+    opening: list[Any] = [{"role": "system", "content": options.default_system}] if options.default_system else []
+    messages, images = opening, list[dict[str, str]]()
     for line in _lines(subject.name):
         if line == "/clear":
-            messages = opening
+            messages, images = opening, []
             continue
-        asked, pieces = [*messages, {"role": "user", "content": line}], list[str]()
+        if line.startswith("/image "):
+            images += _image(line.removeprefix("/image ").strip(), subject.options.image_max_pixels)
+            continue
+        question = {"role": "user", "content": [*images, {"type": "text", "text": line}]}
+        asked, pieces, images = [*messages, question], list[str](), []
 
         def say(piece: str, pieces: list[str] = pieces) -> None:
             pieces.append(piece)
@@ -37,6 +45,15 @@ def converse(subject: Subject, options: ChatOptions) -> None:
             continue
         print()
         messages = [*asked, {"role": "assistant", "content": "".join(pieces)}]
+
+
+def _image(path: str, max_pixels: int) -> list[dict[str, str]]:
+    """It goes with the next message."""
+    try:
+        return [{"type": "image", "image": held(str(Path(path).expanduser()), max_pixels)}]
+    except Unusable as reason:
+        print_error(Problem("bad_conversation", reason=reason).as_json())
+        return []
 
 
 def _lines(name: str) -> Iterator[str]:

@@ -10,18 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from core.config.access import Access
-from core.config.check import check_options, ineffective, validated
+from core.config.check import ineffective, validated
 from core.config.job_options import ChatOptions, EvaluateOptions, ExportOptions
 from core.config.yaml_text import apply_overrides, read_config
 from core.data.findings import Finding
-from core.data.sets import locate
 from core.locale import text
 from core.model.source import fetch_description
 from core.problems import ExitCode, Problem, UserError
 from core.runs import control, log
 from core.runs.folder import LIVE, RunFolder, State
 from core.runs.jobs import start_evaluation, start_export
-from core.runs.start import refuse_at_once, start_training
+from core.runs.start import start_training, startable
 from core.runs.status import Status
 from core.runs.subject import Subject
 from core.runs.workspace import Workspace
@@ -31,15 +30,14 @@ from core.terminal.report import print_audit, print_ending, print_runs, print_wa
 
 
 def train(workspace: Workspace, args: Namespace) -> int:
-    values, access = _config(args)
+    values, access = _config(workspace, args)
     return _attend(lambda: start_training(workspace, values, access), args.detach)
 
 
 def check(workspace: Workspace, args: Namespace) -> int:
-    values, access = _config(args)
-    options = locate(check_options(values), access)
+    values, access = _config(workspace, args)
     os.environ |= {"HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
-    refuse_at_once(options)
+    options = startable(values, access)
     source = fetch_description(options)
     from core.data.report import full_report  # These load numpy and transformers, which other commands can do without.
     from core.train.inputs import prepare_inputs
@@ -151,9 +149,9 @@ def _here() -> Access:
     return Access((Path.cwd(),))
 
 
-def _config(args: Namespace) -> tuple[dict[str, Any], Access]:
+def _config(workspace: Workspace, args: Namespace) -> tuple[dict[str, Any], Access]:
     values = apply_overrides(read_config(args.config), args.overrides)
-    return values, Access((Path.cwd(), args.config.absolute().parent))
+    return values, Access((Path.cwd(), args.config.absolute().parent), find_run=workspace.path_of)
 
 
 def _training_run(workspace: Workspace, reference: str) -> RunFolder:

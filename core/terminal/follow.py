@@ -79,7 +79,7 @@ def _relay(run: RunFolder, number: int) -> None:
 def _detail(status: Status) -> str:
     measures = [
         text(f"cli.{key}", **status.latest)
-        for key in ("loss", "throughput")[: 1 + (err.width >= 100)]
+        for key in ("reward" if "reward" in status.latest else "loss", "throughput")[: 1 + (err.width >= 100)]
         if key in status.latest
     ]
     return " · ".join(filter(None, [status.position, *measures, status.time_left]))

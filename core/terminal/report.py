@@ -81,9 +81,10 @@ def print_ending(run: RunFolder, record: Record) -> None:
     elif record["kind"] == "evaluate":
         _print_evaluation(run, summary) if summary else say("evaluation_aborted")
     elif record["state"] == State.FINISHED:
-        say("finished", path=path, **summary)
-        if "eval_loss" in summary:
-            say("validation", **summary)
+        say("finished_reward" if "reward" in summary else "finished", path=path, **summary)
+        for key in ("eval_loss", "eval_margin", "eval_reward"):
+            if key in summary:
+                say("validation", measure=text(f"cli.measures.{key}"), first=summary[f"first_{key}"], last=summary[key])
     else:
         say("aborted", path=path)
 
@@ -109,6 +110,8 @@ def _print_evaluation(job: RunFolder, summary: dict[str, Any]) -> None:
     for column in (*models, *["difference"] * (len(models) - 1)):
         table.add_column(text(f"evaluate.models.{column}"), justify="right")
     for name, score in [*summary["measures"].items(), ("general_loss", summary["general_loss"])]:
+        if not score:
+            continue
         cells = [shown(name, score[model]["value"]) for model in models]
         if "difference" in score:
             spread = {key: shown(name, value, "+") for key, value in score["difference"].items()}

@@ -11,7 +11,7 @@ from core.launch.job import Job
 from core.problems import Failure, Problem
 from core.runs.checkpoints import checkpoint_at, whole_checkpoints
 from core.train.log_callback import LogCallback
-from core.train.sft import EvaluationCut
+from core.train.stepping import EvaluationCut
 from core.train.watching import Validations
 
 

@@ -7,7 +7,7 @@ from core.files import write_json
 from core.launch.job import Job
 from core.model.source import fetch_description
 from core.runs.checks import CheckFolder
-from core.runs.start import stored_options
+from core.runs.stored import stored_options
 from core.train.inputs import prepare_inputs
 
 

@@ -23,7 +23,8 @@ def rewind(job: Job) -> Checkpoint | None:
             job.say("resuming", step=found.step)
             break
         job.warn(Problem("checkpoint_damaged", step=checkpoint.step, path=checkpoint.set_aside()))
-    for file in (job.run.trainer_log, job.run.samples, job.run.trained_rows):
-        log.rewind(file, found.step if found else 0)
+    for file in (job.run.trainer_log, job.run.samples, job.run.rollouts, job.run.trained_rows):
+        if file.exists() or file == job.run.trainer_log:
+            log.rewind(file, found.step if found else 0)
     job.run.update(summary=None)
     return found

@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 import torch
 from transformers.modeling_layers import GradientCheckpointingLayer
 
-from core.data.encode import Encoded
+from core.data.encoded import Encoded
 from core.diagnosis import is_out_of_memory
 from core.launch.job import Job
+from core.model.rope import rope_of
 from core.problems import Failure, Problem
 from core.train.passes import Path
 
@@ -19,30 +20,38 @@ Passes = list[list[Encoded]]
 
 
 class Execution:
-    """`current` is the pass under way: whoever computes sets it, so that a retry knows what did not fit."""
-
     def __init__(self, job: Job, model: Any, path: Path, pass_tokens: int) -> None:
         self.path, self.pass_tokens, self.checkpointed = path, pass_tokens, 0
-        self.current: list[Encoded] = []
+        self._current: list[Encoded] = []
         self._job, self._model = job, model
         self._layers = [module for module in model.modules() if isinstance(module, GradientCheckpointingLayer)]
         self._retries = 0
-        rope = getattr(model.config.get_text_config(), "rope_parameters", None) or {}
+        config = model.config.get_text_config(decoder=True)
+        rope = rope_of(config)
         self._short = rope["original_max_position_embeddings"] if rope.get("rope_type") == "longrope" else math.inf
+        self._alone = config.max_position_embeddings if rope.get("rope_type") == "dynamic" else math.inf
 
     def checkpoint(self, count: int) -> None:
         """The first layers. The last ones are the first to be needed again, so keeping theirs costs the least."""
         if count and self._model.supports_gradient_checkpointing:
             if not self.checkpointed:
                 self._model.activation_checkpointing_enable({"use_reentrant": False})
-            for number, layer in enumerate(self._layers):
-                layer.gradient_checkpointing = number < count
             self.checkpointed = min(count, len(self._layers) or count)
+            self.begin(self._current)
+
+    def begin(self, part: list[Encoded]) -> None:
+        """Before each pass: a retry must know what did not fit, and TRL turns on all layers' checkpointing at times."""
+        self._current = part
+        for number, layer in enumerate(self._layers if self.checkpointed else ()):
+            layer.gradient_checkpointing = number < self.checkpointed
 
     def split(self, sequences: list[Encoded]) -> Passes:
-        """LongRoPE turns a whole pass to other frequencies when any example in it is long, so those go apart."""
-        sides = ([one for one in sequences if (len(one.input_ids) > self._short) == long] for long in (True, False))
-        return [part for side in sides if side for part in self.path.split(side, self.pass_tokens)]
+        """Images go apart from text. So do long examples where RoPE follows the longest in a pass."""
+        sides: dict[tuple[object, ...], list[Encoded]] = {}
+        for one in sequences:
+            kind = (bool(one.images), one.length > self._short, one.length > self._alone and one.length)
+            sides.setdefault(kind, []).append(one)
+        return [part for side in sides.values() for part in self.path.split(side, self.pass_tokens)]
 
     def run(self, sequences: list[Encoded], compute: Callable[[Passes], T]) -> T:
         """`compute` starts from nothing each time that it is called."""
@@ -61,8 +70,8 @@ class Execution:
         return {"pass_tokens": self.pass_tokens, "checkpointed_layers": self.checkpointed, "retries": self._retries}
 
     def _make_room(self) -> None:
-        tokens, before = sum(len(sequence.input_ids) for sequence in self.current), self.checkpointed
-        if len(self.current) > 1:
+        tokens, before = sum(sequence.size for sequence in self._current), self.checkpointed
+        if len(self._current) > 1:
             self.pass_tokens = min(self.pass_tokens, tokens) * 2 // 3
         else:
             if torch.is_grad_enabled():

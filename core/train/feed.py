@@ -11,9 +11,8 @@ import numpy as np
 from datasets import Dataset, IterableDataset, concatenate_datasets
 
 from core.config.options import Options
-from core.data.encode import Encoded
-from core.data.prepare import Examples, Origin
-from core.data.store import from_stored
+from core.data.encoded import Encoded
+from core.data.prepare import Examples, Origin, completion_length
 from core.data.stream import Stream
 from core.model.memory import Shape
 from core.train.inputs import Inputs
@@ -21,6 +20,7 @@ from core.train.resolve import Workload
 
 T = TypeVar("T")
 STEP = "step"
+_COLUMNS = ("input_ids", "spans", "asked", "more")
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,9 @@ class Step:
 
 
 def collate(items: list[dict[str, Any]]) -> dict[str, Step]:
-    sequences = [from_stored(*pair) for item in items for pair in zip(item["input_ids"], item["spans"], strict=True)]
+    sequences = [
+        Encoded.stored(*cells) for item in items for cells in zip(*(item[name] for name in _COLUMNS), strict=True)
+    ]
     return {STEP: Step(sequences, [Origin(**origin) for item in items for origin in item["origins"]])}
 
 
@@ -52,8 +54,8 @@ class Feed:
     def of(inputs: Inputs, options: Options) -> "Feed":
         data = inputs.data
         train, validation = _Stored(data.examples, data.train), _Stored(data.examples, data.validation)
-        pack_tokens = data.cutoff if options.packing else 0
-        shuffled = options.packing and options.train_sampling_strategy == "random"
+        pack_tokens = data.cutoff if options.packs else 0
+        shuffled = options.packs and options.train_sampling_strategy == "random"
         items = train.items(pack_tokens, options.dataset_seed if shuffled else None)
         stream = Stream(data, options, inputs.encoder) if options.streaming else None
         return Feed(
@@ -68,8 +70,13 @@ class Feed:
 
     def workload(self, shape: Shape, options: Options) -> Workload:
         items = options.per_device_train_batch_size * options.gradient_accumulation_steps
-        largest = items * self.cutoff if self.stream or options.packing else np.sort(self.lengths)[-items:].sum()
-        longest = self.cutoff if self.stream else self.lengths.max()
+        longest = self.cutoff * (2 if options.stage in ("dpo", "rm") else 1) if self.stream else self.lengths.max()
+        largest = (
+            items * max(longest, self.cutoff) if self.stream or options.packs else np.sort(self.lengths)[-items:].sum()
+        )
+        if options.is_online:
+            answer = completion_length(options)
+            longest, largest = longest + answer, (largest + items * answer) * options.num_generations
         return Workload(shape, self.train_items, len(self.validation or ()), int(longest), self.mean_item, int(largest))
 
 
@@ -81,7 +88,7 @@ class _Stored:
         self._all, self._examples = concatenate_datasets(files), examples
         self._numbers = examples.sequence_numbers(chosen)
         self._owners = np.repeat(chosen, examples.column("sequences")[chosen].astype(np.int64))
-        self.lengths = _lengths(self._all)[self._numbers]
+        self.lengths = self._all.data.column("size").to_numpy()[self._numbers]
 
     def items(self, pack_tokens: int = 0, seed: int | None = None) -> Dataset:
         """With a `seed`, packs are filled in a random order, since files often come sorted."""
@@ -94,7 +101,7 @@ class _Stored:
         items = [self._all[self._numbers[members]] for members in batch["members"]]
         owners = [self._owners[members].tolist() for members in batch["members"]]
         origins = [[Origin(*self._examples.row_of(one), one)._asdict() for one in item] for item in owners]
-        return {column: [item[column] for item in items] for column in ("input_ids", "spans")} | {"origins": origins}
+        return {column: [item[column] for item in items] for column in _COLUMNS} | {"origins": origins}
 
 
 def _from_stream(stream: Stream, pack_tokens: int) -> IterableDataset:
@@ -103,6 +110,8 @@ def _from_stream(stream: Stream, pack_tokens: int) -> IterableDataset:
             yield {
                 "input_ids": [sequence.input_ids for sequence, _ in pack],
                 "spans": [[float(number) for span in sequence.spans for number in span] for sequence, _ in pack],
+                "asked": [sequence.asked for sequence, _ in pack],
+                "more": [sequence.more() for sequence, _ in pack],
                 "origins": [origin._asdict() for _, origin in pack],
             }
 
@@ -124,11 +133,6 @@ def packed(things: Iterable[T], length_of: Callable[[T], int], tokens: int) -> I
             pack, size = [], 0
     if pack:
         yield pack
-
-
-def _lengths(sequences: Dataset) -> np.ndarray:
-    chunks = sequences.data.column("input_ids").chunks
-    return np.concatenate([np.diff(chunk.offsets.to_numpy()) for chunk in chunks])
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,10 @@ from core.data.audit import Audit, audit
 from core.data.encode import Encoder
 from core.data.prepare import Prepared, prepare
 from core.data.store import Progress
-from core.model.added_tokens import Spellings, add_tokens
-from core.model.description import context_limit, load_config, load_tokenizer
+from core.model.added_tokens import Spellings
+from core.model.description import first_encoder, load_config
+from core.model.fitness import Family, family_of
+from core.model.rope import context_limit
 from core.model.source import ModelSource
 
 
@@ -23,11 +25,17 @@ class Inputs:
     audit: Audit
     added: Spellings
 
+    @property
+    def family(self) -> Family:
+        return family_of(self.config.to_dict())
+
+    @property
+    def has_images(self) -> bool:
+        return any(len(encoded.having("has_images")) for encoded in self.data.examples.sets)
+
 
 def prepare_inputs(options: Options, source: ModelSource, progress: Progress, today: datetime | None = None) -> Inputs:
-    config = load_config(source)
-    tokenizer = load_tokenizer(source)
-    added = add_tokens(tokenizer, options.add_special_tokens or [])
-    encoder = Encoder(tokenizer, options, today)
+    config = load_config(source, options)
+    encoder, added = first_encoder(source, options, today)
     data = prepare(options, encoder, context_limit(config), progress)
     return Inputs(config, encoder, data, audit(data, options), added)

@@ -18,7 +18,8 @@ from core.model.memory import GIB
 from core.runs import log
 from core.runs.folder import now
 
-_VALIDATION = re.compile(r"eval_(loss|exact_match|json_valid|accuracy|macro_f1|rouge_.|bleu|ended)")
+_VALIDATION = re.compile(r"eval_(loss|reward|margin|exact_match|json_valid|accuracy|macro_f1|rouge_.|bleu|ended)")
+_MEANS = ("loss", "accuracy", "margin", "reward", "completion_length", "tied")
 _RECENT_STEPS = 20
 _SAY_EVERY_SECONDS = 2
 
@@ -64,18 +65,20 @@ class LogCallback(TrainerCallback):
         state.log_history.clear()  # It would grow by an entry a step, and be saved with every checkpoint.
         if not state.is_world_process_zero:
             return
-        if "eval_loss" in logs:
+        if log.is_validation(logs):
             self._validation_seconds = logs["eval_runtime"]
             self._write(args, state, {key: value for key, value in logs.items() if _VALIDATION.fullmatch(key)})
-            self._job.say("validated", step=state.global_step, loss=logs["eval_loss"])
+            self._job.say("validated" if "eval_loss" in logs else "rewarded", step=state.global_step, **logs)
         elif "loss" in logs:
-            self._window.append({"loss": logs["loss"], "accuracy": logs["accuracy"]})
+            self._window.append({key: logs[key] for key in _MEANS if key in logs})
             if state.global_step % self._every == 0 or state.global_step == state.max_steps:
-                means = {key: fmean(step[key] for step in self._window) for key in ("loss", "accuracy")}
+                series = {key: [step[key] for step in self._window if key in step] for key in _MEANS}
+                means = {key: fmean(values) for key, values in series.items() if values}
                 self._window = []
                 self._write(args, state, means | {key: logs.get(key) for key in ("learning_rate", "grad_norm")})
                 if time.monotonic() - self._said > _SAY_EVERY_SECONDS:
-                    self._job.say("step", step=state.global_step, total=state.max_steps, loss=means["loss"])
+                    key = "step_reward" if "reward" in means else "step"
+                    self._job.say(key, step=state.global_step, total=state.max_steps, **means)
                     self._said = time.monotonic()
 
     def _write(self, args: TrainingArguments, state: TrainerState, measures: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""Draw a run's loss curves as PNG files."""
+"""Draw a run's curves as PNG files."""
 
 from itertools import accumulate
 
@@ -7,6 +7,7 @@ from core.runs import log
 from core.runs.folder import RunFolder
 
 _PLOTS = {"loss": "training_loss.png", "eval_loss": "training_eval_loss.png"}
+_PLOTS |= {"reward": "training_reward.png", "margin": "training_margin.png"}
 _COLOUR = "#4f46e5"
 
 
@@ -21,12 +22,12 @@ def draw_plots(run: RunFolder) -> None:
             continue
         figure = Figure(figsize=(8, 4.5), layout="constrained")
         axes = figure.subplots()
-        if key == "loss":
+        if key != "eval_loss":
             axes.plot(steps, values, color=_COLOUR, alpha=0.3, label=text("chart.loss"))
             axes.plot(steps, _smooth(values), color=_COLOUR, label=text("chart.smoothed"))
         else:
             axes.plot(steps, values, "o-", color=_COLOUR, label=text("chart.eval_loss"))
-        axes.set(xlabel=text("chart.step"), ylabel=text("chart.views.loss"))
+        axes.set(xlabel=text("chart.step"), ylabel=text(f"chart.views.{key.removeprefix('eval_')}"))
         axes.spines[["top", "right"]].set_visible(False)
         axes.legend(frameon=False)
         figure.savefig(run.path / file, dpi=120)

@@ -3,10 +3,12 @@
 import numpy as np
 
 from core.config.options import Options
-from core.data.encode import Encoded
+from core.data.encoded import Encoded
+from core.data.images import held
 from core.data.report import counts, write_dropped
 from core.files import write_json
 from core.launch.job import Job
+from core.model.fitness import quantized_by
 from core.problems import Problem, UserError
 from core.train.continuity import pin
 from core.train.inputs import Inputs
@@ -23,19 +25,24 @@ def record_data(job: Job, inputs: Inputs, options: Options) -> None:
         raise UserError(inputs.audit.refusal)
     job.run.update(data=counts(data, options) | {"dropped": dropped})
     encoded = {"sets": [str(one.folder) for one in data.examples.sets], "added_tokens": [*inputs.added]}
-    job.run.update(encoded=encoded)
+    job.run.update(encoded=encoded, family=inputs.family, quantized_by=quantized_by(inputs.config.to_dict()))
     np.save(job.run.held_out, data.validation)
     if not len(data.validation):
         keys = ("early_stopping_steps", "load_best_model_at_end", "predict_with_generate")
-        job.warn(*(Problem("needs_validation", key, key=key) for key in keys if getattr(options, key)))
+        job.warn(*(Problem("needs_validation", key, key=key) for key in keys if options.effective(key)))
     job.say("data", **counts(data, options))
     job.warn(*(finding.problem for finding in inputs.audit.findings))
     some = [data.examples.sequences_of(example)[0] for example in (*data.validation[:50], *data.train[:_PROBES])[:50]]
     probes = sorted(some[: len(data.validation) or None], key=lambda sequence: len(sequence.input_ids))[:_PROBES]
-    write_json(job.run.probes, [{"input_ids": p.input_ids, "prompt_length": _prompt_length(p)} for p in probes])
+    write_json(job.run.probes, [_probe(sequence, options) for sequence in probes])
+
+
+def _probe(sequence: Encoded, options: Options) -> dict[str, object]:
+    images = {"images": [held(image, options.image_max_pixels) for image in sequence.images]} if sequence.images else {}
+    return {"input_ids": sequence.input_ids, "prompt_length": _prompt_length(sequence)} | images
 
 
 def _prompt_length(sequence: Encoded) -> int:
     """Text that is trained throughout is continued from its middle."""
-    start = sequence.spans[-1 if sequence.spans[0][0] == 1 else 0][0]
+    start = sequence.asked if sequence.images else sequence.spans[-1 if sequence.spans[0][0] == 1 else 0][0]
     return start if start > 1 else (len(sequence.input_ids) + 1) // 2

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.config.declaration import AUTO
-from core.config.options import Options
+from core.config.options import OPTIONS, Options
+from core.data.prepare import completion_length
 from core.locale import text
 from core.model.device import Device
 from core.model.memory import GIB, Budget, Plan, Shape
 
 _GPU_OPERATIONS = 1e14  # a second, uncompiled: roughly those of a recent card
 _WORTH_COMPILING_SECONDS = 300
+# Of supervised fine-tuning's. Whatever pushes answers apart soon breaks a model at that rate.
+_STAGE_RATES = {"pt": 0.5, "rm": 0.3, "orpo": 0.3, "dpo": 0.1, "kto": 0.1, "grpo": 0.1, "rloo": 0.1}
 
 
 @dataclass(frozen=True)
@@ -59,9 +62,23 @@ class Resolver:
         options = self.options
         rate = min(1e-3, 1e-3 * (135e6 / work.shape.parameters) ** 0.4)
         rate = {"lora": rate, "full": rate / 10, "freeze": rate / 3, "prompt": 3e-2}[options.finetuning_type]
+        rate *= _STAGE_RATES.get("orpo" if options.effective("pref_loss") == "orpo" else options.stage, 1)
         rate /= math.sqrt(options.effective("loraplus_lr_ratio") or 1)  # The two rates lie to either side of it.
         self.choose("learning_rate", float(f"{rate:.1e}"), "by_size", millions=work.shape.parameters / 1e6)
         self.choose("lora_alpha", 2.0 * options.lora_rank ** (0.5 if options.use_rslora else 1), "twice_rank")
+
+    def stage(self, good_for_bad: float) -> None:
+        """`good_for_bad` is the count of good answers for each bad one."""
+        options = self.options
+        values = {
+            "packing": options.packs,
+            "pref_beta": 2.0 if options.effective("pref_loss") == "simpo" else 0.1,
+            "kto_rejected_weight": round(options.kto_chosen_weight * good_for_bad, 4),
+            "max_completion_length": completion_length(options),
+            "beta": options.kl_weight,
+        }
+        for key in (key for key in values if OPTIONS[key].applies(dict(options))):
+            self.choose(key, values[key], "balance" if key == "kto_rejected_weight" else "by_stage")
 
     def schedule(self, work: Workload) -> int:
         """Returns the number of steps in the run."""
@@ -97,5 +114,5 @@ class Resolver:
             self.choose("torch_compile", False, "compiled_no_faster")
         tokens = steps * options.per_device_train_batch_size * options.gradient_accumulation_steps * work.mean_item
         seconds = tokens * work.shape.parameters * (6 if options.finetuning_type == "full" else 4) / _GPU_OPERATIONS
-        worth = options.fast_path and seconds > _WORTH_COMPILING_SECONDS
+        worth = options.stage in ("sft", "pt") and options.fast_path and seconds > _WORTH_COMPILING_SECONDS
         self.choose("torch_compile", worth, "by_duration", minutes=seconds / 60)

@@ -2,6 +2,7 @@
 
 import resource
 import sys
+from statistics import fmean
 from typing import Any
 
 from torch import nn
@@ -26,17 +27,24 @@ def summarise(run: RunFolder, model: nn.Module, device: Device, steps: int, seco
         "peak_ram": round(peak / GIB, 2),
         **device.peak_memory(),
     }
-    for key in ("loss", "eval_loss"):
-        if points := [(event[key], event["current_steps"]) for event in events if key in event]:
-            summary |= {f"first_{key}": points[0][0], key: points[-1][0]}
-            if key == "eval_loss":
-                summary["best_eval_loss"], summary["best_eval_step"] = min(points)
+    for key in (f"{side}{name}" for side in ("", "eval_") for name in ("loss", "reward", "margin", "accuracy")):
+        if values := [event[key] for event in events if key in event]:
+            summary |= {f"first_{key}": values[0], key: values[-1]}
+    if validations := [*filter(log.is_validation, events)]:
+        best = min(validations, key=log.fault)
+        summary |= {f"best_{key}": best[key] for key in ("eval_loss", "eval_reward") if key in best}
+        summary["best_eval_step"] = best["current_steps"]
+    if tied := [event["tied"] for event in events if "tied" in event]:
+        summary["tied"] = fmean(tied)
     return summary
 
 
 def doubts(summary: dict[str, Any]) -> list[Problem]:
     """A run can finish and still have made the model worse."""
-    if "eval_loss" in summary:
+    if "tied" in summary:  # The loss says nothing of a run that learns from rewards.
+        if summary["tied"] > 0.95 and summary.get("reward") == summary.get("first_reward"):
+            return [Problem("no_signal", "reward_funcs", share=f"{summary['tied']:.0%}")]
+    elif "eval_loss" in summary:
         if summary["result_step"] == summary["best_eval_step"]:
             summary = summary | {"eval_loss": summary["best_eval_loss"]}
         first, best, last = (f"{summary[key]:.3g}" for key in ("first_eval_loss", "best_eval_loss", "eval_loss"))

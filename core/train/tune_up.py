@@ -2,8 +2,9 @@
 
 import torch
 
+from core.config.declaration import AUTO
 from core.config.options import Options
-from core.data.encode import Encoded
+from core.data.encoded import Encoded
 from core.launch.job import Job
 from core.model.device import Device
 from core.model.memory import GIB, Plan, optimizer_copies
@@ -12,25 +13,26 @@ from core.train.execution import Execution, Passes
 from core.train.fast.path import FastPath
 from core.train.fast.selfcheck import adopt
 from core.train.resolve import Workload
-from core.train.sft import SupervisedTrainer
+from core.train.stepping import Stepped
 
 # Trainer arguments that change the loss, or that depend on how a batch is laid out.
 _NEED_STOCK = ("loss_type", "use_liger_kernel", "parallelism_config")
 
 
-def tune_up(job: Job, trainer: SupervisedTrainer, options: Options, device: Device, work: Workload, plan: Plan) -> None:
+def tune_up(trainer: Stepped, device: Device, work: Workload, plan: Plan, has_images: bool) -> None:
+    job, options, vision = trainer.setting.job, trainer.setting.options, trainer.setting.encoder.vision
     assert isinstance(options.max_tokens_per_pass, int)
     tokens = next(iter(trainer.train_dataset))["input_ids"][0]
+    tokens = [token for token in tokens if not vision or token not in vision.processor.image_token_ids]
     execution = trainer.execution = Execution(job, trainer.model, trainer.stock_path, options.max_tokens_per_pass)
     trainer.model.train()  # A new PEFT wrapper says that it is training, around a base that is not.
     execution.checkpoint(plan.checkpointed_layers)
-    # A trained prompt must precede each example, and NEFTune's noise follows the length of a row.
-    wanted = options.fast_path and options.finetuning_type != "prompt" and not options.neftune_noise_alpha
+    wanted = _suits_fast_path(options) and not (has_images or trainer.model.config.is_encoder_decoder)
     with torch.random.fork_rng(devices=[]), trainer.accelerator.autocast():
         path, compiled = _choose_path(job, trainer, options, tokens) if wanted else (None, False)
     execution.path = path or trainer.stock_path
     # A CPU's trial takes as long as a step, and can only end in the process being killed: it is for close cases.
-    tried = not device.is_cpu or 2 * plan.peak_bytes > device.free_bytes
+    tried = not options.is_online and (not device.is_cpu or 2 * plan.peak_bytes > device.free_bytes)
     if tried:
         job.phase("trying")
         _try_largest_pass(trainer, options, work, tokens)
@@ -40,9 +42,14 @@ def tune_up(job: Job, trainer: SupervisedTrainer, options: Options, device: Devi
     job.say("execution", **chosen)
 
 
-def _choose_path(
-    job: Job, trainer: SupervisedTrainer, options: Options, tokens: list[int]
-) -> tuple[FastPath | None, bool]:
+def _suits_fast_path(options: Options) -> bool:
+    """A trained prompt must precede each example, and NEFTune's noise follows the length of a row."""
+    unusual = options.finetuning_type == "prompt" or options.neftune_noise_alpha or options.rope_scaling == "dynamic"
+    placed = options.device_map or options.flash_attn != AUTO
+    return options.stage in ("sft", "pt") and options.fast_path and not (unusual or placed)
+
+
+def _choose_path(job: Job, trainer: Stepped, options: Options, tokens: list[int]) -> tuple[FastPath | None, bool]:
     """Returns the fast path if it may be used, and whether it is compiled."""
     if key := next((key for key in _NEED_STOCK if options.extra_args.get(key) not in (None, False, 0, "nll")), None):
         job.warn(Problem("fast_path_bypassed", "extra_args", key=key))
@@ -65,14 +72,14 @@ def _choose_path(
     return path, refusal is None
 
 
-def _try_largest_pass(trainer: SupervisedTrainer, options: Options, work: Workload, tokens: list[int]) -> None:
+def _try_largest_pass(trainer: Stepped, options: Options, work: Workload, tokens: list[int]) -> None:
     """As many of the longest examples as a pass takes, trained throughout, beside all that a later step holds."""
     model, execution = trainer.model, trainer.execution
     size = max(work.longest, min(execution.pass_tokens, work.largest_step))
     lengths = [work.longest] * (size // work.longest) + [size % work.longest]
     body = tokens * (work.longest // len(tokens) + 1)
     examples = [
-        Encoded([number % work.shape.vocabulary, *body[: length - 1]], [(1, length, 1.0)])
+        trainer.trial(Encoded([number % work.shape.vocabulary, *body[: length - 1]], [(1, length, 1.0)]))
         for number, length in enumerate(lengths)
         if length > 1
     ]
@@ -81,7 +88,7 @@ def _try_largest_pass(trainer: SupervisedTrainer, options: Options, work: Worklo
 
     def attempt(passes: Passes) -> None:
         for part in passes:
-            execution.current = part
+            execution.begin(part)
             for weight in trained:
                 weight.grad = torch.zeros_like(weight)
             with trainer.accelerator.autocast():

@@ -9,10 +9,10 @@ from core.config.options import Options
 from core.data.encode import Encoder
 from core.evaluate.cases import Case, room_for
 from core.launch.job import Job
-from core.model.generation import answer_all
+from core.model.generation import Speaker, answer_all
 from core.runs import log
 from core.runs.trace import note_rows
-from core.train.sft import EvaluationCut, SupervisedTrainer
+from core.train.stepping import EvaluationCut, Stepped
 
 _SAMPLE_TOKENS, _BATCH = 48, 32
 
@@ -23,7 +23,7 @@ class Validations(TrainerCallback):
     def __init__(self, job: Job, options: Options) -> None:
         self._job, self._options = job, options
         events = log.read_all(job.run.trainer_log)
-        self._history = [(event["eval_loss"], event["current_steps"]) for event in events if "eval_loss" in event]
+        self._history = [(log.fault(event), event["current_steps"]) for event in events if log.is_validation(event)]
 
     @property
     def last_step(self) -> int:
@@ -31,7 +31,7 @@ class Validations(TrainerCallback):
 
     @property
     def kept_step(self) -> int | None:
-        """The step with the lowest validation loss, if its checkpoint is to be kept."""
+        """The step with the best validation, if its checkpoint is to be kept."""
         best = min(self._history)[1] if self._history else None
         is_trained = self._options.keep_best_checkpoint is True and best != 1  # After one step it is still the base.
         return best if is_trained or self._options.load_best_model_at_end else None
@@ -44,7 +44,7 @@ class Validations(TrainerCallback):
     def on_evaluate(
         self, args: TrainingArguments, state: TrainerState, control: TrainerControl, metrics: dict[str, float], **_: Any
     ) -> None:
-        self._history.append((metrics["eval_loss"], state.global_step))
+        self._history.append((log.fault(metrics), state.global_step))
         if self.kept_step == state.global_step:
             control.should_save = True
         if self.out_of_patience and state.global_step < state.max_steps:
@@ -55,20 +55,22 @@ class Answering:
     """Generates at each validation: for a few samples, or for every row with `predict_with_generate`."""
 
     def __init__(self, job: Job, options: Options, cases: list[Case], encoder: Encoder) -> None:
-        self._job, self._encoder, self._scored = job, encoder, options.predict_with_generate
-        asked = [case for case in cases if case.prompt_ids]
-        self._samples = sorted(asked, key=lambda case: len(case.prompt_ids))[: options.eval_samples]
+        self._job, self._encoder, self._scored = job, encoder, options.effective("predict_with_generate")
+        asked = [case for case in cases if case.question.input_ids and options.stage != "rm"]
+        self._samples = sorted(asked, key=lambda case: case.question.length)[: options.eval_samples]
         self._cases = asked if self._scored else self._samples
         room = room_for(self._cases, encoder)
         self._sampling = Sampling(max_new_tokens=room if self._scored else min(room, _SAMPLE_TOKENS))
 
-    def __call__(self, trainer: SupervisedTrainer) -> dict[str, float]:
+    def __call__(self, trainer: Stepped) -> dict[str, float]:
         """Returns the measures to log."""
         if not self._cases or not trainer.is_world_process_zero():
             return {}
-        prompts = [case.prompt_ids for case in self._cases]
+        prompts = [case.question for case in self._cases]
         with trainer.execution.path.suspended(), trainer.accelerator.autocast():
-            answers = answer_all(trainer.model, prompts, self._sampling, _BATCH, self._heed_abort)
+            answers = answer_all(
+                Speaker(trainer.model, self._encoder), prompts, self._sampling, _BATCH, self._heed_abort
+            )
         words = [self._encoder.decode(answer.ids).strip() for answer in answers]
         samples = [
             {"prompt": case.prompt, "reference": case.reference, "answer": said, "ended": answer.ended}
@@ -91,7 +93,7 @@ class Answering:
 
 
 class TraceCallback(TrainerCallback):
-    def __init__(self, job: Job, trainer: SupervisedTrainer) -> None:
+    def __init__(self, job: Job, trainer: Stepped) -> None:
         self._job, self._trainer = job, trainer
 
     def on_step_end(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:

@@ -102,7 +102,7 @@ def test_upload_start_watch_restart_abort_resume_and_export(visit, dashboard, wo
     )
     assert AutoModelForCausalLM.from_pretrained(workspace.path / "exports" / run.path.name).config.hidden_size == 32
     page.locator("#export-start").click()
-    expect(page.locator("#export-refusal")).to_contain_text("is not empty")
+    expect(page.locator("#export-field-export_dir")).to_contain_text("is not empty")
 
 
 def test_the_form_explains_faults_beside_their_fields_and_follows_the_yaml(visit, workspace, model, tmp_path):

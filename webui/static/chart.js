@@ -2,7 +2,7 @@
 
 const BUCKETS = 600;
 const SCORES = { eval_exact_match: "accent", eval_json_valid: "good", eval_rouge_l: "second", eval_bleu: "bad", eval_ended: "faint" };
-const KEYS = ["loss", "eval_loss", "learning_rate", "grad_norm", ...Object.keys(SCORES)];
+const PLAIN = ["learning_rate", "grad_norm"];
 
 let plotly;
 export function loadPlotly() {
@@ -48,8 +48,9 @@ export class Chart {
     this.plot = card.querySelector(".tb-plot");
     this.words = JSON.parse(card.dataset.words);
     this.view = "loss";
+    this.views = [];
     this.logScale = false;
-    this.add({}, null, true);
+    this.add({ loss: [], eval_ended: [] }, null, true);
     this.resetZoom();
     card.querySelector(".tb-toolbar").addEventListener("click", ({ target }) => this.press(target));
     const redraw = () => ((this.stale = true), this.plot.offsetParent && this.draw());
@@ -59,7 +60,7 @@ export class Chart {
 
   add(points, total, restarted) {
     const had = this.curves?.loss.x.length;
-    if (restarted) this.curves = Object.fromEntries(KEYS.map((key) => [key, { x: [], y: [] }]));
+    if (restarted) this.curves = Object.fromEntries(Object.keys(points).map((key) => [key, { x: [], y: [] }]));
     this.stale ||= (restarted && had) || total !== this.total;
     this.total = total;
     for (const [key, pairs] of Object.entries(points)) {
@@ -71,6 +72,13 @@ export class Chart {
     }
   }
 
+  // `views` are those of the run's stage.
+  offer(views) {
+    if (String(views) !== String(this.views)) this.view = views[0];
+    this.views = views;
+    this.stale = true;
+  }
+
   resetZoom() {
     this.range = null;
     this.stale = true;
@@ -80,7 +88,6 @@ export class Chart {
     if (button.dataset.view) this.view = button.dataset.view;
     if ("log" in button.dataset) this.logScale = !this.logScale;
     if ("reset" in button.dataset) this.resetZoom();
-    for (const view of this.card.querySelectorAll("[data-view]")) view.ariaPressed = view.dataset.view === this.view;
     this.card.querySelector("[data-log]").ariaPressed = this.logScale;
     this.stale = true;
     this.draw();
@@ -106,12 +113,12 @@ export class Chart {
     };
     const score = ([key, name]) => trace(words[key], curves[key], { color: colour(name), width: 2 }, { mode: "lines+markers" });
     if (view === "scores") return Object.entries(SCORES).map(score);
-    if (view !== "loss") return [trace(words[view], curves[view], { color: colour("accent"), width: 2 })];
-    const dotted = { mode: curves.eval_loss.x.length > 60 ? "lines" : "lines+markers" };
+    if (PLAIN.includes(view)) return [trace(words[view], curves[view], { color: colour("accent"), width: 2 })];
+    const validated = curves[`eval_${view}`] ?? { x: [], y: [] };
     return [
-      trace(words.loss, curves.loss, { color: colour("accent"), width: 1.2 }, { opacity: 0.45 }),
-      trace(words.smoothed, smooth(curves.loss), { color: colour("accent"), width: 2.5 }),
-      trace(words.eval_loss, curves.eval_loss, { color: colour("second"), width: 2 }, dotted),
+      trace(words.loss, curves[view], { color: colour("accent"), width: 1.2 }, { opacity: 0.45 }),
+      trace(words.smoothed, smooth(curves[view]), { color: colour("accent"), width: 2.5 }),
+      trace(words.eval_loss, validated, { color: colour("second"), width: 2 }, { mode: validated.x.length > 60 ? "lines" : "lines+markers" }),
     ];
   }
 
@@ -119,9 +126,12 @@ export class Chart {
     if (!this.stale) return;
     const isEmpty = this.curves.loss.x.length === 0;
     this.card.classList.toggle("empty", isEmpty);
-    const scores = this.card.querySelector('[data-view="scores"]');
-    scores.hidden = !this.curves.eval_ended.x.length;
-    if (scores.hidden && this.view === "scores") return this.press(this.card.querySelector('[data-view="loss"]'));
+    const offered = [...this.views, ...PLAIN, ...(this.curves.eval_ended.x.length ? ["scores"] : [])];
+    if (!offered.includes(this.view)) this.view = offered[0];
+    for (const button of this.card.querySelectorAll("[data-view]")) {
+      button.hidden = !offered.includes(button.dataset.view);
+      button.ariaPressed = button.dataset.view === this.view;
+    }
     const Plotly = await loadPlotly();
     this.stale = false;
     if (isEmpty || !this.plot.offsetParent) return;
@@ -135,7 +145,7 @@ export class Chart {
       paper_bgcolor: "transparent",
       plot_bgcolor: colour("card"),
       font: { family: style.fontFamily, size: 12, color: colour("muted") },
-      showlegend: ["loss", "scores"].includes(this.view),
+      showlegend: !PLAIN.includes(this.view),
       legend: { orientation: "h", x: 1, xanchor: "right", y: 1, yanchor: "bottom", uirevision: true },
       hovermode: "x unified",
       hoverdistance: this.view === "scores" ? -1 : 20,
@@ -158,7 +168,7 @@ export class Chart {
         fixedrange: true,
         hoverformat: ".4~g",
         exponentformat: "e",
-        ...(this.view === "scores" && { type: "linear", range: [-0.02, 1.04], tickformat: ".0%", hoverformat: ".1%" }),
+        ...(["scores", "accuracy"].includes(this.view) && { type: "linear", range: [-0.02, 1.04], tickformat: ".0%", hoverformat: ".1%" }),
       },
     };
     const isFirst = !this.plot.on;

@@ -17,6 +17,10 @@ async function* events(response) {
   if (rest.startsWith("{")) yield JSON.parse(rest);
 }
 
+const dataUrl = (file) =>
+  new Promise((resolve) => Object.assign(new FileReader(), { onload: ({ target }) => resolve(target.result) }).readAsDataURL(file));
+const picture = (src) => Object.assign(document.createElement("img"), { src, alt: "" });
+
 class Pane {
   constructor(element, words) {
     Object.assign(this, { element, words, model: element.dataset.model, list: element.querySelector(".tb-messages") });
@@ -34,10 +38,11 @@ class Pane {
     return bubble;
   }
 
-  async answer(question, asked, signal) {
+  async answer(question, images, asked, signal) {
     const history = this.messages;
-    const turn = [{ role: "user", content: question }];
-    this.add("user", question);
+    const parts = [...images.map((url) => ({ type: "image_url", image_url: { url } })), { type: "text", text: question }];
+    const turn = [{ role: "user", content: parts }];
+    this.add("user", question).prepend(...images.map(picture));
     const bubble = this.add("assistant busy", "");
     let note = this.words.stopped;
     try {
@@ -65,11 +70,13 @@ export function mount(element) {
   const panes = [...element.querySelectorAll(".tb-pane")].map((pane) => new Pane(pane, words));
   const box = element.querySelector("textarea");
   const button = (action) => element.querySelector(`[data-action="${action}"]`);
+  const [files, attached] = [element.querySelector("[type=file]"), element.querySelector('[data-part="attached"]')];
   let choice, running;
 
   async function status(signal) {
     const news = await ask("chat/status", choice, signal);
     fill(element, news.slots);
+    button("attach").hidden = !news.sees;
     return news;
   }
 
@@ -97,7 +104,9 @@ export function mount(element) {
       if (box.value.trim() === question) box.value = "";
       const settings = Object.fromEntries(new FormData(document.getElementById("chat-settings")));
       const present = panes.filter((pane) => news.models.includes(pane.model));
-      await Promise.all(present.map((pane) => pane.answer(question, { ...choice, settings }, signal)));
+      const images = [...attached.querySelectorAll("img")].map((image) => image.src);
+      attached.replaceChildren();
+      await Promise.all(present.map((pane) => pane.answer(question, images, { ...choice, settings }, signal)));
     } catch (error) {
       console.warn(error); // The page's banner says that the dashboard is down, and the message stays in its box.
     } finally {
@@ -109,11 +118,19 @@ export function mount(element) {
   const actions = {
     send,
     stop: () => running?.abort(),
-    clear: () => (actions.stop(), fill(element, { refusal: "" }), panes.forEach((pane) => pane.clear())),
+    attach: () => files.click(),
+    clear: () => (actions.stop(), attached.replaceChildren(), fill(element, { refusal: "" }), panes.forEach((pane) => pane.clear())),
     load: async () => (fill(element, await ask("chat/load", choice)), refresh()),
     unload: async () => (actions.stop(), fill(element, await ask("chat/unload", {})), refresh()),
   };
   element.addEventListener("click", ({ target }) => actions[target.dataset.action]?.());
+  files.addEventListener("change", async () => {
+    for (const url of await Promise.all([...files.files].map(dataUrl))) {
+      const remove = Object.assign(document.createElement("button"), { title: words.remove, onclick: () => remove.remove() });
+      attached.appendChild(remove).append(picture(url));
+    }
+    files.value = "";
+  });
   box.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && !event.shiftKey && !event.isComposing) event.preventDefault(), send();
   });

@@ -55,8 +55,8 @@ export function mount(element, raise) {
   }
 
   function showValidation() {
-    const { x, y } = chart.curves.eval_loss;
-    const cell = element.querySelector('[data-measure="eval_loss"] dd');
+    const cell = element.querySelector('[data-measure^="eval_"] dd');
+    const { x, y } = chart.curves[cell.parentElement.dataset.measure];
     if (!y.length) return;
     cell.firstChild.textContent = `${y.at(-1).toFixed(3)} `;
     const [words, value] = y.length > 1 ? [chart.words.from, y[0].toFixed(3)] : [chart.words.at, x[0]];
@@ -74,6 +74,7 @@ export function mount(element, raise) {
     if (isNew) {
       fill(element, { refusal: "", rows: "" });
       chart.resetZoom();
+      chart.offer(news.views);
       markSelected();
     }
     shown = { run, cursor: news.cursor, stamp: news.more ? null : news.stamp };
@@ -93,6 +94,7 @@ export function mount(element, raise) {
     if (["evaluate", "chat", "export"].includes(action)) return go(action);
     if (action === "close") return fill(element, { rows: "" });
     if (action === "clone" || action === "fix") return raise.clone({ run }), go("train");
+    if (action === "further") return raise.further({ run }), go("train");
     if (action === "log") return (part("log").open = true), part("log").scrollIntoView({ block: "center" });
     // Abort gives way to Force stop, and that to Resume, so a double click must count once.
     if (performance.now() - lastAction < DOUBLE_CLICK_MS || (question && !confirm(question))) return;

@@ -18,7 +18,7 @@ from core.export.gguf.ollama import write_modelfile
 from core.export.merged import merge, save
 from core.export.order import Order
 from core.export.verify import compare
-from core.model.trained import Speaker
+from core.model.generation import Speaker
 from core.problems import Failure, Problem, UserError
 from core.runs.jobs import NATIVE_GGUF_TYPES
 
@@ -57,7 +57,7 @@ def export(order: Order) -> None:
         _call(["llama-quantize", str(whole), str(file), wanted], "llama-quantize")
         whole.unlink()
         if reloaded := read_back(file):
-            order.note_drift("quantized", compare(order.logits(reloaded.model), order.expected, dtype))
+            order.note_drift("quantized", compare(order.logits(reloaded), order.expected, dtype))
             order.summary["answer"] = order.answer(reloaded)
     is_read, reloaded = reloaded is not None, None
     if shutil.which(llama_server.PROGRAM):

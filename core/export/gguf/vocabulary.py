@@ -9,8 +9,7 @@ from gguf import TokenType
 
 from core.data.examples import Conversation
 from core.data.fit import QUESTION
-from core.model.generation import end_tokens
-from core.model.trained import Speaker
+from core.model.generation import Speaker, end_tokens
 
 # llama.cpp has its own code for splitting text into words, and takes only a name for which.
 _WORDS = (

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from core.export.gguf.vocabulary import Unknown, add_vocabulary
-from core.model.trained import Speaker
+from core.model.generation import Speaker
 from core.runs.subject import Subject
 
 _FAMILIES = {

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import torch
 
-from core.data.encode import Encoded
+from core.data.encoded import Encoded
 
 _LEAST_SHARED = 4  # A shorter prefix saves less than its bookkeeping costs.
 _SHARED_COST = 0.25  # Attention still holds a shared token once for each example.

@@ -9,7 +9,7 @@ from peft import PeftModel
 from peft.tuners import lora
 from transformers.modeling_layers import GradientCheckpointingLayer
 
-from core.data.encode import Encoded
+from core.data.encoded import Encoded
 from core.train.fast import attention
 from core.train.fast.flat import FlatPass, flatten, split
 from core.train.fast.lora import FusedLinear, can_fuse

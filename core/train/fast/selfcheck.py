@@ -7,7 +7,7 @@ from itertools import cycle, islice
 
 import torch
 
-from core.data.encode import Encoded
+from core.data.encoded import Encoded
 from core.diagnosis import find_shortage, first_line
 from core.problems import Problem
 from core.train.fast.flat import flatten

@@ -28,7 +28,7 @@ def checked(more=""):
         ("lora_rank: 1.5", "lora_rank", "a whole number from 1"),
         ("lora_rank: true", "lora_rank", "a whole number from 1"),
         ("lora_dropout: 1", "lora_dropout", "from 0 and below 1"),
-        ("finetuning_type: qlora", "finetuning_type", "lora or full"),
+        ("finetuning_type: qlora", "finetuning_type", "freeze or prompt"),
         ("dataset_encoding: zip", "dataset_encoding", "no encoding named zip"),
         ("streaming: true", "max_steps", "Set max_steps"),
         ("interleave_probs: 1, 2", "interleave_probs", "2 weights for 1 sets"),

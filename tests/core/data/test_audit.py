@@ -174,7 +174,7 @@ def numbered(count):
 def test_a_stream_audits_its_start_then_gives_each_row_once_a_round_but_not_those_held_out(checked):
     result = checked(numbered(1500), streaming=True, max_steps=1, buffer_size=100, val_size=10)
     held = [result.data.examples.sequences_of(example)[0].input_ids for example in result.data.validation]
-    one_round = [sequence.input_ids for sequence in islice(result.stream, 1490)]
+    one_round = [sequence.input_ids for sequence, _ in islice(result.stream, 1490)]
     assert (result.report["rows"], "stream_audited" in result.found) == (1000, True)
     assert one_round != sorted(one_round) and sorted(one_round + held) == [row["input_ids"] for row in numbered(1500)]
 

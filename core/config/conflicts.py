@@ -1,0 +1,124 @@
+"""Combinations of options that cannot work, whatever the model and the data."""
+
+import re
+from collections.abc import Iterator
+
+from core.config.declaration import AUTO
+from core.config.options import LOW_RANK_OPTIMIZERS, OPTIONS, Options
+from core.data.loss_scale import rule_pattern
+from core.data.shapes import SLOT
+from core.problems import Problem
+
+# Trainer arguments that Tuneboard sets itself, or that would bypass the encoder, the run folder or the trust rules.
+RESERVED_ARGUMENTS = frozenset(
+    {
+        *("activation_checkpointing", "assistant_only_loss", "auto_find_batch_size", "chat_template_path"),
+        *("completion_only_loss", "dataset_kwargs", "deepspeed", "enable_jit_checkpoint", "eos_token", "eval_strategy"),
+        *("fsdp", "fsdp_config", "hub_token", "ignore_data_skip", "include_num_input_tokens_seen"),
+        *(
+            "optim_target_modules",
+            "metric_for_best_model",
+            "logging_nan_inf_filter",
+            "logging_strategy",
+            "max_length",
+            "model_init_kwargs",
+        ),
+        *("padding_free", "remove_unused_columns", "push_to_hub", "resume_from_checkpoint", "save_only_model"),
+        *("save_strategy", "label_smoothing_factor"),
+        *("activation_checkpointing_kwargs", "gradient_checkpointing_kwargs", "activation_offloading"),
+        *("dataloader_drop_last", "dataset_text_field", "eval_packing", "packing_strategy", "shuffle_dataset"),
+        *("truncation_mode", "precompute_ref_log_probs", "sync_ref_model", "num_iterations", "steps_per_generation"),
+        *("generation_batch_size", "num_generations_eval", "log_completions", "log_completions_hub_repo"),
+    }
+)
+_MEMORY = re.compile(r"\d+(\.\d+)?[KMG]i?B")
+
+
+def conflicts(options: Options) -> Iterator[Problem]:
+    if options.bf16 is True and options.fp16 is True:
+        yield Problem("both_precisions", "fp16")
+    if not options.trains_adapter and options.dtype == "float16":
+        yield Problem("full_float16", "dtype")
+    if isinstance(options.val_size, float) and options.val_size > 1 and not options.val_size.is_integer():
+        yield Problem("fractional_count", "val_size", value=options.val_size)
+    if options.run_name is not None and not (options.run_name.isprintable() and options.run_name.strip()):
+        yield Problem("bad_run_name", "run_name")
+    yield from _data_conflicts(options)
+    yield from _tuner_conflicts(options)
+    yield from _stage_conflicts(options)
+    yield from _model_conflicts(options)
+    try:
+        "".encode(options.dataset_encoding or "utf-8")
+    except (LookupError, ValueError):
+        yield Problem("unknown_encoding", "dataset_encoding", encoding=options.dataset_encoding)
+    for key in options.extra_args:
+        if key in OPTIONS:
+            yield Problem("extra_is_option", "extra_args", key=key)
+        elif key in RESERVED_ARGUMENTS:
+            yield Problem("extra_is_reserved", "extra_args", key=key)
+
+
+def _tuner_conflicts(options: Options) -> Iterator[Problem]:
+    for key in ("use_dora", "quantization_bit"):
+        if options.effective("pissa_init") and getattr(options, key):
+            yield Problem("pissa_conflict", key, key=key)
+    if options.trains_adapter and options.optim in LOW_RANK_OPTIMIZERS:
+        yield Problem("low_rank_optimizer", "optim", optim=options.optim)
+    if options.finetuning_type == "prompt" and options.add_special_tokens:
+        yield Problem("prompt_adds_no_tokens", "add_special_tokens")
+    if options.finetuning_type == "freeze" and not (options.freeze_trainable_layers or options.additional_target):
+        yield Problem("nothing_unfrozen", "freeze_trainable_layers")
+
+
+def _data_conflicts(options: Options) -> Iterator[Problem]:
+    if options.train_on_prompt and options.mask_history:
+        yield Problem("prompt_and_history", "mask_history")
+    if options.streaming and not options.max_steps:
+        yield Problem("stream_needs_steps", "max_steps")
+    if options.streaming and options.extra_args.get("dataloader_num_workers"):
+        yield Problem("extra_is_reserved", "extra_args", key="dataloader_num_workers")
+    if (weights := options.interleave_probs) and len(weights) != len(options.dataset):
+        yield Problem("weights_count", "interleave_probs", weights=len(weights), sets=len(options.dataset))
+    if weights and options.mix_strategy == "concat":
+        yield Problem("weights_unused", "mix_strategy")
+    template, marker = options.data_formatter_template, options.response_template
+    if template and not SLOT.search(template):
+        yield Problem("template_no_slots", "data_formatter_template")
+    if template and marker and SLOT.sub("\0", template).count(marker) != 1:
+        yield Problem("marker_not_once", "response_template", marker=repr(marker))
+    for rule in options.loss_scale if isinstance(options.loss_scale, dict) else ():
+        try:
+            re.compile(rule_pattern(rule) or "")
+        except re.error as error:
+            yield Problem("bad_pattern", "loss_scale", rule=rule, reason=error)
+
+
+def _stage_conflicts(options: Options) -> Iterator[Problem]:
+    if options.stage == "kto" and options.per_device_train_batch_size * options.gradient_accumulation_steps < 2:
+        yield Problem("kto_needs_batch", "per_device_train_batch_size")
+    if not options.is_online:
+        return
+    if options.finetuning_type == "prompt":
+        yield Problem("prompt_not_online", "finetuning_type", stage=options.stage)
+    if options.reward_file and not options.trust_remote_code:
+        yield Problem("reward_needs_consent", "trust_remote_code", path=options.reward_file)
+    known = [*options.checks, *["model"] * bool(options.reward_model)]
+    for name in () if options.reward_file else options.reward_weights.keys() - known:
+        yield Problem("unknown_reward", "reward_weights", name=name, known=", ".join(known))
+    try:
+        re.compile(options.reward_pattern or "")
+    except re.error as error:
+        yield Problem("bad_pattern", "reward_pattern", rule=options.reward_pattern, reason=error)
+
+
+def _model_conflicts(options: Options) -> Iterator[Problem]:
+    method = options.effective("quantization_method")
+    if method == "hqq":
+        yield Problem("hqq_unavailable", "quantization_method")
+    elif method != "bnb" and options.quantization_bit != 8:
+        yield Problem("only_eight_bits", "quantization_bit", method=method)
+    if options.rope_scaling and options.cutoff_len == AUTO:
+        yield Problem("rope_needs_cutoff", "cutoff_len")
+    for device, size in options.max_memory.items():
+        if not (device.isdecimal() or device in ("cpu", "mps")) or not _MEMORY.fullmatch(size):
+            yield Problem("bad_memory_limit", "max_memory", device=device, size=size)

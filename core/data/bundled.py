@@ -1,0 +1,27 @@
+"""The examples that ship with Tuneboard: a config for each stage, and its data."""
+
+from pathlib import Path
+from typing import Any
+
+from core.config.yaml_text import read_config
+from core.shipped import EXAMPLES
+
+EXAMPLE_PREFIX = "example:"
+_CONFIGS = {"sft": "support_tickets", "vision": "shapes"}
+
+
+def bundled_data() -> dict[str, Path]:
+    return {EXAMPLE_PREFIX + path.stem: path for path in sorted(EXAMPLES.glob("*.csv"))}
+
+
+def example_for(stage: str, sees: bool) -> dict[str, Any]:
+    """Its options, but for the model."""
+    name = "vision" if sees and stage == "sft" else stage
+    values = read_config(EXAMPLES / f"{_CONFIGS.get(name, name)}.yaml")
+    del values["model_name_or_path"]
+    return values | {"dataset": EXAMPLE_PREFIX + Path(values["dataset"]).stem}
+
+
+def example_keys() -> set[str]:
+    """The options that any example sets."""
+    return {key for path in EXAMPLES.glob("*.yaml") for key in read_config(path)} - {"model_name_or_path"}

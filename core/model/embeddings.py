@@ -1,0 +1,26 @@
+"""Rows for added tokens."""
+
+import torch
+from transformers import PreTrainedModel
+
+from core.model.added_tokens import Spellings
+
+
+@torch.no_grad()
+def make_room(model: PreTrainedModel, tokens: int, multiple: int = 1) -> None:
+    """Many models have spare rows already. A new row is the mean of the old, which is never a likely token."""
+    old = model.get_input_embeddings().weight.shape[0]
+    if tokens > old:
+        model.resize_token_embeddings(tokens, pad_to_multiple_of=multiple, mean_resizing=False)
+        for table in (model.get_input_embeddings().weight, model.get_output_embeddings().weight):
+            table[old:] = table[:old].mean(0)
+
+
+@torch.no_grad()
+def start_rows(model: PreTrainedModel, spellings: Spellings, multiple: int = 1) -> None:
+    """A new token begins as the mean of those that spelt it."""
+    make_room(model, max(spellings, default=0) + 1, multiple)
+    for table in (model.get_input_embeddings().weight, model.get_output_embeddings().weight):
+        for token, pieces in spellings.items():
+            if pieces:
+                table[token] = table[pieces].mean(0)

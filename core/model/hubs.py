@@ -1,0 +1,111 @@
+"""Download a model's files from Hugging Face or ModelScope, and say why when they cannot be had."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from core.diagnosis import causes, find_shortage, first_line
+from core.problems import Failure, Problem, UserError
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Repository:
+    """`field` is the option that names it."""
+
+    hub: str
+    name: str
+    revision: str | None
+    cache_dir: Path | None
+    field: str
+
+    def config_file(self) -> Path:
+        if self.hub == "modelscope":
+            return self.download(["config.json"]) / "config.json"
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+        where: dict[str, Any] = {"revision": self.revision, "cache_dir": self.cache_dir}
+        with self._explained():
+            file = try_to_load_from_cache(self.name, "config.json", **where)
+            return Path(file if isinstance(file, str) else hf_hub_download(self.name, "config.json", **where))
+
+    def download(self, patterns: list[str], progress: Progress | None = None) -> Path:
+        """Of the files at the repository's top. Returns their folder."""
+        wanted: dict[str, Any] = {"revision": self.revision, "cache_dir": self.cache_dir}
+        wanted |= {"allow_patterns": patterns, "ignore_patterns": ["*/*"]}
+        if self.hub == "modelscope":
+            return self._from_modelscope(wanted)
+        from huggingface_hub import snapshot_download
+
+        with self._explained():
+            return Path(snapshot_download(self.name, tqdm_class=progress and _reporter(progress), **wanted))
+
+    def _from_modelscope(self, wanted: dict[str, Any]) -> Path:
+        if not find_spec("modelscope"):
+            raise UserError(Problem("extra_missing", "model_hub", package="modelscope", extra="modelscope"))
+        from modelscope import snapshot_download
+
+        try:
+            return Path(snapshot_download(self.name, **wanted))
+        except Exception as error:
+            if find_shortage(error):
+                raise
+            with suppress(Exception):  # Without a network, what was downloaded before will do.
+                return Path(snapshot_download(self.name, local_files_only=True, **wanted))
+            reason = first_line(error).replace(os.environ.get("MODELSCOPE_API_TOKEN") or "\0", "…")
+            raise UserError(Problem("modelscope_refuses", self.field, model=self.name, reason=reason)) from None
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """Turn Hugging Face's errors into a cause and a remedy."""
+        from huggingface_hub import errors
+
+        # In this order: a gated repository is also a missing one, and every HTTP error also a refusal.
+        faults: dict[type[Exception], str] = {
+            errors.GatedRepoError: "model_gated",
+            errors.RevisionNotFoundError: "model_no_revision",
+            errors.RepositoryNotFoundError: "model_unknown",
+            errors.HFValidationError: "model_unknown",
+            errors.RemoteEntryNotFoundError: "model_no_config",
+            errors.OfflineModeIsEnabled: "model_offline",
+        }
+        try:
+            yield
+        except (OSError, errors.HFValidationError) as error:
+            if find_shortage(error) or isinstance(error, PermissionError):
+                raise
+            chain = list(causes(error))
+            code = next((code for kind, code in faults.items() if any(isinstance(one, kind) for one in chain)), None)
+            statuses = {link.response.status_code for link in chain if isinstance(link, errors.HfHubHTTPError)}
+            if code is None and statuses & {401, 403, 404}:
+                code = "model_unknown"
+            values = {"model": self.name, "revision": self.revision}
+            if code:
+                field = "model_revision" if code == "model_no_revision" else self.field
+                raise UserError(Problem(code, field, **values)) from None
+            reason = first_line(chain[-1]).replace(os.environ.get("HF_TOKEN") or "\0", "…")
+            raise Failure(Problem("hub_unreachable", self.field, reason=reason, **values)) from None
+
+
+def _reporter(progress: Progress) -> Any:
+    from huggingface_hub.utils import tqdm
+
+    class Reporter(tqdm):
+        """The Hub client makes one bar that counts files and two that count bytes: received, and written."""
+
+        def __init__(self, *args: Any, **kwargs: Any) -> None:
+            super().__init__(*args, **kwargs)
+            self.counts_written = str(kwargs.get("desc")).startswith("Reconstructing")
+            self.written = 0
+
+        def update(self, n: float | None = 1) -> None:
+            self.written += int(n or 0)
+            if self.counts_written and self.total:
+                progress(self.written, int(self.total))
+
+    return Reporter

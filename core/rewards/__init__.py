@@ -1,0 +1,1 @@
+"""Rewards for answers: built-in checks, a reward model, and the user's own functions."""

@@ -1,0 +1,74 @@
+"""All of a run's rewards, weighted and added up."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from core.config.options import Options
+from core.data.encode import Encoder
+from core.data.encoded import Encoded
+from core.data.examples import Conversation
+from core.data.rows import Unusable
+from core.model.generation import Answer, Speaker, room_in
+from core.model.trained import Models
+from core.model.value_head import scores_of
+from core.problems import Problem, UserError
+from core.rewards import own
+from core.rewards.checks import CHECKS, Attempt
+from core.runs.lineage import subject_in
+
+Rewards = Sequence[float | None]  # None where a reward does not apply
+Source = Callable[[list[dict], list[str], list[Answer]], Rewards]
+
+
+class Judge:
+    """`file` is the run's own copy of the user's functions."""
+
+    def __init__(self, options: Options, file: Path, encoder: Encoder) -> None:
+        self._encoder, self._weights = encoder, options.reward_weights
+        self._sources: dict[str, Source] = {name: partial(_check, name, options) for name in options.checks}
+        for name, function in (own.functions_in(file) if options.reward_file else {}).items():
+            self._sources[name] = partial(_call, function)
+        if options.reward_model:
+            if not (subject := subject_in(options.reward_model, "reward_model")):
+                raise UserError(Problem("not_a_reward_model", "reward_model", name=options.reward_model))
+            self._sources["model"] = partial(_score, Models(subject).tuned())
+        for name in self._weights.keys() - self._sources.keys():
+            raise UserError(Problem("unknown_reward", "reward_weights", name=name, known=", ".join(self._sources)))
+
+    def totals(self, prompts: Sequence[Encoded], answers: list[Answer]) -> list[float | None]:
+        tasks = [prompt.task or {} for prompt in prompts]
+        words = [self._encoder.decode(answer.ids).strip() for answer in answers]
+        weighted = [
+            [
+                reward if reward is None else self._weights.get(name, 1) * reward
+                for reward in source(tasks, words, answers)
+            ]
+            for name, source in self._sources.items()
+        ]
+        given = ([reward for reward in rewards if reward is not None] for rewards in zip(*weighted, strict=True))
+        return [float(sum(rewards)) if rewards else None for rewards in given]
+
+
+def _check(name: str, options: Options, tasks: list[dict], words: list[str], answers: list[Answer]) -> Rewards:
+    return [
+        CHECKS[name](Attempt(said, task["reference"], len(answer.ids), answer.ended), options)
+        for task, said, answer in zip(tasks, words, answers, strict=True)
+    ]
+
+
+def _call(function: Callable, tasks: list[dict], words: list[str], answers: list[Answer]) -> Rewards:
+    return own.call(function, tasks, words, [answer.ids for answer in answers])
+
+
+def _score(scorer: Speaker, tasks: list[dict], words: list[str], answers: list[Answer]) -> Rewards:
+    """Each conversation is written in the reward model's own tokens and template. Too long a one loses its start."""
+    limit, sequences = room_in(scorer.model) or 0, {}
+    for place, (task, said) in enumerate(zip(tasks, words, strict=True)):
+        talk = Conversation([*task["messages"], {"role": "assistant", "content": said}], task["tools"], good=True)
+        try:
+            sequences[place] = Encoded(scorer.encoder.encode(talk)[0].input_ids[-limit:], [])
+        except Unusable:
+            continue
+    scores = dict(zip(sequences, scores_of(scorer.model, [*sequences.values()], None).tolist(), strict=True))
+    return [scores.get(place) for place in range(len(tasks))]

@@ -1,0 +1,75 @@
+"""A run that starts from another run's result, or that takes its rewards from one."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from core.config.access import Access
+from core.config.options import Options
+from core.problems import Problem, UserError
+from core.runs.folder import RunFolder, State
+from core.runs.stored import stored_options
+from core.runs.subject import Subject
+
+_ADAPTER = "adapter_name_or_path"
+_OF_THE_BASE = ("model_name_or_path", "model_revision", "model_hub", "cache_dir")
+# What the earlier run's weights have come to expect, unless the user says otherwise.
+_INHERITED = ("default_system", "tools_prompt", "image_max_pixels", "do_image_splitting", "rope_scaling")
+
+
+def subject_in(folder: str | None, field: str, access: Access | None = None) -> Subject | None:
+    """If the folder is a run's, or one of its checkpoints."""
+    if not folder or not (path := Path(folder)).is_absolute():
+        return None
+    step = re.fullmatch(r"checkpoint-(\d+)", path.name)
+    run = RunFolder(path.parent if step else path)
+    if not run.is_run():
+        return None
+    if not step and run.record()["state"] != State.FINISHED:
+        raise UserError(Problem("run_not_finished", field, run=run.stored()["name"], path=path))
+    return Subject.of_run(run, int(step[1]) if step else None, access)
+
+
+def with_lineage(options: Options, access: Access) -> Options:
+    """`options` are located. An adapter that is named as the model becomes its base, and the adapter to merge."""
+    if options.effective("reward_model"):
+        judge = subject_in(options.reward_model, "reward_model", access)
+        if not judge or judge.options.stage != "rm":
+            raise UserError(Problem("not_a_reward_model", "reward_model", name=options.reward_model))
+    field = _ADAPTER if options.adapter_name_or_path else "model_name_or_path"
+    folder = Path(getattr(options, field))
+    parent, changes = subject_in(str(folder), field, access), dict[str, Any]()
+    if parent:
+        if parent.options.stage == "rm" or parent.options.finetuning_type == "prompt":
+            raise UserError(Problem("cannot_go_on_from", field, run=parent.name))
+        kept = [*_INHERITED, *["cutoff_len"] * bool(parent.options.rope_scaling)]
+        changes |= parent.options.model_dump(include={*kept} - options.model_fields_set, exclude_defaults=True)
+    if not (folder.is_absolute() and (folder / "adapter_config.json").exists()):
+        if field == _ADAPTER:
+            raise UserError(Problem("not_an_adapter", field, name=folder))
+        return options.model_copy(update=changes)
+    if parent:
+        if field == _ADAPTER and options.model_name_or_path != parent.options.model_name_or_path:
+            raise UserError(Problem("other_base", field, run=parent.name, base=parent.options.model_name_or_path))
+        changes |= parent.options.model_dump(include={*_OF_THE_BASE}, exclude_defaults=True)
+    elif field != _ADAPTER:
+        changes["model_name_or_path"] = access.model(_base_named_in(folder))
+    if not options.tokenizer_name_or_path and (folder / "tokenizer_config.json").exists():
+        changes["tokenizer_name_or_path"] = str(folder)
+    return options.model_copy(update=changes | {_ADAPTER: str(folder)})
+
+
+def needs(run: RunFolder, other: RunFolder) -> bool:
+    """Whether the run could not be resumed, or its result loaded, without the other's folder."""
+    options, finished = stored_options(run), run.stored()["state"] == State.FINISHED
+    names = [options.model_name_or_path if options.trains_adapter or not finished else None]
+    names += [] if finished else [options.adapter_name_or_path, options.effective("reward_model")]
+    return run != other and any(name and Path(name).is_relative_to(other.path) for name in names)
+
+
+def _base_named_in(folder: Path) -> str:
+    try:
+        return json.loads((folder / "adapter_config.json").read_bytes())["base_model_name_or_path"].strip()
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise UserError(Problem("model_is_adapter", "model_name_or_path", path=folder)) from None

@@ -1,0 +1,83 @@
+"""Answers that are marked good or bad: TRL's KTO trainer, with its baseline taken over the whole step."""
+
+from typing import Any
+
+import torch
+from trl import KTOConfig, KTOTrainer
+
+from core.config.options import Options
+from core.data.encoded import Encoded
+from core.data.examples import IGNORE
+from core.model.batches import Batch, with_answers
+from core.train.execution import Passes
+from core.train.passes import Result
+from core.train.stepping import Setting, Stepped
+
+
+class Unpaired(Stepped, KTOTrainer):
+    config_class = KTOConfig
+
+    def __init__(self, setting: Setting, **arguments: Any) -> None:
+        super().__init__(setting, ref_model=setting.reference, **arguments)
+        # TRL mismatches the answers once, and so cannot shuffle. We do it in each step.
+        self.args.train_sampling_strategy = setting.options.train_sampling_strategy
+        self._drift = torch.zeros(1, device=self.args.device)
+
+    @staticmethod
+    def arguments(options: Options, examples: int) -> dict[str, Any]:
+        weights = {"desirable_weight": options.kto_chosen_weight, "undesirable_weight": options.kto_rejected_weight}
+        return {"beta": options.pref_beta, "train_sampling_strategy": "sequential"} | weights
+
+    def trial(self, sequence: Encoded) -> Encoded:
+        return sequence._replace(good=True)
+
+    @torch.no_grad()
+    def prepared(self, sequences: list[Encoded]) -> list[Encoded]:
+        """The baseline is how much likelier than before each prompt makes another's answer."""
+
+        def drift(passes: Passes) -> torch.Tensor:
+            gains = []
+            for part in passes:
+                self.execution.begin(part)
+                batch = self._batch(part)
+                labels = batch["input_ids"].masked_fill(batch.pop("completion_mask") == 0, IGNORE)
+                now, before = (one(**batch, labels=labels, fused_lm_head=True) for one in (self.model, self.ref_model))
+                gains.append(now.log_probs.sum(1) - before.log_probs.sum(1))
+            return torch.cat(gains).mean()[None]
+
+        longest = self.setting.options.cutoff_len
+        assert isinstance(longest, int)
+        mismatched = [_answered(one, sequences[at - 1]).cut(longest) for at, one in enumerate(sequences)]
+        self._drift = self.in_passes(mismatched, drift)
+        return sequences
+
+    def compute_pass(self, model: torch.nn.Module, sequences: list[Encoded]) -> Result:
+        batch, logs = self._batch(sequences), list[torch.Tensor]()
+        good = torch.tensor([bool(one.good) for one in sequences], device=self.args.device)
+
+        def note(module: torch.nn.Module, arguments: Any, output: Any) -> None:
+            logs.append(output.log_probs.detach().sum(1).to(good.device))
+
+        with model.register_forward_hook(note), self.ref_model.register_forward_hook(note):
+            loss = self.compute_loss(model, batch | {"label": good})
+        rewards = self.beta * (logs[0] - logs[1])
+        right = torch.where(good, rewards > 0, rewards < 0)
+        sums = torch.stack([good, good * rewards, ~good, ~good * rewards, right]).sum(1)
+        return Result(loss * len(sequences), sums)
+
+    def named(self, count: float, sums: list[float]) -> dict[str, float]:
+        good, to_good, bad, to_bad, right = sums
+        return {"accuracy": right / count} | ({"margin": to_good / good - to_bad / bad} if good and bad else {})
+
+    def _batch(self, sequences: list[Encoded]) -> Batch:
+        return with_answers(sequences, self.model, self.setting.encoder.vision, self.stock_path.multiple)
+
+    def _compute_kl_logps(self, model: torch.nn.Module, batch: Batch) -> torch.Tensor:
+        """TRL takes the mean of the model's less the reference's."""
+        return torch.zeros_like(self._drift) if model is self.ref_model else self._drift
+
+
+def _answered(prompt: Encoded, other: Encoded) -> Encoded:
+    start, (first, last) = prompt.spans[0][0], (other.spans[0][0], other.spans[-1][1])
+    ids = prompt.input_ids[:start] + other.input_ids[first:last]
+    return Encoded(ids, [(start, len(ids), 1.0)], start, prompt.images)

@@ -1,0 +1,130 @@
+"""Learning from rewards: TRL's GRPO and RLOO trainers draw a step's answers, and we pass over those in parts."""
+
+from typing import Any
+
+import torch
+from transformers import Trainer
+from trl import GRPOConfig, GRPOTrainer, RLOOConfig, RLOOTrainer
+from trl.trainer.utils import add_fused_lm_head
+
+from core.config.job_options import Sampling
+from core.config.options import Options
+from core.data.encoded import Encoded
+from core.model.generation import Answer, Speaker, answer_all, end_tokens
+from core.rewards.judge import Judge
+from core.runs import log
+from core.train.passes import Result
+from core.train.stepping import Setting, Stepped
+
+
+class Online(Stepped):
+    # TRL's own would repeat each prompt.
+    get_train_dataloader, get_eval_dataloader = Trainer.get_train_dataloader, Trainer.get_eval_dataloader
+    _get_train_sampler, _get_eval_sampler = Trainer._get_train_sampler, Trainer._get_eval_sampler
+
+    def __init__(self, setting: Setting, **arguments: Any) -> None:
+        self._judge = Judge(setting.options, setting.job.run.reward_file, setting.encoder)
+        super().__init__(setting, reward_funcs=self._reward, **arguments)
+        self.args.per_device_train_batch_size //= self.num_generations
+        self._asked: list[Encoded] = []
+        self._rewards: list[float | None] = []
+        self._drawn: dict[str, Any] = {}
+        if setting.reference:  # Told of the penalty at the start, TRL would load or add a reference of its own.
+            self.beta = self.args.beta = setting.options.beta
+            add_fused_lm_head(setting.reference, temperature=self.temperature)
+            self.ref_model = self.accelerator.prepare_model(setting.reference, evaluation_mode=True)
+        for model in filter(None, (self.model, self.ref_model)):
+            model.register_forward_pre_hook(_count_positions, with_kwargs=True)
+
+    @staticmethod
+    def arguments(options: Options, examples: int) -> dict[str, Any]:
+        drawing = options.model_dump(include={"num_generations", "max_completion_length", "temperature"})
+        counts = {"per_device_train_batch_size": examples * options.num_generations, "num_generations_eval": 1}
+        return drawing | counts | {"beta": 0.0, "repetition_penalty": 1.0, "top_p": 1.0, "top_k": 0}
+
+    def prepared(self, sequences: list[Encoded]) -> list[Encoded]:
+        group, seen = self.num_generations, self.state.num_input_tokens_seen
+        self._asked = [_prompt(one) for one in sequences for _ in range(group)]
+        drawn = self._drawn = self._generate_and_score_completions([{"prompt": ""} for _ in self._asked])
+        self.state.num_input_tokens_seen = seen  # TRL has counted them, as the passes will.
+        lengths, answers = drawn["completion_mask"].sum(1).tolist(), drawn["completion_ids"].tolist()
+        return [
+            Encoded(ids := one.input_ids + answer[:length], [(one.length, len(ids), 1.0)], task={"place": place})
+            for place, (one, answer, length) in enumerate(zip(self._asked, answers, lengths, strict=True))
+        ]
+
+    def compute_pass(self, model: torch.nn.Module, sequences: list[Encoded]) -> Result:
+        places = [one.task["place"] for one in sequences if one.task]
+        batch = {name: one[places] if one.ndim else one for name, one in self._drawn.items()}
+        asked, answered = max(one.spans[0][0] for one in sequences), max(1, *(one.trained for one in sequences))
+        for name in ("prompt_ids", "prompt_mask"):
+            batch[name] = batch[name][:, -asked:]
+        for name in batch.keys() & {"completion_ids", "completion_mask", "ref_per_token_logps"}:
+            batch[name] = batch[name][:, :answered]
+        if "num_items_in_batch" in batch:  # With its share of the step's tokens, a pass's loss is a mean by answer.
+            batch["num_items_in_batch"] = batch["num_items_in_batch"] * len(places) / len(self._asked)
+        loss = self.compute_loss(model, batch)
+        rewards = [reward for place in places if (reward := self._rewards[place]) is not None]
+        sums = [len(rewards), sum(rewards), sum(one.trained for one in sequences), sum(map(self._is_tied, places))]
+        return Result(loss * len(places), loss.new_tensor(sums))
+
+    def named(self, count: float, sums: list[float]) -> dict[str, float]:
+        scored, reward, tokens, tied = sums
+        return {"completion_length": tokens / count, "tied": tied / count} | (
+            {"reward": reward / scored} if scored else {}
+        )
+
+    def judge(self, model: torch.nn.Module, sequences: list[Encoded]) -> torch.Tensor:
+        """The reward for the likeliest answers, as in an evaluation."""
+        prompts, sampling = [*map(_prompt, sequences)], Sampling(max_new_tokens=self.max_completion_length)
+        with self.accelerator.autocast():
+            answers = answer_all(Speaker(self.model, self.setting.encoder), prompts, sampling, len(prompts))
+        rewards = [reward for reward in self._judge.totals(prompts, answers) if reward is not None]
+        return torch.tensor([len(rewards), sum(rewards)], device=self.args.device)
+
+    def judged(self, count: float, *sums: float) -> dict[str, float]:
+        return {"reward": sums[0] / max(count, 1)}
+
+    def _tokenize_prompts(self, prompts: list[Any]) -> tuple[list[list[int]], None, dict[str, Any]]:
+        return [one.input_ids for one in self._asked], None, {}
+
+    def _reward(self, completion_ids: list[list[int]], **_: Any) -> list[float | None]:
+        ends = {*end_tokens(self.model), *self.eos_token_ids}
+        answers = [Answer(ids[: len(ids) - (ids[-1] in ends)], ids[-1] in ends) for ids in completion_ids]
+        self._rewards = self._judge.totals(self._asked, answers)
+        if self.is_world_process_zero():
+            self._note(answers[: self.num_generations])
+        return self._rewards
+
+    def _is_tied(self, place: int) -> bool:
+        """All answers to its prompt have one reward, and so teach nothing."""
+        first = place - place % self.num_generations
+        return len({*self._rewards[first : first + self.num_generations]} - {None}) < 2
+
+    def _note(self, answers: list[Answer]) -> None:
+        encoder = self.setting.encoder
+        drawn = [
+            {"answer": encoder.decode(answer.ids).strip(), "ended": answer.ended, "reward": reward}
+            for answer, reward in zip(answers, self._rewards, strict=False)
+        ]
+        prompt = encoder.question_in(encoder.decode(self._asked[0].input_ids))
+        with self.setting.job.run.rollouts.open("ab") as file:
+            file.write(log.encode({"current_steps": self.state.global_step + 1, "prompt": prompt, "answers": drawn}))
+
+
+class GroupRelative(Online, GRPOTrainer):
+    config_class = GRPOConfig
+
+
+class LeaveOneOut(Online, RLOOTrainer):
+    config_class = RLOOConfig
+
+
+def _prompt(sequence: Encoded) -> Encoded:
+    return Encoded(sequence.input_ids[: sequence.asked], [], task=sequence.task)
+
+
+def _count_positions(model: torch.nn.Module, arguments: Any, named: dict[str, Any]) -> None:
+    """TRL pads prompts on the left and gives no positions, which shifts the text for a model that learns them."""
+    if named.get("fused_lm_head"):
+        named["position_ids"] = (named["attention_mask"].cumsum(1) - 1).clamp(min=0)

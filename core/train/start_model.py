@@ -1,0 +1,58 @@
+"""The model that a run trains, as it begins or resumes, and the reference that some stages compare it with."""
+
+from torch import nn
+from transformers import PreTrainedModel
+
+from core.config.options import Options
+from core.launch.job import Job
+from core.model import pissa, value_head
+from core.model.device import Device
+from core.model.embeddings import start_rows
+from core.model.loading import load_model, refuse_offloaded, stop_on, twin
+from core.model.source import FIELD, ModelSource
+from core.model.tuners import apply_tuner, is_untrained
+from core.problems import Problem
+from core.runs.checkpoints import Checkpoint
+from core.train.inputs import Inputs
+
+
+def load_start(
+    source: ModelSource, checkpoint: Checkpoint | None, inputs: Inputs, options: Options, dtype: str, device: Device
+) -> tuple[PreTrainedModel, PreTrainedModel | None]:
+    """An adapter leaves its base as it was, so that the reference shares those weights."""
+
+    def load(source: ModelSource, is_new: bool) -> PreTrainedModel:
+        model = load_model(source, dtype, options, device.kind)
+        refuse_offloaded(model)
+        if is_new:
+            start_rows(model, inputs.added, options.embedding_size_multiple_of)
+        # The trainer writes a pad token into a checkpoint's config, often the end token, whose row would stop learning.
+        if not is_new and (table := model.get_input_embeddings()).padding_idx is not None:
+            table.padding_idx = inputs.config.get_text_config(decoder=True).pad_token_id
+        return model
+
+    whole = checkpoint and not options.trains_adapter and ModelSource.saved_in(checkpoint.path, options)
+    base = load(whole or source, is_new=not whole)
+    if not options.needs_reference:
+        return base, None
+    if options.trains_adapter and not options.effective("pissa_init"):
+        return base, twin(base, own_embeddings=False).eval()
+    return base, load(source, is_new=True).eval()
+
+
+def make_trainable(
+    job: Job, base: PreTrainedModel, checkpoint: Checkpoint | None, inputs: Inputs, options: Options
+) -> nn.Module:
+    encoder = inputs.encoder
+    stop_on(base, encoder.end_token_id)
+    learns_to_stop = options.finetuning_type != "full" and options.stage not in ("pt", "rm")
+    untrained = learns_to_stop and encoder.end_token_id not in inputs.added and is_untrained(base, encoder.end_token_id)
+    if untrained or (options.finetuning_type == "prompt" and encoder.end_token_id in inputs.added):
+        code = "end_token_stays" if options.finetuning_type == "prompt" else "end_token_trained"
+        job.warn(Problem(code, FIELD, token=encoder.end_token))
+    model = apply_tuner(base, encoder.tokenizer, options, sorted({*inputs.added, *[encoder.end_token_id] * untrained}))
+    if options.effective("pissa_init"):
+        pissa.keep_start(model, job.run.pissa_start)
+    if options.stage == "rm":
+        value_head.add_head(model, checkpoint.path if checkpoint else None)
+    return model

@@ -1,0 +1,203 @@
+"""What every stage's trainer shares: it takes a whole step as one batch, and computes that in passes."""
+
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import torch
+from peft import PeftModel
+from transformers import PrinterCallback, Trainer
+
+from core.config.options import Options
+from core.data.encode import Encoder
+from core.data.encoded import Encoded
+from core.launch.job import Job
+from core.train.execution import Execution, Passes
+from core.train.feed import STEP, Step, collate
+from core.train.passes import Result, StockPath
+
+_Base = Trainer if TYPE_CHECKING else object
+
+
+class EvaluationCut(Exception):
+    """Raised by a callback to end a validation early, without a result."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """`options` has no `auto` left. `reference` is the model as it began, for the stages that compare with it."""
+
+    job: Job
+    options: Options
+    encoder: Encoder
+    reference: Any = None
+
+
+class Stepped(_Base):  # type: ignore[misc, valid-type]
+    """Comes before one of TRL's trainers among a stage's bases. Set `execution` before training.
+
+    A stage names TRL's config, and says how a pass is computed. A step's loss is the sum of its passes' over `count`.
+    """
+
+    config_class: ClassVar[type]
+    measures: ClassVar[tuple[str, ...]] = ("accuracy",)  # what `Result.measures` sums
+    execution: Execution
+
+    def __init__(self, setting: Setting, **arguments: Any) -> None:
+        self.setting = setting
+        super().__init__(**arguments)
+        if isinstance(self.model, PeftModel) and (self.args.bf16 or self.args.fp16):
+            # In 16 bits, where TRL puts QLoRA's weights and PEFT whole modules, small updates are lost to rounding.
+            for weight in (weight for weight in self.model.parameters() if weight.requires_grad):
+                weight.data = weight.data.float()
+        self.remove_callback(PrinterCallback)
+        self.processing_class, self.data_collator = setting.encoder.processor, collate
+        self.current_gradient_accumulation_steps = 1
+        self.stock_path = StockPath(self.compute_pass, getattr(self.args, "pad_to_multiple_of", None) or 1)
+        self.step = Step([], [])
+        self.answering: Callable[[Stepped], dict[str, float]] | None = None
+        self._trained = self._validated = torch.zeros(())
+
+    @staticmethod
+    def arguments(options: Options, examples: int) -> dict[str, Any]:
+        """The stage's own, for `config_class`. A step has this many `examples` on each device."""
+        return {}
+
+    def compute_pass(self, model: torch.nn.Module, sequences: list[Encoded]) -> Result:
+        raise NotImplementedError
+
+    def prepared(self, sequences: list[Encoded]) -> list[Encoded]:
+        """Work on a whole step, before its passes. Returns what those are to be made of."""
+        return sequences
+
+    def count(self, sequences: list[Encoded]) -> int:
+        return len(sequences)
+
+    def named(self, count: float, sums: list[float]) -> dict[str, float]:
+        """What is logged beside the loss."""
+        return {name: total / count for name, total in zip(self.measures, sums, strict=True)}
+
+    def trial(self, sequence: Encoded) -> Encoded:
+        """A made-up sequence as an example of this stage, to try the memory with."""
+        return sequence
+
+    def idle(self, passes: Passes) -> list[Encoded]:
+        """What a rank computes, for no gradient, while it waits for another's further passes."""
+        return passes[0][:1]
+
+    def split(self, sequences: list[Encoded]) -> Passes:
+        """TRL gathers its measures in each pass, and ranks can gather only tensors of one size."""
+        return [[one] for one in sequences] if self.accelerator.num_processes > 1 else self.execution.split(sequences)
+
+    def last_measure(self, name: str) -> float:
+        """TRL's, of the pass that it has just computed."""
+        return self._metrics["train" if self.model.training else "eval"][name][-1]
+
+    def get_batch_samples(self, epoch_iterator: Iterator[Any], num_batches: int, device: Any) -> tuple[list[Any], None]:
+        return list(islice(epoch_iterator, num_batches)), None
+
+    def training_step(self, model: torch.nn.Module, inputs: dict[str, Step], _: Any = None) -> torch.Tensor:
+        if not model.training:
+            model.train()
+        self.step = inputs[STEP]
+        loss, tokens = self.in_passes(self.prepared(self.step.sequences), partial(self.learn, model))
+        self.state.num_input_tokens_seen += tokens
+        return loss
+
+    def in_passes(self, sequences: list[Encoded], compute: Callable[[Passes], Any]) -> Any:
+        if self.accelerator.num_processes > 1:  # A retry on one rank would leave the others waiting.
+            return compute(self.split(sequences))
+        return self.execution.run(sequences, compute)
+
+    def learn(self, model: torch.nn.Module, passes: Passes) -> tuple[torch.Tensor, int]:
+        """Each pass is divided by the whole step's count, so the passes' gradients add up to the step's."""
+        count, tokens, work = self._agree(passes)
+        ranks, losses, sums = self.accelerator.num_processes, list[torch.Tensor](), []
+        try:
+            for part, share in work:
+                self.execution.begin(part)
+                with nullcontext() if len(losses) + 1 == len(work) else self.accelerator.no_sync(model):
+                    result = self.execution.path.compute(model, part)
+                    loss = result.loss * (share * ranks / count)  # Ranks average their gradients.
+                    if result.balancing is not None:
+                        loss = loss + result.balancing / len(work)
+                    self.accelerator.backward(loss)
+                losses.append(loss.detach())
+                sums.append(result.measures.reshape(-1) * share)
+        except Exception:
+            model.zero_grad()
+            raise
+        self._trained, self._counted = self.accelerator.reduce(torch.stack(sums).sum(0)), count
+        return torch.stack(losses).sum(), tokens
+
+    def log(self, logs: dict[str, float], *args: Any, **kwargs: Any) -> None:
+        """TRL's own measures are means of the passes' means, and would depend on the split."""
+        for kept in getattr(self, "_metrics", {}).values():
+            kept.clear()
+        ours = self.named(self._counted, self._trained.tolist()) if "loss" in logs else {}
+        Trainer.log(self, logs | ours, *args, **kwargs)
+
+    @torch.no_grad()
+    def prediction_step(self, model: torch.nn.Module, inputs: dict[str, Step], *_: Any, **__: Any) -> tuple[None, ...]:
+        self._validated = self._validated + self.judge(model, inputs[STEP].sequences)
+        return None, None, None
+
+    def judge(self, model: torch.nn.Module, sequences: list[Encoded]) -> torch.Tensor:
+        """The sums that `judged` takes."""
+
+        def add_up(passes: Passes) -> torch.Tensor:
+            sums = []
+            for part, share in self._agree(passes)[2]:
+                self.execution.begin(part)
+                loss, measures, _ = self.execution.path.compute(model, part)
+                sums.append(torch.cat([loss.new_tensor([self.count(part)]), loss[None], measures.reshape(-1)]) * share)
+            return torch.stack(sums).sum(0)
+
+        return self.in_passes(self.prepared(sequences), add_up)
+
+    def judged(self, count: float, *sums: float) -> dict[str, float]:
+        return {"loss": sums[0] / count} | self.named(count, [*sums[1:]])
+
+    def evaluation_loop(self, *args: Any, **kwargs: Any) -> Any:
+        self._validated = torch.zeros(())
+        output = super().evaluation_loop(*args, **kwargs)
+        found = self.judged(*self.accelerator.reduce(self._validated).tolist())
+        output.metrics.update({f"eval_{name}": value for name, value in found.items()})
+        output.metrics.update(self.answering(self) if self.answering else {})
+        return output
+
+    def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
+        # A data loader draws from the global generator, which would make dropout depend on when we validated.
+        with torch.random.fork_rng(devices=[]):
+            try:
+                return super().evaluate(*args, **kwargs)
+            except EvaluationCut:
+                self.control.should_evaluate = False
+                self.control.should_save = self.control.should_training_stop = True
+                return {}
+
+    def _prepare_dataset(self, dataset: Any, *_: Any, **__: Any) -> Any:
+        """It comes encoded."""
+        return dataset
+
+    def _load_from_checkpoint(self, *args: Any, **kwargs: Any) -> None:
+        """A whole model comes already loaded. The trainer would not undo the renaming of its keys, and skip those."""
+        if isinstance(self.model, PeftModel):
+            super()._load_from_checkpoint(*args, **kwargs)
+
+    def create_model_card(self, *args: Any, **kwargs: Any) -> None:
+        """TRL would put a card for a Hub repository in the run folder at every save."""
+
+    def _agree(self, passes: Passes) -> tuple[int, int, list[tuple[list[Encoded], int]]]:
+        """All ranks' count and tokens; and as many passes as the rank with the most has, each with its share."""
+        sequences = [sequence for part in passes for sequence in part]
+        tokens = sum(len(side.input_ids) for sequence in sequences for side in sequence.sides)
+        counts = [[self.count(sequences), tokens, len(passes)]]
+        if self.accelerator.num_processes > 1:
+            counts = self.accelerator.gather(torch.tensor(counts, device=self.args.device)).tolist()
+        counted, all_tokens, lengths = zip(*counts, strict=True)
+        waiting = [(self.idle(passes), 0)] * (max(lengths) - len(passes))
+        return max(sum(counted), 1), sum(all_tokens), waiting + [(part, 1) for part in passes]
