@@ -131,6 +131,7 @@ log:
   retrying: "Out of memory. Trying again in passes of up to {pass_tokens:,} tokens; checkpointed layers: {checkpointed_layers}."
   step: "Step {step:,} of {total:,}: loss {loss:.4f}"
   validated: "Step {step:,}: validation loss {eval_loss:.4f}"
+  rewards: "Reward functions: {names}."
   rewarded: "Step {step:,}: validation reward {eval_reward:.4f}"
   step_reward: "Step {step:,} of {total:,}: reward {reward:.4f}"
   saved: Saved the checkpoint of step {step:,}.
@@ -1275,7 +1276,7 @@ problems:
     cause: reward_weights names {name}, which is not one of this run's rewards.
     remedy: "Use any of: {known}."
   no_reward_function:
-    cause: The reward file defines no function with reward in its name.
+    cause: The reward file defines no function that has reward in its name and takes completions.
     remedy: "Define one, such as: def reward(completions, references): return [...]"
   bad_rewards:
     cause: "{name} did not return {count} finite numbers, one for each answer."
@@ -1379,3 +1380,33 @@ problems:
   not_a_vision_model:
     cause: "{key} has no effect, as the model takes no images."
     remedy: Leave it out.
+  reward_model_changed:
+    cause: "{run} is no longer the reward model that this run was trained with."
+    remedy: Put that run back, or Clone this one.
+  quantized_cannot_go_on:
+    cause: The base of {run} came quantized with {method}, so its adapter cannot be merged to start from.
+    remedy: Train both runs on the original model, with quantization_bit.
+  tokenizer_unrelated:
+    cause: That tokenizer gives other numbers to the tokens that {model} knows.
+    remedy: Name one that only adds to the model's own, or leave it out.
+  answer_fills_context:
+    cause: An answer of max_completion_length would leave no room for a prompt in this model's {limit} tokens.
+    remedy: Lower max_completion_length.
+  quantized_needs_lora:
+    cause: Quantized weights cannot be trained themselves.
+    remedy: Use LoRA, or leave quantization_bit out.
+  dora_not_in_8_bits:
+    cause: DoRA does not work on bitsandbytes' 8-bit weights.
+    remedy: Use 4 bits, or turn DoRA off.
+  target_is_quantized:
+    cause: "{target} is quantized, so it cannot be trained whole."
+    remedy: Name only embeddings, norms or the output layer, or leave quantization_bit out.
+  projector_takes_no_lora:
+    cause: This model's projector has no linear layer for an adapter.
+    remedy: Freeze it here and name it in additional_target, which trains it whole.
+  experts_take_plain_lora:
+    cause: This model's experts take only plain LoRA, without {key}.
+    remedy: Leave {key} out, or name the attention's layers in lora_target.
+  rewards_need_answers:
+    cause: "{file} has no answers for the reward to compare with."
+    remedy: Add a column of answers, or choose a reward that needs none, such as a pattern or a reward model.

@@ -117,6 +117,10 @@ def _model_conflicts(options: Options) -> Iterator[Problem]:
         yield Problem("hqq_unavailable", "quantization_method")
     elif method != "bnb" and options.quantization_bit != 8:
         yield Problem("only_eight_bits", "quantization_bit", method=method)
+    if options.quantization_bit and not options.trains_adapter:
+        yield Problem("quantized_needs_lora", "quantization_bit")
+    if options.effective("use_dora") and (options.quantization_bit, method) == (8, "bnb"):
+        yield Problem("dora_not_in_8_bits", "use_dora")
     if options.rope_scaling and options.cutoff_len == AUTO:
         yield Problem("rope_needs_cutoff", "cutoff_len")
     for device, size in options.max_memory.items():

@@ -32,6 +32,7 @@ class MessageReader:
     def __init__(self, tags: Mapping[str, str], folders: Sequence[Path] = ()) -> None:
         self.folders = folders
         self.images: list[str] = []
+        self.has_marks = False
         self._role_keys = (tags.get("role_tag"), "role", "from")
         self._content_keys = (tags.get("content_tag"), "content", "value")
         self._speakers = _SPEAKERS | {column_key(tags[tag]): role for tag, role in _TAGS.items() if tag in tags}
@@ -73,20 +74,21 @@ class MessageReader:
         if not kinds or not kinds <= _TEXT | _IMAGE:
             return as_text_or_json(value)
         for part in (part for part in parts if part["type"] in _IMAGE):
+            self.has_marks = True
             self.images += images_in(_first(part, ("image", "image_url", "url", "path")), self.folders)
         return "".join(MARK if part["type"] in _IMAGE else as_text(part.get("text")) for part in parts)
 
 
 def place_images(messages: list[Message], images: list[str]) -> None:
     """Images that no text marks go before the first question."""
+    if any(MARK in message["content"] for message in messages if message["role"] == "assistant"):
+        raise Unusable("image_in_answer")
     marks = sum(message["content"].count(MARK) for message in messages)
     if not marks:
         question = next(message for message in messages if message["role"] == "user")
         question["content"] = MARK * len(images) + question["content"]
     elif marks != len(images):
         raise Unusable("image_count", marks=marks, images=len(images))
-    if any(MARK in message["content"] for message in messages if message["role"] == "assistant"):
-        raise Unusable("image_in_answer")
 
 
 def read_tools(value: Any) -> list[dict[str, Any]]:

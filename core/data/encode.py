@@ -133,7 +133,7 @@ class Encoder:
             ]
         else:
             sequences = self._render_talk(example, remarks)
-        if self.trains_prompts:
+        if self.trains_prompts and not sequences[-1].images:  # An image's tokens are not to be predicted.
             for earlier, sequence in zip([Rendered("", [], 0), *sequences], sequences, strict=False):
                 sequence.spans = _with_prompts(sequence, len(shared_start(earlier.text, sequence.text)))
         return sequences

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from os.path import commonprefix
 from typing import Any
 
 from core.config.options import Options
@@ -78,6 +79,8 @@ class Normaliser:
         good = _is_good(cells["kto_tag"]) if "kto_tag" in cells else True
         if not good and self._stage != "kto":
             raise Unusable("marked_bad")
+        if "chosen" in cells and not cells.keys() & {"prompt", "messages"}:
+            cells = cells | self._implicit_prompt(cells["chosen"], cells["rejected"])
         talk = self._conversation(cells)
         talk.good = good if self._stage == "kto" else None
         if "chosen" in cells and self._stage in ("dpo", "kto", "rm"):
@@ -89,6 +92,14 @@ class Normaliser:
             if talk.rejected == talk.messages[-1]:
                 raise Unusable("same_answers")
         return talk
+
+    def _implicit_prompt(self, chosen: Any, rejected: Any) -> dict[str, str]:
+        """Two plain texts that begin alike have that beginning, up to a space, as their prompt."""
+        if not all(isinstance(unquoted(one), str) and not _SPEAKER_LINE.match(one) for one in (chosen, rejected)):
+            return {}
+        shared = commonprefix([chosen, rejected])  # noqa: RUF071 - They are not paths.
+        at = max(shared.rfind(" "), shared.rfind("\n")) + 1
+        return {"prompt": chosen[:at].strip(), "chosen": chosen[at:], "rejected": rejected[at:]}
 
     def _task(self, talk: Conversation, row: Row) -> dict[str, Any]:
         if talk.images:
@@ -104,7 +115,7 @@ class Normaliser:
         return task | {"cells": as_data(row.cells) if self._options.reward_file else {}}
 
     def _conversation(self, cells: dict[str, Any]) -> Conversation:
-        self._messages.images = []
+        self._messages.images, self._messages.has_marks = [], False
         turns = self._history(cells["history"]) if "history" in cells else []
         if "messages" in cells:
             turns += self._messages.read(cells["messages"])
@@ -130,7 +141,7 @@ class Normaliser:
         for turn in turns:
             turn |= {key: self._named(turn[key]) for key in ("content", "reasoning_content") if key in turn}
         images = self._messages.images or images_in(cells.get("images"), self._messages.folders)
-        if images and any(turn["role"] == "user" for turn in turns):
+        if (images or self._messages.has_marks) and any(turn["role"] == "user" for turn in turns):
             place_images(turns, images)
         tools = read_tools(cells["tools"]) or None if "tools" in cells else None
         return Conversation(alternate(turns, self.remarks), tools, images)

@@ -98,16 +98,17 @@ def prepare(options: Options, encoder: Encoder, limit: int | None, progress: Pro
 def cutoff_for(options: Options, limit: int | None) -> int:
     wanted = DEFAULT_CUTOFF if options.cutoff_len == AUTO else options.cutoff_len
     virtual = options.num_virtual_tokens if options.finetuning_type == "prompt" else 0
-    answer = completion_length(options) if options.is_online else 0
+    answer = completion_length(options, limit) if options.is_online else 0
     if options.rope_scaling or not limit:
         return wanted
-    return min(wanted, max(limit - virtual - min(answer, limit // 2), 1))
+    return min(wanted, max(limit - virtual - answer, 1))
 
 
-def completion_length(options: Options) -> int:
+def completion_length(options: Options, limit: int | None = None) -> int:
     if options.max_completion_length != AUTO:
         return options.max_completion_length
-    return max(2 * options.reward_length, 16) if options.reward_length else 256
+    wanted = max(2 * options.reward_length, 16) if options.reward_length else 256
+    return min(wanted, limit // 2) if limit else wanted
 
 
 def mix_strategy(options: Options) -> str:

@@ -172,8 +172,11 @@ class Source:
         try:
             return detect_shape(head, mapping, template, name)
         except UserError as error:
-            if self._options.stage == "pt" and not mapping and "text" in map(column_key, columns_of(head)):
-                return Shape("text", {"text": "text"})
+            keys = [*map(column_key, columns_of(head))]
+            if self._options.stage == "pt" and not mapping and (found := {"text", "content"} & {*keys}):
+                return Shape("text", {"text": max(found)})
+            if self._options.is_online and not self._answers_optional and len(keys) == 1:
+                raise UserError(Problem("rewards_need_answers", "reward_funcs", file=name)) from None
             if not self._answers_optional:
                 raise
             marker = self._options.response_template or ""

@@ -1,5 +1,6 @@
 """A vision model's processor: the tokens that stand for an image, and the tensors that go with them."""
 
+import copy
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -19,6 +20,7 @@ class Vision:
         self._spelt: dict[tuple[int, int], str] = {}
         self._fillers = [self._decode([token]) for token in processor.image_token_ids if token is not None]
         self._checked = False
+        self._batching = copy.deepcopy(processor)  # Padding, once asked for, stays on in a tokenizer.
 
     def fingerprint(self) -> str:
         return repr((self.processor.image_processor.to_dict(), self.max_pixels))
@@ -54,7 +56,7 @@ class Vision:
         """For a batch in which every row has an image."""
         pictures = [[open_image(image, self.max_pixels) for image in row] for row in images]
         texts = [self.token * len(row) for row in pictures]
-        made = self.processor(text=texts, images=pictures, padding=True, return_tensors="pt")
+        made = self._batching(text=texts, images=pictures, padding=True, return_tensors="pt")
         tensors = {name: tensor for name, tensor in made.items() if name not in _BY_TOKEN}
         for name in made.keys() & _BY_TOKEN[2:]:
             tensors[name] = input_ids.new_tensor(self.processor.create_mm_token_type_ids(input_ids.tolist()))

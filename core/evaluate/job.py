@@ -42,7 +42,7 @@ def run(job: Job) -> None:
     encoder = models.encoder()
     cases, other_answers = find_rows(job, subject, options, encoder)
     trained = subject.options
-    judge = Judge(trained, subject.run.reward_file, encoder) if subject.run and cases[0].question.task else None
+    judge = Judge(trained, subject.run, encoder) if subject.run and cases[0].question.task else None
     room = trained.max_completion_length if judge else room_for(cases, encoder)
     room = room if options.max_new_tokens == AUTO else options.max_new_tokens
     options = options.model_copy(update={"max_new_tokens": room, "seed": options.seed or 0})

@@ -5,7 +5,7 @@ from typing import Any
 
 from transformers import PreTrainedTokenizerBase
 
-# For each new token's id, the tokens that spelt it before.
+# For each token whose embedding is to be trained: the tokens that spelt it before, which may be itself or none.
 Spellings = dict[int, list[int]]
 _USUAL_END = "</s>"
 
@@ -13,8 +13,7 @@ _USUAL_END = "</s>"
 def add_tokens(tokenizer: PreTrainedTokenizerBase, tokens: list[str]) -> Spellings:
     if not tokens:
         return {}
-    known = tokenizer.get_vocab()
-    spelt = {token: tokenizer.encode(token, add_special_tokens=False) for token in tokens if token not in known}
+    spelt = {token: tokenizer.encode(token, add_special_tokens=False) for token in tokens}
     tokenizer.add_tokens(tokens, special_tokens=True)
     return {tokenizer.convert_tokens_to_ids(token): pieces for token, pieces in spelt.items()}
 
@@ -26,7 +25,8 @@ def add_role_tokens(tokenizer: PreTrainedTokenizerBase, asked: Mapping[Any, str]
         own = getattr(config.get_text_config(decoder=True), "eos_token_id", None)
         own = own[0] if isinstance(own, list) and own else own
         roles["eos_token"] = str(tokenizer.added_tokens_decoder.get(own, _USUAL_END))
-    spellings = add_tokens(tokenizer, [*dict.fromkeys(roles.values())])
+    known = tokenizer.get_vocab() if roles else {}
+    spellings = add_tokens(tokenizer, [token for token in dict.fromkeys(roles.values()) if token not in known])
     for role, token in roles.items():
         setattr(tokenizer, role, token)
     return spellings

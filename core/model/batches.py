@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
+from torch.nn.functional import pad
 
 from core.data.encoded import Encoded
 from core.data.examples import IGNORE
@@ -60,7 +61,10 @@ def in_two_parts(sequences: Sequence[Encoded], model: Any) -> tuple[Batch, torch
     """For an encoder-decoder model: its inputs, and the labels that its logits line up with."""
     batch = padded([one.cut(one.asked) for one in sequences], model, None)
     answers = rows([one.input_ids[one.asked :] for one in sequences], IGNORE, model.device)
-    batch["decoder_input_ids"] = model.prepare_decoder_input_ids_from_labels(labels=answers)
+    if hasattr(model, "prepare_decoder_input_ids_from_labels"):
+        batch["decoder_input_ids"] = model.prepare_decoder_input_ids_from_labels(labels=answers)
+    else:
+        batch["decoder_input_ids"] = pad(answers.clamp(min=0), (1, -1), value=model.config.decoder_start_token_id)
     return batch, rows([one.labels[one.asked :] for one in sequences], IGNORE, model.device)
 
 

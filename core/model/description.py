@@ -19,6 +19,8 @@ from core.model.rope import stretch
 from core.model.source import FIELD, ModelSource, fetch_tokenizer
 from core.problems import Problem, UserError
 
+_RENAMED = 0.05  # The share of tokens that may differ, as when reserved ones are given names.
+
 
 def load_config(source: ModelSource, options: Options | None = None) -> PreTrainedConfig:
     with blamed_on(source):
@@ -36,10 +38,24 @@ def first_encoder(
     """Of a model that is yet to be trained, with the tokens that it has no embeddings for."""
     config, source = load_config(model), fetch_tokenizer(options, model)
     tokenizer, rows = load_tokenizer(source), config.get_text_config(decoder=True).vocab_size
-    spellings: Spellings = {token: [] for token in range(rows, len(tokenizer)) if source is not model}
+    known = rows if source is model else _shared_tokens(tokenizer, model, rows)
+    # Some vision models' text halves ship with a placeholder for images that has no row, and is never written.
+    beyond = [n for n in range(known, len(tokenizer)) if "image" not in str(tokenizer.convert_ids_to_tokens(n))]
+    spellings: Spellings = {token: [] for token in beyond}
     spellings |= add_role_tokens(tokenizer, options.special_tokens, config)
     spellings |= add_tokens(tokenizer, (added and options.add_special_tokens) or [])
     return _encoder(model, tokenizer, family_of(config.to_dict()), options, today), spellings
+
+
+def _shared_tokens(tokenizer: Any, model: ModelSource, rows: int) -> int:
+    """How many of a separate tokenizer's tokens the model knows. It may add to the model's own, but not change them."""
+    try:
+        own, other = load_tokenizer(model).get_vocab(), tokenizer.get_vocab()
+    except UserError:
+        return rows
+    if sum(other.get(token) != number for token, number in own.items()) > _RENAMED * len(own):
+        raise UserError(Problem("tokenizer_unrelated", "tokenizer_name_or_path", model=model.name))
+    return min(len(own), rows)
 
 
 def saved_encoder(source: ModelSource, family: Family, options: Options, today: datetime | None = None) -> Encoder:

@@ -45,7 +45,12 @@ def twin(model: Any, own_embeddings: bool) -> Any:
     """Other modules around the same weights, so that an adapter on one leaves the other as it was."""
     tables = [model.get_input_embeddings(), model.get_output_embeddings()] if own_embeddings else []
     own = {id(table.weight) for table in tables}
-    return copy.deepcopy(model, {id(one): one for one in (*model.parameters(), *model.buffers()) if id(one) not in own})
+    shared = [*model.parameters(), *model.buffers()]
+    for layer in (layer for layer in model.modules() if hasattr(layer, "init_8bit_state")):
+        if layer.weight.CB is not None:  # The first of the two to compute would take the scales for itself.
+            layer.init_8bit_state()
+        shared.append(layer.state.CB)
+    return copy.deepcopy(model, {id(one): one for one in shared if id(one) not in own})
 
 
 def shape_of(model: PreTrainedModel) -> Shape:

@@ -33,7 +33,7 @@ class Models:
     def base(self) -> Speaker:
         source, run = fetch_description(self._options), self._subject.run
         fetch_weights(source)
-        if run and self._is_adapter and source.fingerprint() != run.stored()["fingerprints"]["model"]:
+        if run and source.fingerprint() != run.stored()["fingerprints"]["model"]:
             raise UserError(Problem("base_changed", FIELD, model=source.name))
         encoder, spellings = first_encoder(source, self._options, self._subject.began, added=False)
         model = self._load(source)

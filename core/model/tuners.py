@@ -66,7 +66,18 @@ def _lora(model: PreTrainedModel, tokenizer: Any, options: Options, tokens: list
     # PEFT's own word for all of them misses those of GPTQ and its kin.
     every = "all-linear" if all(isinstance(layer, nn.Linear | Conv1D) for layer in layers.values()) else [*layers]
     whole = _additional(model, options)
+    if packed := [name for name, one in whole.items() if not all(w.is_floating_point() for w in one.parameters())]:
+        raise UserError(Problem("target_is_quantized", "additional_target", target=packed[0]))
     tied = head.weight is embedding.weight
+    if tied and model.config.is_encoder_decoder and head in whole.values():  # PEFT follows its tie only one way.
+        whole = {name: one for name, one in whole.items() if one is not head} | _named_module(model, embedding)
+    # Some projectors are bare weights, which no adapter reaches.
+    bare = [weight for weight, is_frozen in _sight(model, options).items() if not is_frozen]
+    if bare and not any({*bare} & {*layer.parameters()} for layer in layers.values()):
+        raise UserError(Problem("projector_takes_no_lora", "freeze_multi_modal_projector"))
+    if any(type(one).__name__.endswith("Experts") for one in model.modules()) and everything:
+        for key in (key for key in ("pissa_init", "use_dora", "lora_dropout") if getattr(options, key)):
+            raise UserError(Problem("experts_take_plain_lora", key, key=key))
     covered = [table for table in (embedding, head) if any(table is module for module in whole.values())]
     # PEFT follows a tie by itself.
     tables = (
@@ -130,6 +141,10 @@ def _prompt(model: PreTrainedModel, tokenizer: Any, options: Options, tokens: li
 
 
 _TUNERS = {"lora": _lora, "freeze": _freeze, "prompt": _prompt, "full": lambda model, *_: model}
+
+
+def _named_module(model: nn.Module, module: nn.Module) -> dict[str, nn.Module]:
+    return {name: one for name, one in model.named_modules() if one is module}
 
 
 def _additional(model: PreTrainedModel, options: Options) -> dict[str, nn.Module]:

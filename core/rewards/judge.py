@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
+
+from transformers import TrainerState
 
 from core.config.options import Options
 from core.data.encode import Encoder
@@ -15,6 +16,8 @@ from core.model.value_head import scores_of
 from core.problems import Problem, UserError
 from core.rewards import own
 from core.rewards.checks import CHECKS, Attempt
+from core.runs import log
+from core.runs.folder import RunFolder
 from core.runs.lineage import subject_in
 
 Rewards = Sequence[float | None]  # None where a reward does not apply
@@ -22,16 +25,16 @@ Source = Callable[[list[dict], list[str], list[Answer]], Rewards]
 
 
 class Judge:
-    """`file` is the run's own copy of the user's functions."""
-
-    def __init__(self, options: Options, file: Path, encoder: Encoder) -> None:
+    def __init__(self, options: Options, run: RunFolder, encoder: Encoder) -> None:
         self._encoder, self._weights = encoder, options.reward_weights
         self._sources: dict[str, Source] = {name: partial(_check, name, options) for name in options.checks}
-        for name, function in (own.functions_in(file) if options.reward_file else {}).items():
-            self._sources[name] = partial(_call, function)
+        for name, function in (own.functions_in(run.reward_file) if options.reward_file else {}).items():
+            self._sources[name] = partial(_call, name, function, run)
         if options.reward_model:
             if not (subject := subject_in(options.reward_model, "reward_model")):
                 raise UserError(Problem("not_a_reward_model", "reward_model", name=options.reward_model))
+            if subject.identity != run.stored()["fingerprints"]["reward_model"]:
+                raise UserError(Problem("reward_model_changed", "reward_model", run=subject.name))
             self._sources["model"] = partial(_score, Models(subject).tuned())
         for name in self._weights.keys() - self._sources.keys():
             raise UserError(Problem("unknown_reward", "reward_weights", name=name, known=", ".join(self._sources)))
@@ -57,8 +60,14 @@ def _check(name: str, options: Options, tasks: list[dict], words: list[str], ans
     ]
 
 
-def _call(function: Callable, tasks: list[dict], words: list[str], answers: list[Answer]) -> Rewards:
-    return own.call(function, tasks, words, [answer.ids for answer in answers])
+def _call(
+    name: str, function: Callable, run: RunFolder, tasks: list[dict], words: list[str], answers: list[Answer]
+) -> Rewards:
+    done = log.latest(run.trainer_log).get("current_steps", 0)
+    state = TrainerState(global_step=done, max_steps=run.stored()["total_steps"])
+    return own.call(
+        name, function, own.arguments(tasks, words, [one.ids for one in answers]) | {"trainer_state": state}
+    )
 
 
 def _score(scorer: Speaker, tasks: list[dict], words: list[str], answers: list[Answer]) -> Rewards:

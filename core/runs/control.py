@@ -12,7 +12,7 @@ import psutil
 from core.config.access import Access
 from core.problems import Problem, UserError
 from core.runs.folder import FORMAT_VERSION, LIVE, Record, RunFolder, State
-from core.runs.lineage import needs
+from core.runs.lineage import refuse_if_needed
 from core.runs.spawn import launch
 from core.runs.start import Environment, is_busy
 from core.runs.stored import stored_options
@@ -61,13 +61,8 @@ def wait(run: RunFolder) -> Record:
 def delete(run: RunFolder, workspace: Workspace) -> None:
     if is_busy(run):
         raise UserError(Problem("still_running", run=run.stored()["name"]))
-    for other in workspace.folders():
-        with suppress(UserError):
-            if needs(other, run):
-                break
-    else:
-        return shutil.rmtree(run.path.resolve())
-    raise UserError(Problem("run_needed", run=run.stored()["name"], other=other.stored()["name"]))
+    refuse_if_needed(run, workspace)
+    shutil.rmtree(run.path.resolve())
 
 
 def _is_gone(pid: int) -> bool:

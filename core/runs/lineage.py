@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from core.problems import Problem, UserError
 from core.runs.folder import RunFolder, State
 from core.runs.stored import stored_options
 from core.runs.subject import Subject
+from core.runs.workspace import Workspace
 
 _ADAPTER = "adapter_name_or_path"
 _OF_THE_BASE = ("model_name_or_path", "model_revision", "model_hub", "cache_dir")
@@ -43,7 +45,10 @@ def with_lineage(options: Options, access: Access) -> Options:
     if parent:
         if parent.options.stage == "rm" or parent.options.finetuning_type == "prompt":
             raise UserError(Problem("cannot_go_on_from", field, run=parent.name))
+        if parent.quantized_by:
+            raise UserError(Problem("quantized_cannot_go_on", field, run=parent.name, method=parent.quantized_by))
         kept = [*_INHERITED, *["cutoff_len"] * bool(parent.options.rope_scaling)]
+        kept += ["chat_template"] * (parent.family == "vision")  # It says whether the template takes lists of parts.
         changes |= parent.options.model_dump(include={*kept} - options.model_fields_set, exclude_defaults=True)
     if not (folder.is_absolute() and (folder / "adapter_config.json").exists()):
         if field == _ADAPTER:
@@ -60,11 +65,19 @@ def with_lineage(options: Options, access: Access) -> Options:
     return options.model_copy(update=changes | {_ADAPTER: str(folder)})
 
 
-def needs(run: RunFolder, other: RunFolder) -> bool:
-    """Whether the run could not be resumed, or its result loaded, without the other's folder."""
-    options, finished = stored_options(run), run.stored()["state"] == State.FINISHED
-    names = [options.model_name_or_path if options.trains_adapter or not finished else None]
-    names += [] if finished else [options.adapter_name_or_path, options.effective("reward_model")]
+def refuse_if_needed(run: RunFolder, workspace: Workspace) -> None:
+    for other in workspace.folders():
+        is_needed = False
+        with suppress(UserError):
+            is_needed = _needs(other, run)
+        if is_needed:
+            raise UserError(Problem("run_needed", run=run.stored()["name"], other=other.stored()["name"]))
+
+
+def _needs(run: RunFolder, other: RunFolder) -> bool:
+    """Whether the run could not be resumed or evaluated without the other's folder."""
+    options = stored_options(run)
+    names = (options.model_name_or_path, options.adapter_name_or_path, options.effective("reward_model"))
     return run != other and any(name and Path(name).is_relative_to(other.path) for name in names)
 
 

@@ -17,7 +17,7 @@ from core.model.fitness import lacking, sightless, unfit
 from core.model.source import read_model_config
 from core.problems import Problem, UserError
 from core.runs.folder import FORMAT_VERSION, LIVE, Record, RunFolder, State, now
-from core.runs.lineage import with_lineage
+from core.runs.lineage import refuse_if_needed, with_lineage
 from core.runs.spawn import launch
 from core.runs.workspace import OWN_FOLDERS, Workspace, slug
 
@@ -102,6 +102,7 @@ def _vacate(run: RunFolder, options: Options, workspace: Workspace) -> list[Prob
         raise UserError(Problem("folder_has_live_run", field, path=run.path))
     if not options.overwrite_output_dir:
         raise UserError(Problem("folder_has_run", field, path=run.path))
+    refuse_if_needed(run, workspace)
     files = [file for dataset in all_sets(options) for file in dataset.files.values()]
     inputs = (options.model_name_or_path, options.adapter_name_or_path, options.reward_model, options.reward_file)
     for name in map(str, (*inputs, *files)):

@@ -58,6 +58,12 @@ class Subject:
         return datetime.fromisoformat(self.run.stored()["created_at"]) if self.run else None
 
     @property
+    def identity(self) -> str:
+        """Of a run's weights. A name or a path may come to mean others."""
+        assert self.run
+        return f"{self.run.stored()['id']}:{self.step or 'final'}"
+
+    @property
     def family(self) -> Family:
         return self.run.stored()["family"] if self.run else family_of(read_model_config(self.options))
 

@@ -39,7 +39,7 @@ def prompt_for(speaker: Speaker, messages: list[Any], tools: Any = None) -> Enco
         turns = reader.read(messages)
         if not any(turn["role"] == "user" for turn in turns):
             raise Unusable("no_prompt")
-        if reader.images:
+        if reader.has_marks:
             place_images(turns, reader.images)
         prompt = speaker.encoder.prompt(Conversation(turns, read_tools(tools) or None, reader.images))
     except Unusable as reason:

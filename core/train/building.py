@@ -67,6 +67,7 @@ def build_trainer(
         "remove_unused_columns": False,
         "dataloader_pin_memory": False,
         "disable_tqdm": True,
+        "accelerator_config": {"dispatch_batches": False},
     }
     where_known: dict[str, Any] = {"max_length": None, "pad_to_multiple_of": None if device.is_cpu else "auto"}
     where_known["disable_dropout"] = not options.effective("lora_dropout")

@@ -1,6 +1,7 @@
-"""Merge the adapter that a run starts from into a base of the run's own, which outlives the earlier run."""
+"""Make of the adapter or checkpoint that a run starts from a base of its own, which outlives the earlier run."""
 
 import shutil
+from pathlib import Path
 from typing import Any
 
 from peft import PeftModel
@@ -16,21 +17,30 @@ from core.model.loading import load_model
 from core.model.source import ModelSource
 from core.model.trained import Models
 from core.problems import Problem, UserError
+from core.runs.checkpoints import SEAL, Checkpoint
 from core.runs.lineage import subject_in
 
 _FIELD = "adapter_name_or_path"
 
 
+def is_borrowed(options: Options) -> bool:
+    """The run starts from an adapter; or from a checkpoint, which its own run may yet remove."""
+    return bool(options.adapter_name_or_path) or Path(options.model_name_or_path, SEAL).is_file()
+
+
 def inherit(job: Job, options: Options, source: ModelSource, dtype: str) -> None:
     job.phase("merging")
-    if parent := subject_in(options.adapter_name_or_path, _FIELD):
-        speaker = Models(parent, dtype, quantized=False).tuned()
-    else:
-        speaker = _foreign(options, source, dtype)
     draft = job.run.unfinished / job.run.base.name
     shutil.rmtree(draft, ignore_errors=True)
-    speaker.model.merge_and_unload(safe_merge=True).save_pretrained(draft)
-    speaker.encoder.processor.save_pretrained(draft)
+    if options.adapter_name_or_path:
+        parent = subject_in(options.adapter_name_or_path, _FIELD)
+        speaker = Models(parent, dtype, quantized=False).tuned() if parent else _foreign(options, source, dtype)
+        speaker.model.merge_and_unload(safe_merge=True).save_pretrained(draft)
+        speaker.encoder.processor.save_pretrained(draft)
+    else:
+        draft.mkdir(parents=True)
+        for file in Checkpoint(source.folder, 0).model_files():
+            shutil.copyfile(file, draft / file.name)
     for file in draft.iterdir():
         sync_file(file)
     draft.rename(job.run.base)
@@ -45,6 +55,9 @@ def _foreign(options: Options, source: ModelSource, dtype: str) -> Speaker:
         model = PeftModel.from_pretrained(model, options.adapter_name_or_path)
         if model.active_peft_config.is_prompt_learning:
             raise ValueError("a trained prompt cannot be merged")
+        report = model.load_adapter(options.adapter_name_or_path, "default")  # Only this way says what did not match.
+        if unmatched := [key for key in (*report.missing_keys, *report.unexpected_keys) if "lora_" in key]:
+            raise ValueError(f"only one of them has {unmatched[0]}")
     except (KeyError, OSError, RuntimeError, TypeError, ValueError) as error:
         if find_shortage(error):
             raise

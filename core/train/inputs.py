@@ -8,13 +8,14 @@ from transformers import PreTrainedConfig
 from core.config.options import Options
 from core.data.audit import Audit, audit
 from core.data.encode import Encoder
-from core.data.prepare import Prepared, prepare
+from core.data.prepare import Prepared, completion_length, prepare
 from core.data.store import Progress
 from core.model.added_tokens import Spellings
 from core.model.description import first_encoder, load_config
 from core.model.fitness import Family, family_of
 from core.model.rope import context_limit
 from core.model.source import ModelSource
+from core.problems import Problem, UserError
 
 
 @dataclass(frozen=True)
@@ -37,5 +38,7 @@ class Inputs:
 def prepare_inputs(options: Options, source: ModelSource, progress: Progress, today: datetime | None = None) -> Inputs:
     config = load_config(source, options)
     encoder, added = first_encoder(source, options, today)
+    if options.is_online and (limit := context_limit(config)) and completion_length(options, limit) >= limit:
+        raise UserError(Problem("answer_fills_context", "max_completion_length", limit=limit))
     data = prepare(options, encoder, context_limit(config), progress)
     return Inputs(config, encoder, data, audit(data, options), added)

@@ -20,16 +20,18 @@ from core.launch.job import Job, Stopped
 from core.model.device import Device
 from core.model.loading import shape_of
 from core.model.memory import Plan
+from core.model.rope import context_limit
 from core.model.source import FIELD, ModelSource, fetch_description, fetch_weights
 from core.problems import Problem
 from core.rewards.own import functions_in
 from core.runs.checkpoints import all_checkpoints
+from core.runs.lineage import subject_in
 from core.runs.stored import stored_options, with_own_base
 from core.train.building import build_trainer, stage_of
 from core.train.callbacks import FiniteCallback, FlowCallback, NothingLeft, SealCallback
 from core.train.continuity import pin, rewind
 from core.train.feed import Feed
-from core.train.inheritance import inherit
+from core.train.inheritance import inherit, is_borrowed
 from core.train.inputs import Inputs, prepare_inputs
 from core.train.log_callback import LogCallback
 from core.train.optimizers import projectors_allowed
@@ -58,15 +60,16 @@ def run(job: Job) -> None:
     fetch_weights(source, partial(job.phase, "downloading"))
     device = Device.find(options.use_cpu, options.gpu_memory_fraction)
     device.check_toolchain()
-    if options.adapter_name_or_path:
+    if is_borrowed(options):
         inherit(job, options, source, Resolver(options).precision(device))
         options = with_own_base(options, job.run)
         source, inputs = _inputs(job, options)
         record_data(job, inputs, options)
 
     job.phase("loading")
-    if options.trains_adapter or options.needs_reference:
-        pin(job, "model", source.fingerprint(), Problem("base_changed", FIELD, model=source.name))
+    pin(job, "model", source.fingerprint(), Problem("base_changed", FIELD, model=source.name))
+    if scorer := subject_in(options.effective("reward_model"), "reward_model"):
+        pin(job, "reward_model", scorer.identity, Problem("reward_model_changed", "reward_model", run=scorer.name))
     checkpoint = rewind(job)
     resolver = Resolver(options.model_copy(update={"model_revision": source.commit or options.model_revision}))
     base, reference = load_start(source, checkpoint, inputs, options, resolver.precision(device), device)
@@ -122,7 +125,7 @@ def _keep_rewards(job: Job, file: Path) -> None:
     """Until there is a checkpoint, a mended file takes effect. After that, no edit can alter the run."""
     if file.is_file() and not (job.run.reward_file.exists() and all_checkpoints(job.run)):
         replace_file(job.run.reward_file, file.read_bytes())
-    functions_in(job.run.reward_file)
+    job.say("rewards", names=", ".join(functions_in(job.run.reward_file)))
 
 
 def _resolve(job: Job, resolver: Resolver, work: Workload, inputs: Inputs, device: Device) -> tuple[Options, int, Plan]:
@@ -132,7 +135,7 @@ def _resolve(job: Job, resolver: Resolver, work: Workload, inputs: Inputs, devic
     resolver.choose("val_size", float(0 if resolver.options.eval_dataset else len(data.validation)), "validation")
     resolver.choose("mix_strategy", mix_strategy(resolver.options), "mixing")
     good, bad = verdicts(data)
-    resolver.stage(good / max(bad, 1))
+    resolver.stage(good / max(bad, 1), context_limit(inputs.config))
     resolver.learning(work)
     plan = resolver.memory(work, device)
     steps = resolver.schedule(work)

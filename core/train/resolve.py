@@ -67,14 +67,14 @@ class Resolver:
         self.choose("learning_rate", float(f"{rate:.1e}"), "by_size", millions=work.shape.parameters / 1e6)
         self.choose("lora_alpha", 2.0 * options.lora_rank ** (0.5 if options.use_rslora else 1), "twice_rank")
 
-    def stage(self, good_for_bad: float) -> None:
+    def stage(self, good_for_bad: float, limit: int | None) -> None:
         """`good_for_bad` is the count of good answers for each bad one."""
         options = self.options
         values = {
             "packing": options.packs,
             "pref_beta": 2.0 if options.effective("pref_loss") == "simpo" else 0.1,
             "kto_rejected_weight": round(options.kto_chosen_weight * good_for_bad, 4),
-            "max_completion_length": completion_length(options),
+            "max_completion_length": completion_length(options, limit),
             "beta": options.kl_weight,
         }
         for key in (key for key in values if OPTIONS[key].applies(dict(options))):

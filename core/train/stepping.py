@@ -103,6 +103,7 @@ class Stepped(_Base):  # type: ignore[misc, valid-type]
         if not model.training:
             model.train()
         self.step = inputs[STEP]
+        self._match_reference(True)
         loss, tokens = self.in_passes(self.prepared(self.step.sequences), partial(self.learn, model))
         self.state.num_input_tokens_seen += tokens
         return loss
@@ -142,6 +143,7 @@ class Stepped(_Base):  # type: ignore[misc, valid-type]
 
     @torch.no_grad()
     def prediction_step(self, model: torch.nn.Module, inputs: dict[str, Step], *_: Any, **__: Any) -> tuple[None, ...]:
+        self._match_reference(False)
         self._validated = self._validated + self.judge(model, inputs[STEP].sequences)
         return None, None, None
 
@@ -190,6 +192,12 @@ class Stepped(_Base):  # type: ignore[misc, valid-type]
 
     def create_model_card(self, *args: Any, **kwargs: Any) -> None:
         """TRL would put a card for a Hub repository in the run folder at every save."""
+
+    def _match_reference(self, training: bool) -> None:
+        """On a CPU, bitsandbytes' 8-bit layers round differently in training."""
+        if self.setting.reference and self.setting.options.quantization_bit == 8:
+            for layer in self.setting.reference.modules():
+                layer.training = training and isinstance(layer, torch.nn.Linear)
 
     def _agree(self, passes: Passes) -> tuple[int, int, list[tuple[list[Encoded], int]]]:
         """All ranks' count and tokens; and as many passes as the rank with the most has, each with its share."""

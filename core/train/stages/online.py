@@ -16,6 +16,8 @@ from core.runs import log
 from core.train.passes import Result
 from core.train.stepping import Setting, Stepped
 
+_PLAIN_SAMPLING = {"min_p": 0.0, "typical_p": 1.0, "no_repeat_ngram_size": 0, "min_new_tokens": 0, "num_beams": 1}
+
 
 class Online(Stepped):
     # TRL's own would repeat each prompt.
@@ -23,9 +25,11 @@ class Online(Stepped):
     _get_train_sampler, _get_eval_sampler = Trainer._get_train_sampler, Trainer._get_eval_sampler
 
     def __init__(self, setting: Setting, **arguments: Any) -> None:
-        self._judge = Judge(setting.options, setting.job.run.reward_file, setting.encoder)
+        self._judge = Judge(setting.options, setting.job.run, setting.encoder)
         super().__init__(setting, reward_funcs=self._reward, **arguments)
-        self.args.per_device_train_batch_size //= self.num_generations
+        self.args.per_device_train_batch_size = self._train_batch_size = self._train_batch_size // self.num_generations
+        # transformers fills what is unset from the model's own config, so these are set to what changes nothing.
+        self.generation_config.update(**_PLAIN_SAMPLING)
         self._asked: list[Encoded] = []
         self._rewards: list[float | None] = []
         self._drawn: dict[str, Any] = {}

@@ -54,6 +54,13 @@ def test_a_pair_in_any_form_trains_only_its_two_last_answers(tmp_path, row):
     assert pair.rival.input_ids == TOKENIZER.apply_chat_template(said("Hi", "Hello", "Box?", "blue")).input_ids
 
 
+def test_two_texts_that_begin_alike_are_a_prompt_and_two_answers(tmp_path):
+    [entry] = entries_of(
+        write_jsonl(tmp_path / "a.jsonl", [{"chosen": "Sky is blue.", "rejected": "Sky is black."}]), stage="dpo"
+    )
+    assert [*entry.example.messages, entry.example.rejected] == [*said("Sky is", "blue."), said("", "black.")[1]]
+
+
 def test_pairs_that_teach_nothing_are_dropped_with_the_reason(tmp_path):
     rows = [PAIRS[0], PAIRS[0] | {"rejected": "red"}, PAIRS[0] | {"rejected": ""}]
     rows += [PAIRS[0] | {"rejected": said("Other?", "blue")}, PAIRS[0] | {"chosen": "x" * 99, "rejected": "x" * 98}]
@@ -86,7 +93,7 @@ def test_pretraining_trains_every_token_of_a_long_text_once(tmp_path):
         ("kto", ROWS[0], "needs answers with a label"),
         ("pt", ROWS[0], "needs plain text"),
         ("grpo", {"text": "Words."}, "needs prompts"),
-        ("grpo", {"prompt": "Without an answer to match?"}, "prompt"),
+        ("grpo", {"prompt": "Without an answer to match?"}, "no answers"),
     ],
 )
 def test_data_of_the_wrong_kind_is_refused(tmp_path, stage, row, words):
@@ -131,6 +138,12 @@ def test_a_combination_that_cannot_work_says_what_to_change(values, words):
         ("about .5", Fraction(1, 2)),
         ("3/4", Fraction(3, 4)),
         ("None.", None),
+        (r"So \boxed{\frac{1}{2}}, in 3 steps.", Fraction(1, 2)),
+        (r"10{,}000", 10_000),
+        ("-$5", -5),
+        ("1e-5", Fraction(1, 100_000)),
+        (r"2\sqrt{3}", None),
+        (r"3\pi", None),
     ],
 )
 def test_the_final_number(words, number):

@@ -1,6 +1,7 @@
 """Encoder-decoder models."""
 
 import pytest
+import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from core.config.job_options import Sampling
@@ -54,3 +55,16 @@ def test_it_learns_resumes_and_answers_alike_everywhere(workspace, config, tmp_p
 def test_other_stages_are_refused(workspace, config, tmp_path):
     with pytest.raises(UserError, match="Use the stage sft"):
         train_here(workspace, config | {"stage": "dpo", "dataset": str(write_jsonl(tmp_path / "pairs.jsonl", PAIRS))})
+
+
+def test_added_tokens_leave_an_untied_head_as_it_was_and_a_stream_trains(workspace, config, model, tmp_path):
+    untied = AutoModelForSeq2SeqLM.from_pretrained(model)
+    untied.lm_head.weight = torch.nn.Parameter(torch.randn_like(untied.lm_head.weight) / 9)
+    untied.save_pretrained(tmp_path / "untied")
+    AutoTokenizer.from_pretrained(model).save_pretrained(tmp_path / "untied")
+    config |= {"model_name_or_path": str(tmp_path / "untied"), "max_steps": 1, "val_size": 0, "streaming": True}
+    plain, grown = (train_here(workspace, config | more) for more in ({}, {"add_special_tokens": "<x>"}))
+    assert finished(grown)["loss"] == pytest.approx(finished(plain)["loss"], abs=0.01)
+    finished(export_here(grown, tmp_path / "out"))
+    tied = config | {"model_name_or_path": str(model), "additional_target": "lm_head"}
+    finished(export_here(train_here(workspace, tied), tmp_path / "tied"))

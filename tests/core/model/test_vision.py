@@ -73,6 +73,8 @@ def test_every_way_to_give_an_image_makes_the_processors_own_tokens(seeing, rows
     inputs = prepared(seeing, [*files, tmp_path / "rows.parquet"])
     sequences = [inputs.data.examples.sequences_of(n)[0] for n in range(6)]
     assert [one.input_ids for one in sequences] == stock_inputs(seeing, talk(file, "red")).input_ids.tolist() * 6
+    inputs.encoder.vision.tensors([one.images for one in sequences], torch.zeros(6, 1))
+    assert inputs.encoder.tokenizer.backend_tokenizer.padding is None
     assert inputs.encoder.decode([token for token in sequences[0].labels if token >= 0]) == "red<|im_end|>"
 
 

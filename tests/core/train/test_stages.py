@@ -89,9 +89,10 @@ def test_a_stage_learns_resumes_evaluates_and_exports(workspace, config_for, tmp
     assert summary["verdict"] == {"measure": measure, "outcome": "alone" if stage == "rm" else "better"}
     if key == "reward":
         assert summary["measures"]["reward"]["tuned"]["value"] == curve(run, "eval_reward")[-1][1]
+        assert {len(event["rows"]) for event in log.read_all(run.trained_rows)} == {4}
         assert [len(event["answers"]) for event in log.read_all(broken.rollouts)] == [8] * 16
     exported = finished(export_here(run, tmp_path / "merged"))
-    assert exported["difference"] < 1e-4
+    assert exported["same_top_token"] == 1
     assert f"stage: {stage}" in (tmp_path / "merged" / "README.md").read_text()
 
 
@@ -152,13 +153,13 @@ def test_a_reward_model_run_steers_grpo(workspace, config_for, tmp_path):
         for n, row in enumerate(PAIRS)
     ]
     scorer = train_here(workspace, config_for("rm", small, run_name="scorer"))
-    config = config_for("grpo", reward_pattern=None, reward_model="scorer", max_completion_length=1, max_steps=12)
+    config = config_for("grpo", reward_pattern=None, reward_model="scorer", eval_first_step=True)
     with launching_here():
         run = start.start_training(workspace, config, Access((tmp_path,), find_run=workspace.path_of))
     with pytest.raises(UserError, match="needs the files"):
         control.delete(scorer, workspace)
     finished(work(run))
-    assert curve(run, "reward")[-1][1] > curve(run, "reward")[0][1] + 0.1
+    assert finished(run)["eval_reward"] > finished(run)["first_eval_reward"] + 0.1
     drawn = log.read_all(run.rollouts)[-1]
     talks = [
         [{"role": "user", "content": drawn["prompt"]}, {"role": "assistant", "content": one["answer"]}]
@@ -176,7 +177,10 @@ def size_reward(prompts, completions, size, **others):
     Path(__file__).with_name("seen.json").write_text(json.dumps([prompts[0], completions[0], size[0]]))
     return size
 
-async def idle_reward(completions):
+def compute_reward(text):
+    raise AssertionError
+
+async def idle_reward(completions, trainer_state):
     return [None] * len(completions)
 """
 
@@ -243,5 +247,25 @@ def test_a_run_starts_from_another_programs_adapter_or_says_why_not(workspace, r
     wider = str(make_model(tmp_path / "wider", hidden_size=64))
     failed = train_here(workspace, config | {"model_name_or_path": wider, "adapter_name_or_path": str(foreign)})
     assert failed.record()["error"]["code"] == "adapter_unfit"
+    shallow = {"model_name_or_path": str(make_model(tmp_path / "shallow", num_hidden_layers=1))}
+    failed = train_here(workspace, config | shallow | {"adapter_name_or_path": str(foreign)})
+    assert "layers.1" in failed.record()["error"]["cause"]
     with pytest.raises(UserError, match="was trained on another model"):
         train_here(workspace, config | {"model_name_or_path": wider, "adapter_name_or_path": str(run.path)})
+
+
+def test_a_whole_model_that_another_run_began_from_is_kept_or_copied(workspace, config, tmp_path):
+    config |= {"max_steps": 2, "val_size": 0}
+    parent = train_here(workspace, config | {"finetuning_type": "full", "save_steps": 1})
+    early = train_here(workspace, config | {"model_name_or_path": str(parent.path / "checkpoint-1")})
+    late = train_here(workspace, config | {"model_name_or_path": str(parent.path), "finetuning_type": "full"})
+    with pytest.raises(UserError, match="needs the files"):
+        train_here(workspace, config | {"output_dir": str(parent.path), "overwrite_output_dir": True})
+    control.delete(late, workspace)
+    control.delete(parent, workspace)
+    finished(export_here(early, tmp_path / "out"))
+
+
+def test_an_8_bit_reference_rounds_as_the_model_does(workspace, config_for):
+    run = train_here(workspace, config_for("dpo", quantization_bit=8, max_steps=1, lora_dropout=0, val_size=0))
+    assert finished(run)["loss"] == pytest.approx(0.6931, abs=1e-4)
