@@ -19,7 +19,7 @@ from typing import Any
 import psutil
 
 from benchmarks.weights import in_float32
-from core.launch.launcher import KEEP_PAGES
+from core.launch.environment import KEEP_PAGES
 from core.runs import log
 
 RATE = 1e-4

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from core import __version__
 from core.diagnosis import diagnose
-from core.locale import text
+from core.locale import section, text
 from core.problems import ExitCode, Problem, UserError
 from core.runs.workspace import Workspace
 from core.terminal import commands
@@ -68,8 +68,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     subparsers = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
     sub = {
         name: subparsers.add_parser(name, help=words, description=words, parents=[shared])
-        for name in ("ui", "train", "check", "runs", "abort", "resume", "evaluate", "chat", "serve", "export")
-        for words in [text(f"cli.commands.{name}")]
+        for name, words in section("cli.commands").items()
     }
     add(sub["ui"], "--host", default="127.0.0.1")
     add(sub["ui"], "--port", type=int, default=7860)
@@ -79,16 +78,17 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     for name in ("train", "check"):
         add(sub[name], "config", type=Path, metavar="CONFIG")
         add(sub[name], "overrides", nargs="*", default=[], metavar="key=value")
-    for name in ("abort", "resume", "evaluate", "chat", "serve", "export"):
+    for name in ("abort", "save", "resume", "evaluate", "chat", "serve", "export"):
         add(sub[name], "run", metavar="RUN")
     for name in ("evaluate", "chat", "serve", "export"):
         add(sub[name], "--checkpoint", type=int, metavar="STEP")
-    for name in ("evaluate", "chat", "export"):
+    for name in ("resume", "evaluate", "chat", "export"):
         add(sub[name], "overrides", nargs="*", default=[], metavar="key=value")
     for name in ("train", "resume", "evaluate", "export"):
         add(sub[name], "--detach", action="store_true")
     for name in ("check", "runs", "evaluate"):
         add(sub[name], "--json", action="store_true")
+    add(sub["queue"], "--first", metavar="RUN")
     add(sub["abort"], "--wait", action="store_true")
     add(sub["export"], "--to", required=True, metavar="DIR")
     add(sub["serve"], "--host", default="127.0.0.1")

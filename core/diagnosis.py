@@ -16,6 +16,8 @@ _OUT_OF_MEMORY = (
     "_ALLOC_FAILED",
     os.strerror(errno.ENOMEM),
 )
+_RANK_LOST = ("gloo/transport", "NCCL communicator was aborted", "remote process exited")
+_DISTRIBUTED_ERRORS = ("DistNetworkError", "DistStoreError", "RendezvousConnectionError", "RendezvousTimeoutError")
 
 
 def diagnose(error: BaseException) -> Failure:
@@ -23,6 +25,8 @@ def diagnose(error: BaseException) -> Failure:
         return error
     if shortage := find_shortage(error):
         return shortage
+    if any(phrase in str(error) for phrase in _RANK_LOST) or type(error).__name__ in _DISTRIBUTED_ERRORS:
+        return Failure(Problem("rank_lost", reason=first_line(error)))
     if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
         return UserError(Problem("no_permission", path=error.filename))
     return Failure(Problem("unexpected", error=f"{type(error).__name__}: {first_line(error)}"))

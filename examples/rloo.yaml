@@ -5,4 +5,4 @@ dataset: sums.csv
 reward_funcs: final_number
 reward_length: 3
 per_device_train_batch_size: 4
-num_train_epochs: 2
+num_train_epochs: 1

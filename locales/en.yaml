@@ -10,8 +10,11 @@ groups:
   lora: Method's settings
   optimizer: Learning
   progress: Validation and checkpoints
+  rules: Stop rules and crashes
+  trackers: Trackers
   model: Model source
   hardware: Memory and precision
+  devices: Devices and clusters
   output: Name and output
   rows: Rows
   files: Files
@@ -44,6 +47,7 @@ states:
 
 phases:
   starting: Starting
+  waiting: Waiting for its devices
   downloading: Downloading the model
   tokenizing: Tokenizing the data
   loading: Loading the model
@@ -71,6 +75,8 @@ status:
   stopping: "{phase}, then stopping"
   step: step {step:,} of {total:,}
   left: "{time} left"
+  in_slurm: Waiting in Slurm's queue, as job {job}
+  of_rank: "Rank {rank}: {cause}"
 
 chart:
   step: Step
@@ -136,7 +142,8 @@ log:
   step_reward: "Step {step:,} of {total:,}: reward {reward:.4f}"
   saved: Saved the checkpoint of step {step:,}.
   aborted: Stopped on request after step {step:,}.
-  stopped_early: "Stopped early at step {step:,}. Validations in a row without a better result: {count}."
+  stopped_by: "Finished at step {step:,}, by the rule {rule}."
+  rule_fired: "Step {step:,}: the rule {rule} fired ({actions})."
   finished: Finished.
   phase: "{phase}."
 
@@ -194,13 +201,17 @@ cli:
     train: Train from a YAML config. Ctrl-C saves and stops; a second Ctrl-C kills.
     check: Check a config and its data, without loading any weights.
     runs: List the runs.
-    abort: Make a run save and stop. A second abort kills it.
+    queue: Start whatever waits and can start, and list the rest in order.
+    abort: Make a run save and stop, or take it out of the queue. A second abort kills it.
+    save: Make a run save a checkpoint and go on.
     resume: Go on with a run from its newest whole checkpoint.
     evaluate: Compare a run with its base model on held-out rows; or score a model alone.
     chat: Talk to a run's model, or to any other.
     serve: Serve a run's model, or any other, through OpenAI's chat API.
     export: Write a run's model as merged weights, an adapter or GGUF, and verify the result.
+    job: Train as the environment says, by fms-hf-tuning's protocol for containers.
   arguments:
+    first: move this run to the front
     workspace: "where runs are kept (default: $TUNEBOARD_HOME, else your user data folder)"
     host: "the address to listen on (default: {default})"
     port: "the port (default: {default})"
@@ -221,6 +232,10 @@ cli:
   error: Error
   warning: Warning
   started_train: Run {name} is in {path}
+  started_machine: This machine joins the run. Its part is in {path}
+  machine_ended: "The run has ended: {state}."
+  saving: The run will save at the end of its step.
+  no_queue: Nothing is waiting.
   started_export: The export's job is in {path}
   started_evaluate: The evaluation's job is in {path}
   evaluation_aborted: The evaluation was aborted.
@@ -429,6 +444,10 @@ runs:
   actions:
     abort: Abort
     kill: Force stop
+    save: Save now
+    sooner: Sooner
+    later: Later
+    cancel: Cancel
     resume: Resume
     evaluate: Evaluate
     chat: Chat
@@ -438,6 +457,21 @@ runs:
     fix: Clone and fix
     delete: Delete
   confirm_delete: Delete {name}, with its model, its checkpoints and all else in {path}? This cannot be undone.
+  saved: Saved at step {step:,} ·
+  summary:
+    title: Summary
+    memory: Peak memory
+    peak: "{peak_ram:.1f} GiB"
+    peak_gpu: "{vram_reserved:.1f} GiB on the GPU, and {peak_ram:.1f} GiB beside it"
+    times: Times
+    seconds: "{train} of training, {load:.1f} s to load the model, and {whole} since Start"
+    checkpoints: Checkpoints
+    last: The last is {last_checkpoint}.
+    last_and_best: The last is {last_checkpoint}, and the best {best_checkpoint}.
+    parameters: Parameters
+    trained: "{trainable_parameters:,} trained, of {parameters:,} ({share:.2%})"
+    data: Data
+    examples: "{training:,} examples trained and {validation:,} held out; {min:,.0f} to {max:,.0f} tokens long, {mean:,.0f} on average"
   resumes_from: Resume goes on from step {step:,}.
   resumes_anew: There is no checkpoint, so Resume starts from the beginning.
   log: Log
@@ -449,7 +483,8 @@ runs:
   rollouts: Answers drawn at step {step:,}
   answer: Answer
   ended_with: The result is the checkpoint of step {step:,}.
-  stopped_early: It stopped early, as the validations had ceased to improve.
+  stopped_by: "Stopped by the rule {rule}."
+  rule_fired: "{actions}; {times:,} times, from step {first_step:,} to {last_step:,}"
   samples: Sample answers
   sample_step: Step {step:,}
   rows_of_step: Rows of step {last:,}
@@ -704,9 +739,6 @@ problems:
   extra_is_reserved:
     cause: Tuneboard controls the trainer's {key} itself.
     remedy: Remove it from extra_args. A Hub token belongs in the HF_TOKEN environment variable.
-  extra_has_path:
-    cause: From the page, extra_args cannot hold a path.
-    remedy: Remove it, or start this run with tuneboard train.
   extra_unknown:
     cause: TRL's trainer has no argument {key}.
     remedy: Did you mean {nearest}?
@@ -1269,7 +1301,7 @@ problems:
   reward_needs_consent:
     cause: The reward file {path} is Python code, which would run with your permissions.
     remedy: If you trust it, turn on trust_remote_code.
-  reward_file_missing:
+  file_missing:
     cause: There is no file {path}.
     remedy: Check the path.
   unknown_reward:
@@ -1410,3 +1442,159 @@ problems:
   rewards_need_answers:
     cause: "{file} has no answers for the reward to compare with."
     remedy: Add a column of answers, or choose a reward that needs none, such as a pattern or a reward model.
+  extra_has_path:
+    cause: "{key} has a value that may be a path, which the page cannot check."
+    remedy: Leave it out, or start the run from the terminal.
+  address_from_page:
+    cause: The page cannot name an address for the run to call.
+    remedy: Set MLFLOW_TRACKING_URI before the dashboard starts, or use the terminal.
+  option_forbidden:
+    cause: This dashboard does not take {key}, which can start other programs.
+    remedy: Leave it out, or use the terminal.
+  bad_rule:
+    cause: "The rule {rule} is not an expression: {reason}"
+    remedy: Write a comparison, such as eval_loss < 0.5.
+  unknown_measure:
+    cause: The rule {rule} names {name}, which is not a measure.
+    remedy: "Use any of: {known}."
+  unknown_operation:
+    cause: A controller's operation {operation} is not one that a run can take.
+    remedy: "Use any of: {known}."
+  bad_controller_file:
+    cause: "{path} is not a controller file: {reason}"
+    remedy: It needs controller_metrics, and controllers with a name, triggers, a rule and operations each.
+  rule_faulty:
+    cause: "The rule {rule} could not be computed at step {step}, and was skipped: {reason}"
+    remedy: If that is so at every step, it will never fire.
+  rule_never_ran:
+    cause: The rule {rule} was never tried, since this run has no value for {names}.
+    remedy: A rule over validation needs validation data.
+  loss_is_no_target:
+    cause: A run that learns from rewards has no loss to aim at.
+    remedy: "Write a rule instead, such as {{eval_reward > 0.9: stop}}."
+  two_strategies:
+    cause: The run asks for both {kinds}.
+    remedy: Choose one, in the options and in accelerate's settings.
+  deepspeed_overrules:
+    cause: DeepSpeed's file sets {key} to {value}, which would overrule the run's own options.
+    remedy: Set it to auto there.
+  launch_flag_reserved:
+    cause: accelerate's setting {key} would change what Tuneboard runs, or how it makes a step.
+    remedy: Leave it out.
+  slurm_flag_reserved:
+    cause: Tuneboard sets sbatch's {key} itself, or it is not a long flag's name.
+    remedy: Leave it out.
+  uneven_processes:
+    cause: "{processes} processes cannot be divided evenly by {count}, which is {key}."
+    remedy: Make num_processes a multiple of it.
+  gpus_unmatched:
+    cause: gpu_ids names {ids} different GPUs for {processes} processes on a machine.
+    remedy: Name one for each process, or leave num_processes at auto.
+  no_such_machine:
+    cause: There is no machine {rank} among {machines}.
+    remedy: Ranks count from 0. Check num_machines.
+  machines_need_meeting:
+    cause: Several machines need main_process_ip, and an output_dir that all of them see.
+    remedy: Set both, alike on every machine.
+  spread_needs_one_process:
+    cause: device_map spreads one process over several GPUs, and this run has several processes.
+    remedy: Leave out device_map and use fsdp or deepspeed, or set num_processes to 1.
+  unknown_preset:
+    cause: "{name} is neither a preset nor a .json file."
+    remedy: "The presets are: {known}."
+  strategy_needs_gpus:
+    cause: "{kind} needs two or more processes on GPUs. Without those, accelerate would train another way without a word."
+    remedy: Leave it out. DDP and DeepSpeed also run on CPUs.
+  strategy_needs_package:
+    cause: "{kind} needs the package {package}, which is not installed."
+    remedy: Install it as accelerate's documentation says.
+  strategy_changed:
+    cause: The run asked for {wanted} on {processes} processes, and accelerate set up {got} on {count}.
+    remedy: Check accelerate's settings, and that the devices are there.
+  sharing_needs:
+    cause: "{key} above 1 works only with {other}."
+    remedy: Set {other}, or leave {key} at 1.
+  sharing_needs_plain:
+    cause: "{key} above 1 works only for a decoder without vision or a trained prompt, in sdpa attention."
+    remedy: Leave {key} at 1.
+  cannot_be_sharded:
+    cause: "{key} {value} needs whole weights, which FSDP and ZeRO-3 do not keep."
+    remedy: Use DDP, or the DeepSpeed preset zero2.
+  optimizer_needs_matrices:
+    cause: "{optim} needs whole matrices, which {kind} flattens or shards."
+    remedy: Use AdamW, or DDP.
+  settings_unreadable:
+    cause: "{path} cannot be read as a mapping of settings: {reason}"
+    remedy: Mend the file.
+  too_few_gpus:
+    cause: "The run asks for GPUs ({wanted}) that this machine does not offer. Its GPUs are: {ids}."
+    remedy: Ask for those. To try several processes on a CPU, set use_cpu.
+  not_queued:
+    cause: "{run} is not waiting in this machine's queue."
+    remedy: Only a queued run can be moved.
+  nothing_to_save:
+    cause: "{run} is not training; its state is {state}."
+    remedy: Only a running run can save.
+  nothing_to_join:
+    cause: No run came to life at {path} in {minutes} minutes.
+    remedy: Start or resume it on machine 0, with the same output_dir, on a file system that all machines share.
+  auto_resumed:
+    cause: "The run resumed by itself ({count} of {limit} times) after this: {cause}"
+    remedy: Nothing was lost but the steps since the last checkpoint.
+  stalled:
+    cause: The run has shown no progress since {time}.
+    remedy: It is left running. If it hangs, Abort twice ends it, and Resume goes on from its last checkpoint.
+  settings_edited:
+    cause: "{file} has been edited, and Resume would ignore that or apply only part of it."
+    remedy: "Undo the edit; or Clone the run, in the terminal with: tuneboard train {config} run_name=NEW"
+  resume_takes_no_options:
+    cause: Resume goes on as the run began, and would ignore {options}.
+    remedy: "Clone it instead: tuneboard train {config} {options} run_name=NEW"
+  slurm_refuses:
+    cause: "{command} failed: {reason}"
+    remedy: Check slurm_args, and that Slurm's commands work from this machine.
+  rank_died:
+    cause: The worker of rank {rank} was killed or crashed, most often for want of memory.
+    remedy: The log has its signal. Resume goes on from the last checkpoint.
+  rank_lost:
+    cause: "A worker lost contact with the others: {reason}"
+    remedy: Check the other machines and the network. Resume goes on from the last checkpoint.
+  accelerate_refuses:
+    cause: "accelerate refuses its settings: {reason}"
+    remedy: See accelerate launch --help.
+  port_busy_for_ranks:
+    cause: The port {port} is in use.
+    remedy: Choose another main_process_port; on one machine, leave it out.
+  tracker_failed:
+    cause: "The tracker {name} failed, and gets no more of this run: {reason}"
+    remedy: The run goes on, and its own log is whole.
+  data_differs_here:
+    cause: This machine reads other data than machine 0.
+    remedy: Give all machines the same files, at the same paths.
+  sharded_cannot_answer:
+    cause: A run whose weights or examples are cut over its ranks writes no answers while it trains.
+    remedy: Evaluate its checkpoints instead.
+  job_config_missing:
+    cause: Neither {inline} nor {file} is set.
+    remedy: "Give the config as JSON: in base64 in the first, or in a file that the second names."
+  job_config_unreadable:
+    cause: "{source} does not give a JSON object: {reason}"
+    remedy: Mend it.
+  job_key_missing:
+    cause: The config has no {key}.
+    remedy: Add it.
+  job_key_refused:
+    cause: Tuneboard cannot honour {key}, and without it the model would learn something else.
+    remedy: Leave it out. docs/containers.md lists the keys that work.
+  job_tuner_unknown:
+    cause: There is no peft_method {method}.
+    remedy: "Use any of: {known}."
+  job_key_ignored:
+    cause: The key {key} is not known, and is ignored.
+    remedy: docs/containers.md lists the keys that work.
+  job_has_changed:
+    cause: "{path} holds a run with another config."
+    remedy: Give the new job an output_dir of its own.
+  sagemaker_sees_no_folder:
+    cause: accelerate would upload a script to SageMaker, whose machines cannot see the run's folder or take an abort.
+    remedy: Run tuneboard job in a SageMaker training container instead; see docs/containers.md.

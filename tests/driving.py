@@ -1,10 +1,12 @@
 """Driving runs from tests: inside this process where only training matters, and as real processes otherwise."""
 
 import json
+import os
 import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from itertools import pairwise
 from pathlib import Path
 from unittest import mock
 
@@ -15,22 +17,27 @@ from core.config.check import validated
 from core.config.job_options import EvaluateOptions, ExportOptions
 from core.launch import launcher, worker
 from core.launch.job import Job
-from core.runs import control, jobs, log, start
+from core.runs import control, jobs, log, queue, spawn, start
 from core.runs.folder import RunFolder
 from core.runs.subject import Subject
+from core.runs.workspace import Workspace
 
 TUNEBOARD = str(Path(sys.executable).with_name("tuneboard"))
 ANYWHERE = Access((Path.cwd(),))
+_LIVES = {}
 
 
 @contextmanager
-def launching_here():
+def launching_here(held=True):
     """Runs are made as usual, but nothing is spawned: `work` does a launcher's and a worker's part."""
 
-    def launch(run, record, environment):
-        run.write(record | {"state": "running", "phase": "starting", "progress": None, "error": None})
+    def launch(run, record, locks=()):
+        run.outcomes.mkdir(exist_ok=True)
+        run.write(spawn.started(record, os.getpid()))
+        if held:
+            _LIVES[run] = run.take_life_lock()
 
-    with mock.patch.object(start, "launch", launch), mock.patch.object(control, "launch", launch):
+    with mock.patch.object(queue, "launch", launch):
         yield
 
 
@@ -52,8 +59,7 @@ class WatchedJob(Job):
 
 
 def work(run, stop_when=None):
-    life = run.take_life_lock()
-    launcher.conclude(run, life, worker.work(WatchedJob(run, stop_when)))
+    launcher.conclude(run, [_LIVES.pop(run)], worker.work(WatchedJob(run, stop_when)))
     return run
 
 
@@ -62,9 +68,13 @@ def train_here(workspace, config, stop_when=None):
         return work(start.start_training(workspace, config, ANYWHERE), stop_when)
 
 
+def resume(run):
+    control.resume(run, Workspace(Path(run.stored()["workspace"])), ANYWHERE)
+
+
 def resume_here(run, stop_when=None):
     with launching_here():
-        control.resume(run, ANYWHERE)
+        resume(run)
     return work(run, stop_when)
 
 
@@ -114,8 +124,9 @@ def processes_of(folder):
     for process in psutil.process_iter():
         with suppress(psutil.Error):
             words = process.cmdline()
-            if len(words) > 3 and words[2].startswith("core.launch.") and Path(words[3]).is_relative_to(folder):
-                found.append((words[2].rpartition(".")[2], process))
+            for module, path in pairwise(words):
+                if module.startswith("core.launch.") and Path(path).is_relative_to(folder):
+                    found.append((module.rpartition(".")[2], process))
     return found
 
 

@@ -19,6 +19,7 @@ from core.diagnosis import diagnose
 from core.evaluate.results import shown, verdict_in_words
 from core.locale import text
 from core.problems import Failure, Problem
+from core.runs.log import clock
 
 STATIC = Path(__file__).with_name("static")
 
@@ -49,6 +50,7 @@ _templates.filters |= {
     "set_name": lambda entry: PurePath(entry).name if entry.startswith("/") else entry.removeprefix(EXAMPLE_PREFIX),
     "local_time": lambda moment: f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}",
     "cell": lambda value: ("" if value is None else value if isinstance(value, str) else reprlib.repr(value))[:300],
+    "clock": clock,
     "thumbnail": _thumbnail,
     "typed": dump_value,
     "shell": shlex.quote,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.problems import UserError
-from core.runs.folder import RunFolder
+from core.runs.folder import RunFolder, State
 from core.runs.status import Status
 from core.runs.workspace import Workspace
 from webui.markup import render
@@ -17,6 +17,7 @@ from webui.markup import render
 class _Row:
     id: str
     created: str
+    place: float | None  # in the queue, whose last is at the top as the newest is
     modified: int
     live: bool
     markup: str
@@ -32,7 +33,9 @@ class RunTable:
         """The live rows; and all rows too, unless the page's version of the others is still right."""
         with self._lock:
             self._rows = {run: row for run in self._workspace.folders() if (row := self._row(run))}
-            rows = sorted(self._rows.values(), key=lambda row: row.created, reverse=True)
+            rows = sorted(
+                self._rows.values(), key=lambda row: (row.place is not None, row.place or 0, row.created), reverse=True
+            )
         version = zlib.crc32(repr([(row.id, row.live or row.modified) for row in rows]).encode())
         return {
             "version": version,
@@ -46,7 +49,7 @@ class RunTable:
             if row and row.modified == modified and not row.live:
                 return row
             status = Status.of(run)
-            return _Row(
-                status.record["id"], status.record["created_at"], modified, status.live, render("runs.row", status)
-            )
+            record = status.record
+            place = record["place"] if record["state"] == State.QUEUED else None
+            return _Row(record["id"], record["created_at"], place, modified, status.live, render("runs.row", status))
         return None

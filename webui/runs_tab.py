@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from core.locale import section
-from core.runs import control, log
+from core.runs import control, log, queue
 from core.runs.checkpoints import whole_checkpoints
 from core.runs.folder import RunFolder
 from core.runs.status import Status
@@ -23,7 +23,7 @@ _CURVES = (*_VALIDATED, "completion_length", "learning_rate", "grad_norm", *_SCO
 _VIEWS = dict.fromkeys(("dpo", "kto", "rm"), ("loss", "margin", "accuracy"))
 _VIEWS |= dict.fromkeys(("grpo", "rloo"), ("reward", "completion_length", "loss"))
 _SAMPLES_BYTES, _MOST_STEPS = 256 * 1024, 1000
-_SLOTS = ("head", "actions", "failure", "progress", "measures", "warnings", "details")
+_SLOTS = ("head", "actions", "failure", "progress", "measures", "warnings", "summary", "details")
 
 
 class RunsTab:
@@ -55,7 +55,11 @@ class RunsTab:
         actions: dict[str, Callable[[RunFolder], object]] = {
             "abort": _abort_gently,
             "kill": control.abort,
-            "resume": lambda run: control.resume(run, self._context.access, RUN_ENVIRONMENT),
+            "cancel": _abort_gently,
+            "save": control.save_now,
+            "sooner": lambda run: queue.move(self._context.workspace, run, -1),
+            "later": lambda run: queue.move(self._context.workspace, run, 1),
+            "resume": lambda run: control.resume(run, self._context.workspace, self._context.access, RUN_ENVIRONMENT),
             "delete": lambda run: control.delete(run, self._context.workspace),
         }
         with collected() as problems:

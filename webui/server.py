@@ -10,6 +10,7 @@ from core.config.access import Access
 from core.locale import text
 from core.model.suggestions import Machine
 from core.problems import Problem, UserError
+from core.runs.queue import advance
 from core.runs.workspace import Workspace
 from core.serve.listening import is_loopback, listen
 from webui.context import Context
@@ -24,6 +25,7 @@ def serve(workspace: Workspace, host: str, port: int, allow: list[Path], remote_
             raise UserError(Problem("allow_missing", path=folder))
     workspace.path.mkdir(parents=True, exist_ok=True)
     listener, url = listen(host, port)
+    advance(workspace)  # After a reboot, nothing else would.
     roots = (workspace.path, *folders)
     context = Context(workspace, Access(roots, roots, remote_code, workspace.path_of), Machine.this())
 

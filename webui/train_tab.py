@@ -108,7 +108,7 @@ class TrainTab:
         run = self._context.run(event.run)
         if run is None:
             return gr.skip()
-        own = ("run_name", "output_dir", "overwrite_output_dir", "trust_remote_code")
+        own = ("run_name", "output_dir", "save_model_dir", "overwrite_output_dir", "trust_remote_code")
         updates = self._apply(dump_config({key: v for key, v in read_config(run.config).items() if key not in own}))
         if error := run.record()["error"]:
             updates[self._yaml_note] = gr.update(value=render("parts.problem", error, "warning"), visible=True)

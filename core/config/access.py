@@ -5,9 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from core.config.devices import PRESETS
 from core.config.options import TEMPLATE_SUFFIXES, Options
 from core.files import read_text
 from core.problems import Problem, UserError
+
+_FAR_REACHING = ("accelerate_launch_args", "accelerate_config_file", "slurm_args")  # They can start other programs.
 
 
 @dataclass(frozen=True)
@@ -51,21 +54,28 @@ class Access:
     def check_code(self, options: Options) -> None:
         if options.trust_remote_code and not self.remote_code:
             raise UserError(Problem("remote_code_forbidden", "trust_remote_code"))
+        for key in (key for key in _FAR_REACHING if getattr(options, key) and not self.remote_code):
+            raise UserError(Problem("option_forbidden", key, key=key))
 
     def locate(self, options: Options) -> Options:
         """The same options with every path absolute, but for those of the data: see `core.data.sets`."""
         self.check_code(options)
         # We cannot tell which further arguments are paths. Bare names stay in the run folder, where the worker runs.
-        if self.roots is not None and any(mark in repr(options.extra_args) for mark in ("/", "..", "~")):
-            raise UserError(Problem("extra_has_path", "extra_args"))
+        for key in ("extra_args", "accelerate_launch_args", "slurm_args") if self.roots is not None else ():
+            if any(mark in repr(getattr(options, key)) for mark in ("/", "..", "~")):
+                raise UserError(Problem("extra_has_path", key, key=key))
+        if self.roots is not None and options.mlflow_tracking_uri:
+            raise UserError(Problem("address_from_page", "mlflow_tracking_uri"))
         models = ("model_name_or_path", "adapter_name_or_path", "tokenizer_name_or_path", "reward_model")
         located: dict[str, object] = {key: self.model(name, key) for key in models if (name := options.effective(key))}
-        if options.effective("reward_file") and options.reward_file:
-            located["reward_file"] = file = self.path(options.reward_file, "reward_file")
-            if not file.is_file():
-                raise UserError(Problem("reward_file_missing", "reward_file", path=file))
-        if options.cache_dir:
-            located["cache_dir"] = self.target(options.cache_dir, "cache_dir")
+        for key in ("reward_file", "trainer_controller_config_file", "accelerate_config_file", "deepspeed"):
+            if (name := options.effective(key)) and name not in PRESETS:
+                file = self.path(name, key)
+                located[key] = str(file) if key == "deepspeed" else file
+                if not file.is_file():
+                    raise UserError(Problem("file_missing", key, path=file))
+        for key in ("cache_dir", "output_dir", "save_model_dir", "aim_repo"):
+            located |= {key: self.target(folder, key)} if (folder := getattr(options, key)) else {}
         if options.dataset_dir:
             located["dataset_dir"] = self.path(options.dataset_dir, "dataset_dir")
         if options.chat_template and options.chat_template.endswith(TEMPLATE_SUFFIXES):
@@ -74,6 +84,4 @@ class Access:
             if not file.is_file():
                 raise UserError(Problem("template_missing", "chat_template", path=file))
             located["chat_template"] = read_text(file)
-        if options.output_dir:
-            located["output_dir"] = self.target(options.output_dir, "output_dir")
         return options.model_copy(update=located)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from core.config.declaration import AUTO
+from core.config.devices import device_conflicts
+from core.config.expressions import MEASURES, faults_of
 from core.config.options import LOW_RANK_OPTIMIZERS, OPTIONS, Options
 from core.data.loss_scale import rule_pattern
 from core.data.shapes import SLOT
@@ -29,6 +31,7 @@ RESERVED_ARGUMENTS = frozenset(
         *("dataloader_drop_last", "dataset_text_field", "eval_packing", "packing_strategy", "shuffle_dataset"),
         *("truncation_mode", "precompute_ref_log_probs", "sync_ref_model", "num_iterations", "steps_per_generation"),
         *("generation_batch_size", "num_generations_eval", "log_completions", "log_completions_hub_repo"),
+        *("accelerator_config", "parallelism_config", "save_on_each_node", "eval_on_start"),
     }
 )
 _MEMORY = re.compile(r"\d+(\.\d+)?[KMG]i?B")
@@ -47,6 +50,15 @@ def conflicts(options: Options) -> Iterator[Problem]:
     yield from _tuner_conflicts(options)
     yield from _stage_conflicts(options)
     yield from _model_conflicts(options)
+    yield from device_conflicts(options)
+    for expression in options.rules:
+        yield from faults_of(expression, MEASURES, "rules")
+    if options.target_loss and options.is_online:
+        yield Problem("loss_is_no_target", "target_loss")
+    if options.effective("lora_post_process_for_vllm") and (
+        options.use_dora or options.additional_target or options.pissa_init or options.stage == "rm"
+    ):
+        yield Problem("vllm_takes_lora", "lora_post_process_for_vllm")
     try:
         "".encode(options.dataset_encoding or "utf-8")
     except (LookupError, ValueError):
@@ -94,7 +106,7 @@ def _data_conflicts(options: Options) -> Iterator[Problem]:
 
 
 def _stage_conflicts(options: Options) -> Iterator[Problem]:
-    if options.stage == "kto" and options.per_device_train_batch_size * options.gradient_accumulation_steps < 2:
+    if options.stage == "kto" and options.examples_a_step < 2:
         yield Problem("kto_needs_batch", "per_device_train_batch_size")
     if not options.is_online:
         return

@@ -14,8 +14,8 @@ from core.locale import text
 AUTO: Literal["auto"] = "auto"
 Auto = Literal["auto"]
 Group = Literal[
-    "main", "stage", "vision", "data", "reading", "prompting", "lora", "optimizer", "progress", "model", "hardware",
-    "output", "weights", "rows", "files", "sampling", "hub",
+    "main", "stage", "vision", "data", "reading", "prompting", "lora", "optimizer", "progress", "rules", "trackers",
+    "model", "hardware", "devices", "output", "weights", "rows", "files", "sampling", "hub",
 ]  # fmt: skip
 
 

@@ -21,6 +21,9 @@ Optimizer = Literal[
     "galore_adamw", "galore_adafactor", "apollo_adamw",
 ]  # fmt: skip
 TEMPLATE_SUFFIXES = (".jinja", ".jinja2", ".j2")
+Tracker = Literal["none", "tensorboard", "wandb", "mlflow", "trackio", "aim"]
+Epoch = Literal["epoch"]
+Port = Annotated[int, Field(ge=1, lt=2**16)]
 Check = Literal["exact_match", "final_number", "json_valid"]
 TokenRole = Literal["pad_token", "eos_token", "bos_token", "unk_token"]
 Weight = Annotated[float, Field(ge=0)]
@@ -247,9 +250,9 @@ class Options(BaseModel):
         42, "Seed", "Seeds the adapter's first weights, the order of examples and dropout.", "optimizer",
         forwarded=True)
 
-    logging_steps: Auto | Count = option(
+    logging_steps: Auto | Epoch | Count = option(
         AUTO, "Log every", "Steps between points of the curve. Auto is 1, and up to 10 in very long runs.", "progress")
-    eval_steps: Auto | Count = option(
+    eval_steps: Auto | Epoch | Count = option(
         AUTO, "Validate every",
         "Steps between validations; the last step is always validated. Auto keeps it near a tenth of the run's time.",
         "progress")
@@ -263,21 +266,53 @@ class Options(BaseModel):
         False, "Score answers while training",
         "Answer every validation prompt at each validation, and log exact match, ROUGE and their kin. It is slow.",
         "progress", when=SFT)
-    early_stopping_steps: Count | None = option(
-        None, "Stop early", "End the run after this many validations in a row without a better result.", "progress")
     keep_best_checkpoint: Auto | bool = option(
         AUTO, "Keep the best checkpoint",
         "Save at each best validation, and keep that checkpoint. Auto does, unless save_steps is set.",
         "progress")
     load_best_model_at_end: bool = option(
         False, "End with the best", "The run's result is its best checkpoint, not its last.", "progress")
-    save_steps: Auto | Count = option(
+    save_steps: Auto | Epoch | Count = option(
         AUTO, "Save every", "Steps between checkpoints. Auto is a tenth of the run, from 10 to 500 steps.", "progress",
         forwarded=True)
     save_total_limit: Auto | Count = option(
         AUTO, "Checkpoints kept", "Older checkpoints are removed. Auto keeps 10 adapters or 2 models.", "progress")
     plot_loss: bool = option(
         True, "Save charts", "Draw the loss curves as PNG files in the run's folder.", "progress")
+
+    early_stopping_steps: Count | None = option(
+        None, "Patience", "End the run after this many validations in a row without a better result.", "rules")
+    early_stopping_threshold: Weight = option(
+        0.0, "Least improvement", "For patience, a result is better only by more than this.", "rules")
+    target_loss: Positive | None = option(
+        None, "Target loss", "End the run once the validation loss is this low; without validation, the loss.", "rules")
+    max_minutes: Positive | None = option(
+        None, "Time budget", "End the run after this many minutes of training, counted across resumes.", "rules")
+    rules: dict[str, Literal["stop", "save", "evaluate", "log"]] = option(
+        {}, "Rules", "Expressions over the log's measures, and what to do, such as {grad_norm > 50: save}.", "rules")
+    trainer_controller_config_file: Path | None = option(
+        None, "Controller file", "Rules in fms-hf-tuning's form.", "rules")
+    auto_resume: Annotated[int, Field(ge=0)] = option(
+        0, "Resume after a crash", "How many times the run goes on by itself, from its last checkpoint.", "rules")
+    stall_minutes: Positive = option(
+        15.0, "Flag a stall", "A run that shows no progress for this many minutes is flagged, and left running.",
+        "rules")
+
+    report_to: Annotated[list[Tracker], Commas] | None = option(
+        None, "Trackers", "Any of tensorboard, wandb, mlflow, trackio, aim. The run's own log is always kept.",
+        "trackers")
+    experiment: str = option(
+        "tuneboard", "Experiment", "The project or experiment that a tracker files the run under.", "trackers",
+        pattern=r"^[\w .-]+$")
+    exp_metadata: dict[str, str] = option(
+        {}, "Notes for trackers", "Recorded beside the options, such as {team: search}.", "trackers")
+    aim_repo: Path | None = option(None, "Aim's folder", "Left empty, trackers/aim in the workspace.", "trackers")
+    mlflow_tracking_uri: str | None = option(
+        None, "MLflow's address", "Left empty, $MLFLOW_TRACKING_URI, or else trackers/mlflow.db in the workspace.",
+        "trackers")
+    training_logs_filename: str | None = option(
+        None, "Second log", "A file in the run's folder that gets the losses in fms-hf-tuning's form.", "trackers",
+        pattern=r"^\w[\w-]*_logs?\.jsonl$")
 
     model_revision: str | None = option(
         None, "Revision", "A branch, tag or commit of a Hub model. The run records the commit that it used.", "model")
@@ -349,6 +384,37 @@ class Options(BaseModel):
     use_cpu: bool = option(
         False, "Train on the CPU", "Leave the GPU alone, even if there is one.", "hardware", forwarded=True)
 
+    num_processes: Auto | Count = option(
+        AUTO, "Processes", "One for each GPU, over all machines. Auto is one on each, or as many as gpu_ids names.",
+        "devices")
+    gpu_ids: Names | None = option(
+        None, "GPUs", "Such as 0, 1. Left empty, the run takes whichever are free first.", "devices",
+        when={"use_cpu": (False,)})
+    deepspeed: str | None = option(
+        None, "DeepSpeed", "zero1, zero2, zero3, zero2_offload, zero3_offload, or a JSON file of your own.", "devices")
+    fsdp: Literal["full_shard", "full_shard_offload"] | None = option(
+        None, "FSDP2", "Shards the weights over the GPUs. Without this or DeepSpeed, each holds a copy (DDP).",
+        "devices")
+    cp_size: Count = option(
+        1, "Context parallelism", "This many GPUs share each example. It needs FSDP2.", "devices", when=SUPERVISED)
+    sp_size: Count = option(
+        1, "Sequence parallelism", "This many GPUs share each example. It needs DeepSpeed.", "devices", when=SUPERVISED)
+    num_machines: Count = option(1, "Machines", "They must all see the run's folder.", "devices")
+    machine_rank: Annotated[int, Field(ge=0)] = option(
+        0, "This machine's rank", "Machine 0 makes the run. The others join it at its output_dir.", "devices")
+    main_process_ip: str | None = option(
+        None, "Machine 0's address", "As the others reach it.", "devices", pattern=r"^[\w.:-]+$")
+    main_process_port: Port | None = option(
+        None, "Port", "Left empty, a free one on one machine, and 29500 on several.", "devices")
+    accelerate_config_file: Path | None = option(
+        None, "accelerate's config", "A file that accelerate config wrote.", "devices")
+    accelerate_launch_args: dict[str, Any] = option(
+        {}, "accelerate's flags", "Flags of accelerate launch, such as {dynamo_backend: inductor}.", "devices")
+    slurm: bool = option(False, "Submit to Slurm", "Its nodes must see this installation and the run.", "devices")
+    slurm_args: dict[str, str] = option(
+        {}, "Slurm's flags", "Long flags of sbatch, such as {partition: gpu, time: 120}.", "devices",
+        when={"slurm": (True,)})
+
     run_name: str | None = option(
         None, "Run name", "Left empty, the run is named after its data.", "output", max_length=100)
     output_dir: Path | None = option(
@@ -357,6 +423,11 @@ class Options(BaseModel):
         False, "Replace an earlier run",
         "If the folder holds an earlier run, move that to .replaced beside it. Other folders are never touched.",
         "output")
+    save_model_dir: Path | None = option(
+        None, "Copy the result to", "A new or empty folder, which gets the final weights and tokenizer.", "output")
+    lora_post_process_for_vllm: bool = option(
+        False, "Adapters for vLLM", "Checkpoints and the result keep added tokens' rows in a file apart.", "output",
+        when=LORA)
     extra_args: dict[str, Any] = option(
         {}, "Further trainer arguments",
         "Passed to the stage's config in TRL as they are, such as {adam_beta2: 0.95}. Their names may change with it.",
@@ -367,6 +438,18 @@ class Options(BaseModel):
     def trains_adapter(self) -> bool:
         """Otherwise the result is a whole model."""
         return self.finetuning_type in ("lora", "prompt")
+
+    @property
+    def processes(self) -> int:
+        """Over all machines."""
+        each = 1 if self.device_map else len(self.effective("gpu_ids") or "0")
+        return self.num_machines * each if self.num_processes == AUTO else self.num_processes
+
+    @property
+    def examples_a_step(self) -> int:
+        """Over all processes. Those that share each example count as one."""
+        groups = self.processes // (self.effective("cp_size") * self.effective("sp_size"))
+        return self.per_device_train_batch_size * self.gradient_accumulation_steps * groups
 
     @property
     def is_online(self) -> bool:

@@ -11,6 +11,8 @@ from core.config.options import OPTIONS
 from core.files import read_text
 from core.problems import Problem, UserError
 
+_UNTYPED = ("extra_args", "accelerate_launch_args")  # No declaration gives their entries a type, so YAML does.
+
 
 class _Loader(yaml.SafeLoader):
     """As YAML 1.2 does, reads 1e-4 as a number."""
@@ -52,7 +54,7 @@ def apply_overrides(values: Mapping[str, Any], overrides: Iterable[str]) -> dict
             raise UserError(Problem("bad_override", argument=override))
         key, _, entry = path.partition(".")
         if entry:
-            node = _compose(typed, key) if key == "extra_args" else None
+            node = _compose(typed, key) if key in _UNTYPED else None
             earlier = result.get(key)
             result[key] = (earlier if isinstance(earlier, dict) else {}) | {entry: _value(key, node) if node else typed}
         else:
@@ -101,7 +103,7 @@ def _entries(mapping: yaml.MappingNode) -> Iterable[tuple[str, yaml.Node]]:
 
 
 def _value(key: str, node: yaml.Node) -> Any:
-    if key == "extra_args":  # No declaration gives these a type, so YAML does.
+    if key in _UNTYPED:
         try:
             return _Loader("").construct_object(node, deep=True)
         except (yaml.YAMLError, ValueError) as error:  # such as a date that there is not

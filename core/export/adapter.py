@@ -2,23 +2,18 @@
 
 import gc
 import json
-from typing import Any
 
-import torch
 from peft import PeftModel
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 
 from core.export.merged import reloading
 from core.export.order import Order
 from core.export.template import check_prompts, complete_template
-from core.files import write_json
-from core.model import value_head
+from core.model import value_head, vllm_form
 from core.model.generation import Speaker
 from core.model.source import ModelSource
 from core.model.trained import Models
-from core.problems import Problem, UserError
-
-_WEIGHTS, _CONFIG, _NEW_ROWS = "adapter_model.safetensors", "adapter_config.json", "new_embeddings.safetensors"
+from core.problems import Problem
 
 
 def export(order: Order) -> None:
@@ -39,10 +34,9 @@ def export(order: Order) -> None:
     if options.rope_scaling:
         order.job.warn(Problem("adapter_needs_rope", kind=options.rope_scaling, cutoff=options.cutoff_len))
     speaker.model.generation_config.save_pretrained(staging)
-    size = len(_tables(speaker.model)["input_embeddings"])
-    write_json(staging / "added_tokens_info.json", {"num_new_tokens": len(added), "new_embedding_size": size})
+    vllm_form.write_counts(staging, added, len(speaker.model.get_input_embeddings().weight))
     if order.options.lora_post_process_for_vllm:
-        _move_new_rows(order, speaker.model, added)
+        vllm_form.move_new_rows(staging, speaker.model, added)
     dtype = str(speaker.model.dtype).removeprefix("torch.")
     del speaker.model
     gc.collect()
@@ -50,9 +44,9 @@ def export(order: Order) -> None:
     order.phase("reloading")
     base = models.base().model
     models.make_room(base)
-    if (staging / _NEW_ROWS).exists():
-        for name, rows in load_file(staging / _NEW_ROWS).items():
-            _tables(base)[name].data[added] = rows.to(base.device)
+    if (staging / vllm_form.NEW_ROWS).exists():
+        for name, rows in load_file(staging / vllm_form.NEW_ROWS).items():
+            vllm_form.tables(base)[name].data[added] = rows.to(base.device)
     with reloading():
         check_prompts(order, ModelSource.saved_in(staging, order.subject.options))
     base.generation_config.eos_token_id = json.loads((staging / "generation_config.json").read_bytes())["eos_token_id"]
@@ -61,23 +55,3 @@ def export(order: Order) -> None:
         value_head.add_head(reloaded, staging)
     order.verify(Speaker(reloaded, speaker.encoder), dtype)
     order.summary["dtype"] = dtype
-
-
-def _tables(model: Any) -> dict[str, torch.Tensor]:
-    return {
-        "input_embeddings": model.get_input_embeddings().weight,
-        "output_embeddings": model.get_output_embeddings().weight,
-    }
-
-
-def _move_new_rows(order: Order, model: Any, added: list[int]) -> None:
-    config = json.loads((order.staging / _CONFIG).read_bytes())
-    trained = {token for tokens in (config["trainable_token_indices"] or {}).values() for token in tokens}
-    if trained - set(added):
-        raise UserError(Problem("vllm_takes_no_rows", "lora_post_process_for_vllm"))
-    if added:
-        rows = {name: table[added].detach().cpu().contiguous() for name, table in _tables(model).items()}
-        save_file(rows, order.staging / _NEW_ROWS, {"format": "pt"})
-    kept = {name: weight for name, weight in load_file(order.staging / _WEIGHTS).items() if ".lora_" in name}
-    save_file(kept, order.staging / _WEIGHTS, {"format": "pt"})
-    write_json(order.staging / _CONFIG, config | {"trainable_token_indices": None})

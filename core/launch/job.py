@@ -6,14 +6,15 @@ import sys
 import threading
 import time
 from types import FrameType
+from typing import Any
 
+from core.launch.heir import GRACE_SECONDS
 from core.launch.outcome import Outcome
 from core.locale import text
 from core.problems import Problem
 from core.runs.folder import RunFolder
-from core.runs.spawn import STOP_SIGNALS
+from core.runs.spawn import SAVE_SIGNAL, STOP_SIGNALS
 
-ORPHAN_GRACE_SECONDS = 300
 _REPORT_EVERY_SECONDS = 0.25
 
 
@@ -21,13 +22,25 @@ class Stopped(Exception):
     """The job has saved what it had to, and stops as asked."""
 
 
+class _Onlooker(RunFolder):
+    """A run as the other ranks have it. Only the first keeps its record."""
+
+    def update(self, **changes: Any) -> None:
+        pass
+
+    def warn(self, *problems: Problem) -> None:
+        pass
+
+
 class Job:
     """Until `defer_stop` is called there is nothing to save, and a stop signal ends the process on the spot."""
 
-    def __init__(self, run: RunFolder) -> None:
-        self.run = run
-        self.stop_requested = False
-        self._terminated = False
+    def __init__(self, held: RunFolder, rank: int = 0) -> None:
+        """`held` is the launcher's folder."""
+        self._held, self.rank, self.is_main = held, rank, rank == 0
+        self.run = held.trained_run() if self.is_main else _Onlooker(held.trained_run().path)
+        self.stop_requested = self.save_requested = False
+        self.terminated = False
         self._orphaned = False
         self._deferring = False
         self._phase = ""
@@ -36,8 +49,10 @@ class Job:
     def listen(self) -> None:
         for number in STOP_SIGNALS:
             signal.signal(number, self._on_stop)
+        signal.signal(SAVE_SIGNAL, lambda *_: setattr(self, "save_requested", True))
+        self._held.hold_as_worker()
         threading.Thread(target=self._outlive_launcher, daemon=True).start()
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, [*STOP_SIGNALS, signal.SIGCHLD])
+        signal.pthread_sigmask(signal.SIG_SETMASK, [])
 
     def defer_stop(self) -> None:
         """From now on the job watches `stop_requested` itself."""
@@ -50,7 +65,7 @@ class Job:
             raise Stopped
 
     def stopped(self) -> Outcome:
-        return Outcome.stopped(self._terminated)
+        return Outcome.stopped(self.terminated)
 
     def phase(self, name: str, done: int | None = None, total: int | None = None) -> None:
         if name != self._phase or done == total or time.monotonic() - self._reported > _REPORT_EVERY_SECONDS:
@@ -59,7 +74,8 @@ class Job:
 
     def say(self, key: str, **values: object) -> None:
         """A line in the run's output."""
-        print(f"[{time.strftime('%H:%M:%S')}]", text(f"log.{key}", **values))
+        if self.is_main or key == "failure":
+            print(f"[{time.strftime('%H:%M:%S')}]", text(f"log.{key}", **values))
 
     def warn(self, *problems: Problem) -> None:
         for problem in problems:
@@ -71,13 +87,14 @@ class Job:
         try:
             self.run.reserve.unlink(missing_ok=True)
             if not self._orphaned:
-                outcome.save(self.run)
+                outcome.save(self.run, self.rank)
         finally:
-            os._exit(outcome.exit_code)
+            # At any other code accelerate would end the first rank, which may still be saving.
+            os._exit(outcome.exit_code if outcome.error else 0)
 
     def _on_stop(self, number: int, frame: FrameType | None) -> None:
         self.stop_requested = True
-        self._terminated = self._terminated or number == signal.SIGTERM
+        self.terminated = self.terminated or number == signal.SIGTERM
         if not self._deferring:
             self._deferring = True
             self.exit(self.stopped())
@@ -87,5 +104,5 @@ class Job:
         os.read(sys.stdin.fileno(), 1)
         self._orphaned = True
         os.kill(os.getpid(), signal.SIGTERM)
-        time.sleep(ORPHAN_GRACE_SECONDS)
+        time.sleep(GRACE_SECONDS)
         os.kill(os.getpid(), signal.SIGKILL)

@@ -1,6 +1,6 @@
-"""The launcher: holds a run's life lock, supervises its worker, relays aborts, and records how the run ended.
+"""The launcher: holds a run's locks, supervises its workers, records how it ended, and starts what waits next.
 
-Started as `python -m core.launch.launcher RUN_FOLDER LOCK_DESCRIPTOR`, with the stop signals blocked.
+Started as `python -m core.launch.launcher RUN_FOLDER LIFE_LOCK [DEVICE_LOCK …]`, with our signals blocked.
 """
 
 import os
@@ -9,112 +9,90 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-import psutil
-
-from core.diagnosis import diagnose, diagnose_death
-from core.files import cache_home
+from core.diagnosis import diagnose
 from core.launch.outcome import Outcome
-from core.problems import Failure, Problem
+from core.launch.supervision import AWAITED, Supervision
+from core.problems import ExitCode
 from core.runs.checkpoints import remove_unsealed
-from core.runs.folder import RunFolder, State, now
-from core.runs.spawn import STOP_SIGNALS, spawn
+from core.runs.folder import LIVE, Record, RunFolder, State, now
+from core.runs.queue import advance, resumed_by_itself
+from core.runs.spawn import STOP_SIGNALS, clear_for_start, started
+from core.runs.workspace import Workspace
 
-_NEARLY_FULL = 2**20
-_VISIBLE = ("CUDA_VISIBLE_DEVICES", "ASCEND_RT_VISIBLE_DEVICES", "ZE_AFFINITY_MASK")
-# By default glibc hands each large tensor's pages back to the system, and a CPU step then spends a third of its time
-# faulting them in again. Its caches of small blocks pin holes between the large ones, and add a tenth to the peak.
-KEEP_PAGES = {
-    "MALLOC_MMAP_THRESHOLD_": str(2**30),
-    "MALLOC_TRIM_THRESHOLD_": str(2**32),
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0",
-}
+_VERDICT_SECONDS = 120
 
 
-def supervise(run: RunFolder, life: int) -> Outcome:
-    # The worker notices our death when this pipe, to which nothing is ever written, closes.
-    worker = spawn("core.launch.worker", run, life, stdin=subprocess.PIPE, env=_worker_environment(run))
-    awaited = {*STOP_SIGNALS, signal.SIGCHLD}
-    received: list[int] = []
-    killed = False
-    while worker.poll() is None:
-        number = signal.sigwait(awaited)
-        if number == signal.SIGCHLD:
-            continue
-        # Clusters repeat SIGTERM while they wait for the save, so only a second abort kills.
-        killed = killed or (bool(received) and number != signal.SIGTERM)
-        received.append(number)
-        worker.send_signal(signal.SIGKILL if killed else number)
-        with suppress(OSError):
-            run.update(state=State.STOPPING)
-    _end_stragglers()
-    if outcome := Outcome.load(run):
-        return outcome
-    if killed:
-        return Outcome.stopped(signal.SIGTERM in received)
-    if shutil.disk_usage(run.path).free < _NEARLY_FULL:
-        return Outcome.failed(Failure(Problem("disk_full")))
-    return Outcome.failed(diagnose_death(worker.returncode))
-
-
-def conclude(run: RunFolder, life: int, outcome: Outcome) -> None:
-    """The final state and the lock's release happen as one, so whoever sees the first can resume at once."""
-    run.reserve.unlink(missing_ok=True)
-    with run.locked():
-        record = run.stored()
-        with suppress(OSError):
-            remove_unsealed(run)
-        shutil.rmtree(run.unfinished, ignore_errors=True)
-        if record["kind"] == "export":
-            shutil.rmtree(record["staging"], ignore_errors=True)
-        run.outcome.unlink(missing_ok=True)
-        if outcome.state == State.FINISHED:
-            run.complete.touch()
-        run.write(record | asdict(outcome) | {"ended_at": now(), "phase": None, "progress": None})
-        os.close(life)
-
-
-def _end_stragglers() -> None:
-    """A data loader's processes outlive their worker by some seconds, and hold the life lock that they inherited."""
-
-    def others() -> Iterator[psutil.Process]:
-        for process in psutil.process_iter():
-            with suppress(psutil.Error, ProcessLookupError, PermissionError):
-                if os.getpgid(process.pid) == os.getpid() != process.pid and process.status() != psutil.STATUS_ZOMBIE:
-                    yield process
-
-    while stragglers := list(others()):
-        for process in stragglers:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-        time.sleep(0.02)
-
-
-def _worker_environment(run: RunFolder) -> dict[str, str]:
-    """One process uses one device, unless its model is spread; TRL refuses to start when it sees several."""
-    first = {name: os.environ.get(name, "0").split(",")[0] for name in _VISIBLE if not run.stored().get("spread")}
-    quiet = dict.fromkeys(("HF_HUB_DISABLE_PROGRESS_BARS", "HF_DATASETS_DISABLE_PROGRESS_BARS", "TQDM_DISABLE"), "1")
-    compiled = {
-        "TORCHINDUCTOR_CACHE_DIR": str(cache_home() / "compiled")
-    }  # torch's own place does not outlive a reboot.
-    return KEEP_PAGES | compiled | dict(os.environ) | first | quiet
-
-
-def main() -> int:
-    run, life = RunFolder(Path(sys.argv[1])), int(sys.argv[2])
-    signal.signal(signal.SIGCHLD, lambda *_: None)  # An ignored signal would never reach sigwait on macOS.
-    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
+def attend(job: RunFolder, locks: Sequence[int]) -> int:
+    """Returns the exit code."""
+    for number in (signal.SIGCHLD, signal.SIGALRM):
+        signal.signal(number, lambda *_: None)  # An ignored signal would never reach sigwait on macOS.
+    signal.pthread_sigmask(signal.SIG_BLOCK, AWAITED)
+    command = [sys.executable, "-m", "core.launch.heir", str(job.path), str(os.getpid())]
+    heir = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
     try:
-        outcome = supervise(run, life)
+        outcome = _attempts(job, locks)
     except OSError as error:
         outcome = Outcome.failed(diagnose(error))
-    conclude(run, life, outcome)
+    record = job.stored()
+    conclude(job, locks, outcome)
+    if record.get("wants"):
+        advance(Workspace(Path(record["workspace"])))
+    heir.communicate(b".")
     return outcome.exit_code
 
 
+def _attempts(job: RunFolder, locks: Sequence[int]) -> Outcome:
+    with job.locked():  # Whoever started us holds this until the record is written.
+        is_further = job.stored()["kind"] == "machine"
+    while True:
+        supervision = Supervision(job, locks)
+        outcome = supervision.wait()
+        if is_further:
+            return _as_machine_0(job, outcome)
+        with job.locked():
+            record = job.stored()
+            is_spent = record.get("auto_resumes", 0) >= record.get("auto_resume", 0) or record.get("machines", 1) > 1
+            is_wanted = not supervision.received and not signal.sigpending() & {*STOP_SIGNALS}
+            if is_spent or not (outcome.error and outcome.is_crash and is_wanted):
+                return outcome
+            remove_unsealed(job)
+            clear_for_start(job)
+            job.write(started(resumed_by_itself(record, outcome.error["cause"]), os.getpid()))
+
+
+def _as_machine_0(job: RunFolder, own: Outcome) -> Outcome:
+    """A further machine's part ends as the run does. Machine 0 may not know yet that it cannot go on."""
+    run, deadline = job.trained_run(), time.monotonic() + _VERDICT_SECONDS
+    with suppress(OSError):
+        if own.state != State.FINISHED and not Outcome.told(run):
+            own.save(run, job.stored()["machine_rank"] * job.stored()["processes"])
+    while (record := run.record())["state"] in LIVE and record["state"] != State.QUEUED and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return own if record["state"] in LIVE else Outcome(record["state"], record["exit_code"], record["error"])
+
+
+def conclude(run: RunFolder, locks: Sequence[int], outcome: Outcome) -> None:
+    """The final state and the locks' release happen as one, so whoever sees the first can resume at once."""
+    run.reserve.unlink(missing_ok=True)
+    with run.locked():
+        record: Record = run.stored() | asdict(outcome) | {"ended_at": now(), "phase": None, "progress": None}
+        with suppress(OSError):
+            remove_unsealed(run)
+        for folder in (run.unfinished, run.outcomes, *([record["staging"]] if record["kind"] == "export" else [])):
+            shutil.rmtree(folder, ignore_errors=True)
+        if outcome.state == State.FINISHED:
+            run.complete.touch()
+        if record.get("slurm_job") and outcome.exit_code == ExitCode.TERMINATED:  # Slurm may start it again.
+            record |= {"state": State.QUEUED, "phase": "waiting"}
+        run.write(record | {"stalled_since": None})
+        for lock in locks:
+            os.close(lock)
+
+
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(attend(RunFolder(Path(sys.argv[1])), [*map(int, sys.argv[2:])]))

@@ -1,4 +1,4 @@
-"""The worker: runs one job and tells the launcher how it ended. Started by the launcher, with the same arguments."""
+"""The worker: runs one job and tells the launcher how it ended. Started by the launcher, or by its agent."""
 
 import gc
 import importlib
@@ -42,13 +42,15 @@ def work(job: Job) -> Outcome:
             if not isinstance(error, Failure) or error.__cause__:
                 traceback.print_exception(error)
             job.say("failure", problem=failure)
-        return Outcome.failed(failure)
+        return Outcome.failed(failure, job.rank)
     return Outcome(State.FINISHED)
 
 
 def main() -> None:
-    os.set_inheritable(int(sys.argv[2]), False)  # A helper program that outlives us must not keep the run alive.
-    job = Job(RunFolder(Path(sys.argv[1])))
+    for lock in sys.argv[2:]:  # A helper program that outlives us must not keep the run alive.
+        os.set_inheritable(int(lock), False)
+    held = RunFolder(Path(sys.argv[1]))
+    job = Job(held, int(os.environ.get("RANK", 0)) if held.stored().get("accelerate") else 0)
     job.listen()
     job.exit(work(job))
 

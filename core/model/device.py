@@ -28,7 +28,9 @@ class Device:
         """Holds this process to `share` of an accelerator's memory."""
         accelerator = None if use_cpu else torch.accelerator.current_accelerator(check_available=True)
         if accelerator is None:
-            return Device("cpu", platform.machine(), free_ram(), has_bf16=False)
+            return Device(
+                "cpu", platform.machine(), free_ram() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), has_bf16=False
+            )
         backend = torch.get_device_module(accelerator)
         if share < 1:
             backend.set_per_process_memory_fraction(share)

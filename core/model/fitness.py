@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from importlib.util import find_spec
 from typing import Any, Literal
 
+from core.config.devices import strategy_conflicts, strategy_of
 from core.config.options import OPTIONS, Options
 from core.model.source import FIELD
 from core.model.suggestions import Machine
@@ -22,7 +23,7 @@ _BACK_ENDS = {
 }
 _OPTIMIZER_PACKAGES = {"galore": "galore_torch", "apollo": "apollo_torch", "bit": "bitsandbytes"}
 _EXTRAS = {"bitsandbytes": "quantize", "galore_torch": "optimizers", "apollo_torch": "optimizers"}
-_EXTRAS |= {"torchao": "torchao", "kernels": "kernels", "gptqmodel": "gptq", "optimum": "gptq", "aqlm": "aqlm"}
+_EXTRAS |= {"gptqmodel": "gptq", "optimum": "gptq"}
 
 
 def family_of(config: Mapping[str, Any]) -> Family:
@@ -40,12 +41,16 @@ def lacking(options: Options) -> Iterator[Problem]:
     method = options.quantization_method if options.effective("quantization_bit") else None
     wants_cuda = {"quantization_method": method == "eetq", "flash_attn": options.flash_attn in ("fa2", "fa3")}
     for field in (field for field, wants in wants_cuda.items() if wants):
-        if options.use_cpu or not Machine.this().has_cuda:
+        if options.use_cpu or not (options.slurm or Machine.this().has_cuda):
             yield Problem("needs_cuda", field, key=field, value=getattr(options, field))
     yield from _missing("quantization_bit", _BACK_ENDS.get(method or "", ()))
     yield from _missing(
         "optim", [package for word, package in _OPTIMIZER_PACKAGES.items() if word in options.optim][:1]
     )
+    strategy, has_gpu = strategy_of(options), not options.use_cpu and (options.slurm or bool(Machine.this().devices))
+    yield from strategy_conflicts(options, strategy, has_gpu)
+    yield from _missing("deepspeed", ["deepspeed"] * (strategy.kind == "DEEPSPEED"))
+    yield from _missing("report_to", [name for name in options.report_to or () if name != "none"])
     if wants_cuda["flash_attn"] and not find_spec("flash_attn"):
         yield from _missing("flash_attn", ["kernels"])
 
@@ -56,6 +61,10 @@ def unfit(options: Options, config: Mapping[str, Any]) -> Iterator[Problem]:
         yield Problem("two_part_stage", "stage", model=model, stage=options.stage)
     if family == "vision" and options.finetuning_type == "prompt":
         yield Problem("vision_takes_no_prompt", "finetuning_type", model=model)
+    if family != "decoder" and (
+        key := next((key for key in ("cp_size", "sp_size") if options.effective(key) > 1), None)
+    ):
+        yield Problem("sharing_needs_plain", key, key=key)
     if not (method := quantized_by(config)):
         return
     if method not in _BACK_ENDS:
@@ -80,4 +89,4 @@ def sightless(options: Options, config: Mapping[str, Any]) -> list[Problem]:
 
 def _missing(field: str, packages: Any) -> Iterator[Problem]:
     for package in [package for package in packages if not find_spec(package)][:1]:
-        yield Problem("extra_missing", field, package=package, extra=_EXTRAS[package])
+        yield Problem("extra_missing", field, package=package, extra=_EXTRAS.get(package, package))

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from core.config.declaration import AUTO
+from core.config.devices import strategy_of
 from core.config.options import Options
 
 GIB = 2**30
@@ -129,7 +131,11 @@ class Budget:
             "lora": options.lora_rank * shape.layers * ends,
             "prompt": options.num_virtual_tokens * shape.hidden,
         }[options.finetuning_type] + (shape.embeddings if options.effective("additional_target") else 0)
-        held = weights + trained * 4 * ((0 if full else 1) + 1 + optimizer_copies(options))
+        states, gradients, whole = self._shares
+        held = whole * (weights + trained * 4 * (not full)) + trained * 4 * (
+            gradients + states * optimizer_copies(options)
+        )
+        tokens //= options.effective("cp_size") * options.effective("sp_size")
         if width < stored and not checkpointed:  # Mixed precision keeps a 16-bit copy of each weight for the way back.
             held += shape.parameters * width
         # Each of a layer's two norms keeps its input in 32 bits, and again if its own weight is trained.
@@ -145,6 +151,13 @@ class Budget:
         if self.on_cpu:
             return int(_CPU_LIBRARIES + held + head + logits + _CPU_SLACK * tokens * a_token)
         return int(_GPU_CONTEXT + held + head + logits + tokens * a_token)
+
+    @cached_property
+    def _shares(self) -> tuple[float, float, float]:
+        """Of the optimizer's state, the gradients and the weights, on one device. Offloading is not counted on."""
+        strategy, part = strategy_of(self.options), 1 / self.options.processes
+        stage = 3 if strategy.shards_weights else strategy.zero_stage
+        return part if stage >= 1 else 1, part if stage >= 2 else 1, part if stage == 3 else 1
 
     def _width(self) -> int:
         """Of an activation, in bytes."""

@@ -1,7 +1,10 @@
 """Models worth offering on this machine, found without torch."""
 
+import csv
+import os
 import platform
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -19,6 +22,7 @@ _MODELS = {
     "Qwen/Qwen2.5-14B-Instruct": 14.8,
 }
 _OF_OTHER_KINDS = ("HuggingFaceTB/SmolVLM-256M-Instruct", "google/flan-t5-small")
+VISIBLE_DEVICES = ("CUDA_VISIBLE_DEVICES", "ASCEND_RT_VISIBLE_DEVICES", "ZE_AFFINITY_MASK")
 _APPLE = "Apple GPU"
 _LARGEST_ON_CPU = 0.5
 _LARGEST_DEFAULT = 1.5  # A first run should not begin with a download of many gigabytes.
@@ -29,6 +33,7 @@ class Machine:
     gpu: str | None
     memory_gib: float  # the GPU's, if there is one
     cores: int
+    devices: tuple[str, ...] = ()  # the ids of the accelerators that runs may take
 
     @property
     def has_cuda(self) -> bool:
@@ -38,16 +43,19 @@ class Machine:
     def this() -> "Machine":
         memory, cores = min(psutil.virtual_memory().total, _container_limit()) / 2**30, psutil.cpu_count() or 1
         if (platform.system(), platform.machine()) == ("Darwin", "arm64"):
-            return Machine(_APPLE, memory / 2, cores)
-        if not version("torch").endswith("+cpu"):
-            query = ["nvidia-smi", "--query-gpu=name,memory.total", "--format=csv,noheader,nounits"]
-            try:
-                first = subprocess.check_output(query, text=True, timeout=5).splitlines()[0]
-                name, mebibytes = first.rsplit(",", 1)
-                return Machine(name, float(mebibytes) / 1024, cores)
-            except (OSError, subprocess.SubprocessError, IndexError, ValueError):
-                pass
-        return Machine(None, memory, cores)
+            return Machine(_APPLE, memory / 2, cores, ("0",))
+        told = next((os.environ[name] for name in VISIBLE_DEVICES if name in os.environ), None)
+        ids = tuple(one.strip() for one in (told or "").split(",") if one.strip() not in ("", "-1"))
+        if not version("torch").endswith("+cpu") and (told is None or ids):
+            query = ["nvidia-smi", "--query-gpu=index,name,memory.total", "--format=csv,noheader,nounits"]
+            with suppress(OSError, subprocess.SubprocessError, IndexError, ValueError):
+                cards = [
+                    *csv.reader(
+                        subprocess.check_output(query, text=True, timeout=5).splitlines(), skipinitialspace=True
+                    )
+                ]
+                return Machine(cards[0][1], float(cards[0][2]) / 1024, cores, ids or tuple(card[0] for card in cards))
+        return Machine(None, memory, cores, ids)
 
 
 def suggest(machine: Machine) -> list[str]:

@@ -15,6 +15,7 @@ from core.model.embeddings import make_room, start_rows
 from core.model.generation import Speaker
 from core.model.loading import load_model, stop_on, twin
 from core.model.source import FIELD, ModelSource, fetch_description, fetch_weights
+from core.model.vllm_form import whole_adapter
 from core.problems import Problem, UserError
 from core.runs.subject import Subject
 
@@ -67,7 +68,7 @@ class Models:
             return pissa.convert(folder, self._subject.run.pissa_start, target)
         target.mkdir(parents=True, exist_ok=True)
         for name in (pissa.WEIGHTS, pissa.CONFIG):
-            shutil.copyfile(folder / name, target / name)
+            shutil.copyfile(whole_adapter(folder) / name, target / name)
         return None
 
     def encoder(self) -> Encoder:

@@ -13,7 +13,7 @@ from core.runs.folder import RunFolder
 
 SEAL = "checkpoint.json"
 _UNSEALED = (SEAL, "README.md", "training_args.bin")  # nothing reads the last two
-_FOR_RESUMING = (".pt", ".pth", "trainer_state.json")
+_FOR_RESUMING = (".pt", ".pth", ".bin", "trainer_state.json", "latest", "zero_to_fp32.py")
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Abort, resume, wait for and delete a run."""
+"""Abort, save, resume, wait for and delete a run."""
 
 import os
 import shutil
@@ -6,15 +6,21 @@ import signal
 import socket
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
 from core.config.access import Access
-from core.problems import Problem, UserError
-from core.runs.folder import FORMAT_VERSION, LIVE, Record, RunFolder, State
+from core.files import digest
+from core.problems import ExitCode, Problem, UserError
+from core.runs import slurm
+from core.runs.folder import FORMAT_VERSION, LIVE, Record, RunFolder, State, now
 from core.runs.lineage import refuse_if_needed
-from core.runs.spawn import launch
-from core.runs.start import Environment, is_busy
+from core.runs.placing import Environment, placing_of
+from core.runs.processes import end_processes
+from core.runs.queue import advance, enqueue
+from core.runs.spawn import SAVE_SIGNAL
+from core.runs.start import is_busy
 from core.runs.stored import stored_options
 from core.runs.workspace import Workspace
 
@@ -25,31 +31,61 @@ def abort(run: RunFolder, with_signal: signal.Signals = signal.SIGABRT) -> bool:
         record = run.settle()
         if record["state"] not in LIVE:
             raise UserError(Problem("not_running", run=record["name"], state=record["state"]))
-        if record["host"] != socket.gethostname():
-            raise UserError(Problem("other_host", run=record["name"], host=record["host"]))
-        # The life lock is held, so the pid is still this run's: its launcher's, and its process group's.
-        with suppress(ProcessLookupError):
-            if _is_gone(record["pid"]):
-                os.killpg(record["pid"], signal.SIGKILL)
-            else:
-                os.kill(record["pid"], with_signal)
-        with suppress(OSError):  # The signal is what counts, and must work on a full disk.
-            run.write(record | {"state": State.STOPPING})
+        if record["state"] == State.QUEUED:
+            if record.get("slurm_job"):
+                slurm.cancel(record["slurm_job"])
+            code = ExitCode.TERMINATED if with_signal == signal.SIGTERM else ExitCode.OK
+            run.write(record | {"state": State.ABORTED, "phase": None, "exit_code": code, "ended_at": now()})
+        else:
+            _signal(run, record, with_signal)
+            with suppress(OSError):  # The signal is what counts, and must work on a full disk.
+                run.write(record | {"state": State.STOPPING})
+    if record["state"] == State.QUEUED and record.get("wants"):  # It may have held others back.
+        advance(Workspace(Path(record["workspace"])))
     return record["state"] == State.STOPPING
 
 
-def resume(run: RunFolder, access: Access, environment: Environment = None) -> None:
-    """Go on from the newest whole checkpoint, or from the start if there is none."""
-    access.check_code(stored_options(run))
+def save_now(run: RunFolder) -> None:
+    """At the end of the step under way."""
     with run.locked():
         record = run.settle()
-        if record["format_version"] > FORMAT_VERSION:
-            raise UserError(Problem("newer_format", run=record["name"]))
+        if record["state"] != State.RUNNING or record["kind"] != "train":
+            raise UserError(Problem("nothing_to_save", run=record["name"], state=record["state"]))
+        _signal(run, record, SAVE_SIGNAL)
+
+
+def _signal(run: RunFolder, record: Record, number: signal.Signals) -> None:
+    if record.get("slurm_job"):
+        return slurm.send(record["slurm_job"], number)
+    if record["host"] != socket.gethostname():
+        raise UserError(Problem("other_host", run=record["name"], host=record["host"]))
+    with suppress(ProcessLookupError):
+        if not _is_gone(record["pid"]):
+            os.kill(record["pid"], number)
+        elif number != SAVE_SIGNAL:
+            end_processes(run, record["pid"])
+    return None
+
+
+def resume(run: RunFolder, workspace: Workspace, access: Access, environment: Environment = None) -> None:
+    """Go on from the newest whole checkpoint, or from the start if there is none."""
+    if run.stored()["format_version"] > FORMAT_VERSION:
+        raise UserError(Problem("newer_format", run=run.stored()["name"]))
+    for name, known in run.stored()["settings"].items():
+        if not (run.path / name).exists() or digest(run.path / name) != known:
+            raise UserError(Problem("settings_edited", file=name, config=run.config))
+    options = stored_options(run)
+    access.check_code(options)
+    placing = placing_of(options, workspace, environment)
+    with run.locked():
+        record = run.settle()
         if record["state"] in LIVE:
             raise UserError(Problem("still_running", run=record["name"]))
         if record["state"] == State.FINISHED:
             raise UserError(Problem("already_finished", run=record["name"]))
-        launch(run, record, environment)
+        workspace.link(run)
+        enqueue(run, record | placing | {"auto_resumes": 0})
+    advance(workspace)
 
 
 def wait(run: RunFolder) -> Record:
@@ -66,7 +102,8 @@ def delete(run: RunFolder, workspace: Workspace) -> None:
 
 
 def _is_gone(pid: int) -> bool:
+    """Its workers may hold the run after the launcher has died, and its id has gone to another process."""
     try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
+        return not any(word.startswith("core.launch.") for word in psutil.Process(pid).cmdline())
+    except psutil.Error:
         return True

@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from typing import Any
 
 from core.files import lock_file, write_json
 from core.problems import ExitCode, Problem, UserError
+from core.runs import slurm
 
 FORMAT_VERSION = 1
 Record = dict[str, Any]
@@ -33,6 +35,12 @@ LIVE = (State.QUEUED, State.RUNNING, State.STOPPING)
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def new_record(kind: str, name: str) -> Record:
+    identity = {"format_version": FORMAT_VERSION, "id": secrets.token_hex(6), "kind": kind, "name": name}
+    unstarted: Record = dict.fromkeys(("summary", "phase", "progress", "error", "exit_code"))
+    return identity | unstarted | {"state": State.QUEUED, "created_at": now(), "warnings": [], "environment": {}}
 
 
 @dataclass(frozen=True)
@@ -80,7 +88,7 @@ class RunFolder:
 
     @property
     def reward_file(self) -> Path:
-        return self.path / "rewards.py"
+        return self.inputs / "rewards.py"
 
     @property
     def rollouts(self) -> Path:
@@ -103,9 +111,14 @@ class RunFolder:
         return self.path / ".complete"
 
     @property
-    def outcome(self) -> Path:
-        """The worker's last word to the launcher."""
-        return self.path / ".outcome.json"
+    def outcomes(self) -> Path:
+        """Holds each worker's last word to the launcher."""
+        return self.path / ".outcomes"
+
+    @property
+    def inputs(self) -> Path:
+        """Holds copies of the files of settings that the config names."""
+        return self.path / "inputs"
 
     @property
     def reserve(self) -> Path:
@@ -120,6 +133,10 @@ class RunFolder:
     def jobs(self) -> list["RunFolder"]:
         """Oldest first."""
         return [RunFolder(file.parent) for file in sorted(self.path.glob("jobs/*/run.json"))]
+
+    def trained_run(self) -> "RunFolder":
+        """Itself, unless it is a further machine's part of a run."""
+        return RunFolder(self.path.parent.parent) if self.stored()["kind"] == "machine" else self
 
     def is_run(self) -> bool:
         """Other tools write a `run.json` too, so the file's presence is not enough."""
@@ -148,10 +165,12 @@ class RunFolder:
     def settle(self) -> Record:
         """Under `locked`: the record, marked as interrupted if nothing holds the run any more."""
         record = self.stored()
-        if record["state"] in LIVE and not self._lives():
+        if record["state"] in LIVE and not self._is_held(record):
             error = Problem("interrupted").as_json()
-            record |= {"state": State.INTERRUPTED, "error": error, "exit_code": ExitCode.INTERNAL}
-            record |= {"phase": None, "progress": None}
+            ending = {"state": State.INTERRUPTED, "error": error, "exit_code": ExitCode.INTERNAL}
+            if record["exit_code"] == ExitCode.TERMINATED:  # It saved for Slurm, which has not requeued it.
+                ending = {"state": State.ABORTED}
+            record |= ending | {"phase": None, "progress": None, "stalled_since": None}
             with suppress(OSError):  # A full or read-only disk must not hide the true state.
                 self.write(record)
         return record
@@ -188,9 +207,21 @@ class RunFolder:
             raise
         return descriptor
 
-    def _lives(self) -> bool:
+    def hold_as_worker(self) -> None:
+        """For as long as this process lives. accelerate passes no descriptor on to its workers."""
+        fcntl.flock(os.open(self.path / ".workers.lock", os.O_RDWR | os.O_CREAT, 0o666), fcntl.LOCK_SH)
+
+    def lives(self) -> bool:
+        """Under `locked`: whether any process of this machine holds the run."""
         try:
             os.close(self.take_life_lock())
+            with (self.path / ".workers.lock").open("a") as file:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return True
         return False
+
+    def _is_held(self, record: Record) -> bool:
+        if job := record.get("slurm_job"):
+            return slurm.is_active(job)
+        return record["state"] == State.QUEUED or self.lives()

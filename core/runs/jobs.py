@@ -14,8 +14,9 @@ from core.config.yaml_text import read_config
 from core.data.preview import preview
 from core.data.sets import DataSet, find_sets
 from core.problems import Problem, UserError
-from core.runs.folder import Record, RunFolder, State
-from core.runs.start import create_job, is_free, new_record
+from core.runs.folder import Record, RunFolder, State, new_record
+from core.runs.queue import CPU, advance, devices_wanted
+from core.runs.start import create_job, is_free
 from core.runs.subject import Subject
 from core.runs.workspace import Workspace
 
@@ -32,8 +33,12 @@ def start_evaluation(workspace: Workspace, subject: Subject, options: EvaluateOp
     elif not subject.run or not subject.run.stored()["data"]["validation"]:
         raise UserError(Problem("nothing_held_out", "eval_dataset", name=subject.name))
     options = options.model_copy(update={"checkpoint": subject.step})
+    wants = devices_wanted(subject.options.model_copy(update={"gpu_ids": None}), 1)
     with _new_job(workspace, subject, "evaluate") as (job, record):
+        # A CPU can be shared, so only a GPU is waited for.
+        record |= {"wants": None if wants["among"] == [CPU] else wants, "workspace": str(workspace.path)}
         create_job(job, asked(options), record | {"dataset": options.eval_dataset})
+    advance(workspace)
     return job
 
 

@@ -90,6 +90,15 @@ def encode(event: Event) -> bytes:
     return json.dumps(event, allow_nan=False).encode() + b"\n"
 
 
+def as_fms(event: Event) -> bytes:
+    """An event's loss, as a line of fms-hf-tuning's `training_logs.jsonl`."""
+    place = {"epoch": round(event["epoch"], 2), "step": event["current_steps"], "timestamp": event["timestamp"]}
+    names = {"loss": "training_loss", "eval_loss": "validation_loss"}
+    return b"".join(
+        encode({"data": place | {"value": event[key]}, "name": names[key]}) for key in names if key in event
+    )
+
+
 def output_tail(path: Path, lines: int = 200) -> str:
     """The end of the processes' output, as a terminal would leave it."""
     shown = [

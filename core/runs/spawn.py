@@ -1,48 +1,61 @@
-"""Start the launcher of a run, and the launcher's worker."""
+"""Start the launcher of a run, and the launcher's own children."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 from core.runs.folder import Record, RunFolder, State, now
 from core.shipped import CHECKOUT
 
 STOP_SIGNALS = (signal.SIGABRT, signal.SIGINT, signal.SIGTERM)
+SAVE_SIGNAL = signal.SIGUSR1
+SIGNALS = (*STOP_SIGNALS, SAVE_SIGNAL)
 _RESERVE_BYTES = 256 * 1024
 
 
-def launch(run: RunFolder, record: Record, environment: Mapping[str, str] | None = None) -> None:
-    """Under `run.locked`: start the launcher, detached, and record the run as running.
+def launch(run: RunFolder, record: Record, locks: Sequence[int] = ()) -> None:
+    """Under `run.locked`: start the launcher, detached, and record the run as running. It inherits the `locks`.
 
     The life lock is taken here and inherited, so there is no moment at which a starting run looks dead.
     """
-    run.outcome.unlink(missing_ok=True)
-    run.reserve.write_bytes(os.urandom(_RESERVE_BYTES))
-    variables = child_environment() | {
-        "LLAMABOARD_ENABLED": "1",
-        "LLAMABOARD_WORKDIR": str(run.path),
-        **(environment or {}),
-    }
+    clear_for_start(run)
     life = run.take_life_lock()
     try:
         with run.output.open("ab") as output:
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-            launcher = spawn("core.launch.launcher", run, life, env=variables, start_new_session=True, **streams)
+            settings = {"env": environment_of(run, record), "start_new_session": True, **streams}
+            launcher = spawn("core.launch.launcher", run, [life, *locks], **settings)
         threading.Thread(target=launcher.wait, daemon=True).start()  # or it would linger as a zombie
-        started = {"state": State.RUNNING, "phase": "starting", "progress": None, "error": None, "exit_code": None}
-        where = {"pid": launcher.pid, "host": socket.gethostname(), "started_at": now(), "ended_at": None}
         try:
-            run.write(record | started | where)
+            run.write(started(record, launcher.pid))
         except OSError:
             launcher.kill()
             raise
     finally:
         os.close(life)
+
+
+def clear_for_start(run: RunFolder) -> None:
+    shutil.rmtree(run.outcomes, ignore_errors=True)
+    run.outcomes.mkdir()
+    run.reserve.write_bytes(os.urandom(_RESERVE_BYTES))
+
+
+def started(record: Record, pid: int) -> Record:
+    state = {"state": State.RUNNING, "phase": "starting", "progress": None, "error": None, "exit_code": None}
+    return record | state | {"pid": pid, "host": socket.gethostname(), "started_at": now(), "ended_at": None}
+
+
+def environment_of(run: RunFolder, record: Record) -> dict[str, str]:
+    """A launcher that starts the next run must not pass on what was its own run's."""
+    inherited = {name: value for name, value in child_environment().items() if name != "RECORD_VRAM"}
+    return inherited | {"LLAMABOARD_ENABLED": "1", "LLAMABOARD_WORKDIR": str(run.path)} | record["environment"]
 
 
 def child_environment() -> dict[str, str]:
@@ -60,17 +73,18 @@ def child_environment() -> dict[str, str]:
         "HF_DATASETS_CACHE",
         "TUNEBOARD_CACHE",
         "LLAMA_CPP_CONVERTER",
+        "MODELSCOPE_CACHE",
     ):
         if variables.get(name):
             variables[name] = os.path.abspath(os.path.expanduser(variables[name]))  # noqa: PTH100, PTH111
     return variables
 
 
-def spawn(module: str, run: RunFolder, life: int, **popen: Any) -> subprocess.Popen[bytes]:
-    """The child is born with the stop signals blocked, so an abort waits for its handlers instead of dumping core."""
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+def spawn(module: str, run: RunFolder, locks: Sequence[int], **popen: Any) -> subprocess.Popen[bytes]:
+    """The child is born with our signals blocked, so an abort waits for its handlers instead of dumping core."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
     try:
-        command = [sys.executable, "-m", module, str(run.path), str(life)]
-        return subprocess.Popen(command, cwd=run.path, pass_fds=[life], **popen)
+        command = [sys.executable, "-m", module, str(run.path), *map(str, locks)]
+        return subprocess.Popen(command, cwd=run.path, pass_fds=locks, **popen)
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)

@@ -1,56 +1,77 @@
 """Start a training run: refuse what can be refused at once, make the folder, and launch."""
 
-import secrets
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from core.config.access import Access
-from core.config.check import asked, check_options, ineffective
+from core.config.check import asked, check_options, ineffective, validated
+from core.config.controllers import read_controllers
+from core.config.devices import lifted
 from core.config.options import Options
 from core.config.yaml_text import dump_config
 from core.data.preview import preview
 from core.data.sets import all_sets, locate
+from core.files import digest
 from core.model.fitness import lacking, sightless, unfit
 from core.model.source import read_model_config
 from core.problems import Problem, UserError
-from core.runs.folder import FORMAT_VERSION, LIVE, Record, RunFolder, State, now
+from core.runs.folder import LIVE, Record, RunFolder, new_record
 from core.runs.lineage import refuse_if_needed, with_lineage
-from core.runs.spawn import launch
+from core.runs.placing import Environment, join, placing_of
+from core.runs.queue import advance, enqueue
+from core.runs.stored import keep_inputs
 from core.runs.workspace import OWN_FOLDERS, Workspace, slug
-
-Environment = Mapping[str, str] | None
 
 
 def start_training(
     workspace: Workspace, values: Mapping[str, Any], access: Access, environment: Environment = None
 ) -> RunFolder:
     options = startable(values, access)
+    placing = placing_of(options, workspace, environment)
+    if options.machine_rank:
+        return join(workspace, options, placing)
     warnings = [*ineffective(options), *sightless(options, read_model_config(options))]
     with workspace.locked():
         stem = all_sets(options)[0].name
         name = options.run_name or (options.output_dir.name if options.output_dir else workspace.next_run_name(stem))
         run = RunFolder(options.output_dir or workspace.runs_dir / slug(name))
         warnings += _vacate(run, options, workspace)
-        record = new_record("train", name) | {
-            "model": options.model_name_or_path,
-            "dataset": options.dataset,
-            "stage": options.stage,
-            "finetuning_type": options.finetuning_type,
-            "spread": bool(options.device_map),
-            "started_from": options.adapter_name_or_path,
-            "warnings": [warning.as_json() for warning in warnings],
-        }
+        _check_target(options, run)
+        record = (
+            new_record("train", name)
+            | placing
+            | {
+                "model": options.model_name_or_path,
+                "dataset": options.dataset,
+                "stage": options.stage,
+                "finetuning_type": options.finetuning_type,
+                "auto_resume": options.auto_resume,
+                "started_from": options.adapter_name_or_path,
+                "warnings": [warning.as_json() for warning in warnings],
+            }
+        )
         workspace.link(run)
-        create_job(run, asked(options), record, environment)
+        create_job(run, asked(options), record, partial(keep_inputs, options))
+    advance(workspace)
     return run
+
+
+def _check_target(options: Options, run: RunFolder) -> None:
+    target = options.save_model_dir
+    if target and target != run.path and (run.path.is_relative_to(target) or not is_free(target, "save_model_dir")):
+        raise UserError(Problem("folder_in_use", "save_model_dir", path=target))
 
 
 def startable(values: Mapping[str, Any], access: Access) -> Options:
     """Checked and located. What can be seen without a tokenizer or weights is refused here, and makes no folder."""
-    options = with_lineage(locate(check_options(values), access), access)
+    theirs = lifted(access.locate(validated(Options, values)))
+    options = with_lineage(locate(check_options({**values, **theirs}), access), access)
+    if options.trainer_controller_config_file:
+        read_controllers(options.trainer_controller_config_file)
     for dataset in all_sets(options):
         if error := preview(dataset, options, rows=1).error:
             raise UserError(error)
@@ -59,12 +80,9 @@ def startable(values: Mapping[str, Any], access: Access) -> Options:
     return options
 
 
-def new_record(kind: str, name: str) -> Record:
-    identity = {"format_version": FORMAT_VERSION, "id": secrets.token_hex(6), "kind": kind, "name": name}
-    return identity | {"state": State.QUEUED, "created_at": now(), "summary": None, "warnings": []}
-
-
-def create_job(run: RunFolder, config: Mapping[str, Any], record: Record, environment: Environment = None) -> None:
+def create_job(
+    run: RunFolder, config: Mapping[str, Any], record: Record, fill: Callable[[RunFolder], None] | None = None
+) -> None:
     run.path.mkdir(parents=True, exist_ok=True)
     try:
         run.config.touch(exist_ok=False)  # Of two workspaces that want one folder, only one gets it.
@@ -72,9 +90,11 @@ def create_job(run: RunFolder, config: Mapping[str, Any], record: Record, enviro
         raise UserError(Problem("folder_in_use", "output_dir", path=run.path)) from None
     try:
         run.config.write_text(dump_config(config), encoding="utf-8")
+        if fill:
+            fill(run)
         with run.locked():
-            launch(run, record, environment)
-    except OSError:
+            enqueue(run, record | {"settings": {run.config.name: digest(run.config)}})
+    except (OSError, UserError):
         shutil.rmtree(run.path, ignore_errors=True)  # It was empty, and half a run would block the next try.
         raise
 
@@ -82,7 +102,7 @@ def create_job(run: RunFolder, config: Mapping[str, Any], record: Record, enviro
 def is_free(path: Path, field: str) -> bool:
     if file := next((part for part in (path, *path.parents) if part.is_file()), None):
         raise UserError(Problem("file_in_the_way", field, path=file))
-    return not path.exists() or not any(path.iterdir())
+    return not path.exists() or all(entry.name == "lost+found" for entry in path.iterdir())
 
 
 def _vacate(run: RunFolder, options: Options, workspace: Workspace) -> list[Problem]:

@@ -1,8 +1,11 @@
 """How far a run or job has come, in the words that the terminal and the page both show."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 
 from core.locale import text
+from core.problems import Problem
 from core.runs import log
 from core.runs.folder import LIVE, Record, RunFolder, State
 
@@ -37,7 +40,14 @@ class Status:
             return self.step / self.total_steps
         if progress := self.record["progress"]:
             return progress["done"] / max(progress["total"], 1)
-        return None if self.live else 0.0
+        return None if self.live and self.record["state"] != State.QUEUED else 0.0
+
+    @property
+    def warnings(self) -> list[dict[str, Any]]:
+        """The record's, and a stall for as long as it lasts."""
+        since = self.record.get("stalled_since")
+        stall = [Problem("stalled", time=f"{datetime.fromisoformat(since).astimezone():%H:%M}")] if since else []
+        return [*self.record["warnings"], *map(Problem.as_json, stall)]
 
     @property
     def activity(self) -> str:
@@ -45,6 +55,8 @@ class Status:
         if not self.live:
             return text(f"states.{self.record['state']}")
         phase, progress = self.record["phase"], self.record["progress"]
+        if self.record["state"] == State.QUEUED and (job := self.record.get("slurm_job")):
+            return text("status.in_slurm", job=job)
         words = text(f"phases.{phase}")
         if progress and self.record["kind"] not in ("export", "evaluate"):
             words = text("status.counted", phase=words, share=progress["done"] / max(progress["total"], 1))

@@ -1,14 +1,33 @@
 """A run's options, read back from its folder."""
 
+import shutil
+from pathlib import Path
+
 from core.config.check import check_options
 from core.config.options import Options
 from core.config.yaml_text import read_config
 from core.runs.folder import RunFolder
 
+_COPIED = {
+    "deepspeed": "deepspeed.json",
+    "accelerate_config_file": "accelerate.yaml",
+    "trainer_controller_config_file": "controllers.yaml",
+}
+
 
 def stored_options(run: RunFolder) -> Options:
     """As used; or as asked, if the run ended before it had resolved them."""
-    return with_own_base(check_options(read_config(run.resolved if run.resolved.exists() else run.config)), run)
+    values = read_config(run.resolved if run.resolved.exists() else run.config)
+    copies = {key: str(run.inputs / name) for key, name in _COPIED.items() if (run.inputs / name).exists()}
+    return with_own_base(check_options(values | copies), run)
+
+
+def keep_inputs(options: Options, run: RunFolder) -> None:
+    """So that no later edit of those files can alter the run."""
+    for key, name in _COPIED.items():
+        if (file := getattr(options, key)) and Path(file).is_absolute():
+            run.inputs.mkdir(exist_ok=True)
+            shutil.copyfile(file, run.inputs / name)
 
 
 def with_own_base(options: Options, run: RunFolder) -> Options:

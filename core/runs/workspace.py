@@ -17,7 +17,7 @@ from core.files import lock_file, replace_file
 from core.problems import Problem, UserError
 from core.runs.folder import Record, RunFolder
 
-OWN_FOLDERS = ("runs", "links", "uploads", "exports", "checks", "jobs")
+OWN_FOLDERS = ("runs", "links", "uploads", "exports", "checks", "jobs", "devices", "trackers")
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import sys
 from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
@@ -18,6 +19,7 @@ from core.locale import text
 from core.model.source import fetch_description
 from core.problems import ExitCode, Problem, UserError
 from core.runs import control, log
+from core.runs import queue as queueing
 from core.runs.folder import LIVE, RunFolder, State
 from core.runs.jobs import start_evaluation, start_export
 from core.runs.start import start_training, startable
@@ -25,6 +27,7 @@ from core.runs.status import Status
 from core.runs.subject import Subject
 from core.runs.workspace import Workspace
 from core.serve.listening import is_loopback, listen
+from core.terminal.container import run_job
 from core.terminal.follow import StopSignals, counting, follow
 from core.terminal.report import print_audit, print_ending, print_runs, print_warning, say
 
@@ -56,6 +59,8 @@ def check(workspace: Workspace, args: Namespace) -> int:
 
 
 def runs(workspace: Workspace, args: Namespace) -> int:
+    if workspace.path.is_dir():
+        queueing.advance(workspace)
     records = workspace.records()
     if args.json:
         print(json.dumps(records, indent=2))
@@ -74,15 +79,39 @@ def abort(workspace: Workspace, args: Namespace) -> int:
     return ExitCode.OK
 
 
+def save(workspace: Workspace, args: Namespace) -> int:
+    control.save_now(workspace.find(args.run))
+    say("saving")
+    return ExitCode.OK
+
+
+def queue(workspace: Workspace, args: Namespace) -> int:
+    if args.first:
+        queueing.move(workspace, workspace.find(args.first), -sys.maxsize)
+    queueing.advance(workspace)
+    if waiting := queueing.waiting(workspace):
+        print_runs([Status(record, log.latest(run.trainer_log)) for run, record in waiting])
+    else:
+        say("no_queue")
+    return ExitCode.OK
+
+
+def job(workspace: Workspace, args: Namespace) -> int:
+    return run_job(workspace)
+
+
 def resume(workspace: Workspace, args: Namespace) -> int:
     run = _training_run(workspace, args.run)
+    if args.overrides:
+        raise UserError(
+            Problem("resume_takes_no_options", options=shlex.join(args.overrides), config=shlex.quote(str(run.config)))
+        )
     if run.record()["state"] == State.STOPPING:
         say("waiting")
         control.wait(run)
 
     def start() -> RunFolder:
-        control.resume(run, _here())
-        workspace.link(run)
+        control.resume(run, workspace, _here())
         return run
 
     return _attend(start, args.detach)

@@ -76,11 +76,15 @@ def print_ending(run: RunFolder, record: Record) -> None:
     if record["error"]:
         print_error(record["error"])
         err.print(plain(text("cli.see_log", path=run.output)))
+    elif record["kind"] == "machine":
+        say("machine_ended", state=record["state"])
     elif record["kind"] == "export":
         _print_export(record)
     elif record["kind"] == "evaluate":
         _print_evaluation(run, summary) if summary else say("evaluation_aborted")
     elif record["state"] == State.FINISHED:
+        if summary["stopped_by"]:
+            out.print(plain(text("runs.stopped_by", rule=summary["stopped_by"])))
         say("finished_reward" if "reward" in summary else "finished", path=path, **summary)
         for key in ("eval_loss", "eval_margin", "eval_reward"):
             if key in summary:

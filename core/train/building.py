@@ -1,6 +1,7 @@
 """Build a stage's trainer from the options."""
 
 import importlib
+import os
 from dataclasses import fields
 from difflib import get_close_matches
 from typing import Any
@@ -8,13 +9,14 @@ from typing import Any
 import torch
 from transformers import TrainerCallback
 
+from core.config.devices import deepspeed_config
 from core.config.options import OPTIONS, Options
 from core.diagnosis import find_shortage, first_line
 from core.model.device import Device
 from core.model.fitness import Family
 from core.problems import Problem, UserError
 from core.train.feed import Feed
-from core.train.optimizers import low_rank_arguments, speed_up_second_matrices
+from core.train.optimizers import low_rank_arguments
 from core.train.stepping import Setting, Stepped
 
 # By module and class, since each imports a trainer of TRL's.
@@ -26,12 +28,19 @@ _STAGES = {
     "rm": ("rm", "Scoring"),
     "grpo": ("online", "GroupRelative"),
     "rloo": ("online", "LeaveOneOut"),
+    "without_reference": ("dpo", "WithoutReference"),
+    "shared": ("shared", "Shared"),
     "two_part": ("two_part", "TwoPart"),
 }
 
 
 def stage_of(options: Options, family: Family) -> type[Stepped]:
-    module, name = _STAGES[family if family == "two_part" else options.stage]
+    special = {
+        "two_part": family == "two_part",
+        "shared": options.effective("cp_size") * options.effective("sp_size") > 1,
+        "without_reference": options.stage == "dpo" and not options.needs_reference,
+    }
+    module, name = _STAGES[next((kind for kind, holds in special.items() if holds), options.stage)]
     stage = getattr(importlib.import_module(f"core.train.stages.{module}"), name)
     known = [field.name for field in fields(stage.config_class) if field.init]
     for key in options.extra_args.keys() - known:
@@ -67,8 +76,12 @@ def build_trainer(
         "remove_unused_columns": False,
         "dataloader_pin_memory": False,
         "disable_tqdm": True,
-        "accelerator_config": {"dispatch_batches": False},
+        "ddp_find_unused_parameters": setting.encoder.vision is not None,  # A step may have no image.
+        "deepspeed": deepspeed_config(options.deepspeed),
     }
+    if setting.strategy.kind == "FSDP":
+        offloads = "offload" in (options.fsdp or "") or os.environ.get("FSDP_OFFLOAD_PARAMS") == "true"
+        arguments |= {"fsdp": True, "fsdp_config": {"version": 2, "cpu_offload": offloads}}
     where_known: dict[str, Any] = {"max_length": None, "pad_to_multiple_of": None if device.is_cpu else "auto"}
     where_known["disable_dropout"] = not options.effective("lora_dropout")
     arguments |= {key: value for key, value in where_known.items() if hasattr(stage.config_class, key)}
@@ -82,12 +95,20 @@ def build_trainer(
             eval_dataset=feed.validation,
             callbacks=callbacks,
         )
-        optimizer = trainer.create_optimizer()
-        if ratio := options.effective("loraplus_lr_ratio"):
-            speed_up_second_matrices(optimizer, model, ratio)
+        trainer.create_optimizer()
     except (ImportError, KeyError, RuntimeError, TypeError, ValueError) as error:
         if find_shortage(error) or not (options.extra_args or isinstance(error, ValueError)):
             raise
         field = "extra_args" if options.extra_args else None
         raise UserError(Problem("trainer_refuses", field, reason=first_line(error))) from error
+    _refuse_if_changed(trainer, setting)
     return trainer
+
+
+def _refuse_if_changed(trainer: Stepped, setting: Setting) -> None:
+    got, count = trainer.accelerator.distributed_type.value, trainer.accelerator.num_processes
+    wanted, processes = setting.strategy.kind, setting.options.processes
+    if count != processes or ("DDP" if got.startswith("MULTI_") else got) != wanted:
+        raise UserError(
+            Problem("strategy_changed", "num_processes", wanted=wanted, processes=processes, got=got, count=count)
+        )

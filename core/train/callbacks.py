@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -10,7 +11,7 @@ from transformers import TrainerCallback, TrainerControl, TrainerState, Training
 from core.launch.job import Job
 from core.problems import Failure, Problem
 from core.runs.checkpoints import checkpoint_at, whole_checkpoints
-from core.train.log_callback import LogCallback
+from core.train.ranks import Ranks
 from core.train.stepping import EvaluationCut
 from core.train.watching import Validations
 
@@ -20,20 +21,24 @@ class NothingLeft(Exception):
 
 
 class FlowCallback(TrainerCallback):
-    """Reports the phase, and turns a request to stop into a checkpoint of the step that it came in."""
+    """Reports the phase, and turns any rank's request to stop or save into a checkpoint of the step that it came in.
 
-    def __init__(self, job: Job, validate_first_step: bool, validations: Validations) -> None:
-        self._job, self._validate_first_step, self._validations = job, validate_first_step, validations
-        self._validated_batches = 0
+    It comes last, and has the last word on what the others have asked of the trainer.
+    """
+
+    def __init__(self, job: Job, ranks: Ranks, validate_first_step: bool, validations: Validations) -> None:
+        self._job, self._ranks, self._validate_first_step = job, ranks, validate_first_step
+        self._validations, self._validated_batches, self._saved_step, self._stopping = validations, 0, 0, False
         self.validate: Callable[[], object] | None = None  # the trainer's `evaluate`, if there is data for it
+        self.has_stopped = False  # by a rule, before this resume
 
     def on_train_begin(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
-        step = state.global_step
+        step = self._saved_step = state.global_step
         due = step in (state.max_steps, int(self._validate_first_step)) or step % state.eval_steps == 0
-        if self.validate and due and step > self._validations.last_step:  # An abort skipped it.
+        if self.validate and (due or self.has_stopped) and step > self._validations.last_step:  # An abort skipped it.
             self.validate()
             control.should_save = False  # This step has its checkpoint.
-        if step >= state.max_steps or self._validations.out_of_patience:
+        if step >= state.max_steps or self._validations.out_of_patience or self.has_stopped:
             raise NothingLeft
         self._job.phase("training")
 
@@ -41,36 +46,55 @@ class FlowCallback(TrainerCallback):
         self._job.defer_stop()
 
     def on_step_end(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
-        if self.validate and self._validate_first_step and state.global_step == 1:
+        if self._validate_first_step and state.global_step == 1:
             control.should_evaluate = True
-        if self._job.stop_requested:
-            self._stop(control)
-        if control.should_evaluate or control.should_save:
-            self._job.phase("validating" if control.should_evaluate else "saving")
+        self._heed(control)
+        self._settle(state, control)
+
+    def on_log(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
+        self._settle(state, control)
+
+    on_epoch_end = on_log
 
     def on_prediction_step(
         self, args: TrainingArguments, state: TrainerState, control: TrainerControl, eval_dataloader: Any, **_: Any
     ) -> None:
-        if self._job.stop_requested:
-            self._stop(control)
-            self._job.phase("saving")
+        if self._heed(control):
+            self._settle(state, control)
             raise EvaluationCut
         self._validated_batches += 1
         self._job.phase("validating", self._validated_batches, len(eval_dataloader))
 
     def on_evaluate(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
         self._validated_batches = 0
-        self._job.phase("saving" if control.should_save else "training")
+        self._job.phase("training")
+        self._settle(state, control)
 
     def on_save(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
-        if self._job.stop_requested:
-            control.should_training_stop = True
-        elif not control.should_training_stop:
+        self._saved_step = state.global_step
+        self._heed(control)
+        control.should_save = False
+        if not control.should_training_stop:
             self._job.phase("training")
 
-    @staticmethod
-    def _stop(control: TrainerControl) -> None:
-        control.should_evaluate, control.should_save, control.should_training_stop = False, True, True
+    def _heed(self, control: TrainerControl) -> bool:
+        """Returns whether the run is to stop."""
+        job, asked = self._job, self._job.save_requested
+        self._stopping, terminated, saving = self._ranks.any(job.stop_requested, job.terminated, asked)
+        if self._stopping:
+            job.stop_requested, job.terminated, control.should_training_stop = True, terminated, True
+        if asked:
+            job.save_requested = False
+        control.should_save |= self._stopping or saving
+        return self._stopping
+
+    def _settle(self, state: TrainerState, control: TrainerControl) -> None:
+        """Nothing is done twice for a step: saving again would write into the last good checkpoint."""
+        is_new = state.global_step > self._validations.last_step
+        control.should_evaluate &= bool(self.validate) and is_new and not self._stopping
+        control.should_save &= state.global_step > self._saved_step
+        if control.should_evaluate or control.should_save:
+            self._job.phase("validating" if control.should_evaluate else "saving")
 
 
 class FiniteCallback(TrainerCallback):
@@ -87,7 +111,8 @@ class FiniteCallback(TrainerCallback):
     def on_save(
         self, args: TrainingArguments, state: TrainerState, control: TrainerControl, model: torch.nn.Module, **_: Any
     ) -> None:
-        if not all(weight.isfinite().all() for weight in model.parameters() if weight.requires_grad):
+        trained = (getattr(weight, "ds_tensor", weight) for weight in model.parameters() if weight.requires_grad)
+        if not all(getattr(weight, "_local_tensor", weight).isfinite().all() for weight in trained):  # Each its shard
             raise self._failure(args, state)
 
     @staticmethod
@@ -98,12 +123,18 @@ class FiniteCallback(TrainerCallback):
 class SealCallback(TrainerCallback):
     """Seals each checkpoint once the trainer has written it, and only then removes older ones, but not the best."""
 
-    def __init__(self, job: Job, logger: LogCallback, keep: int, validations: Validations) -> None:
-        self._job, self._logger, self._keep, self._validations = job, logger, keep, validations
+    def __init__(
+        self, job: Job, ranks: Ranks, complete: Callable[[Path], dict[str, Any]], keep: int, validations: Validations
+    ) -> None:
+        """`complete` adds our own files to a checkpoint, and returns what its seal is to carry."""
+        self._job, self._ranks, self._complete, self._keep, self._validations = job, ranks, complete, keep, validations
 
     def on_save(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
-        self._logger.flush()
-        checkpoint_at(self._job.run, state.global_step).seal(self._logger.carry())
+        self._ranks.meet()
+        if not self._job.is_main:
+            return
+        checkpoint = checkpoint_at(self._job.run, state.global_step)
+        checkpoint.seal(self._complete(checkpoint.path))
         self._job.say("saved", step=state.global_step)
         *older, _newest = whole_checkpoints(self._job.run)
         others = [checkpoint for checkpoint in older if checkpoint.step != self._validations.kept_step]

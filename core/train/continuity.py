@@ -16,6 +16,8 @@ def pin(job: Job, what: str, fingerprint: str | None, refusal: Problem) -> None:
 
 def rewind(job: Job) -> Checkpoint | None:
     """Find the newest whole checkpoint, and take the folder back to it."""
+    if not job.is_main:  # The first rank has done that.
+        return [None, *all_checkpoints(job.run)][-1]
     found = None
     for checkpoint in reversed(all_checkpoints(job.run)):
         if checkpoint.is_whole(thorough=True):
@@ -26,5 +28,5 @@ def rewind(job: Job) -> Checkpoint | None:
     for file in (job.run.trainer_log, job.run.samples, job.run.rollouts, job.run.trained_rows):
         if file.exists() or file == job.run.trainer_log:
             log.rewind(file, found.step if found else 0)
-    job.run.update(summary=None)
+    job.run.update(summary=None, rules_fired=found.progress().get("rules", {}).get("fired") if found else None)
     return found

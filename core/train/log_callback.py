@@ -12,11 +12,14 @@ from typing import Any
 import psutil
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
+from core.config.options import Options
+from core.files import replace_file
 from core.launch.job import Job
 from core.model.device import Device
 from core.model.memory import GIB
 from core.runs import log
 from core.runs.folder import now
+from core.train.trackers import Tracker
 
 _VALIDATION = re.compile(r"eval_(loss|reward|margin|exact_match|json_valid|accuracy|macro_f1|rouge_.|bleu|ended)")
 _MEANS = ("loss", "accuracy", "margin", "reward", "completion_length", "tied")
@@ -25,10 +28,20 @@ _SAY_EVERY_SECONDS = 2
 
 
 class LogCallback(TrainerCallback):
-    """The trainer reports every step; a line holds the mean of `every` steps. `carried` comes from a checkpoint."""
+    """The trainer reports every step; a line holds the mean of `every` steps. `carried` comes from a checkpoint.
 
-    def __init__(self, job: Job, device: Device, every: int, carried: dict[str, Any]) -> None:
-        self._job, self._device, self._every = job, device, every
+    Every rank makes the lines, and the first writes them. `line` is that of the last event, if it had one.
+    """
+
+    def __init__(self, job: Job, device: Device, options: Options, carried: dict[str, Any]) -> None:
+        assert isinstance(options.logging_steps, int)
+        self._job, self._device, self._every = job, device, options.logging_steps
+        self.line: dict[str, Any] = {}
+        self.is_wanted = False  # for the next step, whatever `every` says
+        self.trackers: list[Tracker] = []
+        self._second = job.run.path / name if (name := options.training_logs_filename) else None
+        if self._second and job.is_main:
+            replace_file(self._second, b"".join(map(log.as_fms, log.read_all(job.run.trainer_log))))
         self._window: list[dict[str, float]] = carried.get("unlogged", [])
         self._earlier_seconds: float = carried.get("elapsed_seconds", 0.0)
         self._recent: deque[tuple[float, int]] = deque(maxlen=_RECENT_STEPS)  # seconds and tokens of each step
@@ -63,18 +76,17 @@ class LogCallback(TrainerCallback):
         self, args: TrainingArguments, state: TrainerState, control: TrainerControl, logs: dict[str, Any], **_: Any
     ) -> None:
         state.log_history.clear()  # It would grow by an entry a step, and be saved with every checkpoint.
-        if not state.is_world_process_zero:
-            return
+        self.line = {}
         if log.is_validation(logs):
             self._validation_seconds = logs["eval_runtime"]
             self._write(args, state, {key: value for key, value in logs.items() if _VALIDATION.fullmatch(key)})
             self._job.say("validated" if "eval_loss" in logs else "rewarded", step=state.global_step, **logs)
         elif "loss" in logs:
             self._window.append({key: logs[key] for key in _MEANS if key in logs})
-            if state.global_step % self._every == 0 or state.global_step == state.max_steps:
+            if state.global_step % self._every == 0 or state.global_step == state.max_steps or self.is_wanted:
                 series = {key: [step[key] for step in self._window if key in step] for key in _MEANS}
                 means = {key: fmean(values) for key, values in series.items() if values}
-                self._window = []
+                self._window, self.is_wanted = [], False
                 self._write(args, state, means | {key: logs.get(key) for key in ("learning_rate", "grad_norm")})
                 if time.monotonic() - self._said > _SAY_EVERY_SECONDS:
                     key = "step_reward" if "reward" in means else "step"
@@ -101,14 +113,19 @@ class LogCallback(TrainerCallback):
             "elapsed_seconds": round(elapsed, 2),
             "timestamp": now(),
         }
-        line = log.encode({key: value for key, value in event.items() if _is_known(value)})
+        self.line = {key: value for key, value in event.items() if _is_known(value)}
         while self._writes and self._writes[0].done():
             self._writes.popleft().result()
-        self._writes.append(self._writer.submit(self._append, line))
+        if self._job.is_main:
+            self._writes.append(self._writer.submit(self._append, self.line))
+        for tracker in self.trackers:
+            tracker.log(state.global_step, self.line)
 
-    def _append(self, line: bytes) -> None:
-        with self._job.run.trainer_log.open("ab") as file:
-            file.write(line)
+    def _append(self, event: log.Event) -> None:
+        for path, form in ((self._job.run.trainer_log, log.encode), (self._second, log.as_fms)):
+            if path:
+                with path.open("ab") as file:
+                    file.write(form(event))
 
 
 def _is_known(value: object) -> bool:

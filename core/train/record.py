@@ -1,5 +1,7 @@
 """What a run keeps of its data: fingerprints, counts, findings, and the rows that later jobs need."""
 
+from typing import Any
+
 import numpy as np
 
 from core.config.options import Options
@@ -14,6 +16,7 @@ from core.train.continuity import pin
 from core.train.inputs import Inputs
 
 _PROBES = 4
+_LENGTHS: dict[str, Any] = {"min": np.min, "median": np.median, "mean": np.mean, "max": np.max, "std": np.std}
 
 
 def record_data(job: Job, inputs: Inputs, options: Options) -> None:
@@ -23,7 +26,9 @@ def record_data(job: Job, inputs: Inputs, options: Options) -> None:
         write_dropped(data, job.run.dropped_rows)
     if inputs.audit.refusal:
         raise UserError(inputs.audit.refusal)
-    job.run.update(data=counts(data, options) | {"dropped": dropped})
+    lengths = data.examples.column("length")
+    spread = {name: round(float(measure(lengths)), 1) for name, measure in _LENGTHS.items()}
+    job.run.update(data=counts(data, options) | {"dropped": dropped, "lengths": spread})
     encoded = {"sets": [str(one.folder) for one in data.examples.sets], "added_tokens": [*inputs.added]}
     job.run.update(encoded=encoded, family=inputs.family, quantized_by=quantized_by(inputs.config.to_dict()))
     np.save(job.run.held_out, data.validation)

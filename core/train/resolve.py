@@ -83,12 +83,12 @@ class Resolver:
     def schedule(self, work: Workload) -> int:
         """Returns the number of steps in the run."""
         options = self.options
-        batches = math.ceil(work.train_items / options.per_device_train_batch_size)
-        steps_an_epoch = math.ceil(batches / options.gradient_accumulation_steps)
+        steps_an_epoch = math.ceil(work.train_items / options.examples_a_step)
+        by_epoch = [key for key in ("logging_steps", "eval_steps", "save_steps") if getattr(options, key) == "epoch"]
+        options = self.options = options.model_copy(update=dict.fromkeys(by_epoch, steps_an_epoch))
         steps = options.max_steps or math.ceil(options.num_train_epochs * steps_an_epoch)
         # Validating an example costs about a third of training on it.
-        examples_a_step = options.per_device_train_batch_size * options.gradient_accumulation_steps
-        affordable = math.ceil(10 * work.validation_items / 3 / examples_a_step)
+        affordable = math.ceil(10 * work.validation_items / 3 / options.examples_a_step)
         self.choose("eval_first_step", options.eval_steps == AUTO, "curve_start")
         validations = min(max(steps // max(affordable, 1), 1), 20)
         self.choose("eval_steps", math.ceil(steps / validations), "eval_cost")
@@ -101,7 +101,8 @@ class Resolver:
 
     def memory(self, work: Workload, device: Device) -> Plan:
         """`device` was measured before the weights were loaded."""
-        plan = Budget(work.shape, self.options, device.is_cpu, work.longest, work.largest_step).plan(device.free_bytes)
+        budget = Budget(work.shape, self.options, device.is_cpu, work.longest, work.largest_step)
+        plan = budget.plan(device.free_bytes)
         details = {"longest": work.longest, "peak": plan.peak_bytes / GIB, "free": device.free_bytes / GIB}
         self.choose("checkpointed_layers", plan.checkpointed_layers, "by_memory", **details)
         self.choose("gradient_checkpointing", plan.checkpointed_layers > 0, "by_memory", **details)

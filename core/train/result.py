@@ -10,10 +10,10 @@ from transformers import PreTrainedModel
 from core.config.options import Options
 from core.files import sync_file
 from core.launch.job import Job
-from core.model import pissa
+from core.model import pissa, vllm_form
 from core.model.memory import GIB
 from core.problems import Failure, Problem
-from core.runs.checkpoints import Checkpoint, all_checkpoints, checkpoint_at
+from core.runs.checkpoints import all_checkpoints, checkpoint_at
 from core.runs.folder import RunFolder
 from core.train.watching import Validations
 
@@ -35,28 +35,31 @@ def check_disk(run: RunFolder, model: nn.Module, options: Options, steps: int) -
 
 
 def leave_result(
-    job: Job, base: PreTrainedModel, options: Options, validations: Validations, step: int, steps: int
+    job: Job, base: PreTrainedModel, options: Options, validations: Validations, step: int, added: list[int]
 ) -> dict[str, Any]:
-    """`step` is the last of the planned `steps` that was trained. Returns what the summary gains."""
+    """`step` is the last that was trained. Returns what the summary gains."""
     best = validations.kept_step if options.load_best_model_at_end else None
     if best and not checkpoint_at(job.run, best).is_whole(thorough=True, weights_only=True):
         job.warn(Problem("best_lost", step=best))
         best = None
-    _save(job.run, checkpoint_at(job.run, best or step), base, options)
-    if early := step < steps and validations.out_of_patience:
-        job.say("stopped_early", step=step, count=options.early_stopping_steps)
-    return {"result_step": best or step, "stopped_early": early}
-
-
-def _save(run: RunFolder, checkpoint: Checkpoint, base: PreTrainedModel, options: Options) -> None:
-    run.unfinished.mkdir(exist_ok=True)
+    run, checkpoint = job.run, checkpoint_at(job.run, best or step)
+    shutil.rmtree(run.unfinished, ignore_errors=True)
+    run.unfinished.mkdir()
     for file in checkpoint.model_files():
         shutil.copyfile(file, run.unfinished / file.name)
-    if options.effective("pissa_init") and options.pissa_convert:
-        pissa.convert(checkpoint.path, run.pissa_start, run.path / "pissa_converted")
     base.generation_config.save_pretrained(run.unfinished)
+    vllm_form.write_counts(run.unfinished, added, base.config.get_text_config(decoder=True).vocab_size)
+    is_pissa = options.effective("pissa_init")
+    if is_pissa and options.pissa_convert:
+        pissa.convert(checkpoint.path, run.pissa_start, run.path / "pissa_converted")
+    if (whole := vllm_form.whole_adapter(checkpoint.path)) != checkpoint.path:
+        shutil.copytree(whole, run.path / whole.name, dirs_exist_ok=True)
+    if (target := options.save_model_dir) and target != run.path:
+        shutil.copytree(run.unfinished, target, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        if is_pissa:
+            pissa.convert(checkpoint.path, run.pissa_start, target)
     for file in run.unfinished.iterdir():
-        if file.is_file():
-            sync_file(file)
+        sync_file(file)
     for file in run.unfinished.iterdir():
         file.replace(run.path / file.name)
+    return {"result_step": best or step}

@@ -3,6 +3,7 @@
 from torch import nn
 from transformers import PreTrainedModel
 
+from core.config.devices import strategy_of
 from core.config.options import Options
 from core.launch.job import Job
 from core.model import pissa, value_head
@@ -11,7 +12,7 @@ from core.model.embeddings import start_rows
 from core.model.loading import load_model, refuse_offloaded, stop_on, twin
 from core.model.source import FIELD, ModelSource
 from core.model.tuners import apply_tuner, is_untrained
-from core.problems import Problem
+from core.problems import Problem, UserError
 from core.runs.checkpoints import Checkpoint
 from core.train.inputs import Inputs
 
@@ -21,8 +22,10 @@ def load_start(
 ) -> tuple[PreTrainedModel, PreTrainedModel | None]:
     """An adapter leaves its base as it was, so that the reference shares those weights."""
 
+    is_sharded = strategy_of(options).shards_weights
+
     def load(source: ModelSource, is_new: bool) -> PreTrainedModel:
-        model = load_model(source, dtype, options, device.kind)
+        model = load_model(source, dtype, options, "cpu" if is_sharded else device.kind)
         refuse_offloaded(model)
         if is_new:
             start_rows(model, inputs.added, options.embedding_size_multiple_of)
@@ -35,7 +38,7 @@ def load_start(
     base = load(whole or source, is_new=not whole)
     if not options.needs_reference:
         return base, None
-    if options.trains_adapter and not options.effective("pissa_init"):
+    if options.trains_adapter and not (options.effective("pissa_init") or is_sharded):
         return base, twin(base, own_embeddings=False).eval()
     return base, load(source, is_new=True).eval()
 
@@ -50,6 +53,8 @@ def make_trainable(
     if untrained or (options.finetuning_type == "prompt" and encoder.end_token_id in inputs.added):
         code = "end_token_stays" if options.finetuning_type == "prompt" else "end_token_trained"
         job.warn(Problem(code, FIELD, token=encoder.end_token))
+    if untrained and options.effective("lora_post_process_for_vllm"):
+        raise UserError(Problem("vllm_takes_no_rows", "lora_post_process_for_vllm"))
     model = apply_tuner(base, encoder.tokenizer, options, sorted({*inputs.added, *[encoder.end_token_id] * untrained}))
     if options.effective("pissa_init"):
         pissa.keep_start(model, job.run.pissa_start)

@@ -1,22 +1,29 @@
 """What every stage's trainer shares: it takes a whole step as one batch, and computes that in passes."""
 
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import torch
+from accelerate.data_loader import prepare_data_loader
 from peft import PeftModel
+from torch.utils.data import DataLoader, IterableDataset
 from transformers import PrinterCallback, Trainer
 
+from core.config.devices import Strategy
 from core.config.options import Options
 from core.data.encode import Encoder
 from core.data.encoded import Encoded
 from core.launch.job import Job
+from core.model.batches import Batch
+from core.model.vllm_form import whole_adapter
 from core.train.execution import Execution, Passes
 from core.train.feed import STEP, Step, collate
+from core.train.optimizers import speed_up_second_matrices
 from core.train.passes import Result, StockPath
 
 _Base = Trainer if TYPE_CHECKING else object
@@ -33,6 +40,7 @@ class Setting:
     job: Job
     options: Options
     encoder: Encoder
+    strategy: Strategy
     reference: Any = None
 
 
@@ -56,8 +64,11 @@ class Stepped(_Base):  # type: ignore[misc, valid-type]
         self.remove_callback(PrinterCallback)
         self.processing_class, self.data_collator = setting.encoder.processor, collate
         self.current_gradient_accumulation_steps = 1
-        self.stock_path = StockPath(self.compute_pass, getattr(self.args, "pad_to_multiple_of", None) or 1)
-        self.step = Step([], [])
+        self.stock_path = StockPath(
+            self.alone()(self.compute_pass), getattr(self.args, "pad_to_multiple_of", None) or 1
+        )
+        self.step, self.untried = Step([], []), Passes()
+        self.shared: int = setting.options.effective("cp_size") * setting.options.effective("sp_size")
         self.answering: Callable[[Stepped], dict[str, float]] | None = None
         self._trained = self._validated = torch.zeros(())
 
@@ -70,8 +81,43 @@ class Stepped(_Base):  # type: ignore[misc, valid-type]
         raise NotImplementedError
 
     def prepared(self, sequences: list[Encoded]) -> list[Encoded]:
-        """Work on a whole step, before its passes. Returns what those are to be made of."""
-        return sequences
+        """Work on a whole step, before its passes. Returns what this rank's are to be made of."""
+        return self.own(sequences)
+
+    def own(self, sequences: list[Encoded]) -> list[Encoded]:
+        """Every rank reads the whole step, and takes a share of like size. None is repeated to even them out."""
+        self._any = sequences[:1]
+        if (groups := self.accelerator.num_processes // self.shared) == 1:
+            return sequences
+        return sorted(sequences, key=lambda one: -one.size)[self.accelerator.process_index // self.shared :: groups]
+
+    def around(self, sequences: list[Encoded]) -> AbstractContextManager[None]:
+        """Holds for a pass's way there and back."""
+        return nullcontext()
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """For a pass. TRL would gather its measures from all ranks, whose passes differ in number and size."""
+        self.accelerator.gather = self.accelerator.gather_for_metrics = lambda measures, **_: measures
+        try:
+            yield
+        finally:
+            del self.accelerator.gather, self.accelerator.gather_for_metrics
+
+    def placed(self, batch: Batch) -> Batch:
+        return {name: tensor.to(self.args.device) for name, tensor in batch.items()}
+
+    @contextmanager
+    def noting(self, model: torch.nn.Module) -> Iterator[list[torch.Tensor]]:
+        """Gives each row's gain in log-probability over the reference, once TRL has run both models."""
+        sums: list[torch.Tensor] = []
+
+        def note(module: torch.nn.Module, arguments: Any, output: Any) -> None:
+            sums.append(output.log_probs.detach().sum(1).to(self.args.device))
+
+        with model.register_forward_hook(note), self.ref_model.register_forward_hook(note):
+            yield sums
+        sums[:] = [sums[0] - sums[1]]
 
     def count(self, sequences: list[Encoded]) -> int:
         return len(sequences)
@@ -84,17 +130,12 @@ class Stepped(_Base):  # type: ignore[misc, valid-type]
         """A made-up sequence as an example of this stage, to try the memory with."""
         return sequence
 
-    def idle(self, passes: Passes) -> list[Encoded]:
+    def idle(self) -> list[Encoded]:
         """What a rank computes, for no gradient, while it waits for another's further passes."""
-        return passes[0][:1]
+        return self._any
 
     def split(self, sequences: list[Encoded]) -> Passes:
-        """TRL gathers its measures in each pass, and ranks can gather only tensors of one size."""
-        return [[one] for one in sequences] if self.accelerator.num_processes > 1 else self.execution.split(sequences)
-
-    def last_measure(self, name: str) -> float:
-        """TRL's, of the pass that it has just computed."""
-        return self._metrics["train" if self.model.training else "eval"][name][-1]
+        return self.execution.split(sequences)
 
     def get_batch_samples(self, epoch_iterator: Iterator[Any], num_batches: int, device: Any) -> tuple[list[Any], None]:
         return list(islice(epoch_iterator, num_batches)), None
@@ -116,19 +157,22 @@ class Stepped(_Base):  # type: ignore[misc, valid-type]
     def learn(self, model: torch.nn.Module, passes: Passes) -> tuple[torch.Tensor, int]:
         """Each pass is divided by the whole step's count, so the passes' gradients add up to the step's."""
         count, tokens, work = self._agree(passes)
+        work, self.untried = [*((part, 0) for part in self.untried), *work], []
         ranks, losses, sums = self.accelerator.num_processes, list[torch.Tensor](), []
+        summed: int = self.setting.options.effective("sp_size")  # DeepSpeed adds these ranks' gradients up.
         try:
             for part, share in work:
                 self.execution.begin(part)
-                with nullcontext() if len(losses) + 1 == len(work) else self.accelerator.no_sync(model):
+                with self._syncing(model, len(losses) + 1 == len(work)), self.around(part):
                     result = self.execution.path.compute(model, part)
                     loss = result.loss * (share * ranks / count)  # Ranks average their gradients.
                     if result.balancing is not None:
-                        loss = loss + result.balancing / len(work)
-                    self.accelerator.backward(loss)
+                        loss = loss + result.balancing * (share / len(work))
+                    self.accelerator.backward(loss / summed if summed > 1 else loss)
                 losses.append(loss.detach())
                 sums.append(result.measures.reshape(-1) * share)
         except Exception:
+            self.accelerator.sync_gradients = True
             model.zero_grad()
             raise
         self._trained, self._counted = self.accelerator.reduce(torch.stack(sums).sum(0)), count
@@ -154,8 +198,10 @@ class Stepped(_Base):  # type: ignore[misc, valid-type]
             sums = []
             for part, share in self._agree(passes)[2]:
                 self.execution.begin(part)
-                loss, measures, _ = self.execution.path.compute(model, part)
-                sums.append(torch.cat([loss.new_tensor([self.count(part)]), loss[None], measures.reshape(-1)]) * share)
+                with self.around(part):
+                    loss, measures, _ = self.execution.path.compute(model, part)
+                count = loss.new_tensor([self.count(part) / self.shared])
+                sums.append(torch.cat([count, loss[None], measures.reshape(-1)]) * share)
             return torch.stack(sums).sum(0)
 
         return self.in_passes(self.prepared(sequences), add_up)
@@ -185,10 +231,41 @@ class Stepped(_Base):  # type: ignore[misc, valid-type]
         """It comes encoded."""
         return dataset
 
-    def _load_from_checkpoint(self, *args: Any, **kwargs: Any) -> None:
+    def create_optimizer(self, *args: Any, **kwargs: Any) -> Any:
+        is_new, optimizer = self.optimizer is None, super().create_optimizer(*args, **kwargs)
+        if is_new and (ratio := self.setting.options.effective("loraplus_lr_ratio")):
+            speed_up_second_matrices(optimizer, self.model, ratio)
+        return optimizer
+
+    def _get_dataloader(self, dataset: Any, sampler_fn: Any = None, **_: Any) -> Any:
+        """As for one process, so that the order of the examples does not depend on how many there are."""
+        arguments, sampler = self.args, None if isinstance(dataset, IterableDataset) else sampler_fn(dataset)
+        workers = {key: getattr(arguments, f"dataloader_{key}") for key in ("num_workers", "persistent_workers")}
+        loader = DataLoader(
+            dataset, self.setting.options.examples_a_step, sampler=sampler, collate_fn=collate, **workers
+        )
+        seeding = {
+            "use_seedable_sampler": True,
+            "data_seed": arguments.seed if arguments.data_seed is None else arguments.data_seed,
+        }
+        return prepare_data_loader(loader, num_processes=1, process_index=0, dispatch_batches=False, **seeding)
+
+    def _get_eval_sampler(self, dataset: Any) -> None:
+        """In order."""
+
+    def _syncing(self, model: torch.nn.Module, is_last: bool) -> AbstractContextManager[None]:
+        """DeepSpeed takes its step as gradients are synchronised. Sharded ones would otherwise pile up whole."""
+        self.accelerator.sync_gradients = is_last
+        return (
+            nullcontext()
+            if is_last or self.setting.strategy.kind in ("DEEPSPEED", "FSDP")
+            else self.accelerator.no_sync(model)
+        )
+
+    def _load_from_checkpoint(self, checkpoint: str, *args: Any) -> None:
         """A whole model comes already loaded. The trainer would not undo the renaming of its keys, and skip those."""
         if isinstance(self.model, PeftModel):
-            super()._load_from_checkpoint(*args, **kwargs)
+            super()._load_from_checkpoint(str(whole_adapter(Path(checkpoint))), *args)
 
     def create_model_card(self, *args: Any, **kwargs: Any) -> None:
         """TRL would put a card for a Hub repository in the run folder at every save."""
@@ -207,5 +284,9 @@ class Stepped(_Base):  # type: ignore[misc, valid-type]
         if self.accelerator.num_processes > 1:
             counts = self.accelerator.gather(torch.tensor(counts, device=self.args.device)).tolist()
         counted, all_tokens, lengths = zip(*counts, strict=True)
-        waiting = [(self.idle(passes), 0)] * (max(lengths) - len(passes))
-        return max(sum(counted), 1), sum(all_tokens), waiting + [(part, 1) for part in passes]
+        waiting = [(self.idle(), 0)] * (max(lengths) - len(passes))
+        return (
+            max(sum(counted) // self.shared, 1),
+            sum(all_tokens) // self.shared,
+            waiting + [(part, 1) for part in passes],
+        )

@@ -2,6 +2,7 @@
 
 import resource
 import sys
+from datetime import UTC, datetime
 from statistics import fmean
 from typing import Any
 
@@ -11,18 +12,25 @@ from core.model.device import Device
 from core.model.memory import GIB
 from core.problems import Problem
 from core.runs import log
-from core.runs.checkpoints import whole_checkpoints
+from core.runs.checkpoints import checkpoint_at, whole_checkpoints
 from core.runs.folder import RunFolder
 
 
-def summarise(run: RunFolder, model: nn.Module, device: Device, steps: int, seconds: float) -> dict[str, Any]:
+def count_parameters(model: nn.Module) -> dict[str, int]:
+    """Before they are sharded. Quantized ones are packed, and the model knows how."""
+    trained = sum(weight.numel() for weight in model.parameters() if weight.requires_grad)
+    return {"parameters": model.num_parameters(), "trainable_parameters": trained}  # type: ignore[operator]
+
+
+def summarise(run: RunFolder, device: Device, steps: int, seconds: float) -> dict[str, Any]:
     events = log.read_all(run.trainer_log)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     summary: dict[str, Any] = {
         "steps": steps,
         "train_seconds": round(seconds, 1),
-        "parameters": sum(weight.numel() for weight in model.parameters()),
-        "trainable_parameters": sum(weight.numel() for weight in model.parameters() if weight.requires_grad),
+        "whole_seconds": round(
+            (datetime.now(UTC) - datetime.fromisoformat(run.stored()["created_at"])).total_seconds(), 1
+        ),
         "last_checkpoint": whole_checkpoints(run)[-1].path.name,
         "peak_ram": round(peak / GIB, 2),
         **device.peak_memory(),
@@ -33,7 +41,8 @@ def summarise(run: RunFolder, model: nn.Module, device: Device, steps: int, seco
     if validations := [*filter(log.is_validation, events)]:
         best = min(validations, key=log.fault)
         summary |= {f"best_{key}": best[key] for key in ("eval_loss", "eval_reward") if key in best}
-        summary["best_eval_step"] = best["current_steps"]
+        kept = checkpoint_at(run, best["current_steps"])
+        summary |= {"best_eval_step": kept.step, "best_checkpoint": kept.path.name if kept.is_whole() else None}
     if tied := [event["tied"] for event in events if "tied" in event]:
         summary["tied"] = fmean(tied)
     return summary

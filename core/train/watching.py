@@ -1,5 +1,6 @@
 """What watches a run's quality: its best checkpoint, early stopping, sample answers, and each step's rows."""
 
+import math
 from typing import Any
 
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
@@ -38,8 +39,10 @@ class Validations(TrainerCallback):
 
     @property
     def out_of_patience(self) -> bool:
-        patience = self._options.early_stopping_steps
-        return bool(patience and self._history and min(self._history) in self._history[:-patience])
+        best, waited = math.inf, 0
+        for fault, _ in self._history:
+            best, waited = (fault, 0) if fault < best - self._options.early_stopping_threshold else (best, waited + 1)
+        return waited >= (self._options.early_stopping_steps or math.inf)
 
     def on_evaluate(
         self, args: TrainingArguments, state: TrainerState, control: TrainerControl, metrics: dict[str, float], **_: Any
@@ -56,6 +59,7 @@ class Answering:
 
     def __init__(self, job: Job, options: Options, cases: list[Case], encoder: Encoder) -> None:
         self._job, self._encoder, self._scored = job, encoder, options.effective("predict_with_generate")
+        self._is_alone = options.processes == 1  # Several ranks could not agree on when to cut this short.
         asked = [case for case in cases if case.question.input_ids and options.stage != "rm"]
         self._samples = sorted(asked, key=lambda case: case.question.length)[: options.eval_samples]
         self._cases = asked if self._scored else self._samples
@@ -64,7 +68,7 @@ class Answering:
 
     def __call__(self, trainer: Stepped) -> dict[str, float]:
         """Returns the measures to log."""
-        if not self._cases or not trainer.is_world_process_zero():
+        if not self._cases:
             return {}
         prompts = [case.question for case in self._cases]
         with trainer.execution.path.suspended(), trainer.accelerator.autocast():
@@ -77,8 +81,9 @@ class Answering:
             for case, said, answer in zip(self._cases, words, answers, strict=True)
             if any(case is sample for sample in self._samples)
         ]
-        with self._job.run.samples.open("ab") as file:
-            file.write(log.encode({"current_steps": trainer.state.global_step, "samples": samples}))
+        if self._job.is_main:
+            with self._job.run.samples.open("ab") as file:
+                file.write(log.encode({"current_steps": trainer.state.global_step, "samples": samples}))
         if not self._scored:
             return {}
         from core.evaluate.measures import kind_of, mean, of_answers  # Its libraries take a second to import.
@@ -88,7 +93,7 @@ class Answering:
         return {f"eval_{name}": measure.value for name, measure in measures.items()}
 
     def _heed_abort(self, done: int) -> None:
-        if self._job.stop_requested and done < len(self._cases):
+        if self._is_alone and self._job.stop_requested and done < len(self._cases):
             raise EvaluationCut
 
 

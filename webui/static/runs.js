@@ -30,7 +30,7 @@ export function mount(element, raise) {
     }
   }
 
-  keepFresh(element, async (signal) => {
+  const refreshTable = keepFresh(element, async (signal) => {
     const table = await ask("runs/table", { version }, signal);
     if (table.all !== null) rows.innerHTML = table.all;
     for (const [run, markup] of Object.entries(table.live)) updateRow(run, markup);
@@ -106,6 +106,7 @@ export function mount(element, raise) {
       select(null);
     }
     refreshRun();
+    refreshTable();
   }
 
   element.addEventListener("click", (event) => {

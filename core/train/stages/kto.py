@@ -37,30 +37,25 @@ class Unpaired(Stepped, KTOTrainer):
 
         def drift(passes: Passes) -> torch.Tensor:
             gains = []
-            for part in passes:
+            for part, share in self._agree(passes)[2]:
                 self.execution.begin(part)
                 batch = self._batch(part)
                 labels = batch["input_ids"].masked_fill(batch.pop("completion_mask") == 0, IGNORE)
                 now, before = (one(**batch, labels=labels, fused_lm_head=True) for one in (self.model, self.ref_model))
-                gains.append(now.log_probs.sum(1) - before.log_probs.sum(1))
-            return torch.cat(gains).mean()[None]
+                gains.append((now.log_probs.sum() - before.log_probs.sum()) * share)
+            return self.accelerator.reduce(torch.stack(gains).sum()[None]) / len(sequences)
 
         longest = self.setting.options.cutoff_len
         assert isinstance(longest, int)
         mismatched = [_answered(one, sequences[at - 1]).cut(longest) for at, one in enumerate(sequences)]
-        self._drift = self.in_passes(mismatched, drift)
-        return sequences
+        self._drift = self.in_passes(self.own(mismatched), drift)
+        return self.own(sequences)
 
     def compute_pass(self, model: torch.nn.Module, sequences: list[Encoded]) -> Result:
-        batch, logs = self._batch(sequences), list[torch.Tensor]()
         good = torch.tensor([bool(one.good) for one in sequences], device=self.args.device)
-
-        def note(module: torch.nn.Module, arguments: Any, output: Any) -> None:
-            logs.append(output.log_probs.detach().sum(1).to(good.device))
-
-        with model.register_forward_hook(note), self.ref_model.register_forward_hook(note):
-            loss = self.compute_loss(model, batch | {"label": good})
-        rewards = self.beta * (logs[0] - logs[1])
+        with self.noting(model) as gains:
+            loss = self.compute_loss(model, self._batch(sequences) | {"label": good})
+        rewards = self.beta * gains[0]
         right = torch.where(good, rewards > 0, rewards < 0)
         sums = torch.stack([good, good * rewards, ~good, ~good * rewards, right]).sum(1)
         return Result(loss * len(sequences), sums)
@@ -70,7 +65,7 @@ class Unpaired(Stepped, KTOTrainer):
         return {"accuracy": right / count} | ({"margin": to_good / good - to_bad / bad} if good and bad else {})
 
     def _batch(self, sequences: list[Encoded]) -> Batch:
-        return with_answers(sequences, self.model, self.setting.encoder.vision, self.stock_path.multiple)
+        return self.placed(with_answers(sequences, self.model, self.setting.encoder.vision, self.stock_path.multiple))
 
     def _compute_kl_logps(self, model: torch.nn.Module, batch: Batch) -> torch.Tensor:
         """TRL takes the mean of the model's less the reference's."""

@@ -1,5 +1,6 @@
 """Learning from rewards: TRL's GRPO and RLOO trainers draw a step's answers, and we pass over those in parts."""
 
+from itertools import cycle, islice
 from typing import Any
 
 import torch
@@ -22,12 +23,12 @@ _PLAIN_SAMPLING = {"min_p": 0.0, "typical_p": 1.0, "no_repeat_ngram_size": 0, "m
 class Online(Stepped):
     # TRL's own would repeat each prompt.
     get_train_dataloader, get_eval_dataloader = Trainer.get_train_dataloader, Trainer.get_eval_dataloader
-    _get_train_sampler, _get_eval_sampler = Trainer._get_train_sampler, Trainer._get_eval_sampler
+    _get_train_sampler = Trainer._get_train_sampler
 
     def __init__(self, setting: Setting, **arguments: Any) -> None:
         self._judge = Judge(setting.options, setting.job.run, setting.encoder)
         super().__init__(setting, reward_funcs=self._reward, **arguments)
-        self.args.per_device_train_batch_size = self._train_batch_size = self._train_batch_size // self.num_generations
+        self.args.per_device_train_batch_size //= self.num_generations  # the rows that it scores at once
         # transformers fills what is unset from the model's own config, so these are set to what changes nothing.
         self.generation_config.update(**_PLAIN_SAMPLING)
         self._asked: list[Encoded] = []
@@ -48,7 +49,8 @@ class Online(Stepped):
 
     def prepared(self, sequences: list[Encoded]) -> list[Encoded]:
         group, seen = self.num_generations, self.state.num_input_tokens_seen
-        self._asked = [_prompt(one) for one in sequences for _ in range(group)]
+        even = [*sequences, *islice(cycle(sequences), -len(sequences) % self.accelerator.num_processes)]  # for TRL
+        self._asked = [_prompt(one) for one in self.own(even) for _ in range(group)]
         drawn = self._drawn = self._generate_and_score_completions([{"prompt": ""} for _ in self._asked])
         self.state.num_input_tokens_seen = seen  # TRL has counted them, as the passes will.
         lengths, answers = drawn["completion_mask"].sum(1).tolist(), drawn["completion_ids"].tolist()
@@ -80,11 +82,11 @@ class Online(Stepped):
 
     def judge(self, model: torch.nn.Module, sequences: list[Encoded]) -> torch.Tensor:
         """The reward for the likeliest answers, as in an evaluation."""
-        prompts, sampling = [*map(_prompt, sequences)], Sampling(max_new_tokens=self.max_completion_length)
+        prompts, sampling = [*map(_prompt, self.own(sequences))], Sampling(max_new_tokens=self.max_completion_length)
         with self.accelerator.autocast():
             answers = answer_all(Speaker(self.model, self.setting.encoder), prompts, sampling, len(prompts))
-        rewards = [reward for reward in self._judge.totals(prompts, answers) if reward is not None]
-        return torch.tensor([len(rewards), sum(rewards)], device=self.args.device)
+        rewards = [reward for reward in (self._judge.totals(prompts, answers) if prompts else ()) if reward is not None]
+        return torch.tensor([len(rewards), float(sum(rewards))], device=self.args.device)
 
     def judged(self, count: float, *sums: float) -> dict[str, float]:
         return {"reward": sums[0] / max(count, 1)}

@@ -10,7 +10,6 @@ from core.config.options import Options
 from core.data.encoded import Encoded
 from core.data.examples import IGNORE
 from core.model.batches import padded, rows
-from core.train.execution import Passes
 from core.train.passes import Result
 from core.train.stepping import Stepped
 
@@ -21,10 +20,7 @@ class ByToken(Stepped):
     def count(self, sequences: list[Encoded]) -> int:
         return sum(sequence.trained for sequence in sequences)
 
-    def split(self, sequences: list[Encoded]) -> Passes:
-        return self.execution.split(sequences)
-
-    def idle(self, passes: Passes) -> list[Encoded]:
+    def idle(self) -> list[Encoded]:
         return [Encoded([0, 0], [], 1)]
 
     def judged(self, count: float, *sums: float) -> dict[str, float]:
@@ -47,7 +43,7 @@ class Supervised(ByToken, SFTTrainer):
         multiple, outputs = self.stock_path.multiple, []
         batch = padded(sequences, self.model, self.setting.encoder.vision, multiple)
         batch["labels"] = rows([one.labels for one in sequences], IGNORE, self.model.device, multiple)
-        weights = rows([one.weights for one in sequences], 0.0, self.model.device, multiple)
+        weights = rows([one.weights for one in sequences], 0.0, self.args.device, multiple)
 
         def weigh(module: torch.nn.Module, arguments: Any, output: Any) -> None:
             if getattr(output, "log_probs", None) is not None:
@@ -56,7 +52,7 @@ class Supervised(ByToken, SFTTrainer):
                 outputs.append(output)
 
         with model.register_forward_hook(weigh):
-            loss = self.compute_loss(model, batch, num_items_in_batch=self.accelerator.num_processes)
+            loss = self.compute_loss(model, self.placed(batch), num_items_in_batch=self.accelerator.num_processes)
         if not self.balancing:
             return Result(loss, outputs[0].is_top1.sum())
         term = self.balancing * outputs[0].aux_loss

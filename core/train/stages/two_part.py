@@ -19,7 +19,7 @@ class TwoPart(ByToken, Trainer):
 
     def compute_pass(self, model: torch.nn.Module, sequences: list[Encoded]) -> Result:
         batch, labels = in_two_parts(sequences, self.model)
-        logits = model(**batch, use_cache=False).logits.float()
+        logits = model(**self.placed(batch), use_cache=False).logits.float()
         weights = rows([one.weights[one.asked :] for one in sequences], 0.0, logits.device)
         losses = cross_entropy(logits.flatten(0, 1), labels.to(logits.device).flatten(), reduction="none")
         return Result((losses * weights.flatten()).sum(), (logits.argmax(-1) == labels.to(logits.device)).sum())

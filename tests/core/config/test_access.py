@@ -48,7 +48,7 @@ def test_paths_become_absolute_and_hub_ids_stay(inside, tmp_path):
     ("values", "code"),
     [
         ({"trust_remote_code": True}, "remote_code_forbidden"),
-        ({"extra_args": {"accelerator_config": "/x.json"}}, "extra_has_path"),
+        ({"extra_args": {"neftune_file": "/x.json"}}, "extra_has_path"),
         ({"dataset": "a\0b"}, "bad_path"),
         ({"output_dir": "x" * 300}, "bad_path"),
         ({"dataset": "absent.csv"}, "data_missing"),

@@ -11,7 +11,7 @@ import pytest
 from core.runs import control
 from core.runs.checkpoints import all_checkpoints, whole_checkpoints
 from core.runs.start import start_training
-from tests.driving import ANYWHERE, curve, process_of, processes_of, resume_here, train_here, until
+from tests.driving import ANYWHERE, curve, process_of, processes_of, resume, resume_here, train_here, until
 
 
 @pytest.fixture
@@ -36,19 +36,22 @@ def test_an_abort_while_starting_trains_nothing(endless, seconds):
     assert curve(endless) == all_checkpoints(endless) == []
 
 
-def test_abort_saves_its_step_and_resume_gives_the_losses_of_an_unbroken_run(workspace, config):
+def test_save_and_abort_save_their_steps_and_resume_gives_the_losses_of_an_unbroken_run(workspace, config):
     config |= {"max_steps": 120, "save_steps": 1000, "lora_dropout": 0.1}
     run = start_training(workspace, config, ANYWHERE)
     launcher = process_of(run, "launcher")
     assert launcher.environ()["LLAMABOARD_ENABLED"] == "1"
     assert launcher.environ()["LLAMABOARD_WORKDIR"] == str(run.path)
     assert os.getsid(launcher.pid) == launcher.pid == run.record()["pid"]
-    until(lambda: len(curve(run)) >= 5)
+    until(lambda: curve(run))
+    control.save_now(run)
+    [saved] = until(lambda: whole_checkpoints(run))
+    until(lambda: len(curve(run)) > saved.step)
     control.abort(run)
     assert control.wait(run)["state"] == "aborted"
-    assert [checkpoint.step for checkpoint in whole_checkpoints(run)] == [len(curve(run))]
+    assert [checkpoint.step for checkpoint in whole_checkpoints(run)] == [saved.step, len(curve(run))]
     assert len(curve(run)) < 120
-    control.resume(run, ANYWHERE)
+    resume(run)
     assert control.wait(run)["state"] == "finished"
     assert run.complete.exists()
     assert curve(run) == curve(train_here(workspace, config))
@@ -77,7 +80,7 @@ def test_a_killed_workers_children_do_not_outlive_the_run(workspace, config):
         workspace, config | {"max_steps": 100_000, "logging_steps": 1, "extra_args": loaders}, ANYWHERE
     )
     until(lambda: curve(run))
-    process_of(run, "launcher").children()[0].kill()
+    max(process_of(run, "launcher").children(), key=lambda child: child.pid).kill()
     assert control.wait(run)["state"] == "failed"
     os.close(run.take_life_lock())
 

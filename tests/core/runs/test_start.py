@@ -9,12 +9,12 @@ from core.problems import UserError
 from core.runs import control
 from core.runs.folder import RunFolder
 from core.runs.start import start_training
-from tests.driving import ANYWHERE, launching_here, warning_codes
+from tests.driving import ANYWHERE, launching_here, resume, warning_codes
 
 
 @pytest.fixture
 def begin(workspace, config):
-    with launching_here():
+    with launching_here(held=False):
         yield lambda **values: start_training(workspace, config | values, ANYWHERE)
 
 
@@ -45,11 +45,12 @@ def test_an_earlier_run_is_replaced_only_on_request_and_is_kept(begin, workspace
     assert warning_codes(later) == ["run_replaced"]
 
 
-def test_a_live_run_and_a_run_that_holds_the_input_are_not_replaced(begin, config, tmp_path):
+def test_a_live_run_and_a_run_that_holds_the_input_are_not_replaced(begin, workspace, tmp_path, config):
     run = begin(output_dir=tmp_path / "out")
     life = run.take_life_lock()
+    run.update(state="running")
     assert refusal(lambda: begin(output_dir=run.path, overwrite_output_dir=True)) == "folder_has_live_run"
-    assert refusal(lambda: control.delete(run)) == refusal(lambda: control.resume(run, ANYWHERE)) == "still_running"
+    assert refusal(lambda: control.delete(run, workspace)) == refusal(lambda: resume(run)) == "still_running"
     os.close(life)
     os.link(config["dataset"], run.path / "d.jsonl")
     values = {"output_dir": run.path, "overwrite_output_dir": True, "dataset": str(run.path / "d.jsonl")}

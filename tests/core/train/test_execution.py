@@ -1,17 +1,12 @@
 """Memory that runs out, and several ranks: neither changes a loss."""
 
-import os
-import subprocess
-import sys
-
 import pytest
 import torch
 from transformers.modeling_layers import GradientCheckpointingLayer
 
 from core.model.device import Device
-from core.runs import start
 from core.train.fast.path import FastPath
-from tests.driving import ANYWHERE, curve, launching_here, train_here
+from tests.driving import curve, train_here
 from tests.tiny import ROWS, make_model, write_jsonl
 
 
@@ -87,27 +82,3 @@ def test_the_largest_pass_is_tried_before_the_first_step(workspace, config, limi
         )
     else:
         assert record["execution"]["checkpointed_layers"] > 0
-
-
-_RANK = """
-import os
-import sys
-from pathlib import Path
-from core.launch import worker
-from core.launch.job import Job
-from core.runs.folder import RunFolder
-sys.exit(worker.work(Job(RunFolder(Path(sys.argv[1 + int(os.environ["RANK"])])))).exit_code)
-"""
-
-
-def test_two_ranks_with_unequal_passes_give_the_losses_of_one(workspace, config, tmp_path):
-    config |= {"max_tokens_per_pass": 64, "eval_dataset": str(write_jsonl(tmp_path / "even.jsonl", ROWS[-8:]))}
-    with launching_here():
-        runs = [start.start_training(workspace, config | {"per_device_train_batch_size": 4}, ANYWHERE) for _ in "ab"]
-    (tmp_path / "rank.py").write_text(_RANK)
-    ranks = ["--nproc-per-node=2", "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    command = [sys.executable, "-m", "torch.distributed.run", *ranks, tmp_path / "rank.py", *(r.path for r in runs)]
-    subprocess.run(command, env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"}, check=True, timeout=200)
-    alone = train_here(workspace, config)
-    for key in ("loss", "eval_loss", "grad_norm", "total_tokens"):
-        assert dict(curve(runs[0], key)) == pytest.approx(dict(curve(alone, key)), abs=1e-4)

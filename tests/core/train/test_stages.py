@@ -196,7 +196,7 @@ def test_the_users_rewards_need_consent_get_the_rows_columns_and_are_kept_with_t
     file.write_text("raise SystemExit")
     finished(resume_here(run))
     assert curve(run, "reward") == [(1, 3), (2, 3), (3, 3)]
-    prompt, completion, size = json.loads((run.path / "seen.json").read_text())
+    prompt, completion, size = json.loads((run.inputs / "seen.json").read_text())
     assert (prompt, completion[0]["role"], size) == (rows[0]["prompt"], "assistant", 1.5)
     assert "no_signal" in warning_codes(run)
 

@@ -48,10 +48,10 @@ def test_a_run_stops_early_on_the_same_step_whether_or_not_it_was_broken(workspa
 
     run = train_here(workspace, overfitting | {"early_stopping_steps": 3}, when)
     record = (resume_here(run) if aborted_at else run).record()
-    assert (record["state"], record["summary"]["steps"], record["summary"]["stopped_early"]) == (
+    assert (record["state"], record["summary"]["steps"], record["summary"]["stopped_by"]) == (
         "finished",
         best + 6,
-        True,
+        "early_stopping_steps: 3",
     )
 
 

@@ -1,0 +1,46 @@
+"""The expressions of stop rules. They are data, which simpleeval computes; Python never runs them."""
+
+import ast
+import math
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from simpleeval import DEFAULT_FUNCTIONS, EvalWithCompoundTypes, InvalidExpression
+
+from core.problems import Problem
+
+_SCORES = ("loss", "accuracy", "margin", "reward")
+MEASURES = (
+    *("step", "total_steps", "epoch", "minutes", "learning_rate", "grad_norm", "throughput", "total_tokens"),
+    *(*_SCORES, "completion_length", "best_eval_loss", "best_eval_reward"),
+    *(f"eval_{name}" for name in (*_SCORES, "exact_match", "json_valid", "macro_f1", "rouge_l", "bleu", "ended")),
+)
+_FUNCTIONS: dict[str, Any] = {function.__name__: function for function in (abs, len, round, sum, min, max)}
+_FUNCTIONS |= {f"math_{function.__name__}": function for function in (math.trunc, math.floor, math.ceil, math.sqrt)}
+_FUNCTIONS |= {name: DEFAULT_FUNCTIONS[name] for name in ("int", "float", "str")}
+FAULTS = (InvalidExpression, ArithmeticError, LookupError, TypeError, ValueError)
+
+
+def names_in(expression: str) -> set[str]:
+    names = [node for node in ast.walk(ast.parse(expression.strip(), mode="eval")) if isinstance(node, ast.Name)]
+    own = {name.id for name in names if isinstance(name.ctx, ast.Store)}  # of a comprehension
+    return {name.id for name in names} - own - _FUNCTIONS.keys()
+
+
+def faults_of(expression: str, known: Collection[str], field: str) -> Iterator[Problem]:
+    try:
+        unknown = names_in(expression) - {*known}
+    except (SyntaxError, ValueError, RecursionError) as error:
+        yield Problem("bad_rule", field, rule=expression, reason=getattr(error, "msg", error))
+    else:
+        yield from (
+            Problem("unknown_measure", field, rule=expression, name=name, known=", ".join(known)) for name in unknown
+        )
+
+
+def holds(expression: str, values: Mapping[str, Any]) -> bool:
+    """Raises one of `FAULTS` if it cannot be computed."""
+    result = EvalWithCompoundTypes(functions=dict(_FUNCTIONS), names=dict(values)).eval(expression.strip())
+    if not isinstance(result, bool):
+        raise TypeError(f"it gives {type(result).__name__}, not true or false")
+    return result

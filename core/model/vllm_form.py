@@ -1,0 +1,49 @@
+"""An adapter as vLLM takes it: LoRA's matrices alone, and added tokens' rows in a file beside them."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load_file, save_file
+
+from core.files import write_json
+from core.model.pissa import CONFIG, WEIGHTS
+from core.problems import Problem, UserError
+
+NEW_ROWS, WHOLE = "new_embeddings.safetensors", "whole_adapter"
+
+
+def tables(model: Any) -> dict[str, torch.Tensor]:
+    return {
+        "input_embeddings": model.get_input_embeddings().weight,
+        "output_embeddings": model.get_output_embeddings().weight,
+    }
+
+
+def write_counts(folder: Path, added: list[int], rows: int) -> None:
+    write_json(folder / "added_tokens_info.json", {"num_new_tokens": len(added), "new_embedding_size": rows})
+
+
+def move_new_rows(folder: Path, model: Any, added: list[int], keep_whole: bool = False) -> None:
+    """With `keep_whole`, the adapter as PEFT wrote it stays in a folder beneath, to resume and export from."""
+    config = json.loads((folder / CONFIG).read_bytes())
+    trained = {token for tokens in (config["trainable_token_indices"] or {}).values() for token in tokens}
+    if trained - set(added):
+        raise UserError(Problem("vllm_takes_no_rows", "lora_post_process_for_vllm"))
+    if not added:
+        return
+    if keep_whole:
+        (folder / WHOLE).mkdir()
+        for name in (WEIGHTS, CONFIG):
+            shutil.copyfile(folder / name, folder / WHOLE / name)
+    rows = {name: table[added].detach().cpu().contiguous() for name, table in tables(model).items()}
+    save_file(rows, folder / NEW_ROWS, {"format": "pt"})
+    kept = {name: weight for name, weight in load_file(folder / WEIGHTS).items() if ".lora_" in name}
+    save_file(kept, folder / WEIGHTS, {"format": "pt"})
+    write_json(folder / CONFIG, config | {"trainable_token_indices": None})
+
+
+def whole_adapter(folder: Path) -> Path:
+    return folder / WHOLE if (folder / WHOLE).is_dir() else folder

@@ -1,0 +1,58 @@
+"""Where a run's launchers go: to this machine's devices, to Slurm, or to further machines that join the run."""
+
+import os
+import time
+from collections.abc import Mapping
+
+from core.config.devices import uses_accelerate
+from core.config.options import Options
+from core.problems import Problem, UserError
+from core.runs.folder import LIVE, Record, RunFolder, new_record
+from core.runs.queue import CPU, advance, devices_wanted, enqueue
+from core.runs.workspace import Workspace
+
+Environment = Mapping[str, str] | None
+_JOIN_SECONDS, _SLURM_WARNING_SECONDS = 600, 120
+
+
+def placing_of(options: Options, workspace: Workspace, environment: Environment) -> Record:
+    """Where and how the launcher is to run."""
+    each = options.processes // options.num_machines
+    own = {name: value for name, value in os.environ.items() if name == "RECORD_VRAM"} | dict(environment or {})
+    placing: Record = {"workspace": str(workspace.path), "environment": own, "stall_minutes": options.stall_minutes}
+    placing |= {"processes": each, "machines": options.num_machines, "accelerate": uses_accelerate(options)}
+    if not options.slurm:
+        return placing | {"wants": devices_wanted(options, each)}
+    flags = {"nodes": str(options.num_machines), "ntasks-per-node": "1", "open-mode": "append", "requeue": ""}
+    flags["signal"] = f"B:TERM@{_SLURM_WARNING_SECONDS}"
+    if not options.use_cpu and not any(flag.startswith(("gres", "gpus")) for flag in options.slurm_args):
+        flags["gpus-per-node"] = str(each)
+    return placing | {"slurm_flags": flags | options.slurm_args}
+
+
+def join(workspace: Workspace, options: Options, placing: Record) -> RunFolder:
+    """A further machine's part is a job of the run that machine 0 makes."""
+    assert options.output_dir
+    run, deadline = RunFolder(options.output_dir), time.monotonic() + _JOIN_SECONDS
+    while not (run.is_run() and run.record()["state"] in LIVE):
+        if time.monotonic() > deadline:
+            raise UserError(Problem("nothing_to_join", "output_dir", path=run.path, minutes=_JOIN_SECONDS // 60))
+        time.sleep(0.2)
+    if placing["wants"]["among"] == [CPU]:
+        placing |= {"wants": None, "devices": [CPU]}
+    workspace.link(run)
+    part = machine_job(run, options.machine_rank, placing)
+    with part.locked():
+        enqueue(part, part.stored())
+    advance(workspace)
+    return part
+
+
+def machine_job(run: RunFolder, rank: int, placing: Record) -> RunFolder:
+    part = RunFolder(run.path / "jobs" / f"machine-{rank}")
+    if part.is_run() and part.record()["state"] in LIVE and not run.stored().get("slurm_job"):
+        raise UserError(Problem("still_running", run=part.path.name))
+    part.path.mkdir(parents=True, exist_ok=True)
+    with part.locked():
+        part.write(new_record("machine", f"{run.stored()['name']}/{part.path.name}") | placing | {"machine_rank": rank})
+    return part

@@ -1,0 +1,82 @@
+"""`tuneboard job`: one run, by fms-hf-tuning's protocol for containers."""
+
+import logging
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from core.config.access import Access
+from core.config.check import asked, check_options
+from core.config.fms import read_job, translate
+from core.config.yaml_text import read_config
+from core.data.preview import preview
+from core.data.rows import column_key
+from core.data.sets import find_sets
+from core.diagnosis import diagnose
+from core.model.suggestions import Machine
+from core.problems import ExitCode, Problem, UserError
+from core.runs import control
+from core.runs.folder import LIVE, RunFolder, State
+from core.runs.start import start_training, startable
+from core.runs.workspace import Workspace
+from core.terminal.follow import StopSignals, follow
+from core.terminal.report import print_ending, print_warning
+
+_JOINED = {"data_formatter_template": "{{input}} {{output}}", "response_template": " "}
+
+
+def run_job(workspace: Workspace) -> int:
+    try:
+        return _attend(workspace)
+    except Exception as error:
+        _tell_cluster(str(diagnose(error)))
+        raise
+
+
+def _attend(workspace: Workspace) -> int:
+    job, access = read_job(os.environ), Access((Path.cwd(),))
+    level = logging.getLevelNamesMapping().get(str(job.get("log_level") or os.environ.get("LOG_LEVEL")).upper())
+    level = level or logging.WARNING
+    os.environ["TRANSFORMERS_VERBOSITY"] = logging.getLevelName(level).lower().replace("fatal", "critical")
+    follows_gpus = os.environ.get("SET_NUM_PROCESSES_TO_NUM_GPUS", "true").lower() not in ("false", "0", "no")
+    values, ignored = translate(job, len(Machine.this().devices), follows_gpus)
+    for warning in ignored if level <= logging.WARNING else ():
+        print_warning(warning.as_json())
+    with StopSignals() as signals:
+        run = _started(workspace, values | _data_form(values, access), access)
+        run.warn(*ignored)
+        record = follow(run, signals, echo=level <= logging.INFO, quiet=level > logging.WARNING)
+    print_ending(run, record)
+    if error := record["error"]:
+        _tell_cluster(f"{error['cause']} {error['remedy']}")
+    # To a cluster, 0 says that the result is there.
+    return record["exit_code"] or (ExitCode.OK if record["state"] == State.FINISHED else ExitCode.TERMINATED)
+
+
+def _data_form(values: dict[str, Any], access: Access) -> dict[str, Any]:
+    """Pairs of input and output are joined by a space, without a chat template."""
+    if values.keys() & {"columns", "data_formatter_template", "response_template", "chat_template"}:
+        return {}
+    options = check_options(values)
+    columns = {*map(column_key, preview(find_sets(options, "dataset", access)[0], options, rows=1).columns)}
+    return _JOINED if {"input", "output"} <= columns and "input_ids" not in columns else {}
+
+
+def _started(workspace: Workspace, values: dict[str, Any], access: Access) -> RunFolder:
+    """A container that is started again goes on with its run."""
+    options = startable(values, access)
+    assert options.output_dir
+    run = RunFolder(options.output_dir)
+    if options.machine_rank or not run.is_run():
+        return start_training(workspace, values, access)
+    if check_options(read_config(run.config)) != check_options(asked(options)):
+        raise UserError(Problem("job_has_changed", "output_dir", path=run.path))
+    if run.record()["state"] not in (*LIVE, State.FINISHED):
+        control.resume(run, workspace, access)
+    return run
+
+
+def _tell_cluster(cause: str) -> None:
+    with suppress(OSError), Path(os.environ.get("TERMINATION_LOG_FILE") or "/dev/termination-log").open("a") as file:
+        print(cause, file=file)

@@ -1,0 +1,76 @@
+"""Bring a run to the point where its weights can be loaded: data encoded and recorded, files fetched, inputs pinned."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from core.config.options import Options
+from core.files import replace_file
+from core.launch.job import Job
+from core.model.device import Device
+from core.model.source import FIELD, ModelSource, fetch_description, fetch_weights
+from core.problems import Problem, UserError
+from core.rewards.own import functions_in
+from core.runs.checkpoints import Checkpoint, all_checkpoints
+from core.runs.lineage import subject_in
+from core.runs.stored import stored_options, with_own_base
+from core.train.building import stage_of
+from core.train.continuity import pin, rewind
+from core.train.inheritance import inherit, is_borrowed
+from core.train.inputs import Inputs, prepare_inputs
+from core.train.record import record_data
+from core.train.resolve import Resolver
+from core.train.stepping import Stepped
+
+
+@dataclass(frozen=True)
+class Ready:
+    options: Options
+    source: ModelSource
+    inputs: Inputs
+    stage: type[Stepped]
+    device: Device
+    checkpoint: Checkpoint | None
+
+
+def prepare(job: Job) -> Ready:
+    """The first rank does this before the others, which write nothing."""
+    options = stored_options(job.run)
+    source, inputs = _inputs(job, options)
+    stage = stage_of(options, inputs.family)
+    if options.effective("reward_file") and options.reward_file and job.is_main:
+        _keep_rewards(job, options.reward_file)
+    fetch_weights(source, partial(job.phase, "downloading"))
+    device = Device.find(options.use_cpu, options.gpu_memory_fraction)
+    device.check_toolchain()
+    if is_borrowed(options):
+        inherit(job, options, source, Resolver(options).precision(device))
+        options = with_own_base(options, job.run)
+        source, inputs = _inputs(job, options)
+    job.phase("loading")
+    if job.is_main:
+        pin(job, "model", source.fingerprint(), Problem("base_changed", FIELD, model=source.name))
+    if scorer := subject_in(options.effective("reward_model"), "reward_model"):
+        pin(job, "reward_model", scorer.identity, Problem("reward_model_changed", "reward_model", run=scorer.name))
+    return Ready(options, source, inputs, stage, device, rewind(job))
+
+
+def _inputs(job: Job, options: Options) -> tuple[ModelSource, Inputs]:
+    source = fetch_description(options)
+    job.phase("tokenizing")
+    began = datetime.fromisoformat(job.run.stored()["created_at"])
+    inputs = prepare_inputs(options, source, partial(job.phase, "tokenizing"), began)
+    if job.is_main:
+        record_data(job, inputs, options)
+    elif inputs.data.fingerprint(options.streaming) != job.run.stored()["fingerprints"]["data"]:
+        raise UserError(Problem("data_differs_here", "dataset"))
+    return source, inputs
+
+
+def _keep_rewards(job: Job, file: Path) -> None:
+    """Until there is a checkpoint, a mended file takes effect. After that, no edit can alter the run."""
+    if file.is_file() and not (job.run.reward_file.exists() and all_checkpoints(job.run)):
+        job.run.inputs.mkdir(exist_ok=True)
+        replace_file(job.run.reward_file, file.read_bytes())
+    job.say("rewards", names=", ".join(functions_in(job.run.reward_file)))
