@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint docs chromium engines
+.PHONY: run test test-cluster lint docs chromium engines
 
 run: .venv/.installed
 	$(BIN)/tuneboard ui --open $(ARGS)
 
 test: .venv/.installed-dev chromium engines
 	PATH="$(CURDIR)/.venv/engines/bin:$$PATH" OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+
+# DeepSpeed, two machines on loopback, and a Slurm of one node. Slurm's tests need root, and skip without it.
+test-cluster: .venv/.installed-dev
+	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[deepspeed]"
+	@if ! command -v slurmd >/dev/null && [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then \
+		apt-get update && apt-get install -y --no-install-recommends slurmctld slurmd slurm-client munge; fi
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -m cluster $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

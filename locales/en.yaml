@@ -75,6 +75,7 @@ status:
   stopping: "{phase}, then stopping"
   step: step {step:,} of {total:,}
   left: "{time} left"
+  in_queue: Waiting for its devices, as number {place} in the queue
   in_slurm: Waiting in Slurm's queue, as job {job}
   of_rank: "Rank {rank}: {cause}"
 
@@ -1446,7 +1447,7 @@ problems:
     cause: "{key} has a value that may be a path, which the page cannot check."
     remedy: Leave it out, or start the run from the terminal.
   address_from_page:
-    cause: The page cannot name an address for the run to call.
+    cause: The page cannot name a tracker's address.
     remedy: Set MLFLOW_TRACKING_URI before the dashboard starts, or use the terminal.
   option_forbidden:
     cause: This dashboard does not take {key}, which can start other programs.
@@ -1594,7 +1595,16 @@ problems:
     remedy: docs/containers.md lists the keys that work.
   job_has_changed:
     cause: "{path} holds a run with another config."
-    remedy: Give the new job an output_dir of its own.
+    remedy: Give the new job an output_dir of its own, or set overwrite_output_dir to move that run aside.
   sagemaker_sees_no_folder:
     cause: accelerate would upload a script to SageMaker, whose machines cannot see the run's folder or take an abort.
     remedy: Run tuneboard job in a SageMaker training container instead; see docs/containers.md.
+  target_promised:
+    cause: "{run} is going to write its result to {path}."
+    remedy: Choose another folder.
+  target_filled:
+    cause: Something else has written to {path} since the run began, so the result was not copied there.
+    remedy: Empty that folder, and resume the run. Nothing is trained again.
+  deepspeed_file_hidden:
+    cause: A DeepSpeed file that is named in accelerate's settings would not be kept with the run.
+    remedy: Leave out deepspeed_config_file, and name that file in the option deepspeed.

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.config.devices import PRESETS
+from core.config.devices import deepspeed_config
 from core.config.options import TEMPLATE_SUFFIXES, Options
 from core.files import read_text
 from core.problems import Problem, UserError
@@ -62,18 +62,19 @@ class Access:
         self.check_code(options)
         # We cannot tell which further arguments are paths. Bare names stay in the run folder, where the worker runs.
         for key in ("extra_args", "accelerate_launch_args", "slurm_args") if self.roots is not None else ():
-            if any(mark in repr(getattr(options, key)) for mark in ("/", "..", "~")):
-                raise UserError(Problem("extra_has_path", key, key=key))
+            _refuse_paths(getattr(options, key), key)
         if self.roots is not None and options.mlflow_tracking_uri:
             raise UserError(Problem("address_from_page", "mlflow_tracking_uri"))
         models = ("model_name_or_path", "adapter_name_or_path", "tokenizer_name_or_path", "reward_model")
         located: dict[str, object] = {key: self.model(name, key) for key in models if (name := options.effective(key))}
         for key in ("reward_file", "trainer_controller_config_file", "accelerate_config_file", "deepspeed"):
-            if (name := options.effective(key)) and name not in PRESETS:
+            if (name := options.effective(key)) and (key != "deepspeed" or name.endswith(".json")):
                 file = self.path(name, key)
                 located[key] = str(file) if key == "deepspeed" else file
                 if not file.is_file():
                     raise UserError(Problem("file_missing", key, path=file))
+        if self.roots is not None and (own := located.get("deepspeed")):
+            _refuse_paths(deepspeed_config(str(own)), "deepspeed")
         for key in ("cache_dir", "output_dir", "save_model_dir", "aim_repo"):
             located |= {key: self.target(folder, key)} if (folder := getattr(options, key)) else {}
         if options.dataset_dir:
@@ -85,3 +86,8 @@ class Access:
                 raise UserError(Problem("template_missing", "chat_template", path=file))
             located["chat_template"] = read_text(file)
         return options.model_copy(update=located)
+
+
+def _refuse_paths(settings: object, key: str) -> None:
+    if any(mark in repr(settings) for mark in ("/", "..", "~")):
+        raise UserError(Problem("extra_has_path", key, key=key))

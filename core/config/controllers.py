@@ -14,8 +14,8 @@ from core.problems import Problem, UserError
 
 FIELD = "trainer_controller_config_file"
 Event = Literal[
-    "on_init_end", "on_train_begin", "on_epoch_begin", "on_step_begin", "on_optimizer_step", "on_step_end", "on_log",
-    "on_prediction_step", "on_evaluate", "on_save", "on_epoch_end", "on_train_end",
+    "on_init_end", "on_train_begin", "on_epoch_begin", "on_step_begin", "on_pre_optimizer_step", "on_optimizer_step",
+    "on_step_end", "on_log", "on_prediction_step", "on_evaluate", "on_save", "on_epoch_end", "on_train_end",
 ]  # fmt: skip
 _ACTIONS = {"should_training_stop": "stop", "should_save": "save", "should_evaluate": "evaluate", "should_log": "log"}
 

@@ -44,7 +44,7 @@ def strategy_of(options: Options) -> Strategy:
         )
     if kinds != {"DEEPSPEED"}:
         return Strategy(kinds.pop() if kinds else "DDP" if options.processes > 1 else "NO")
-    config = deepspeed_config(options.deepspeed or theirs.get("deepspeed_config_file"))
+    config = deepspeed_config(options.deepspeed)
     return Strategy("DEEPSPEED", int(config["zero_optimization"]["stage"] if config else theirs.get("zero_stage") or 2))
 
 
@@ -89,6 +89,10 @@ def lifted(options: Options) -> dict[str, Any]:
         raise UserError(Problem("launch_flag_reserved", "accelerate_launch_args", key=key))
     if theirs.get("gradient_accumulation_steps") not in (None, 1, "auto"):
         raise UserError(Problem("launch_flag_reserved", "accelerate_launch_args", key="gradient_accumulation_steps"))
+    if theirs.get("deepspeed_config_file") not in (None, "none"):
+        raise UserError(Problem("deepspeed_file_hidden", "deepspeed"))
+    if (ids := theirs.get("gpu_ids")) is not None:
+        theirs["gpu_ids"] = ",".join(map(str, ids)) if isinstance(ids, list) else str(ids)
     values = {key: str(theirs[key]) for key in LIFTED if theirs.get(key) not in (None, "", "all", 0, -1)}
     values |= {key: "true" for key in ("bf16", "fp16") if theirs.get("mixed_precision") == key}
     values |= {"use_cpu": "true"} if theirs.get("cpu") or theirs.get("use_cpu") else {}

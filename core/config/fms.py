@@ -1,4 +1,4 @@
-"""fms-hf-tuning's JSON config, as options of ours. Where it is silent, its defaults hold, and not Tuneboard's."""
+"""fms-hf-tuning's JSON config, as options of ours. Its defaults hold for the rate, the schedule and the tuners."""
 
 import base64
 import io
@@ -75,7 +75,8 @@ def translate(job: Mapping[str, Any], gpus: int, follows_gpus: bool) -> tuple[di
         raise UserError(Problem("job_key_refused", key=key))
     if (tuner := _TUNERS.get(str(given.pop("peft_method", "none")).lower())) is None:
         raise UserError(Problem("job_tuner_unknown", method=job["peft_method"], known=", ".join(_TUNERS)))
-    values: dict[str, Any] = _DEFAULTS | tuner | _schedule(given) | _devices(given, gpus, follows_gpus) | _model(given)
+    devices = _devices(given, 0 if given.get("use_cpu") else gpus, follows_gpus, tuner["finetuning_type"])
+    values: dict[str, Any] = _DEFAULTS | tuner | _schedule(given) | devices | _model(given)
     values |= {"columns": {role: given.pop(key) for key, role in _COLUMNS.items() if key in given}}
     values |= {"extra_args": {key: given.pop(key) for key in _TRAINER_ARGUMENTS if key in given}}
     trackers = given.pop("trackers", [])
@@ -89,7 +90,7 @@ def translate(job: Mapping[str, Any], gpus: int, follows_gpus: bool) -> tuple[di
     for key in ("training_data_path", "validation_data_path"):
         given |= {key: [given[key]]} if isinstance(given.get(key), str) else {}  # A comma is part of the path.
     values |= {_RENAMED.get(key, key): value for key, value in given.items() if _RENAMED.get(key, key) in OPTIONS}
-    values |= {} if "eval_dataset" in values else {"val_size": 0}
+    values |= {} if values.keys() & {"eval_dataset", "val_size"} else {"val_size": 0}
     ignored = [key for key in given if _RENAMED.get(key, key) not in OPTIONS and key not in _MET]
     return {key: value for key, value in values.items() if value not in (None, {})}, [
         Problem("job_key_ignored", key=key) for key in ignored
@@ -120,8 +121,8 @@ def _model(given: dict[str, Any]) -> dict[str, Any]:
     return values
 
 
-def _devices(given: dict[str, Any], gpus: int, follows_gpus: bool) -> dict[str, Any]:
-    """Several GPUs get FSDP, unless accelerate's flags choose otherwise."""
+def _devices(given: dict[str, Any], gpus: int, follows_gpus: bool, tuner: str) -> dict[str, Any]:
+    """Several GPUs get FSDP, unless accelerate's flags choose otherwise or the weights must stay whole."""
     flags = dict(given.pop("accelerate_launch_args", {}))
     values: dict[str, Any] = {"accelerate_config_file": flags.pop("config_file", None)}
     asked, machines = flags.pop("num_processes", None), int(flags.get("num_machines", 1))
@@ -131,7 +132,8 @@ def _devices(given: dict[str, Any], gpus: int, follows_gpus: bool) -> dict[str, 
         or "deepspeed" in given
         or flags.keys() & {"use_deepspeed", "use_fsdp", "multi_gpu"}
     )
-    shards = gpus and int(processes or 1) > 1 and not is_chosen and "bnb_qlora" not in given
+    stays_whole = tuner == "prompt" or any(map(given.get, ("bnb_qlora", "auto_gptq", "lora_post_process_for_vllm")))
+    shards = gpus and int(processes or 1) > 1 and not is_chosen and not stays_whole
     return values | {
         "num_processes": processes,
         "fsdp": "full_shard" if shards else None,

@@ -20,7 +20,7 @@ from core.launch.supervision import AWAITED, Supervision
 from core.problems import ExitCode
 from core.runs.checkpoints import remove_unsealed
 from core.runs.folder import LIVE, Record, RunFolder, State, now
-from core.runs.queue import advance, resumed_by_itself
+from core.runs.queue import advance, may_resume_itself, resumed_by_itself
 from core.runs.spawn import STOP_SIGNALS, clear_for_start, started
 from core.runs.workspace import Workspace
 
@@ -56,9 +56,8 @@ def _attempts(job: RunFolder, locks: Sequence[int]) -> Outcome:
             return _as_machine_0(job, outcome)
         with job.locked():
             record = job.stored()
-            is_spent = record.get("auto_resumes", 0) >= record.get("auto_resume", 0) or record.get("machines", 1) > 1
             is_wanted = not supervision.received and not signal.sigpending() & {*STOP_SIGNALS}
-            if is_spent or not (outcome.error and outcome.is_crash and is_wanted):
+            if not (outcome.error and outcome.is_crash and is_wanted and may_resume_itself(record)):
                 return outcome
             remove_unsealed(job)
             clear_for_start(job)

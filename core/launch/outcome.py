@@ -45,8 +45,9 @@ class Outcome:
 
     @staticmethod
     def of_all(told: dict[int, "Outcome"]) -> "Outcome | None":
-        """When one rank ends, the others lose contact with it. It is that one's end that counts."""
+        """When one rank ends, the others lose contact with it, or torch stops them. Its own end counts."""
         causes = [one for one in told.values() if one.state != State.FINISHED and not one.is_consequence]
+        causes.sort(key=lambda one: one.state != State.FAILED)
         finished = [told[0]] if 0 in told and told[0].state == State.FINISHED else []
         return next(iter([*finished, *causes, *(one for one in told.values() if one.is_consequence)]), None)
 

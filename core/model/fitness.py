@@ -76,7 +76,7 @@ def unfit(options: Options, config: Mapping[str, Any]) -> Iterator[Problem]:
             yield Problem("already_quantized", key, model=model, method=method, key=key)
     if method in ("gptq", "awq", "aqlm", "eetq") and options.effective("use_dora"):
         yield Problem("already_quantized", "use_dora", model=model, method=method, key="use_dora")
-    if method == "eetq" and (options.use_cpu or not Machine.this().has_cuda):
+    if method == "eetq" and (options.use_cpu or not (options.slurm or Machine.this().has_cuda)):
         yield Problem("needs_cuda", FIELD, key="quantization_config", value=method)
     yield from _missing(FIELD, _BACK_ENDS.get(method, ()))
 

@@ -168,6 +168,7 @@ class RunFolder:
         if record["state"] in LIVE and not self._is_held(record):
             error = Problem("interrupted").as_json()
             ending = {"state": State.INTERRUPTED, "error": error, "exit_code": ExitCode.INTERNAL}
+            ending["was_stopping"] = record["state"] == State.STOPPING
             if record["exit_code"] == ExitCode.TERMINATED:  # It saved for Slurm, which has not requeued it.
                 ending = {"state": State.ABORTED}
             record |= ending | {"phase": None, "progress": None, "stalled_since": None}

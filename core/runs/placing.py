@@ -1,8 +1,7 @@
 """Where a run's launchers go: to this machine's devices, to Slurm, or to further machines that join the run."""
 
-import os
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from core.config.devices import uses_accelerate
 from core.config.options import Options
@@ -18,8 +17,8 @@ _JOIN_SECONDS, _SLURM_WARNING_SECONDS = 600, 120
 def placing_of(options: Options, workspace: Workspace, environment: Environment) -> Record:
     """Where and how the launcher is to run."""
     each = options.processes // options.num_machines
-    own = {name: value for name, value in os.environ.items() if name == "RECORD_VRAM"} | dict(environment or {})
-    placing: Record = {"workspace": str(workspace.path), "environment": own, "stall_minutes": options.stall_minutes}
+    placing: Record = {"workspace": str(workspace.path), "environment": dict(environment or {})}
+    placing |= {"stall_minutes": options.stall_minutes, "spread": bool(options.device_map)}
     placing |= {"processes": each, "machines": options.num_machines, "accelerate": uses_accelerate(options)}
     if not options.slurm:
         return placing | {"wants": devices_wanted(options, each)}
@@ -30,11 +29,13 @@ def placing_of(options: Options, workspace: Workspace, environment: Environment)
     return placing | {"slurm_flags": flags | options.slurm_args}
 
 
-def join(workspace: Workspace, options: Options, placing: Record) -> RunFolder:
-    """A further machine's part is a job of the run that machine 0 makes."""
+def join(workspace: Workspace, options: Options, placing: Record, stops: Sequence[int]) -> RunFolder:
+    """A further machine's part is a job of the run that machine 0 makes. A signal in `stops` ends the wait for it."""
     assert options.output_dir
     run, deadline = RunFolder(options.output_dir), time.monotonic() + _JOIN_SECONDS
     while not (run.is_run() and run.record()["state"] in LIVE):
+        if stops:
+            raise SystemExit(128 + stops[0])
         if time.monotonic() > deadline:
             raise UserError(Problem("nothing_to_join", "output_dir", path=run.path, minutes=_JOIN_SECONDS // 60))
         time.sleep(0.2)

@@ -16,7 +16,7 @@ from core.model.suggestions import Machine
 from core.problems import Problem, UserError
 from core.runs import slurm
 from core.runs.folder import Record, RunFolder, State, now
-from core.runs.spawn import environment_of, launch
+from core.runs.spawn import environment_of, launch, own_variables
 from core.runs.workspace import Workspace, slug
 
 CPU = "cpu"
@@ -44,6 +44,8 @@ def enqueue(run: RunFolder, record: Record, first: bool = False) -> None:
     """Under `run.locked`. One that wants no devices starts at once, and one for Slurm waits in that queue."""
     record = record | {"state": State.QUEUED, "phase": "waiting", "progress": None, "error": None, "exit_code": None}
     record |= {"host": socket.gethostname(), "place": -time.time() if first else time.time(), "ended_at": None}
+    if not first:  # That one is put back by whoever happens to move the queue.
+        record["environment"] = own_variables() | record["environment"]
     if record.get("slurm_flags") is not None:
         flags = {"job-name": slug(record["name"]), "output": str(run.output).replace("%", "%%"), "chdir": str(run.path)}
         command = [sys.executable, "-m", "core.launch.allocation", str(run.path)]
@@ -62,11 +64,17 @@ def waiting(workspace: Workspace) -> list[Queued]:
     return sorted(queued, key=lambda pair: pair[1]["place"])
 
 
+def place_of(record: Record) -> int | None:
+    """Counted from 1."""
+    order = [other["id"] for _, other in waiting(Workspace(Path(record["workspace"])))] if record.get("wants") else []
+    return order.index(record["id"]) + 1 if record["id"] in order else None
+
+
 def advance(workspace: Workspace) -> None:
     """Start what can start. A job that must wait keeps its devices from those behind it, so that it is not starved."""
     with workspace.locked(), suppress(OSError):
         for run, record in _own(workspace):
-            if record["state"] == State.INTERRUPTED and record.get("auto_resumes", 0) < record.get("auto_resume", 0):
+            if record["state"] == State.INTERRUPTED and not record.get("was_stopping") and may_resume_itself(record):
                 _resume(run)
         spoken_for: set[str] = set()
         for run, record in waiting(workspace):
@@ -102,6 +110,11 @@ def _resume(run: RunFolder) -> None:
     with run.locked():
         if (record := run.settle())["state"] == State.INTERRUPTED:
             enqueue(run, resumed_by_itself(record, record["error"]["cause"]), first=True)
+
+
+def may_resume_itself(record: Record) -> bool:
+    """One machine of several would wait for the others, and hold its devices."""
+    return record.get("auto_resumes", 0) < record.get("auto_resume", 0) and record.get("machines", 1) == 1
 
 
 def resumed_by_itself(record: Record, cause: str) -> Record:

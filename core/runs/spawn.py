@@ -17,6 +17,11 @@ STOP_SIGNALS = (signal.SIGABRT, signal.SIGINT, signal.SIGTERM)
 SAVE_SIGNAL = signal.SIGUSR1
 SIGNALS = (*STOP_SIGNALS, SAVE_SIGNAL)
 _RESERVE_BYTES = 256 * 1024
+_PATHS = (
+    "HF_HOME", "HF_HUB_CACHE", "HF_TOKEN_PATH", "HF_DATASETS_CACHE", "TUNEBOARD_CACHE", "LLAMA_CPP_CONVERTER",
+    "MODELSCOPE_CACHE",
+)  # fmt: skip
+_OWN = (*_PATHS, "HF_HUB_OFFLINE", "MLFLOW_TRACKING_URI", "RECORD_VRAM", "WANDB_MODE", "WANDB_PROJECT")
 
 
 def launch(run: RunFolder, record: Record, locks: Sequence[int] = ()) -> None:
@@ -52,9 +57,18 @@ def started(record: Record, pid: int) -> Record:
     return record | state | {"pid": pid, "host": socket.gethostname(), "started_at": now(), "ended_at": None}
 
 
+def own_variables() -> dict[str, str]:
+    """Those that a run takes with it into the queue. They are written to its folder, so none may hold a password."""
+    return {name: value for name, value in child_environment().items() if name in _OWN and not _has_login(value)}
+
+
+def _has_login(value: str) -> bool:
+    return "://" in value and "@" in value
+
+
 def environment_of(run: RunFolder, record: Record) -> dict[str, str]:
     """A launcher that starts the next run must not pass on what was its own run's."""
-    inherited = {name: value for name, value in child_environment().items() if name != "RECORD_VRAM"}
+    inherited = {name: value for name, value in child_environment().items() if name not in _OWN or _has_login(value)}
     return inherited | {"LLAMABOARD_ENABLED": "1", "LLAMABOARD_WORKDIR": str(run.path)} | record["environment"]
 
 
@@ -66,15 +80,7 @@ def child_environment() -> dict[str, str]:
         "PYTHONPATH": os.pathsep.join(map(str, filter(None, [CHECKOUT, os.environ.get("PYTHONPATH")]))),
     }
     # A child works in a folder of its own, where the user's relative paths would mean something else.
-    for name in (
-        "HF_HOME",
-        "HF_HUB_CACHE",
-        "HF_TOKEN_PATH",
-        "HF_DATASETS_CACHE",
-        "TUNEBOARD_CACHE",
-        "LLAMA_CPP_CONVERTER",
-        "MODELSCOPE_CACHE",
-    ):
+    for name in _PATHS:
         if variables.get(name):
             variables[name] = os.path.abspath(os.path.expanduser(variables[name]))  # noqa: PTH100, PTH111
     return variables

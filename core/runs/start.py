@@ -1,7 +1,7 @@
 """Start a training run: refuse what can be refused at once, make the folder, and launch."""
 
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -28,19 +28,23 @@ from core.runs.workspace import OWN_FOLDERS, Workspace, slug
 
 
 def start_training(
-    workspace: Workspace, values: Mapping[str, Any], access: Access, environment: Environment = None
+    workspace: Workspace,
+    values: Mapping[str, Any],
+    access: Access,
+    environment: Environment = None,
+    stops: Sequence[int] = (),
 ) -> RunFolder:
     options = startable(values, access)
     placing = placing_of(options, workspace, environment)
     if options.machine_rank:
-        return join(workspace, options, placing)
+        return join(workspace, options, placing, stops)
     warnings = [*ineffective(options), *sightless(options, read_model_config(options))]
     with workspace.locked():
         stem = all_sets(options)[0].name
         name = options.run_name or (options.output_dir.name if options.output_dir else workspace.next_run_name(stem))
         run = RunFolder(options.output_dir or workspace.runs_dir / slug(name))
+        _check_target(options, run, workspace)
         warnings += _vacate(run, options, workspace)
-        _check_target(options, run)
         record = (
             new_record("train", name)
             | placing
@@ -50,6 +54,7 @@ def start_training(
                 "stage": options.stage,
                 "finetuning_type": options.finetuning_type,
                 "auto_resume": options.auto_resume,
+                "save_model_dir": options.save_model_dir and str(options.save_model_dir),
                 "started_from": options.adapter_name_or_path,
                 "warnings": [warning.as_json() for warning in warnings],
             }
@@ -60,9 +65,13 @@ def start_training(
     return run
 
 
-def _check_target(options: Options, run: RunFolder) -> None:
+def _check_target(options: Options, run: RunFolder, workspace: Workspace) -> None:
     target = options.save_model_dir
-    if target and target != run.path and (run.path.is_relative_to(target) or not is_free(target, "save_model_dir")):
+    for other in workspace.records() if target else ():
+        if other["state"] in LIVE and other.get("save_model_dir") == str(target):
+            raise UserError(Problem("target_promised", "save_model_dir", path=target, run=other["name"]))
+    is_outside = target and not target.is_relative_to(run.path)
+    if target and is_outside and (run.path.is_relative_to(target) or not is_free(target, "save_model_dir")):
         raise UserError(Problem("folder_in_use", "save_model_dir", path=target))
 
 

@@ -8,6 +8,7 @@ from core.locale import text
 from core.problems import Problem
 from core.runs import log
 from core.runs.folder import LIVE, Record, RunFolder, State
+from core.runs.queue import place_of
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ class Status:
         phase, progress = self.record["phase"], self.record["progress"]
         if self.record["state"] == State.QUEUED and (job := self.record.get("slurm_job")):
             return text("status.in_slurm", job=job)
+        if self.record["state"] == State.QUEUED and (place := place_of(self.record)):
+            return text("status.in_queue", place=place)
         words = text(f"phases.{phase}")
         if progress and self.record["kind"] not in ("export", "evaluate"):
             words = text("status.counted", phase=words, share=progress["done"] / max(progress["total"], 1))

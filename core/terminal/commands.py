@@ -34,7 +34,7 @@ from core.terminal.report import print_audit, print_ending, print_runs, print_wa
 
 def train(workspace: Workspace, args: Namespace) -> int:
     values, access = _config(workspace, args)
-    return _attend(lambda: start_training(workspace, values, access), args.detach)
+    return _attend(lambda stops: start_training(workspace, values, access, stops=stops), args.detach)
 
 
 def check(workspace: Workspace, args: Namespace) -> int:
@@ -110,7 +110,7 @@ def resume(workspace: Workspace, args: Namespace) -> int:
         say("waiting")
         control.wait(run)
 
-    def start() -> RunFolder:
+    def start(_: list[int]) -> RunFolder:
         control.resume(run, workspace, _here())
         return run
 
@@ -120,7 +120,7 @@ def resume(workspace: Workspace, args: Namespace) -> int:
 def evaluate(workspace: Workspace, args: Namespace) -> int:
     options = validated(EvaluateOptions, _asked_for(args))
     subject = _subject(workspace, args.run, options.checkpoint, options.trust_remote_code)
-    return _attend(lambda: start_evaluation(workspace, subject, options, _here()), args.detach, args.json)
+    return _attend(lambda _: start_evaluation(workspace, subject, options, _here()), args.detach, args.json)
 
 
 def chat(workspace: Workspace, args: Namespace) -> int:
@@ -150,7 +150,7 @@ def serve(workspace: Workspace, args: Namespace) -> int:
 def export(workspace: Workspace, args: Namespace) -> int:
     options = validated(ExportOptions, _asked_for(args, export_dir=args.to, format=args.format))
     subject = _subject(workspace, args.run, options.checkpoint, alone=False)
-    return _attend(lambda: start_export(subject, options, _here()), args.detach)
+    return _attend(lambda _: start_export(subject, options, _here()), args.detach)
 
 
 def _asked_for(args: Namespace, **flags: object) -> dict[str, Any]:
@@ -190,9 +190,9 @@ def _training_run(workspace: Workspace, reference: str) -> RunFolder:
     return run
 
 
-def _attend(start: Callable[[], RunFolder], detach: bool, as_json: bool = False) -> int:
+def _attend(start: Callable[[list[int]], RunFolder], detach: bool, as_json: bool = False) -> int:
     with StopSignals() as signals:
-        run = start()
+        run = start(signals)
         record = run.stored()
         if not as_json:
             say(f"started_{record['kind']}", name=record["name"], path=shlex.quote(str(run.path)))

@@ -44,7 +44,7 @@ def _attend(workspace: Workspace) -> int:
     for warning in ignored if level <= logging.WARNING else ():
         print_warning(warning.as_json())
     with StopSignals() as signals:
-        run = _started(workspace, values | _data_form(values, access), access)
+        run = _started(workspace, values | _data_form(values, access), access, signals)
         run.warn(*ignored)
         record = follow(run, signals, echo=level <= logging.INFO, quiet=level > logging.WARNING)
     print_ending(run, record)
@@ -63,14 +63,18 @@ def _data_form(values: dict[str, Any], access: Access) -> dict[str, Any]:
     return _JOINED if {"input", "output"} <= columns and "input_ids" not in columns else {}
 
 
-def _started(workspace: Workspace, values: dict[str, Any], access: Access) -> RunFolder:
+def _started(workspace: Workspace, values: dict[str, Any], access: Access, stops: list[int]) -> RunFolder:
     """A container that is started again goes on with its run."""
     options = startable(values, access)
     assert options.output_dir
     run = RunFolder(options.output_dir)
+    if options.machine_rank and run.complete.exists():
+        return run
     if options.machine_rank or not run.is_run():
-        return start_training(workspace, values, access)
+        return start_training(workspace, values, access, stops=stops)
     if check_options(read_config(run.config)) != check_options(asked(options)):
+        if options.overwrite_output_dir:
+            return start_training(workspace, values, access)
         raise UserError(Problem("job_has_changed", "output_dir", path=run.path))
     if run.record()["state"] not in (*LIVE, State.FINISHED):
         control.resume(run, workspace, access)

@@ -2,6 +2,7 @@
 
 import math
 import shutil
+from pathlib import Path
 from typing import Any
 
 from torch import nn
@@ -12,9 +13,10 @@ from core.files import sync_file
 from core.launch.job import Job
 from core.model import pissa, vllm_form
 from core.model.memory import GIB
-from core.problems import Failure, Problem
+from core.problems import Failure, Problem, UserError
 from core.runs.checkpoints import all_checkpoints, checkpoint_at
 from core.runs.folder import RunFolder
+from core.runs.start import is_free
 from core.train.watching import Validations
 
 
@@ -55,9 +57,14 @@ def leave_result(
     if (whole := vllm_form.whole_adapter(checkpoint.path)) != checkpoint.path:
         shutil.copytree(whole, run.path / whole.name, dirs_exist_ok=True)
     if (target := options.save_model_dir) and target != run.path:
+        if not (run.stored().get("is_copying") or is_free(target, "save_model_dir")):
+            raise UserError(Problem("target_filled", path=target))
+        run.update(is_copying=True)
         shutil.copytree(run.unfinished, target, dirs_exist_ok=True, copy_function=shutil.copyfile)
         if is_pissa:
             pissa.convert(checkpoint.path, run.pissa_start, target)
+        for file in filter(Path.is_file, target.iterdir()):
+            sync_file(file)
     for file in run.unfinished.iterdir():
         sync_file(file)
     for file in run.unfinished.iterdir():

@@ -7,8 +7,9 @@ from transformers import AutoModelForCausalLM
 from core.config.options import OPTIONS
 from core.config.yaml_text import read_config
 from core.runs.folder import RunFolder
-from tests.driving import curve, process_of, train_here, until
-from tests.tiny import ROWS, write_jsonl
+from core.runs.start import start_training
+from tests.driving import ANYWHERE, curve, process_of, train_here, until
+from tests.tiny import PAIRS, ROWS, write_jsonl
 
 MARKUP = "<img src=x onerror=alert(1)> ${7*7} {{7*7}} **x**"
 
@@ -221,3 +222,37 @@ def test_the_data_tab_maps_columns_audits_and_shows_what_is_trained(visit, model
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the dropped rows").click()
     assert '""Frage"": ""blank""' in download.value.path().read_text()
+
+
+def test_a_preference_run_waits_its_turn_and_shows_its_margin_and_summary(visit, workspace, config, model, tmp_path):
+    long, other = (
+        start_training(workspace, config | {"max_steps": 99_999, "save_steps": 99_999}, ANYWHERE) for _ in "ab"
+    )
+    page = visit()
+    choose_model(page, model)
+    page.get_by_label("Learn from").click()
+    page.get_by_role("option", name="DPO").click()
+    drop(page, write_jsonl(tmp_path / "pairs.jsonl", PAIRS))
+    expect(page.locator("#verdict")).to_contain_text(f"{len(PAIRS)} rows")
+    box(page, "max_steps").fill("4")
+    press(page, "Start")
+    progress = page.locator("#runs .tb-progress")
+    expect(progress).to_contain_text("number 2 in the queue")
+    press(page, "Sooner")
+    expect(progress).to_contain_text("number 1 in the queue")
+    page.get_by_role("link", name=other.path.name).click()
+    expect(progress).to_contain_text("number 2 in the queue")
+    press(page, "Cancel")
+    expect(progress).to_contain_text("Aborted")
+
+    page.get_by_role("link", name=long.path.name).click()
+    until(lambda: drawn(page))
+    press(page, "Save now")
+    expect(progress).to_contain_text("Saved at step")
+    assert long.record()["state"] == "running"
+    press(page, "Abort")
+    page.get_by_role("link", name="pairs").click()
+    expect(progress).to_contain_text("Finished")
+    expect(page.locator("[data-slot=summary]")).to_contain_text("checkpoint-4")
+    press(page, "Margin")
+    until(lambda: page.evaluate("() => document.querySelector('.tb-plot').data[0].y[0]") == 0)

@@ -208,6 +208,8 @@ def test_a_wrong_flag_and_a_busy_port_are_named(arguments_for):
         ({"cp_size": 2}, "works only with fsdp"),
         ({"deepspeed": "zero3", "quantization_bit": 4}, "needs whole weights"),
         ({"deepspeed": "zero4"}, "The presets are"),
+        ({"accelerate_launch_args": {"deepspeed_config_file": "zero.json"}}, "in the option deepspeed"),
+        ({"use_cpu": False, "accelerate_launch_args": {"gpu_ids": 0}}, "1 different GPUs for 2"),
         ({"num_machines": 2}, "need main_process_ip"),
         ({"use_cpu": False, "gpu_ids": "0"}, "1 different GPUs for 2"),
         ({"accelerate_launch_args": {"gradient_accumulation_steps": 4}}, "how it makes a step"),

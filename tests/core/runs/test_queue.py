@@ -12,6 +12,7 @@ from core.launch.outcome import Outcome
 from core.problems import UserError
 from core.runs import control, queue
 from core.runs.checkpoints import whole_checkpoints
+from core.runs.spawn import environment_of
 from core.runs.start import start_training
 from tests import driving
 from tests.driving import ANYWHERE, curve, launching_here, process_of, processes_of, train_here, until, warning_codes
@@ -65,6 +66,39 @@ def test_the_queue_can_be_reordered_and_left_and_outlives_a_reboot(begin, worksp
     assert warning_codes(first) == ["auto_resumed"]
     control.resume(third, workspace, ANYWHERE)
     assert [run for run, _ in queue.waiting(workspace)] == [second, third]
+
+
+def test_a_run_that_was_stopping_does_not_resume_by_itself(begin, workspace):
+    run = begin(auto_resume=3)
+    run.update(state="stopping")
+    os.close(driving._LIVES.pop(run))
+    queue.advance(workspace)
+    assert places(run) == ["interrupted"]
+
+
+def test_a_run_keeps_its_own_caches_and_tracker_but_stores_no_secret(begin, monkeypatch):
+    with monkeypatch.context() as shell:
+        shell.setenv("TUNEBOARD_CACHE", "/its/own")
+        shell.setenv("MLFLOW_TRACKING_URI", "https://me:secret@mlflow.invalid")
+        run = begin()
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "https://another.invalid")
+    variables = environment_of(run, run.record())
+    assert (variables["TUNEBOARD_CACHE"], variables.get("MLFLOW_TRACKING_URI")) == ("/its/own", None)
+    assert "secret@" not in run.record_file.read_text()
+
+
+def test_two_runs_never_copy_their_results_to_one_folder(begin, workspace, tmp_path):
+    run = begin(use_cpu=True, save_model_dir=str(target := tmp_path / "result"), max_steps=2)
+    with pytest.raises(UserError, match="is going to write its result"):
+        begin(save_model_dir=str(target))
+    target.mkdir()
+    (target / "notes.txt").write_text("mine")
+    driving.work(run)
+    assert (run.record()["error"]["code"], [*target.iterdir()]) == ("target_filled", [target / "notes.txt"])
+    (target / "notes.txt").unlink()
+    control.resume(run, workspace, ANYWHERE)
+    driving.work(run)
+    assert (run.record()["state"], (target / "adapter_config.json").exists()) == ("finished", True)
 
 
 def test_resume_refuses_settings_that_were_edited(workspace, config):

@@ -123,7 +123,7 @@ def test_its_forms_of_data(enter, job, model, tmp_path, row, keys, text, trained
         ({"training_data_path": "absent.jsonl"}, 1, "absent.jsonl"),
         ({"model_name_or_path": "/absent"}, 1, "/absent"),
         ({"data_config_path": "x.yaml"}, 1, "cannot honour data_config_path"),
-        ({"learning_rate": 1e30, "max_grad_norm": 0}, 203, "learning rate"),
+        ({"learning_rate": 1e30, "max_grad_norm": 0}, 203, "learning_rate"),
     ],
 )
 def test_a_fault_has_its_exit_code_and_reaches_the_termination_log(enter, job, tmp_path, change, code, words):
@@ -133,12 +133,15 @@ def test_a_fault_has_its_exit_code_and_reaches_the_termination_log(enter, job, t
 
 def test_processes_follow_the_gpus_and_several_default_to_fsdp(job):
     def options(gpus, follows, **keys):
-        return check_options(translate(job | keys, gpus, follows)[0])
+        return check_options(translate(job | {"use_cpu": False} | keys, gpus, follows)[0])
 
     asked = {"accelerate_launch_args": {"num_processes": 2}}
     assert [
         (one.processes, one.fsdp) for one in (options(4, True, **asked), options(4, False, **asked), options(1, True))
     ] == [(4, "full_shard"), (2, "full_shard"), (1, None)]
+    whole = [{"peft_method": "pt"}, {"peft_method": "lora", "lora_post_process_for_vllm": True}]
+    assert [(one.processes, one.fsdp) for one in (options(2, True, **keys) for keys in whole)] == [(2, None)] * 2
+    assert options(2, True, use_cpu=True).processes == 1
     quantized = options(2, True, peft_method="lora", bnb_qlora=["fp4"], fused_lora=["bitsandbytes", True])
     assert (quantized.quantization_bit, quantized.quantization_type, quantized.lora_alpha, quantized.fsdp) == (
         4,
