@@ -141,7 +141,7 @@ class Stepped(_Base):  # type: ignore[misc, valid-type]
         return list(islice(epoch_iterator, num_batches)), None
 
     def training_step(self, model: torch.nn.Module, inputs: dict[str, Step], _: Any = None) -> torch.Tensor:
-        if not model.training:
+        if not (model.training and self.model.training):  # A validation switches only what DDP or DeepSpeed wraps.
             model.train()
         self.step = inputs[STEP]
         self._match_reference(True)

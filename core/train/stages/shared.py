@@ -24,6 +24,10 @@ class Shared(Supervised):
     def __init__(self, setting: Setting, **arguments: Any) -> None:
         super().__init__(setting, **arguments)
         self._stretch: Batch = {}
+        if setting.options.sp_size > 1:
+            from deepspeed import init_distributed
+
+            init_distributed()  # It takes over torch's group, which accelerate needs of it before making the engine.
         # Steps are cut here, and not by DeepSpeed's adapter around the data loader.
         self.accelerator.deepspeed_ulysses_dl_adapter = lambda loader, model: loader
 
@@ -33,7 +37,9 @@ class Shared(Supervised):
         if options.cp_size > 1:
             config = ParallelismConfig(cp_size=options.cp_size, dp_shard_size=groups)
         else:
-            ulysses = DeepSpeedSequenceParallelConfig(sp_seq_length_is_variable=True, sp_attn_implementation="sdpa")
+            ulysses = DeepSpeedSequenceParallelConfig(
+                sp_seq_length_is_variable=True, sp_attn_implementation="sdpa", sp_disable_in_eval=False
+            )
             config = ParallelismConfig(
                 sp_size=options.sp_size, sp_backend="deepspeed", sp_handler=ulysses, dp_shard_size=groups
             )

@@ -75,7 +75,7 @@ def test_a_ranks_own_error_is_the_runs_and_a_killed_launcher_leaves_no_worker(wo
     online = {"stage": "grpo", "reward_file": str(tmp_path / "rewards.py"), "trust_remote_code": True}
     record = control.wait(start_training(workspace, config | TWO | online | {"max_completion_length": 2}, ANYWHERE))
     assert (record["exit_code"], record["error"]["cause"][:44]) == (1, "Rank 1: reward failed at line 3: ZeroDivisio")
-    run = start_training(workspace, config | TWO | {"max_steps": 9999}, ANYWHERE)
+    run = start_training(workspace, config | TWO | {"max_steps": 9999, "logging_steps": 1}, ANYWHERE)
     until(lambda: curve(run))
     dict(processes_of(run.path))["launcher"].kill()
     assert control.wait(run)["state"] == "interrupted"
