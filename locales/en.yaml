@@ -514,6 +514,7 @@ evaluate:
   scores_note: In brackets, the 95% interval. Answers were cut at {tokens:,} tokens.
   interval: "{value} ({low} to {high})"
   range: "{low} to {high}"
+  still_rejected: It still prefers the rejected answer in most rows, so its own answers may be no better yet.
   every_row: "{measure} went from {base} to {tuned}, on every one of {rows:,} rows."
   points: "{value} points"
   confusions: Commonest confusions
@@ -525,7 +526,7 @@ evaluate:
   loss: loss {loss:.3g}
   reward: reward {reward:.3g}
   rejected: "Rejected: {answer}"
-  liking: "{right:.3g} against {wrong:.3g}"
+  liking: "· chosen {right:.3g}, rejected {wrong:.3g}"
   cut: (cut off)
   no_rows: There are no such rows.
   page: "{first:,} to {last:,} of {count:,}"

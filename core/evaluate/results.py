@@ -50,4 +50,7 @@ def verdict_in_words(summary: dict[str, Any]) -> tuple[str, str]:
     values |= {"measure": text(f"evaluate.measures.{name}"), "rows": score["rows"]}
     uniform = spread["low"] == spread["high"] and outcome in ("better", "worse")
     reason = text("evaluate.every_row" if uniform else f"evaluate.verdicts.{outcome}.text", **values)
+    preferred = summary["measures"].get("preferred")
+    if outcome == "better" and preferred and preferred["tuned"]["value"] < 0.5:
+        reason += " " + text("evaluate.still_rejected")
     return text(f"evaluate.verdicts.{outcome}.title", **values), reason

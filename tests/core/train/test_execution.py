@@ -7,7 +7,7 @@ from transformers.modeling_layers import GradientCheckpointingLayer
 from core.model.device import Device
 from core.train.fast.path import FastPath
 from core.train.stepping import Stepped
-from tests.driving import curve, train_here
+from tests.driving import curve, finished, train_here
 from tests.tiny import ROWS, make_model, write_jsonl
 
 
