@@ -20,7 +20,7 @@ def export(order: Order) -> None:
     assert order.subject.run
     order.phase("loading")
     models, staging = Models(order.subject), order.staging
-    speaker, added, options = models.tuned(), order.subject.added_tokens, order.subject.options
+    speaker, added, options = models.tuned(), order.subject.run.stored()["encoded"]["new_tokens"], order.subject.options
     order.measure(speaker)
 
     order.phase("writing")

@@ -68,7 +68,7 @@ class Escort:
     def _complete(self, checkpoint: Path) -> dict[str, Any]:
         self.logger.flush()
         if self._options.effective("lora_post_process_for_vllm"):
-            added = [*self._ready.inputs.added]
+            added = self._ready.inputs.new_tokens
             vllm_form.write_counts(checkpoint, added, len(vllm_form.tables(self._model)["input_embeddings"]))
             vllm_form.move_new_rows(checkpoint, self._model, added, keep_whole=True)
         return self.logger.carry() | {"rules": self.rules.memory}

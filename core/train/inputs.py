@@ -27,6 +27,11 @@ class Inputs:
     added: Spellings
 
     @property
+    def new_tokens(self) -> list[int]:
+        """Those of `added` that the base's vocabulary lacks."""
+        return [token for token, pieces in self.added.items() if pieces != [token]]
+
+    @property
     def family(self) -> Family:
         return family_of(self.config.to_dict())
 

@@ -76,7 +76,7 @@ def run(job: Job) -> None:
     if job.stop_requested:
         job.say("aborted", step=step)
         raise Stopped
-    summary |= leave_result(job, base, options, escort.validations, step, [*inputs.added])
+    summary |= leave_result(job, base, options, escort.validations, step, inputs.new_tokens)
     summary["stopped_by"] = escort.stopped_by() if step < steps else None
     job.run.update(summary=summary)
     job.warn(*doubts(summary), *escort.rules.warnings(), *(feed.stream.warnings() if feed.stream else []))

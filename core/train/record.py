@@ -30,6 +30,7 @@ def record_data(job: Job, inputs: Inputs, options: Options) -> None:
     spread = {name: round(float(measure(lengths)), 1) for name, measure in _LENGTHS.items()}
     job.run.update(data=counts(data, options) | {"dropped": dropped, "lengths": spread})
     encoded = {"sets": [str(one.folder) for one in data.examples.sets], "added_tokens": [*inputs.added]}
+    encoded["new_tokens"] = inputs.new_tokens
     job.run.update(encoded=encoded, family=inputs.family, quantized_by=quantized_by(inputs.config.to_dict()))
     np.save(job.run.held_out, data.validation)
     if not len(data.validation):

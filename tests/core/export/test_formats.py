@@ -89,7 +89,7 @@ def test_added_tokens_are_learnt_and_come_out_right_in_every_form(workspace, con
     base = make_model(tmp_path / "base", tie_word_embeddings=tied, vocab_size=rows)
     first = len(AutoTokenizer.from_pretrained(base))
     data = write_jsonl(tmp_path / "t.jsonl", [{"prompt": f"<ask>{n}", "response": "<yes>"} for n in range(16)])
-    config |= {"model_name_or_path": str(base), "dataset": str(data), "add_special_tokens": "<ask>, <yes>, <s>"}
+    config |= {"model_name_or_path": str(base), "dataset": str(data), "add_special_tokens": "<ask>, <yes>"}
     config |= {"max_steps": 40, "learning_rate": 5e-3, "finetuning_type": method}
     run = train_here(workspace, config)
     finished(export_here(run, tmp_path / "merged"))
@@ -112,6 +112,13 @@ def test_added_tokens_are_learnt_and_come_out_right_in_every_form(workspace, con
     new = load_file(tmp_path / "vllm" / "new_embeddings.safetensors")
     torch.testing.assert_close(new, {name: table[first : first + 2] for name, table in tables.items()})
     assert all(".lora_" in name for name in load_file(tmp_path / "vllm" / "adapter_model.safetensors"))
+
+
+def test_a_trained_row_of_a_known_token_is_not_passed_to_vllm_as_a_new_one(workspace, config, tmp_path):
+    run = train_here(workspace, config | {"add_special_tokens": "<ask>, <s>", "max_steps": 1, "val_size": 0})
+    assert json.loads((run.path / "added_tokens_info.json").read_text())["num_new_tokens"] == 1
+    export = export_here(run, tmp_path / "vllm", format="adapter", lora_post_process_for_vllm=True)
+    assert export.record()["error"]["code"] == "vllm_takes_no_rows"
 
 
 class Hub(BaseHTTPRequestHandler):
