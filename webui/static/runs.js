@@ -13,7 +13,7 @@ export function mount(element, raise) {
   const chart = new Chart(part("chart"), showRows);
   let version = null;
   let shown = {};
-  let lastAction = -Infinity;
+  let lastAction = {};
 
   const rowOf = (run) => rows.querySelector(`[data-run="${CSS.escape(run ?? "")}"]`);
 
@@ -97,8 +97,9 @@ export function mount(element, raise) {
     if (action === "further") return raise.further({ run }), go("train");
     if (action === "log") return (part("log").open = true), part("log").scrollIntoView({ block: "center" });
     // Abort gives way to Force stop, and that to Resume, so a double click must count once.
-    if (performance.now() - lastAction < DOUBLE_CLICK_MS || (question && !confirm(question))) return;
-    lastAction = performance.now();
+    const isRepeat = lastAction.run === run && performance.now() - lastAction.time < DOUBLE_CLICK_MS;
+    if (isRepeat || (question && !confirm(question))) return;
+    if (!["save", "sooner", "later"].includes(action)) lastAction = { run, time: performance.now() };
     const { refusal } = await ask("runs/act", { run, action });
     fill(element, { refusal });
     if (action === "delete" && !refusal) {

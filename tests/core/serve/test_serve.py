@@ -74,7 +74,7 @@ def test_a_call_in_the_trained_form_comes_back_as_a_tool_call(client, monkeypatc
     prompts = []
 
     def write(self, say):
-        prompts.append(self.speaker.encoder.decode(self.prompt))
+        prompts.append(self.speaker.encoder.decode(self.prompt.input_ids))
         for piece in ('<tool_call>\n{"name": "look", "argum', 'ents": {"box": 7}}\n</tool_call>'):
             say(piece)
 

@@ -69,7 +69,7 @@ def flat(path, model, tokens):
     results = [path.compute(model, part) for part in split(examples(), tokens)]
     total = sum(result.loss for result in results)
     total.backward()
-    return total.item(), sum(result.correct for result in results), gradient(model)
+    return total.item(), sum(result.measures for result in results), gradient(model)
 
 
 def assert_same(actual, expected, share=1e-4):
