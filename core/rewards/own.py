@@ -15,6 +15,8 @@ from core.problems import Problem, UserError
 
 _MODULE = "tuneboard_rewards"
 
+_LOOP = asyncio.Runner()  # One for all calls: a client that the user's file keeps belongs to the loop it first ran in.
+
 
 def functions_in(file: Path) -> dict[str, Callable[..., Any]]:
     """Runs the file."""
@@ -51,7 +53,7 @@ def call(name: str, function: Callable[..., Any], given: dict[str, Any]) -> list
     takes_all = any(parameter.kind is parameter.VAR_KEYWORD for parameter in wanted.values())
     with _blamed_on(name):
         result = function(**{key: value for key, value in given.items() if takes_all or key in wanted})
-        result = asyncio.run(result) if inspect.iscoroutine(result) else result
+        result = _LOOP.run(result) if inspect.iscoroutine(result) else result
     try:
         rewards = [None if reward is None else float(reward) for reward in result]
     except (TypeError, ValueError):

@@ -27,7 +27,7 @@ class Dashboard:
         self.process.communicate()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # While it lives, Playwright keeps an event loop running in this thread.
 def browser():
     """Chromium from the PATH, else the one that `playwright install chromium` fetched."""
     with sync_playwright() as playwright:

@@ -6,6 +6,7 @@ from peft import AutoPeftModelForCausalLM
 from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaForCausalLM
 
+from core.config.options import OPTIONS
 from core.config.yaml_text import read_config
 from core.runs import log
 from core.runs.checkpoints import all_checkpoints, whole_checkpoints
@@ -66,7 +67,9 @@ def test_a_run_with_defaults_learns_and_leaves_a_whole_folder(workspace, config,
     assert record["summary"]["eval_loss"] < record["summary"]["first_eval_loss"] == curve(run, "eval_loss")[0][1]
     assert events[-1]["percentage"] == 100 and events[-1]["remaining_time"] == "0:00:00"
     assert {"learning_rate", "epoch", "throughput", "grad_norm", "timestamp", "ram"} < events[0].keys()
-    assert "auto" not in read_config(run.resolved).values()
+    resolved = read_config(run.resolved)
+    open_ended = {key for key, value in resolved.items() if value == "auto" and OPTIONS[key].applies(resolved)}
+    assert open_ended <= {"bnb_4bit_compute_dtype", "do_image_splitting", "flash_attn", "num_processes"}
     assert record["auto"]["learning_rate"]["value"] == 1e-3
     assert (run.path / "training_loss.png").read_bytes().startswith(b"\x89PNG")
     adapter = json.loads((run.path / "adapter_config.json").read_text())
