@@ -7,6 +7,7 @@ run: .venv/.installed
 	$(BIN)/tuneboard ui --open $(ARGS)
 
 test: .venv/.installed-dev chromium engines
+	$(BIN)/python -m compileall -q core webui
 	PATH="$(CURDIR)/.venv/engines/bin:$$PATH" OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 # DeepSpeed, two machines on loopback, and a Slurm of one node. Slurm's tests need root, and skip without it.

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 import yaml
 from playwright.sync_api import expect
 from transformers import AutoModelForCausalLM
@@ -162,6 +163,7 @@ def test_the_form_explains_faults_beside_their_fields_and_follows_the_yaml(visit
     expect(page.locator("#yaml-note")).to_contain_text("Raise cutoff_len to")
 
 
+@pytest.mark.slow
 def test_a_finished_run_can_be_explored_cloned_and_deleted(visit, workspace, config):
     run = train_here(workspace, config | {"run_name": MARKUP, "max_steps": 40, "lora_rank": 4})
     page = visit()
@@ -224,6 +226,7 @@ def test_the_data_tab_maps_columns_audits_and_shows_what_is_trained(visit, model
     assert '""Frage"": ""blank""' in download.value.path().read_text()
 
 
+@pytest.mark.slow
 def test_a_preference_run_waits_its_turn_and_shows_its_margin_and_summary(visit, workspace, config, model, tmp_path):
     long, other = (
         start_training(workspace, config | {"max_steps": 99_999, "save_steps": 99_999}, ANYWHERE) for _ in "ab"

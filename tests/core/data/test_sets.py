@@ -179,6 +179,7 @@ class Hub(BaseHTTPRequestHandler):
         (["dataset=owner/absent"], "was not found"),
     ],
 )
+@pytest.mark.slow
 def test_a_hub_id_with_subset_and_split(config, workspace, tmp_path, overrides, expected):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -60,6 +60,7 @@ def test_two_ranks_stop_on_one_step_and_give_the_losses_of_one_process(workspace
     assert_as_alone(run, workspace, config)
 
 
+@pytest.mark.slow
 def test_a_rank_that_dies_fails_the_run_by_name_and_leaves_no_process(workspace, config):
     run = start_training(workspace, config | TWO, ANYWHERE)
     until(lambda: len(workers(run)) == 2 and run.record()["phase"] != "starting")

@@ -74,6 +74,7 @@ def test_a_killed_worker_fails_the_run_with_the_likely_cause(endless, number, wo
     assert words in record["error"]["cause"]
 
 
+@pytest.mark.slow
 def test_a_killed_workers_children_do_not_outlive_the_run(workspace, config):
     loaders = {"dataloader_num_workers": 1, "dataloader_persistent_workers": True}
     run = start_training(
@@ -85,6 +86,7 @@ def test_a_killed_workers_children_do_not_outlive_the_run(workspace, config):
     os.close(run.take_life_lock())
 
 
+@pytest.mark.slow
 def test_a_worker_whose_launcher_is_killed_saves_and_goes(endless):
     until(lambda: curve(endless))
     process_of(endless, "launcher").kill()
@@ -110,6 +112,7 @@ def small_disk(tmp_path):
     subprocess.run(["umount", "--lazy", disk], check=True)
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_up_fails_the_run_with_the_cause_and_loses_no_checkpoint(workspace, config, small_disk):
     config |= {"max_steps": 120, "save_steps": 10, "save_total_limit": 2}
     run = start_training(workspace, config | {"output_dir": small_disk / "run"}, ANYWHERE)

@@ -124,6 +124,7 @@ def test_a_listener_who_leaves_stops_the_model(client, monkeypatch):
     assert stopped.wait(20)
 
 
+@pytest.mark.slow
 def test_the_commands_serve_and_chat_with_the_system_prompt_of_the_training(workspace, config, run):
     assert "anyone who can reach" in command("serve", "taught", "--host", "0.0.0.0").stderr
     with subprocess.Popen([TUNEBOARD, "serve", "taught", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:

@@ -71,6 +71,7 @@ def test_train_abort_resume_and_export_beside_a_folder_named_core(config_file, t
 
 
 @pytest.mark.parametrize(("number", "exit_code"), [(signal.SIGINT, 0), (signal.SIGTERM, 143)])
+@pytest.mark.slow
 def test_a_signal_to_the_command_saves_and_stops_the_run(config_file, tmp_path, number, exit_code):
     run = RunFolder(tmp_path / "out")
     process = subprocess.Popen([TUNEBOARD, "train", config_file, "max_steps=9999", f"output_dir={run.path}"])

@@ -211,6 +211,7 @@ def test_a_trainer_argument_that_changes_the_loss_is_honoured(workspace, config)
 
 
 @pytest.mark.parametrize("works", [True, False])
+@pytest.mark.slow
 def test_compiling_changes_no_loss_and_its_failure_ends_no_run(workspace, config, monkeypatch, works):
     def backend(graph, inputs):
         """Inductor would take minutes."""
