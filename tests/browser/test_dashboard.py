@@ -107,6 +107,7 @@ def test_upload_start_watch_restart_abort_resume_and_export(visit, dashboard, wo
     expect(page.locator("#export-field-export_dir")).to_contain_text("is not empty")
 
 
+@pytest.mark.slow
 def test_the_form_explains_faults_beside_their_fields_and_follows_the_yaml(visit, workspace, model, tmp_path):
     page = visit()
     choose_model(page, "HuggingFaceTB/SmolLM2-135M")
@@ -196,6 +197,7 @@ def test_a_finished_run_can_be_explored_cloned_and_deleted(visit, workspace, con
     assert not run.path.exists()
 
 
+@pytest.mark.slow
 def test_the_data_tab_maps_columns_audits_and_shows_what_is_trained(visit, model, tmp_path):
     page = visit()
     page.get_by_role("tab", name="Data").click()

@@ -36,6 +36,7 @@ def test_an_abort_while_starting_trains_nothing(endless, seconds):
     assert curve(endless) == all_checkpoints(endless) == []
 
 
+@pytest.mark.slow
 def test_save_and_abort_save_their_steps_and_resume_gives_the_losses_of_an_unbroken_run(workspace, config):
     config |= {"max_steps": 120, "save_steps": 1000, "lora_dropout": 0.1}
     run = start_training(workspace, config, ANYWHERE)

@@ -150,6 +150,7 @@ def test_the_commands_serve_and_chat_with_the_system_prompt_of_the_training(work
     assert [line.strip() for line in printed.splitlines()] == [first, second, first]
 
 
+@pytest.mark.slow
 def test_the_chat_process_goes_when_it_is_idle_and_says_why_it_could_not_load(run):
     host = ChatHost(idle_seconds=2)
     host.load(Subject.of_run(run, None), "a")

@@ -47,6 +47,7 @@ def test_check_reports_the_data_as_the_model_will_see_it(config_file, capsys):
     assert report["samples"][0]["labels"][0] == -100
 
 
+@pytest.mark.slow
 def test_train_abort_resume_and_export_beside_a_folder_named_core(config_file, tmp_path):
     (tmp_path / "core").mkdir()
     (tmp_path / "core" / "__init__.py").write_text("raise SystemExit('shadowed')")

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from transformers import pipeline
 
 from core.runs.folder import RunFolder
@@ -8,6 +9,7 @@ from tests.driving import command, curve, write_config
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
+@pytest.mark.slow
 def test_smollm2_learns_the_bundled_example_and_its_export_answers_under_stock_transformers(workspace, tmp_path):
     config = write_config(tmp_path / "c.yaml", {"model_name_or_path": MODEL, "dataset": "example:support_tickets"})
     trained = command("train", config, "max_steps=16", "per_device_train_batch_size=4", "run_name=real")
