@@ -4,6 +4,7 @@ import csv
 import zipfile
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from tests.driving import until
@@ -95,6 +96,7 @@ def test_trace_evaluate_and_export(run, visit, dashboard, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_chat_side_by_side_stop_unload_and_the_dashboards_death(run, visit, dashboard, model):
     page = visit(f"{dashboard.url}/?tab=chat")
     base, tuned = (page.locator(f"[data-model={name}] .assistant") for name in ("base", "tuned"))

@@ -193,6 +193,7 @@ def test_missing_or_changed_held_out_rows_are_refused(workspace, config, model, 
     )
 
 
+@pytest.mark.slow
 def test_the_command_prints_the_verdict_and_a_job_can_be_aborted(workspace, run):
     ended = command("evaluate", "taught", "max_new_tokens=8")
     assert ended.returncode == 0 and "The tuned model is better. Accuracy went from 0.0% to" in ended.stdout

@@ -63,6 +63,7 @@ def test_the_system_prompt_of_the_training_is_in_the_exported_template(workspace
 
 
 @pytest.mark.parametrize("bits", [4, 8])
+@pytest.mark.slow
 def test_a_quantized_run_merges_into_the_whole_base_and_reports_the_drift(workspace, config, model, tmp_path, bits):
     run = train_here(workspace, config | {"quantization_bit": bits, "max_steps": 4, "learning_rate": 1e-2})
     summary = finished(export_here(run, tmp_path / "out"))

@@ -111,6 +111,7 @@ def test_resume_refuses_settings_that_were_edited(workspace, config):
         file.write_text(before)
 
 
+@pytest.mark.slow
 def test_a_stall_is_flagged_a_crash_is_resumed_and_the_queue_outlives_its_launchers(workspace, config):
     config |= {"max_steps": 100_000, "logging_steps": 1, "save_steps": 5, "val_size": 0}
     first = start_training(workspace, config | {"auto_resume": 1, "stall_minutes": 0.01}, ANYWHERE)

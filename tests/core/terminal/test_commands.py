@@ -82,6 +82,7 @@ def test_a_signal_to_the_command_saves_and_stops_the_run(config_file, tmp_path, 
     assert whole_checkpoints(run)[-1].step >= curve(run)[-1][0]
 
 
+@pytest.mark.slow
 def test_a_fault_found_by_the_worker_reaches_the_terminal(config_file):
     ended = command("train", config_file, "cutoff_len=4")
     assert ended.returncode == 1

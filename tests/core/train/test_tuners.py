@@ -62,6 +62,7 @@ def test_it_learns_and_resumes_to_the_losses_of_an_unbroken_run(workspace, confi
 
 @pytest.mark.parametrize("tied", [False, True])
 @pytest.mark.parametrize("name", ["dora", "pissa", "additional", "freeze", "prompt"])
+@pytest.mark.slow
 def test_evaluation_and_export_have_the_model_that_was_trained(workspace, config, tmp_path, name, tied):
     base = make_model(tmp_path / "base", tie_word_embeddings=tied)
     run = train_here(workspace, config | TUNERS[name] | {"model_name_or_path": str(base)})
