@@ -14,8 +14,8 @@ test: .venv/.installed-dev chromium engines
 test-cluster: .venv/.installed-dev
 	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[deepspeed]"
 	@if ! command -v slurmd >/dev/null && [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then \
-		apt-get update && apt-get install -y --no-install-recommends slurmctld slurmd slurm-client munge; fi
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -m cluster $(ARGS)
+		apt-get update && apt-get install -y --no-install-recommends slurmctld slurmd slurm-client munge g++; fi
+	PATH="$(CURDIR)/$(BIN):$$PATH" OMP_NUM_THREADS=1 $(BIN)/pytest -m cluster $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -1,12 +1,15 @@
-"""Tuneboard's public Python names."""
+"""Tuneboard's public Python names. docs/python.md describes them."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from core import __version__, cli
+from core.problems import Failure as Error
+from core.problems import UserError
+from core.public import Run, check, evaluate, export, resume, runs, train
 from core.runs.workspace import Workspace
+from core.serve.hosting import Hosting
 
-__all__ = ["__version__", "main"]
+__all__ = ["Error", "Run", "UserError", "__version__", "check", "evaluate", "export", "main", "resume", "runs", "train"]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -14,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return cli.main(argv, dashboard=_dashboard)
 
 
-def _dashboard(workspace: Workspace, host: str, port: int, allow: list[Path], remote_code: bool, browser: bool) -> None:
+def _dashboard(workspace: Workspace, hosting: Hosting) -> None:
     from webui.server import serve  # Gradio takes seconds to import, and no other command needs it.
 
-    serve(workspace, host, port, allow, remote_code, browser)
+    serve(workspace, hosting)

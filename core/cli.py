@@ -1,9 +1,11 @@
 """The `tuneboard` command: its arguments, and the exit code that each end gets."""
 
 import argparse
+import os
 import sys
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -12,13 +14,18 @@ from core.diagnosis import diagnose
 from core.locale import section, text
 from core.problems import ExitCode, Problem, UserError
 from core.runs.workspace import Workspace
-from core.terminal import commands
+from core.serve.hosting import Hosting
+from core.terminal import commands, housekeeping
 from core.terminal.report import print_error
 
-Dashboard = Callable[[Workspace, str, int, list[Path], bool, bool], None]
+Dashboard = Callable[[Workspace, Hosting], None]
+_COMMANDS = commands.COMMANDS | housekeeping.COMMANDS
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(allow_abbrev=False, **settings)
+
     def error(self, message: str) -> NoReturn:
         raise UserError(Problem("usage", reason=message, command=self.prog))
 
@@ -29,9 +36,9 @@ def main(argv: Sequence[str] | None, dashboard: Dashboard) -> int:
         args = _parse(list(sys.argv[1:] if argv is None else argv))
         workspace = Workspace.locate(getattr(args, "workspace", None))
         if args.command == "ui":
-            dashboard(workspace, args.host, args.port, args.allow, not args.no_remote_code, args.open)
+            dashboard(workspace, Hosting(**{field.name: getattr(args, field.name) for field in fields(Hosting)}))
             return ExitCode.OK
-        return getattr(commands, args.command)(workspace, args)
+        return _COMMANDS[args.command](workspace, args)
     except (KeyboardInterrupt, BrokenPipeError):
         return ExitCode.OK
     except Exception as error:
@@ -44,9 +51,11 @@ def main(argv: Sequence[str] | None, dashboard: Dashboard) -> int:
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
-    parser, names = _parser()
-    if not {*names, "-h", "--help", "--version"} & set(argv) and (not argv or argv[0].startswith("-")):
+    parser, sub = _parser()
+    if not {*sub, "-h", "--help", "--version"} & set(argv) and (not argv or argv[0].startswith("-")):
         argv = ["ui", *argv]
+    if (command := next((word for word in argv if word in sub), None)) and sub[command].get_default("overrides") == []:
+        argv = [*_as_overrides(argv, {flag for action in sub[command]._actions for flag in action.option_strings})]
     # Overrides may stand on either side of a flag, which argparse cannot do for a subcommand by itself.
     args, rest = parser.parse_known_args(argv)
     if rest and (not hasattr(args, "overrides") or any(word.startswith("-") for word in rest)):
@@ -56,7 +65,20 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     return args
 
 
-def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
+def _as_overrides(argv: list[str], flags: set[str]) -> Iterator[str]:
+    """`--key value`, `--key=value` and a bare `--key`, which means true, become `key=value`, and go last."""
+    words, overrides = [*argv], []
+    while words:
+        flag, equals, value = (word := words.pop(0)).partition("=")
+        if not flag.startswith("--") or flag in flags:
+            yield word
+        else:
+            value = value if equals else words.pop(0) if words and not words[0].startswith("--") else "true"
+            overrides.append(f"{flag[2:].replace('-', '_')}={value}")
+    yield from overrides
+
+
+def _parser() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.ArgumentParser]]:
     def add(parser: argparse.ArgumentParser, name: str, **settings: Any) -> None:
         words = text(f"cli.arguments.{name.lstrip('-')}", default=settings.get("default"))
         parser.add_argument(name, help=words, **settings)
@@ -75,24 +97,36 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     add(sub["ui"], "--allow", type=Path, action="append", default=[], metavar="DIR")
     add(sub["ui"], "--no-remote-code", action="store_true")
     add(sub["ui"], "--open", action="store_true")
-    for name in ("train", "check"):
-        add(sub[name], "config", type=Path, metavar="CONFIG")
+    add(sub["ui"], "--max-upload", type=int, default=4096, metavar="MIB")
+    for name in ("--tls-cert", "--tls-key"):
+        add(sub["ui"], name, type=Path, metavar="FILE")
+    for name in ("ui", "user"):
+        add(sub[name], "--users", type=Path, default=os.environ.get("TUNEBOARD_USERS") or None, metavar="FILE")
+    add(sub["user"], "action", choices=["add", "token", "remove", "list"])
+    add(sub["user"], "user", nargs="?", metavar="NAME")
+    add(sub["open"], "folder", metavar="DIR")
+    add(sub["open"], "--base", metavar="MODEL")
+    for name in ("train", "check", "sweep"):
+        add(sub[name], "config", nargs="?", metavar="CONFIG")
         add(sub[name], "overrides", nargs="*", default=[], metavar="key=value")
-    for name in ("abort", "save", "resume", "evaluate", "chat", "serve", "export"):
+    for name in ("abort", "save", "resume", "evaluate", "chat", "serve", "export", "rename", "note", "prune"):
         add(sub[name], "run", metavar="RUN")
+    add(sub["rename"], "name", metavar="NAME")
+    add(sub["note"], "notes", metavar="TEXT")
+    add(sub["runs"], "--search", default="", metavar="WORDS")
     for name in ("evaluate", "chat", "serve", "export"):
         add(sub[name], "--checkpoint", type=int, metavar="STEP")
     for name in ("resume", "evaluate", "chat", "export"):
         add(sub[name], "overrides", nargs="*", default=[], metavar="key=value")
-    for name in ("train", "resume", "evaluate", "export"):
+    for name in ("train", "sweep", "resume", "evaluate", "export"):
         add(sub[name], "--detach", action="store_true")
-    for name in ("check", "runs", "evaluate"):
+    for name in ("check", "runs", "sweep", "evaluate"):
         add(sub[name], "--json", action="store_true")
     add(sub["queue"], "--first", metavar="RUN")
     add(sub["abort"], "--wait", action="store_true")
-    add(sub["export"], "--to", required=True, metavar="DIR")
+    add(sub["export"], "--to", metavar="DIR")
     add(sub["serve"], "--host", default="127.0.0.1")
     add(sub["serve"], "--port", type=int, default=8000)
     add(sub["serve"], "--api-key", metavar="KEY")
     add(sub["export"], "--format", choices=["merged", "adapter", "gguf"])
-    return root, list(sub)
+    return root, sub

@@ -8,8 +8,9 @@ import hashlib
 import io
 import json
 import os
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO, cast
 
@@ -104,12 +105,40 @@ def digest(path: Path) -> str:
 
 
 @contextmanager
-def lock_file(path: Path) -> Iterator[None]:
+def lock_file(path: Path, patience: float | None = None) -> Iterator[None]:
+    """Raises `BlockingIOError` once it has waited for `patience` seconds."""
+    deadline = time.monotonic() + (patience or 0)
     with path.open("a") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+        while time.monotonic() < deadline and not _try_lock(file):
+            time.sleep(0.002)
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB * bool(patience))
         yield
+
+
+def _try_lock(file: TextIO) -> bool:
+    with suppress(BlockingIOError):
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return True
+    return False
 
 
 def sync_file(path: Path) -> None:
     with path.open("rb") as file:
         os.fsync(file.fileno())
+
+
+def is_free(path: Path, field: str) -> bool:
+    """Whether a folder can be written here without harm."""
+    if file := next((part for part in (path, *path.parents) if part.is_file()), None):
+        raise UserError(Problem("file_in_the_way", field, path=file))
+    return not path.exists() or all(entry.name == "lost+found" for entry in path.iterdir())
+
+
+def bytes_in(folder: Path) -> int:
+    """Files may come and go meanwhile."""
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(OSError):
+                total += Path(parent, name).lstat().st_size
+    return total

@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import Any
 
-from core.locale import text
+from core.locale import speaking, text, translated
 
 
 class ExitCode(IntEnum):
@@ -20,14 +20,33 @@ class Problem:
         self.code = code
         self.field = field
         self.values = {name: str(value) for name, value in values.items()}
-        self.cause = text(f"problems.{code}.cause", **self.values)
-        self.remedy = text(f"problems.{code}.remedy", **self.values)
+        with speaking("en"):  # They are stored, and `retold` to each reader.
+            self.cause = text(f"problems.{code}.cause", **self.values)
+            self.remedy = text(f"problems.{code}.remedy", **self.values)
 
     def __str__(self) -> str:
         return f"{self.cause} {self.remedy}"
 
     def as_json(self) -> dict[str, Any]:
         return dict(vars(self))
+
+    @staticmethod
+    def from_json(told: dict[str, Any]) -> "Problem":
+        """In the words in which it was told."""
+        problem = object.__new__(Problem)
+        vars(problem).update(told)
+        return problem
+
+
+def retold(problem: Problem | dict[str, Any]) -> tuple[str, str]:
+    """The cause and the remedy, in the reader's language."""
+    told = problem.as_json() if isinstance(problem, Problem) else problem
+    cause, remedy = (
+        translated(f"problems.{told['code']}.{part}", told[part], **told["values"]) for part in ("cause", "remedy")
+    )
+    if told.get("rank") and cause != told["cause"]:
+        cause = text("status.of_rank", rank=told["rank"], cause=cause)
+    return cause, remedy
 
 
 class Failure(Exception):

@@ -11,6 +11,7 @@ groups:
   optimizer: Learning
   progress: Validation and checkpoints
   rules: Stop rules and crashes
+  sweep: Sweep
   trackers: Trackers
   model: Model source
   hardware: Memory and precision
@@ -44,6 +45,8 @@ states:
   aborted: Aborted
   failed: Failed
   interrupted: Interrupted
+  pruned: Stopped early
+  deleted: Deleted
 
 phases:
   starting: Starting
@@ -94,6 +97,7 @@ chart:
   log_scale: Log scale
   reset_zoom: Reset zoom
   hint: Drag to zoom, click for a step's rows
+  overlay_hint: "Dots: validation. Thin lines: training."
   from: from {value}
   at: at step {value}
   empty: The curve starts with the first step.
@@ -200,16 +204,22 @@ cli:
   commands:
     ui: Serve the dashboard.
     train: Train from a YAML config. Ctrl-C saves and stops; a second Ctrl-C kills.
+    sweep: Train many runs from one config, and rank them; or show a sweep by its name.
     check: Check a config and its data, without loading any weights.
     runs: List the runs.
     queue: Start whatever waits and can start, and list the rest in order.
-    abort: Make a run save and stop, or take it out of the queue. A second abort kills it.
+    abort: Make a run or a sweep save and stop, or take it out of the queue. A second abort kills a run.
     save: Make a run save a checkpoint and go on.
-    resume: Go on with a run from its newest whole checkpoint.
+    resume: Go on with a run from its newest whole checkpoint, or with a sweep.
     evaluate: Compare a run with its base model on held-out rows; or score a model alone.
     chat: Talk to a run's model, or to any other.
     serve: Serve a run's model, or any other, through OpenAI's chat API.
-    export: Write a run's model as merged weights, an adapter or GGUF, and verify the result.
+    export: Write a run's model as merged weights, an adapter or GGUF, and verify it. Takes an export YAML too.
+    rename: Give a run another name.
+    note: Write a run's notes.
+    prune: Remove a run's checkpoints, but for the best and the one that Resume needs.
+    open: List an output folder of LLaMA-Factory's among the runs, read-only.
+    user: Add or remove a user of a shared dashboard, or make them a token for the API.
     job: Train as the environment says, by fms-hf-tuning's protocol for containers.
   arguments:
     first: move this run to the front
@@ -220,7 +230,18 @@ cli:
     no-remote-code: forbid trust_remote_code in runs from the page
     open: open the page in a browser
     config: a YAML file of options
-    overrides: options, as docs/options.md lists them
+    overrides: options, as docs/options.md lists them; --key value works too
+    max-upload: "the largest file that can be uploaded, in MiB (default: {default})"
+    tls-cert: serve HTTPS with this certificate
+    tls-key: the certificate's key
+    users: "the file of users who may log in (default: $TUNEBOARD_USERS)"
+    action: add sets a password, and token prints a new token
+    user: the user's name
+    folder: the folder, or one of its checkpoints
+    base: the base model, if the folder names it wrongly or not at all
+    name: the new name
+    notes: the notes, in place of the earlier ones
+    search: list only the runs that have each of these words
     run: a run's name, or the path of its folder
     detach: start, and return without waiting
     json: print JSON
@@ -230,6 +251,19 @@ cli:
     checkpoint: take this step's checkpoint instead of the final result
     format: "what to write (default: merged)"
   unrecognised: "unrecognized arguments: {words}"
+  needs_to: --to is required
+  needs_config: a config file, or options, are required
+  needs_users: a name and --users FILE are required
+  password: "Password: "
+  password_again: "Once more: "
+  user_added: "{name} can log in."
+  pruned: "Checkpoints removed: {count}, of {size}."
+  opened: "{path} is listed as the run {name}."
+  sweep: "Sweep {name}: {count} trials, ranked by {measure}."
+  trial: "Trial {number} of {count} {params}: {state} {score}"
+  stopping_sweep: The sweep's trials will save and stop.
+  sweep_stopped: "The sweep was aborted. To go on: tuneboard resume {name}"
+  winner: "The winner is in {path}. Next: tuneboard evaluate {path}"
   error: Error
   warning: Warning
   started_train: Run {name} is in {path}
@@ -284,7 +318,15 @@ app:
   cpu: CPU · {cores} cores · {memory:.0f} GiB
   gpu: "{gpu} · {memory:.0f} GiB"
   offline: The dashboard is not answering. Runs go on without it, and this page will catch up.
-  refused: Tuneboard answers only its own page, on this machine.
+  language: Language
+
+login:
+  name: Name
+  password: Password
+  enter: Log in
+  leave: Log out {name}
+  wrong: The name or the password is wrong.
+  wait: Too many tries. Wait {seconds} seconds.
 
 train:
   drop: Drop a CSV, Excel, JSON or other data file
@@ -299,6 +341,7 @@ train:
     rloo: Rewards (RLOO)
   data_placeholder: Type a path, or drop a file below
   start: Start
+  start_sweep: Start {count} trials
   start_note: The run goes on if you close this page.
   more: More options
   none: none
@@ -427,11 +470,14 @@ runs:
     steps: Steps
     loss: Loss
     model: Model
+    user: Started by
+    disk: Disk
   about: "{model} · {stage} · {method} · {data}"
   started_from: from {name}
   measures:
     loss: Loss
     eval_loss: Validation loss
+    best_eval_loss: Best validation loss
     reward: Reward
     eval_reward: Validation reward
     accuracy: Reward accuracy
@@ -468,6 +514,7 @@ runs:
     seconds: "{train} of training, {load:.1f} s to load the model, and {whole} since Start"
     checkpoints: Checkpoints
     last: The last is {last_checkpoint}.
+    none: They have been removed.
     last_and_best: The last is {last_checkpoint}, and the best {best_checkpoint}.
     parameters: Parameters
     trained: "{trainable_parameters:,} trained, of {parameters:,} ({share:.2%})"
@@ -493,6 +540,36 @@ runs:
   more_rows: and {count:,} more
   no_rows: This step's rows were not recorded.
   close: Close
+  search: Search names, models, notes
+  no_match: No run matches.
+  started_by: Started by {name}
+  name: Name
+  notes: Notes
+  notes_hint: What you tried, and what you found
+  disk: "{size} on disk. Checkpoints: {count}."
+  prune: Remove spare checkpoints ({count}, {size})
+  confirm_prune: Remove the spare checkpoints ({count}, {size})? The result, the best checkpoint and the one that Resume needs stay.
+  open_title: Open a LLaMA-Factory folder
+  open: Open
+  foreign: Read from {path}, which is never changed.
+  confirm_forget: Take this run off the list, with its evaluations? {path} stays as it is.
+
+compare:
+  title: "Runs compared: {count}"
+  tick: Compare {name}
+  tick_more: Tick another run to compare them.
+  scores: Scores
+  evaluated: "Evaluate: {measure}"
+  not_evaluated: Evaluate the runs to see the scores of their answers here.
+  unfair: These runs were not scored on the same rows or tokens, so their numbers are not directly comparable.
+  differences: Options that differ
+  alike: All options are the same.
+  trial: Trial {number} of a sweep
+  progress: "Trials ended: {done} of {count}"
+  leaderboard: Leaderboard
+  go_on: Go on with the winner
+  evaluate: Evaluate the winner
+  confirm_delete: Delete the sweep {name}, and all its trials but the winner? This cannot be undone.
 
 subject:
   run: Run
@@ -601,6 +678,7 @@ api:
 
 card:
   about: A fine-tune of {base}, made with Tuneboard {version}. These are the weights of step {step:,} of {total:,}.
+  foreign: A fine-tune of {base}, trained with another tool, and exported with Tuneboard {version}.
   data: Data
   counts: "{sets}: {training:,} examples for training, and {validation:,} for validation."
   scores: Scores
@@ -616,6 +694,7 @@ export:
     adapter: Adapter
     gguf: GGUF
   target_help: A new or empty folder, in the workspace or one named with --allow.
+  load_yaml: Load a LLaMA-Factory export YAML
   download: Download
   pushed: Pushed to
   llama_agrees: llama.cpp makes the same prompt tokens, and gives the same answer.
@@ -658,9 +737,6 @@ problems:
   workspace_is_file:
     cause: The workspace cannot be made, because {path} is a file.
     remedy: Give a folder with --workspace or TUNEBOARD_HOME.
-  host_not_loopback:
-    cause: The dashboard has no login, so it will not listen on {host}.
-    remedy: "Use 127.0.0.1, and reach it from elsewhere through a tunnel: ssh -L {port}:127.0.0.1:{port} HOST"
   port_unusable:
     cause: "Port {port} cannot be used: {reason}."
     remedy: If a dashboard is already there, open it. Otherwise choose another port with --port.
@@ -1609,3 +1685,155 @@ problems:
   deepspeed_file_hidden:
     cause: A DeepSpeed file that is named in accelerate's settings would not be kept with the run.
     remedy: Leave out deepspeed_config_file, and name that file in the option deepspeed.
+
+  # Sharing the dashboard, and the API
+  host_needs_login:
+    cause: The dashboard needs a login to listen on {host}.
+    remedy: Add a user with tuneboard user add NAME --users FILE, and start it with --users FILE.
+  secret_in_reach:
+    cause: "{path} lies in a folder that the page can read."
+    remedy: Keep it outside the workspace and the folders named with --allow.
+  users_unreadable:
+    cause: "{path} is not a file of users, or has none."
+    remedy: Add one with tuneboard user add NAME --users FILE.
+  user_unknown:
+    cause: There is no user {name} in {path}.
+    remedy: Add them with tuneboard user add.
+  bad_user_name:
+    cause: That cannot be a user's name.
+    remedy: Use up to 64 letters, digits, dots, dashes or @.
+  password_too_short:
+    cause: The password is too short.
+    remedy: Use at least {count} characters.
+  passwords_differ:
+    cause: The two passwords differ.
+    remedy: Try again.
+  tls_unusable:
+    cause: "The certificate or its key cannot be used: {reason}."
+    remedy: Give PEM files to --tls-cert and --tls-key.
+  no_tls:
+    cause: Passwords and data will cross the network unencrypted.
+    remedy: Give --tls-cert and --tls-key, or put the dashboard behind a proxy that speaks HTTPS.
+  request_refused:
+    cause: Tuneboard answers only its own page, and scripts.
+    remedy: Open the address that it printed when it started.
+  login_needed:
+    cause: This dashboard needs a login.
+    remedy: "Log in; or, for the API, send a token from tuneboard user token as Authorization: Bearer TOKEN."
+  upload_too_large:
+    cause: The request is larger than the limit of {limit} MiB.
+    remedy: Put a large file in a folder named with --allow, or raise --max-upload.
+  bad_request:
+    cause: "The request cannot be answered: {reason}"
+    remedy: "See /api/docs. A config is sent as a JSON object, with Content-Type: application/json."
+  not_found:
+    cause: "{name} was not found."
+    remedy: Check the name or the id. An export can be downloaded once it has finished.
+
+  # Scripts and callbacks
+  needs_own_processes:
+    cause: A run with several processes, DeepSpeed, accelerate's settings or Slurm cannot train inside this process.
+    remedy: Pass detach=True.
+  callbacks_cannot_travel:
+    cause: A detached run has a process of its own, which cannot be handed a Python object.
+    remedy: Name each callback as file.py:Class or package.module:Class, and set trust_remote_code.
+  callbacks_need_consent:
+    cause: The callbacks {names} are code that would run with your permissions.
+    remedy: If you trust them, set trust_remote_code.
+  bad_callback:
+    cause: "{entry} does not name a class."
+    remedy: Write it as file.py:Class or package.module:Class.
+  not_a_callback:
+    cause: "{entry} is not there, or is not a TrainerCallback."
+    remedy: Name a subclass of transformers.TrainerCallback.
+  callback_fails:
+    cause: "The callback {entry} cannot be made: {reason}"
+    remedy: It must be importable, and take no arguments.
+  callbacks_left_behind:
+    cause: "The run began with callbacks that it now goes on without: {names}."
+    remedy: If they matter, abort it, and pass them to tuneboard.resume.
+  job_aborted:
+    cause: The job in {path} was aborted.
+    remedy: Start it again.
+
+  # Sweeps and upkeep
+  is_a_sweep:
+    cause: This config varies options, and so describes many runs.
+    remedy: Start it with tuneboard sweep, or remove sweep.
+  nothing_to_sweep:
+    cause: The config varies no option.
+    remedy: "Add a line such as sweep: {{learning_rate: 1e-4..3e-3, lora_rank: [8, 32]}}"
+  bad_sweep_values:
+    cause: "{key} cannot be varied over {values}."
+    remedy: Give a list such as [8, 32]. For a number, a rising range such as 1e-4..3e-3 works too, and may end in log or linear.
+  cannot_be_swept:
+    cause: "{key} cannot differ between trials."
+    remedy: Set it once, outside sweep.
+  swept_in_vain:
+    cause: "{key} has no effect with these options, so the trials would not differ in it."
+    remedy: Take it out of sweep.
+  not_in_a_sweep:
+    cause: A sweep cannot use {key}.
+    remedy: Its trials run through this machine's queue, each into its own folder. Remove the option.
+  measure_not_of_stage:
+    cause: The stage {stage} has no {measure}.
+    remedy: Leave sweep_measure on auto.
+  sweep_needs_validation:
+    cause: Trials are ranked on validation data, and there is none.
+    remedy: Set val_size or eval_dataset.
+  scores_incomparable:
+    cause: With {keys} varied, one trial's {measure} does not mean what another's does.
+    remedy: Rank by eval_exact_match or eval_rouge_l on a fixed eval_dataset, or evaluate the trials before you choose.
+  name_taken:
+    cause: The name {name} is in use.
+    remedy: Choose another.
+  notes_too_long:
+    cause: The notes are too long.
+    remedy: Shorten them to {limit} characters.
+
+  # LLaMA-Factory's configs and folders
+  keys_unused:
+    cause: "These settings are not honoured: {keys}."
+    remedy: The run goes on without them. docs/moving.md says what Tuneboard does instead.
+  keys_refused:
+    cause: Tuneboard cannot honour {keys}, and the result would differ without.
+    remedy: Remove what you can do without. docs/moving.md lists the nearest options.
+  two_names:
+    cause: "{key} and {other} are two names of one option, and their values differ."
+    remedy: Keep one of them.
+  template_is_own:
+    cause: "The template {name} is not used: the model's own chat template is."
+    remedy: To use another, set chat_template.
+  adapter_is_merged:
+    cause: The earlier adapter is merged into the model, and a new one is trained on top.
+    remedy: Export the result as a merged model. Set create_new_adapter to silence this.
+  trains_nothing:
+    cause: do_train is off, so this config trains nothing.
+    remedy: To score a model or get its predictions, use Evaluate.
+  is_an_export:
+    cause: This config has export_dir, so it describes an export.
+    remedy: Load it on the Export tab, or run tuneboard export FILE.
+  export_names_nothing:
+    cause: The config names nothing to export.
+    remedy: Give adapter_name_or_path, or a trained folder as model_name_or_path.
+  no_bf16_here:
+    cause: bf16 was asked for, and this {device} cannot compute in it.
+    remedy: The run uses the precision that suits the device. Remove bf16 to silence this.
+  not_an_output:
+    cause: "{path} is not an output folder of LLaMA-Factory's."
+    remedy: Name the folder that holds trainer_log.jsonl, trainer_state.json or adapter_config.json.
+  output_damaged:
+    cause: "{path} cannot be read ({reason})."
+    remedy: Copy it again, or open one of the run's checkpoints.
+  output_has_no_weights:
+    cause: "{path} holds no weights in safetensors form, so there is only its curve."
+    remedy: If the run did not finish, open one of its checkpoint folders.
+  output_names_no_base:
+    cause: "{path} does not say which model it was trained from."
+    remedy: "Name it: tuneboard open FOLDER --base MODEL"
+  output_is_pissa:
+    cause: The adapter in {path} is for PiSSA's changed base, not for the published one.
+    remedy: Open its pissa_converted folder.
+  read_only:
+    cause: "{run} was trained by another tool, and is only read."
+    remedy: To go on from its weights, choose Train further.

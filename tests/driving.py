@@ -80,7 +80,9 @@ def resume_here(run, stop_when=None):
 
 def export_of(run, target, checkpoint=None, **values):
     options = validated(ExportOptions, {"export_dir": target, **values})
-    return jobs.start_export(Subject.of_run(run, checkpoint, ANYWHERE), options, ANYWHERE)
+    return jobs.start_export(
+        Workspace(run.path.parent.parent), Subject.of_run(run, checkpoint, ANYWHERE), options, ANYWHERE
+    )
 
 
 def export_here(run, target, checkpoint=None, **values):

@@ -4,32 +4,47 @@ from importlib.resources import files
 
 import gradio as gr
 from fastapi import FastAPI
-from starlette.routing import Route
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from core.locale import text
+from core.locale import LANGUAGES, text
+from webui.api import create_api
 from webui.chat_tab import ChatTab
-from webui.context import Context
+from webui.context import Context, visitor
 from webui.data_tab import DataTab
 from webui.evaluate_tab import EvaluateTab
 from webui.export_tab import ExportTab
 from webui.guard import Guard
-from webui.markup import STATIC, html, render
+from webui.languages import Pages, Speaking
+from webui.login import Login
+from webui.markup import STATIC, render
+from webui.panels import call, live_panel
 from webui.runs_tab import RunsTab
 from webui.theme import theme
 from webui.train_tab import TrainTab
 from webui.wiring import RAW
 
-UPLOAD_LIMIT = "4gb"
 _HOUR = 3600
 
 
-def create_app(context: Context) -> FastAPI:
+def create_app(context: Context) -> Starlette:
+    pages = Pages(lambda: _page_app(context))
+    routes = [
+        *(Login(context.users).routes if context.users else []),
+        Mount("/api", create_api(context)),
+        Mount("", pages),
+    ]
+    guards = [Middleware(Speaking), Middleware(Guard, context.users, context.upload_bytes)]
+    return Starlette(routes=routes, middleware=guards, lifespan=pages.lifespan)
+
+
+def _page_app(context: Context) -> FastAPI:
     page, routes = _page(context)
     # Gradio's queue looks for work a thousand times a second, which slows a run on the same cores. No event uses it.
     page._queue.sleep_when_free = page._queue.progress_update_sleep_when_free = 1.0
     app = FastAPI(routes=[*routes], openapi_url=None)
-    app.add_middleware(Guard)
     app.mount("/tuneboard/plotly", StaticFiles(directory=str(files("plotly") / "package_data")))
     app.mount("/tuneboard", StaticFiles(directory=STATIC))
     return gr.mount_gradio_app(
@@ -37,13 +52,13 @@ def create_app(context: Context) -> FastAPI:
         page,
         "/",
         theme=theme(),
-        css_paths=[STATIC / f"{name}.css" for name in ("page", "panels", "data", "results")],
+        css_paths=[STATIC / f"{name}.css" for name in ("colours", "page", "panels", "runs", "data", "results")],
         favicon_path=str(STATIC / "icon.svg"),
         footer_links=[],
         run_history=False,
         ssr_mode=False,
         enable_monitoring=False,
-        max_file_size=UPLOAD_LIMIT,
+        max_file_size=context.upload_bytes,
     )
 
 
@@ -56,7 +71,7 @@ def _page(context: Context) -> tuple[gr.Blocks, list[Route]]:
     with gr.Blocks(
         title=text("app.title"), fill_width=True, analytics_enabled=False, delete_cache=(_HOUR, _HOUR)
     ) as page:
-        html(render("parts.header", context.machine), elem_id="header")
+        header = live_panel("header", render("parts.header", context.machine, LANGUAGES), ["switch"])
         with gr.Tabs(elem_id="tabs", overflow_behavior="wrap"):
             with tab("train"):
                 train = TrainTab(context)
@@ -72,5 +87,10 @@ def _page(context: Context) -> tuple[gr.Blocks, list[Route]]:
                 export = ExportTab(context, export_tab)
         for event, fill in ((runs.panel.clone, train.clone), (runs.panel.further, train.go_on_from)):
             event(fill, None, [*train.config_outputs, *train.form.feedback], **RAW)
-        train.restore_on(page).then(None, js="() => import('/tuneboard/page.js').then((page) => page.open())")
-    return page, data.routes + runs.routes + evaluate.routes + chat.routes + export.routes
+        # The switch loads the page anew. What was typed waits in the browser's tab meanwhile.
+        typed = [*train.typed, *evaluate.form.inputs, *export.form.inputs]
+        header.switch(None, typed, js="(...typed) => window.tuneboard.reloadWith(typed)")
+        opened = train.restore_on(page).then(None, js="() => import('/tuneboard/page.js').then((page) => page.open())")
+        opened.then(None, typed, typed, js="(...typed) => window.tuneboard.kept() ?? typed")
+    routes = [call("visitor", lambda _: {"slots": {"visitor": render("parts.visitor", visitor.get())}})]
+    return page, routes + data.routes + runs.routes + evaluate.routes + chat.routes + export.routes

@@ -1,7 +1,6 @@
 """The Chat tab: base and tuned side by side. The page keeps the conversations, and another process the models."""
 
 import json
-import os
 from typing import Any
 
 import gradio as gr
@@ -15,8 +14,8 @@ from core.config.job_options import ChatOptions
 from core.config.options import Options
 from core.model.fitness import family_of
 from core.model.forecast import known_config
-from core.problems import Problem, UserError
-from core.serve.host import ChatHost, Loaded
+from core.problems import Problem, UserError, retold
+from core.serve.host import Loaded
 from webui.context import Context
 from webui.markup import collected, html, notes, render
 from webui.panels import Asked, call, live_panel
@@ -28,7 +27,7 @@ _SETTINGS = ("temperature", "top_p", "top_k", "repetition_penalty", "max_new_tok
 class ChatTab:
     def __init__(self, context: Context, tab: gr.Tab) -> None:
         self._context = context
-        self._host = ChatHost(float(os.environ.get("TUNEBOARD_CHAT_IDLE_SECONDS") or 600))
+        self._host = context.chat
         self.routes = [
             call("chat/status", self._status),
             call("chat/load", self._load),
@@ -93,7 +92,7 @@ class ChatTab:
                 "stream": True,
             }
             return StreamingResponse(self._host.relay(loaded, completion), media_type="text/event-stream")
-        return JSONResponse({"error": {"message": str(problems[0])}})
+        return JSONResponse({"error": {"message": " ".join(retold(problems[0]))}})
 
 
 def _label(asked: Asked) -> str:

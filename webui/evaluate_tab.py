@@ -38,7 +38,7 @@ class EvaluateTab:
             call("evaluate/answers", self._answers),
             Route("/tuneboard/evaluate/download/{run}/{job}/{kind}", self._download),
         ]
-        form = self._form = Form(EvaluateOptions, "evaluate-")
+        form = self.form = Form(EvaluateOptions, "evaluate-")
         with gr.Row(elem_classes="split"):
             with gr.Column(scale=3, elem_classes="job-form"):
                 with gr.Column(elem_classes="card", elem_id="evaluate-form"):
@@ -62,13 +62,13 @@ class EvaluateTab:
         return gr.skip(), gr.update(value=notes(problems), visible=True)
 
     def _evaluate(self, typed: Mapping[Any, Any]) -> Updates:
-        values, unreadable = self._form.read(typed)
+        values, unreadable = self.form.read(typed)
         with collected() as problems:
             if unreadable:
                 raise UserError(*unreadable)
             subject = self._picker.subject(*(typed[widget] for widget in self._picker.inputs))
             start_evaluation(self._context.workspace, subject, validated(EvaluateOptions, values), self._context.access)
-        return self._form.report(values, problems, self._refusal)
+        return self.form.report(values, problems, self._refusal)
 
     def _finished(self, asked: Asked) -> RunFolder | None:
         job = self._jobs.find(asked)

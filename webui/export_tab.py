@@ -3,35 +3,39 @@
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import gradio as gr
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 from starlette.routing import Route
-from zipstream import ZipStream
 
-from core.config.check import validated
+from core.config.check import asked, validated
 from core.config.job_options import ExportOptions
+from core.config.yaml_text import read_config
 from core.locale import text
 from core.problems import UserError
+from core.runs.finding import find_export
 from core.runs.folder import RunFolder
 from core.runs.jobs import start_export
 from core.runs.status import Status
 from webui.context import Context
+from webui.downloads import files_of, zipped
 from webui.form import Form, Updates
 from webui.job_list import JobList
 from webui.markup import collected, html, notes, render
 from webui.panels import Asked, live_panel
 from webui.subject_picker import FINAL, SubjectPicker
-from webui.wiring import RAW
+from webui.wiring import QUIET, RAW
 
 
 class ExportTab:
     def __init__(self, context: Context, tab: gr.Tab) -> None:
         self._context, self._jobs = context, JobList(context, "export", self._show)
         self.routes = [*self._jobs.routes, Route("/tuneboard/export/download/{run}/{job}", self._download)]
-        form = self._form = Form(ExportOptions, "export-")
+        form = self.form = Form(ExportOptions, "export-")
+        with gr.Row(elem_id="export-loading"):
+            self._loaded = html(elem_id="export-loaded")
+            load = gr.UploadButton(text("export.load_yaml"), size="sm", scale=0, min_width=0, elem_id="export-yaml")
         empty = html(render("parts.empty", "export"), visible=False)
         with gr.Row(elem_classes="split") as content:
             with gr.Column(scale=4, elem_classes="job-form"):
@@ -58,50 +62,48 @@ class ExportTab:
         opened.then(
             lambda run: [gr.update(visible=not run), gr.update(visible=bool(run))], picker.run, [empty, content], **RAW
         )
+        self._chosen = gr.Textbox(visible=False)
+        loading = load.upload(self._load, load, [*form.inputs, self._loaded, self._chosen], **QUIET)
+        loading.then(None, self._chosen, js="(chosen) => window.tuneboard.reopen(...chosen.split(' '))")
         button.click(self._export, typed, shown, **RAW).then(**picker.announce)
 
     def _suggest(self, typed: Mapping[Any, Any]) -> Updates:
         """A free folder, named after the choice, unless the user has typed one."""
-        (values, _), weights = self._form.read(typed), typed[self._picker.weights]
-        updates = self._form.show(values, [])
+        (values, _), weights = self.form.read(typed), typed[self._picker.weights]
+        updates = self.form.show(values, [])
         with collected() as problems:
             parts = [self._picker.subject(typed[self._picker.run], weights).name, values.get("format")]
             parts.insert(1, None if weights == FINAL else f"step-{weights}")
             folder = self._context.workspace.free_export_dir("-".join(filter(None, parts)))
-            box = self._form.widgets["export_dir"]
+            box = self.form.widgets["export_dir"]
             if (typed[box] or "") in ("", typed[self._suggested]):
                 updates[box] = updates[self._suggested] = str(folder.relative_to(self._context.workspace.path))
         return updates | {self._refusal: gr.update(value=notes(problems, "warning"), visible=bool(problems))}
 
+    def _load(self, upload: str) -> Updates:
+        """An export config of LLaMA-Factory's."""
+        with collected() as problems:
+            subject, values = find_export(self._context.workspace, read_config(Path(upload)), self._context.access)
+            assert subject.run
+            told = {self._loaded: notes(subject.warnings, "warning")}
+            told[self._chosen] = f"{subject.run.stored()['id']} {subject.step or FINAL}"
+            return self.form.fill(asked(validated(ExportOptions, values))) | told
+        return {self._loaded: notes(problems), self._chosen: ""}
+
     def _export(self, typed: Mapping[Any, Any]) -> Updates:
-        values, unreadable = self._form.read(typed)
+        values, unreadable = self.form.read(typed)
         with collected() as problems:
             if unreadable:
                 raise UserError(*unreadable)
             subject = self._picker.subject(*(typed[widget] for widget in self._picker.inputs))
-            start_export(subject, validated(ExportOptions, values), self._context.access)
-        return self._form.report(values, problems, self._refusal)
+            start_export(self._context.workspace, subject, validated(ExportOptions, values), self._context.access)
+        return self.form.report(values, problems, self._refusal)
 
-    def _show(self, jobs: list[RunFolder], asked: Asked) -> dict[str, Any]:
+    def _show(self, jobs: list[RunFolder], question: Asked) -> dict[str, Any]:
         statuses = [Status.of(job) for job in jobs]
-        at_hand = {status.record["id"] for status in statuses if self._files(status.record)}
-        return {"slots": {"jobs": render("export.jobs", statuses, asked["run"], at_hand)}}
-
-    def _files(self, record: Mapping[str, Any]) -> dict[str, Path]:
-        """Those that the export wrote, if they are all still there and within the page's reach."""
-        files = {name: Path(record["export_dir"], name) for name in (record["summary"] or {}).get("files", ())}
-        return files if all(file.is_file() and self._context.access.reaches(file) for file in files.values()) else {}
+        at_hand = {status.record["id"] for status in statuses if files_of(status.record, self._context.access)}
+        return {"slots": {"jobs": render("export.jobs", statuses, question["run"], at_hand)}}
 
     def _download(self, request: Request) -> Response:
-        """One zip, made as it is sent."""
         job = self._jobs.find(request.path_params)
-        if not job or not (files := self._files(job.stored())):
-            return Response(status_code=404)
-        archive, folder = ZipStream(sized=True), Path(job.stored()["export_dir"]).name
-        for name, file in files.items():
-            archive.add_path(file, f"{folder}/{name}")
-        headers = {
-            "Content-Length": str(len(archive)),
-            "Content-Disposition": f"attachment; filename*=utf-8''{quote(folder)}.zip",
-        }
-        return StreamingResponse(iter(archive), media_type="application/zip", headers=headers)
+        return (job and zipped(job.stored(), self._context.access)) or Response(status_code=404)

@@ -123,5 +123,5 @@ def _widget_for(option: Declared) -> tuple[Any, dict[str, Any]]:
     if option.choices:
         choices = [(choice or text("train.none"), choice) for choice in option.choices]
         return gr.Dropdown, {"choices": choices, "value": dump_value(option.default), "filterable": False}
-    lines = {"max_lines": 4 if option.takes(str) else 1}
+    lines = {"max_lines": 4 if option.takes(str) or option.takes(dict) else 1}
     return gr.Textbox, {"value": "", "placeholder": dump_value(option.default) or text("train.none"), **lines}

@@ -17,9 +17,10 @@ from core.data.images import held
 from core.data.rows import Unusable
 from core.diagnosis import diagnose
 from core.evaluate.results import shown, verdict_in_words
-from core.locale import text
-from core.problems import Failure, Problem
+from core.locale import language, text, translated
+from core.problems import Failure, Problem, retold
 from core.runs.log import clock
+from core.runs.upkeep import searchable
 
 STATIC = Path(__file__).with_name("static")
 
@@ -45,12 +46,14 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.globals |= {"text": text, "shown": shown, "verdict_in_words": verdict_in_words}
+_templates.globals |= {"language": language.get, "retold": retold, "translated": translated}
 _templates.filters |= {
     "basename": lambda path: PurePath(path).name,
     "set_name": lambda entry: PurePath(entry).name if entry.startswith("/") else entry.removeprefix(EXAMPLE_PREFIX),
     "local_time": lambda moment: f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}",
     "cell": lambda value: ("" if value is None else value if isinstance(value, str) else reprlib.repr(value))[:300],
     "clock": clock,
+    "searchable": searchable,
     "thumbnail": _thumbnail,
     "typed": dump_value,
     "shell": shlex.quote,

@@ -38,7 +38,7 @@ def call(
             if (stamp := _stamp(files)) != asked.get("stamp"):
                 break
             await asyncio.sleep(_LOOK_EVERY_SECONDS)
-        return JSONResponse(await run_in_threadpool(answer, asked) | ({"stamp": stamp} if watched else {}))
+        return JSONResponse(({"stamp": stamp} if watched else {}) | await run_in_threadpool(answer, asked))
 
     return Route(f"/tuneboard/{name}", endpoint, methods=["POST"])
 

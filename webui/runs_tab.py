@@ -1,41 +1,45 @@
 """The Runs tab: all runs, and the selected one live. `static/runs.js` asks for what has changed."""
 
+import threading
+import time
 from collections.abc import Callable
-from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
+from core.files import bytes_in
 from core.locale import section
-from core.runs import control, log, queue
+from core.runs import control, log, queue, upkeep
 from core.runs.checkpoints import whole_checkpoints
 from core.runs.folder import RunFolder
+from core.runs.foreign import open_output
 from core.runs.status import Status
 from core.runs.trace import rows_of
+from webui.comparing import MOST_CURVES, Comparing
 from webui.context import RUN_ENVIRONMENT, Context
+from webui.curves import points, views_of
 from webui.markup import collected, notes, render
 from webui.panels import Asked, call, live_panel
 from webui.run_table import RunTable
 
-_SCORES = ("eval_exact_match", "eval_json_valid", "eval_rouge_l", "eval_bleu", "eval_ended")
-_VALIDATED = [side + key for key in ("loss", "reward", "margin", "accuracy") for side in ("", "eval_")]
-_CURVES = (*_VALIDATED, "completion_length", "learning_rate", "grad_norm", *_SCORES)
-# Each stage's own views of the chart. It opens with the first.
-_VIEWS = dict.fromkeys(("dpo", "kto", "rm"), ("loss", "margin", "accuracy"))
-_VIEWS |= dict.fromkeys(("grpo", "rloo"), ("reward", "completion_length", "loss"))
 _SAMPLES_BYTES, _MOST_STEPS = 256 * 1024, 1000
 _SLOTS = ("head", "actions", "failure", "progress", "measures", "warnings", "summary", "details")
+_SHARED_SECONDS = 0.5
 
 
 class RunsTab:
     def __init__(self, context: Context) -> None:
         self._context = context
+        self._views: dict[RunFolder, tuple[float, int, dict[str, Any]]] = {}
+        self._viewing = threading.Lock()
         table = RunTable(context.workspace)
-        self.panel = live_panel("runs", render("runs.skeleton", section("chart")), ["clone", "further"])
+        self.panel = live_panel("runs", render("runs.skeleton", section("chart"), MOST_CURVES), ["clone", "further"])
         self.routes = [
             call("runs/table", lambda asked: table.changes(asked["version"])),
             call("runs/watch", self._watch, self._watched),
             call("runs/act", self._act),
+            call("runs/open", self._open),
             call("runs/rows", self._rows),
+            *Comparing(context).routes,
         ]
 
     def _watched(self, asked: Asked) -> list[Path]:
@@ -43,8 +47,23 @@ class RunsTab:
         return [run.record_file, run.trainer_log, run.output] if run else []
 
     def _watch(self, asked: Asked) -> dict[str, Any]:
-        run = self._context.run(asked["run"])
-        return _changes(run, log.Cursor(*asked["cursor"])) if run else {"missing": True}
+        """Its cost follows the new lines, not the log's length."""
+        if not (run := self._context.run(asked["run"])):
+            return {"missing": True}
+        view, is_fresh = self._view(run)
+        news = view | points(log.read_new(run.trainer_log, log.Cursor(*asked["cursor"])))
+        return news if is_fresh else news | {"stamp": None}
+
+    def _view(self, run: RunFolder) -> tuple[dict[str, Any], bool]:
+        """Viewers of a live run share one rendering, for a moment. Returns also whether it was made just now."""
+        with self._viewing:
+            now, written = time.monotonic(), run.record_file.stat().st_mtime_ns
+            self._views = {other: kept for other, kept in self._views.items() if now - kept[0] < _SHARED_SECONDS}
+            if (kept := self._views.get(run)) and kept[1] == written:
+                return kept[2], False
+            view = _rendered(run)
+            self._views |= {run: (now, written, view)} if view["live"] else {}
+            return view, True
 
     def _rows(self, asked: Asked) -> dict[str, Any]:
         run, last = self._context.run(asked["run"]), int(asked["last"])
@@ -52,44 +71,46 @@ class RunsTab:
         return {"rows": render("runs.rows", first, last, *rows_of(run, first, last)) if run else ""}
 
     def _act(self, asked: Asked) -> dict[str, Any]:
+        workspace = self._context.workspace
         actions: dict[str, Callable[[RunFolder], object]] = {
-            "abort": _abort_gently,
+            "abort": control.abort_gently,
             "kill": control.abort,
-            "cancel": _abort_gently,
+            "cancel": control.abort_gently,
             "save": control.save_now,
-            "sooner": lambda run: queue.move(self._context.workspace, run, -1),
-            "later": lambda run: queue.move(self._context.workspace, run, 1),
-            "resume": lambda run: control.resume(run, self._context.workspace, self._context.access, RUN_ENVIRONMENT),
-            "delete": lambda run: control.delete(run, self._context.workspace),
+            "sooner": lambda run: queue.move(workspace, run, -1),
+            "later": lambda run: queue.move(workspace, run, 1),
+            "resume": lambda run: control.resume(run, workspace, self._context.access, RUN_ENVIRONMENT),
+            "delete": lambda run: control.delete(run, workspace),
+            "name": lambda run: upkeep.rename(run, str(asked["value"]), workspace),
+            "notes": lambda run: upkeep.write_notes(run, str(asked["value"])),
+            "prune": lambda run: upkeep.prune(run, workspace),
         }
         with collected() as problems:
             if run := self._context.run(asked["run"]):
                 actions[asked["action"]](run)
         return {"refusal": notes(problems)}
 
+    def _open(self, asked: Asked) -> dict[str, Any]:
+        with collected() as problems:
+            run = open_output(self._context.workspace, str(asked["folder"]).strip(), self._context.access)
+            return {"run": run.stored()["id"], "refusal": ""}
+        return {"refusal": notes(problems)}
 
-def _changes(run: RunFolder, cursor: log.Cursor) -> dict[str, Any]:
-    """One refresh of the selected run. Its cost follows the new lines, not the log's length."""
-    status = Status.of(run)
-    tail = log.read_new(run.trainer_log, cursor)
-    checkpoints = [checkpoint.step for checkpoint in whole_checkpoints(run)]
+
+def _rendered(run: RunFolder) -> dict[str, Any]:
+    status, checkpoints = Status.of(run), whole_checkpoints(run)
+    steps = [checkpoint.step for checkpoint in checkpoints]
+    slots = {slot: render(f"runs.{slot}", status, run, steps) for slot in _SLOTS}
+    slots["samples"] = render("runs.samples", log.first(run.samples), log.latest(run.samples, _SAMPLES_BYTES))
+    slots["rollouts"] = render("runs.rollouts", log.latest(run.rollouts, _SAMPLES_BYTES))
+    spare = [] if status.live else upkeep.spare_checkpoints(run)
+    slots["disk"] = render("runs.disk", bytes_in(run.path), len(steps), [bytes_in(one.path) for one in spare])
     return {
         "live": status.live,
         "row": render("runs.row", status),
-        "slots": {slot: render(f"runs.{slot}", status, run, checkpoints) for slot in _SLOTS}
-        | {"samples": render("runs.samples", log.first(run.samples), log.latest(run.samples, _SAMPLES_BYTES))}
-        | {"rollouts": render("runs.rollouts", log.latest(run.rollouts, _SAMPLES_BYTES))},
+        "slots": slots,
+        "typed": {"name": status.record["name"], "notes": status.record.get("notes", "")},
         "log": log.output_tail(run.output),
         "total": status.total_steps,
-        "views": _VIEWS.get(status.record["stage"], ["loss"]),
-        "points": {key: [[e["current_steps"], e[key]] for e in tail.events if key in e] for key in _CURVES},
-        "cursor": astuple(tail.cursor),
-        "restarted": tail.restarted,
-        "more": tail.more,
+        "views": views_of(status.record),
     }
-
-
-def _abort_gently(run: RunFolder) -> None:
-    """A second tab may still show Abort for a run that is already saving; that press must not kill it."""
-    if run.record()["state"] != "stopping":
-        control.abort(run)

@@ -1,4 +1,4 @@
-"""Gradio's widgets in our colours. The colours themselves, light and dark, are in `static/page.css`."""
+"""Gradio's widgets in our colours. The colours themselves, light and dark, are in `static/colours.css`."""
 
 import gradio as gr
 

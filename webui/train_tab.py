@@ -8,7 +8,9 @@ from typing import Any
 import gradio as gr
 
 from core.config.check import asked, check_draft, ineffective
+from core.config.llamafactory import adopt
 from core.config.options import OPTIONS, Options
+from core.config.sweep_space import space_of, trial_count
 from core.config.yaml_text import dump_config, dump_value, parse_config, read_config
 from core.data.bundled import example_for, example_keys
 from core.data.preview import PREVIEW_ROWS
@@ -20,6 +22,7 @@ from core.model.suggestions import suggest
 from core.problems import UserError
 from core.runs.lineage import with_lineage
 from core.runs.start import start_training
+from core.sweeps.flow import start_sweep
 from webui.columns import ColumnPicker, look
 from webui.context import RUN_ENVIRONMENT, Context
 from webui.form import Form, Updates
@@ -86,9 +89,17 @@ class TrainTab:
         form = self.form
         data = [form.widgets["dataset"], form.widgets["columns"]]
         self.config_outputs = [self._authored, *form.inputs, self._yaml, self._written, self._yaml_note]
+        self.typed = [*form.inputs, self._authored]
         shown = [*form.feedback, self._yaml, self._written, self._verdict, *self._picker.outputs, self._refusal]
-        changes = [widget.change for widget in (*form.inputs, self._authored)]
-        gr.on(changes, self._refresh, {*form.inputs, self._authored}, shown, trigger_mode="always_last", **RAW)
+        shown += [self._start]
+        gr.on(
+            [widget.change for widget in self.typed],
+            self._refresh,
+            {*self.typed},
+            shown,
+            trigger_mode="always_last",
+            **RAW,
+        )
         of_model = [self._memory, form.groups["vision"]]
         self._written.change(self._estimate, self._written, of_model, trigger_mode="always_last", **RAW)
         self._upload.upload(self._keep_upload, self._upload, [*data, self._upload, self._refusal], **QUIET)
@@ -108,7 +119,8 @@ class TrainTab:
         run = self._context.run(event.run)
         if run is None:
             return gr.skip()
-        own = ("run_name", "output_dir", "save_model_dir", "overwrite_output_dir", "trust_remote_code")
+        own: tuple[str, ...] = ("run_name", "output_dir", "save_model_dir", "overwrite_output_dir", "trust_remote_code")
+        own += ("auto_resume",) * bool(run.stored().get("sweep"))
         updates = self._apply(dump_config({key: v for key, v in read_config(run.config).items() if key not in own}))
         if error := run.record()["error"]:
             updates[self._yaml_note] = gr.update(value=render("parts.problem", error, "warning"), visible=True)
@@ -120,9 +132,9 @@ class TrainTab:
         run = self._context.run(event.run)
         if run is None:
             return gr.skip()
-        name = run.stored()["name"]
-        is_clear = self._context.access.model(name) == str(run.path)
-        return self._apply(dump_config({"model_name_or_path": name if is_clear else str(run.path)}))
+        name, result = run.stored()["name"], run.stored().get("foreign", str(run.path))
+        is_clear = self._context.access.model(name) == result
+        return self._apply(dump_config({"model_name_or_path": name if is_clear else result}))
 
     def restore_on(self, page: gr.Blocks) -> Any:
         """The browser's tab keeps the YAML, so that a reload loses nothing. Returns the event."""
@@ -133,15 +145,17 @@ class TrainTab:
 
     def _refresh(self, typed: Mapping[Any, Any]) -> Updates:
         values, problems = self.form.read(typed)
-        seen, plain = None, values
+        seen, plain, trials = None, values, 0
         with collected() as found:
             options = check_draft(values)
             plain = {key: value for key, value in asked(options).items() if key in values}
             if "dataset" in values:
                 seen = look(options, self._context.access)
+            trials = trial_count(options, space_of(options)) if options.sweep else 0
         source = typed[self._authored] if _says(typed[self._authored], plain) else dump_config(plain)
         updates = self.form.show(values, problems + found)
         updates |= {self._yaml: source, self._written: source, self._refusal: gr.update(visible=False)}
+        updates[self._start] = text("train.start_sweep", count=trials) if trials else text("train.start")
         if seen or not found or any(problem.field == "dataset" for problem in found):
             more_files = len(options.dataset) - 1 if seen else 0
             updates[self._verdict] = render("train.verdict", seen, PREVIEW_ROWS, more_files)
@@ -152,7 +166,7 @@ class TrainTab:
         """An event of its own, since the model's config may have to come from the Hub."""
         memory, images = gr.update(visible=False), gr.update(visible=False)
         with collected():
-            values = parse_config(source)
+            values, _ = adopt(parse_config(source))
             options = self._located(values)
             images = gr.update(visible=family_of(known_config(options)) == "vision")
             sizes = look(options, self._context.access).sizes if "dataset" in values else []
@@ -191,9 +205,9 @@ class TrainTab:
     def _apply(self, source: str) -> Updates:
         """YAML that has a fault stays in the editor as it is, and the form is left alone."""
         with collected() as problems:
-            values = parse_config(source)
+            values, unused = adopt(parse_config(source))
             options = check_draft(values)
-            warnings = notes(ineffective(options), "warning")
+            warnings = notes([*unused, *ineffective(options)], "warning")
             given = {key: value for key, value in asked(options).items() if values.get(key) is not None}
             texts = dict.fromkeys((self._yaml, self._written, self._authored), source)
             return self.form.fill(given) | texts | {self._yaml_note: gr.update(value=warnings, visible=bool(warnings))}
@@ -201,20 +215,23 @@ class TrainTab:
 
     def _start_run(self, typed: Mapping[Any, Any]) -> Updates:
         values, unreadable = self.form.read(typed)
-        edited = typed[self._yaml] != typed[self._written]
+        source = str(typed[self._yaml])
+        edited = source != typed[self._written]
         with collected() as problems:
             if unreadable and not edited:
                 raise UserError(*unreadable)
-            config = parse_config(str(typed[self._yaml])) if edited else values
-            run = start_training(self._context.workspace, config, self._context.access, RUN_ENVIRONMENT)
-            return {self._started: run.stored()["id"], self._refusal: gr.update(visible=False)}
+            # The YAML may hold keys that the form has no place for, which the run is to warn of.
+            config = parse_config(source) if edited or _says(source, values) else values
+            start, mark = (start_sweep, "sweep:") if config.get("sweep") else (start_training, "")
+            started = start(self._context.workspace, config, self._context.access, RUN_ENVIRONMENT)
+            return {self._started: mark + started.stored()["id"], self._refusal: gr.update(visible=False)}
         return self.form.report(values, problems, self._refusal) | {self._started: ""}
 
 
 def _says(source: str, values: Mapping[str, Any]) -> bool:
     """YAML that still says what the form does is left alone, with its comments."""
     with suppress(UserError):
-        return check_draft(parse_config(source)).model_dump() == check_draft(values).model_dump()
+        return check_draft(adopt(parse_config(source))[0]).model_dump() == check_draft(values).model_dump()
     return False
 
 

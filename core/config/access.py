@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+
 from core.config.devices import deepspeed_config
 from core.config.options import TEMPLATE_SUFFIXES, Options
 from core.files import read_text
@@ -21,6 +23,11 @@ class Access:
     roots: tuple[Path, ...] | None = None
     remote_code: bool = True
     find_run: Callable[[str], Path | None] = lambda name: None
+    user: str | None = None  # who has logged in; otherwise it is the account that this process runs as
+
+    @property
+    def who(self) -> str:
+        return self.user or psutil.Process().username()
 
     def path(self, typed: str | Path, field: str | None, *also: Path) -> Path:
         """`also` are further folders to look in. The result need not exist."""
@@ -77,6 +84,8 @@ class Access:
             _refuse_paths(deepspeed_config(str(own)), "deepspeed")
         for key in ("cache_dir", "output_dir", "save_model_dir", "aim_repo"):
             located |= {key: self.target(folder, key)} if (folder := getattr(options, key)) else {}
+        if options.callbacks:
+            located["callbacks"] = [*map(self._callback, options.callbacks)]
         if options.dataset_dir:
             located["dataset_dir"] = self.path(options.dataset_dir, "dataset_dir")
         if options.chat_template and options.chat_template.endswith(TEMPLATE_SUFFIXES):
@@ -86,6 +95,21 @@ class Access:
                 raise UserError(Problem("template_missing", "chat_template", path=file))
             located["chat_template"] = read_text(file)
         return options.model_copy(update=located)
+
+    def _callback(self, entry: str) -> str:
+        """A worker cannot import from the user's folder, so a module that lies there is named by its file."""
+        module, name = callback_parts(entry)
+        file = self.path(module if module.endswith(".py") else f"{module.replace('.', '/')}.py", "callbacks")
+        if module.endswith(".py") and not file.is_file():
+            raise UserError(Problem("file_missing", "callbacks", path=file))
+        return f"{file if file.is_file() else module}:{name}"
+
+
+def callback_parts(entry: str) -> tuple[str, str]:
+    module, _, name = entry.rpartition(":" if ":" in entry else ".")
+    if not module or not name.isidentifier() or entry.endswith(".py"):
+        raise UserError(Problem("bad_callback", "callbacks", entry=entry))
+    return module, name
 
 
 def _refuse_paths(settings: object, key: str) -> None:

@@ -53,6 +53,8 @@ def conflicts(options: Options) -> Iterator[Problem]:
     yield from device_conflicts(options)
     for expression in options.rules:
         yield from faults_of(expression, MEASURES, "rules")
+    if options.callbacks and not options.trust_remote_code:
+        yield Problem("callbacks_need_consent", "trust_remote_code", names=", ".join(options.callbacks))
     if options.target_loss and options.is_online:
         yield Problem("loss_is_no_target", "target_loss")
     if options.effective("lora_post_process_for_vllm") and (

@@ -3,19 +3,20 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from inspect import get_annotations
 from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, Field
 from pydantic.fields import FieldInfo
 
-from core.locale import text
+from core.locale import text, translated
 
 AUTO: Literal["auto"] = "auto"
 Auto = Literal["auto"]
 Group = Literal[
-    "main", "stage", "vision", "data", "reading", "prompting", "lora", "optimizer", "progress", "rules", "trackers",
-    "model", "hardware", "devices", "output", "weights", "rows", "files", "sampling", "hub",
+    "main", "stage", "vision", "data", "reading", "prompting", "lora", "optimizer", "progress", "rules", "sweep",
+    "trackers", "model", "hardware", "devices", "output", "weights", "rows", "files", "sampling", "hub",
 ]  # fmt: skip
 
 
@@ -60,8 +61,9 @@ def option(
 
 @dataclass(frozen=True)
 class Declared:
-    """One option, as declared."""
+    """One option, as declared in the class `owner`."""
 
+    owner: str
     name: str
     field: FieldInfo
 
@@ -71,11 +73,11 @@ class Declared:
 
     @property
     def label(self) -> str:
-        return self.field.title or ""
+        return translated(f"options.{self.owner}.{self.name}.label", self.field.title or "")
 
     @property
     def help(self) -> str:
-        return self.field.description or ""
+        return translated(f"options.{self.owner}.{self.name}.help", self.field.description or "")
 
     @property
     def default(self) -> Any:
@@ -129,7 +131,8 @@ class Declared:
 
 @cache
 def declared(model: type[BaseModel]) -> dict[str, Declared]:
-    return {name: Declared(name, field) for name, field in model.model_fields.items()}
+    owners = {name: base.__name__ for base in reversed(model.__mro__) for name in get_annotations(base)}
+    return {name: Declared(owners[name], name, field) for name, field in model.model_fields.items()}
 
 
 def groups_of(model: type[BaseModel]) -> list[Group]:

@@ -1,7 +1,7 @@
 """Every option of a training run. The form, the YAML check, overrides and docs/options.md derive from this class."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -20,6 +20,12 @@ Optimizer = Literal[
     "adamw_8bit", "paged_adamw_8bit", "paged_adamw_32bit", "lion_8bit", "lion_32bit",
     "galore_adamw", "galore_adafactor", "apollo_adamw",
 ]  # fmt: skip
+Schedule = Literal[
+    "cosine", "linear", "constant", "constant_with_warmup", "inverse_sqrt",
+    "polynomial", "cosine_with_restarts", "cosine_with_min_lr", "warmup_stable_decay",
+]  # fmt: skip
+WARMED = {"lr_scheduler_type": tuple(name for name in get_args(Schedule) if name != "constant")}
+Score = Literal["auto", "eval_loss", "eval_accuracy", "eval_margin", "eval_reward", "eval_exact_match", "eval_rouge_l"]
 TEMPLATE_SUFFIXES = (".jinja", ".jinja2", ".j2")
 Tracker = Literal["none", "tensorboard", "wandb", "mlflow", "trackio", "aim"]
 Epoch = Literal["epoch"]
@@ -220,15 +226,13 @@ class Options(BaseModel):
         AUTO, "Pack examples",
         "Count a batch in packs of cutoff_len tokens, not in examples: fewer and larger steps. It is no faster. "
         "Auto packs for the stage pt.", "optimizer", when=SUPERVISED)
-    lr_scheduler_type: Literal["cosine", "linear", "constant", "constant_with_warmup", "inverse_sqrt"] = option(
+    lr_scheduler_type: Schedule = option(
         "cosine", "Schedule", "How the learning rate changes after the warm-up.", "optimizer", forwarded=True)
     warmup_steps: Annotated[float, Field(ge=0)] | None = option(
-        None, "Warm-up steps", "The warm-up as a number of steps; below 1, as a share.", "optimizer",
-        when={"lr_scheduler_type": ("cosine", "linear", "constant_with_warmup", "inverse_sqrt")})
+        None, "Warm-up steps", "The warm-up as a number of steps; below 1, as a share.", "optimizer", when=WARMED)
     warmup_ratio: Share = option(
         0.05, "Warm-up share", "The share of the steps over which the learning rate rises from zero.", "optimizer",
-        when={"warmup_steps": (None,), "lr_scheduler_type": ("cosine", "linear", "constant_with_warmup",
-                                                             "inverse_sqrt")})
+        when={"warmup_steps": (None,)} | WARMED)
     optim: Optimizer = option(
         "adamw_torch_fused", "Optimizer",
         "Adafactor, the 8-bit ones, GaLore and APOLLO need less memory than AdamW. The last two are not for adapters.",
@@ -297,6 +301,21 @@ class Options(BaseModel):
     stall_minutes: Positive = option(
         15.0, "Flag a stall", "A run that shows no progress for this many minutes is flagged, and left running.",
         "rules")
+    callbacks: Names | None = option(
+        None, "Callbacks",
+        "TrainerCallback classes, as package.module:Class or file.py:Class. They need trust_remote_code.", "rules")
+
+    sweep: dict[str, list[str | None] | str] = option(
+        {}, "Options to vary",
+        "A list or a range for each, such as {lora_rank: [8, 32], learning_rate: 1e-4..3e-3}. "
+        "Start then makes many runs, and ranks them.", "sweep")
+    sweep_trials: Auto | Annotated[int, Field(ge=1, le=1000)] = option(
+        AUTO, "Trials", "How many runs. Auto is every combination of lists, and 12 where there is a range.", "sweep")
+    sweep_measure: Score = option(
+        AUTO, "Rank by", "Auto is the validation loss; for GRPO and RLOO, the reward.", "sweep")
+    sweep_pruning: bool = option(
+        True, "Stop losing trials", "End a trial that does worse than the median of the finished ones had by then.",
+        "sweep")
 
     report_to: Annotated[list[Tracker], Commas] | None = option(
         None, "Trackers", "Any of tensorboard, wandb, mlflow, trackio, aim. The run's own log is always kept.",
@@ -325,7 +344,7 @@ class Options(BaseModel):
     cache_dir: Path | None = option(None, "Download folder", "Instead of the hub's usual cache.", "model")
     trust_remote_code: bool = option(
         False, "Run code",
-        "Some models bring Python code, and a reward file is code. It would run with your permissions.", "model")
+        "Some models bring Python code, and rewards and callbacks are code. It runs with your permissions.", "model")
     rope_scaling: Literal["linear", "dynamic", "yarn", "llama3"] | None = option(
         None, "Stretch the context", "Scales the model's positions, so that it takes a cutoff_len beyond its limit.",
         "model")

@@ -45,6 +45,14 @@ def parse_value(key: str, typed: str) -> Any:
     return None if typed.strip() in ("", "null") else typed
 
 
+def typed_value(key: str, value: Any) -> Any:
+    """Of an entry that no declaration gives a type, so that YAML does."""
+    if isinstance(value, dict):
+        return {name: typed_value(key, entry) for name, entry in value.items()}
+    node = _compose(value, key) if isinstance(value, str) else None
+    return _value(_UNTYPED[0], node) if node else value
+
+
 def apply_overrides(values: Mapping[str, Any], overrides: Iterable[str]) -> dict[str, Any]:
     """Apply `key=value` and `key.entry=value` arguments."""
     result = dict(values)
@@ -54,7 +62,7 @@ def apply_overrides(values: Mapping[str, Any], overrides: Iterable[str]) -> dict
             raise UserError(Problem("bad_override", argument=override))
         key, _, entry = path.partition(".")
         if entry:
-            node = _compose(typed, key) if key in _UNTYPED else None
+            node = _compose(typed, key) if key in (*_UNTYPED, "sweep") else None
             earlier = result.get(key)
             result[key] = (earlier if isinstance(earlier, dict) else {}) | {entry: _value(key, node) if node else typed}
         else:
@@ -109,7 +117,8 @@ def _value(key: str, node: yaml.Node) -> Any:
         except (yaml.YAMLError, ValueError) as error:  # such as a date that there is not
             raise _syntax_error(error, key) from None
     if isinstance(node, yaml.MappingNode):
-        return {name: _scalar(key, entry) for name, entry in _entries(node)}
+        lists = yaml.SequenceNode if key == "sweep" else ()
+        return {name: (_value if isinstance(entry, lists) else _scalar)(key, entry) for name, entry in _entries(node)}
     if isinstance(node, yaml.SequenceNode):
         return [_scalar(key, entry) for entry in node.value]
     return _scalar(key, node)

@@ -50,9 +50,7 @@ def _given(
         encode_set(Source(one, options), encoder, options, cutoff, progress) for one in evaluation_sets(subject, asked)
     ]
     examples, dropped = Examples(sets), [row for encoded in sets for row in encoded.dropped]
-    job.warn(
-        *(Problem(one["code"], one["field"], **one["values"]) for encoded in sets for one in encoded.about["warnings"])
-    )
+    job.warn(*(Problem.from_json(one) for encoded in sets for one in encoded.about["warnings"]))
     if dropped:
         counts = {"dropped": len(dropped), "rows": len(dropped) + examples.starts[-1]}
         job.warn(Problem("rows_dropped", "eval_dataset", **counts, reasons=describe_dropped(dropped)))

@@ -30,25 +30,35 @@ def write_card(order: Order) -> None:
         name: values[name]
         for name, option in OPTIONS.items()
         if option.placement.group in groups or name in ("dtype", "quantization_bit", "model_revision")
-        if values[name] is not None and option.applies(values) and name != "chat_template"
+        if name in options.model_fields_set
+        and values[name] is not None
+        and option.applies(values)
+        and name != "chat_template"
     }
     base = settings["model_name_or_path"] = _unplaced(record["model"])
     settings |= {key: _unplaced(settings[key]) for key in ("reward_model", "reward_file") if key in settings}
     settings |= {"adapter_name_or_path": _unplaced(record["started_from"])} if record["started_from"] else {}
     settings |= {key: [*map(_unplaced, settings[key])] for key in ("dataset", "eval_dataset") if key in settings}
-    step = order.subject.step or record["summary"].get("result_step", record["total_steps"])
+    step = order.subject.step or (record["summary"] or {}).get("result_step", record["total_steps"])
     about = ModelCardData(
         base_model=base if base == record["model"] else None,
         library_name=_LIBRARIES[order.options.format],
         pipeline_tag=None if options.stage == "rm" else _TASKS.get(order.subject.family),
         tags=["tuneboard", options.stage, options.finetuning_type],
     )
+    made = (
+        [
+            text("card.about", base=_code(base), version=__version__, step=step, total=record["total_steps"]),
+            f"## {text('card.data')}",
+            text("card.counts", sets=", ".join(map(_code, settings["dataset"])), **record["data"]),
+        ]
+        if "data" in record
+        else [text("card.foreign", base=_code(base), version=__version__)]
+    )
     sections = [
         f"---\n{about.to_yaml()}\n---",
         f"# {_code(record['name'])}",
-        text("card.about", base=_code(base), version=__version__, step=step, total=record["total_steps"]),
-        f"## {text('card.data')}",
-        text("card.counts", sets=", ".join(map(_code, settings["dataset"])), **record["data"]),
+        *made,
         f"## {text('card.scores')}",
         *_scores(order),
         f"## {text('card.options')}",

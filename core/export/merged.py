@@ -22,7 +22,7 @@ from core.problems import Failure, Problem, UserError
 
 
 def export(order: Order) -> None:
-    trained_in = order.subject.options.dtype
+    trained_in = order.subject.dtype
     dtype = trained_in if order.options.export_dtype == AUTO else order.options.export_dtype
     merged_in = "float32" if dtype == "float32" else trained_in
     speaker = merge(order, merged_in)

@@ -11,10 +11,12 @@ from peft import PeftModel
 
 from core.config.job_options import ExportOptions, Sampling
 from core.data.encoded import Encoded
+from core.data.examples import Conversation
 from core.export.verify import TOLERANCE, Comparison, compare, is_nearer, logits_of
 from core.launch.job import Job
 from core.locale import text
 from core.model.generation import Speaker, answer_all
+from core.model.trained import Models
 from core.problems import Failure, Problem
 from core.runs.subject import Subject
 
@@ -30,6 +32,7 @@ _PHASES = (
     "pushing",
 )
 ANSWER_TOKENS = 32
+_QUESTIONS = ("Hello. Who are you?", "What is 17 times 3? Show how you work it out.", "Describe a harbour at dawn.")
 
 
 @dataclass
@@ -48,7 +51,12 @@ class Order:
 
     @cached_property
     def probes(self) -> list[Encoded]:
+        """A folder from another tool has no examples, so a few of our own stand in."""
         assert self.subject.run
+        if self.subject.run.stored().get("foreign"):
+            encoder = Models(self.subject).encoder()
+            asked = [encoder.prompt(Conversation([{"role": "user", "content": one}])) for one in _QUESTIONS]
+            return [Encoded(ids, [], len(ids)) for ids in asked]
         stored = json.loads(self.subject.run.probes.read_bytes())
         return [Encoded(one["input_ids"], [], one["prompt_length"], one.get("images", ())) for one in stored]
 

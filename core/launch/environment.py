@@ -19,12 +19,12 @@ KEEP_PAGES = {
 def worker_environment(record: Record) -> dict[str, str]:
     quiet = dict.fromkeys(("HF_HUB_DISABLE_PROGRESS_BARS", "HF_DATASETS_DISABLE_PROGRESS_BARS", "TQDM_DISABLE"), "1")
     compiled = {"TORCHINDUCTOR_CACHE_DIR": str(cache_home() / "compiled")}  # torch's own does not outlive a reboot.
-    return KEEP_PAGES | compiled | dict(os.environ) | _visible(record) | quiet
+    return KEEP_PAGES | compiled | dict(os.environ) | visible_devices(record) | quiet
 
 
-def _visible(record: Record) -> dict[str, str]:
-    """The devices that the queue or Slurm gave. A lone process needs just one: TRL refuses it several."""
-    devices = record.get("devices") or [CPU]
+def visible_devices(record: Record) -> dict[str, str]:
+    """The devices that the queue or Slurm gave, if any. A lone process needs just one: TRL refuses it several."""
+    devices = record.get("devices", [CPU])
     if devices != [CPU]:
         return dict.fromkeys(VISIBLE_DEVICES, ",".join(devices)) | {
             "CUDA_DEVICE_ORDER": os.environ.get("CUDA_DEVICE_ORDER", "PCI_BUS_ID")

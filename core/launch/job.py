@@ -41,6 +41,7 @@ class Job:
         self.run = held.trained_run() if self.is_main else _Onlooker(held.trained_run().path)
         self.stop_requested = self.save_requested = False
         self.terminated = False
+        self.callbacks: list[Any] = []  # those that a caller in this process has brought
         self._orphaned = False
         self._deferring = False
         self._phase = ""
@@ -75,7 +76,7 @@ class Job:
     def say(self, key: str, **values: object) -> None:
         """A line in the run's output."""
         if self.is_main or key == "failure":
-            print(f"[{time.strftime('%H:%M:%S')}]", text(f"log.{key}", **values))
+            self._print(f"[{time.strftime('%H:%M:%S')}] {text(f'log.{key}', **values)}")
 
     def warn(self, *problems: Problem) -> None:
         for problem in problems:
@@ -91,6 +92,9 @@ class Job:
         finally:
             # At any other code accelerate would end the first rank, which may still be saving.
             os._exit(outcome.exit_code if outcome.error else 0)
+
+    def _print(self, line: str) -> None:
+        print(line)
 
     def _on_stop(self, number: int, frame: FrameType | None) -> None:
         self.stop_requested = True

@@ -5,8 +5,10 @@ import importlib
 import os
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from types import ModuleType
 
 from core.diagnosis import diagnose
 from core.launch.job import Job, Stopped
@@ -23,15 +25,23 @@ _JOBS = {
 }
 
 
-def work(job: Job) -> Outcome:
+def _load_once(kind: str) -> ModuleType:
+    gc.disable()  # Collecting during the imports finds nothing and costs a tenth of their time.
+    module = _load(kind)
+    gc.freeze()
+    gc.enable()
+    return module
+
+
+def _load(kind: str) -> ModuleType:
+    return importlib.import_module(_JOBS[kind])
+
+
+def work(job: Job, load: Callable[[str], ModuleType] = _load) -> Outcome:
     try:
         with job.run.locked():
             kind = job.run.stored()["kind"]
-        gc.disable()  # Collecting during the imports finds nothing and costs a tenth of their time.
-        module = importlib.import_module(_JOBS[kind])
-        gc.freeze()
-        gc.enable()
-        module.run(job)
+        load(kind).run(job)
     except Stopped:
         return job.stopped()
     except Exception as error:
@@ -52,7 +62,7 @@ def main() -> None:
     held = RunFolder(Path(sys.argv[1]))
     job = Job(held, int(os.environ.get("RANK", 0)) if held.stored().get("accelerate") else 0)
     job.listen()
-    job.exit(work(job))
+    job.exit(work(job, _load_once))
 
 
 if __name__ == "__main__":

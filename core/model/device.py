@@ -46,6 +46,13 @@ class Device:
     def is_cpu(self) -> bool:
         return self.kind == "cpu"
 
+    @property
+    def computes_bf16(self) -> bool:
+        """Without units for it, a CPU emulates bfloat16 at a small part of float32's speed."""
+        if not self.is_cpu:
+            return self.has_bf16
+        return any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16", "bf16")))
+
     def check_toolchain(self) -> None:
         """TRL's loss is a Triton kernel on these devices, and Triton compiles its launcher when it first runs."""
         if self.kind in ("cuda", "xpu") and find_spec("triton"):

@@ -34,7 +34,7 @@ class Models:
     def base(self) -> Speaker:
         source, run = fetch_description(self._options), self._subject.run
         fetch_weights(source)
-        if run and source.fingerprint() != run.stored()["fingerprints"]["model"]:
+        if run and not run.stored().get("foreign") and source.fingerprint() != run.stored()["fingerprints"]["model"]:
             raise UserError(Problem("base_changed", FIELD, model=source.name))
         encoder, spellings = first_encoder(source, self._options, self._subject.began, added=False)
         model = self._load(source)
@@ -74,7 +74,7 @@ class Models:
     def encoder(self) -> Encoder:
         """The tuned model's, or a lone model's, without loading weights."""
         subject = self._subject
-        if subject.run:
+        if subject.run and (subject.weights_folder() / "tokenizer_config.json").exists():
             return saved_encoder(self._saved(), subject.family, self._options, subject.began)
         return first_encoder(fetch_description(self._options), self._options, None)[0]
 

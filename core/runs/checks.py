@@ -27,6 +27,10 @@ class CheckFolder(RunFolder):
     def report(self) -> Path:
         return self.path / "report.json"
 
+    @property
+    def whole_report(self) -> Path:
+        return self.path / "whole_report.json"
+
     def results(self) -> dict[str, Any] | None:
         """None until it has finished, and once the encoded data has left the cache."""
         if self.record()["state"] != State.FINISHED:

@@ -12,11 +12,11 @@ import psutil
 
 from core.config.access import Access
 from core.files import digest
-from core.problems import ExitCode, Problem, UserError
+from core.problems import ExitCode, Failure, Problem, UserError
 from core.runs import slurm
 from core.runs.folder import FORMAT_VERSION, LIVE, Record, RunFolder, State, now
 from core.runs.lineage import refuse_if_needed
-from core.runs.placing import Environment, placing_of
+from core.runs.placing import Environment, Hold, placing_of
 from core.runs.processes import end_processes
 from core.runs.queue import advance, enqueue
 from core.runs.spawn import SAVE_SIGNAL
@@ -36,6 +36,9 @@ def abort(run: RunFolder, with_signal: signal.Signals = signal.SIGABRT) -> bool:
                 slurm.cancel(record["slurm_job"])
             code = ExitCode.TERMINATED if with_signal == signal.SIGTERM else ExitCode.OK
             run.write(record | {"state": State.ABORTED, "phase": None, "exit_code": code, "ended_at": now()})
+        elif record.get("attended"):  # Its process is not ours to signal or to kill. It watches the record.
+            run.write(record | {"state": State.STOPPING})
+            return False
         else:
             _signal(run, record, with_signal)
             with suppress(OSError):  # The signal is what counts, and must work on a full disk.
@@ -45,13 +48,22 @@ def abort(run: RunFolder, with_signal: signal.Signals = signal.SIGABRT) -> bool:
     return record["state"] == State.STOPPING
 
 
+def abort_gently(run: RunFolder) -> None:
+    """A second tab, or a script's retry, may ask again of a run that is already saving; that must not kill it."""
+    if run.record()["state"] != State.STOPPING:
+        abort(run)
+
+
 def save_now(run: RunFolder) -> None:
     """At the end of the step under way."""
     with run.locked():
         record = run.settle()
         if record["state"] != State.RUNNING or record["kind"] != "train":
             raise UserError(Problem("nothing_to_save", run=record["name"], state=record["state"]))
-        _signal(run, record, SAVE_SIGNAL)
+        if record.get("attended"):
+            run.write(record | {"save_asked_at": now()})
+        else:
+            _signal(run, record, SAVE_SIGNAL)
 
 
 def _signal(run: RunFolder, record: Record, number: signal.Signals) -> None:
@@ -67,16 +79,20 @@ def _signal(run: RunFolder, record: Record, number: signal.Signals) -> None:
     return None
 
 
-def resume(run: RunFolder, workspace: Workspace, access: Access, environment: Environment = None) -> None:
+def resume(
+    run: RunFolder, workspace: Workspace, access: Access, environment: Environment = None, hold: Hold = None
+) -> None:
     """Go on from the newest whole checkpoint, or from the start if there is none."""
     if run.stored()["format_version"] > FORMAT_VERSION:
         raise UserError(Problem("newer_format", run=run.stored()["name"]))
+    if run.stored().get("foreign"):
+        raise UserError(Problem("read_only", run=run.stored()["name"]))
     for name, known in run.stored()["settings"].items():
         if not (run.path / name).exists() or digest(run.path / name) != known:
             raise UserError(Problem("settings_edited", file=name, config=run.config))
     options = stored_options(run)
     access.check_code(options)
-    placing = placing_of(options, workspace, environment)
+    placing = placing_of(options, workspace, environment, bool(hold))
     with run.locked():
         record = run.settle()
         if record["state"] in LIVE:
@@ -84,6 +100,8 @@ def resume(run: RunFolder, workspace: Workspace, access: Access, environment: En
         if record["state"] == State.FINISHED:
             raise UserError(Problem("already_finished", run=record["name"]))
         workspace.link(run)
+        if hold:
+            hold(run)
         enqueue(run, record | placing | {"auto_resumes": 0})
     advance(workspace)
 
@@ -92,6 +110,11 @@ def wait(run: RunFolder) -> Record:
     while (record := run.record())["state"] in LIVE:
         time.sleep(0.1)
     return record
+
+
+def failure_of(record: Record) -> Failure | None:
+    kind = UserError if record["exit_code"] == ExitCode.USER_FAULT else Failure
+    return kind(Problem.from_json(record["error"])) if record["error"] else None
 
 
 def delete(run: RunFolder, workspace: Workspace) -> None:

@@ -17,6 +17,7 @@ from core.problems import ExitCode, Problem, UserError
 from core.runs import slurm
 
 FORMAT_VERSION = 1
+_READERS_PATIENCE_SECONDS = 2
 Record = dict[str, Any]
 
 
@@ -158,7 +159,8 @@ class RunFolder:
         """The record, with its state brought up to date."""
         record = self.stored()
         if record["state"] in LIVE:
-            with self.locked():
+            # A worker that has been suspended while it wrote must not hold up those who only look.
+            with suppress(BlockingIOError), self.locked(_READERS_PATIENCE_SECONDS):
                 record = self.settle()
         return record
 
@@ -193,9 +195,9 @@ class RunFolder:
         write_json(self.record_file, record)
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, patience: float | None = None) -> Iterator[None]:
         """Held, briefly, for every change to the record and every look at the life lock."""
-        with lock_file(self.path / ".record.lock"):
+        with lock_file(self.path / ".record.lock", patience):
             yield
 
     def take_life_lock(self) -> int:
@@ -225,4 +227,4 @@ class RunFolder:
     def _is_held(self, record: Record) -> bool:
         if job := record.get("slurm_job"):
             return slurm.is_active(job)
-        return record["state"] == State.QUEUED or self.lives()
+        return (record["state"] == State.QUEUED and not record.get("attended")) or self.lives()

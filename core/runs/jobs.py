@@ -13,10 +13,11 @@ from core.config.options import Options
 from core.config.yaml_text import read_config
 from core.data.preview import preview
 from core.data.sets import DataSet, find_sets
+from core.files import is_free
 from core.problems import Problem, UserError
 from core.runs.folder import Record, RunFolder, State, new_record
 from core.runs.queue import CPU, advance, devices_wanted
-from core.runs.start import create_job, is_free
+from core.runs.start import create_job
 from core.runs.subject import Subject
 from core.runs.workspace import Workspace
 
@@ -30,13 +31,10 @@ def start_evaluation(workspace: Workspace, subject: Subject, options: EvaluateOp
         for dataset in sets:
             if error := preview(dataset, data_options(subject, options), rows=1).error:
                 raise UserError(error)
-    elif not subject.run or not subject.run.stored()["data"]["validation"]:
+    elif not subject.run or not subject.run.stored().get("data", {}).get("validation"):
         raise UserError(Problem("nothing_held_out", "eval_dataset", name=subject.name))
     options = options.model_copy(update={"checkpoint": subject.step})
-    wants = devices_wanted(subject.options.model_copy(update={"gpu_ids": None}), 1)
-    with _new_job(workspace, subject, "evaluate") as (job, record):
-        # A CPU can be shared, so only a GPU is waited for.
-        record |= {"wants": None if wants["among"] == [CPU] else wants, "workspace": str(workspace.path)}
+    with _new_job(workspace, subject, "evaluate", access) as (job, record):
         create_job(job, asked(options), record | {"dataset": options.eval_dataset})
     advance(workspace)
     return job
@@ -54,7 +52,7 @@ def evaluation_sets(subject: Subject, options: EvaluateOptions, access: Access |
     return [replace(one, answers_optional=True, columns=options.columns or one.columns) for one in sets]
 
 
-def start_export(subject: Subject, options: ExportOptions, access: Access) -> RunFolder:
+def start_export(workspace: Workspace, subject: Subject, options: ExportOptions, access: Access) -> RunFolder:
     target = access.target(options.export_dir, "export_dir")
     for job in jobs_of("export", subject.run) if subject.run else []:
         if job.record()["state"] == State.INTERRUPTED:  # Its launcher did not live to clear up.
@@ -64,12 +62,13 @@ def start_export(subject: Subject, options: ExportOptions, access: Access) -> Ru
     _check_export(subject, options)
     warnings = [warning.as_json() for warning in ineffective(options)]
     options = options.model_copy(update={"export_dir": target, "checkpoint": subject.step})
-    with _new_job(None, subject, "export") as (job, record):
+    with _new_job(workspace, subject, "export", access) as (job, record):
         # A folder that exists may be a mount point or someone's current folder, so it is filled, not replaced.
         staging = (target if target.exists() else target.parent) / f".tuneboard-partial-{record['id']}"
         record |= {"export_dir": str(target), "format": options.format, "staging": str(staging)}
         record |= {"family": subject.family, "stage": subject.options.stage}
         create_job(job, asked(options), record | {"warnings": record["warnings"] + warnings})
+    advance(workspace)
     return job
 
 
@@ -116,14 +115,17 @@ def _check_export(subject: Subject, options: ExportOptions) -> None:
 
 
 @contextmanager
-def _new_job(workspace: Workspace | None, subject: Subject, kind: str) -> Iterator[tuple[RunFolder, Record]]:
+def _new_job(workspace: Workspace, subject: Subject, kind: str, access: Access) -> Iterator[tuple[RunFolder, Record]]:
     """The next folder among the subject's jobs, which stays free while this is held."""
     owner = subject.run or workspace
-    assert owner
+    wants = devices_wanted(subject.options.model_copy(update={"gpu_ids": None}), 1)
+    # A CPU can be shared, so only a GPU is waited for. An export does without one rather than wait.
+    placing: Record = {"wants": None if wants["among"] == [CPU] else wants | {"or_none": kind == "export"}}
+    placing |= {"workspace": str(workspace.path), "stall_minutes": subject.options.stall_minutes}
     with owner.locked():
         numbers = (Path(path).name.partition("-")[0] for path in owner.path.glob("jobs/*"))
         name = f"{max((int(number) for number in numbers if number.isdecimal()), default=0) + 1:03}-{kind}"
         about = {"of_run": bool(subject.run), "checkpoint": subject.step, "model": subject.options.model_name_or_path}
-        about["spread"] = bool(subject.options.device_map)
+        about["started_by"] = access.who
         warnings = {"warnings": [warning.as_json() for warning in subject.warnings]}
-        yield RunFolder(owner.path / "jobs" / name), new_record(kind, name) | about | warnings
+        yield RunFolder(owner.path / "jobs" / name), new_record(kind, name) | placing | about | warnings

@@ -67,18 +67,18 @@ def with_lineage(options: Options, access: Access) -> Options:
 
 def refuse_if_needed(run: RunFolder, workspace: Workspace) -> None:
     for other in workspace.folders():
-        is_needed = False
-        with suppress(UserError):
-            is_needed = _needs(other, run)
-        if is_needed:
-            raise UserError(Problem("run_needed", run=run.stored()["name"], other=other.stored()["name"]))
+        if other != run and any(path.is_relative_to(run.path) for path in needed_paths(other)):
+            name = run.stored()["name"] if run.is_run() else run.path.name
+            raise UserError(Problem("run_needed", run=name, other=other.stored()["name"]))
 
 
-def _needs(run: RunFolder, other: RunFolder) -> bool:
-    """Whether the run could not be resumed or evaluated without the other's folder."""
-    options = stored_options(run)
-    names = (options.model_name_or_path, options.adapter_name_or_path, options.effective("reward_model"))
-    return run != other and any(name and Path(name).is_relative_to(other.path) for name in names)
+def needed_paths(run: RunFolder) -> list[Path]:
+    """The models without which the run could not be resumed or evaluated."""
+    with suppress(UserError):
+        options = stored_options(run)
+        names = (options.model_name_or_path, options.adapter_name_or_path, options.effective("reward_model"))
+        return [Path(name) for name in names if name]
+    return []
 
 
 def _base_named_in(folder: Path) -> str:

@@ -1,7 +1,7 @@
 """Where a run's launchers go: to this machine's devices, to Slurm, or to further machines that join the run."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from core.config.devices import uses_accelerate
 from core.config.options import Options
@@ -11,14 +11,17 @@ from core.runs.queue import CPU, advance, devices_wanted, enqueue
 from core.runs.workspace import Workspace
 
 Environment = Mapping[str, str] | None
+Hold = Callable[[RunFolder], None] | None  # takes the life lock of a run that is to be attended
 _JOIN_SECONDS, _SLURM_WARNING_SECONDS = 600, 120
 
 
-def placing_of(options: Options, workspace: Workspace, environment: Environment) -> Record:
-    """Where and how the launcher is to run."""
+def placing_of(options: Options, workspace: Workspace, environment: Environment, attended: bool = False) -> Record:
+    """Where and how the launcher is to run. An `attended` run has none, and trains in its caller's process."""
+    if attended and (options.slurm or uses_accelerate(options)):
+        raise UserError(Problem("needs_own_processes"))
     each = options.processes // options.num_machines
     placing: Record = {"workspace": str(workspace.path), "environment": dict(environment or {})}
-    placing |= {"stall_minutes": options.stall_minutes, "spread": bool(options.device_map)}
+    placing |= {"stall_minutes": options.stall_minutes, "spread": bool(options.device_map), "attended": attended}
     placing |= {"processes": each, "machines": options.num_machines, "accelerate": uses_accelerate(options)}
     if not options.slurm:
         return placing | {"wants": devices_wanted(options, each)}

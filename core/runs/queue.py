@@ -5,7 +5,7 @@ import os
 import socket
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from core.runs.workspace import Workspace, slug
 
 CPU = "cpu"
 Queued = tuple[RunFolder, Record]
+Launch = Callable[[RunFolder, Record, list[int]], None]
 
 
 def devices_wanted(options: Options, processes: int) -> dict[str, Any]:
@@ -40,12 +41,9 @@ def devices_wanted(options: Options, processes: int) -> dict[str, Any]:
     return {"count": len(among) if options.device_map else processes, "among": among}
 
 
-def enqueue(run: RunFolder, record: Record, first: bool = False) -> None:
+def enqueue(run: RunFolder, record: Record) -> None:
     """Under `run.locked`. One that wants no devices starts at once, and one for Slurm waits in that queue."""
-    record = record | {"state": State.QUEUED, "phase": "waiting", "progress": None, "error": None, "exit_code": None}
-    record |= {"host": socket.gethostname(), "place": -time.time() if first else time.time(), "ended_at": None}
-    if not first:  # That one is put back by whoever happens to move the queue.
-        record["environment"] = own_variables() | record["environment"]
+    record = _queued(record, time.time()) | {"environment": own_variables() | record["environment"]}
     if record.get("slurm_flags") is not None:
         flags = {"job-name": slug(record["name"]), "output": str(run.output).replace("%", "%%"), "chdir": str(run.path)}
         command = [sys.executable, "-m", "core.launch.allocation", str(run.path)]
@@ -58,10 +56,20 @@ def enqueue(run: RunFolder, record: Record, first: bool = False) -> None:
         launch(run, record)
 
 
+def _queued(record: Record, place: float) -> Record:
+    unstarted = dict.fromkeys(("progress", "error", "exit_code", "ended_at"))
+    return (
+        record | unstarted | {"state": State.QUEUED, "phase": "waiting", "host": socket.gethostname(), "place": place}
+    )
+
+
 def waiting(workspace: Workspace) -> list[Queued]:
-    """On this machine, in order."""
-    queued = [pair for pair in _own(workspace) if pair[1]["state"] == State.QUEUED]
-    return sorted(queued, key=lambda pair: pair[1]["place"])
+    """On this machine."""
+    return _in_order(_own(workspace))
+
+
+def _in_order(jobs: Iterable[Queued]) -> list[Queued]:
+    return sorted((pair for pair in jobs if pair[1]["state"] == State.QUEUED), key=lambda pair: pair[1]["place"])
 
 
 def place_of(record: Record) -> int | None:
@@ -70,16 +78,26 @@ def place_of(record: Record) -> int | None:
     return order.index(record["id"]) + 1 if record["id"] in order else None
 
 
-def advance(workspace: Workspace) -> None:
-    """Start what can start. A job that must wait keeps its devices from those behind it, so that it is not starved."""
+def advance(workspace: Workspace, attended: Mapping[RunFolder, Launch] | None = None) -> None:
+    """Start what can start. A job that must wait keeps its devices from those behind it, so that it is not starved.
+
+    A run that is to train in its caller's process starts only when that caller asks, and names it in `attended`.
+    """
+    if workspace.sweeps_dir.is_dir():
+        from core.sweeps.flow import feed_all  # Sweeps are built on the queue, and most workspaces have none.
+
+        feed_all(workspace)
     with workspace.locked(), suppress(OSError):
-        for run, record in _own(workspace):
-            if record["state"] == State.INTERRUPTED and not record.get("was_stopping") and may_resume_itself(record):
-                _resume(run)
+        jobs = [(run, _resume(run) if will_resume(record) else record) for run, record in _own(workspace)]
         spoken_for: set[str] = set()
-        for run, record in waiting(workspace):
-            among = [device for device in record["wants"]["among"] if device not in spoken_for]
-            if not _start(workspace, run, among, record["wants"]["count"]):
+        for run, record in _in_order(jobs):
+            wants, begin = record["wants"], (attended or {}).get(run) if record.get("attended") else launch
+            among = [device for device in wants["among"] if device not in spoken_for]
+            if begin and _start(workspace, run, among, wants["count"], begin):
+                continue
+            if wants.get("or_none"):
+                _start(workspace, run, [], 0, launch)
+            else:
                 spoken_for.update(among)
 
 
@@ -106,15 +124,22 @@ def _own(workspace: Workspace) -> Iterator[Queued]:
                     yield run, record
 
 
-def _resume(run: RunFolder) -> None:
+def _resume(run: RunFolder) -> Record:
+    """It goes to the front, with the variables that it had."""
     with run.locked():
         if (record := run.settle())["state"] == State.INTERRUPTED:
-            enqueue(run, resumed_by_itself(record, record["error"]["cause"]), first=True)
+            run.write(_queued(resumed_by_itself(record, record["error"]["cause"]), -time.time()))
+        return run.stored()
+
+
+def will_resume(record: Record) -> bool:
+    return record["state"] == State.INTERRUPTED and not record.get("was_stopping") and may_resume_itself(record)
 
 
 def may_resume_itself(record: Record) -> bool:
-    """One machine of several would wait for the others, and hold its devices."""
-    return record.get("auto_resumes", 0) < record.get("auto_resume", 0) and record.get("machines", 1) == 1
+    """One machine of several would wait for the others, and hold its devices. A caller's callbacks died with it."""
+    is_alone = record.get("machines", 1) == 1 and not record.get("attended")
+    return is_alone and record.get("auto_resumes", 0) < record.get("auto_resume", 0)
 
 
 def resumed_by_itself(record: Record, cause: str) -> Record:
@@ -123,7 +148,7 @@ def resumed_by_itself(record: Record, cause: str) -> Record:
     return record | {"auto_resumes": count, "warnings": [*record["warnings"], warning]}
 
 
-def _start(workspace: Workspace, run: RunFolder, among: list[str], count: int) -> bool:
+def _start(workspace: Workspace, run: RunFolder, among: list[str], count: int, begin: Launch) -> bool:
     locks: dict[str, int] = {}
     try:
         for device in among:
@@ -133,19 +158,19 @@ def _start(workspace: Workspace, run: RunFolder, among: list[str], count: int) -
             return False
         with run.locked():
             if (record := run.stored())["state"] == State.QUEUED:
-                _launch(run, record | {"devices": [*locks]}, [*locks.values()])
+                _launch(run, record | {"devices": [*locks]}, [*locks.values()], begin)
         return True
     finally:
         for lock in locks.values():
             os.close(lock)
 
 
-def _launch(run: RunFolder, record: Record, locks: list[int]) -> None:
+def _launch(run: RunFolder, record: Record, locks: list[int], begin: Launch) -> None:
     try:
         for lock in locks:
             os.ftruncate(lock, 0)
             os.pwrite(lock, os.fsencode(run.path), 0)
-        launch(run, record, locks)
+        begin(run, record, locks)
     except OSError as error:  # The others go on.
         failure = diagnose(error)
         ending = {"error": failure.problems[0].as_json(), "exit_code": failure.exit_code, "ended_at": now()}

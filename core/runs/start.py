@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +10,19 @@ from core.config.access import Access
 from core.config.check import asked, check_options, ineffective, validated
 from core.config.controllers import read_controllers
 from core.config.devices import lifted
+from core.config.llamafactory import adopt
 from core.config.options import Options
 from core.config.yaml_text import dump_config
 from core.data.preview import preview
 from core.data.sets import all_sets, locate
-from core.files import digest
+from core.files import digest, is_free
 from core.model.fitness import lacking, sightless, unfit
 from core.model.source import read_model_config
 from core.problems import Problem, UserError
 from core.runs.folder import LIVE, Record, RunFolder, new_record
+from core.runs.foreign import is_output
 from core.runs.lineage import refuse_if_needed, with_lineage
-from core.runs.placing import Environment, join, placing_of
+from core.runs.placing import Environment, Hold, join, placing_of
 from core.runs.queue import advance, enqueue
 from core.runs.stored import keep_inputs
 from core.runs.workspace import OWN_FOLDERS, Workspace, slug
@@ -33,21 +34,38 @@ def start_training(
     access: Access,
     environment: Environment = None,
     stops: Sequence[int] = (),
+    hold: Hold = None,
 ) -> RunFolder:
-    options = startable(values, access)
-    placing = placing_of(options, workspace, environment)
+    options, warnings = reviewed(values, access)
+    if options.sweep:
+        raise UserError(Problem("is_a_sweep", "sweep"))
+    placing = placing_of(options, workspace, environment, bool(hold))
     if options.machine_rank:
         return join(workspace, options, placing, stops)
-    warnings = [*ineffective(options), *sightless(options, read_model_config(options))]
+    run = make_run(workspace, options, placing | {"started_by": access.who}, warnings, hold)
+    advance(workspace)
+    return run
+
+
+def make_run(
+    workspace: Workspace, options: Options, about: Record, warnings: list[Problem], hold: Hold = None
+) -> RunFolder:
+    """It is left in the queue. `about` is its placing, and whatever else its record is to hold."""
+
+    def fill(run: RunFolder) -> None:
+        keep_inputs(options, run)
+        if hold:
+            hold(run)
+
     with workspace.locked():
         stem = all_sets(options)[0].name
         name = options.run_name or (options.output_dir.name if options.output_dir else workspace.next_run_name(stem))
         run = RunFolder(options.output_dir or workspace.runs_dir / slug(name))
         _check_target(options, run, workspace)
-        warnings += _vacate(run, options, workspace)
+        warnings = [*warnings, *_vacate(run, options, workspace)]
         record = (
             new_record("train", name)
-            | placing
+            | about
             | {
                 "model": options.model_name_or_path,
                 "dataset": options.dataset,
@@ -60,8 +78,7 @@ def start_training(
             }
         )
         workspace.link(run)
-        create_job(run, asked(options), record, partial(keep_inputs, options))
-    advance(workspace)
+        create_job(run, asked(options), record, fill)
     return run
 
 
@@ -73,6 +90,13 @@ def _check_target(options: Options, run: RunFolder, workspace: Workspace) -> Non
     is_outside = target and not target.is_relative_to(run.path)
     if target and is_outside and (run.path.is_relative_to(target) or not is_free(target, "save_model_dir")):
         raise UserError(Problem("folder_in_use", "save_model_dir", path=target))
+
+
+def reviewed(values: Mapping[str, Any], access: Access) -> tuple[Options, list[Problem]]:
+    """A config as someone wrote it, for us or for LLaMA-Factory: its `startable` options, and what to warn of."""
+    ours, warnings = adopt(values)
+    options = startable(ours, access)
+    return options, [*warnings, *ineffective(options), *sightless(options, read_model_config(options))]
 
 
 def startable(values: Mapping[str, Any], access: Access) -> Options:
@@ -108,12 +132,6 @@ def create_job(
         raise
 
 
-def is_free(path: Path, field: str) -> bool:
-    if file := next((part for part in (path, *path.parents) if part.is_file()), None):
-        raise UserError(Problem("file_in_the_way", field, path=file))
-    return not path.exists() or all(entry.name == "lost+found" for entry in path.iterdir())
-
-
 def _vacate(run: RunFolder, options: Options, workspace: Workspace) -> list[Problem]:
     """Make sure that the folder is free. An earlier run is moved aside, never deleted."""
     field = "output_dir" if options.output_dir else "run_name"
@@ -125,9 +143,9 @@ def _vacate(run: RunFolder, options: Options, workspace: Workspace) -> list[Prob
         raise UserError(Problem("folder_is_workspaces", field, path=run.path))
     if is_free(run.path, field):
         return []
-    if not run.is_run():
+    if not run.is_run() and not is_output(run.path):
         raise UserError(Problem("folder_in_use", field, path=run.path))
-    if is_busy(run):
+    if run.is_run() and is_busy(run):
         raise UserError(Problem("folder_has_live_run", field, path=run.path))
     if not options.overwrite_output_dir:
         raise UserError(Problem("folder_has_run", field, path=run.path))

@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from core.config.access import Access
+from core.config.declaration import AUTO
 from core.config.options import Options
 from core.data.chat_template import from_row_template
 from core.model.fitness import Family, family_of, quantized_by
@@ -32,6 +33,8 @@ class Subject:
             raise UserError(Problem("not_a_run", path=run.path))
         if access:
             access.check_code(options)
+        if record.get("foreign") and record["state"] != State.FINISHED:
+            raise UserError(Problem.from_json(record["warnings"][0]))
         steps = [whole.step for whole in whole_checkpoints(run, weights_only=True)]
         if step is None and record["state"] != State.FINISHED:
             if not steps:
@@ -73,6 +76,14 @@ class Subject:
         return self.run.stored()["quantized_by"] if self.run else quantized_by(read_model_config(self.options))
 
     @property
+    def dtype(self) -> str:
+        """The type that the run trained in; if that is not known, the base's."""
+        if self.options.dtype != AUTO:
+            return self.options.dtype
+        config = read_model_config(self.options)
+        return config.get("dtype") or config.get("torch_dtype") or "float32"
+
+    @property
     def added_tokens(self) -> list[int]:
         return self.run.stored()["encoded"]["added_tokens"] if self.run else []
 
@@ -89,7 +100,7 @@ class Subject:
     def weights_folder(self) -> Path:
         assert self.run
         if self.step is None:
-            return self.run.path
+            return Path(self.run.stored().get("foreign", self.run.path))
         checkpoint = checkpoint_at(self.run, self.step)
         if not checkpoint.is_whole(thorough=True, weights_only=True):
             raise UserError(Problem("checkpoint_gone", "checkpoint", step=self.step))

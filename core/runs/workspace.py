@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +18,7 @@ from core.files import lock_file, replace_file
 from core.problems import Problem, UserError
 from core.runs.folder import Record, RunFolder
 
-OWN_FOLDERS = ("runs", "links", "uploads", "exports", "checks", "jobs", "devices", "trackers")
+OWN_FOLDERS = ("runs", "links", "uploads", "exports", "checks", "jobs", "devices", "trackers", "sweeps")
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ class Workspace:
         return self.path / "runs"
 
     @property
+    def sweeps_dir(self) -> Path:
+        return self.path / "sweeps"
+
+    @property
     def links_dir(self) -> Path:
         """One file for each run that lives elsewhere, holding its path."""
         return self.path / "links"
@@ -51,7 +56,7 @@ class Workspace:
     def folders(self) -> list[RunFolder]:
         """Every folder that may hold a run."""
         paths = [*self.runs_dir.glob("[!.]*")]
-        paths += [Path(os.fsdecode(link.read_bytes())) for link in self.links_dir.glob("[!.]*")]
+        paths += [Path(os.fsdecode(link.read_bytes())) for link in self.links_dir.glob("[!.]*") if link.is_file()]
         return [RunFolder(path) for path in dict.fromkeys(paths)]
 
     def records(self) -> list[Record]:
@@ -81,14 +86,19 @@ class Workspace:
             raise UserError(Problem("run_unknown_near", run=reference, nearest=nearest[0]))
         raise UserError(Problem("run_unknown", run=reference, workspace=self.path))
 
+    def refuse_taken(self, name: str, run: RunFolder) -> None:
+        if any(record["name"] == name and record["path"] != str(run.path) for record in self.records()):
+            raise UserError(Problem("name_taken", "run_name", name=name))
+
     def path_of(self, name: str) -> Path | None:
-        """Of the one run that has this name."""
-        paths = [record["path"] for record in self.records() if record["name"] == name]
+        """Of the result of the one run that has this name."""
+        paths = [record.get("foreign") or record["path"] for record in self.records() if record["name"] == name]
         return Path(paths[0]) if len(paths) == 1 else None
 
-    def next_run_name(self, stem: str) -> str:
+    def next_run_name(self, stem: str, among: Path | None = None) -> str:
         """The stem, and one past the highest number in use."""
-        numbers = (path.name.removeprefix(f"{slug(stem)}-") for path in self.runs_dir.glob(f"{slug(stem)}-*"))
+        taken = (among or self.runs_dir).glob(f"{slug(stem)}-*")
+        numbers = (path.name.removeprefix(f"{slug(stem)}-") for path in taken)
         return f"{slug(stem)}-{max((int(number) for number in numbers if number.isdecimal()), default=0) + 1}"
 
     def free_export_dir(self, name: str) -> Path:
@@ -102,7 +112,7 @@ class Workspace:
         target = self.path / "uploads" / digest / upload.name
         if not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
-            draft = target.with_name(".partial")
+            draft = target.with_name(f".{secrets.token_hex(4)}.partial")
             shutil.copyfile(upload, draft)
             draft.replace(target)
         return target

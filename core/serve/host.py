@@ -1,6 +1,7 @@
 """The dashboard's chat process, from the outside. Its end is what frees the models' memory, all of it."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -40,10 +41,11 @@ class Loaded:
 class ChatHost:
     """Holds one subject at a time. `ending` says why the last one went, unless that was asked for."""
 
-    def __init__(self, idle_seconds: float) -> None:
+    def __init__(self) -> None:
         self.loaded: Loaded | None = None
         self.ending: dict[str, Any] | None = None
-        self._idle_seconds, self._lock = idle_seconds, threading.RLock()
+        self._idle_seconds = float(os.environ.get("TUNEBOARD_CHAT_IDLE_SECONDS") or 600)
+        self._lock = threading.RLock()
 
     def load(self, subject: Subject, label: str) -> None:
         with self._lock:

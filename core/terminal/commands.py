@@ -1,35 +1,35 @@
-"""One function for each command, named after it. They call what the dashboard's buttons call."""
+"""The commands that train and use models, each a function of its name. They call what the dashboard's buttons call."""
 
 import json
 import os
 import re
 import shlex
-import sys
 from argparse import Namespace
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from core.config.access import Access
-from core.config.check import ineffective, validated
+from core.config.check import validated
 from core.config.job_options import ChatOptions, EvaluateOptions, ExportOptions
+from core.config.sweep_space import space_of
 from core.config.yaml_text import apply_overrides, read_config
-from core.data.findings import Finding
 from core.locale import text
-from core.model.source import fetch_description
 from core.problems import ExitCode, Problem, UserError
-from core.runs import control, log
-from core.runs import queue as queueing
+from core.runs import control
+from core.runs.finding import find_export, find_subject
 from core.runs.folder import LIVE, RunFolder, State
 from core.runs.jobs import start_evaluation, start_export
-from core.runs.start import start_training, startable
-from core.runs.status import Status
-from core.runs.subject import Subject
+from core.runs.start import reviewed, start_training
 from core.runs.workspace import Workspace
 from core.serve.listening import is_loopback, listen
+from core.sweeps import flow
+from core.sweeps.folder import find_sweep
 from core.terminal.container import run_job
 from core.terminal.follow import StopSignals, counting, follow
-from core.terminal.report import print_audit, print_ending, print_runs, print_warning, say
+from core.terminal.report import print_audit, print_ending, print_warning, say
+from core.terminal.sweeps import attend_sweep
 
 
 def train(workspace: Workspace, args: Namespace) -> int:
@@ -40,38 +40,32 @@ def train(workspace: Workspace, args: Namespace) -> int:
 def check(workspace: Workspace, args: Namespace) -> int:
     values, access = _config(workspace, args)
     os.environ |= {"HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
-    options = startable(values, access)
-    source = fetch_description(options)
-    from core.data.report import full_report  # These load numpy and transformers, which other commands can do without.
-    from core.train.inputs import prepare_inputs
+    options, warnings = reviewed(values, access)
+    space_of(options)
+    from core.train.checking import check_report  # It loads numpy and transformers, which other commands do without.
 
     with counting(text("phases.tokenizing")) as progress:
-        inputs = prepare_inputs(options, source, progress)
-    inputs.audit.findings.extend(map(Finding, ineffective(options)))
-    report = full_report(inputs.data, inputs.audit, options)
+        report = check_report(options, warnings, progress)
     if args.json:
         print(json.dumps(report))
     else:
         print_audit(report)
-    if inputs.audit.refusal:
-        raise UserError(inputs.audit.refusal)
+    if report["refusal"]:
+        raise UserError(Problem.from_json(report["refusal"]))
     return ExitCode.OK
 
 
-def runs(workspace: Workspace, args: Namespace) -> int:
-    if workspace.path.is_dir():
-        queueing.advance(workspace)
-    records = workspace.records()
-    if args.json:
-        print(json.dumps(records, indent=2))
-    elif records:
-        print_runs([Status(record, log.latest(RunFolder(Path(record["path"])).trainer_log)) for record in records])
-    else:
-        say("no_runs", workspace=workspace.path)
-    return ExitCode.OK
+def sweep(workspace: Workspace, args: Namespace) -> int:
+    """Given a sweep's name instead of a config, it shows that sweep."""
+    known = None if args.overrides or Path(args.config or "").is_file() else find_sweep(workspace, args.config)
+    return attend_sweep(workspace, lambda: known or flow.start_sweep(workspace, *_config(workspace, args)), args)
 
 
 def abort(workspace: Workspace, args: Namespace) -> int:
+    if known := find_sweep(workspace, args.run):
+        flow.stop(known)
+        say("stopping_sweep")
+        return attend_sweep(workspace, lambda: known, args) if args.wait else ExitCode.OK
     run = workspace.find(args.run)
     say("killing" if control.abort(run) else "stopping")
     if args.wait:
@@ -85,22 +79,14 @@ def save(workspace: Workspace, args: Namespace) -> int:
     return ExitCode.OK
 
 
-def queue(workspace: Workspace, args: Namespace) -> int:
-    if args.first:
-        queueing.move(workspace, workspace.find(args.first), -sys.maxsize)
-    queueing.advance(workspace)
-    if waiting := queueing.waiting(workspace):
-        print_runs([Status(record, log.latest(run.trainer_log)) for run, record in waiting])
-    else:
-        say("no_queue")
-    return ExitCode.OK
-
-
 def job(workspace: Workspace, args: Namespace) -> int:
     return run_job(workspace)
 
 
 def resume(workspace: Workspace, args: Namespace) -> int:
+    if (known := find_sweep(workspace, args.run)) and not args.overrides:
+        flow.resume(known, workspace, _here())
+        return attend_sweep(workspace, lambda: known, args)
     run = _training_run(workspace, args.run)
     if args.overrides:
         raise UserError(
@@ -119,13 +105,13 @@ def resume(workspace: Workspace, args: Namespace) -> int:
 
 def evaluate(workspace: Workspace, args: Namespace) -> int:
     options = validated(EvaluateOptions, _asked_for(args))
-    subject = _subject(workspace, args.run, options.checkpoint, options.trust_remote_code)
+    subject = find_subject(workspace, args.run, options.checkpoint, _here(), options.trust_remote_code)
     return _attend(lambda _: start_evaluation(workspace, subject, options, _here()), args.detach, args.json)
 
 
 def chat(workspace: Workspace, args: Namespace) -> int:
     options = validated(ChatOptions, _asked_for(args))
-    subject = _subject(workspace, args.run, options.checkpoint, options.trust_remote_code)
+    subject = find_subject(workspace, args.run, options.checkpoint, _here(), options.trust_remote_code)
     for warning in (*subject.warnings, *subject.prompt_warnings()):
         print_warning(warning.as_json())
     from core.terminal.chat import converse
@@ -135,7 +121,10 @@ def chat(workspace: Workspace, args: Namespace) -> int:
 
 
 def serve(workspace: Workspace, args: Namespace) -> int:
-    subject, key = _subject(workspace, args.run, args.checkpoint), args.api_key or os.environ.get("TUNEBOARD_API_KEY")
+    subject, key = (
+        find_subject(workspace, args.run, args.checkpoint, _here()),
+        args.api_key or os.environ.get("TUNEBOARD_API_KEY"),
+    )
     if not key and not is_loopback(args.host):
         raise UserError(Problem("serve_needs_key", host=args.host))
     for warning in (*subject.warnings, *subject.prompt_warnings()):
@@ -148,9 +137,17 @@ def serve(workspace: Workspace, args: Namespace) -> int:
 
 
 def export(workspace: Workspace, args: Namespace) -> int:
-    options = validated(ExportOptions, _asked_for(args, export_dir=args.to, format=args.format))
-    subject = _subject(workspace, args.run, options.checkpoint, alone=False)
-    return _attend(lambda _: start_export(subject, options, _here()), args.detach)
+    values, file = _asked_for(args, export_dir=args.to, format=args.format), Path(args.run).absolute()
+    if file.is_file():
+        access = Access((Path.cwd(), file.parent), find_run=workspace.path_of)
+        subject, values = find_export(workspace, read_config(file) | values, access)
+        options = validated(ExportOptions, values)
+    else:
+        if "export_dir" not in values:
+            raise UserError(Problem("usage", reason=text("cli.needs_to"), command="tuneboard export"))
+        options = validated(ExportOptions, values)
+        subject = find_subject(workspace, args.run, options.checkpoint, _here(), alone=False)
+    return _attend(lambda _: start_export(workspace, subject, options, _here()), args.detach)
 
 
 def _asked_for(args: Namespace, **flags: object) -> dict[str, Any]:
@@ -158,29 +155,20 @@ def _asked_for(args: Namespace, **flags: object) -> dict[str, Any]:
     return apply_overrides(given, args.overrides)
 
 
-def _subject(
-    workspace: Workspace, reference: str, step: int | None, trusted: bool = False, alone: bool = True
-) -> Subject:
-    """A run, the folder of one of its checkpoints, or, if `alone` allows it, a model's folder or Hub id."""
-    if (named := re.fullmatch(r"(.+)/checkpoint-(\d+)/?", reference)) and step is None:
-        reference, step = named[1], int(named[2])
-    try:
-        run = workspace.find(reference)
-    except UserError as error:
-        is_model = "/" in reference or Path(reference).is_dir()
-        if not (alone and is_model) or step is not None or error.problems[0].code == "run_ambiguous":
-            raise
-        return Subject.of_model(reference, trusted, _here())
-    return Subject.of_run(run, step, _here())
-
-
 def _here() -> Access:
     return Access((Path.cwd(),))
 
 
 def _config(workspace: Workspace, args: Namespace) -> tuple[dict[str, Any], Access]:
-    values = apply_overrides(read_config(args.config), args.overrides)
-    return values, Access((Path.cwd(), args.config.absolute().parent), find_run=workspace.path_of)
+    """Without a file, the first word is an override too."""
+    if not args.config:
+        raise UserError(Problem("usage", reason=text("cli.needs_config"), command=f"tuneboard {args.command}"))
+    file, access = Path(args.config), Access((Path.cwd(),), find_run=workspace.path_of)
+    if re.match(r"[\w.]+=", args.config) and not os.path.exists(args.config):  # noqa: PTH110 - it may be too long a name
+        return apply_overrides({}, [args.config, *args.overrides]), access
+    return apply_overrides(read_config(file), args.overrides), replace(
+        access, bases=(Path.cwd(), file.absolute().parent)
+    )
 
 
 def _training_run(workspace: Workspace, reference: str) -> RunFolder:
@@ -206,3 +194,6 @@ def _attend(start: Callable[[list[int]], RunFolder], detach: bool, as_json: bool
     if record["state"] not in LIVE and (record["error"] or not as_json):
         print_ending(run, record)
     return record["exit_code"] or ExitCode.OK
+
+
+COMMANDS = {one.__name__: one for one in (train, check, sweep, abort, save, job, resume, evaluate, chat, serve, export)}

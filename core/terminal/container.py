@@ -76,6 +76,8 @@ def _started(workspace: Workspace, values: dict[str, Any], access: Access, stops
         if options.overwrite_output_dir:
             return start_training(workspace, values, access)
         raise UserError(Problem("job_has_changed", "output_dir", path=run.path))
+    if (record := run.record())["state"] == State.QUEUED and record.get("wants"):
+        control.abort(run)  # It waits in the queue of a container that has gone.
     if run.record()["state"] not in (*LIVE, State.FINISHED):
         control.resume(run, workspace, access)
     return run

@@ -2,14 +2,16 @@
 
 import re
 import shlex
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 from rich.console import Console
+from rich.filesize import decimal
 from rich.table import Table
 from rich.text import Text
 
 from core.evaluate.results import Predictions, shown, verdict_in_words
+from core.files import bytes_in
 from core.locale import text
 from core.runs.folder import Record, RunFolder, State
 from core.runs.status import Status
@@ -42,7 +44,7 @@ def _print_problem(problem: dict[str, Any], label: Text) -> None:
 
 def print_runs(statuses: list[Status]) -> None:
     table = Table(box=None, pad_edge=False)
-    for column in ("name", "state", "steps", "loss", "model"):
+    for column in ("name", "state", "steps", "loss", "model", "user", "disk"):
         table.add_column(text(f"runs.columns.{column}"), overflow="fold")
     for status in statuses:
         record, loss = status.record, status.latest.get("loss")
@@ -53,6 +55,8 @@ def print_runs(statuses: list[Status]) -> None:
             steps,
             "" if loss is None else f"{loss:.4f}",
             PurePath(record["model"]).name,
+            record.get("started_by", ""),
+            decimal(bytes_in(Path(record["path"]))) if "path" in record else "",
         )
         table.add_row(*(Text(plain(cell)) for cell in cells))
     Console(width=None if out.is_terminal else 500).print(table)

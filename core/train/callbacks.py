@@ -26,7 +26,11 @@ class FlowCallback(TrainerCallback):
     It comes last, and has the last word on what the others have asked of the trainer.
     """
 
-    def __init__(self, job: Job, ranks: Ranks, validate_first_step: bool, validations: Validations) -> None:
+    def __init__(
+        self, job: Job, ranks: Ranks, validate_first_step: bool, validations: Validations, has_guests: bool
+    ) -> None:
+        """`has_guests` if the user has callbacks too, which may stop on one rank alone."""
+        self._has_guests = has_guests
         self._job, self._ranks, self._validate_first_step = job, ranks, validate_first_step
         self._validations, self._validated_batches, self._saved_step, self._stopping = validations, 0, 0, False
         self.validate: Callable[[], object] | None = None  # the trainer's `evaluate`, if there is data for it
@@ -74,6 +78,7 @@ class FlowCallback(TrainerCallback):
         self._saved_step = state.global_step
         self._heed(control)
         control.should_save = False
+        self._settle(state, control)
         if not control.should_training_stop:
             self._job.phase("training")
 
@@ -90,6 +95,8 @@ class FlowCallback(TrainerCallback):
 
     def _settle(self, state: TrainerState, control: TrainerControl) -> None:
         """Nothing is done twice for a step: saving again would write into the last good checkpoint."""
+        if self._has_guests and self._ranks.any(control.should_training_stop)[0]:
+            control.should_training_stop = control.should_save = True  # A callback of the user's may not know to save.
         is_new = state.global_step > self._validations.last_step
         control.should_evaluate &= bool(self.validate) and is_new and not self._stopping
         control.should_save &= state.global_step > self._saved_step

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from core.data.report import overview, write_dropped
+from core.data.report import full_report, overview, write_dropped
 from core.files import write_json
 from core.launch.job import Job
 from core.model.source import fetch_description
@@ -17,5 +17,6 @@ def run(job: Job) -> None:
     job.phase("tokenizing")
     inputs = prepare_inputs(options, source, partial(job.phase, "tokenizing"))
     write_dropped(inputs.data, check.dropped_rows)
+    write_json(check.whole_report, full_report(inputs.data, inputs.audit, options))
     sets = [str(encoded.folder) for encoded in inputs.data.examples.sets]
     write_json(check.report, overview(inputs.data, inputs.audit, options) | {"sets": sets})

@@ -16,6 +16,7 @@ from core.problems import Problem
 from core.train.callbacks import FiniteCallback, FlowCallback, SealCallback
 from core.train.log_callback import LogCallback
 from core.train.preparing import Ready
+from core.train.pruning import PruningCallback
 from core.train.ranks import Ranks
 from core.train.rules import RuleCallback
 from core.train.stepping import Stepped
@@ -34,16 +35,22 @@ class Escort:
         rules = rules_of(options, bool(len(ready.inputs.data.validation))) + (read_controllers(file) if file else [])
         self.logger, self.validations = LogCallback(job, ready.device, options, carried), Validations(job, options)
         self.rules = RuleCallback(job, ranks, rules, self.logger, carried)
-        self._flow = FlowCallback(job, ranks, options.eval_first_step is True, self.validations)
+        self._flow = FlowCallback(job, ranks, options.eval_first_step is True, self.validations, bool(ready.callbacks))
         self._flow.has_stopped = bool(self.rules.memory["stopped_by"])
         seal = SealCallback(job, ranks, self._complete, options.save_total_limit, self.validations)
-        self.callbacks = [FiniteCallback(), self.logger, self.validations, self.rules, seal, self._flow]
+        self.logger.keeps_history = bool(ready.callbacks)
+        judges = [PruningCallback(job, ranks, self.rules, self.logger.flush)] if job.run.stored().get("sweep") else []
+        self.callbacks = [FiniteCallback(), self.logger, self.validations, self.rules, *judges, seal]
+        self.callbacks += [*ready.callbacks, self._flow]
 
     @contextmanager
     def attending(self, trainer: Stepped, load_seconds: float) -> Iterator[None]:
         job, options, inputs = self._job, self._options, self._ready.inputs
         trainer.add_callback(TraceCallback(job, trainer))
         self._flow.validate = trainer.evaluate if trainer.eval_dataset else None
+        if self._ready.callbacks and trainer.eval_dataset:  # transformers' own early stopping reads these.
+            trainer.args.metric_for_best_model = "eval_reward" if options.is_online else "eval_loss"
+            trainer.args.greater_is_better = options.is_online
         scores = options.effective("predict_with_generate")
         if not (trainer.setting.strategy.shards_weights or trainer.shared > 1):
             asked = inputs.data.validation[: None if scores else _SAMPLED_FROM]
@@ -61,9 +68,10 @@ class Escort:
             for tracker in self.logger.trackers:
                 tracker.finish()
 
-    def stopped_by(self) -> str | None:
+    def stopped_by(self) -> str:
+        """Of a run that has ended before its last step, unasked."""
         patience = f"early_stopping_steps: {self._options.early_stopping_steps}"
-        return self.rules.memory["stopped_by"] or (patience if self.validations.out_of_patience else None)
+        return self.rules.memory["stopped_by"] or (patience if self.validations.out_of_patience else "callbacks")
 
     def _complete(self, checkpoint: Path) -> dict[str, Any]:
         self.logger.flush()

@@ -101,5 +101,6 @@ def _resolve(job: Job, resolver: Resolver, work: Workload, inputs: Inputs, devic
     choices: dict[str, Any] = job.run.stored().get("auto", {}) | resolver.choices
     versions = {"tuneboard": __version__} | {library: version(library) for library in _LIBRARIES}
     job.run.update(auto=choices, total_steps=steps, versions=versions, hardware=device.describe())
+    job.warn(*resolver.warnings)
     job.say("plan", steps=steps, device=device.kind, dtype=resolver.options.dtype, rate=resolver.options.learning_rate)
     return resolver.options, steps, plan

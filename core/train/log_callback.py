@@ -38,6 +38,7 @@ class LogCallback(TrainerCallback):
         self._job, self._device, self._every = job, device, options.logging_steps
         self.line: dict[str, Any] = {}
         self.is_wanted = False  # for the next step, whatever `every` says
+        self.keeps_history = False  # in the trainer's state, for the user's callbacks
         self.trackers: list[Tracker] = []
         self._second = job.run.path / name if (name := options.training_logs_filename) else None
         if self._second and job.is_main:
@@ -75,7 +76,8 @@ class LogCallback(TrainerCallback):
     def on_log(
         self, args: TrainingArguments, state: TrainerState, control: TrainerControl, logs: dict[str, Any], **_: Any
     ) -> None:
-        state.log_history.clear()  # It would grow by an entry a step, and be saved with every checkpoint.
+        if not self.keeps_history:  # It would grow by an entry a step, and be saved with every checkpoint.
+            state.log_history.clear()
         self.line = {}
         if log.is_validation(logs):
             self._validation_seconds = logs["eval_runtime"]

@@ -5,6 +5,8 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+from transformers import TrainerCallback
+
 from core.config.options import Options
 from core.files import replace_file
 from core.launch.job import Job
@@ -19,6 +21,7 @@ from core.train.building import stage_of
 from core.train.continuity import pin, rewind
 from core.train.inheritance import inherit, is_borrowed
 from core.train.inputs import Inputs, prepare_inputs
+from core.train.own_callbacks import own_callbacks
 from core.train.record import record_data
 from core.train.resolve import Resolver
 from core.train.stepping import Stepped
@@ -32,6 +35,7 @@ class Ready:
     stage: type[Stepped]
     device: Device
     checkpoint: Checkpoint | None
+    callbacks: list[TrainerCallback]  # the user's own
 
 
 def prepare(job: Job) -> Ready:
@@ -41,6 +45,7 @@ def prepare(job: Job) -> Ready:
     stage = stage_of(options, inputs.family)
     if options.effective("reward_file") and options.reward_file and job.is_main:
         _keep_rewards(job, options.reward_file)
+    callbacks = own_callbacks(job, options)
     fetch_weights(source, partial(job.phase, "downloading"))
     device = Device.find(options.use_cpu, options.gpu_memory_fraction)
     device.check_toolchain()
@@ -53,7 +58,7 @@ def prepare(job: Job) -> Ready:
         pin(job, "model", source.fingerprint(), Problem("base_changed", FIELD, model=source.name))
     if scorer := subject_in(options.effective("reward_model"), "reward_model"):
         pin(job, "reward_model", scorer.identity, Problem("reward_model_changed", "reward_model", run=scorer.name))
-    return Ready(options, source, inputs, stage, device, rewind(job))
+    return Ready(options, source, inputs, stage, device, rewind(job), callbacks)
 
 
 def _inputs(job: Job, options: Options) -> tuple[ModelSource, Inputs]:

@@ -34,6 +34,8 @@ def record_data(job: Job, inputs: Inputs, options: Options) -> None:
     job.run.update(encoded=encoded, family=inputs.family, quantized_by=quantized_by(inputs.config.to_dict()))
     np.save(job.run.held_out, data.validation)
     if not len(data.validation):
+        if job.run.stored().get("sweep"):
+            raise UserError(Problem("sweep_needs_validation", "val_size"))
         keys = ("early_stopping_steps", "load_best_model_at_end", "predict_with_generate")
         job.warn(*(Problem("needs_validation", key, key=key) for key in keys if options.effective(key)))
     job.say("data", **counts(data, options))

@@ -10,6 +10,7 @@ from core.data.prepare import completion_length
 from core.locale import text
 from core.model.device import Device
 from core.model.memory import GIB, Budget, Plan, Shape
+from core.problems import Problem
 
 _GPU_OPERATIONS = 1e14  # a second, uncompiled: roughly those of a recent card
 _WORTH_COMPILING_SECONDS = 300
@@ -35,16 +36,25 @@ class Resolver:
     def __init__(self, options: Options) -> None:
         self.options = options
         self.choices: dict[str, dict[str, Any]] = {}
+        self.warnings: list[Problem] = []
 
     def choose(self, key: str, value: Any, reason: str, **details: object) -> Any:
         """Take `value` if the option is `auto`. Returns the option's value, whoever chose it."""
         if getattr(self.options, key) == AUTO:
             self.options = self.options.model_copy(update={key: value})
-            self.choices[key] = {"value": value, "why": text(f"auto.{reason}", **details)}
+            self.choices[key] = {
+                "value": value,
+                "why": text(f"auto.{reason}", **details),
+                "code": reason,
+                "values": details,
+            }
         return getattr(self.options, key)
 
     def precision(self, device: Device) -> str:
         """Returns the weights' type."""
+        if self.options.bf16 is True and not device.computes_bf16:
+            self.options = self.options.model_copy(update={"bf16": AUTO})
+            self.warnings.append(Problem("no_bf16_here", "bf16", device=device.kind.upper()))
         options = self.options
         wants_fp16 = options.fp16 is True or options.dtype == "float16"
         reason = "cpu" if device.is_cpu else "has_bf16" if device.has_bf16 else "no_bf16"

@@ -9,14 +9,13 @@ from torch import nn
 from transformers import PreTrainedModel
 
 from core.config.options import Options
-from core.files import sync_file
+from core.files import is_free, sync_file
 from core.launch.job import Job
 from core.model import pissa, vllm_form
 from core.model.memory import GIB
 from core.problems import Failure, Problem, UserError
 from core.runs.checkpoints import all_checkpoints, checkpoint_at
 from core.runs.folder import RunFolder
-from core.runs.start import is_free
 from core.train.watching import Validations
 
 

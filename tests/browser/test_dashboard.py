@@ -65,7 +65,8 @@ def test_upload_start_watch_restart_abort_resume_and_export(visit, dashboard, wo
     first = len(until(lambda: drawn(page)))
     until(lambda: len(drawn(page)) > first)
     worker = process_of(run, "worker")
-    worker.suspend()
+    with run.locked():
+        worker.suspend()
     expect(page.locator("#runs .tb-progress")).to_contain_text("left")
     expect(page.get_by_role("progressbar")).to_have_attribute("aria-valuenow", str(round(len(curve(run)) / 5)))
     expect(page.locator(".tb-log")).to_contain_text("Training for 500 steps")
@@ -76,7 +77,8 @@ def test_upload_start_watch_restart_abort_resume_and_export(visit, dashboard, wo
     before = len(curve(run))
     worker.resume()
     until(lambda: len(curve(run)) > before + 3)
-    worker.suspend()
+    with run.locked():
+        worker.suspend()
     dashboard.start()
     second = visit(page.url)
     for tab in (second, page):

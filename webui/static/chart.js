@@ -2,7 +2,7 @@
 
 const BUCKETS = 600;
 const SCORES = { eval_exact_match: "accent", eval_json_valid: "good", eval_rouge_l: "second", eval_bleu: "bad", eval_ended: "faint" };
-const PLAIN = ["learning_rate", "grad_norm"];
+export const PLAIN = ["learning_rate", "grad_norm"];
 
 let plotly;
 export function loadPlotly() {
@@ -14,7 +14,7 @@ export function loadPlotly() {
 }
 
 // A centred moving average, as in training_loss.png. A trailing one would lag behind a falling loss.
-function smooth({ x, y }) {
+export function smooth({ x, y }) {
   const radius = Math.floor(Math.min(y.length / 8, Math.max(2, y.length / 40)));
   const sums = [0];
   for (const value of y) sums.push(sums.at(-1) + value);
@@ -40,6 +40,15 @@ function thin({ x, y }, range) {
   return { x: [...kept].map((at) => x[at]), y: [...kept].map((at) => y[at]) };
 }
 
+// Returns whether there was anything to add.
+export function extend(curves, points) {
+  for (const [key, pairs] of Object.entries(points)) {
+    curves[key] ??= { x: [], y: [] };
+    for (const [step, value] of pairs) curves[key].x.push(step), curves[key].y.push(value);
+  }
+  return Object.values(points).some((pairs) => pairs.length);
+}
+
 export class Chart {
   // `onSteps` is given the first and the last of the steps that a clicked point stands for.
   constructor(card, onSteps) {
@@ -60,16 +69,17 @@ export class Chart {
 
   add(points, total, restarted) {
     const had = this.curves?.loss.x.length;
-    if (restarted) this.curves = Object.fromEntries(Object.keys(points).map((key) => [key, { x: [], y: [] }]));
-    this.stale ||= (restarted && had) || total !== this.total;
+    if (restarted) this.curves = {};
+    this.stale = extend(this.curves, points) || this.stale || (restarted && had) || total !== this.total;
     this.total = total;
-    for (const [key, pairs] of Object.entries(points)) {
-      for (const [step, value] of pairs) {
-        this.curves[key].x.push(step);
-        this.curves[key].y.push(value);
-        this.stale = true;
-      }
-    }
+  }
+
+  get lastStep() {
+    return this.curves.loss.x.at(-1);
+  }
+
+  get hasLegend() {
+    return !PLAIN.includes(this.view);
   }
 
   // `views` are those of the run's stage.
@@ -105,12 +115,14 @@ export class Chart {
     this.onSteps((this.curves.loss.x.findLast((logged) => logged < step) ?? 0) + 1, step);
   }
 
+  trace(name, curve, line, settings = {}) {
+    const mode = curve.x.length === 1 ? "markers" : "lines";
+    return { name, mode, line, marker: { color: line.color, size: 7 }, ...thin(curve, this.range), ...settings };
+  }
+
   traces(colour) {
     const { curves, words, view } = this;
-    const trace = (name, curve, line, settings = {}) => {
-      const mode = curve.x.length === 1 ? "markers" : "lines";
-      return { name, mode, line, marker: { color: line.color, size: 7 }, ...thin(curve, this.range), ...settings };
-    };
+    const trace = this.trace.bind(this);
     const score = ([key, name]) => trace(words[key], curves[key], { color: colour(name), width: 2 }, { mode: "lines+markers" });
     if (view === "scores") return Object.entries(SCORES).map(score);
     if (PLAIN.includes(view)) return [trace(words[view], curves[view], { color: colour("accent"), width: 2 })];
@@ -124,7 +136,7 @@ export class Chart {
 
   async draw() {
     if (!this.stale) return;
-    const isEmpty = this.curves.loss.x.length === 0;
+    const isEmpty = this.lastStep === undefined;
     this.card.classList.toggle("empty", isEmpty);
     const offered = [...this.views, ...PLAIN, ...(this.curves.eval_ended.x.length ? ["scores"] : [])];
     if (!offered.includes(this.view)) this.view = offered[0];
@@ -145,15 +157,15 @@ export class Chart {
       paper_bgcolor: "transparent",
       plot_bgcolor: colour("card"),
       font: { family: style.fontFamily, size: 12, color: colour("muted") },
-      showlegend: !PLAIN.includes(this.view),
+      showlegend: this.hasLegend,
       legend: { orientation: "h", x: 1, xanchor: "right", y: 1, yanchor: "bottom", uirevision: true },
       hovermode: "x unified",
       hoverdistance: this.view === "scores" ? -1 : 20,
-      hoverlabel: { bgcolor: colour("card"), bordercolor: colour("edge"), font: { color: colour("text") } },
+      hoverlabel: { namelength: -1, bgcolor: colour("card"), bordercolor: colour("edge"), font: { color: colour("text") } },
       xaxis: {
         ...axis,
         title: { text: this.words.step, standoff: 6, font: { size: 12 } },
-        range: this.range ? [...this.range] : [0, 1.01 * Math.min(this.total, Math.max(40, 1.5 * this.curves.loss.x.at(-1)))],
+        range: this.range ? [...this.range] : [0, 1.01 * Math.min(this.total || this.lastStep, Math.max(40, 1.5 * this.lastStep))],
         showgrid: false,
         tickformat: ",~f",
         dtick: !this.range && this.total < 10 ? 1 : undefined,

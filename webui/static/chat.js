@@ -1,7 +1,7 @@
 // The Chat tab. Each pane has its own conversation, so that each model sees only its own earlier answers.
 
 import { ask, fill, keepFresh } from "./live.js";
-import { isRun, picked } from "./page.js";
+import { isRun, kept, picked } from "./page.js";
 
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
@@ -72,6 +72,7 @@ export function mount(element) {
   const button = (action) => element.querySelector(`[data-action="${action}"]`);
   const [files, attached] = [element.querySelector("[type=file]"), element.querySelector('[data-part="attached"]')];
   let choice, running;
+  for (const [name, value] of kept("chat") ?? []) document.getElementById("chat-settings").elements[name].value = value;
 
   async function status(signal) {
     const news = await ask("chat/status", choice, signal);

@@ -2,6 +2,7 @@
 
 export async function ask(route, question, signal) {
   const response = await fetch(`/tuneboard/${route}`, { method: "POST", body: JSON.stringify(question), signal });
+  if (response.status === 401) location.reload(); // which leads to the login
   if (!response.ok) throw new Error(`${route}: ${response.status}`);
   return response.json();
 }
@@ -42,9 +43,10 @@ export function fill(element, slots) {
   for (const [name, markup] of Object.entries(slots)) {
     const slot = element.querySelector(`[data-slot="${name}"]`);
     if (filled.get(slot) === markup) continue;
-    const hadFocus = slot.contains(document.activeElement);
+    const controls = () => [...slot.querySelectorAll("button, a, input")];
+    const focused = controls().indexOf(document.activeElement);
     slot.innerHTML = markup.trim();
     filled.set(slot, markup);
-    if (hadFocus) slot.querySelector("button")?.focus();
+    if (focused >= 0) (controls()[focused] ?? controls()[0])?.focus({ preventScroll: true });
   }
 }

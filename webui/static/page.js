@@ -3,10 +3,10 @@
 import { loadPlotly } from "./chart.js";
 import { ask } from "./live.js";
 
-const parameter = (name) => new URLSearchParams(location.search).get(name);
+export const parameter = (name) => new URLSearchParams(location.search).get(name);
 export const selected = () => parameter("run");
 
-function remember(changes, asNewEntry) {
+export function remember(changes, asNewEntry) {
   const url = new URL(location);
   for (const [name, value] of Object.entries(changes)) {
     if (value) url.searchParams.set(name, value);
@@ -45,8 +45,8 @@ function showTab() {
   dispatchEvent(new Event("tuneboard:moved"));
 }
 
-export function go(tab, run = selected()) {
-  remember({ tab: tab === "train" ? null : tab, run }, true);
+export function go(tab, run = selected(), sweep = null) {
+  remember({ tab: tab === "train" ? null : tab, run, sweep, compare: null }, true);
   showTab();
   scrollTo(0, 0);
 }
@@ -74,6 +74,29 @@ function keepTypedModel() {
   addEventListener("keydown", listen, true);
 }
 
+// Gradio has no event for a tab that stays open, so its dropdowns learn of a new choice by leaving it for a moment.
+async function reopen(run, weights) {
+  if (!run) return;
+  const tab = parameter("tab");
+  sessionStorage.setItem(`weights:${run}`, weights);
+  go("runs", run);
+  await new Promise((resolve) => setTimeout(resolve, 50));
+  go(tab, run);
+}
+
+function reloadWith(typed) {
+  const chat = [...new FormData(document.getElementById("chat-settings") ?? undefined)];
+  Object.assign(sessionStorage, { typed: JSON.stringify(typed), chat: JSON.stringify(chat) });
+  location.reload();
+}
+
+// What was typed before the page was loaded anew. It is given out once.
+export function kept(name = "typed") {
+  const values = JSON.parse(sessionStorage.getItem(name));
+  sessionStorage.removeItem(name);
+  return values;
+}
+
 export function open() {
   keepTypedModel();
   window.tuneboard = {
@@ -86,10 +109,14 @@ export function open() {
       dispatchEvent(new Event("tuneboard:moved"));
     },
     save,
+    reopen,
+    reloadWith,
+    kept,
     entered: (tab) => remember({ tab: tab === "train" ? null : tab }, true),
     started(run) {
       busy("start", false);
-      if (run) go("runs", run);
+      if (run.startsWith("sweep:")) go("runs", null, run.slice("sweep:".length));
+      else if (run) go("runs", run);
       else setTimeout(() => document.querySelector(".field .tb-note.error")?.scrollIntoView({ block: "nearest" }), 300);
     },
   };

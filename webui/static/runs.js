@@ -1,46 +1,30 @@
-// The Runs tab. The page holds its own place in the log, so the server remembers nothing about it.
+// The Runs tab, and its selected run. The page holds its own place in the log, so the server remembers nothing about it.
 
 import { Chart } from "./chart.js";
+import { mountSeveral, showsSeveral } from "./compare.js";
 import { ask, fill, keepFresh } from "./live.js";
 import { go, select, selected } from "./page.js";
+import { mountTable } from "./table.js";
 
 const DOUBLE_CLICK_MS = 700;
 
 export function mount(element, raise) {
   const part = (name) => element.querySelector(`[data-part="${name}"]`);
-  const rows = element.querySelector("tbody");
+  const table = mountTable(element);
   const log = element.querySelector(".tb-log");
   const chart = new Chart(part("chart"), showRows);
-  let version = null;
   let shown = {};
   let lastAction = {};
 
-  const rowOf = (run) => rows.querySelector(`[data-run="${CSS.escape(run ?? "")}"]`);
+  mountSeveral(element, raise, table.refresh);
 
-  function markSelected() {
-    rows.querySelector("[aria-current]")?.removeAttribute("aria-current");
-    rowOf(selected())?.setAttribute("aria-current", "true");
-  }
-
-  // All but the first cell, whose link may have the focus.
-  function updateRow(run, markup) {
-    const fresh = Object.assign(document.createElement("template"), { innerHTML: markup }).content.querySelector("tr");
-    for (const [at, cell] of [...(rowOf(run)?.cells ?? [])].entries()) {
-      if (at && cell.innerHTML !== fresh.cells[at].innerHTML) cell.innerHTML = fresh.cells[at].innerHTML;
+  // A box keeps what is being typed in it, and what the server has refused.
+  function showTyped(typed, isNew) {
+    for (const box of part("upkeep").querySelectorAll("[name]")) {
+      if (isNew || box.value === box.dataset.stored) box.value = typed[box.name];
+      Object.assign(box.dataset, { stored: typed[box.name], of: shown.run });
     }
   }
-
-  const refreshTable = keepFresh(element, async (signal) => {
-    const table = await ask("runs/table", { version }, signal);
-    if (table.all !== null) rows.innerHTML = table.all;
-    for (const [run, markup] of Object.entries(table.live)) updateRow(run, markup);
-    version = table.version;
-    part("empty").hidden = rows.children.length > 0;
-    part("content").hidden = rows.children.length === 0;
-    if (!selected() && rows.firstElementChild) select(rows.firstElementChild.dataset.run);
-    markSelected();
-    return 3000;
-  });
 
   function showLog(tail) {
     if (log.textContent === tail || log.contains(getSelection().focusNode) && !getSelection().isCollapsed) return;
@@ -65,28 +49,29 @@ export function mount(element, raise) {
 
   const refreshRun = keepFresh(element, async (signal) => {
     const run = selected();
-    if (!run) return 1000;
+    if (!run || showsSeveral()) return (part("run").hidden = true), (shown = {}), 1000;
     const isNew = run !== shown.run;
     const news = await ask("runs/watch", isNew ? { run, cursor: [0, 0] } : shown, signal);
     part("missing").hidden = !news.missing;
     part("run").hidden = Boolean(news.missing);
     if (news.missing) return 1000;
     if (isNew) {
-      fill(element, { refusal: "", rows: "" });
+      fill(element, { refusal: "", rows: "", unsaved: "" });
       chart.resetZoom();
       chart.offer(news.views);
-      markSelected();
     }
     shown = { run, cursor: news.cursor, stamp: news.more ? null : news.stamp };
     fill(element, news.slots);
-    updateRow(run, news.row);
+    table.update(run, news.row);
+    showTyped(news.typed, isNew);
+    part("log").hidden = !news.live && !news.log;
     showLog(news.log);
     chart.add(news.points, news.total, news.restarted);
     showValidation();
     part("run").classList.toggle("stepless", !news.live && !chart.curves.loss.x.length);
     if (news.more) return 0;
     await chart.draw();
-    return 250;
+    return 400;
   });
 
   async function act({ action, confirm: question }) {
@@ -103,19 +88,17 @@ export function mount(element, raise) {
     const { refusal } = await ask("runs/act", { run, action });
     fill(element, { refusal });
     if (action === "delete" && !refusal) {
-      rows.querySelector("[aria-current]")?.remove();
+      table.remove(run);
       select(null);
     }
     refreshRun();
-    refreshTable();
+    table.refresh();
   }
 
-  element.addEventListener("click", (event) => {
-    const row = event.target.closest("[data-run]");
-    if (event.target.dataset.action) act(event.target.dataset);
-    else if (row && !event.ctrlKey && !event.metaKey) {
-      event.preventDefault();
-      go("runs", row.dataset.run);
-    }
+  part("run").addEventListener("click", ({ target }) => target.dataset.action && act(target.dataset));
+  part("upkeep").addEventListener("change", async ({ target }) => {
+    const { refusal } = await ask("runs/act", { run: target.dataset.of, action: target.name, value: target.value });
+    fill(element, { unsaved: refusal });
+    table.refresh();
   });
 }

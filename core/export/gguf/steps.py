@@ -26,7 +26,7 @@ CONVERTER = "LLAMA_CPP_CONVERTER"
 
 
 def export(order: Order) -> None:
-    wanted, dtype = order.options.gguf_type, order.subject.options.dtype
+    wanted, dtype = order.options.gguf_type, order.subject.dtype
     first = wanted if wanted in NATIVE_GGUF_TYPES else "f16"
     speaker, file = merge(order, dtype), order.staging / f"model-{first}.gguf"
     order.phase("writing")

@@ -1,0 +1,75 @@
+"""Keep runs in order: their names, their notes, and the room that their checkpoints take."""
+
+from core.config.check import check_draft
+from core.files import bytes_in
+from core.problems import Problem, UserError
+from core.runs.checkpoints import Checkpoint, whole_checkpoints
+from core.runs.folder import Record, RunFolder, State
+from core.runs.lineage import needed_paths
+from core.runs.start import is_busy
+from core.runs.workspace import Workspace
+
+LONGEST_NOTES = 10_000
+
+
+def searchable(record: Record) -> str:
+    """The words by which a search finds a run."""
+    keys = ("name", "state", "model", "stage", "finetuning_type", "started_by", "notes")
+    return " ".join([*(str(record.get(key) or "") for key in keys), *record["dataset"]]).casefold()
+
+
+def search(workspace: Workspace, words: str) -> list[Record]:
+    """The runs that have every word."""
+    return [
+        record for record in workspace.records() if all(word in searchable(record) for word in words.casefold().split())
+    ]
+
+
+def rename(run: RunFolder, name: str, workspace: Workspace) -> None:
+    """The folder keeps its name, since other runs and scripts may point into it."""
+    name = check_draft({"run_name": name.strip()}).run_name or ""
+    with workspace.locked():
+        workspace.refuse_taken(name, run)
+        run.update(name=name)
+
+
+def write_notes(run: RunFolder, notes: str) -> None:
+    if len(notes) > LONGEST_NOTES:
+        raise UserError(Problem("notes_too_long", limit=LONGEST_NOTES))
+    run.update(notes=notes.strip())
+
+
+def spare_checkpoints(run: RunFolder, thorough: bool = False) -> list[Checkpoint]:
+    """All but the best and, unless the run has finished and so has its result, the one that Resume would take."""
+    record, checkpoints = run.stored(), whole_checkpoints(run)
+    summary = record["summary"] or {}
+    kept = {summary.get("best_eval_step")} - {summary.get("result_step")}
+    if record["state"] != State.FINISHED:
+        kept.add(next((one.step for one in reversed(checkpoints) if one.is_whole(thorough=thorough)), None))
+    return [checkpoint for checkpoint in checkpoints if checkpoint.step not in kept]
+
+
+def prune(run: RunFolder, workspace: Workspace) -> tuple[int, int]:
+    """Returns how many checkpoints were removed, and their bytes. One that another run starts from stays."""
+    with workspace.locked():
+        if is_busy(run):
+            raise UserError(Problem("still_running", run=run.stored()["name"]))
+        needed = [path for other in workspace.folders() for path in needed_paths(other)]
+        with run.locked():  # or it could be resumed meanwhile
+            spare = [
+                one
+                for one in spare_checkpoints(run, thorough=True)
+                if not any(path.is_relative_to(one.path) for path in needed)
+            ]
+            size = sum(bytes_in(checkpoint.path) for checkpoint in spare)
+            for checkpoint in spare:
+                checkpoint.remove()
+            if (record := run.stored())["summary"]:
+                left = [checkpoint.path.name for checkpoint in whole_checkpoints(run)]
+                best = record["summary"].get("best_checkpoint")
+                record["summary"] |= {
+                    "last_checkpoint": [None, *left][-1],
+                    "best_checkpoint": best if best in left else None,
+                }
+            run.write(record)
+    return len(spare), size

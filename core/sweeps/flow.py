@@ -1,0 +1,176 @@
+"""Start, stop and resume a sweep, and keep the queue fed with its trials. Like the queue, it needs no daemon."""
+
+import shutil
+import socket
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from core.config.access import Access
+from core.config.check import check_draft
+from core.config.llamafactory import adopt
+from core.config.options import OPTIONS
+from core.config.sweep_space import corners, doubts, measure_of, needs_answers, space_of, trial_count
+from core.config.yaml_text import dump_config, read_config
+from core.data.sets import all_sets
+from core.diagnosis import diagnose
+from core.files import is_free
+from core.problems import Failure, Problem, UserError
+from core.runs import control
+from core.runs.folder import FORMAT_VERSION, LIVE, Record, State, new_record, now
+from core.runs.placing import Environment, placing_of
+from core.runs.queue import advance
+from core.runs.spawn import own_variables
+from core.runs.start import make_run, reviewed, startable
+from core.runs.workspace import Workspace, slug
+from core.sweeps.folder import Standing, SweepFolder, Trial, all_sweeps
+
+_RESUMES = 3
+_IDENTITY = ("format_version", "id", "kind", "name", "created_at")
+
+
+def start_sweep(
+    workspace: Workspace, config: Mapping[str, Any], access: Access, environment: Environment = None
+) -> SweepFolder:
+    """Every listed value, and each end of a range, is checked before anything is made."""
+    values, warnings = adopt(config)
+    space = space_of(check_draft(values))
+    if not space:
+        raise UserError(Problem("nothing_to_sweep", "sweep"))
+    first = {key: some[0] for key, some in corners(space).items()}
+    options = startable(values | first, access)
+    tried = [
+        startable(values | first | {key: value}, access) for key, some in corners(space).items() for value in some[1:]
+    ]
+    for key in space:
+        if not any(OPTIONS[key].applies(dict(one)) for one in (options, *tried)):
+            raise UserError(Problem("swept_in_vain", "sweep", key=key))
+    for key in ("slurm", "save_model_dir", "machine_rank", "main_process_ip"):
+        if any(getattr(one, key) for one in (options, *tried)):
+            raise UserError(Problem("not_in_a_sweep", key, key=key))
+    if options.val_size == 0 and not options.eval_dataset:
+        raise UserError(Problem("sweep_needs_validation", "val_size"))
+    if options.output_dir and not is_free(options.output_dir, "output_dir"):
+        raise UserError(Problem("folder_in_use", "output_dir", path=options.output_dir))
+    measure, wants = measure_of(options), placing_of(options, workspace, None)["wants"]
+    plan: Record = {"measure": measure, "count": trial_count(options, space), "prunes": options.sweep_pruning}
+    plan |= {
+        "at_once": max(len(wants["among"]) // wants["count"], 1),
+        "trials": [],
+        "tried_before": 0,
+        "stopped": False,
+    }
+    plan |= {"place": str(options.output_dir or workspace.runs_dir), "host": socket.gethostname()}
+    plan |= {
+        "environment": own_variables() | dict(environment or {}),
+        "started_by": access.who,
+        "access": _kept(access),
+    }
+    plan |= {"warnings": [warning.as_json() for warning in (*warnings, *doubts(options, measure))]}
+    with workspace.locked():
+        name = options.run_name or workspace.next_run_name(f"{all_sets(options)[0].name}-sweep", workspace.sweeps_dir)
+        sweep = SweepFolder(workspace.sweeps_dir / slug(name))
+        if sweep.record_file.exists() or any(Path(plan["place"]).glob(f"{slug(name)}-trial-*")):
+            raise UserError(Problem("name_taken", "run_name", name=name))
+        sweep.path.mkdir(parents=True, exist_ok=True)
+        sweep.config.write_text(dump_config(values), encoding="utf-8")
+        identity = {key: value for key, value in new_record("sweep", name).items() if key in _IDENTITY}
+        sweep.write(identity | plan | {"moved_at": now()})
+    advance(workspace)
+    return sweep
+
+
+def stop(sweep: SweepFolder) -> None:
+    """Its trials save and stop, as at an abort."""
+    with sweep.locked():
+        sweep.write(sweep.stored() | {"stopped": True})
+    for trial in sweep.standing().live:
+        with suppress(UserError):  # It has just ended.
+            if trial.state != State.STOPPING:
+                control.abort(trial.run)
+
+
+def resume(sweep: SweepFolder, workspace: Workspace, access: Access) -> None:
+    standing = sweep.standing()
+    access.check_code(check_draft(read_config(sweep.config)))
+    if standing.state in LIVE:
+        raise UserError(Problem("still_running", run=standing.record["name"]))
+    unfinished = [
+        trial for trial in standing.trials if trial.record and trial.state in (State.ABORTED, State.INTERRUPTED)
+    ]
+    if not unfinished and len(standing.trials) == standing.record["count"]:
+        raise UserError(Problem("already_finished", run=standing.record["name"]))
+    for trial in unfinished:
+        control.resume(trial.run, workspace, access, standing.record["environment"])
+    with sweep.locked():
+        again = {"stopped": False, "tried_before": len(standing.trials), "host": socket.gethostname()}
+        sweep.write(sweep.stored() | again)
+    advance(workspace)
+
+
+def delete(sweep: SweepFolder, workspace: Workspace) -> None:
+    """With all its trials but the winner, which stays as a run."""
+    standing = sweep.standing()
+    if standing.state in LIVE:
+        raise UserError(Problem("still_running", run=standing.record["name"]))
+    for trial in standing.trials:
+        if trial.record and trial != standing.winner:
+            control.delete(trial.run, workspace)
+    shutil.rmtree(sweep.path)
+
+
+def feed_all(workspace: Workspace) -> None:
+    """Keep as many trials in the queue as there are devices for. The later are chosen knowing how the earlier did."""
+    for sweep, record in all_sweeps(workspace):
+        is_open = len(record["trials"]) < record["count"] or not all(entry["made"] for entry in record["trials"])
+        if is_open and record["host"] == socket.gethostname() and record["format_version"] <= FORMAT_VERSION:
+            with suppress(OSError, UserError), sweep.locked():
+                while _feed(sweep, sweep.standing(), workspace):
+                    pass
+
+
+def _feed(sweep: SweepFolder, standing: Standing, workspace: Workspace) -> bool:
+    """A trial is written down before its run is made, so a crash between the two loses and repeats nothing."""
+    record = standing.record
+    if trial := next((trial for trial in standing.trials if not trial.was_made), None):
+        refusal = None
+        try:
+            if not (trial.record or record["stopped"]):
+                _make(trial, record, read_config(sweep.config), workspace)
+        except (Failure, OSError) as error:
+            refusal = diagnose(error).problems[0].as_json()
+        record["trials"][trial.number - 1] |= {"made": True, "refusal": refusal}
+    elif standing.wants_more and len(standing.live) < record["at_once"]:
+        from core.sweeps.search import propose  # Optuna takes half a second to import.
+
+        options = check_draft(read_config(sweep.config))
+        path = Path(record["place"], f"{slug(record['name'])}-trial-{len(standing.trials) + 1}")
+        params = propose(standing, space_of(options), options.seed)
+        record["trials"].append({"params": params, "path": str(path), "made": False, "refusal": None})
+    else:
+        return False
+    sweep.write(record | {"moved_at": now()})
+    return True
+
+
+def _make(trial: Trial, sweep: Record, config: Mapping[str, Any], workspace: Workspace) -> None:
+    usual = {"auto_resume": _RESUMES} | ({"predict_with_generate": True} if needs_answers(sweep["measure"]) else {})
+    values = (
+        usual | {key: value for key, value in config.items() if OPTIONS[key].placement.group != "sweep"} | trial.params
+    )
+    values |= {"run_name": f"{sweep['name'][:85]}-trial-{trial.number}", "output_dir": trial.run.path}
+    options, warnings = reviewed(values, _restored(sweep["access"], workspace))
+    about = {"sweep": {"id": sweep["id"], "trial": trial.number}, "started_by": sweep["started_by"]}
+    make_run(workspace, options, placing_of(options, workspace, sweep["environment"]) | about, warnings)
+
+
+def _kept(access: Access) -> Record:
+    """Later trials are made by a launcher, and may reach no more than whoever started the sweep."""
+    roots = None if access.roots is None else [*map(str, access.roots)]
+    return {"bases": [*map(str, access.bases)], "roots": roots, "remote_code": access.remote_code}
+
+
+def _restored(kept: Record, workspace: Workspace) -> Access:
+    roots = None if kept["roots"] is None else tuple(map(Path, kept["roots"]))
+    return Access(tuple(map(Path, kept["bases"])), roots, kept["remote_code"], workspace.path_of)

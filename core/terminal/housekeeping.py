@@ -1,0 +1,97 @@
+"""The commands that look after a workspace and a dashboard's users, each a function of its name."""
+
+import getpass
+import json
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from rich.filesize import decimal
+
+from core.config.access import Access
+from core.locale import text
+from core.problems import ExitCode, Problem, UserError
+from core.runs import log, upkeep
+from core.runs import queue as queueing
+from core.runs.folder import RunFolder
+from core.runs.foreign import open_output
+from core.runs.status import Status
+from core.runs.workspace import Workspace
+from core.terminal.report import print_runs, print_warning, say
+
+
+def runs(workspace: Workspace, args: Namespace) -> int:
+    if workspace.path.is_dir():
+        queueing.advance(workspace)
+    records = upkeep.search(workspace, args.search)
+    if args.json:
+        print(json.dumps(records, indent=2))
+    elif records:
+        print_runs([Status(record, log.latest(RunFolder(Path(record["path"])).trainer_log)) for record in records])
+    else:
+        say("no_runs", workspace=workspace.path)
+    return ExitCode.OK
+
+
+def queue(workspace: Workspace, args: Namespace) -> int:
+    if args.first:
+        queueing.move(workspace, workspace.find(args.first), -sys.maxsize)
+    queueing.advance(workspace)
+    if waiting := queueing.waiting(workspace):
+        print_runs([Status(record, log.latest(run.trainer_log)) for run, record in waiting])
+    else:
+        say("no_queue")
+    return ExitCode.OK
+
+
+def rename(workspace: Workspace, args: Namespace) -> int:
+    upkeep.rename(workspace.find(args.run), args.name, workspace)
+    return ExitCode.OK
+
+
+def note(workspace: Workspace, args: Namespace) -> int:
+    upkeep.write_notes(workspace.find(args.run), args.notes)
+    return ExitCode.OK
+
+
+def prune(workspace: Workspace, args: Namespace) -> int:
+    count, size = upkeep.prune(workspace.find(args.run), workspace)
+    say("pruned", count=count, size=decimal(size))
+    return ExitCode.OK
+
+
+def open_folder(workspace: Workspace, args: Namespace) -> int:
+    record = open_output(workspace, args.folder, Access((Path.cwd(),)), args.base).stored()
+    say("opened", name=record["name"], path=record["foreign"])
+    for warning in record["warnings"]:
+        print_warning(warning)
+    return ExitCode.OK
+
+
+def user(workspace: Workspace, args: Namespace) -> int:
+    from core.serve.users import Users
+
+    if not args.users or (args.action != "list" and not args.user):
+        raise UserError(Problem("usage", reason=text("cli.needs_users"), command="tuneboard user"))
+    users = Users(args.users.expanduser())
+    if args.action == "add":
+        users.set_password(args.user, _password())
+        say("user_added", name=args.user)
+    elif args.action == "remove":
+        users.remove(args.user)
+    else:
+        print(users.new_token(args.user) if args.action == "token" else "\n".join(users.names()))
+    return ExitCode.OK
+
+
+def _password() -> str:
+    """Never an argument, which `ps` and the shell's history would show."""
+    if not sys.stdin.isatty():
+        return sys.stdin.readline().rstrip("\r\n")
+    password = getpass.getpass(text("cli.password"))
+    if getpass.getpass(text("cli.password_again")) != password:
+        raise UserError(Problem("passwords_differ"))
+    return password
+
+
+COMMANDS = {one.__name__: one for one in (runs, queue, rename, note, prune, user)} | {"open": open_folder}

@@ -1,0 +1,30 @@
+"""An export as a download."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+from starlette.responses import Response, StreamingResponse
+from zipstream import ZipStream
+
+from core.config.access import Access
+from core.runs.folder import Record
+
+
+def files_of(export: Record, access: Access) -> dict[str, Path]:
+    """Those that the export wrote, if they are all still there and within reach."""
+    files = {name: Path(export["export_dir"], name) for name in (export["summary"] or {}).get("files", ())}
+    return files if all(file.is_file() and access.reaches(file) for file in files.values()) else {}
+
+
+def zipped(export: Record, access: Access) -> Response | None:
+    """One zip, made as it is sent."""
+    if not (files := files_of(export, access)):
+        return None
+    archive, folder = ZipStream(sized=True), Path(export["export_dir"]).name
+    for name, file in files.items():
+        archive.add_path(file, f"{folder}/{name}")
+    headers = {
+        "Content-Length": str(len(archive)),
+        "Content-Disposition": f"attachment; filename*=utf-8''{quote(folder, safe='')}.zip",
+    }
+    return StreamingResponse(iter(archive), media_type="application/zip", headers=headers)
