@@ -1,13 +1,13 @@
 """A run's rules, from its options and from a controller file of fms-hf-tuning's."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Literal
 
 import yaml
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
-from core.config.expressions import faults_of, names_in
+from core.config.expressions import faults_of, names_in, plain_format
 from core.config.options import Options
 from core.files import read_text
 from core.problems import Problem, UserError
@@ -16,8 +16,14 @@ FIELD = "trainer_controller_config_file"
 Event = Literal[
     "on_init_end", "on_train_begin", "on_epoch_begin", "on_step_begin", "on_pre_optimizer_step", "on_optimizer_step",
     "on_step_end", "on_log", "on_prediction_step", "on_evaluate", "on_save", "on_epoch_end", "on_train_end",
+    "on_substep_end", "on_predict",
 ]  # fmt: skip
 _ACTIONS = {"should_training_stop": "stop", "should_save": "save", "should_evaluate": "evaluate", "should_log": "log"}
+
+
+class _MetricArguments(BaseModel):
+    window_size: int = 1
+    source_event: Literal["on_evaluate", "on_predict"] | None = None
 
 
 class Metric(BaseModel):
@@ -25,11 +31,11 @@ class Metric(BaseModel):
     kind: Literal["Loss", "TrainingState", "EvalMetrics", "PerProcessState", "HistoryBasedMetric"] = Field(
         alias="class"
     )
-    arguments: dict[str, Any] | None = None
+    arguments: Annotated[_MetricArguments, BeforeValidator(lambda given: given or {})] = _MetricArguments()
 
     @property
     def window_size(self) -> int:
-        return int((self.arguments or {}).get("window_size", 1))
+        return self.arguments.window_size
 
 
 class Patience(BaseModel):
@@ -45,27 +51,38 @@ class _Controller(BaseModel):
     patience: Patience | None = None
 
 
-class _Operation(BaseModel):
+class _Controls(BaseModel):
     name: str
-    kind: Literal["HFControls", "LogControl"] = Field(alias="class")
+    kind: Literal["HFControls"] = Field(alias="class")
+
+
+class _Message(BaseModel):
+    log_format: Annotated[str, AfterValidator(plain_format)]
+
+
+class _LogControl(BaseModel):
+    name: str
+    kind: Literal["LogControl"] = Field(alias="class")
+    arguments: _Message
 
 
 class _File(BaseModel):
     controller_metrics: list[Metric] = []
-    operations: list[_Operation] = []
+    operations: list[Annotated[_Controls | _LogControl, Field(discriminator="kind")]] = []
     controllers: list[_Controller]
 
 
 @dataclass(frozen=True)
 class Rule:
-    """One without `metrics` is over the log's measures."""
+    """One whose `metrics` are None is over the log's measures. `messages` are formats of what it prints."""
 
     name: str
     triggers: tuple[str, ...]
     expression: str
     actions: tuple[str, ...]
     patience: Patience | None = None
-    metrics: list[Metric] = field(default_factory=list)
+    metrics: list[Metric] | None = None
+    messages: tuple[str, ...] = ()
 
 
 def rules_of(options: Options, validates: bool) -> list[Rule]:
@@ -84,19 +101,17 @@ def rules_of(options: Options, validates: bool) -> list[Rule]:
 def read_controllers(path: Path) -> list[Rule]:
     try:
         file = _File.model_validate(yaml.safe_load(read_text(path)))
-        [metric.window_size for metric in file.controller_metrics]
     except ValidationError as error:
         fault = error.errors()[0]
         raise _unusable(path, f"{'.'.join(map(str, fault['loc'])) or 'the file'}: {fault['msg']}") from None
     except (OSError, TypeError, ValueError, yaml.YAMLError) as error:
         raise _unusable(path, getattr(error, "problem", None) or error) from None
-    kinds = {"hfcontrols": "HFControls"} | {operation.name: operation.kind for operation in file.operations}
-    known = {
-        f"{name}.{verb}": action
-        for name in kinds
-        for verb, action in _ACTIONS.items()
-        if kinds[name] == "HFControls" or action == "log"
+    controls = ["hfcontrols", *(one.name for one in file.operations if isinstance(one, _Controls))]
+    formats = {
+        f"{one.name}.should_log": one.arguments.log_format for one in file.operations if isinstance(one, _LogControl)
     }
+    known = {f"{name}.{verb}": action for name in controls for verb, action in _ACTIONS.items()}
+    known |= dict.fromkeys(formats, "print")
     rules = []
     for one in file.controllers:
         for problem in faults_of(one.rule, [metric.name for metric in file.controller_metrics], FIELD):
@@ -104,7 +119,10 @@ def read_controllers(path: Path) -> list[Rule]:
         for operation in {*one.operations} - known.keys():
             raise UserError(Problem("unknown_operation", FIELD, operation=operation, known=", ".join(known)))
         actions = tuple(known[operation] for operation in one.operations)
-        rules.append(Rule(one.name, tuple(one.triggers), one.rule, actions, one.patience, file.controller_metrics))
+        messages = tuple(formats[operation] for operation in one.operations if operation in formats)
+        rules.append(
+            Rule(one.name, tuple(one.triggers), one.rule, actions, one.patience, file.controller_metrics, messages)
+        )
     return rules
 
 

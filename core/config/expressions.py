@@ -1,8 +1,9 @@
-"""The expressions of stop rules. They are data, which simpleeval computes; Python never runs them."""
+"""The expressions and messages of stop rules. They are data, which Python never runs."""
 
 import ast
 import math
 from collections.abc import Collection, Iterator, Mapping
+from string import Formatter
 from typing import Any
 
 from simpleeval import DEFAULT_FUNCTIONS, EvalWithCompoundTypes, InvalidExpression
@@ -16,9 +17,10 @@ MEASURES = (
     *(f"eval_{name}" for name in (*_SCORES, "exact_match", "json_valid", "macro_f1", "rouge_l", "bleu", "ended")),
 )
 _FUNCTIONS: dict[str, Any] = {function.__name__: function for function in (abs, len, round, sum, min, max)}
+_FUNCTIONS |= {kind.__name__: kind for kind in (list, tuple, dict, set)}
 _FUNCTIONS |= {f"math_{function.__name__}": function for function in (math.trunc, math.floor, math.ceil, math.sqrt)}
-_FUNCTIONS |= {name: DEFAULT_FUNCTIONS[name] for name in ("int", "float", "str")}
-FAULTS = (InvalidExpression, ArithmeticError, LookupError, TypeError, ValueError)
+_FUNCTIONS |= {name: DEFAULT_FUNCTIONS[name] for name in ("int", "float", "str", "rand", "randint")}
+FAULTS = (InvalidExpression, ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 
 def names_in(expression: str) -> set[str]:
@@ -36,6 +38,16 @@ def faults_of(expression: str, known: Collection[str], field: str) -> Iterator[P
         yield from (
             Problem("unknown_measure", field, rule=expression, name=name, known=", ".join(known)) for name in unknown
         )
+
+
+def plain_format(text: str) -> str:
+    """For `str.format`, which through a private attribute would reach anything in the process, tokens included."""
+    for _, slot, specification, _ in Formatter().parse(text):
+        if "._" in (slot or ""):
+            raise ValueError(f"{{{slot}}} names a private attribute")
+        if specification:
+            plain_format(specification)
+    return text
 
 
 def holds(expression: str, values: Mapping[str, Any]) -> bool:

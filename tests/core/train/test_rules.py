@@ -87,6 +87,54 @@ def test_a_controller_file_fires_on_the_same_step_whether_or_not_the_run_was_bro
     assert ([*run.record()["rules_fired"]], warning_codes(run)) == (["each_epoch", "falling"], [])
 
 
+SPEAKING = """
+controller_metrics:
+  - {name: now, class: TrainingState}
+  - {name: last, class: Loss}
+  - {name: judged, class: EvalMetrics}
+  - {name: predicted, class: EvalMetrics, arguments: {source_event: on_predict}}
+operations:
+  - {name: say, class: LogControl, arguments: {log_format: "> {control_name} {event_name} {now[global_step]}"}}
+  - {name: place, class: LogControl, arguments: {log_format: "> {path} {now[is_final]} of {args.max_steps:02}"}}
+  - {name: slip, class: LogControl, arguments: {log_format: "> {nothing}"}}
+controllers:
+  - {name: part, triggers: [on_substep_end, on_predict], rule: now.global_step == 2, operations: [say.should_log]}
+  - {name: unseen, triggers: [on_step_begin], rule: last == None, operations: [say.should_log]}
+  - {name: never, triggers: [on_train_end], rule: predicted != None, operations: [say.should_log]}
+  - name: either
+    triggers: [on_step_end]
+    rule: now["global_step"] == 1 or judged["eval_loss"] < 0
+    operations: [say.should_log, slip.should_log]
+  - name: apart
+    triggers: [on_step_begin, on_optimizer_step]
+    rule: "True"
+    patience: {patience_threshold: 3}
+    operations: [say.should_log]
+  - {name: past, triggers: [on_log], rule: 'now["log_history"][0]["step"] == 2 < now.global_step and not judged',
+     operations: [say.should_log]}
+  - {name: saved, triggers: [on_save], rule: "True", operations: [place.should_log]}
+"""
+
+
+def test_controllers_print_their_messages_at_the_events_that_they_name(workspace, config, tmp_path, capsys):
+    (file := tmp_path / "controllers.yaml").write_text(SPEAKING)
+    config |= {"trainer_controller_config_file": str(file), "max_steps": 4, "logging_steps": 2, "val_size": 4}
+    run = train_here(workspace, config)
+    assert [line[2:] for line in capsys.readouterr().out.splitlines() if line.startswith("> ")] == [
+        "unseen on_step_begin 0",
+        "either on_step_end 1",
+        "unseen on_step_begin 1",
+        "part on_substep_end 2",
+        "apart on_step_begin 3",
+        "apart on_optimizer_step 3",
+        "past on_log 4",
+        "past on_log 4",  # The validation has a line too.
+        f"{run.path}/checkpoint-4 False of 04",
+        f"{run.path} True of 04",
+    ]
+    assert (finished(run)["steps"], steps(run), warning_codes(run)) == (4, [2, 4], ["rule_faulty"])
+
+
 @pytest.mark.parametrize(
     ("change", "words"),
     [
@@ -94,6 +142,8 @@ def test_a_controller_file_fires_on_the_same_step_whether_or_not_the_run_was_bro
         (("should_save", "should_epoch_stop"), "is not one that a run can take"),
         (('judged["eval_loss"]', "__import__('os')"), "names __import__"),
         (("[on_log]", "[on_log"), "is not a controller file"),
+        (("{event_name}", "{event_name:{state.__class__}}"), "names a private attribute"),
+        (("class: EvalMetrics", "class: EvalMetrics, arguments: {source_event: on_log}"), "source_event"),
     ],
 )
 def test_a_controller_file_that_cannot_be_honoured_is_refused(workspace, config, tmp_path, change, words):
