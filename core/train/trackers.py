@@ -18,6 +18,17 @@ _FINISH_SECONDS = 60
 _SILENT = {"MLFLOW_DISABLE_TELEMETRY": "true", "__AIM_TELEMETRY_ENABLED__": "0", "WANDB_ERROR_REPORTING": "false"}
 
 
+class _WandB(tracking.WandBTracker):
+    """W&B drops what comes for a step that it has passed, as after a resume. So ours is a measure, and the x axis."""
+
+    def start(self) -> None:
+        super().start()
+        self.run.define_metric("*", step_metric="current_steps")
+
+    def log(self, values: dict[str, Any], step: int) -> None:
+        super().log(values | {"current_steps": step})
+
+
 class Tracker:
     """A resumed run goes on in the tracker's run that it began."""
 
@@ -59,10 +70,10 @@ class Tracker:
             "tensorboard": lambda: tracking.TensorBoardTracker(
                 "tensorboard", self._job.run.path, purge_step=self._step + 1
             ),
-            "wandb": lambda: tracking.WandBTracker(
-                options.experiment, name=record["name"], id=record["id"], resume="allow"
+            "wandb": lambda: _WandB(options.experiment, name=record["name"], id=record["id"], resume="allow"),
+            "trackio": lambda: tracking.TrackioTracker(  # It resumes by name, and two runs may have the same.
+                options.experiment, name=f"{record['name']}-{record['id'][:6]}", resume="allow"
             ),
-            "trackio": lambda: tracking.TrackioTracker(options.experiment, name=record["name"], resume="allow"),
             "mlflow": lambda: self._mlflow(stores, earlier, record["name"]),
             "aim": lambda: self._aim(options.aim_repo or stores / "aim", earlier, record["name"]),
         }
