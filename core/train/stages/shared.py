@@ -12,6 +12,7 @@ from core.config.options import Options
 from core.data.encoded import Encoded
 from core.data.examples import IGNORE
 from core.model.batches import Batch, rows
+from core.problems import Problem, UserError
 from core.train.execution import Passes
 from core.train.passes import Result
 from core.train.stages.sft import Supervised
@@ -24,6 +25,8 @@ class Shared(Supervised):
     def __init__(self, setting: Setting, **arguments: Any) -> None:
         super().__init__(setting, **arguments)
         self._stretch: Batch = {}
+        if setting.options.cp_size > 1 and not self.model.supports_context_parallel:
+            raise UserError(Problem("sharing_needs_full_attention", "cp_size"))
         if setting.options.sp_size > 1:
             from deepspeed import init_distributed
 
@@ -63,6 +66,8 @@ class Shared(Supervised):
         whole["shift_labels"] = rows([[*one.labels[1:], IGNORE]], IGNORE, device, multiple)
         whole["weights"] = rows([[*one.weights[1:], 0.0]], 0.0, device, multiple)
         if self.setting.options.cp_size > 1:  # It cuts the tensors in place.
+            # A rank's positions have a gap. Without a mask, the model would take that for two packed examples.
+            whole["attention_mask"] = torch.ones_like(ids)
             self._stretch, tensors = whole, [*whole.values()]
             with self.accelerator.maybe_context_parallel(tensors, [1] * len(tensors), {*tensors}):
                 yield
