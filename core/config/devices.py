@@ -1,6 +1,8 @@
 """How a run is spread over devices: its strategy, DeepSpeed's presets, and what accelerate's own settings say."""
 
 import json
+import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +20,7 @@ LIFTED = ("num_processes", "gpu_ids", "num_machines", "machine_rank", "main_proc
 # And those that would change what is run, or how a step is made.
 _RESERVED = ("config_file", "module", "no_python", "main_training_function", "max_restarts", "gradient_clipping")
 _FLAGS = {"use_deepspeed": "DEEPSPEED", "use_fsdp": "FSDP", "use_megatron_lm": "MEGATRON_LM", "tpu": "XLA"}
+_SECRET = re.compile(r"(^|_)(token|password|secret|api_key|access_key(_id)?)$", re.IGNORECASE)
 _KINDS = {"TPU": "XLA"} | {kind: kind for kind in _FLAGS.values()}
 
 
@@ -54,6 +57,10 @@ def uses_accelerate(options: Options) -> bool:
     return options.processes > 1 or any(asked)
 
 
+def on_sagemaker(options: Options) -> bool:
+    return accelerate_settings(options).get("compute_environment") == "AMAZON_SAGEMAKER"
+
+
 def deepspeed_config(name: str | None) -> dict[str, Any] | None:
     """The sizes of batches, the precision and the clipping are the run's own, whatever a file says of them."""
     if not name:
@@ -85,6 +92,10 @@ def accelerate_settings(options: Options) -> dict[str, Any]:
 def lifted(options: Options) -> dict[str, Any]:
     """What accelerate's settings say of our own options. Those that the user has set win."""
     theirs = accelerate_settings(options)
+    for key in _secrets_in(theirs):
+        raise UserError(Problem("secret_in_settings", "accelerate_config_file", key=key))
+    if on_sagemaker(options) and {options.num_machines, theirs.get("num_machines") or 1} != {1}:
+        raise UserError(Problem("sagemaker_one_machine", "num_machines"))
     for key in (key for key in _RESERVED if theirs.get(key) not in (None, False, "main", "auto")):
         raise UserError(Problem("launch_flag_reserved", "accelerate_launch_args", key=key))
     if theirs.get("gradient_accumulation_steps") not in (None, 1, "auto"):
@@ -97,6 +108,15 @@ def lifted(options: Options) -> dict[str, Any]:
     values |= {key: "true" for key in ("bf16", "fp16") if theirs.get("mixed_precision") == key}
     values |= {"use_cpu": "true"} if theirs.get("cpu") or theirs.get("use_cpu") else {}
     return {key: value for key, value in values.items() if key not in options.model_fields_set}
+
+
+def _secrets_in(settings: dict[str, Any]) -> Iterator[str]:
+    """The run keeps its settings in its folder."""
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            yield from _secrets_in(value)
+        elif value and _SECRET.search(str(key)):
+            yield key
 
 
 def device_conflicts(options: Options) -> Iterator[Problem]:
@@ -129,8 +149,8 @@ _OUR_SLURM_FLAGS = ("wrap", "array", "wait", "output", "error", "chdir", "nodes"
 
 
 def strategy_conflicts(options: Options, strategy: Strategy, has_gpu: bool) -> Iterator[Problem]:
-    if accelerate_settings(options).get("compute_environment") == "AMAZON_SAGEMAKER":
-        yield Problem("sagemaker_sees_no_folder", "accelerate_config_file")
+    if on_sagemaker(options):
+        yield from _sagemaker_conflicts(options)
     if strategy.kind in ("FSDP", "MEGATRON_LM") and (not has_gpu or options.processes < 2):
         yield Problem("strategy_needs_gpus", "fsdp" if options.fsdp else "accelerate_launch_args", kind=strategy.kind)
     for key, kind in (("cp_size", "FSDP"), ("sp_size", "DEEPSPEED")):
@@ -153,6 +173,21 @@ def strategy_conflicts(options: Options, strategy: Strategy, has_gpu: bool) -> I
             yield Problem("cannot_be_sharded", key, key=key, value=getattr(options, key))
     if strategy.kind in ("FSDP", "DEEPSPEED") and options.optim.startswith(("galore", "apollo", "adafactor")):
         yield Problem("optimizer_needs_matrices", "optim", optim=options.optim, kind=strategy.kind)
+
+
+def _sagemaker_conflicts(options: Options) -> Iterator[Problem]:
+    theirs, field = accelerate_settings(options), "accelerate_config_file"
+    if theirs.get("distributed_type") not in ("NO", None):
+        yield Problem("sagemaker_one_machine", field)
+    if not theirs.get("image_uri") and not re.fullmatch(r"py3(1[1-9]|[2-9]\d)", str(theirs.get("py_version"))):
+        yield Problem("sagemaker_old_image", field)
+    for key in ("slurm", "auto_resume", "save_model_dir", "adapter_name_or_path", "reward_model"):
+        if options.effective(key):
+            yield Problem("sagemaker_cannot_take", key, key=key)
+    if {*(options.report_to or ())} - {"none", "tensorboard"}:
+        yield Problem("sagemaker_cannot_track", "report_to")
+    if not theirs.get("profile") and not all(map(os.environ.get, ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"))):
+        yield Problem("sagemaker_needs_login", field)
 
 
 def _mapping_in(path: Path, field: str) -> dict[str, Any]:

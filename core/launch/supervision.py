@@ -24,6 +24,12 @@ _NEARLY_FULL = 2**20
 _GRACE_SECONDS = 3  # for the other ranks to say why they ended too
 
 
+def stop_sagemaker_job(run: RunFolder) -> None:
+    """If its worker has ended without seeing it to its end."""
+    if run.stored().get("sagemaker_open"):
+        spawn("core.launch.sagemaker.service", run, ()).wait()
+
+
 class Supervision:
     """`job` is the folder that this launcher holds. On a further machine it is not the `run` that is trained."""
 
@@ -53,6 +59,7 @@ class Supervision:
             self._note_deaths()
         end_processes(self._job, os.getpid())
         self._child.wait()
+        stop_sagemaker_job(self._job)
         return self._outcome()
 
     def _relay(self, number: int) -> None:

@@ -1,6 +1,5 @@
 """Several processes, under accelerate, on a CPU: the same losses as one, and no rank left behind."""
 
-import json
 import socket
 from importlib.util import find_spec
 
@@ -180,14 +179,6 @@ def test_accelerates_own_builders_make_the_environment_that_was_asked_for(argume
     variables = prepare_multi_gpu_env(arguments)
     assert (variables["FSDP_VERSION"], variables["FSDP_OFFLOAD_PARAMS"]) == ("2", "true")
     assert (arguments.nproc_per_node, arguments.node_rank, arguments.master_port) == ("2", 1, "29500")
-
-    sagemaker = {"compute_environment": "AMAZON_SAGEMAKER", "distributed_type": "NO", "mixed_precision": "no"}
-    file.write_text(json.dumps(sagemaker | {"ec2_instance_type": "ml.p3.2xlarge", "iam_role_name": "role"}))
-    with pytest.raises(UserError, match="SageMaker"):
-        startable(
-            options.model_dump(exclude_unset=True) | {"accelerate_config_file": file, "accelerate_launch_args": {}},
-            ANYWHERE,
-        )
 
 
 def test_a_wrong_flag_and_a_busy_port_are_named(arguments_for):
