@@ -68,7 +68,7 @@ class RuleCallback(TrainerCallback):
             return
         self._trainer = args, state
         self._observe(state, line, more.get("metrics"))
-        facts = {key: more[key] for key in ("logs", "metrics") if key in more}
+        facts: dict[str, Any] = {key: more[key] for key in ("logs", "metrics") if key in more}
         if event == "on_save":
             facts = {"path": checkpoint_at(self._job.run, state.global_step).path, "is_final": False}
         if event == "on_pre_optimizer_step":  # The trainer is given a step as one batch, so it has no substeps.

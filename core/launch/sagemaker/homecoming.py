@@ -49,7 +49,7 @@ def _name_base(remote: RunFolder, base: str) -> None:
     files = [
         file
         for file in remote.path.rglob("adapter_config.json")
-        if json.loads(file.read_bytes() or "{}").get("base_model_name_or_path", "").startswith("/")
+        if str(json.loads(file.read_bytes() or "{}").get("base_model_name_or_path")).startswith("/")
     ]
     for file in files:
         write_json(file, json.loads(file.read_bytes()) | {"base_model_name_or_path": base})
