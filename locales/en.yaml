@@ -53,6 +53,9 @@ phases:
   waiting: Waiting for its devices
   downloading: Downloading the model
   tokenizing: Tokenizing the data
+  uploading: Uploading to SageMaker
+  on_sagemaker: On SageMaker; the curves come when it ends
+  fetching: Fetching the run from SageMaker
   loading: Loading the model
   checking: Checking the fast path
   compiling: Compiling
@@ -150,6 +153,7 @@ log:
   stopped_by: "Finished at step {step:,}, by the rule {rule}."
   rule_fired: "Step {step:,}: the rule {rule} fired ({actions})."
   finished: Finished.
+  sagemaker_job: Following the SageMaker job {job}.
   phase: "{phase}."
 
 reasons:
@@ -1592,6 +1596,9 @@ problems:
   sharing_needs:
     cause: "{key} above 1 works only with {other}."
     remedy: Set {other}, or leave {key} at 1.
+  sharing_needs_full_attention:
+    cause: Context parallelism needs full attention in every layer, and this model has sliding windows or recurrent layers.
+    remedy: Leave cp_size out, or take another model.
   sharing_needs_plain:
     cause: "{key} above 1 works only for a decoder without vision or a trained prompt, in sdpa attention."
     remedy: Leave {key} at 1.
@@ -1673,9 +1680,48 @@ problems:
   job_has_changed:
     cause: "{path} holds a run with another config."
     remedy: Give the new job an output_dir of its own, or set overwrite_output_dir to move that run aside.
-  sagemaker_sees_no_folder:
-    cause: accelerate would upload a script to SageMaker, whose machines cannot see the run's folder or take an abort.
-    remedy: Run tuneboard job in a SageMaker training container instead; see docs/containers.md.
+  secret_in_settings:
+    cause: accelerate's settings hold {key}, which would be stored in the run's folder.
+    remedy: Take it out. For AWS, name a profile in the file, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
+  sagemaker_needs_login:
+    cause: There is no login for AWS.
+    remedy: Name a profile in accelerate's file, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
+  sagemaker_one_machine:
+    cause: On SageMaker a run takes one machine, and starts its own processes there.
+    remedy: Set num_machines to 1 and distributed_type to 'NO', and the option num_processes to the machine's GPUs.
+  sagemaker_old_image:
+    cause: The image that accelerate would choose has a Python before 3.11.
+    remedy: Set image_uri in accelerate's file; or py_version, with the pytorch_version and transformers_version of that image.
+  sagemaker_cannot_take:
+    cause: "{key} does not work on SageMaker."
+    remedy: Leave it out. docs/scaling.md says what to do instead.
+  sagemaker_cannot_track:
+    cause: SageMaker's machine has neither your trackers' stores nor their logins.
+    remedy: Use tensorboard, whose files come back with the run.
+  sagemaker_cannot_save:
+    cause: Save now does not reach a job on SageMaker.
+    remedy: It saves every save_steps steps.
+  sagemaker_cannot_resume:
+    cause: A job on SageMaker cannot go on from a checkpoint that is on this machine.
+    remedy: Evaluate or export {path} as it is, or Clone the run.
+  sagemaker_refuses:
+    cause: "The job could not be submitted to SageMaker: {reason}"
+    remedy: Check the login, and the role, region and instance type in accelerate's file.
+  sagemaker_unreachable:
+    cause: SageMaker could not be asked about the job {job} ({reason}).
+    remedy: The run keeps asking. Check the connection and the login.
+  sagemaker_not_stopped:
+    cause: "The job {job} could not be stopped, and may still be billed: {reason}"
+    remedy: Run aws sagemaker stop-training-job --training-job-name {job}
+  sagemaker_not_fetched:
+    cause: "The run's folder could not be fetched from {address}: {reason}"
+    remedy: Resume tries again, and starts no new job.
+  sagemaker_ended:
+    cause: "SageMaker ended the job {job} before the run had finished: {reason}"
+    remedy: The log has the job's output. Its time limit is max_run, under additional_args in accelerate's file.
+  sagemaker_read_other_data:
+    cause: The data gave other examples on SageMaker than here.
+    remedy: Look at the rows that were dropped there, and give an evaluation its own eval_dataset.
   target_promised:
     cause: "{run} is going to write its result to {path}."
     remedy: Choose another folder.

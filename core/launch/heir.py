@@ -12,6 +12,7 @@ def main(folder: Path, launcher: int) -> None:
     if os.read(0, 1):  # The launcher's word that it is ending by itself.
         return
     # Imported only now, so that the wait costs next to no memory.
+    from core.launch.supervision import stop_sagemaker_job
     from core.runs.folder import RunFolder
     from core.runs.processes import end_processes, has_workers
     from core.runs.queue import advance
@@ -23,6 +24,8 @@ def main(folder: Path, launcher: int) -> None:
     with run.locked():
         if (record := run.stored())["pid"] == launcher:
             end_processes(run, launcher)
+    if record["pid"] == launcher:
+        stop_sagemaker_job(run)
     if record.get("wants"):
         advance(Workspace(Path(record["workspace"])))
 

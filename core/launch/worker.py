@@ -19,6 +19,7 @@ from core.runs.folder import RunFolder, State
 # Each has `run(job)`. They are imported by name, once the stop signals are handled, since that takes seconds.
 _JOBS = {
     "train": "core.train.job",
+    "sagemaker": "core.launch.sagemaker.job",
     "export": "core.export.job",
     "evaluate": "core.evaluate.job",
     "check": "core.train.check_job",
@@ -40,7 +41,7 @@ def _load(kind: str) -> ModuleType:
 def work(job: Job, load: Callable[[str], ModuleType] = _load) -> Outcome:
     try:
         with job.run.locked():
-            kind = job.run.stored()["kind"]
+            kind = "sagemaker" if job.run.stored().get("sagemaker") else job.run.stored()["kind"]
         load(kind).run(job)
     except Stopped:
         return job.stopped()

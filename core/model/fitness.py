@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from importlib.util import find_spec
 from typing import Any, Literal
 
-from core.config.devices import strategy_conflicts, strategy_of
+from core.config.devices import on_sagemaker, strategy_conflicts, strategy_of
 from core.config.options import OPTIONS, Options
 from core.model.source import FIELD
 from core.model.suggestions import Machine
@@ -41,18 +41,26 @@ def lacking(options: Options) -> Iterator[Problem]:
     method = options.quantization_method if options.effective("quantization_bit") else None
     wants_cuda = {"quantization_method": method == "eetq", "flash_attn": options.flash_attn in ("fa2", "fa3")}
     for field in (field for field, wants in wants_cuda.items() if wants):
-        if options.use_cpu or not (options.slurm or Machine.this().has_cuda):
+        if options.use_cpu or not (_is_elsewhere(options) or Machine.this().has_cuda):
             yield Problem("needs_cuda", field, key=field, value=getattr(options, field))
     yield from _missing("quantization_bit", _BACK_ENDS.get(method or "", ()))
     yield from _missing(
         "optim", [package for word, package in _OPTIMIZER_PACKAGES.items() if word in options.optim][:1]
     )
-    strategy, has_gpu = strategy_of(options), not options.use_cpu and (options.slurm or bool(Machine.this().devices))
+    strategy, has_gpu = (
+        strategy_of(options),
+        not options.use_cpu and (_is_elsewhere(options) or bool(Machine.this().devices)),
+    )
     yield from strategy_conflicts(options, strategy, has_gpu)
+    yield from _missing("accelerate_config_file", ["sagemaker"] * on_sagemaker(options))
     yield from _missing("deepspeed", ["deepspeed"] * (strategy.kind == "DEEPSPEED"))
     yield from _missing("report_to", [name for name in options.report_to or () if name != "none"])
     if wants_cuda["flash_attn"] and not find_spec("flash_attn"):
         yield from _missing("flash_attn", ["kernels"])
+
+
+def _is_elsewhere(options: Options) -> bool:
+    return options.slurm or on_sagemaker(options)
 
 
 def unfit(options: Options, config: Mapping[str, Any]) -> Iterator[Problem]:
@@ -76,7 +84,7 @@ def unfit(options: Options, config: Mapping[str, Any]) -> Iterator[Problem]:
             yield Problem("already_quantized", key, model=model, method=method, key=key)
     if method in ("gptq", "awq", "aqlm", "eetq") and options.effective("use_dora"):
         yield Problem("already_quantized", "use_dora", model=model, method=method, key="use_dora")
-    if method == "eetq" and (options.use_cpu or not (options.slurm or Machine.this().has_cuda)):
+    if method == "eetq" and (options.use_cpu or not (_is_elsewhere(options) or Machine.this().has_cuda)):
         yield Problem("needs_cuda", FIELD, key="quantization_config", value=method)
     yield from _missing(FIELD, _BACK_ENDS.get(method, ()))
 

@@ -14,6 +14,7 @@ from core.config.access import Access
 from core.files import digest
 from core.problems import ExitCode, Failure, Problem, UserError
 from core.runs import slurm
+from core.runs.checkpoints import whole_checkpoints
 from core.runs.folder import FORMAT_VERSION, LIVE, Record, RunFolder, State, now
 from core.runs.lineage import refuse_if_needed
 from core.runs.placing import Environment, Hold, placing_of
@@ -99,6 +100,8 @@ def resume(
             raise UserError(Problem("still_running", run=record["name"]))
         if record["state"] == State.FINISHED:
             raise UserError(Problem("already_finished", run=record["name"]))
+        if record.get("sagemaker") and not record.get("sagemaker_open") and (saved := whole_checkpoints(run)):
+            raise UserError(Problem("sagemaker_cannot_resume", path=saved[-1].path))
         workspace.link(run)
         if hold:
             hold(run)

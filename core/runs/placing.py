@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 
-from core.config.devices import uses_accelerate
+from core.config.devices import on_sagemaker, uses_accelerate
 from core.config.options import Options
 from core.problems import Problem, UserError
 from core.runs.folder import LIVE, Record, RunFolder, new_record
@@ -23,6 +23,8 @@ def placing_of(options: Options, workspace: Workspace, environment: Environment,
     placing: Record = {"workspace": str(workspace.path), "environment": dict(environment or {})}
     placing |= {"stall_minutes": options.stall_minutes, "spread": bool(options.device_map), "attended": attended}
     placing |= {"processes": each, "machines": options.num_machines, "accelerate": uses_accelerate(options)}
+    if on_sagemaker(options):
+        return placing | {"sagemaker": True, "accelerate": False, "stall_minutes": None}
     if not options.slurm:
         return placing | {"wants": devices_wanted(options, each)}
     flags = {"nodes": str(options.num_machines), "ntasks-per-node": "1", "open-mode": "append", "requeue": ""}

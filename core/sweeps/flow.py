@@ -53,7 +53,9 @@ def start_sweep(
         raise UserError(Problem("sweep_needs_validation", "val_size"))
     if options.output_dir and not is_free(options.output_dir, "output_dir"):
         raise UserError(Problem("folder_in_use", "output_dir", path=options.output_dir))
-    measure, wants = measure_of(options), placing_of(options, workspace, None)["wants"]
+    measure, wants = measure_of(options), placing_of(options, workspace, None).get("wants")
+    if not wants:  # It would train on SageMaker.
+        raise UserError(Problem("not_in_a_sweep", "accelerate_config_file", key="accelerate_config_file"))
     plan: Record = {"measure": measure, "count": trial_count(options, space), "prunes": options.sweep_pruning}
     plan |= {
         "at_once": max(len(wants["among"]) // wants["count"], 1),

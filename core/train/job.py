@@ -77,6 +77,7 @@ def run(job: Job) -> None:
         job.say("aborted", step=step)
         raise Stopped
     summary |= leave_result(job, base, options, escort.validations, step, inputs.new_tokens)
+    escort.rules.announce_result(options.save_model_dir or job.run.path)
     summary["stopped_by"] = escort.stopped_by() if step < steps else None
     job.run.update(summary=summary)
     job.warn(*doubts(summary), *escort.rules.warnings(), *(feed.stream.warnings() if feed.stream else []))
