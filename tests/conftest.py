@@ -33,6 +33,12 @@ def workspace(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def bf16_cpu(monkeypatch):
+    """bfloat16 is computed when asked for, even if this CPU must emulate it."""
+    monkeypatch.setattr("core.model.device.Device.computes_bf16", True)
+
+
+@pytest.fixture
 def config(model, tmp_path):
     data = write_jsonl(tmp_path / "boxes.jsonl", ROWS)
     return {"model_name_or_path": str(model), "dataset": str(data), "use_cpu": True, "plot_loss": False}

@@ -123,3 +123,23 @@ def make_seeing(folder):
     t.Idefics3ForConditionalGeneration(config).save_pretrained(folder)
     processor.save_pretrained(folder)
     return folder
+
+
+def make_output(folder, model, added=()):
+    """A LoRA run's folder, with a log in LLaMA-Factory's form that was resumed once. Returns the model too."""
+    from peft import LoraConfig, get_peft_model
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    tokenizer, base = AutoTokenizer.from_pretrained(model), AutoModelForCausalLM.from_pretrained(model)
+    if tokenizer.add_tokens([*added], special_tokens=True):
+        base.resize_token_embeddings(len(tokenizer), pad_to_multiple_of=64, mean_resizing=False)
+    whole = ["embed_tokens", "lm_head"] if added else None
+    tuned = get_peft_model(base, LoraConfig(task_type="CAUSAL_LM", init_lora_weights=False, modules_to_save=whole))
+    tuned.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    lines = [
+        {"current_steps": step, "loss": loss, "lr": 1e-4} for step, loss in ((5, 3.0), (10, 2.0), (10, 2.1), (15, 1.5))
+    ]
+    lines += [{"current_steps": 15, "eval_loss": 1.7}, {"current_steps": 15}]
+    write_jsonl(folder / "trainer_log.jsonl", [line | {"total_steps": 15, "elapsed_time": "0:00:09"} for line in lines])
+    return folder, tuned.eval()

@@ -36,7 +36,8 @@ class Access:
         given = os.path.expanduser(typed)  # noqa: PTH111 - Path.expanduser raises for an unknown user
         candidates = [Path(os.path.normpath(base / given)) for base in (*self.bases, *also)]
         reachable = [path for path in candidates if self.reaches(path)]
-        if not reachable:
+        leads_out = any(path.is_relative_to(root) for path in {*candidates} - {*reachable} for root in self.roots or ())
+        if not reachable or (leads_out and not any(path.exists() for path in reachable)):
             raise UserError(Problem("path_outside", field, path=typed, roots=", ".join(map(str, self.roots or ()))))
         return next((path for path in reachable if path.exists()), reachable[0])
 

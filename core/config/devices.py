@@ -181,7 +181,7 @@ def _sagemaker_conflicts(options: Options) -> Iterator[Problem]:
         yield Problem("sagemaker_one_machine", field)
     if not theirs.get("image_uri") and not re.fullmatch(r"py3(1[1-9]|[2-9]\d)", str(theirs.get("py_version"))):
         yield Problem("sagemaker_old_image", field)
-    for key in ("slurm", "auto_resume", "save_model_dir", "adapter_name_or_path", "reward_model"):
+    for key in ("slurm", "auto_resume", "save_model_dir", "adapter_name_or_path", "reward_model", "callbacks"):
         if options.effective(key):
             yield Problem("sagemaker_cannot_take", key, key=key)
     if {*(options.report_to or ())} - {"none", "tensorboard"}:

@@ -1,0 +1,57 @@
+import json
+import shutil
+
+import pytest
+
+from core.problems import UserError
+from core.runs import comparison, upkeep
+from core.runs.checkpoints import whole_checkpoints
+from core.runs.start import start_training
+from tests.driving import ANYWHERE, curve, evaluate_here, export_here, finished, launching_here, resume_here, train_here
+from tuneboard import main
+
+
+def steps(run):
+    return [checkpoint.step for checkpoint in whole_checkpoints(run)]
+
+
+def test_a_run_is_renamed_noted_and_found(run, workspace, capsys):
+    other = shutil.copytree(run.path, workspace.runs_dir / "other")
+    assert main(["rename", str(other), " Größer / 2 "]) == main(["note", "Größer / 2", "Tried a HIGHER rank"]) == 0
+    assert main(["runs", "--json", "--search", "higher größer lora"]) == 0
+    assert [record["path"] for record in json.loads(capsys.readouterr().out)] == [str(other)]
+    for name, words in (("Größer / 2", "in use"), (" ", "blank"), ("x" * 101, "too long")):
+        with pytest.raises(UserError, match=words):
+            upkeep.rename(run, name, workspace)
+
+
+def test_pruning_keeps_what_resume_and_the_result_need(workspace, config, tmp_path):
+    config |= {"max_steps": 8, "save_steps": 2, "val_size": 0}
+    run = train_here(workspace, config, lambda job: len(curve(job.run)) >= 5)
+    *_, sound, newest = whole_checkpoints(run)
+    weights = newest.path / "adapter_model.safetensors"
+    weights.write_bytes(bytes(weights.stat().st_size))
+    assert upkeep.prune(run, workspace)[1] > 0 and steps(run) == [sound.step]
+    assert finished(resume_here(run))["steps"] == 8
+    upkeep.prune(run, workspace)
+    assert steps(run) == [] and run.record()["summary"]["last_checkpoint"] is None
+    assert finished(export_here(run, tmp_path / "out"))
+
+
+def test_pruning_keeps_the_best_and_one_that_another_run_starts_from(run, workspace, config):
+    with launching_here(held=False):
+        start_training(workspace, config | {"model_name_or_path": str(run.path / "checkpoint-150")}, ANYWHERE)
+    run.update(summary=run.record()["summary"] | {"best_eval_step": 75})
+    assert upkeep.prune(run, workspace) == (0, 0) and steps(run) == [75, 150]
+
+
+def test_comparison_shows_the_values_used_and_doubts_other_data(run, workspace, config):
+    other = train_here(workspace, config | {"max_steps": 1, "finetuning_type": "full"})
+    differences = comparison.differences([run, other])
+    assert (differences["lora_rank"], differences["max_steps"]) == ([16, None], [150, 1])
+    assert not differences.keys() & {"seed", "run_name", "model_name_or_path"}
+    accuracy = finished(evaluate_here(workspace, run))["measures"]["accuracy"]["tuned"]["value"]
+    evaluations = [*map(comparison.evaluation_of, (run, other))]
+    assert comparison.evaluated(evaluations)["accuracy"] == [accuracy, None]
+    assert not comparison.share_their_data([run.record(), other.record()], evaluations)
+    assert comparison.share_their_data([run.record()] * 2, evaluations)
