@@ -1,1 +1,2231 @@
-app: {}
+# Model-made translation of en.yaml, and of the options' labels and help.
+
+groups:
+  main: モデル・データ・手法
+  stage: 選好と報酬
+  vision: 画像
+  data: データセット・検証・長さ
+  reading: データの読み込み
+  prompting: プロンプトと損失
+  lora: 手法の設定
+  optimizer: 最適化
+  progress: 検証とチェックポイント
+  rules: 停止ルールとクラッシュ対策
+  sweep: スイープ
+  trackers: トラッカー
+  model: モデルの取得元
+  hardware: メモリと精度
+  devices: デバイスとクラスター
+  output: 名前と出力先
+  rows: 対象の行
+  files: ファイル
+  sampling: サンプリング
+  hub: Hub へのプッシュ
+
+expects:
+  int: 整数
+  float: 数値
+  bool: true か false
+  str: 文字列
+  Path: パス
+  list: リスト
+  dict: マッピング
+  gt: "{bound} 超"
+  ge: "{bound} 以上"
+  lt: "{bound} 未満"
+  le: "{bound} 以下"
+  and: "かつ "
+  or: "、または "
+
+states:
+  queued: 待機中
+  running: 実行中
+  stopping: 停止処理中
+  finished: 完了
+  aborted: 中止
+  failed: 失敗
+  interrupted: 中断
+  pruned: 早期終了
+  deleted: 削除済み
+
+phases:
+  starting: 起動中
+  waiting: デバイスの空き待ち
+  downloading: モデルをダウンロード中
+  tokenizing: データをトークン化中
+  uploading: SageMaker にアップロード中
+  on_sagemaker: SageMaker で実行中（学習曲線は終了後に表示）
+  fetching: SageMaker からランを取得中
+  loading: モデルをロード中
+  checking: 高速モードを確認中
+  compiling: コンパイル中
+  trying: 最大のマイクロバッチを試行中
+  training: 学習中
+  validating: 検証中
+  saving: 保存中
+  measuring: 学習済みモデルのロジットを記録中
+  merging: アダプターをマージ中
+  writing: ファイルを書き込み中
+  reloading: ディスクから再ロード中
+  verifying: ロジットを比較中
+  quantizing: 量子化中
+  asking_llama: llama.cpp で推論中
+  pushing: Hub にプッシュ中
+  judging_base: ベースモデルで推論中
+  judging_tuned: 学習済みモデルで推論中
+  judging_model: モデルで推論中
+  scoring: スコアを計算中
+
+status:
+  counted: "{phase} {share:.0%}"
+  stopping: "{phase}（この後に停止）"
+  step: ステップ {step:,} / {total:,}
+  left: 残り {time}
+  in_queue: デバイスの空き待ち（キューの {place} 番目）
+  in_slurm: Slurm のキューで待機中（ジョブ {job}）
+  of_rank: "ランク {rank}: {cause}"
+
+chart:
+  step: ステップ
+  loss: 学習
+  smoothed: 平滑化
+  eval_loss: 検証
+  eval_exact_match: 完全一致率
+  eval_json_valid: JSON 有効率
+  eval_rouge_l: ROUGE-L
+  eval_bleu: BLEU
+  eval_ended: 自然終了率
+  learning_rate: 学習率
+  grad_norm: 勾配ノルム
+  log_scale: 対数軸
+  reset_zoom: ズーム解除
+  hint: ドラッグで拡大、クリックでそのステップの行を表示
+  overlay_hint: "点: 検証、細線: 学習"
+  from: 当初 {value}
+  at: ステップ {value} 時点
+  empty: 曲線は最初のステップから表示されます。
+  views:
+    reward: 報酬
+    loss: 損失
+    margin: マージン
+    accuracy: 報酬の正解率
+    completion_length: 回答の長さ
+    learning_rate: 学習率
+    grad_norm: 勾配ノルム
+    scores: スコア
+
+auto:
+  cpu: CPU では float32 が最速です。
+  has_bf16: この GPU は bfloat16 に対応しています。
+  no_bf16: この GPU は bfloat16 に対応していません。
+  full_weights: 16 ビットの重みでは、小さな更新が丸めで失われます。
+  by_stage: このステージの標準的な値です。
+  balance: 悪い回答の重みの合計を、良い回答と揃えます。
+  by_size: "{millions:,.0f}M パラメータでのこの手法に適した値です。"
+  mixing: 重み付きのデータセットは比率に合うよう繰り返し、それ以外は連結します。
+  twice_rank: アダプターの出力を 2 倍にします。
+  curve_start: eval_steps が未設定なら、最初のステップも検証します。
+  eval_cost: 検証時間をラン全体の約 1 割に抑えます。
+  by_steps: "{steps:,} ステップのランに適した値です。"
+  best_kept: save_steps が未設定なら、ベストのチェックポイントを残します。早期終了する場合や、ベストを最終結果にする場合は必ず残します。
+  checkpoint_size: アダプターは小さく、モデル全体は大きいためです。
+  by_memory: 空き {free:.1f} GiB に対し、ピークは {peak:.1f} GiB の見込みです。最長のサンプルは {longest:,} トークンです。
+  compiled_no_faster: コンパイルの効果が確認されているのは CUDA GPU だけです。
+  by_duration: コンパイルなしの所要時間は、ごく大まかに {minutes:,.0f} 分の見込みです。
+  cutoff: 2048 とモデルの上限のうち、小さいほうです。
+  validation: サンプルの 5%（8〜200 件）です。40 件未満の場合や eval_dataset がある場合は取り分けません。
+
+app:
+  title: Tuneboard
+  tabs:
+    train: 学習
+    data: データ
+    runs: ラン一覧
+    evaluate: 評価
+    chat: チャット
+    export: エクスポート
+  cpu: CPU · {cores} コア · {memory:.0f} GiB
+  gpu: "{gpu} · {memory:.0f} GiB"
+  offline: ダッシュボードが応答していません。ランは続行され、復旧するとこのページも更新されます。
+  language: 言語
+
+login:
+  name: ユーザー名
+  password: パスワード
+  enter: ログイン
+  leave: ログアウト（{name}）
+  wrong: ユーザー名またはパスワードが違います。
+  wait: 試行回数が多すぎます。{seconds} 秒お待ちください。
+
+train:
+  drop: CSV、Excel、JSON などのデータファイルをドロップ
+  example: デモを試す
+  stages:
+    sft: 回答（SFT）
+    pt: テキスト（事前学習）
+    dpo: 選好（DPO）
+    kto: 良し悪し（KTO）
+    rm: 選好（報酬モデル）
+    grpo: 報酬（GRPO）
+    rloo: 報酬（RLOO）
+  data_placeholder: パスを入力するか、下にファイルをドロップ
+  start: 開始
+  start_sweep: "{count} トライアルを開始"
+  start_note: ページを閉じてもランは続きます。
+  more: 詳細オプション
+  none: なし
+  choices:
+    lora: LoRA
+    full: フル
+    freeze: フリーズ
+    prompt: プロンプト
+  verdict:
+    title: モデルが学習する内容
+    empty: プロンプトと回答のファイルをドロップするか、デモを試してください。最初の行がここに表示されます。
+    rows: "{rows:,} 行"
+    many_rows: "{rows:,} 行以上"
+    more_files: ほか {count} 件
+    more_turns: ほか {count} 件のメッセージ
+    roles:
+      system: システム
+      user: プロンプト
+      assistant: 回答
+      chosen: 採用
+      rejected: 不採用
+      good: 良い
+      bad: 悪い
+      reference: 正解
+      tool: ツール
+      text: テキスト
+    remote: Hub のデータセットは、チェック時または学習時に読み込まれます。
+    tokens: トークン ID {count:,} 個
+    audit: 「データ」タブで全行をチェック
+  memory:
+    ram: メモリ
+    gpu: GPU メモリ
+    needs: 約 {peak:.1f} / {available:.1f} GiB
+    basis: 最長で約 {longest:,} トークンのサンプルを想定した推定値です。
+    checkpointed: 最長で約 {longest:,} トークンのサンプルと、{layers} 層中 {count} 層の勾配チェックポイントを想定した推定値です。
+    too_much: メモリに収まらない見込みです。
+    remedies: "次のいずれかなら収まります:"
+    smaller: より小さいモデルを選んでください。
+  yaml: config.yaml
+  yaml_note: ここで編集することも、tuneboard train で実行することもできます。
+  load: YAML を読み込む
+  save: YAML を保存
+
+data:
+  empty_title: データがまだありません
+  empty_text: 「学習」タブにファイルをドロップすると、モデルが学習する内容がここに表示されます。
+  rows_title: 先頭の行
+  not_used: （未使用）
+  roles:
+    prompt: プロンプト列
+    response: 回答列
+    query: プロンプトに追加
+    system: システムプロンプト
+    messages: 会話
+    text: プレーンテキスト
+    chosen: 採用回答
+    rejected: 不採用回答
+    kto_tag: 良し悪し
+    images: 画像
+  shapes:
+    pair: プロンプトと回答
+    conversation: 会話
+    preference: 選好ペア
+    text: プレーンテキスト
+    template: テンプレートで整形した行
+    tokens: トークン ID
+  needs:
+    pt: プレーンテキスト（テキストファイルまたはテキスト列）
+    dpo: プロンプトと採用回答・不採用回答の組
+    rm: プロンプトと採用回答・不採用回答の組
+    kto: true か false のラベルが付いた回答、または選好ペア
+    grpo: プロンプト
+    rloo: プロンプト
+  unused: "未使用: {columns}"
+  read_as: "{shape}（列: {columns}）。"
+  to_start: 「学習」に戻って開始
+  to_options: オプションを変更
+  validation_file: 検証用
+  more_files: ほか {count:,} ファイル
+  ready: 学習可能
+  refused: このままでは学習不可
+  summary: データチェック
+  measures:
+    rows: 読み込んだ行
+    examples: 使用
+    dropped: 除外
+    truncated: 切り詰めた回答
+    trained: 学習対象トークン
+  held_out: 検証用 {count:,} 件
+  of_tokens: 全 {tokens:,} トークン中
+  clean: 重複、矛盾、切り詰められた回答、使用できない行は見つかりませんでした。
+  download: 除外した行をダウンロード
+  show_row: "{row} 行目を表示"
+  dropped_columns:
+    file: ファイル
+    row: 行
+    reason: 理由
+    cells: 内容
+  lengths: 長さ（トークン数）
+  length_facts: 中央値 {median:,}、最長 {longest:,}。上限 {cutoff:,} を超えるものは {over_cutoff:,} 件です。
+  cutoff: 上限 {cutoff:,}
+  bin: "{low:,}〜{high:,} トークン: {count:,} 件"
+  example: モデルへの実際の入力
+  example_number: サンプル
+  of_examples: / {count:,}
+  previous: 前へ
+  next: 次へ
+  source: "{file} の {row:,} 行目 · {tokens:,} トークン（学習対象 {trained:,}）"
+  image_tokens: "[画像トークン {count:,} 個]"
+  several: このサンプルは {count} 個のシーケンスとして学習されます。
+  legend:
+    context: コンテキスト
+    trained: 学習対象
+    special: 特殊トークン
+    weighted: 重み変更あり
+  weight: 重み {weight:g}
+
+runs:
+  empty_title: ランがまだありません
+  empty_text: 「学習」タブでモデルとデータを選び、「開始」を押してください。
+  go_train: 「学習」タブへ
+  missing: このランはワークスペースにありません。削除された可能性があります。
+  columns:
+    name: ラン
+    state: 状態
+    steps: ステップ数
+    loss: 損失
+    model: モデル
+    user: 実行者
+    disk: ディスク
+  about: "{model} · {stage} · {method} · {data}"
+  started_from: （{name} から継続）
+  measures:
+    loss: 損失
+    eval_loss: 検証損失
+    best_eval_loss: ベスト検証損失
+    reward: 報酬
+    eval_reward: 検証報酬
+    accuracy: 報酬の正解率
+    throughput: トークン/秒
+    ram: メモリ
+    vram_reserved: GPU メモリ
+    elapsed_time: 経過時間
+  gib: "{value:.1f} GiB"
+  progress: 進捗
+  show_log: ログを表示
+  actions:
+    abort: 中止
+    kill: 強制停止
+    save: 今すぐ保存
+    sooner: 繰り上げ
+    later: 繰り下げ
+    cancel: キャンセル
+    resume: 再開
+    evaluate: 評価
+    chat: チャット
+    export: エクスポート
+    clone: 複製
+    further: 追加学習
+    fix: 複製して修正
+    delete: 削除
+  confirm_delete: "{name} を、モデルやチェックポイントなど {path} 内のすべてと一緒に削除しますか？この操作は元に戻せません。"
+  saved: ステップ {step:,} で保存済み ·
+  summary:
+    title: 概要
+    memory: ピークメモリ
+    peak: "{peak_ram:.1f} GiB"
+    peak_gpu: GPU {vram_reserved:.1f} GiB、メインメモリ {peak_ram:.1f} GiB
+    times: 所要時間
+    seconds: 学習 {train}、モデルのロード {load:.1f} 秒、開始からの合計 {whole}
+    checkpoints: チェックポイント
+    last: 最新は {last_checkpoint} です。
+    none: 削除済みです。
+    last_and_best: 最新は {last_checkpoint}、ベストは {best_checkpoint} です。
+    parameters: パラメータ数
+    trained: "{parameters:,} 個中 {trainable_parameters:,} 個を学習（{share:.2%}）"
+    data: データ
+    examples: 学習 {training:,} 件、ホールドアウト {validation:,} 件。長さは {min:,.0f}〜{max:,.0f} トークン、平均 {mean:,.0f}
+  resumes_from: 「再開」でステップ {step:,} から続行します。
+  resumes_anew: チェックポイントがないため、「再開」すると最初からやり直します。
+  log: ログ
+  details: このランで選ばれた設定
+  folder: フォルダー
+  execution: 計算方式
+  best: ベスト検証損失は {loss:.3f}（ステップ {step:,}）です。
+  best_reward: ベスト検証報酬は {reward:.3f}（ステップ {step:,}）です。
+  rollouts: ステップ {step:,} で生成した回答
+  answer: 回答
+  ended_with: 最終結果はステップ {step:,} のチェックポイントです。
+  stopped_by: ルール {rule} により停止しました。
+  rule_fired: "{actions}（ステップ {first_step:,}〜{last_step:,} で {times:,} 回）"
+  samples: 回答例
+  sample_step: ステップ {step:,}
+  rows_of_step: ステップ {last:,} の行
+  rows_of_steps: ステップ {first:,}〜{last:,} の行
+  more_rows: ほか {count:,} 行
+  no_rows: このステップの行は記録されていません。
+  close: 閉じる
+  search: 名前・モデル・メモを検索
+  no_match: 一致するランはありません。
+  started_by: "実行者: {name}"
+  name: 名前
+  notes: メモ
+  notes_hint: 試したこと、わかったこと
+  disk: ディスク使用量 {size}、チェックポイント {count} 個
+  prune: 不要なチェックポイントを削除（{count} 個、{size}）
+  confirm_prune: 不要なチェックポイント（{count} 個、{size}）を削除しますか？最終結果、ベストのチェックポイント、「再開」に必要なチェックポイントは残ります。
+  open_title: LLaMA-Factory のフォルダーを開く
+  open: 開く
+  foreign: "{path} から読み込んでいます。元のフォルダーは変更されません。"
+  confirm_forget: このランとその評価を一覧から外しますか？{path} はそのまま残ります。
+
+compare:
+  title: "{count} 件のランを比較"
+  tick: "{name} を比較"
+  tick_more: 比較するランをもう 1 つ選んでください。
+  scores: スコア
+  evaluated: "評価: {measure}"
+  not_evaluated: ランを評価すると、回答のスコアがここに表示されます。
+  unfair: これらのランはスコアの算出に使った行やトークンが異なるため、数値を直接は比較できません。
+  differences: 値が異なるオプション
+  alike: オプションはすべて同じです。
+  trial: スイープのトライアル {number}
+  progress: "終了したトライアル: {done} / {count}"
+  leaderboard: ランキング
+  go_on: 1 位の設定で続ける
+  evaluate: 1 位を評価
+  confirm_delete: スイープ {name} と、1 位以外のすべてのトライアルを削除しますか？この操作は元に戻せません。
+
+subject:
+  run: ラン
+  run_or_model: ランまたは任意のモデル
+  checkpoint: 重み
+  final: 最終結果
+  step: ステップ {step:,} のチェックポイント
+
+evaluate:
+  about: 学習に使っていない行で、ベースモデルと学習済みモデルに同じ質問をします。
+  start: 評価
+  drop: 別のファイルを使う
+  idle_title: まだ評価していません
+  idle_text: 判定、スコア、すべての回答がここに表示されます。
+  earlier: ほかの評価
+  held_out: ホールドアウトした行
+  show: 表示
+  scores: すべてのスコア
+  scores_note: 括弧内は 95% 信頼区間です。回答は {tokens:,} トークンで打ち切っています。
+  interval: "{value}（{low}〜{high}）"
+  range: "{low}〜{high}"
+  still_rejected: 大半の行でまだ不採用回答のほうを好んでいるため、生成する回答は改善していない可能性があります。
+  every_row: "{rows:,} 行すべてで、{measure} が {base} から {tuned} になりました。"
+  points: "{value} ポイント"
+  confusions: よくある取り違え
+  times: 回数
+  answers: 回答
+  prompt: プロンプト
+  reference: 正解
+  source: "{file} の {row} 行目"
+  loss: 損失 {loss:.3g}
+  reward: 報酬 {reward:.3g}
+  rejected: "不採用: {answer}"
+  liking: "· 採用 {right:.3g}、不採用 {wrong:.3g}"
+  cut: （打ち切り）
+  no_rows: 該当する行はありません。
+  page: "{count:,} 件中 {first:,}〜{last:,} 件"
+  changes:
+    all: すべて
+    improved: 改善
+    regressed: 悪化
+    same: 変化なし
+  models:
+    base: ベース
+    tuned: 学習済み
+    model: モデル
+    difference: 差
+  measures:
+    loss: 損失
+    perplexity: パープレキシティ
+    token_accuracy: トークン正解率
+    exact_match: 完全一致率
+    json_valid: JSON 有効率
+    accuracy: 正解率
+    macro_f1: マクロ F1
+    rouge_1: ROUGE-1
+    rouge_2: ROUGE-2
+    rouge_l: ROUGE-L
+    bleu: BLEU
+    ended: 自然終了率
+    general_loss: 一般テキストの損失
+    margin: マージン
+    preferred: 採用回答の選好率
+    reward: 報酬
+  verdicts:
+    better:
+      title: 学習済みモデルのほうが優れています。
+      text: "{rows:,} 行で、{measure} が {base} から {tuned} になりました。変化の 95% 信頼区間は {low}〜{high} です。"
+    worse:
+      title: 学習済みモデルのほうが劣っています。
+      text: "{rows:,} 行で、{measure} が {base} から {tuned} になりました。変化の 95% 信頼区間は {low}〜{high} です。"
+    unclear:
+      title: 行数が少なく、判定できません。
+      text: "{measure} は {base} から {tuned} になりましたが、{rows:,} 行では偶然の可能性があります（95% 信頼区間は {low}〜{high}）。行数を増やすと判定しやすくなります。"
+    same:
+      title: 2 つのモデルのスコアは同じです。
+      text: "{measure} はどちらも {tuned} で、{rows:,} 行のどの行でも差がありません。より難しい行なら差が出るかもしれません。"
+    alone:
+      title: "{measure}: {model}"
+      text: "{rows:,} 行での結果です。95% 信頼区間は {low}〜{high} です。"
+    unscored:
+      title: 採点に使う正解がありません。
+      text: "{rows:,} 件のプロンプトに正解が付いていないため、回答を見て判断してください。"
+
+chat:
+  load: ロード
+  unload: アンロード
+  send: 送信
+  attach: 画像
+  remove: この画像を削除
+  stop: 停止
+  clear: 新しい会話
+  message: メッセージ
+  placeholder: 質問を入力。Enter で送信、Shift+Enter で改行します。
+  unloaded: モデルは未ロードです。最初のメッセージを送るとロードされます。
+  loading: "{name} をロード中…"
+  ready: "{name} をロード済みです。"
+  at_step: "{name}（ステップ {step:,}）"
+  other: メッセージを送ると、選択中のモデルに切り替わります。
+  stopped: （停止）
+  cut: （打ち切り）
+
+export:
+  start: エクスポート
+  formats:
+    merged: マージ済み
+    adapter: アダプター
+    gguf: GGUF
+  target_help: ワークスペース内、または --allow で指定したフォルダー内の、新規または空のフォルダー。
+  load_yaml: LLaMA-Factory のエクスポート用 YAML を読み込む
+  download: ダウンロード
+  pushed: "プッシュ先:"
+  llama_agrees: llama.cpp でもプロンプトのトークンが一致し、同じ回答が得られました。
+  drifts:
+    base: 量子化したベースで学習したアダプターを、量子化していないベースにマージしています。これによりロジットは最大 {difference:.2g} 変化し、次トークンは {same_top_token:.0%} の位置で一致します。
+    quantized: 検証済みの f16 ファイルの量子化により、ロジットは最大 {difference:.2g} 変化し、次トークンは {same_top_token:.0%} の位置で一致します。
+  empty_title: エクスポートできるランがまだありません
+  empty_text: ランは、チェックポイントが保存されるとエクスポートできます。
+  idle_title: まだエクスポートしていません
+  idle_text: エクスポートのたびにディスクから再ロードし、学習済みモデルとロジットが一致するか検証します。結果はここに表示されます。
+  verified: 検証済み
+  difference: ロジットの最大差
+  allowed: 許容値 {allowed:.2g}
+  same_top_token: 次トークン一致率
+  positions: 全 {positions:,} 位置中
+  adapter_effect: 学習による最大変化
+  size: サイズ
+  explained: 再ロードしたファイルは、学習データのサンプルに対して学習済みモデルと同じ予測を返します。
+  logits: ロジット値
+  score: 最初のサンプルのスコアは {score:.4g} です。
+  copy: コピー
+  prompt: プロンプト
+  base_answer: ベースモデル
+  answer: 出力したモデル
+  load: ロード方法
+  earlier: 過去のエクスポート
+
+problems:
+  usage:
+    cause: 'コマンドが正しくありません: {reason}。'
+    remedy: '{command} --help を参照してください。'
+  bad_override:
+    cause: 「{argument}」はオプションと値の組になっていません。
+    remedy: learning_rate=1e-4 のように key=value の形で書いてください。
+  workspace_is_file:
+    cause: '{path} がファイルのため、ワークスペースを作成できません。'
+    remedy: --workspace または TUNEBOARD_HOME でフォルダーを指定してください。
+  port_unusable:
+    cause: 'ポート {port} を使用できません: {reason}。'
+    remedy: ダッシュボードが起動済みならそれを開き、そうでなければ --port で別のポートを指定してください。
+  allow_missing:
+    cause: '{path} はフォルダーではありません。'
+    remedy: --allow には既存のフォルダーを指定してください。
+  config_missing:
+    cause: 設定ファイル {path} がありません。
+    remedy: パスを確認してください。設定ファイルは、model_name_or_path と dataset を記述した YAML ファイルです。
+  config_syntax:
+    cause: 'YAML の {line} 行目が正しくありません: {reason}。'
+    remedy: '各オプションは「key: value」の形で書き、インデントにはスペースを使い、コロンを含む文字列は引用符で囲んでください。'
+  config_not_mapping:
+    cause: YAML がオプションを並べた形式になっていません。
+    remedy: 'dataset: tickets.csv のように、1 行に 1 つずつオプションを書いてください。'
+  config_repeats_key:
+    cause: '{key} が 2 回指定されています（2 回目は {line} 行目）。'
+    remedy: どちらか一方だけ残してください。
+  config_nested:
+    cause: '{key} の値のネストが深すぎます。'
+    remedy: 設定はフラットな形式です。各オプションを 1 行ずつ行頭から書いてください。
+  unknown_key:
+    cause: '{key} というオプションはありません。'
+    remedy: 削除してください。TRL のトレーナーの引数であれば、extra_args の下に書いてください。
+  unknown_key_near:
+    cause: '{key} というオプションはありません。'
+    remedy: '{nearest} の誤りではありませんか？'
+  option_required:
+    cause: 「{label}」（{key}）が指定されていません。
+    remedy: ランにはモデルとデータが必要です。
+  prompt_and_history:
+    cause: train_on_prompt は全ターンを学習し、mask_history は最後のターンだけを学習します。
+    remedy: どちらかをオフにしてください。
+  stream_needs_steps:
+    cause: ストリームは長さが不明なため、エポック数を数えられません。
+    remedy: max_steps を設定してください。
+  weights_count:
+    cause: データセットは {sets} 個ですが、interleave_probs の重みは {weights} 個です。
+    remedy: dataset の項目ごとに重みを 1 つ指定してください。
+  weights_unused:
+    cause: concat では interleave_probs が無視されます。
+    remedy: mix_strategy を auto のままにするか、重みを削除してください。
+  template_no_slots:
+    cause: 行テンプレートに列が指定されていません。
+    remedy: '「質問: {{{{text}}}}」のように、列名を二重の波括弧で囲んでください。'
+  marker_not_once:
+    cause: 回答マーカー {marker} は、行テンプレートにちょうど 1 回含まれている必要があります。
+    remedy: テンプレートの、回答が始まる箇所からコピーしてください。
+  bad_pattern:
+    cause: 'ルール {rule} は正しいパターンではありません: {reason}。'
+    remedy: 修正するか、スラッシュを外してマーカーとして使ってください。
+  option_too_long:
+    cause: '{key} が長すぎます。'
+    remedy: 100 文字以内にしてください。
+  bad_value:
+    cause: 「{label}」（{key}）に {value} は指定できません。
+    remedy: '指定できる値: {expects}'
+  no_effect:
+    cause: '{other} が {value} のため、{key} は効果がありません。'
+    remedy: どちらかを削除してください。
+  both_precisions:
+    cause: bf16 と fp16 が両方オンになっています。
+    remedy: どちらかをオフにするか、両方とも auto にしてください。
+  full_float16:
+    cause: float16 の重みは更新がオーバーフローするため、フルファインチューニングできません。
+    remedy: dtype は auto のままにし、float16 で演算するには fp16 を設定してください。
+  fractional_count:
+    cause: val_size の {value} は、割合でも件数でもありません。
+    remedy: 0.1 のような 1 未満の割合か、整数のサンプル数を指定してください。
+  bad_run_name:
+    cause: ラン名が空白か、制御文字を含んでいます。
+    remedy: 表示できる文字で 1 行の名前を付けてください。
+  extra_is_option:
+    cause: '{key} は Tuneboard 自体のオプションです。'
+    remedy: extra_args の外に移してください。
+  extra_is_reserved:
+    cause: トレーナーの {key} は Tuneboard が管理します。
+    remedy: extra_args から削除してください。Hub のトークンは環境変数 HF_TOKEN に設定します。
+  extra_unknown:
+    cause: TRL のトレーナーに {key} という引数はありません。
+    remedy: '{nearest} の誤りではありませんか？'
+  trainer_refuses:
+    cause: 'トレーナーがこの設定を受け付けません: {reason}'
+    remedy: 指摘された設定を変更してください。
+  bad_path:
+    cause: パスが正しくありません。
+    remedy: 制御文字を含まない、より短い名前にしてください。
+  path_outside:
+    cause: '{path} は、このページから使えるフォルダー（{roots}）の外にあります。'
+    remedy: これらのフォルダー内の場所を使うか、--allow FOLDER を付けてダッシュボードを再起動してください。
+  no_permission:
+    cause: '{path} へのアクセス権がありません。'
+    remedy: アクセス権を変更するか、別の場所を選んでください。
+  file_in_the_way:
+    cause: '{path} はフォルダーではなくファイルです。'
+    remedy: 新規または空のフォルダーを選んでください。
+  folder_in_use:
+    cause: '{path} は空ではありません。Tuneboard は既存の内容を上書きしません。'
+    remedy: 新規または空のフォルダーを選んでください。
+  folder_has_run:
+    cause: '{path} にはすでにランがあります。'
+    remedy: 別の名前かフォルダーを選ぶか、そのランを再開するか、overwrite_output_dir を設定して置き換えてください。
+  folder_has_live_run:
+    cause: '{path} は実行中のランが使用しています。'
+    remedy: 別の名前かフォルダーを選ぶか、先にそのランを中止してください。
+  folder_has_input:
+    cause: このランが {input} を読み込むため、{path} は置き換えられません。
+    remedy: 別の名前かフォルダーを選んでください。
+  folder_in_run:
+    cause: '{path} はラン {run} の中にあるため、そのランと一緒に削除または置換されてしまいます。'
+    remedy: そのランの外のフォルダーを選んでください。
+  folder_is_workspaces:
+    cause: '{path} は Tuneboard が別の用途に使っています。'
+    remedy: その中か別の場所に、新しいフォルダーを指定してください。
+  run_replaced:
+    cause: このフォルダーにあった以前のランを {path} に移動しました。
+    remedy: 不要になったら、移動先で削除してください。
+  data_missing:
+    cause: '{path} というファイルやフォルダーはありません。'
+    remedy: パスを確認してください。Hub ID は owner/name の形式です。登録名を使うには dataset_dir が必要です。
+  data_missing_near:
+    cause: '{name} はファイルではなく、dataset_info.json にもありません。'
+    remedy: '{nearest} の誤りではありませんか？'
+  folder_has_no_data:
+    cause: '{path} にデータファイルがありません。'
+    remedy: '対応形式（gzip 圧縮も可）: {formats}'
+  files_left_out:
+    cause: フォルダー内の {count} 個のファイルは読み込まれません（{files}）。
+    remedy: メモ、テスト用スプリット、ほかの形式は除外されます。使うにはファイルを個別に指定してください。
+  registry_entry:
+    cause: '{path} のエントリー {name} は使用できません。'
+    remedy: file_name または hf_hub_url を指定してください。columns と tags はマッピングで書きます。
+  hub_set_unknown:
+    cause: データ {name} は、パス、登録名、Hugging Face Hub のデータセットのいずれにも見つかりませんでした。
+    remedy: スペルを確認してください。非公開またはアクセス制限付きのデータセットは、利用条件に同意して HF_TOKEN を設定してください。
+  hub_set_unusable:
+    cause: 'Hub のデータセット {name} を読み込めません: {reason}'
+    remedy: owner/name:subset@split の形でサブセットとスプリットを指定してください。
+  data_type:
+    cause: '{file} は Tuneboard が読み込める形式ではありません。'
+    remedy: '次のいずれかの形式で保存してください（gzip 圧縮も可）: {formats}'
+  data_damaged:
+    cause: '{file} は途中で切れているか、内容が拡張子と一致しません（{reason}）。'
+    remedy: 保存またはダウンロードし直してください。
+  row_too_large:
+    cause: '{file} の {row} 行目が上限の {limit} 文字を超えています。'
+    remedy: 複数の行に分けるか、閉じていない引用符や括弧がないか確認してください。
+  workbook_too_large:
+    cause: '{file} は展開すると上限の {limit} GiB を超えます。'
+    remedy: CSV で保存してください。
+  which_sheet:
+    cause: '{file} のどのシートを読み込むか判断できません。シート: {sheets}。'
+    remedy: '{file}:{first} のように、ファイル名の後にシート名を指定してください。'
+  one_sheet_read:
+    cause: '{file} はシート {sheet} だけを読み込みます。ほかのシートには該当する列がありません。'
+    remedy: 別のシートを読み込むには、ファイル名の後にコロンとシート名を付けてください。
+  json_several_lists:
+    cause: '{file} には行のリストが複数あります。'
+    remedy: リストごとにファイルを分けてください。
+  mapping_not_used:
+    cause: '{file} には指定された列がないため、ファイル自体の列名に従って読み込みます。'
+    remedy: 意図と異なる場合は、列名を修正してください。
+  fewer_rows:
+    cause: '{name} から {count} 行を使う指定ですが、{rows} 行しかありません。'
+    remedy: 全行を 1 回ずつ使います。繰り返すには interleave_probs で重みを指定してください。
+  chosen_only:
+    cause: '{name} は選好ペアのデータです。採用回答だけを学習し、不採用回答は使いません。'
+    remedy: 両方から学習するには、ステージ dpo を選んでください。
+  template_all_trained:
+    cause: 行テンプレートに回答マーカーがないため、回答だけでなくプロンプトも学習されます。
+    remedy: response_template に、回答の直前の文字列を設定してください。
+  marker_unused:
+    cause: '{name} は回答がすでに分かれているため、回答マーカーは効果がありません。'
+    remedy: response_template を削除してください。
+  marker_repeats:
+    cause: 回答マーカーを複数含むテキストが {count} 件あります（{where}）。最後のマーカー以降だけが学習されます。
+    remedy: 1 回だけ現れるマーカーを選ぶか、複数ターンは会話形式で書いてください。
+  placeholders:
+    cause: '{{{{name}}}} または {{{{author}}}} を含むサンプルが {count} 件あり、そのまま学習されてしまいます（{where}）。'
+    remedy: model_name と model_author を設定してください。
+  end_token_in_text:
+    cause: 本文にテンプレートの終了トークンを含むサンプルが {count} 件あります（{where}）。
+    remedy: 削除してください。終了トークンはテンプレートが付加します。残すと、モデルがその位置で生成を止めてしまいます。
+  unanswered:
+    cause: 末尾のターンに回答がない会話が {count} 件あり、そのターンは除外されます（{where}）。
+    remedy: 回答を追加してください。回答が別の列にある場合は、columns の response にその列を指定してください。
+  label_unclear:
+    cause: '{file} の label 列は回答の良し悪しを表している可能性があります。この列は使われないため、すべての回答が学習されます。'
+    remedy: '良し悪しを表すなら columns: {{kto_tag: label}}、そうでなければ columns: {{kto_tag: ''''}} と書いてください。'
+  format_not_applied:
+    cause: '{file} のセル {cell} は、表示形式 {format} を適用せず {value} として読み込まれます。同様のセルがほかにもある可能性があります。'
+    remedy: 表示どおりに学習させるには、シートを CSV で保存してください。
+  control_codes:
+    cause: NUL 文字やターミナルのカラーコードを含むサンプルが {count} 件あります（{where}）。
+    remedy: 学習させる意図がなければ、それらの文字を削除してください。
+  text_beside_call:
+    cause: ツール呼び出しに添えたテキストがチャットテンプレートで欠落するサンプルが {count} 件あります（{where}）。
+    remedy: そのテキストも学習するには、tools_prompt を hermes か react にしてください。
+  tools_rewritten:
+    cause: '{count} 件のサンプルは、ツールや呼び出しをチャットテンプレートで表現できないため、Hermes 形式のテキストに変換されます（{where}）。'
+    remedy: 学習済みモデルにも同じ形式でプロンプトを与えてください（docs/data.md を参照）。形式は tools_prompt で選べます。
+  reasoning_inline:
+    cause: チャットテンプレートに思考過程の欄がないため、<think> タグで囲んで回答の先頭に入れます。
+    remedy: 学習済みモデルの回答にも、このタグが含まれるようになります。
+  duplicates:
+    cause: ほかと完全に重複するサンプルが {count} 件あります（{where}）。
+    remedy: 重みを増やす意図がなければ削除してください。
+  conflicts:
+    cause: 同じプロンプトで回答が異なるサンプルが {count} 件あります（{where}）。
+    remedy: 正しい回答が 1 つだけなら、ほかは削除してください。
+  overlap:
+    cause: プロンプトが学習データにも含まれる検証サンプルが {count} 件あります（{where}）。
+    remedy: どちらか一方から削除してください。そのままでは検証損失が実際より良く見えます。
+  few_trained:
+    cause: 学習対象のトークンが全体の {share} しかありません。
+    remedy: 回答列が正しいか確認してください。プロンプトを短くすると学習が速くなります。
+  no_rule_matched:
+    cause: loss_scale のどのルールにも、一致する回答がありません。
+    remedy: マーカーのスペルを確認してください。ツール呼び出しに react のルールを使うには、tools_prompt を react にする必要があります。
+  stream_audited:
+    cause: ストリーミングのため、各データセットの先頭 {rows} 行だけをチェックしました。検証データと回答例は先頭から取り、シャッフルはバッファー内で行います。
+    remedy: ソート済みのファイルは、事前にシャッフルしてください。以降の使用できない行はスキップし、件数を記録します。
+  long_refused:
+    cause: cutoff_len {cutoff} を超えるサンプルが {count} 件あります（{where}）。
+    remedy: cutoff_len を {needed} に上げるか、long_examples を truncate か drop にしてください。
+  not_text:
+    cause: '{file} はテキストファイルではありません。'
+    remedy: UTF-8 のテキストとして保存してください。ブックやアーカイブは、名前を変えても変換されません。
+  bad_encoding:
+    cause: '{file} の {line} 行目に、{encoding} として読めないバイトがあります。'
+    remedy: UTF-8 で保存し直すか、dataset_encoding で文字コードを指定してください。
+  guessed_encoding:
+    cause: '{file} は Unicode ではありません。{encoding} として読み込んだ結果は「{sample}」です。'
+    remedy: 文字化けしている場合は、UTF-8 で保存するか、dataset_encoding で文字コードを指定してください。
+  unknown_encoding:
+    cause: '{encoding} という文字コードはありません。'
+    remedy: cp1250、latin-1、gbk など、Python が認識できる名前を指定してください。
+  data_empty:
+    cause: '{file} にサンプルがありません。'
+    remedy: 表にはヘッダーとその下のデータ行が、JSON にはサンプルごとに 1 つのオブジェクトが必要です。
+  data_unreadable:
+    cause: '{file} のどの行も読み込めません。{row} 行目: {reason}。'
+    remedy: 表にはヘッダーとその下のデータ行が、JSON にはサンプルごとに 1 つのオブジェクトが必要です。
+  csv_quotes:
+    cause: '{file} の {row} 行目から始まるセルの引用符が、正しく閉じられていません。'
+    remedy: セル全体を引用符で囲み、セル内の引用符は 2 つ重ねてください。
+  json_syntax:
+    cause: '{file} の {line} 行目が正しい JSON ではありません: {reason}。'
+    remedy: その行を修正してください。
+  column_repeats:
+    cause: '{file} に {column} という名前の列が複数あります。'
+    remedy: 1 つだけ残し、ほかは名前を変えるか削除してください。
+  unknown_role:
+    cause: 「{role}」は列に指定できる役割ではありません。
+    remedy: '指定できる役割は {roles} です。{{prompt: text}} のように、役割を先に書きます。'
+  column_missing:
+    cause: '{file} に列「{column}」がありません。'
+    remedy: 'このファイルの列: {found}。'
+  columns_same:
+    cause: 列 {column} がプロンプトと回答の両方に指定されています。
+    remedy: 別々の列を選んでください。
+  shape_unknown:
+    cause: '{file} のどの列がプロンプトと回答か判断できません。列: {found}。'
+    remedy: '列を選ぶか、設定に columns: {{prompt: NAME, response: NAME}} と書いてください。プレーンテキストなら {{text: NAME}} です。'
+  shape_ambiguous:
+    cause: '{file} には複数の読み込み方があります: {readings}。'
+    remedy: '列を選ぶか、設定に columns: {{prompt: NAME, response: NAME}} と書いてください。'
+  rows_dropped:
+    cause: '{rows} 行中 {dropped} 行をスキップします。{reasons}。'
+    remedy: 必要な行であれば修正してください。「データ」タブまたは tuneboard check --json ですべて確認できます。
+  too_many_dropped:
+    cause: '{rows} 行中 {dropped} 行が使用できません。{reasons}。'
+    remedy: 修正するか、max_dropped_share を上げて残りの行で学習してください。
+  nothing_usable:
+    cause: '{rows} 行すべてが使用できません。{reasons}。'
+    remedy: 行を修正し、正しい列が読み込まれているか確認してください。
+  cutoff_short:
+    cause: cutoff_len {cutoff} では、{rows} 件中 {count} 件のサンプルが回答の始まる前に切れてしまいます。
+    remedy: モデルが対応していれば、全体が収まる {needed} まで cutoff_len を上げてください。
+  answers_cut:
+    cause: cutoff_len {cutoff} で末尾が切れる回答が {count} 件あり、これらからは生成の終え方を学習できません（{where}）。
+    remedy: cutoff_len を上げるか（最長は {needed} トークン）、long_examples を drop にしてください。
+  cutoff_held:
+    cause: cutoff_len {wanted} はモデルの上限を超えるため、{limit} を使います。
+    remedy: 値を下げるか、rope_scaling を設定するか、コンテキストがより長いモデルを選んでください。
+  validation_takes_all:
+    cause: val_size で {total} 件すべてがホールドアウトされ、学習用のサンプルが残りません。
+    remedy: 値を下げるか、0 にしてください。
+  data_changed:
+    cause: このランの開始後に、データまたはモデルのトークナイザーが変更されました。
+    remedy: 元のファイルに戻して再開するか、新しいランを開始してください。
+  model_folder_missing:
+    cause: フォルダー {path} がありません。
+    remedy: モデルの config.json があるフォルダーか、Hub ID を指定してください。
+  model_unknown:
+    cause: モデル {model} は、フォルダーとしても Hugging Face Hub 上にも見つかりませんでした。
+    remedy: スペルを確認してください。Hub ID は owner/name の形式です。非公開のモデルは、HF_TOKEN を設定して Tuneboard を再起動してください。
+  model_gated:
+    cause: モデル {model} はアクセス制限付きで、アクセス権がありません。
+    remedy: https://huggingface.co/{model} で利用条件に同意してから、「hf auth login」を実行するか HF_TOKEN を設定してください。
+  model_no_revision:
+    cause: モデル {model} にリビジョン {revision} はありません。
+    remedy: 存在するブランチ、タグ、コミットを指定するか、model_revision を空欄にしてください。
+  model_offline:
+    cause: モデル {model} はフォルダーではなく、キャッシュにも揃っていません。また、HF_HUB_OFFLINE が設定されています。
+    remedy: スペルを確認するか、HF_HUB_OFFLINE を解除してダウンロードしてください。
+  hub_unreachable:
+    cause: '{model} の取得時に Hugging Face Hub に接続できませんでした: {reason}'
+    remedy: ネットワークを確認して再試行するか、モデルのあるフォルダーを指定してください。
+  model_no_config:
+    cause: '{model} には読み込める config.json がないため、transformers でロードできません。'
+    remedy: 元のモデルを選んでください。GGUF ファイルやアダプターは学習のベースにできません。
+  model_no_weights:
+    cause: '{model} に safetensors 形式や PyTorch 形式の重みがありません。'
+    remedy: 元のモデルを選ぶか、ダウンロードし直してください。
+  model_no_tokenizer:
+    cause: '{model} にトークナイザーのファイルがありません。'
+    remedy: モデルのトークナイザーを同じフォルダーに保存してください。
+  model_not_causal:
+    cause: '{model} は {kind} モデルで、テキストを生成しません。'
+    remedy: チャットモデルなどの因果言語モデルを選んでください。
+  model_incomplete:
+    cause: '{model} には {first} など {count} 個の重みがありません。'
+    remedy: ダウンロードし直すか、テキスト生成用に保存されたモデルを選んでください。
+  model_unloadable:
+    cause: '{model} をロードできませんでした: {reason}'
+    remedy: ファイルが壊れていないこと、因果言語モデルであることを確認してください。詳細はログにあります。
+  model_needs_code:
+    cause: '{model} には独自の Python コードが必要です。このコードはあなたの権限で実行されます。'
+    remedy: コードを確認し、信頼できる場合は trust_remote_code を設定してください。
+  remote_code_forbidden:
+    cause: このダッシュボードでは、モデル独自のコードや報酬ファイルを実行できません。
+    remedy: trust_remote_code をオフにするか、ターミナルを使ってください。
+  unknown_target:
+    cause: このモデルには、LoRA で学習できる {target} という線形層がありません。
+    remedy: '次から選んでください: {known}。'
+  tokenizer_no_offsets:
+    cause: モデルのトークナイザーがテキスト内のトークン位置を返せないため、回答とプロンプトを区別できません。
+    remedy: tokenizer.json を含む版のモデルを選んでください。
+  tokenizer_no_end:
+    cause: モデルのトークナイザーに終了トークンがないため、生成の終え方を学習できません。
+    remedy: tokenizer_config.json に eos_token を設定するか、別のモデルを選んでください。
+  template_missing:
+    cause: テンプレートファイル {path} がありません。
+    remedy: パスを確認してください。
+  template_unknown:
+    cause: '{name} という組み込みのチャットテンプレートはありません。'
+    remedy: '{known} から選ぶか、.jinja ファイルを指定してください。空欄ならモデル付属のものを使います。'
+  template_syntax:
+    cause: 'チャットテンプレートの {line} 行目が正しい Jinja ではありません: {reason}'
+    remedy: その行を修正してください。
+  end_token_trained:
+    cause: モデルが終了トークン {token} を学習していないため、その埋め込みをアダプターと一緒に学習します。
+    remedy: サービングの前にランをエクスポートしてください。この種のアダプターをロードできないサーバーもあります。
+  base_changed:
+    cause: '{model} の重みが、このランのアダプターの学習時と異なります。'
+    remedy: 元の重みに戻すか、新しいランを開始してください。
+  no_compiler:
+    cause: この GPU での学習には C コンパイラーと Python のヘッダーが必要ですが、どちらかがありません。
+    remedy: インストールしてから再開してください（Debian と Ubuntu では gcc と python3-dev）。
+  template_broken:
+    cause: '単純な質問と回答を整形できません: {reason}。'
+    remedy: テンプレートを修正するか、chat_template で別のものを選んでください。
+  template_drops_answer:
+    cause: チャットテンプレートが質問または回答を出力しません。
+    remedy: テンプレートを修正するか、chat_template で別のものを選んでください。
+  plain_template:
+    cause: モデルにチャットテンプレートがないため、簡易なテンプレートを使い、結果と一緒に保存します。
+    remedy: 学習済みモデルには apply_chat_template でプロンプトを与えてください。chat_template で別のものも選べます。
+  system_in_user:
+    cause: モデルのチャットテンプレートにシステムプロンプトの欄がないため、最初のユーザーメッセージの先頭に入れます。
+    remedy: モデルを使うときも同じ位置に入れてください。Tuneboard のチャットとエクスポートでは自動でそうなります。
+  not_a_run:
+    cause: '{path} は Tuneboard の学習ランのフォルダーではありません。'
+    remedy: tuneboard runs で確認してください。
+  run_unknown:
+    cause: ワークスペース {workspace} にラン {run} はありません。
+    remedy: tuneboard runs で確認するか、ランのフォルダーのパスを指定してください。
+  run_unknown_near:
+    cause: '{run} というランはありません。'
+    remedy: '{nearest} の誤りではありませんか？'
+  run_ambiguous:
+    cause: '{run} という名前のランが複数あります。'
+    remedy: 'いずれかのフォルダーを指定してください: {paths}'
+  not_running:
+    cause: '{run} は実行中ではありません（状態: {state}）。'
+    remedy: 中止する必要はありません。
+  still_running:
+    cause: '{run} またはそのエクスポートがまだ実行中です。'
+    remedy: 終了を待つか、先に中止してください。
+  already_finished:
+    cause: '{run} はすでに完了しています。'
+    remedy: さらに長く学習するには、複製してエポック数を増やしてください。
+  other_host:
+    cause: '{run} は {host} で実行中です。'
+    remedy: そのマシンから中止してください。
+  newer_format:
+    cause: '{run} は新しいバージョンの Tuneboard で作成されています。'
+    remedy: Tuneboard をアップグレードしてください。
+  interrupted:
+    cause: ランのプロセスがなくなりました。マシンが再起動したか、プロセスが強制終了された可能性があります。
+    remedy: 「再開」で最新のチェックポイントから続行できます。
+  worker_killed:
+    cause: ワーカーが強制終了されました（SIGKILL）。多くの場合、システムのメモリ不足が原因です。
+    remedy: ほかのプログラムを閉じて再開してください。再発する場合は、モデルを小さくするか cutoff_len を下げてください。
+  worker_crashed:
+    cause: ワーカーがクラッシュしました（{signal}）。
+    remedy: 「再開」で最新のチェックポイントから続行できます。再発する場合は、原因のライブラリがログに出ていないか確認してください。
+  worker_exited:
+    cause: ワーカーが理由を出力せず、ステータス {status} で終了しました。
+    remedy: ログの末尾を確認してください。
+  out_of_memory:
+    cause: ランのメモリが不足しました。
+    remedy: ほかのプログラムを閉じて再開するか、LoRA、quantization_bit 4、より小さいモデルのいずれかを使ってください。
+  example_too_large:
+    cause: '{tokens} トークンのサンプルが、1 件だけで全層に勾配チェックポイントを使ってもメモリに収まりません。'
+    remedy: cutoff_len を下げるか、ほかのプログラムを閉じるか、LoRA、quantization_bit 4、より小さいモデルのいずれかを使ってください。
+  fast_path_unsupported:
+    cause: 高速モードはこのモデルに対応していません（{reason}）。
+    remedy: 標準モードで実行します。遅くなりますが、学習内容は同じです。
+  fast_path_leaks:
+    cause: このモデルでは、同じマイクロバッチのサンプルどうしが互いを参照してしまいます。
+    remedy: 標準モードで実行します。遅くなりますが、サンプルは分離されます。
+  fast_path_differs:
+    cause: 小さなバッチで、高速モードと標準モードの結果に差が出ました（相対差は損失 {loss}、勾配 {gradient}）。
+    remedy: 標準モードで実行するため、遅くなります。
+  fast_path_bypassed:
+    cause: extra_args の {key} には TRL 本来の計算処理が必要です。
+    remedy: 標準モードで実行するため、遅くなります。
+  not_compiled:
+    cause: モデルをコンパイルできませんでした。{reason}
+    remedy: コンパイルなしで続行します。遅くなりますが、学習内容は同じです。
+  extra_missing:
+    cause: '{package} が必要ですが、インストールされていません。'
+    remedy: '次のコマンドでインストールしてください: pip install ''tuneboard[{extra}]'''
+  disk_full:
+    cause: ディスクに空きがありません。
+    remedy: 空き容量を確保してから、再開または再試行してください。保存済みのチェックポイントは無事です。
+  disk_too_small:
+    cause: ディスクの空きが足りません。チェックポイントと最終結果に {needed} GiB 必要ですが、空きは {free} GiB です。
+    remedy: 空き容量を確保して再開するか、save_total_limit を下げるか、output_dir を別のディスクにしてください。
+  not_finite:
+    cause: ステップ {step} で学習が発散しました。損失または重みが有限の値ではなくなっています（NaN）。
+    remedy: learning_rate を {rate} より十分に下げてやり直してください。それ以前のチェックポイントは残っています。
+  unexpected:
+    cause: '予期しないエラーが発生しました: {error}'
+    remedy: 発生箇所はログのトレースバックにあります。不具合として報告してください。
+  checkpoint_damaged:
+    cause: ステップ {step} のチェックポイントが破損しているか書き込み途中だったため、それより前から続行しました。
+    remedy: その間のステップは学習し直します。残っていたファイルは {path} にあります。
+  got_worse:
+    cause: 検証損失が {first} から {last} に上昇しました。モデルが悪化している可能性が高いです。
+    remedy: 学習率を下げる、エポック数を減らす、サンプルを増やすなどを試してください。
+  overfitted:
+    cause: 検証損失はステップ {step} で最小（{best}）となり、最終的には {last} でした。
+    remedy: そのステップ付近のチェックポイントをエクスポートするか、エポック数を減らしてください。
+  diverged:
+    cause: 損失が {first} から {last} に上昇しました。モデルが悪化している可能性が高いです。
+    remedy: 学習率を下げてみてください。
+  needs_run:
+    cause: ランが選択されていないか、削除されています。
+    remedy: 一覧から選んでください。
+  no_weights_yet:
+    cause: '{run} には最終結果もチェックポイントもありません。'
+    remedy: 学習が進むのを待つか、再開してください。
+  no_such_checkpoint:
+    cause: ステップ {step} の完全なチェックポイントはありません。
+    remedy: 'チェックポイントがあるステップ: {steps}'
+  checkpoint_gone:
+    cause: ステップ {step} のチェックポイントは破損しているか、削除されています。
+    remedy: 別のチェックポイントを選んでください。
+  run_unfinished:
+    cause: ランが完了していないため、ステップ {step} のチェックポイントを使います。
+    remedy: 最終結果を使うには、先にランを完了させてください。
+  export_unloadable:
+    cause: エクスポートしたファイルを再ロードできません。{reason}
+    remedy: ファイルは保存していません。ディスクを確認して再試行してください。
+  export_differs:
+    cause: エクスポートしたモデルと学習済みモデルのロジットの差が {difference} あり、許容値 {allowed} を超えています。
+    remedy: ファイルは保存していません。ランのフォルダーにあるアダプターは、引き続き PEFT で使えます。
+  export_is_base:
+    cause: エクスポートしたモデルが、学習済みモデルではなくベースモデルと同じ挙動です。マージ時の丸めでアダプターの効果が失われたと考えられます。
+    remedy: ファイルは保存していません。ランのフォルダーにあるアダプターは、引き続き PEFT で使えます。
+  adapter_idle:
+    cause: アダプターによるロジットの変化が丸め誤差の範囲内のため、エクスポートしたモデルはベースとほとんど変わりません。
+    remedy: 学習を長くするか、学習率を上げてください。
+  export_prompt_differs:
+    cause: エクスポートしたトークナイザーでは、質問のトークン化の結果が学習時と異なります。
+    remedy: ファイルは保存していません。モデル名を添えて報告してください。
+  no_adapter:
+    cause: このランはモデル自体の重みを学習したため、アダプターがありません。
+    remedy: 「マージ済み」または「GGUF」でエクスポートしてください。
+  vllm_takes_no_rows:
+    cause: このアダプターはベースの既存トークンの埋め込みを変更しており、vLLM の形式では表現できません。
+    remedy: 「マージ済み」でエクスポートしてください。vLLM でそのままロードできます。
+  no_quantizer:
+    cause: タイプ {type} には llama.cpp の llama-quantize が必要ですが、PATH にありません。
+    remedy: llama.cpp をインストールするか、f16 か q8_0 を選んでください。
+  gguf_needs_converter:
+    cause: Tuneboard 内蔵の GGUF 書き出し機能は {what} に対応していません。
+    remedy: Tuneboard の起動前に {variable} に llama.cpp の convert_hf_to_gguf.py のパスを設定するか、「マージ済み」でエクスポートしてください。
+  gguf_unverifiable:
+    cause: この GGUF は transformers で読み込めず、llama-server も PATH にないため、検証できません。
+    remedy: llama.cpp をインストールして、エクスポートし直してください。
+  program_failed:
+    cause: '{program} が失敗しました。'
+    remedy: 出力はジョブの running_log.txt にあります。ファイルは保存していません。
+  llama_tokens_differ:
+    cause: テスト用の会話のトークン化の結果が llama.cpp と transformers で異なるため、回答の質が下がる可能性があります。
+    remedy: 実際の質問でこのファイルを試すか、代わりに「マージ済み」形式を使ってください。
+  llama_answer_differs:
+    cause: transformers の回答は {ours!r} ですが、llama.cpp の回答は {theirs!r} です。
+    remedy: 僅差の候補は丸めで入れ替わることがあり、小さいタイプほど起きやすくなります。回答が大きく劣る場合は f16 でエクスポートしてください。
+  modelfile_differs:
+    cause: チャットテンプレートに、各メッセージを固定の文字列で囲む以外の処理があり、Modelfile では再現できません。
+    remedy: Ollama のプロンプトは単発の質問では正しくなりますが、システムプロンプトがある場合や 2 ターン目以降は異なることがあります。llama-server はテンプレートをそのまま使います。
+  bad_repository:
+    cause: '{repository} はリポジトリ名として正しくありません。'
+    remedy: 英数字、ドット、ハイフン、アンダースコアを使い、owner/name の形で書いてください。
+  no_token:
+    cause: プッシュに必要な Hugging Face のトークンがありません。
+    remedy: hf auth login を実行するか、Tuneboard の起動前に HF_TOKEN を設定してください。トークンには書き込み権限が必要です。
+  repository_public:
+    cause: '{repository} は公開リポジトリとして存在するため、プッシュした内容は非公開になりません。'
+    remedy: 別の名前を選ぶか、hub_private_repo をオフにしてください。
+  push_refused:
+    cause: 'リポジトリを作成できませんでした: {reason}'
+    remedy: ネットワーク、オーナー名、トークンの書き込み権限を確認してください。
+  push_failed:
+    cause: '{path} へのエクスポートは完了しましたが、プッシュに失敗しました: {reason}'
+    remedy: そのフォルダーを hf upload でプッシュするか、エクスポートし直してください。
+  needs_validation:
+    cause: このランには検証データがないため、{key} は効果がありません。
+    remedy: val_size または eval_dataset を設定してください。
+  best_lost:
+    cause: ベストのチェックポイント（ステップ {step}）は破損しているか、削除されています。
+    remedy: 代わりに最後のステップを最終結果とします。
+  nothing_held_out:
+    cause: '{name} には、評価に使えるホールドアウトした行がありません。'
+    remedy: 学習に使っていないサンプルのファイルを eval_dataset に指定してください。
+  held_out_changed:
+    cause: 学習後にランのデータが変更されたため、ホールドアウトした行を特定できません。
+    remedy: データを元に戻すか、別のサンプルのファイルを eval_dataset に指定してください。
+  nothing_to_evaluate:
+    cause: 使用できる行がありません。
+    remedy: 理由は警告を確認してください。
+  references_cut:
+    cause: cutoff_len の {cutoff} トークンで切り詰められた正解が {count} 件あります。
+    remedy: これらは、最後まで生成した回答とは完全一致しません。
+  seen_in_training:
+    cause: '{rows} 件中 {count} 件のプロンプトが学習データにも含まれています。'
+    remedy: 学習済みモデルのスコアが実力より高く出ます。学習に使っていない行で評価してください。
+  loss_not_finite:
+    cause: モデルの損失が有限の値ではありません。
+    remedy: 重みが破損しているか、float16 でオーバーフローしています。別のチェックポイントを試してください。
+  measure_worse:
+    cause: '{measure} が {base} から {tuned} に悪化しました。'
+    remedy: 判定を鵜呑みにせず、回答を確認してください。
+  forgetting:
+    cause: 一般テキストの損失が {base} から {tuned} に上昇しました。タスク以外の能力が一部失われています。
+    remedy: その能力が必要なら、一般的なサンプルをデータに混ぜるか、学習率やエポック数を下げてください。
+  bad_conversation:
+    cause: 'この会話には回答できません: {reason}。'
+    remedy: 各メッセージにロールとテキストを付け、ユーザーのメッセージを 1 件以上含めてください。
+  conversation_too_long:
+    cause: 会話が {tokens} トークンありますが、モデルの上限は {limit} トークンです。
+    remedy: 新しい会話を始めるか、短くしてください。
+  chat_idle:
+    cause: '{minutes} 分間メッセージがなかったため、モデルをアンロードしてメモリを解放しました。'
+    remedy: 次のメッセージを送ると再ロードされます。
+  chat_unloaded:
+    cause: モデルがロードされていません。
+    remedy: メッセージをもう一度送信してください。
+  serve_needs_key:
+    cause: '{host} で公開すると、このマシンに接続できる人は誰でもモデルを使えてしまいます。'
+    remedy: TUNEBOARD_API_KEY を設定するか、127.0.0.1 で起動してください。
+  tools_not_in_template:
+    cause: 学習時はツールをシステムプロンプトに書き込みましたが、エクスポートしたチャットテンプレートは書き込みません。
+    remedy: 「データ」タブの表示どおりに自分で書き込むか、自動で書き込む tuneboard serve を使ってください。
+  trained_without_chat:
+    cause: このランは、チャットテンプレートとは異なる独自形式の行で学習されています。
+    remedy: チャットではうまく回答できない可能性があります。同じ形式のプレーンテキストを与えるか、形式に合う chat_template を設定してください。
+  pissa_conflict:
+    cause: PiSSA はベースの重みを変更するため、{key} とは併用できません。
+    remedy: どちらかをオフにしてください。
+  low_rank_optimizer:
+    cause: '{optim} はモデル自体の重みの学習でメモリを節約しますが、アダプターではその重みを学習しません。'
+    remedy: finetuning_type を full か freeze にするか、別のオプティマイザーを選んでください。
+  no_linear_layers:
+    cause: '{optim} は線形層が対象ですが、学習する層に該当するものがありません。'
+    remedy: 別のオプティマイザーを選んでください。
+  prompt_adds_no_tokens:
+    cause: ソフトプロンプトでは、追加トークンの埋め込みを学習できません。
+    remedy: add_special_tokens を削除するか、LoRA を使ってください。
+  nothing_unfrozen:
+    cause: 学習する層も additional_target もないため、何も学習されません。
+    remedy: freeze_trainable_layers を 1 以上にしてください。
+  too_many_layers:
+    cause: '{count} 層を学習する指定ですが、モデルは {layers} 層です。'
+    remedy: freeze_trainable_layers を下げるか、フルファインチューニングにしてください。
+  tuner_refuses:
+    cause: 'この手法はこのモデルでは使えません: {reason}'
+    remedy: 手法またはその設定を変更してください。
+  end_token_stays:
+    cause: モデルが終了トークン {token} を学習しておらず、ソフトプロンプトでは学習できないため、回答が止まらない可能性があります。
+    remedy: LoRA を使うか、チャットモデルから始めてください。
+  prompt_cannot_merge:
+    cause: ソフトプロンプトはモデルの重みにマージできません。
+    remedy: 「アダプター」でエクスポートしてください。
+  vllm_takes_lora:
+    cause: vLLM の形式で扱えるのは通常の LoRA 行列だけですが、このアダプターにはそれ以外も含まれます。
+    remedy: 「マージ済み」か、PEFT 用の「アダプター」でエクスポートしてください。
+  model_quantized:
+    cause: '{model} は {method} で量子化されており、ここではアダプターを学習できません。'
+    remedy: 元のモデルを選び、メモリを節約するには quantization_bit を設定してください。
+  model_is_adapter:
+    cause: '{path} のアダプターには、ベースモデルの記載がありません。'
+    remedy: ベースをモデルに指定し、このフォルダーを adapter_name_or_path に指定してください。
+  ppo_gone:
+    cause: Tuneboard が学習に使う TRL では、PPO が廃止されました。
+    remedy: ステージ grpo か rloo を使ってください。どちらも reward_model を指定でき、価値モデルは不要です。
+  kto_needs_batch:
+    cause: KTO は同じステップ内の回答どうしを比較しますが、1 ステップに回答が 1 件しかありません。
+    remedy: バッチサイズを 2 以上にしてください。推奨は 8 です。
+  prompt_not_online:
+    cause: '{stage} では質問との間にパディングが入るため、ソフトプロンプトは使えません。'
+    remedy: LoRA を使ってください。
+  reward_needs_consent:
+    cause: 報酬ファイル {path} は Python コードで、あなたの権限で実行されます。
+    remedy: 信頼できる場合は trust_remote_code をオンにしてください。
+  file_missing:
+    cause: ファイル {path} がありません。
+    remedy: パスを確認してください。
+  unknown_reward:
+    cause: reward_weights の {name} は、このランの報酬にありません。
+    remedy: '次から選んでください: {known}。'
+  no_reward_function:
+    cause: 報酬ファイルに、名前に reward を含み completions を受け取る関数がありません。
+    remedy: '次のように定義してください: def reward(completions, references): return [...]'
+  bad_rewards:
+    cause: '{name} が、回答ごとに 1 つ、計 {count} 個の有限の数値を返しませんでした。'
+    remedy: completions の各要素に対応する数値または None のリストを返してください。
+  reward_fails:
+    cause: '{name} が {line} 行目で失敗しました: {reason}'
+    remedy: 報酬ファイルを修正してください。チェックポイントがまだなければ「再開」で修正版が使われます。ある場合はランを「複製」してください。
+  not_a_reward_model:
+    cause: '{name} はステージ rm のランではありません。'
+    remedy: 選好ペアで報酬モデルを学習し、その名前かフォルダーを指定してください。
+  no_signal:
+    cause: '{share} のプロンプトで全回答の報酬が同じになり、それらからは何も学習されません。'
+    remedy: モデルがときどき獲得できる報酬にするか、プロンプトあたりの回答数を増やすか、先に教師ありファインチューニングを行ってください。
+  one_verdict:
+    cause: 回答のラベルがすべて同じです。KTO には良い回答と悪い回答の両方が必要です。
+    remedy: もう一方のラベルの回答を追加してください。良い回答だけなら、ステージ sft を使ってください。
+  data_not_for_stage:
+    cause: '{file} の内容は「{held}」ですが、ステージ {stage} には「{needed}」が必要です。'
+    remedy: 別のステージかファイルを選ぶか、columns で各列の役割を指定してください。
+  characters_lost:
+    cause: '{count} 件のサンプルに、波括弧、改行、別の文字体系など、このモデルのトークナイザーで表現できない文字があります（{where}）。'
+    remedy: モデルはそれらの文字を読み書きできません。必要なら別のモデルを選んでください。
+  processor_differs:
+    cause: このモデルのプロセッサーは画像トークンをプレースホルダーの位置に置かないため、ラベルを付けられません。
+    remedy: 別のビジョンモデルを選んでください。
+  no_tiles:
+    cause: '{model} のプロセッサーには do_image_splitting がありません。'
+    remedy: auto のままにし、トークンを減らすには image_max_pixels を下げてください。
+  hqq_unavailable:
+    cause: transformers 5 は HQQ でモデルをロードできません。
+    remedy: quantization_method を bnb にしてください。4 ビットと 8 ビットに対応しています。
+  only_eight_bits:
+    cause: '{method} で学習できるのは 8 ビットだけです。'
+    remedy: quantization_bit を 8 にするか、quantization_method を bnb にしてください。
+  needs_cuda:
+    cause: '{key} {value} には NVIDIA GPU が必要ですが、このランにはありません。'
+    remedy: そのオプションを外すか、別のマシンを使ってください。
+  rope_needs_cutoff:
+    cause: rope_scaling はコンテキストを cutoff_len まで拡張しますが、その値が未設定です。
+    remedy: cutoff_len に必要な長さを設定してください。
+  no_rope:
+    cause: '{kind} モデルには、拡張できる回転位置埋め込み（RoPE）がありません。'
+    remedy: rope_scaling を外してください。
+  rope_scaled:
+    cause: このモデルの位置埋め込みは、すでに {kind} で {limit} トークンまで拡張されています。
+    remedy: rope_scaling を外し、cutoff_len をその範囲内にしてください。
+  bad_memory_limit:
+    cause: デバイス {device} の max_memory に {size} は指定できません。
+    remedy: '{{0: 20GiB}} のように、GPU の番号または cpu と、単位付きのサイズを書いてください。'
+  does_not_fit:
+    cause: モデルの重みがデバイスに収まりません。オフロードした部分は学習できません。
+    remedy: max_memory を上げるか、ベースを量子化するか、より小さいモデルを選んでください。
+  modelscope_refuses:
+    cause: 'ModelScope から {model} を取得できませんでした: {reason}'
+    remedy: ModelScope で ID とリビジョンを確認してください。非公開のモデルには MODELSCOPE_API_TOKEN が必要です。
+  two_part_stage:
+    cause: '{model} はエンコーダー・デコーダーモデルのため、ステージ {stage} では学習できません。'
+    remedy: ステージ sft か、デコーダーモデルを使ってください。
+  vision_takes_no_prompt:
+    cause: '{model} では、画像の前にソフトプロンプトを置けません。'
+    remedy: LoRA を使ってください。
+  quantized_needs_adapter:
+    cause: '{model} は {method} で量子化されているため、モデル自体の重みは学習できません。'
+    remedy: LoRA を使うか、元のモデルを選んでください。
+  already_quantized:
+    cause: '{model} は {method} で量子化されていますが、{key} には量子化されていない重みが必要です。'
+    remedy: '{key} を外すか、元のモデルを選んでください。'
+  quantized_cannot_merge:
+    cause: ベースが {method} で量子化済みのため、マージすると丸めでアダプターの効果が失われます。
+    remedy: 「アダプター」でエクスポートしてください。
+  gguf_takes_decoders:
+    cause: GGUF で書き出せるのは、画像入力のないテキスト生成用デコーダーモデルだけです。
+    remedy: 「マージ済み」または「アダプター」でエクスポートしてください。
+  scorer_cannot_talk:
+    cause: '{run} は回答を採点する報酬モデルで、回答は生成しません。'
+    remedy: 評価するか、grpo または rloo のランの reward_model に指定してください。
+  run_not_finished:
+    cause: ラン {run} は完了していないため、最終結果がありません。
+    remedy: 再開するか、{path}/checkpoint-10 のようにチェックポイントを指定してください。
+  cannot_go_on_from:
+    cause: '{run} は報酬モデルまたはソフトプロンプトのため、ランの開始点にできません。'
+    remedy: 別のステージの LoRA、full、freeze のランから始めてください。
+  not_an_adapter:
+    cause: '{name} は LoRA のランでも、adapter_config.json のあるフォルダーでもありません。'
+    remedy: モデル全体や full のランは、「モデル」に指定してください。
+  other_base:
+    cause: ラン {run} は別のモデル {base} で学習されています。
+    remedy: そのランを「モデル」に指定し、adapter_name_or_path を外してください。
+  adapter_unfit:
+    cause: 'アダプターが {model} に適合しません: {reason}'
+    remedy: アダプターの学習に使ったモデルを指定してください。
+  run_needed:
+    cause: ラン {other} が {run} のファイルを必要としています。
+    remedy: 先に {other} を削除してください。
+  adapter_needs_own_base:
+    cause: このアダプターには、ランの開始点となったモデル（{path}）が必要です。
+    remedy: そのフォルダーも一緒に配布するか、「マージ済み」でエクスポートしてください。
+  adapter_needs_rope:
+    cause: このアダプターは {kind} の RoPE スケーリング（{cutoff} トークン）で学習されていますが、その設定はファイルに記録できません。
+    remedy: 同じスケーリングでベースをロードするか、「マージ済み」でエクスポートしてください。
+  not_a_vision_model:
+    cause: モデルが画像に対応していないため、{key} は効果がありません。
+    remedy: この指定を外してください。
+  reward_model_changed:
+    cause: '{run} は、このランの学習に使った報酬モデルとは別のものになっています。'
+    remedy: そのランを元に戻すか、このランを「複製」してください。
+  quantized_cannot_go_on:
+    cause: '{run} のベースは {method} で量子化済みのため、アダプターをマージして開始点にすることはできません。'
+    remedy: どちらのランも、元のモデルに quantization_bit を設定して学習してください。
+  tokenizer_unrelated:
+    cause: このトークナイザーは、{model} の既存トークンに異なる ID を割り当てます。
+    remedy: モデル付属のものにトークンを追加しただけのトークナイザーを指定するか、指定を外してください。
+  answer_fills_context:
+    cause: 回答が max_completion_length の長さになると、このモデルの {limit} トークンにプロンプトが入りません。
+    remedy: max_completion_length を下げてください。
+  quantized_needs_lora:
+    cause: 量子化した重み自体は学習できません。
+    remedy: LoRA を使うか、quantization_bit を外してください。
+  dora_not_in_8_bits:
+    cause: DoRA は bitsandbytes の 8 ビットの重みでは使えません。
+    remedy: 4 ビットにするか、DoRA をオフにしてください。
+  target_is_quantized:
+    cause: '{target} は量子化されているため、全体を学習することはできません。'
+    remedy: 埋め込み、正規化層、出力層だけを指定するか、quantization_bit を外してください。
+  projector_takes_no_lora:
+    cause: このモデルのプロジェクターには、アダプターを付けられる線形層がありません。
+    remedy: ここではフリーズし、additional_target に指定して全体を学習してください。
+  experts_take_plain_lora:
+    cause: このモデルのエキスパートには、{key} なしの通常の LoRA しか使えません。
+    remedy: '{key} を外すか、lora_target にアテンションの層を指定してください。'
+  rewards_need_answers:
+    cause: '{file} には、報酬の計算で比較する正解がありません。'
+    remedy: 回答列を追加するか、パターンや報酬モデルなど正解が不要な報酬を選んでください。
+  extra_has_path:
+    cause: '{key} の値はパスの可能性があり、このページでは確認できません。'
+    remedy: この指定を外すか、ターミナルからランを開始してください。
+  address_from_page:
+    cause: このページからはトラッカーのアドレスを指定できません。
+    remedy: ダッシュボードの起動前に MLFLOW_TRACKING_URI を設定するか、ターミナルを使ってください。
+  option_forbidden:
+    cause: '{key} はほかのプログラムを起動できるため、このダッシュボードでは使えません。'
+    remedy: この指定を外すか、ターミナルを使ってください。
+  bad_rule:
+    cause: 'ルール {rule} は正しい式ではありません: {reason}'
+    remedy: eval_loss < 0.5 のような比較式を書いてください。
+  unknown_measure:
+    cause: ルール {rule} の {name} は指標ではありません。
+    remedy: '次から選んでください: {known}。'
+  unknown_operation:
+    cause: コントローラーの操作 {operation} は、ランでは実行できません。
+    remedy: '次から選んでください: {known}。'
+  bad_controller_file:
+    cause: '{path} はコントローラーファイルではありません: {reason}'
+    remedy: controller_metrics と、それぞれに name、triggers、rule、operations を持つ controllers が必要です。
+  rule_faulty:
+    cause: 'ルール {rule} はステップ {step} で計算できず、スキップされました: {reason}'
+    remedy: 毎ステップ同じ状態なら、このルールは一度も発動しません。
+  rule_never_ran:
+    cause: このランには {names} の値がないため、ルール {rule} は一度も判定されませんでした。
+    remedy: 検証の指標を使うルールには、検証データが必要です。
+  loss_is_no_target:
+    cause: 報酬から学習するランには、目標にできる損失がありません。
+    remedy: '代わりに {{eval_reward > 0.9: stop}} のようなルールを書いてください。'
+  two_strategies:
+    cause: '{kinds} が同時に指定されています。'
+    remedy: オプションと accelerate の設定で、どちらか一方に揃えてください。
+  deepspeed_overrules:
+    cause: DeepSpeed のファイルで {key} が {value} になっており、ランのオプションを上書きしてしまいます。
+    remedy: ファイル側の値を auto にしてください。
+  launch_flag_reserved:
+    cause: accelerate の設定 {key} は、Tuneboard の実行内容やステップの処理を変えてしまいます。
+    remedy: この指定を外してください。
+  slurm_flag_reserved:
+    cause: sbatch の {key} は、Tuneboard が設定するものか、長形式のフラグ名ではありません。
+    remedy: この指定を外してください。
+  uneven_processes:
+    cause: プロセス数 {processes} が {count}（{key}）で割り切れません。
+    remedy: num_processes をその倍数にしてください。
+  gpus_unmatched:
+    cause: マシンあたり {processes} プロセスに対し、gpu_ids の GPU は {ids} 個です。
+    remedy: プロセスごとに 1 つ指定するか、num_processes を auto のままにしてください。
+  no_such_machine:
+    cause: '{machines} 台の中にマシン {rank} はありません。'
+    remedy: ランクは 0 から数えます。num_machines を確認してください。
+  machines_need_meeting:
+    cause: 複数マシンでは、main_process_ip と、全マシンから見える output_dir が必要です。
+    remedy: どちらも、全マシンで同じ値に設定してください。
+  spread_needs_one_process:
+    cause: device_map は 1 つのプロセスを複数の GPU に分散しますが、このランは複数プロセスです。
+    remedy: device_map を外して fsdp か deepspeed を使うか、num_processes を 1 にしてください。
+  unknown_preset:
+    cause: '{name} はプリセットでも .json ファイルでもありません。'
+    remedy: 'プリセット: {known}。'
+  strategy_needs_gpus:
+    cause: '{kind} には GPU 上のプロセスが 2 つ以上必要です。足りないと、accelerate は警告なしに別の方法で学習します。'
+    remedy: この指定を外してください。DDP と DeepSpeed は CPU でも動作します。
+  strategy_needs_package:
+    cause: '{kind} にはパッケージ {package} が必要ですが、インストールされていません。'
+    remedy: accelerate のドキュメントに従ってインストールしてください。
+  strategy_changed:
+    cause: 指定は {processes} プロセスの {wanted} ですが、accelerate は {count} プロセスの {got} を構成しました。
+    remedy: accelerate の設定と、デバイスが使えることを確認してください。
+  sharing_needs:
+    cause: '{key} を 2 以上にするには {other} が必要です。'
+    remedy: '{other} を設定するか、{key} を 1 のままにしてください。'
+  sharing_needs_full_attention:
+    cause: コンテキスト並列には全層でフルアテンションが必要ですが、このモデルにはスライディングウィンドウまたは再帰層があります。
+    remedy: cp_size を外すか、別のモデルを使ってください。
+  sharing_needs_plain:
+    cause: '{key} を 2 以上にできるのは、画像入力もソフトプロンプトもないデコーダーで、sdpa アテンションを使う場合だけです。'
+    remedy: '{key} を 1 のままにしてください。'
+  cannot_be_sharded:
+    cause: '{key} {value} には分割されていない重みが必要ですが、FSDP と ZeRO-3 は重みを分割します。'
+    remedy: DDP か、DeepSpeed のプリセット zero2 を使ってください。
+  optimizer_needs_matrices:
+    cause: '{optim} には完全な行列が必要ですが、{kind} は行列を平坦化または分割します。'
+    remedy: AdamW か DDP を使ってください。
+  settings_unreadable:
+    cause: '{path} を設定のマッピングとして読み込めません: {reason}'
+    remedy: ファイルを修正してください。
+  too_few_gpus:
+    cause: '指定された GPU（{wanted}）はこのマシンでは使えません。使える GPU: {ids}。'
+    remedy: 使える GPU を指定してください。CPU で複数プロセスを試すには use_cpu を設定します。
+  not_queued:
+    cause: '{run} はこのマシンのキューで待機していません。'
+    remedy: 順番を変えられるのは待機中のランだけです。
+  nothing_to_save:
+    cause: '{run} は学習中ではありません（状態: {state}）。'
+    remedy: 保存できるのは実行中のランだけです。
+  nothing_to_join:
+    cause: '{minutes} 分待ちましたが、{path} でランが始まりませんでした。'
+    remedy: 全マシンで共有するファイルシステム上の同じ output_dir を指定し、マシン 0 で開始または再開してください。
+  auto_resumed:
+    cause: '次の問題の後、ランを自動で再開しました（最大 {limit} 回中 {count} 回目）: {cause}'
+    remedy: 失われたのは、最新のチェックポイント以降のステップだけです。
+  stalled:
+    cause: ランが {time} から進んでいません。
+    remedy: 実行は続けています。ハングしている場合は「中止」を 2 回行うと終了し、「再開」で最新のチェックポイントから続行できます。
+  settings_edited:
+    cause: '{file} が編集されていますが、「再開」では変更が無視されるか、一部しか反映されません。'
+    remedy: '編集を元に戻すか、ランを「複製」してください。ターミナルの場合: tuneboard train {config} run_name=NEW'
+  resume_takes_no_options:
+    cause: 「再開」は開始時の設定で続行するため、{options} は無視されます。
+    remedy: '代わりに複製してください: tuneboard train {config} {options} run_name=NEW'
+  slurm_refuses:
+    cause: '{command} が失敗しました: {reason}'
+    remedy: slurm_args と、このマシンで Slurm のコマンドが使えることを確認してください。
+  rank_died:
+    cause: ランク {rank} のワーカーが強制終了されたか、クラッシュしました。多くの場合、メモリ不足が原因です。
+    remedy: シグナルはログで確認できます。「再開」で最新のチェックポイントから続行できます。
+  rank_lost:
+    cause: 'ワーカー間の通信が切れました: {reason}'
+    remedy: ほかのマシンとネットワークを確認してください。「再開」で最新のチェックポイントから続行できます。
+  accelerate_refuses:
+    cause: 'accelerate が設定を受け付けません: {reason}'
+    remedy: accelerate launch --help を参照してください。
+  port_busy_for_ranks:
+    cause: ポート {port} は使用中です。
+    remedy: 別の main_process_port を選んでください。マシンが 1 台なら指定を外してください。
+  tracker_failed:
+    cause: 'トラッカー {name} でエラーが発生したため、このランの記録は以降送信しません: {reason}'
+    remedy: ランは続行され、ラン自体のログはすべて残ります。
+  data_differs_here:
+    cause: このマシンが読み込むデータが、マシン 0 と異なります。
+    remedy: 全マシンで、同じパスに同じファイルを置いてください。
+  sharded_cannot_answer:
+    cause: 重みやサンプルをランク間で分割するランでは、学習中に回答を生成しません。
+    remedy: 代わりにチェックポイントを評価してください。
+  job_config_missing:
+    cause: '{inline} も {file} も設定されていません。'
+    remedy: JSON の設定を、前者に base64 で渡すか、後者で指定するファイルに書いてください。
+  job_config_unreadable:
+    cause: '{source} から JSON オブジェクトを読み込めません: {reason}'
+    remedy: 内容を修正してください。
+  job_key_missing:
+    cause: 設定に {key} がありません。
+    remedy: 追加してください。
+  job_key_refused:
+    cause: Tuneboard は {key} に対応しておらず、無視すると学習内容が変わってしまいます。
+    remedy: この指定を外してください。使えるキーは docs/containers.md にあります。
+  job_tuner_unknown:
+    cause: '{method} という peft_method はありません。'
+    remedy: '次から選んでください: {known}。'
+  job_key_ignored:
+    cause: キー {key} は不明なため、無視されます。
+    remedy: 使えるキーは docs/containers.md にあります。
+  job_has_changed:
+    cause: '{path} には別の設定のランがあります。'
+    remedy: 新しいジョブに専用の output_dir を指定するか、overwrite_output_dir を設定してそのランを退避してください。
+  secret_in_settings:
+    cause: accelerate の設定に {key} が含まれており、ランのフォルダーに保存されてしまいます。
+    remedy: 削除してください。AWS の場合は、ファイルでプロファイルを指定するか、AWS_ACCESS_KEY_ID と AWS_SECRET_ACCESS_KEY を設定してください。
+  sagemaker_needs_login:
+    cause: AWS の認証情報がありません。
+    remedy: accelerate のファイルでプロファイルを指定するか、AWS_ACCESS_KEY_ID と AWS_SECRET_ACCESS_KEY を設定してください。
+  sagemaker_one_machine:
+    cause: SageMaker では、ランは 1 台のマシンを使い、その上で自らプロセスを起動します。
+    remedy: num_machines を 1、distributed_type を 'NO' にし、オプション num_processes をマシンの GPU 数にしてください。
+  sagemaker_old_image:
+    cause: accelerate が選ぶイメージの Python は、3.11 より古いバージョンです。
+    remedy: accelerate のファイルで image_uri を設定するか、py_version と、そのイメージの pytorch_version、transformers_version を設定してください。
+  sagemaker_cannot_take:
+    cause: '{key} は SageMaker では使えません。'
+    remedy: この指定を外してください。代わりの方法は docs/scaling.md にあります。
+  sagemaker_cannot_track:
+    cause: SageMaker のマシンには、トラッカーの保存先も認証情報もありません。
+    remedy: tensorboard を使ってください。そのファイルはランと一緒に取得されます。
+  sagemaker_cannot_save:
+    cause: 「今すぐ保存」は SageMaker のジョブには使えません。
+    remedy: save_steps ステップごとに保存されます。
+  sagemaker_cannot_resume:
+    cause: SageMaker のジョブは、このマシンにあるチェックポイントからは続行できません。
+    remedy: '{path} をそのまま評価またはエクスポートするか、ランを「複製」してください。'
+  sagemaker_refuses:
+    cause: 'SageMaker にジョブを投入できませんでした: {reason}'
+    remedy: 認証情報と、accelerate のファイルのロール、リージョン、インスタンスタイプを確認してください。
+  sagemaker_unreachable:
+    cause: ジョブ {job} の状態を SageMaker に問い合わせられませんでした（{reason}）。
+    remedy: 問い合わせは続けます。接続と認証情報を確認してください。
+  sagemaker_not_stopped:
+    cause: 'ジョブ {job} を停止できませんでした。課金が続いている可能性があります: {reason}'
+    remedy: '次のコマンドを実行してください: aws sagemaker stop-training-job --training-job-name {job}'
+  sagemaker_not_fetched:
+    cause: '{address} からランのフォルダーを取得できませんでした: {reason}'
+    remedy: 「再開」で再取得できます。新しいジョブは開始されません。
+  sagemaker_ended:
+    cause: 'ランの完了前に、SageMaker がジョブ {job} を終了しました: {reason}'
+    remedy: ジョブの出力はログにあります。制限時間は、accelerate のファイルの additional_args にある max_run です。
+  sagemaker_read_other_data:
+    cause: データから得られたサンプルが、SageMaker とこのマシンで異なります。
+    remedy: SageMaker 側で除外された行を確認し、評価には専用の eval_dataset を指定してください。
+  target_promised:
+    cause: '{path} には {run} が最終結果を書き込む予定です。'
+    remedy: 別のフォルダーを選んでください。
+  target_filled:
+    cause: ランの開始後に {path} へ別の書き込みがあったため、最終結果をコピーしませんでした。
+    remedy: そのフォルダーを空にして、ランを再開してください。学習のやり直しは発生しません。
+  deepspeed_file_hidden:
+    cause: accelerate の設定で指定した DeepSpeed のファイルは、ランと一緒に保存されません。
+    remedy: deepspeed_config_file を外し、そのファイルをオプション deepspeed に指定してください。
+  host_needs_login:
+    cause: ダッシュボードを {host} で待ち受けるには、ログインの設定が必要です。
+    remedy: tuneboard user add NAME --users FILE でユーザーを追加し、--users FILE を付けて起動してください。
+  secret_in_reach:
+    cause: '{path} は、ページから読み取れるフォルダー内にあります。'
+    remedy: ワークスペースと --allow で指定したフォルダーの外に置いてください。
+  users_unreadable:
+    cause: '{path} はユーザーファイルではないか、ユーザーが登録されていません。'
+    remedy: tuneboard user add NAME --users FILE で追加してください。
+  user_unknown:
+    cause: '{path} にユーザー {name} は登録されていません。'
+    remedy: tuneboard user add で追加してください。
+  bad_user_name:
+    cause: このユーザー名は使えません。
+    remedy: 英数字、ドット、ハイフン、@ を使い、64 文字以内にしてください。
+  password_too_short:
+    cause: パスワードが短すぎます。
+    remedy: '{count} 文字以上にしてください。'
+  passwords_differ:
+    cause: 2 つのパスワードが一致しません。
+    remedy: もう一度入力してください。
+  tls_unusable:
+    cause: '証明書またはその鍵を使用できません: {reason}。'
+    remedy: --tls-cert と --tls-key に PEM ファイルを指定してください。
+  no_tls:
+    cause: パスワードとデータが暗号化されずにネットワークを流れます。
+    remedy: --tls-cert と --tls-key を指定するか、HTTPS 対応のプロキシの背後にダッシュボードを置いてください。
+  request_refused:
+    cause: Tuneboard が応答するのは、自身のページとスクリプトからのリクエストだけです。
+    remedy: 起動時に表示されたアドレスを開いてください。
+  login_needed:
+    cause: このダッシュボードにはログインが必要です。
+    remedy: 'ログインしてください。API の場合は、tuneboard user token で発行したトークンを Authorization: Bearer TOKEN として送ってください。'
+  upload_too_large:
+    cause: リクエストが上限の {limit} MiB を超えています。
+    remedy: 大きなファイルは --allow で指定したフォルダーに置くか、--max-upload を上げてください。
+  bad_request:
+    cause: 'リクエストを処理できません: {reason}'
+    remedy: '/api/docs を参照してください。設定は Content-Type: application/json を付け、JSON オブジェクトとして送ります。'
+  not_found:
+    cause: '{name} が見つかりませんでした。'
+    remedy: 名前または ID を確認してください。エクスポートは完了後にダウンロードできます。
+  needs_own_processes:
+    cause: 複数プロセス、DeepSpeed、accelerate の設定、Slurm のいずれかを使うランは、このプロセス内では学習できません。
+    remedy: detach=True を渡してください。
+  callbacks_cannot_travel:
+    cause: デタッチしたランは別プロセスで動くため、Python オブジェクトを渡せません。
+    remedy: 各コールバックを file.py:Class または package.module:Class の形で指定し、trust_remote_code を設定してください。
+  callbacks_need_consent:
+    cause: コールバック {names} は、あなたの権限で実行されるコードです。
+    remedy: 信頼できる場合は trust_remote_code を設定してください。
+  bad_callback:
+    cause: '{entry} はクラスの指定になっていません。'
+    remedy: file.py:Class または package.module:Class の形で書いてください。
+  not_a_callback:
+    cause: '{entry} は存在しないか、TrainerCallback ではありません。'
+    remedy: transformers.TrainerCallback のサブクラスを指定してください。
+  callback_fails:
+    cause: 'コールバック {entry} を生成できません: {reason}'
+    remedy: インポートでき、引数なしで生成できる必要があります。
+  callbacks_left_behind:
+    cause: '開始時にあった次のコールバックなしで、ランを続行します: {names}。'
+    remedy: 必要であれば中止し、tuneboard.resume にコールバックを渡してください。
+  job_aborted:
+    cause: '{path} のジョブは中止されました。'
+    remedy: もう一度開始してください。
+  is_a_sweep:
+    cause: この設定はオプションを変化させるため、複数のランになります。
+    remedy: tuneboard sweep で開始するか、sweep を削除してください。
+  nothing_to_sweep:
+    cause: 設定に、探索するオプションがありません。
+    remedy: '次のような行を追加してください。sweep: {{learning_rate: 1e-4..3e-3, lora_rank: [8, 32]}}'
+  bad_sweep_values:
+    cause: '{key} の探索範囲に {values} は指定できません。'
+    remedy: '[8, 32] のようなリストを指定してください。数値なら 1e-4..3e-3 のような昇順の範囲も使え、末尾に log か linear を付けられます。'
+  cannot_be_swept:
+    cause: '{key} はトライアルごとに変えられません。'
+    remedy: sweep の外で 1 回だけ設定してください。
+  swept_in_vain:
+    cause: 現在のオプションでは {key} は効果がないため、トライアル間で差が出ません。
+    remedy: sweep から外してください。
+  not_in_a_sweep:
+    cause: スイープでは {key} を使えません。
+    remedy: トライアルはこのマシンのキューで実行され、それぞれ専用のフォルダーに出力されます。このオプションを削除してください。
+  measure_not_of_stage:
+    cause: ステージ {stage} に {measure} はありません。
+    remedy: sweep_measure を auto のままにしてください。
+  sweep_needs_validation:
+    cause: トライアルの順位付けに必要な検証データがありません。
+    remedy: val_size または eval_dataset を設定してください。
+  scores_incomparable:
+    cause: '{keys} を変えると、{measure} の意味がトライアルごとに変わるため比較できません。'
+    remedy: 固定の eval_dataset で eval_exact_match か eval_rouge_l により順位付けするか、トライアルを評価してから選んでください。
+  name_taken:
+    cause: 名前 {name} はすでに使われています。
+    remedy: 別の名前にしてください。
+  notes_too_long:
+    cause: メモが長すぎます。
+    remedy: '{limit} 文字以内にしてください。'
+  keys_unused:
+    cause: '次の設定は反映されません: {keys}。'
+    remedy: これらを無視して続行します。Tuneboard での代わりの動作は docs/moving.md にあります。
+  keys_refused:
+    cause: Tuneboard は {keys} に対応しておらず、無視すると結果が変わってしまいます。
+    remedy: 不要なものは削除してください。近いオプションは docs/moving.md にあります。
+  two_names:
+    cause: '{key} と {other} は同じオプションの別名ですが、値が異なります。'
+    remedy: どちらか一方だけ残してください。
+  template_is_own:
+    cause: テンプレート {name} ではなく、モデル付属のチャットテンプレートを使います。
+    remedy: 別のものを使うには chat_template を設定してください。
+  adapter_is_merged:
+    cause: 既存のアダプターをモデルにマージし、その上で新しいアダプターを学習します。
+    remedy: 結果は「マージ済み」でエクスポートしてください。create_new_adapter を設定すると、この警告は出なくなります。
+  trains_nothing:
+    cause: do_train がオフのため、この設定では何も学習されません。
+    remedy: モデルのスコアや予測を得るには、「評価」を使ってください。
+  is_an_export:
+    cause: export_dir があるため、これはエクスポート用の設定です。
+    remedy: 「エクスポート」タブで読み込むか、tuneboard export FILE を実行してください。
+  export_names_nothing:
+    cause: 設定にエクスポートの対象がありません。
+    remedy: adapter_name_or_path を指定するか、学習済みのフォルダーを model_name_or_path に指定してください。
+  no_bf16_here:
+    cause: bf16 が指定されていますが、この {device} は対応していません。
+    remedy: デバイスに適した精度で実行します。bf16 を削除すると、この警告は出なくなります。
+  not_an_output:
+    cause: '{path} は LLaMA-Factory の出力フォルダーではありません。'
+    remedy: trainer_log.jsonl、trainer_state.json、adapter_config.json のいずれかがあるフォルダーを指定してください。
+  output_damaged:
+    cause: '{path} を読み込めません（{reason}）。'
+    remedy: コピーし直すか、そのランのチェックポイントを開いてください。
+  output_has_no_weights:
+    cause: '{path} には safetensors 形式の重みがないため、学習曲線だけを表示します。'
+    remedy: ランが完了していない場合は、チェックポイントのフォルダーを開いてください。
+  output_names_no_base:
+    cause: '{path} には、学習元のモデルの記載がありません。'
+    remedy: '次のように指定してください: tuneboard open FOLDER --base MODEL'
+  output_is_pissa:
+    cause: '{path} のアダプターは、公開されているベースではなく、PiSSA で変更されたベース用です。'
+    remedy: その中の pissa_converted フォルダーを開いてください。
+  read_only:
+    cause: '{run} は別のツールで学習されたため、読み取り専用です。'
+    remedy: この重みから続けるには、「追加学習」を選んでください。
+
+options:
+  Options:
+    model_name_or_path:
+      label: モデル
+      help: Hub ID、モデルのフォルダー、または続きを学習するランの名前。
+    dataset:
+      label: データ
+      help: ファイル、フォルダー、または Hub ID。カンマ区切りで複数指定でき、name#500 なら 500 行を使います。
+    finetuning_type:
+      label: 手法
+      help: 小さなアダプター、全重み、一部の層、ソフトプロンプトのどれを学習するか。
+    stage:
+      label: ステージ
+      help: どの種類のデータから学習するか。
+    pref_loss:
+      label: 損失関数
+      help: sigmoid は通常の DPO です。ORPO と SimPO は参照モデルが不要です。
+    pref_beta:
+      label: ベータ
+      help: 大きいほど元のモデルから離れにくくなります。auto は 0.1、SimPO では 2 です。
+    pref_ftx:
+      label: SFT 損失の重み
+      help: 採用回答そのものの損失を、この重みで加えます。
+    simpo_gamma:
+      label: SimPO のマージン
+      help: 採用回答がどれだけ上回るべきか。
+    kto_chosen_weight:
+      label: 良い回答の重み
+      help: 損失での重み。
+    kto_rejected_weight:
+      label: 悪い回答の重み
+      help: auto は、悪い回答の重みの合計を良い回答と揃えます。
+    reward_funcs:
+      label: 組み込みの報酬
+      help: exact_match、final_number、json_valid から選びます（複数可）。報酬の指定が何もなければ exact_match を使います。
+    reward_pattern:
+      label: パターン報酬
+      help: 正規表現。一致する部分を含む回答に 1 を与えます。
+    reward_length:
+      label: 長さ報酬
+      help: トークン数。この長さの回答に 1、その 2 倍または半分の回答に 0.5 を与えます。
+    reward_model:
+      label: 報酬モデル
+      help: ステージ rm のランの名前またはフォルダー。
+    reward_file:
+      label: 報酬関数
+      help: Python ファイル。名前に reward を含む関数を、TRL と同じ方法で呼び出します。trust_remote_code が必要です。
+    reward_weights:
+      label: 報酬の重み
+      help: '{{final_number: 2, length: 0.5}} のように名前で指定します。それ以外の重みは 1 です。'
+    num_generations:
+      label: プロンプトあたりの回答数
+      help: これらの回答どうしを比較します。バッチはプロンプト数で数えます。
+    max_completion_length:
+      label: 回答の最大長
+      help: トークン数。auto は 256、または長さ報酬で指定した長さの 2 倍です。
+    temperature:
+      label: 温度
+      help: 回答をサンプリングするときの温度。
+    beta:
+      label: KL ペナルティ
+      help: 元のモデルからの乖離へのペナルティ。auto は GRPO で 0、RLOO で 0.05 です。
+    eval_dataset:
+      label: 検証データ
+      help: 学習データの一部の代わりに、検証に使うデータ。
+    val_size:
+      label: 検証サイズ
+      help: ランダムにホールドアウトする量。1 未満は割合、1 以上は件数、0 はなしです。auto は 5%（8〜200 件）で、40 件未満のデータからは取り分けません。
+    max_samples:
+      label: データセットごとの行数
+      help: 各データセットから、この行数をランダムに抽出します。
+    interleave_probs:
+      label: データセットの重み
+      help: 3, 1 のように、データセットごとに 1 つ指定します。学習サンプルに占める比率になります。
+    mix_strategy:
+      label: 混合方法
+      help: concat は各サンプルを 1 回ずつ使います。重みに合わせるため、under は間引き、over は繰り返します。auto は重みがあれば over、なければ concat です。
+    cutoff_len:
+      label: サンプルの最大長
+      help: トークン数。auto は、2048 とモデルの上限のうち小さいほうです。
+    long_examples:
+      label: 長すぎるサンプル
+      help: 末尾を切り詰めるか、除外するか、ランをエラーにします。
+    max_dropped_share:
+      label: 使用できない行の許容率
+      help: 使用できない行がデータセットのこの割合を超え、かつ 5 行を超えると、ランをエラーにします。
+    dataset_seed:
+      label: データのシード
+      help: 行の抽出、検証データの分割、混合に使うシード。
+    columns:
+      label: 列
+      help: '列名が一般的でない場合に、{{prompt: text, response: category}} のように各列の役割を指定します。'
+    data_formatter_template:
+      label: 行テンプレート
+      help: '{{{{column}}}} に値を埋め込み、各行を 1 つのテキストにします。チャットテンプレートは適用されません。'
+    response_template:
+      label: 回答マーカー
+      help: 行テンプレートやプレーンテキストで、これより後だけを学習します。
+    model_name:
+      label: モデルの名前
+      help: データ内の {{{{name}}}} を置き換えます。
+    model_author:
+      label: モデルの作者
+      help: データ内の {{{{author}}}} を置き換えます。
+    dataset_encoding:
+      label: 文字コード
+      help: cp1250、shift_jis など。Unicode 以外のファイルで、自動判定が誤る場合に指定します。
+    dataset_dir:
+      label: データフォルダー
+      help: dataset_info.json の場所。データの相対パスは、ここからも探します。
+    streaming:
+      label: ストリーミング
+      help: 学習しながらトークン化し、各データセットの先頭 1,000 行だけをチェックします。max_steps が必要です。
+    buffer_size:
+      label: シャッフルバッファー
+      help: ストリームをこの件数の範囲でシャッフルします。
+    default_system:
+      label: システムプロンプト
+      help: システムプロンプトのないすべての会話に付けます。
+    chat_template:
+      label: チャットテンプレート
+      help: モデル付属のものの代わりに使います。plain、alpaca、chatml、llama3、mistral、gemma、.jinja ファイル、または Jinja の文字列。
+    tools_prompt:
+      label: ツール呼び出し
+      help: native はチャットテンプレートに任せ、欠落する場合は hermes を使います。
+    add_special_tokens:
+      label: 追加トークン
+      help: <think>, </think> などの新しい特殊トークン。その埋め込みも学習します。
+    special_tokens:
+      label: 役割付きトークン
+      help: '{{pad_token: <PAD>}} など。トークナイザーにないものは、追加して学習します。'
+    train_on_prompt:
+      label: プロンプトも学習
+      help: 回答だけでなく、プロンプトでも損失を計算します。
+    mask_history:
+      label: 最後の回答のみ学習
+      help: 会話のそれ以前の回答は、コンテキストとして扱います。
+    loss_scale:
+      label: 損失の重み
+      help: '回答の部分ごとの重み。react、または {{"Action:": 2, "/[0-9]+/": 3}} のようなルール。'
+    lora_rank:
+      label: ランク
+      help: アダプターの大きさ。大きいほど多く学習でき、メモリも多く使います。
+    lora_alpha:
+      label: アルファ
+      help: アダプターの出力を「アルファ ÷ ランク」倍します。auto では 2 倍になります。
+    lora_dropout:
+      label: ドロップアウト
+      help: 学習中にアダプターの入力を 0 にする割合。
+    lora_target:
+      label: 対象モジュール
+      help: q_proj, v_proj などの名前。all は出力層以外のすべての線形層です。
+    additional_target:
+      label: 追加の学習対象
+      help: embed_tokens, lm_head, norm など、全体を学習するモジュール。
+    use_dora:
+      label: DoRA
+      help: 各行の大きさと方向を分けて学習します。学習は遅くなります。
+    use_rslora:
+      label: rsLoRA
+      help: 「アルファ ÷ ランクの平方根」でスケーリングします。高ランク向きです。
+    loraplus_lr_ratio:
+      label: LoRA+
+      help: アダプターの 2 つ目の行列の学習率を、この倍率（16 など）にします。
+    pissa_init:
+      label: PiSSA
+      help: アダプターを、ゼロではなくベースの主成分で初期化します。
+    pissa_iter:
+      label: PiSSA の反復回数
+      help: 高速な分解の反復回数。-1 なら厳密に分解します。
+    pissa_convert:
+      label: PiSSA を変換
+      help: 元のベースで使える通常のアダプターも、pissa_converted に保存します。
+    freeze_trainable_layers:
+      label: 学習する層数
+      help: 末尾からこの数の層を学習します。負の値なら先頭からです。
+    num_virtual_tokens:
+      label: ソフトプロンプトの長さ
+      help: 各サンプルの前に置く、学習対象のトークン数。
+    prompt_tuning_init_text:
+      label: ソフトプロンプトの初期値
+      help: このテキストを繰り返すか切り詰めて初期化します。空欄ならランダムなトークンです。
+    image_max_pixels:
+      label: 画像の最大サイズ
+      help: これより大きい画像は、このピクセル数に縮小します。
+    do_image_splitting:
+      label: 画像をタイルに分割
+      help: オフにすると、SmolVLM などでは細部が見えにくくなる代わりに、トークン数が 10 分の 1 になります。auto はモデルの既定値です。
+    freeze_vision_tower:
+      label: ビジョンタワーをフリーズ
+      help: 画像を処理する部分を学習しません。
+    freeze_multi_modal_projector:
+      label: プロジェクターをフリーズ
+      help: ビジョンタワーと言語モデルをつなぐ部分を学習しません。
+    learning_rate:
+      label: 学習率
+      help: auto はモデルのサイズで決まります。LoRA は 135M パラメータで 1e-3、8B で 2e-4、full はその 10 分の 1、freeze は 3 分の 1、prompt は 0.03 です。sft 以外のステージではさらに小さくなります。
+    max_steps:
+      label: ステップ数
+      help: エポック数の代わりに、この回数のオプティマイザーステップだけ学習します。
+    num_train_epochs:
+      label: エポック数
+      help: データ全体を学習する回数。
+    per_device_train_batch_size:
+      label: バッチサイズ
+      help: 1 バッチのサンプル数。各ステップはメモリに収まるマイクロバッチに分けて計算するため、必要なメモリには影響しません。
+    gradient_accumulation_steps:
+      label: 勾配累積数
+      help: オプティマイザーの 1 ステップあたりのバッチ数。
+    packing:
+      label: パッキング
+      help: バッチをサンプル数ではなく、cutoff_len トークンのパック数で数えます。ステップは少なく大きくなりますが、速くはなりません。auto はステージ pt でオンになります。
+    lr_scheduler_type:
+      label: スケジューラー
+      help: ウォームアップ後の学習率の変え方。
+    warmup_steps:
+      label: ウォームアップステップ数
+      help: ウォームアップのステップ数。1 未満なら割合です。
+    warmup_ratio:
+      label: ウォームアップ比率
+      help: 全ステップのうち、学習率を 0 から上げていく期間の割合。
+    optim:
+      label: オプティマイザー
+      help: Adafactor、8 ビット版、GaLore、APOLLO は AdamW より省メモリです。GaLore と APOLLO はアダプターには使えません。
+    optim_args:
+      label: オプティマイザーの設定
+      help: rank=64, update_proj_gap=100, scale=0.25 など。
+    neftune_noise_alpha:
+      label: NEFTune
+      help: 学習中に埋め込みに加えるノイズの強さ（5 など）。標準モードで実行されます。
+    weight_decay:
+      label: 重み減衰
+      help: 学習する重みを 0 に近づけます。
+    max_grad_norm:
+      label: 勾配クリッピング
+      help: これより大きい勾配は、このノルムに縮小します。0 なら無効です。
+    train_sampling_strategy:
+      label: サンプルの順序
+      help: エポックごとにシャッフルするか、ファイルの順序のままにします。
+    seed:
+      label: シード
+      help: アダプターの初期値、サンプルの順序、ドロップアウトに使うシード。
+    logging_steps:
+      label: ログ間隔
+      help: 曲線に点を記録する間隔（ステップ数）。auto は 1 で、非常に長いランでは最大 10 です。
+    eval_steps:
+      label: 検証間隔
+      help: 検証の間隔（ステップ数）。最後のステップは必ず検証します。auto は検証時間を全体の約 1 割に抑えます。
+    eval_first_step:
+      label: 最初のステップを検証
+      help: 検証曲線の始点になります。auto では、eval_steps が未設定なら検証します。
+    eval_samples:
+      label: 回答例の数
+      help: 検証のたびにモデルが回答する検証プロンプトの数。ランのページに表示されます。
+    predict_with_generate:
+      label: 学習中に回答を採点
+      help: 検証のたびにすべての検証プロンプトに回答し、完全一致率や ROUGE などを記録します。時間がかかります。
+    keep_best_checkpoint:
+      label: ベストを保持
+      help: 検証結果がベストを更新するたびに保存し、そのチェックポイントを残します。auto では、save_steps が未設定なら残します。
+    load_best_model_at_end:
+      label: ベストを最終結果にする
+      help: 最後ではなく、ベストのチェックポイントをランの最終結果にします。
+    save_steps:
+      label: 保存間隔
+      help: チェックポイントの間隔（ステップ数）。auto は全体の 10 分の 1（10〜500 ステップ）です。
+    save_total_limit:
+      label: チェックポイント保持数
+      help: 古いものから削除します。auto はアダプターなら 10 個、モデル全体なら 2 個です。
+    plot_loss:
+      label: グラフを保存
+      help: 損失曲線を PNG ファイルとしてランのフォルダーに保存します。
+    early_stopping_steps:
+      label: 早期終了までの回数
+      help: この回数の検証で続けて改善がなければ、ランを終了します。
+    early_stopping_threshold:
+      label: 最小改善幅
+      help: 早期終了の判定で、この値を超える差だけを改善とみなします。
+    target_loss:
+      label: 目標損失
+      help: 検証損失がこの値まで下がったらランを終了します。検証がなければ学習損失を使います。
+    max_minutes:
+      label: 制限時間
+      help: 学習時間がこの分数に達したらランを終了します。再開の前後を通算します。
+    rules:
+      label: ルール
+      help: 'ログの指標を使った条件式と、その動作。{{grad_norm > 50: save}} など。'
+    trainer_controller_config_file:
+      label: コントローラーファイル
+      help: fms-hf-tuning 形式のルール。
+    auto_resume:
+      label: クラッシュ後の自動再開
+      help: 最新のチェックポイントから自動で再開する回数の上限。
+    stall_minutes:
+      label: 停滞の警告
+      help: この分数のあいだ進捗がないと警告します。ランは止めません。
+    callbacks:
+      label: コールバック
+      help: TrainerCallback のクラスを package.module:Class または file.py:Class の形で指定します。trust_remote_code が必要です。
+    sweep:
+      label: 探索するオプション
+      help: '{{lora_rank: [8, 32], learning_rate: 1e-4..3e-3}} のように、それぞれにリストか範囲を指定します。「開始」で複数のランを実行し、順位を付けます。'
+    sweep_trials:
+      label: トライアル数
+      help: ランの数。auto はリストの全組み合わせで、範囲を含む場合は 12 です。
+    sweep_measure:
+      label: 順位付けの指標
+      help: auto は検証損失で、GRPO と RLOO では報酬です。
+    sweep_pruning:
+      label: 劣るトライアルを早期終了
+      help: 完了済みトライアルの同時点の中央値より悪いトライアルを終了します。
+    report_to:
+      label: トラッカー
+      help: tensorboard、wandb、mlflow、trackio、aim から選びます（複数可）。ラン自体のログは常に保存されます。
+    experiment:
+      label: 実験名
+      help: トラッカーでランを記録するプロジェクトまたは実験。
+    exp_metadata:
+      label: トラッカー用メモ
+      help: 'オプションと一緒に記録します。{{team: search}} など。'
+    aim_repo:
+      label: Aim のフォルダー
+      help: 空欄なら、ワークスペースの trackers/aim です。
+    mlflow_tracking_uri:
+      label: MLflow のアドレス
+      help: 空欄なら $MLFLOW_TRACKING_URI、それもなければワークスペースの trackers/mlflow.db です。
+    training_logs_filename:
+      label: 追加のログ
+      help: 損失を fms-hf-tuning 形式で書き出す、ランのフォルダー内のファイル。
+    model_revision:
+      label: リビジョン
+      help: Hub のモデルのブランチ、タグ、またはコミット。使ったコミットはランに記録されます。
+    adapter_name_or_path:
+      label: 開始点のアダプター
+      help: ランの名前、または LoRA アダプターのフォルダー。先にモデルにマージされます。
+    tokenizer_name_or_path:
+      label: トークナイザー
+      help: モデル付属のものの代わりに使う、Hub ID またはフォルダー。
+    model_hub:
+      label: Hub
+      help: ID の検索先。
+    cache_dir:
+      label: ダウンロード先
+      help: Hub の通常のキャッシュの代わりに使うフォルダー。
+    trust_remote_code:
+      label: コードの実行を許可
+      help: Python コードを同梱したモデル、報酬関数、コールバックに必要です。コードはあなたの権限で実行されます。
+    rope_scaling:
+      label: コンテキスト拡張
+      help: 位置埋め込みをスケーリングし、モデルの上限を超える cutoff_len を使えるようにします。
+    embedding_size_multiple_of:
+      label: 埋め込みの行数の単位
+      help: トークンの追加時に、埋め込みの行数をこの値の倍数に増やします。
+    dtype:
+      label: 重みの型
+      help: auto は、GPU でアダプターを学習する場合は 16 ビット、それ以外は float32 です。
+    bf16:
+      label: bfloat16 演算
+      help: 混合精度。auto は、対応する GPU で使います。
+    fp16:
+      label: float16 演算
+      help: 混合精度。auto は、bfloat16 非対応の GPU で使います。
+    quantization_bit:
+      label: ベースの量子化
+      help: フリーズした重みを 4 ビット（QLoRA）または 8 ビットで保持します。
+    quantization_method:
+      label: 量子化方式
+      help: bitsandbytes は 4 ビットと 8 ビット、torchao と EETQ は 8 ビットに対応します。
+    quantization_type:
+      label: 4 ビットの型
+      help: 重みには NF4 のほうが適しています。
+    double_quantization:
+      label: 二重量子化
+      help: スケールも量子化し、重み 1 つあたり 0.4 ビット節約します。
+    bnb_4bit_compute_dtype:
+      label: 4 ビット時の演算型
+      help: 重みを逆量子化するときの型。auto は重みの型と同じです。
+    flash_attn:
+      label: アテンション
+      help: disabled は transformers の eager アテンションです。auto 以外は標準モードで実行されます。
+    device_map:
+      label: 複数デバイスに分散
+      help: 1 つの GPU に収まらないモデルの層を、複数の GPU に順に配置します。
+    max_memory:
+      label: 重み用のメモリ
+      help: '{{0: 20GiB, 1: 24GiB}} のように、デバイスごとに指定します。'
+    gradient_checkpointing:
+      label: 勾配チェックポイント
+      help: メモリを節約する代わりに、時間が最大 1.5 倍かかります。auto は必要最小限の層だけに使います。
+    checkpointed_layers:
+      label: 勾配チェックポイントの層数
+      help: 最初に適用する層の数。サンプルが収まらなければ増やします。
+    max_tokens_per_pass:
+      label: マイクロバッチのトークン数
+      help: 各ステップを、このトークン数以下のマイクロバッチに分けて計算します。勾配は変わりません。auto は空きメモリに合わせます。
+    gpu_memory_fraction:
+      label: GPU メモリの使用率
+      help: ランが使える GPU メモリの割合の上限。
+    fast_path:
+      label: 高速モード
+      help: パディングやロジット全体のテンソルなしで、同じ勾配を計算します。オフにすると、transformers と TRL の標準の処理で計算します。
+    torch_compile:
+      label: コンパイル
+      help: 1 分ほどかかりますが、その後は GPU で速くなります。auto は、GPU での長いランで使います。
+    use_cpu:
+      label: CPU で学習
+      help: GPU があっても使いません。
+    num_processes:
+      label: プロセス数
+      help: GPU ごとに 1 つで、全マシンの合計です。auto は GPU の数、または gpu_ids で指定した数です。
+    gpu_ids:
+      label: GPU
+      help: 0, 1 など。空欄なら、先に空いた GPU を使います。
+    deepspeed:
+      label: DeepSpeed
+      help: zero1、zero2、zero3、zero2_offload、zero3_offload、または独自の JSON ファイル。
+    fsdp:
+      label: FSDP2
+      help: 重みを複数の GPU に分割します。これも DeepSpeed も使わない場合は、各 GPU がコピーを持ちます（DDP）。
+    cp_size:
+      label: コンテキスト並列
+      help: 各サンプルをこの数の GPU で分担します。FSDP2 が必要です。
+    sp_size:
+      label: シーケンス並列
+      help: 各サンプルをこの数の GPU で分担します。DeepSpeed が必要です。
+    num_machines:
+      label: マシン数
+      help: 全マシンからランのフォルダーが見える必要があります。
+    machine_rank:
+      label: このマシンのランク
+      help: マシン 0 がランを作成し、ほかのマシンはその output_dir を通じて参加します。
+    main_process_ip:
+      label: マシン 0 のアドレス
+      help: ほかのマシンから接続できるアドレス。
+    main_process_port:
+      label: ポート
+      help: 空欄なら、マシンが 1 台の場合は空いているポート、複数の場合は 29500 です。
+    accelerate_config_file:
+      label: accelerate の設定
+      help: accelerate config で作成したファイル。
+    accelerate_launch_args:
+      label: accelerate のフラグ
+      help: 'accelerate launch のフラグ。{{dynamo_backend: inductor}} など。'
+    slurm:
+      label: Slurm に投入
+      help: 各ノードから、この Tuneboard のインストール先とランが見える必要があります。
+    slurm_args:
+      label: Slurm のフラグ
+      help: 'sbatch の長形式のフラグ。{{partition: gpu, time: 120}} など。'
+    run_name:
+      label: ラン名
+      help: 空欄なら、データの名前から付けます。
+    output_dir:
+      label: 出力フォルダー
+      help: ワークスペース内のフォルダーの代わりに使う、新規または空のフォルダー。
+    overwrite_output_dir:
+      label: 以前のランを置き換える
+      help: フォルダーに以前のランがあれば、同じ階層の .replaced に移動します。ラン以外のフォルダーは変更しません。
+    save_model_dir:
+      label: 最終結果のコピー先
+      help: 最終的な重みとトークナイザーをコピーする、新規または空のフォルダー。
+    lora_post_process_for_vllm:
+      label: vLLM 用アダプター
+      help: チェックポイントと最終結果で、追加トークンの埋め込みを別ファイルに保存します。
+    extra_args:
+      label: トレーナーの追加引数
+      help: 'そのステージの TRL の設定にそのまま渡します。{{adam_beta2: 0.95}} など。引数名は TRL のバージョンで変わることがあります。'
+  _OfWeights:
+    checkpoint:
+      label: チェックポイント
+      help: 最終結果の代わりに使うチェックポイントのステップ。
+  _OfSubject:
+    trust_remote_code:
+      label: モデル独自のコードを実行
+      help: ラン以外のモデル用です。ランでは、そのランの設定が使われます。
+  Sampling:
+    max_new_tokens:
+      label: 回答の最大長
+      help: トークン数。auto は 1,024 で、評価では最長の正解の 1.5 倍（最低 32）です。
+    temperature:
+      label: 温度
+      help: 0 なら常に最も確率の高いトークンを選びます。高いほど多様になります。
+    do_sample:
+      label: サンプリング
+      help: auto は、温度が 0 より大きいときにサンプリングします。true で温度が 0 の場合は、温度 1 でサンプリングします。
+    top_p:
+      label: Top p
+      help: 累積確率がこの値に達するまでの上位トークンからサンプリングします。
+    top_k:
+      label: Top k
+      help: この数の上位トークンからサンプリングします。0 なら全トークンです。
+    repetition_penalty:
+      label: 繰り返しペナルティ
+      help: 1 より大きいと、既出のトークンが選ばれにくくなります。
+    seed:
+      label: シード
+      help: サンプリングを再現可能にします。
+  EvaluateOptions:
+    eval_dataset:
+      label: データ
+      help: 空欄なら、ランでホールドアウトした行を使います。正解のないプロンプトも使えます。
+    columns:
+      label: 列
+      help: 列名がランのデータと異なる場合に、各列の役割を指定します。
+    max_samples:
+      label: データセットごとの行数
+      help: 各データセットから、この行数をランダムに抽出します。
+    default_system:
+      label: システムプロンプト
+      help: システムプロンプトのない会話に付けます。空欄ならランの設定を使います。
+    per_device_eval_batch_size:
+      label: バッチサイズ
+      help: 同時に生成する回答の数。メモリが不足すると半分にします。
+    num_beams:
+      label: ビーム数
+      help: 2 以上でビームサーチになります。
+  ChatOptions:
+    default_system:
+      label: システムプロンプト
+      help: 空欄なら、ランの学習時のものを使います。
+  ExportOptions:
+    format:
+      label: 形式
+      help: 「マージ済み」は transformers と vLLM 用、「アダプター」は PEFT 用、「GGUF」は llama.cpp と Ollama 用です。
+    gguf_type:
+      label: GGUF のタイプ
+      help: 小さいタイプほど精度が下がります。q8_0 より後のタイプには、PATH 上に llama-quantize が必要です。
+    lora_post_process_for_vllm:
+      label: vLLM 用
+      help: 追加トークンの埋め込みを、アダプターから new_embeddings.safetensors に移します。
+    export_dir:
+      label: フォルダー
+      help: 新規または空のフォルダー。
+    export_dtype:
+      label: 重みの型
+      help: auto は、ランの学習時の型です。
+    export_size:
+      label: 最大ファイルサイズ
+      help: GB 単位。これより大きいモデルはシャードに分割します。
+    temperature:
+      label: 温度
+      help: エクスポートするモデルの既定値。0 なら常に最も確率の高いトークンを選びます。空欄ならベースの値です。
+    top_p:
+      label: Top p
+      help: 空欄ならベースの値です。
+    top_k:
+      label: Top k
+      help: 空欄ならベースの値です。
+    repetition_penalty:
+      label: 繰り返しペナルティ
+      help: 空欄ならベースの値です。
+    max_new_tokens:
+      label: 回答の最大長
+      help: トークン数。空欄ならベースの値です。
+    export_hub_model_id:
+      label: リポジトリ
+      help: you/model など。検証済みのエクスポートを、HF_TOKEN を使ってここにプッシュします。
+    hub_private_repo:
+      label: 非公開
+      help: リポジトリを自分だけが見られるようにします。
