@@ -1,1 +1,2252 @@
-app: {}
+# Model-made translation of en.yaml, and of the options' labels and help.
+
+groups:
+  main: Модель, данные и метод
+  stage: Предпочтения и награды
+  vision: Изображения
+  data: Датасеты, валидация и длина
+  reading: Чтение данных
+  prompting: Промпты и лосс
+  lora: Настройки метода
+  optimizer: Обучение
+  progress: Валидация и чекпоинты
+  rules: Правила остановки и сбои
+  sweep: Перебор параметров
+  trackers: Трекеры
+  model: Источник модели
+  hardware: Память и точность
+  devices: Устройства и кластеры
+  output: Имя и результат
+  rows: Строки
+  files: Файлы
+  sampling: Сэмплирование
+  hub: Отправка на Hub
+
+expects:
+  int: целое число
+  float: число
+  bool: true или false
+  str: текст
+  Path: путь
+  list: список
+  dict: словарь
+  gt: больше {bound}
+  ge: не меньше {bound}
+  lt: меньше {bound}
+  le: не больше {bound}
+  and: " и "
+  or: " или "
+
+states:
+  queued: В очереди
+  running: В работе
+  stopping: Остановка
+  finished: Завершён
+  aborted: Прерван
+  failed: Ошибка
+  interrupted: Оборвался
+  pruned: Отсеян
+  deleted: Удалён
+
+phases:
+  starting: Подготовка
+  waiting: Ожидание устройств
+  downloading: Скачивание модели
+  tokenizing: Токенизация данных
+  uploading: Отправка в SageMaker
+  on_sagemaker: В SageMaker; графики появятся по завершении
+  fetching: Получение запуска из SageMaker
+  loading: Загрузка модели
+  checking: Проверка быстрого режима
+  compiling: Компиляция
+  trying: Проверка самого большого прохода
+  training: Обучение
+  validating: Валидация
+  saving: Сохранение
+  measuring: Запись логитов обученной модели
+  merging: Слияние адаптера
+  writing: Запись файлов
+  reloading: Повторная загрузка с диска
+  verifying: Сравнение логитов
+  quantizing: Квантизация
+  asking_llama: Проверка в llama.cpp
+  pushing: Отправка на Hub
+  judging_base: Отвечает базовая модель
+  judging_tuned: Отвечает дообученная модель
+  judging_model: Отвечает модель
+  scoring: Подсчёт метрик
+
+status:
+  counted: "{phase} {share:.0%}"
+  stopping: "{phase}, затем остановка"
+  step: шаг {step:,} из {total:,}
+  left: осталось {time}
+  in_queue: "Ожидание устройств, место в очереди: {place}"
+  in_slurm: В очереди Slurm, задача {job}
+  of_rank: "Ранг {rank}: {cause}"
+
+chart:
+  step: Шаг
+  loss: Обучение
+  smoothed: Сглаженная
+  eval_loss: Валидация
+  eval_exact_match: Точное совпадение
+  eval_json_valid: Валидный JSON
+  eval_rouge_l: ROUGE-L
+  eval_bleu: BLEU
+  eval_ended: Завершённые ответы
+  learning_rate: Learning rate
+  grad_norm: Норма градиента
+  log_scale: Лог. шкала
+  reset_zoom: Сброс масштаба
+  hint: Выделение — масштаб, клик — строки шага
+  overlay_hint: Точки — валидация, тонкие линии — обучение.
+  from: было {value}
+  at: на шаге {value}
+  empty: График появится после первого шага.
+  views:
+    reward: Награда
+    loss: Лосс
+    margin: Отрыв
+    accuracy: Точность наград
+    completion_length: Длина ответа
+    learning_rate: Learning rate
+    grad_norm: Норма градиента
+    scores: Метрики
+
+auto:
+  cpu: CPU быстрее всего считает в float32.
+  has_bf16: GPU поддерживает bfloat16.
+  no_bf16: GPU не поддерживает bfloat16.
+  full_weights: В 16-битных весах малые обновления терялись бы при округлении.
+  by_stage: Обычное значение для этого этапа.
+  balance: Уравнивает суммарный вес плохих и хороших ответов.
+  by_size: Подходит для этого метода при {millions:,.0f} млн параметров.
+  mixing: Датасеты с весами повторяются до нужных долей, остальные объединяются.
+  twice_rank: Умножает выход адаптера на 2.
+  curve_start: На первом шаге идёт валидация, если не задан eval_steps.
+  eval_cost: Валидация займёт около десятой части времени запуска.
+  by_steps: Подобрано по числу шагов ({steps:,}).
+  best_kept: Лучший чекпоинт хранится, если не задан save_steps, а при ранней остановке или выборе его итогом — всегда.
+  checkpoint_size: Адаптеры занимают мало места, целые модели — много.
+  by_memory: "Ожидаемый пик — {peak:.1f} из свободных {free:.1f} ГиБ; токенов в самом длинном примере: {longest:,}."
+  compiled_no_faster: Выигрыш от компиляции подтверждён только на GPU с CUDA.
+  by_duration: По грубой оценке, без компиляции запуск займёт {minutes:,.0f} мин.
+  cutoff: 2048 или предел модели, если он меньше.
+  validation: 5% примеров, от 8 до 200; ни одного, если их меньше 40 или задан eval_dataset.
+
+app:
+  title: Tuneboard
+  tabs:
+    train: Обучение
+    data: Данные
+    runs: Запуски
+    evaluate: Оценка
+    chat: Чат
+    export: Экспорт
+  cpu: "CPU · ядер: {cores} · {memory:.0f} ГиБ"
+  gpu: "{gpu} · {memory:.0f} ГиБ"
+  offline: Дашборд не отвечает. Запуски продолжаются без него, а страница обновится, когда он вернётся.
+  language: Язык
+
+login:
+  name: Имя
+  password: Пароль
+  enter: Войти
+  leave: Выйти ({name})
+  wrong: Неверное имя или пароль.
+  wait: Слишком много попыток. Подождите {seconds} с.
+
+train:
+  drop: Перетащите CSV, Excel, JSON или другой файл
+  example: Взять пример
+  stages:
+    sft: Ответы (SFT)
+    pt: Текст (предобучение)
+    dpo: Предпочтения (DPO)
+    kto: Хорошие и плохие (KTO)
+    rm: Предпочтения (модель награды)
+    grpo: Награды (GRPO)
+    rloo: Награды (RLOO)
+  data_placeholder: Введите путь или перетащите файл ниже
+  start: Запустить
+  start_sweep: Запустить прогоны ({count})
+  start_note: Запуск продолжится, даже если закрыть страницу.
+  more: Другие параметры
+  none: нет
+  choices:
+    lora: LoRA
+    full: Все веса
+    freeze: Freeze
+    prompt: Промпт
+  verdict:
+    title: На чём будет учиться модель
+    empty: Перетащите файл с промптами и ответами или возьмите пример. Здесь появится первая строка.
+    rows: "строк: {rows:,}"
+    many_rows: "строк: не меньше {rows:,}"
+    more_files: и ещё {count}
+    more_turns: "Ещё сообщений: {count}"
+    roles:
+      system: Система
+      user: Промпт
+      assistant: Ответ
+      chosen: Выбран
+      rejected: Отклонён
+      good: Хороший
+      bad: Плохой
+      reference: Эталон
+      tool: Инструмент
+      text: Текст
+    remote: Датасет с Hub читается при проверке или обучении.
+    tokens: "ID токенов: {count:,}"
+    audit: Проверить все строки на вкладке «Данные»
+  memory:
+    ram: Память
+    gpu: Память GPU
+    needs: около {peak:.1f} из {available:.1f} ГиБ
+    basis: Оценка для примеров длиной примерно до {longest:,} ток.
+    checkpointed: "Оценка для примеров длиной примерно до {longest:,} ток.; слоёв с чекпоинтингом: {count} из {layers}."
+    too_much: Скорее всего, памяти не хватит.
+    remedies: "Поможет любой из вариантов:"
+    smaller: Выберите модель поменьше.
+  yaml: config.yaml
+  yaml_note: Правьте его здесь или запустите через tuneboard train.
+  load: Загрузить YAML
+  save: Сохранить YAML
+
+data:
+  empty_title: Данных пока нет
+  empty_text: Перетащите файл на вкладку «Обучение». Здесь будет видно, чему модель на нём научится.
+  rows_title: Первые строки
+  not_used: (не используется)
+  roles:
+    prompt: Столбец промпта
+    response: Столбец ответа
+    query: Дополнение к промпту
+    system: Системный промпт
+    messages: Диалог
+    text: Обычный текст
+    chosen: Выбранный ответ
+    rejected: Отклонённый ответ
+    kto_tag: Хороший или плохой
+    images: Изображения
+  shapes:
+    pair: промпты и ответы
+    conversation: диалоги
+    preference: пары предпочтений
+    text: обычный текст
+    template: строки по шаблону
+    tokens: ID токенов
+  needs:
+    pt: "обычный текст: текстовые файлы или столбец с текстом"
+    dpo: промпт с выбранным и отклонённым ответами
+    rm: промпт с выбранным и отклонённым ответами
+    kto: ответы с меткой true или false либо пары предпочтений
+    grpo: промпты
+    rloo: промпты
+  unused: "Не используются: {columns}"
+  read_as: "{shape}; столбцы: {columns}."
+  to_start: К запуску обучения
+  to_options: Изменить параметры
+  validation_file: для валидации
+  more_files: "и ещё файлов: {count:,}"
+  ready: Готово к обучению
+  refused: Запуск будет отклонён
+  summary: Проверка
+  measures:
+    rows: Прочитано строк
+    examples: Оставлено
+    dropped: Отброшено
+    truncated: Обрезано ответов
+    trained: Токены в лоссе
+  held_out: "{count:,} на валидацию"
+  of_tokens: из {tokens:,}
+  clean: Дубликатов, противоречий, обрезанных ответов и непригодных строк не найдено.
+  download: Скачать отброшенные строки
+  show_row: Показать строку {row}
+  dropped_columns:
+    file: Файл
+    row: Строка
+    reason: Причина
+    cells: Содержимое
+  lengths: Длина в токенах
+  length_facts: "Медиана: {median:,}, максимум: {longest:,}. Длиннее предела ({cutoff:,}): {over_cutoff:,}."
+  cutoff: предел {cutoff:,}
+  bin: "От {low:,} до {high:,} ток.: {count:,}"
+  example: Как это видит модель
+  example_number: Пример
+  of_examples: из {count:,}
+  previous: Назад
+  next: Далее
+  source: "{file}, строка {row:,} · токенов: {tokens:,}, в лоссе: {trained:,}"
+  image_tokens: "[токенов изображения: {count:,}]"
+  several: При обучении пример делится на последовательности, всего их {count}.
+  legend:
+    context: контекст
+    trained: в лоссе
+    special: спецтокен
+    weighted: другой вес
+  weight: вес {weight:g}
+
+runs:
+  empty_title: Запусков пока нет
+  empty_text: Выберите модель и данные на вкладке «Обучение» и нажмите «Запустить».
+  go_train: К обучению
+  missing: Этого запуска нет в рабочей папке. Возможно, он удалён.
+  columns:
+    name: Запуск
+    state: Статус
+    steps: Шаги
+    loss: Лосс
+    model: Модель
+    user: Автор
+    disk: Диск
+  about: "{model} · {stage} · {method} · {data}"
+  started_from: на основе {name}
+  measures:
+    loss: Лосс
+    eval_loss: Вал. лосс
+    best_eval_loss: Лучший вал. лосс
+    reward: Награда
+    eval_reward: Вал. награда
+    accuracy: Точность наград
+    throughput: Токенов/с
+    ram: Память
+    vram_reserved: Память GPU
+    elapsed_time: Прошло
+  gib: "{value:.1f} ГиБ"
+  progress: Прогресс
+  show_log: Показать лог
+  actions:
+    abort: Прервать
+    kill: Убить процесс
+    save: Сохранить
+    sooner: Раньше
+    later: Позже
+    cancel: Отменить
+    resume: Продолжить
+    evaluate: Оценить
+    chat: Чат
+    export: Экспорт
+    clone: Клонировать
+    further: Дообучить
+    fix: Исправить в копии
+    delete: Удалить
+  confirm_delete: Удалить {name} вместе с моделью, чекпоинтами и всем остальным в {path}? Это необратимо.
+  saved: Сохранено на шаге {step:,} ·
+  summary:
+    title: Итоги
+    memory: Пик памяти
+    peak: "{peak_ram:.1f} ГиБ"
+    peak_gpu: "{vram_reserved:.1f} ГиБ на GPU и {peak_ram:.1f} ГиБ в ОЗУ"
+    times: Время
+    seconds: Обучение — {train}, загрузка модели — {load:.1f} с, всего с момента запуска — {whole}
+    checkpoints: Чекпоинты
+    last: Последний — {last_checkpoint}.
+    none: Удалены.
+    last_and_best: Последний — {last_checkpoint}, лучший — {best_checkpoint}.
+    parameters: Параметры модели
+    trained: "Обучаемых: {trainable_parameters:,} из {parameters:,} ({share:.2%})"
+    data: Данные
+    examples: "Обучающих примеров: {training:,}, отложенных: {validation:,}; длина в токенах от {min:,.0f} до {max:,.0f}, в среднем {mean:,.0f}"
+  resumes_from: Запуск можно продолжить с шага {step:,}.
+  resumes_anew: Чекпоинта нет, поэтому кнопка «Продолжить» начнёт обучение заново.
+  log: Лог
+  details: Настройки, выбранные для запуска
+  folder: Папка
+  execution: Вычисления
+  best: "Лучший лосс на валидации: {loss:.3f}, на шаге {step:,}."
+  best_reward: "Лучшая награда на валидации: {reward:.3f}, на шаге {step:,}."
+  rollouts: Ответы, сгенерированные на шаге {step:,}
+  answer: Ответ
+  ended_with: Результат — чекпоинт шага {step:,}.
+  stopped_by: Остановлен по правилу {rule}.
+  rule_fired: "{actions}; срабатываний: {times:,}, с шага {first_step:,} по {last_step:,}"
+  samples: Примеры ответов
+  sample_step: Шаг {step:,}
+  rows_of_step: Строки шага {last:,}
+  rows_of_steps: Строки шагов {first:,}–{last:,}
+  more_rows: и ещё {count:,}
+  no_rows: Строки этого шага не записаны.
+  close: Закрыть
+  search: "Поиск: имя, модель, заметки"
+  no_match: Запуски не найдены.
+  started_by: "Автор: {name}"
+  name: Имя
+  notes: Заметки
+  notes_hint: Что пробовали и что выяснили
+  disk: "На диске: {size}. Чекпоинтов: {count}."
+  prune: Удалить лишние чекпоинты ({count}, {size})
+  confirm_prune: Удалить лишние чекпоинты ({count}, {size})? Останутся результат, лучший чекпоинт и тот, что нужен для продолжения.
+  open_title: Открыть папку LLaMA-Factory
+  open: Открыть
+  foreign: Читается из папки {path}; её содержимое не меняется.
+  confirm_forget: Убрать запуск из списка вместе с его оценками? Папка {path} останется как есть.
+
+compare:
+  title: "Запусков в сравнении: {count}"
+  tick: Сравнить {name}
+  tick_more: Отметьте ещё один запуск для сравнения.
+  scores: Метрики
+  evaluated: "Оценка: {measure}"
+  not_evaluated: Оцените запуски, чтобы увидеть здесь метрики их ответов.
+  unfair: Метрики этих запусков посчитаны на разных строках или токенах, поэтому напрямую их сравнивать нельзя.
+  differences: Различия в параметрах
+  alike: Все параметры совпадают.
+  trial: Прогон {number} из перебора
+  progress: "Завершено прогонов: {done} из {count}"
+  leaderboard: Рейтинг
+  go_on: Продолжить с лучшим
+  evaluate: Оценить лучший
+  confirm_delete: Удалить перебор {name} и все его прогоны, кроме лучшего? Это необратимо.
+
+subject:
+  run: Запуск
+  run_or_model: Запуск или любая модель
+  checkpoint: Веса
+  final: Итоговый результат
+  step: Чекпоинт шага {step:,}
+
+evaluate:
+  about: Задаёт базовой и дообученной моделям одни и те же вопросы из строк, которых не было в обучении.
+  start: Оценить
+  drop: Взять другой файл
+  idle_title: Оценки пока нет
+  idle_text: Здесь появятся вывод, метрики и все ответы.
+  earlier: Другие оценки
+  held_out: отложенные строки
+  show: Показать
+  scores: Все метрики
+  scores_note: "В скобках — 95%-й интервал. Предел длины ответа в токенах: {tokens:,}."
+  interval: "{value} (от {low} до {high})"
+  range: от {low} до {high}
+  still_rejected: В большинстве строк модель всё ещё предпочитает отклонённый ответ, так что её собственные ответы могли пока не улучшиться.
+  every_row: "{measure}: было {base}, стало {tuned} — в каждой строке (всего {rows:,})."
+  points: "{value} пункта"
+  confusions: Самые частые ошибки
+  times: Случаев
+  answers: Ответы
+  prompt: Промпт
+  reference: Эталон
+  source: "{file}, строка {row}"
+  loss: лосс {loss:.3g}
+  reward: награда {reward:.3g}
+  rejected: "Отклонённый: {answer}"
+  liking: · выбранный {right:.3g}, отклонённый {wrong:.3g}
+  cut: (обрезано)
+  no_rows: Таких строк нет.
+  page: "{first:,}–{last:,} из {count:,}"
+  changes:
+    all: Все
+    improved: Лучше
+    regressed: Хуже
+    same: Так же
+  models:
+    base: Базовая
+    tuned: Дообученная
+    model: Модель
+    difference: Разница
+  measures:
+    loss: Лосс
+    perplexity: Перплексия
+    token_accuracy: Точность по токенам
+    exact_match: Точное совпадение
+    json_valid: Валидный JSON
+    accuracy: Точность
+    macro_f1: Macro-F1
+    rouge_1: ROUGE-1
+    rouge_2: ROUGE-2
+    rouge_l: ROUGE-L
+    bleu: BLEU
+    ended: Завершённые ответы
+    general_loss: Лосс на общем тексте
+    margin: Отрыв
+    preferred: Предпочитает выбранный
+    reward: Награда
+  verdicts:
+    better:
+      title: Дообученная модель лучше.
+      text: "{measure}: было {base}, стало {tuned} (строк: {rows:,}). 95%-й доверительный интервал изменения: от {low} до {high}."
+    worse:
+      title: Дообученная модель хуже.
+      text: "{measure}: было {base}, стало {tuned} (строк: {rows:,}). 95%-й доверительный интервал изменения: от {low} до {high}."
+    unclear:
+      title: Слишком мало строк для вывода.
+      text: "{measure}: было {base}, стало {tuned}. При таком числе строк ({rows:,}) это может быть случайностью: 95%-й интервал от {low} до {high}. Чем больше строк, тем точнее вывод."
+    same:
+      title: Результаты моделей совпадают.
+      text: "{measure}: {tuned} у обеих, без различий ни в одной строке (всего {rows:,}). Разницу могут показать примеры посложнее."
+    alone:
+      title: "{measure}: {model}."
+      text: "Строк: {rows:,}. 95%-й доверительный интервал: от {low} до {high}."
+    unscored:
+      title: Сравнивать не с чем.
+      text: У промптов (всего {rows:,}) нет эталонных ответов, так что судить вам.
+
+chat:
+  load: Загрузить
+  unload: Выгрузить
+  send: Отправить
+  attach: Картинка
+  remove: Убрать изображение
+  stop: Стоп
+  clear: Новый диалог
+  message: Сообщение
+  placeholder: Задайте вопрос. Enter — отправить, Shift+Enter — новая строка.
+  unloaded: Модели загрузятся с первым сообщением.
+  loading: Загружается {name}…
+  ready: "Загружено: {name}."
+  at_step: "{name} (шаг {step:,})"
+  other: Следующее сообщение загрузит вместо этого выбранную модель.
+  stopped: (остановлено)
+  cut: (обрезано)
+
+export:
+  start: Экспортировать
+  formats:
+    merged: Слитая модель
+    adapter: Адаптер
+    gguf: GGUF
+  target_help: Новая или пустая папка внутри рабочей или указанной в --allow.
+  load_yaml: Загрузить YAML экспорта LLaMA-Factory
+  download: Скачать
+  pushed: Отправлено в
+  llama_agrees: llama.cpp разбивает промпт на те же токены и даёт тот же ответ.
+  drifts:
+    base: Адаптер обучен на квантизованной базовой модели, а слит с неквантизованной. Логиты сдвигаются не более чем на {difference:.2g}, следующий токен совпадает в {same_top_token:.0%} позиций.
+    quantized: После квантизации проверенного файла f16 логиты сдвигаются не более чем на {difference:.2g}, следующий токен совпадает в {same_top_token:.0%} позиций.
+  empty_title: Экспортировать пока нечего
+  empty_text: Запуск можно экспортировать, как только он сохранит чекпоинт.
+  idle_title: Экспорта пока нет
+  idle_text: Каждый экспорт заново загружается с диска и должен дать те же логиты, что и обученная модель. Результат появится здесь.
+  verified: Проверено
+  difference: Макс. разница логитов
+  allowed: допустимо {allowed:.2g}
+  same_top_token: Тот же следующий токен
+  positions: "позиций: {positions:,}"
+  adapter_effect: Макс. сдвиг от обучения
+  size: Размер
+  explained: На примерах из данных запуска заново загруженные файлы дают те же предсказания, что и обученная модель.
+  logits: в логитах
+  score: "Балл первого примера: {score:.4g}."
+  copy: Копировать
+  prompt: Промпт
+  base_answer: Базовая модель
+  answer: Экспортированная модель
+  load: Как загрузить
+  earlier: Прошлые экспорты
+
+problems:
+  # The command line and the dashboard
+  usage:
+    cause: "Ошибка в команде: {reason}."
+    remedy: См. {command} --help.
+  bad_override:
+    cause: «{argument}» — не пара из параметра и значения.
+    remedy: Пишите key=value, например learning_rate=1e-4.
+  workspace_is_file:
+    cause: "Не удаётся создать рабочую папку: {path} — это файл."
+    remedy: Укажите папку в --workspace или TUNEBOARD_HOME.
+  port_unusable:
+    cause: "Порт {port} недоступен: {reason}."
+    remedy: Если на нём уже работает дашборд, откройте его. Иначе выберите другой порт через --port.
+  allow_missing:
+    cause: "{path} — не папка."
+    remedy: Укажите в --allow существующую папку.
+
+  # Configs
+  config_missing:
+    cause: Файл конфига {path} не найден.
+    remedy: Проверьте путь. Конфиг — это YAML-файл, в котором заданы model_name_or_path и dataset.
+  config_syntax:
+    cause: "Ошибка в строке {line} YAML: {reason}."
+    remedy: "Пишите каждый параметр как «key: value», делайте отступы пробелами, а текст с двоеточием берите в кавычки."
+  config_not_mapping:
+    cause: Этот YAML не является набором параметров.
+    remedy: "Пишите по одному параметру в строке, например dataset: tickets.csv"
+  config_repeats_key:
+    cause: Параметр {key} задан дважды, второй раз — в строке {line}.
+    remedy: Оставьте один из них.
+  config_nested:
+    cause: У значения {key} слишком глубокая вложенность.
+    remedy: "Конфиг плоский: пишите каждый параметр с начала отдельной строки."
+  unknown_key:
+    cause: Параметра {key} не существует.
+    remedy: Уберите его. Если это аргумент тренера TRL, перенесите его в extra_args.
+  unknown_key_near:
+    cause: Параметра {key} не существует.
+    remedy: Возможно, вы имели в виду {nearest}?
+  option_required:
+    cause: Не задан параметр «{label}» ({key}).
+    remedy: Каждому запуску нужны модель и данные.
+  prompt_and_history:
+    cause: train_on_prompt обучает на всех репликах, а mask_history — только на последней.
+    remedy: Отключите один из параметров.
+  stream_needs_steps:
+    cause: Длина потока неизвестна, поэтому эпохи посчитать нельзя.
+    remedy: Задайте max_steps.
+  weights_count:
+    cause: "Весов в interleave_probs: {weights}, а датасетов: {sets}."
+    remedy: Укажите по одному весу на каждый элемент dataset.
+  weights_unused:
+    cause: Стратегия concat не учитывает interleave_probs.
+    remedy: Оставьте в mix_strategy значение auto или уберите веса.
+  template_no_slots:
+    cause: В шаблоне строки не указан ни один столбец.
+    remedy: "Возьмите имя столбца в двойные фигурные скобки, например Вопрос: {{{{text}}}}"
+  marker_not_once:
+    cause: Маркер ответа {marker} должен встречаться в шаблоне строки ровно один раз.
+    remedy: Скопируйте его из того места шаблона, где начинается ответ.
+  bad_pattern:
+    cause: "Правило {rule} — некорректное регулярное выражение: {reason}."
+    remedy: Исправьте его или уберите косые черты, чтобы оно стало маркером.
+  option_too_long:
+    cause: Значение {key} слишком длинное.
+    remedy: Сократите его до 100 символов.
+  bad_value:
+    cause: Параметр «{label}» ({key}) не может иметь значение {value}.
+    remedy: "Допустимо: {expects}."
+  no_effect:
+    cause: "{key} ни на что не влияет, так как {other} имеет значение {value}."
+    remedy: Уберите один из двух параметров.
+  both_precisions:
+    cause: Включены одновременно bf16 и fp16.
+    remedy: Отключите один из них или оставьте в обоих auto.
+  full_float16:
+    cause: "Веса в float16 нельзя обучать целиком: при обновлениях возникает переполнение."
+    remedy: Оставьте в dtype значение auto, а для вычислений в float16 включите fp16.
+  fractional_count:
+    cause: val_size равен {value}, а это не доля и не количество.
+    remedy: Укажите долю меньше 1, например 0.1, или целое число примеров.
+  bad_run_name:
+    cause: Имя запуска пустое или содержит управляющий символ.
+    remedy: Введите одну строку из видимых символов.
+  extra_is_option:
+    cause: "{key} — собственный параметр Tuneboard."
+    remedy: Вынесите его из extra_args.
+  extra_is_reserved:
+    cause: Аргументом тренера {key} Tuneboard управляет сам.
+    remedy: Уберите его из extra_args. Токен для Hub задаётся в переменной окружения HF_TOKEN.
+  extra_unknown:
+    cause: У тренера TRL нет аргумента {key}.
+    remedy: Возможно, вы имели в виду {nearest}?
+  trainer_refuses:
+    cause: "Тренер не принимает эти настройки: {reason}"
+    remedy: Измените названную им настройку.
+
+  # Paths
+  bad_path:
+    cause: Недопустимый путь.
+    remedy: Используйте имена покороче и без управляющих символов.
+  path_outside:
+    cause: Путь {path} находится вне папок, доступных этой странице ({roots}).
+    remedy: Выберите место в одной из них или перезапустите дашборд с --allow FOLDER.
+  no_permission:
+    cause: Нет прав доступа к {path}.
+    remedy: Измените права или выберите другое место.
+  file_in_the_way:
+    cause: "{path} — файл, а не папка."
+    remedy: Выберите новую или пустую папку.
+  folder_in_use:
+    cause: Папка {path} не пуста, и Tuneboard не станет перезаписывать её содержимое.
+    remedy: Выберите новую или пустую папку.
+  folder_has_run:
+    cause: В {path} уже есть запуск.
+    remedy: Выберите другое имя или папку, продолжите тот запуск или включите overwrite_output_dir, чтобы заменить его.
+  folder_has_live_run:
+    cause: Папка {path} занята запуском, который ещё идёт.
+    remedy: Выберите другое имя или папку либо сначала прервите тот запуск.
+  folder_has_input:
+    cause: "Папку {path} нельзя заменить: этот запуск читает из неё {input}."
+    remedy: Выберите другое имя или папку.
+  folder_in_run:
+    cause: Папка {path} находится внутри запуска {run} и была бы удалена или заменена вместе с ним.
+    remedy: Выберите папку рядом с тем запуском.
+  folder_is_workspaces:
+    cause: В {path} Tuneboard хранит другие файлы.
+    remedy: Выберите новую папку внутри неё или в другом месте.
+  run_replaced:
+    cause: Прежний запуск из этой папки перемещён в {path}.
+    remedy: Удалите его оттуда, когда он станет не нужен.
+
+  # Data
+  data_missing:
+    cause: По пути {path} нет ни файла, ни папки.
+    remedy: Проверьте путь. ID на Hub имеет вид owner/name; для зарегистрированного имени нужен dataset_dir.
+  data_missing_near:
+    cause: "{name} — не файл, и в dataset_info.json такого имени нет."
+    remedy: Возможно, вы имели в виду {nearest}?
+  folder_has_no_data:
+    cause: В {path} нет файлов с данными.
+    remedy: "Поддерживаемые форматы, в том числе в gzip: {formats}"
+  files_left_out:
+    cause: "Пропущено файлов в папке: {count} ({files})."
+    remedy: Заметки, тестовые сплиты и другие форматы пропускаются. Чтобы использовать файл, укажите его отдельно.
+  registry_entry:
+    cause: Запись {name} в {path} нельзя использовать.
+    remedy: Задайте в ней file_name или hf_hub_url; columns и tags должны быть словарями.
+  hub_set_unknown:
+    cause: Данные {name} не найдены ни по пути, ни среди зарегистрированных имён, ни на Hugging Face Hub.
+    remedy: Проверьте написание. Если датасет приватный или с ограниченным доступом, примите его условия и задайте HF_TOKEN.
+  hub_set_unusable:
+    cause: "Не удаётся прочитать датасет {name} с Hub: {reason}"
+    remedy: Укажите подмножество и сплит в виде owner/name:subset@split.
+  data_type:
+    cause: Tuneboard не читает формат файла {file}.
+    remedy: "Сохраните его в одном из этих форматов, можно в gzip: {formats}"
+  data_damaged:
+    cause: Файл {file} обрезан или не соответствует своему расширению ({reason}).
+    remedy: Сохраните или скачайте его заново.
+  row_too_large:
+    cause: В {file} строка {row} длиннее допустимого числа символов ({limit}).
+    remedy: Разбейте её на несколько строк или поищите в ней незакрытую кавычку или скобку.
+  workbook_too_large:
+    cause: После распаковки {file} превышает предел в {limit} ГиБ.
+    remedy: Сохраните файл как CSV.
+  which_sheet:
+    cause: "Непонятно, какой лист {file} читать. Листы: {sheets}."
+    remedy: Укажите лист после имени файла, например {file}:{first}
+  one_sheet_read:
+    cause: "Из {file} читается только лист {sheet}: на остальных нет таких столбцов."
+    remedy: Чтобы прочитать другой лист, укажите его после имени файла через двоеточие.
+  json_several_lists:
+    cause: В {file} несколько списков строк.
+    remedy: Поместите каждый список в отдельный файл.
+  mapping_not_used:
+    cause: В {file} нет указанных столбцов, поэтому файл читается по собственным именам столбцов.
+    remedy: Если так не задумано, исправьте имена.
+  fewer_rows:
+    cause: "Из {name} запрошено строк: {count}, а есть только {rows}."
+    remedy: Каждая строка используется один раз. Чтобы повторять датасет, задайте ему вес в interleave_probs.
+  chosen_only:
+    cause: "{name} содержит пары предпочтений. Обучение идёт на выбранных ответах, отклонённые не используются."
+    remedy: Чтобы учиться на тех и других, выберите этап dpo.
+  template_all_trained:
+    cause: В шаблоне строки нет маркера ответа, поэтому обучение идёт и на ответах, и на промптах.
+    remedy: Укажите в response_template слова, которые стоят прямо перед ответом.
+  marker_unused:
+    cause: "Маркер ответа не влияет на {name}: ответы там уже отделены."
+    remedy: Уберите response_template.
+  marker_repeats:
+    cause: "Текстов, где маркер ответа встречается несколько раз: {count} ({where}). В лосс входит только то, что идёт после последнего."
+    remedy: Выберите маркер, который встречается один раз, или оформите несколько реплик как диалог.
+  placeholders:
+    cause: "Примеров с {{{{name}}}} или {{{{author}}}}, которые модель выучит буквально: {count} ({where})."
+    remedy: Задайте model_name и model_author.
+  end_token_in_text:
+    cause: "Примеров, в тексте которых есть токен конца из шаблона: {count} ({where})."
+    remedy: "Уберите его: шаблон добавляет этот токен сам, а модель на нём остановится."
+  unanswered:
+    cause: "Диалогов, последние реплики которых остались без ответа и пропущены: {count} ({where})."
+    remedy: Добавьте ответы, а если они в другом столбце, укажите его как response в columns.
+  label_unclear:
+    cause: Возможно, столбец label в {file} помечает ответы как хорошие или плохие. Он не используется, поэтому обучение идёт на всех ответах.
+    remedy: "Если это так, напишите columns: {{kto_tag: label}}; если нет — columns: {{kto_tag: ''}}."
+  format_not_applied:
+    cause: В {file} ячейка {cell} прочитана как {value}, без формата отображения {format}. Таких ячеек может быть больше.
+    remedy: Если модель должна выучить их так, как они отображаются, сохраните лист как CSV.
+  control_codes:
+    cause: "Примеров с символами NUL или цветовыми кодами терминала: {count} ({where})."
+    remedy: Уберите эти символы, если модель не должна их выучить.
+  text_beside_call:
+    cause: "Примеров, где шаблон чата отбрасывает текст рядом с вызовом инструмента: {count} ({where})."
+    remedy: Чтобы обучать и на этом тексте, задайте в tools_prompt значение hermes или react.
+  tools_rewritten:
+    cause: "Шаблон чата не поддерживает инструменты или вызовы из части примеров, поэтому они записаны текстом в стиле Hermes: {count} ({where})."
+    remedy: Составляйте промпты для дообученной модели так же; см. docs/data.md. Стиль задаётся в tools_prompt.
+  reasoning_inline:
+    cause: В шаблоне чата нет места для рассуждений, поэтому они стоят в начале ответа, в тегах <think>.
+    remedy: Эти теги будут и в ответах дообученной модели.
+  duplicates:
+    cause: "Примеров, в точности повторяющих более ранние: {count} ({where})."
+    remedy: Удалите их, если не хотите придать им больший вес.
+  conflicts:
+    cause: "Примеров с одинаковым промптом, но разными ответами: {count} ({where})."
+    remedy: Если верен только один ответ, удалите остальные.
+  overlap:
+    cause: "Валидационных примеров, чей промпт есть и в обучающих данных: {count} ({where})."
+    remedy: Удалите их из одной из выборок, иначе лосс на валидации будет занижен.
+  few_trained:
+    cause: В лосс входит лишь {share} токенов.
+    remedy: Проверьте, тот ли столбец выбран ответом. С более короткими промптами обучение шло бы быстрее.
+  no_rule_matched:
+    cause: Ни одно правило loss_scale не подошло ни к одному ответу.
+    remedy: Проверьте написание маркеров. Для вызовов инструментов правилам react нужно значение react в tools_prompt.
+  stream_audited:
+    cause: "Данные читаются потоком, поэтому проверено только начало каждого датасета (строк: {rows}). Валидация и примеры берутся из начала потока, а перемешивание идёт в пределах буфера."
+    remedy: Отсортированный файл перемешайте заранее. Непригодные строки дальше в потоке пропускаются и подсчитываются.
+  long_refused:
+    cause: "Примеров длиннее cutoff_len {cutoff}: {count} ({where})."
+    remedy: Увеличьте cutoff_len до {needed} или задайте в long_examples значение truncate или drop.
+  not_text:
+    cause: "{file} — не текстовый файл."
+    remedy: Сохраните его как текст в UTF-8. Переименование книги Excel или архива не меняет формат.
+  bad_encoding:
+    cause: В строке {line} файла {file} есть байты не в кодировке {encoding}.
+    remedy: Пересохраните файл в UTF-8 или укажите его кодировку в dataset_encoding.
+  guessed_encoding:
+    cause: Файл {file} не в Юникоде. Он прочитан как {encoding}, получилось «{sample}».
+    remedy: Если текст выглядит неверно, сохраните файл в UTF-8 или укажите его кодировку в dataset_encoding.
+  unknown_encoding:
+    cause: Кодировки {encoding} не существует.
+    remedy: Укажите название, известное Python, например cp1250, latin-1 или gbk.
+  data_empty:
+    cause: В {file} нет примеров.
+    remedy: В таблице нужны заголовок и строки под ним, в JSON — по объекту на каждый пример.
+  data_unreadable:
+    cause: "В {file} не удаётся прочитать ни одной строки. Строка {row}: {reason}."
+    remedy: В таблице нужны заголовок и строки под ним, в JSON — по объекту на каждый пример.
+  csv_quotes:
+    cause: В {file} неправильно закрыты кавычки ячейки, которая начинается в строке {row}.
+    remedy: Возьмите в кавычки всю ячейку, а кавычки внутри неё удвойте.
+  json_syntax:
+    cause: "Ошибка JSON в строке {line} файла {file}: {reason}."
+    remedy: Исправьте эту строку.
+  column_repeats:
+    cause: В {file} несколько столбцов с именем {column}.
+    remedy: Переименуйте или удалите все, кроме одного.
+  unknown_role:
+    cause: У столбца не может быть роли «{role}».
+    remedy: "Возможные роли: {roles}. Роль пишется первой, например {{prompt: text}}."
+  column_missing:
+    cause: В {file} нет столбца «{column}».
+    remedy: "Столбцы файла: {found}."
+  columns_same:
+    cause: Столбец {column} выбран и промптом, и ответом.
+    remedy: Выберите два разных столбца.
+  shape_unknown:
+    cause: "Непонятно, в каких столбцах {file} промпт и ответ. Столбцы: {found}."
+    remedy: "Выберите их или напишите в конфиге columns: {{prompt: NAME, response: NAME}}; для обычного текста — {{text: NAME}}."
+  shape_ambiguous:
+    cause: "Файл {file} можно прочитать по-разному: {readings}."
+    remedy: "Выберите столбцы или напишите в конфиге columns: {{prompt: NAME, response: NAME}}."
+  rows_dropped:
+    cause: "Пропущено строк: {dropped} из {rows}. {reasons}."
+    remedy: Исправьте их, если они важны. Полный список — на вкладке «Данные» и в tuneboard check --json.
+  too_many_dropped:
+    cause: "Непригодных строк: {dropped} из {rows}. {reasons}."
+    remedy: Исправьте их или увеличьте max_dropped_share, чтобы обучать на остальных.
+  nothing_usable:
+    cause: Нет ни одной пригодной строки (всего {rows}). {reasons}.
+    remedy: Исправьте их и проверьте, те ли столбцы читаются.
+  cutoff_short:
+    cause: "Примеров, которые при cutoff_len {cutoff} обрежутся до начала ответа: {count} из {rows}."
+    remedy: "Увеличьте cutoff_len до {needed}, если модель принимает столько токенов: тогда они поместятся целиком."
+  answers_cut:
+    cause: "Ответов, которые при cutoff_len {cutoff} теряют конец и не учат модель останавливаться: {count} ({where})."
+    remedy: "Увеличьте cutoff_len (токенов в самом длинном примере: {needed}) или задайте в long_examples значение drop."
+  cutoff_held:
+    cause: cutoff_len {wanted} превышает предел модели, поэтому используется {limit}.
+    remedy: Уменьшите его, задайте rope_scaling или выберите модель с более длинным контекстом.
+  validation_takes_all:
+    cause: val_size откладывает все примеры ({total}), и для обучения ничего не остаётся.
+    remedy: Уменьшите его или задайте 0.
+  data_changed:
+    cause: С начала запуска изменились данные или токенизатор модели.
+    remedy: Верните прежний файл и продолжите запуск или начните новый.
+
+  # Models
+  model_folder_missing:
+    cause: Папка {path} не найдена.
+    remedy: Укажите папку с config.json модели или ID на Hub.
+  model_unknown:
+    cause: Модель {model} не найдена ни как папка, ни на Hugging Face Hub.
+    remedy: "Проверьте написание: ID на Hub имеет вид owner/name. Для приватной модели задайте HF_TOKEN и перезапустите Tuneboard."
+  model_gated:
+    cause: Доступ к модели {model} ограничен, и у вас его нет.
+    remedy: Примите её условия на https://huggingface.co/{model}, затем выполните «hf auth login» или задайте HF_TOKEN.
+  model_no_revision:
+    cause: У модели {model} нет ревизии {revision}.
+    remedy: Укажите существующую ветку, тег или коммит либо оставьте model_revision пустым.
+  model_offline:
+    cause: Модель {model} — не папка, в кеше её нет целиком, а переменная HF_HUB_OFFLINE задана.
+    remedy: Проверьте написание или уберите HF_HUB_OFFLINE, чтобы скачать модель.
+  hub_unreachable:
+    cause: "Не удалось связаться с Hugging Face Hub, чтобы получить {model}: {reason}"
+    remedy: Проверьте сеть и повторите попытку или укажите папку с моделью.
+  model_no_config:
+    cause: У {model} нет читаемого config.json, поэтому transformers не загрузит такую модель.
+    remedy: "Выберите исходную модель: файлы GGUF и адаптеры не годятся как основа для обучения."
+  model_no_weights:
+    cause: У {model} нет весов в формате safetensors или PyTorch.
+    remedy: Выберите исходную модель или скачайте её заново.
+  model_no_tokenizer:
+    cause: У {model} нет файлов токенизатора.
+    remedy: Сохраните токенизатор модели в ту же папку.
+  model_not_causal:
+    cause: "{model} — модель типа {kind}, она не генерирует текст."
+    remedy: Выберите чат-модель или другую каузальную языковую модель.
+  model_incomplete:
+    cause: У {model} не хватает весов (всего {count}), например {first}.
+    remedy: Скачайте её заново или выберите модель, сохранённую для генерации текста.
+  model_unloadable:
+    cause: "Не удалось загрузить {model}: {reason}"
+    remedy: Проверьте, что файлы целы и что это каузальная языковая модель. Подробности — в логе.
+  model_needs_code:
+    cause: Модели {model} нужен собственный код на Python, который выполнится с вашими правами.
+    remedy: Прочитайте этот код и, если доверяете ему, включите trust_remote_code.
+  remote_code_forbidden:
+    cause: Этот дашборд не выполняет собственный код моделей и файлы наград.
+    remedy: Отключите trust_remote_code или используйте терминал.
+  unknown_target:
+    cause: В модели нет линейного слоя {target}, который можно обучать через LoRA.
+    remedy: "Выберите из списка: {known}."
+  tokenizer_no_offsets:
+    cause: Токенизатор модели не сообщает позиции токенов в тексте, поэтому ответы нельзя отделить от промптов.
+    remedy: Выберите копию модели, в которой есть tokenizer.json.
+  tokenizer_no_end:
+    cause: У токенизатора нет токена конца, поэтому модель не научится останавливаться.
+    remedy: Задайте eos_token в её tokenizer_config.json или выберите другую модель.
+  template_missing:
+    cause: Файл шаблона {path} не найден.
+    remedy: Проверьте путь.
+  template_unknown:
+    cause: Встроенного шаблона чата {name} не существует.
+    remedy: Выберите один из {known}, укажите файл .jinja или оставьте поле пустым, чтобы взять шаблон модели.
+  template_syntax:
+    cause: "Ошибка Jinja в строке {line} шаблона чата: {reason}"
+    remedy: Исправьте эту строку.
+  end_token_trained:
+    cause: Модель не учили токену конца {token}, поэтому его эмбеддинг обучается вместе с адаптером.
+    remedy: "Перед развёртыванием экспортируйте запуск: некоторые серверы не загружают такие адаптеры."
+  base_changed:
+    cause: Веса в {model} не те, на которых обучался адаптер этого запуска.
+    remedy: Верните прежние веса или начните новый запуск.
+  no_compiler:
+    cause: Для обучения на этом GPU нужны компилятор C и заголовочные файлы Python, а чего-то из этого нет.
+    remedy: Установите их (в Debian и Ubuntu — gcc и python3-dev) и продолжите запуск.
+  template_broken:
+    cause: "По шаблону не удаётся записать простой вопрос с ответом: {reason}."
+    remedy: Исправьте шаблон или выберите другой в chat_template.
+  template_drops_answer:
+    cause: Шаблон чата пропускает вопрос или ответ.
+    remedy: Исправьте шаблон или выберите другой в chat_template.
+  plain_template:
+    cause: У модели нет шаблона чата, поэтому используется простой; он сохранится вместе с результатом.
+    remedy: Составляйте промпты для результата через apply_chat_template. Другой шаблон можно выбрать в chat_template.
+  system_in_user:
+    cause: В шаблоне чата нет места для системного промпта, поэтому он стоит в начале первого сообщения пользователя.
+    remedy: Ставьте его туда же, когда используете модель. Чат и экспорты Tuneboard так и делают.
+
+  # Runs
+  not_a_run:
+    cause: "{path} — не папка запуска обучения Tuneboard."
+    remedy: См. tuneboard runs.
+  run_unknown:
+    cause: В рабочей папке {workspace} нет запуска {run}.
+    remedy: См. tuneboard runs или укажите путь к папке запуска.
+  run_unknown_near:
+    cause: Запуска {run} не существует.
+    remedy: Возможно, вы имели в виду {nearest}?
+  run_ambiguous:
+    cause: Есть несколько запусков с именем {run}.
+    remedy: "Укажите папку одного из них: {paths}"
+  not_running:
+    cause: "Запуск {run} не выполняется; его статус: {state}."
+    remedy: Прерывать нечего.
+  still_running:
+    cause: Запуск {run} или его экспорт ещё выполняется.
+    remedy: Дождитесь завершения или сначала прервите его.
+  already_finished:
+    cause: Запуск {run} уже завершён.
+    remedy: Чтобы обучать дольше, клонируйте его и увеличьте число эпох.
+  other_host:
+    cause: Запуск {run} выполняется на {host}.
+    remedy: Прервите его с той машины.
+  newer_format:
+    cause: Запуск {run} создан в более новой версии Tuneboard.
+    remedy: Обновите Tuneboard.
+  interrupted:
+    cause: Процессы запуска исчезли. Вероятно, машина перезагрузилась или их завершили принудительно.
+    remedy: Кнопка «Продолжить» возобновит запуск с последнего чекпоинта.
+  worker_killed:
+    cause: Воркер принудительно завершён (SIGKILL). Чаще всего система делает это при нехватке памяти.
+    remedy: Закройте другие программы и продолжите запуск. Если это повторится, возьмите модель поменьше или уменьшите cutoff_len.
+  worker_crashed:
+    cause: Воркер аварийно завершился ({signal}).
+    remedy: Кнопка «Продолжить» возобновит запуск с последнего чекпоинта. Если сбой повторится, поищите в логе, какая библиотека его вызвала.
+  worker_exited:
+    cause: Воркер завершился с кодом {status}, не сообщив причины.
+    remedy: Посмотрите конец лога.
+  out_of_memory:
+    cause: Запуску не хватило памяти.
+    remedy: Закройте другие программы и продолжите запуск либо используйте LoRA, quantization_bit 4 или модель поменьше.
+  example_too_large:
+    cause: "Пример (токенов: {tokens}) не помещается в память даже один и с чекпоинтингом всех слоёв."
+    remedy: Уменьшите cutoff_len, закройте другие программы либо используйте LoRA, quantization_bit 4 или модель поменьше.
+  fast_path_unsupported:
+    cause: Быстрый режим не поддерживает эту модель ({reason}).
+    remedy: "Запуск идёт в стандартном режиме: он медленнее, а результат тот же."
+  fast_path_leaks:
+    cause: В этой модели примеры из одного прохода видели бы друг друга.
+    remedy: "Запуск идёт в стандартном режиме: он медленнее, зато примеры изолированы."
+  fast_path_differs:
+    cause: "На небольшом батче быстрый режим разошёлся со стандартным. Относительная разница: {loss} по лоссу и {gradient} по градиенту."
+    remedy: Запуск идёт в стандартном, более медленном режиме.
+  fast_path_bypassed:
+    cause: Для {key} в extra_args нужны собственные вычисления TRL.
+    remedy: Запуск идёт в стандартном, более медленном режиме.
+  not_compiled:
+    cause: Не удалось скомпилировать модель. {reason}
+    remedy: "Запуск идёт без компиляции: так медленнее, а результат тот же."
+  extra_missing:
+    cause: Нужен пакет {package}, но он не установлен.
+    remedy: "Установите его: pip install 'tuneboard[{extra}]'"
+  disk_full:
+    cause: На диске нет места.
+    remedy: Освободите место, затем продолжите запуск или повторите попытку. Уже сохранённые чекпоинты целы.
+  disk_too_small:
+    cause: На диске мало места для этого запуска. Чекпоинтам и результату нужно {needed} ГиБ, а свободно {free} ГиБ.
+    remedy: Освободите место и продолжите запуск либо уменьшите save_total_limit или укажите в output_dir другой диск.
+  not_finite:
+    cause: "Обучение разошлось на шаге {step}: лосс или веса перестали быть конечными числами (NaN)."
+    remedy: Начните заново с learning_rate намного меньше {rate}. Чекпоинты до этого шага сохранены.
+  unexpected:
+    cause: "Непредвиденная ошибка: {error}"
+    remedy: Место ошибки показывает трассировка в логе. Пожалуйста, сообщите о ней.
+  checkpoint_damaged:
+    cause: Чекпоинт шага {step} повреждён или записан не полностью, поэтому запуск продолжен с более раннего места.
+    remedy: Эти шаги выполняются заново. Остатки чекпоинта лежат в {path}.
+  got_worse:
+    cause: Лосс на валидации вырос с {first} до {last}, так что модель, вероятно, стала хуже.
+    remedy: Попробуйте снизить learning rate, сократить число эпох или добавить примеров.
+  overfitted:
+    cause: Лосс на валидации был минимальным на шаге {step} ({best}), а в конце составил {last}.
+    remedy: Экспортируйте чекпоинт, близкий к этому шагу, или сократите число эпох.
+  diverged:
+    cause: Лосс вырос с {first} до {last}, так что модель, вероятно, стала хуже.
+    remedy: Попробуйте снизить learning rate.
+
+  # Exports
+  needs_run:
+    cause: Запуск не выбран или удалён.
+    remedy: Выберите запуск из списка.
+  no_weights_yet:
+    cause: У запуска {run} нет ни результата, ни чекпоинта.
+    remedy: Дайте ему поработать или продолжите его.
+  no_such_checkpoint:
+    cause: Целого чекпоинта для шага {step} нет.
+    remedy: "Шаги с чекпоинтами: {steps}"
+  checkpoint_gone:
+    cause: Чекпоинт шага {step} повреждён или удалён.
+    remedy: Выберите другой.
+  run_unfinished:
+    cause: Запуск не завершён, поэтому используется чекпоинт шага {step}.
+    remedy: Чтобы получить итоговый результат, дождитесь завершения.
+  export_unloadable:
+    cause: Экспортированные файлы не удаётся загрузить обратно. {reason}
+    remedy: Ничего не сохранено. Проверьте диск и повторите попытку.
+  export_differs:
+    cause: Логиты экспорта отличаются от логитов обученной модели на {difference}, а допустимо лишь {allowed}.
+    remedy: Ничего не сохранено. Адаптер в папке запуска по-прежнему работает с PEFT.
+  export_is_base:
+    cause: Экспорт ведёт себя как базовая модель, а не как обученная. Адаптер потерялся при слиянии, вероятно из-за округления.
+    remedy: Ничего не сохранено. Адаптер в папке запуска по-прежнему работает с PEFT.
+  adapter_idle:
+    cause: Адаптер меняет логиты в пределах ошибки округления, поэтому экспорт почти не отличается от базовой модели.
+    remedy: Обучайте дольше или повысьте learning rate.
+  export_prompt_differs:
+    cause: Экспортированный токенизатор разбивает вопрос на токены иначе, чем при обучении.
+    remedy: Ничего не сохранено. Пожалуйста, сообщите об этом, указав название модели.
+  no_adapter:
+    cause: Этот запуск обучал веса самой модели, поэтому адаптера у него нет.
+    remedy: Экспортируйте его как слитую модель или GGUF.
+  vllm_takes_no_rows:
+    cause: Адаптер меняет эмбеддинг токена, который уже есть в базовой модели, а формат vLLM этого не поддерживает.
+    remedy: "Экспортируйте как слитую модель: её vLLM загрузит без изменений."
+  no_quantizer:
+    cause: Для типа {type} нужен llama-quantize из llama.cpp, а в PATH его нет.
+    remedy: Установите llama.cpp или выберите f16 либо q8_0.
+  gguf_needs_converter:
+    cause: Встроенный в Tuneboard конвертер GGUF не поддерживает {what}.
+    remedy: Перед стартом Tuneboard укажите в {variable} путь к convert_hf_to_gguf.py из llama.cpp или экспортируйте как слитую модель.
+  gguf_unverifiable:
+    cause: "Этот GGUF нечем проверить: transformers не может его прочитать, а llama-server нет в PATH."
+    remedy: Установите llama.cpp и повторите экспорт.
+  program_failed:
+    cause: Программа {program} завершилась с ошибкой.
+    remedy: Её вывод — в файле running_log.txt задачи. Ничего не сохранено.
+  llama_tokens_differ:
+    cause: llama.cpp разбивает тестовый диалог на токены иначе, чем transformers, поэтому ответы могут быть хуже.
+    remedy: Проверьте файл на своих вопросах или разверните слитую модель.
+  llama_answer_differs:
+    cause: llama.cpp отвечает {theirs!r}, а transformers — {ours!r}.
+    remedy: Округление может изменить выбор между близкими вариантами, особенно в компактных типах. Если ответ заметно хуже, экспортируйте в f16.
+  modelfile_differs:
+    cause: Шаблон чата не просто обрамляет сообщения постоянным текстом, и Modelfile не может это повторить.
+    remedy: Промпт Ollama верен для одиночного вопроса, но может отличаться с системным промптом или в следующих репликах. llama-server использует сам шаблон.
+  bad_repository:
+    cause: "{repository} — недопустимое имя репозитория."
+    remedy: "Пишите его как owner/name: латинские буквы, цифры, точки, дефисы и подчёркивания."
+  no_token:
+    cause: Для отправки нужен токен Hugging Face, а его нет.
+    remedy: Выполните hf auth login или задайте HF_TOKEN перед стартом Tuneboard. Токену нужны права на запись.
+  repository_public:
+    cause: Репозиторий {repository} уже существует и он публичный, поэтому отправленное будет видно всем.
+    remedy: Выберите другое имя или отключите hub_private_repo.
+  push_refused:
+    cause: "Не удалось создать репозиторий: {reason}"
+    remedy: Проверьте сеть, имя владельца и права токена на запись.
+  push_failed:
+    cause: "Экспорт готов и лежит в {path}, но отправить его не удалось: {reason}"
+    remedy: Отправьте эту папку через hf upload или повторите экспорт.
+  needs_validation:
+    cause: "{key} ни на что не влияет: у запуска нет валидационных данных."
+    remedy: Задайте val_size или eval_dataset.
+  best_lost:
+    cause: Лучший чекпоинт (шаг {step}) повреждён или удалён.
+    remedy: Результатом запуска стал его последний шаг.
+  nothing_held_out:
+    cause: У {name} нет отложенных строк для оценки.
+    remedy: Укажите в eval_dataset файл с примерами, которых не было в обучении.
+  held_out_changed:
+    cause: После обучения данные запуска изменились, поэтому отложенные строки уже не найти.
+    remedy: Восстановите данные или укажите в eval_dataset файл с другими примерами.
+  nothing_to_evaluate:
+    cause: Нет ни одной пригодной строки.
+    remedy: Причина указана в предупреждении.
+  references_cut:
+    cause: "Эталонов, обрезанных по cutoff_len {cutoff}: {count}."
+    remedy: Полный ответ не может совпасть с ними точно.
+  seen_in_training:
+    cause: "Промптов, которые были и в обучающих данных: {count} из {rows}."
+    remedy: Метрики дообученной модели выглядят лучше, чем есть. Оцените её на строках, которых она не видела.
+  loss_not_finite:
+    cause: Лосс одной из моделей не является конечным числом.
+    remedy: Её веса повреждены или переполняют float16. Попробуйте другой чекпоинт.
+  measure_worse:
+    cause: Метрика «{measure}» ухудшилась с {base} до {tuned}.
+    remedy: Прежде чем полагаться на вывод, посмотрите ответы.
+  forgetting:
+    cause: "Лосс на общем тексте вырос с {base} до {tuned}: модель частично утратила навыки вне своей задачи."
+    remedy: Если они нужны, подмешайте в данные общие примеры либо уменьшите learning rate или число эпох.
+  bad_conversation:
+    cause: "На этот диалог нельзя ответить: {reason}."
+    remedy: У каждого сообщения должны быть роль и текст, и хотя бы одно должно быть от пользователя.
+  conversation_too_long:
+    cause: "Токенов в диалоге: {tokens}, а предел модели — {limit}."
+    remedy: Начните новый диалог или сократите этот.
+  chat_idle:
+    cause: Сообщений не было {minutes} мин, и модели выгружены, чтобы освободить память.
+    remedy: Следующее сообщение загрузит их снова.
+  chat_unloaded:
+    cause: Модели не загружены.
+    remedy: Отправьте сообщение ещё раз.
+  serve_needs_key:
+    cause: На {host} моделью сможет пользоваться любой, кому доступна эта машина.
+    remedy: Задайте TUNEBOARD_API_KEY или запустите сервер на 127.0.0.1.
+  tools_not_in_template:
+    cause: При обучении инструменты записывались в системный промпт, а экспортированный шаблон чата этого не делает.
+    remedy: "Впишите их туда сами, как показано на вкладке «Данные», или используйте tuneboard serve: он делает это сам."
+  trained_without_chat:
+    cause: Обучение шло на строках в собственном формате, который шаблон чата не воспроизводит.
+    remedy: В чате модель может отвечать плохо. Подавайте ей обычный текст в формате тех строк или задайте подходящий chat_template.
+  pissa_conflict:
+    cause: PiSSA меняет веса базовой модели, поэтому не сочетается с {key}.
+    remedy: Отключите одно из двух.
+  low_rank_optimizer:
+    cause: "{optim} экономит память на весах самой модели, а с адаптером они не обучаются."
+    remedy: Задайте в finetuning_type значение full или freeze либо выберите другой оптимизатор.
+  no_linear_layers:
+    cause: "{optim} работает с линейными слоями, а среди обучаемых таких нет."
+    remedy: Выберите другой оптимизатор.
+  prompt_adds_no_tokens:
+    cause: При обучении промпта нельзя выучить эмбеддинги добавленных токенов.
+    remedy: Уберите add_special_tokens или используйте LoRA.
+  nothing_unfrozen:
+    cause: Без слоёв и без additional_target обучать нечего.
+    remedy: Задайте freeze_trainable_layers не меньше 1.
+  too_many_layers:
+    cause: Слоёв для обучения задано {count}, а в модели их {layers}.
+    remedy: Уменьшите freeze_trainable_layers или обучайте все веса.
+  tuner_refuses:
+    cause: "Этот метод не работает с этой моделью: {reason}"
+    remedy: Измените метод или его настройки.
+  end_token_stays:
+    cause: Модель не учили токену конца {token}, а обучаемый промпт этого не исправит, поэтому ответы могут не заканчиваться.
+    remedy: Используйте LoRA или возьмите за основу чат-модель.
+  prompt_cannot_merge:
+    cause: Обученный промпт нельзя слить с весами модели.
+    remedy: Экспортируйте его как адаптер.
+  vllm_takes_lora:
+    cause: Формат vLLM хранит только обычные матрицы LoRA, а в этом адаптере есть не только они.
+    remedy: Экспортируйте как слитую модель или как адаптер для PEFT.
+  model_quantized:
+    cause: Модель {model} квантизована методом {method}, поверх которого здесь нельзя обучить адаптер.
+    remedy: Выберите исходную модель, а для экономии памяти задайте quantization_bit.
+  model_is_adapter:
+    cause: В {path} лежит адаптер, в котором не указана базовая модель.
+    remedy: Укажите базовую модель в поле модели, а эту папку — в adapter_name_or_path.
+  ppo_gone:
+    cause: Из TRL, на котором работает Tuneboard, убрали PPO.
+    remedy: Используйте этап grpo или rloo. Оба принимают reward_model и обходятся без value-модели.
+  kto_needs_batch:
+    cause: KTO сравнивает каждый ответ с другим из того же шага, а в шаге ответ только один.
+    remedy: Увеличьте размер батча хотя бы до 2, а лучше до 8.
+  prompt_not_online:
+    cause: "Обучаемый промпт не работает с {stage}: между ним и вопросом оказался бы паддинг."
+    remedy: Используйте LoRA.
+  reward_needs_consent:
+    cause: Файл наград {path} — код на Python, который выполнится с вашими правами.
+    remedy: Если доверяете ему, включите trust_remote_code.
+  file_missing:
+    cause: Файл {path} не найден.
+    remedy: Проверьте путь.
+  unknown_reward:
+    cause: В reward_weights указано {name}, но такой награды в этом запуске нет.
+    remedy: "Выберите из списка: {known}."
+  no_reward_function:
+    cause: В файле наград нет функции, которая содержит reward в имени и принимает completions.
+    remedy: "Определите её, например: def reward(completions, references): return [...]"
+  bad_rewards:
+    cause: Функция {name} не вернула по одному конечному числу на каждый ответ (всего {count}).
+    remedy: Возвращайте список с числом или None для каждого элемента completions.
+  reward_fails:
+    cause: "Ошибка в {name}, строка {line}: {reason}"
+    remedy: Исправьте файл наград. Если чекпоинта ещё нет, кнопка «Продолжить» возьмёт исправленный файл; иначе клонируйте запуск.
+  not_a_reward_model:
+    cause: "{name} — не запуск этапа rm."
+    remedy: Обучите модель награды на парах предпочтений и укажите имя или папку её запуска.
+  no_signal:
+    cause: Для {share} промптов все ответы получили одинаковую награду, и на них модель ничему не учится.
+    remedy: Возьмите награду, которую модель иногда получает, увеличьте число ответов на промпт или сначала проведите SFT.
+  one_verdict:
+    cause: У всех ответов одна и та же метка, а для KTO нужны и хорошие, и плохие.
+    remedy: Добавьте недостающие, а если есть только хорошие ответы, используйте этап sft.
+  data_not_for_stage:
+    cause: "{file} содержит {held}, а этап {stage} ожидает {needed}."
+    remedy: Выберите другой этап или файл либо укажите роли столбцов в columns.
+  characters_lost:
+    cause: "Токенизатор модели не может записать некоторые символы, например фигурные скобки, переводы строк или другой алфавит. Таких примеров: {count} ({where})."
+    remedy: Модель не сможет ни читать, ни писать эти символы. Если они важны, выберите другую модель.
+  processor_differs:
+    cause: Процессор этой модели ставит токены изображения не на место его метки, поэтому разметить их нельзя.
+    remedy: Выберите другую модель с поддержкой изображений.
+  no_tiles:
+    cause: У процессора модели {model} нет do_image_splitting.
+    remedy: Оставьте auto, а чтобы токенов стало меньше, уменьшите image_max_pixels.
+  hqq_unavailable:
+    cause: transformers 5 не умеет загружать модели через HQQ.
+    remedy: "Используйте quantization_method bnb: в нём тоже есть 4 и 8 бит."
+  only_eight_bits:
+    cause: С {method} обучать можно только в 8 битах.
+    remedy: Задайте quantization_bit 8 или используйте quantization_method bnb.
+  needs_cuda:
+    cause: Для {key} {value} нужен GPU NVIDIA, а у этого запуска его нет.
+    remedy: Уберите этот параметр или используйте другую машину.
+  rope_needs_cutoff:
+    cause: rope_scaling растягивает контекст до cutoff_len, а он не задан.
+    remedy: Укажите нужную длину в cutoff_len.
+  no_rope:
+    cause: В модели типа {kind} нет RoPE, растягивать нечего.
+    remedy: Уберите rope_scaling.
+  rope_scaled:
+    cause: "Позиции этой модели уже растянуты методом {kind}; предел в токенах: {limit}."
+    remedy: Уберите rope_scaling и не задавайте cutoff_len выше этого предела.
+  bad_memory_limit:
+    cause: Значение {size} в max_memory недопустимо для устройства {device}.
+    remedy: "Укажите номер GPU или cpu и размер с единицей, например {{0: 20GiB}}."
+  does_not_fit:
+    cause: Веса модели не помещаются на устройства, а выгруженную часть обучать нельзя.
+    remedy: Увеличьте max_memory, квантизуйте базовую модель или выберите модель поменьше.
+  modelscope_refuses:
+    cause: "Не удалось получить {model} с ModelScope: {reason}"
+    remedy: Проверьте там ID и ревизию. Для приватной модели нужен MODELSCOPE_API_TOKEN.
+  two_part_stage:
+    cause: "{model} — модель энкодер-декодер, этап {stage} такие не обучает."
+    remedy: Используйте этап sft или модель-декодер.
+  vision_takes_no_prompt:
+    cause: В {model} обучаемый промпт нельзя поставить перед изображениями.
+    remedy: Используйте LoRA.
+  quantized_needs_adapter:
+    cause: Модель {model} квантизована методом {method}, поэтому её собственные веса обучать нельзя.
+    remedy: Используйте LoRA или выберите исходную модель.
+  already_quantized:
+    cause: Модель {model} квантизована методом {method}, а для {key} нужны неквантизованные веса.
+    remedy: Уберите {key} или выберите исходную модель.
+  quantized_cannot_merge:
+    cause: Базовая модель изначально квантизована методом {method}, и при слиянии адаптер пропал бы из-за округления.
+    remedy: Экспортируйте как адаптер.
+  gguf_takes_decoders:
+    cause: В GGUF экспортируются только текстовые модели-декодеры без поддержки изображений.
+    remedy: Экспортируйте как слитую модель или как адаптер.
+  scorer_cannot_talk:
+    cause: "{run} — модель награды: она оценивает ответы, а не пишет их."
+    remedy: Оцените её или укажите как reward_model в запуске grpo или rloo.
+  run_not_finished:
+    cause: Запуск {run} не завершён, поэтому результата у него нет.
+    remedy: Продолжите его или укажите один из его чекпоинтов, например {path}/checkpoint-10.
+  cannot_go_on_from:
+    cause: "{run} — модель награды или обученный промпт, а с них начать запуск нельзя."
+    remedy: Возьмите за основу запуск другого этапа с методом lora, full или freeze.
+  not_an_adapter:
+    cause: "{name} — не запуск LoRA и не папка с adapter_config.json."
+    remedy: Целую модель или запуск с методом full указывайте в поле модели.
+  other_base:
+    cause: "Запуск {run} обучался на другой модели: {base}."
+    remedy: Укажите этот запуск в поле модели и уберите adapter_name_or_path.
+  adapter_unfit:
+    cause: "Адаптер не подходит к {model}: {reason}"
+    remedy: Укажите модель, на которой он обучался.
+  run_needed:
+    cause: Запуску {other} нужны файлы запуска {run}.
+    remedy: Сначала удалите {other}.
+  adapter_needs_own_base:
+    cause: Этот адаптер рассчитан на модель, с которой начинался его запуск; она лежит в {path}.
+    remedy: Поставляйте эту папку вместе с ним или экспортируйте как слитую модель.
+  adapter_needs_rope:
+    cause: Адаптер обучен с масштабированием RoPE {kind} до длины {cutoff}, а в его файлы это не записать.
+    remedy: Загружайте базовую модель с тем же масштабированием или экспортируйте как слитую модель.
+  not_a_vision_model:
+    cause: "{key} ни на что не влияет: модель не принимает изображения."
+    remedy: Уберите этот параметр.
+  reward_model_changed:
+    cause: "{run} — уже не та модель награды, с которой обучался этот запуск."
+    remedy: Верните тот запуск или клонируйте этот.
+  quantized_cannot_go_on:
+    cause: Базовая модель запуска {run} изначально квантизована методом {method}, поэтому его адаптер нельзя слить и взять за основу.
+    remedy: Проведите оба запуска на исходной модели с quantization_bit.
+  tokenizer_unrelated:
+    cause: Этот токенизатор даёт другие ID токенам, которые знает {model}.
+    remedy: Укажите токенизатор, который только дополняет словарь модели, или уберите параметр.
+  answer_fills_context:
+    cause: "Ответ длиной max_completion_length не оставит места для промпта в контексте модели (токенов: {limit})."
+    remedy: Уменьшите max_completion_length.
+  quantized_needs_lora:
+    cause: Сами квантизованные веса обучать нельзя.
+    remedy: Используйте LoRA или уберите quantization_bit.
+  dora_not_in_8_bits:
+    cause: DoRA не работает с 8-битными весами bitsandbytes.
+    remedy: Используйте 4 бита или отключите DoRA.
+  target_is_quantized:
+    cause: Модуль {target} квантизован, поэтому обучать его целиком нельзя.
+    remedy: Указывайте только эмбеддинги, нормализации и выходной слой или уберите quantization_bit.
+  projector_takes_no_lora:
+    cause: В проекторе этой модели нет линейного слоя для адаптера.
+    remedy: "Заморозьте его здесь и укажите в additional_target: тогда он обучится целиком."
+  experts_take_plain_lora:
+    cause: Эксперты этой модели поддерживают только обычную LoRA, без {key}.
+    remedy: Уберите {key} или укажите в lora_target слои внимания.
+  rewards_need_answers:
+    cause: В {file} нет ответов, с которыми могла бы сравнивать функция награды.
+    remedy: Добавьте столбец с ответами или выберите награду, которой они не нужны, например регулярное выражение или модель награды.
+  extra_has_path:
+    cause: Значение {key} может быть путём, а страница не может его проверить.
+    remedy: Уберите его или начните запуск из терминала.
+  address_from_page:
+    cause: Адрес трекера нельзя задать со страницы.
+    remedy: Задайте MLFLOW_TRACKING_URI до старта дашборда или используйте терминал.
+  option_forbidden:
+    cause: "Этот дашборд не принимает {key}: через этот параметр можно запускать другие программы."
+    remedy: Уберите его или используйте терминал.
+  bad_rule:
+    cause: "Правило {rule} не является выражением: {reason}"
+    remedy: Напишите сравнение, например eval_loss < 0.5.
+  unknown_measure:
+    cause: В правиле {rule} указано {name}, но такой метрики нет.
+    remedy: "Выберите из списка: {known}."
+  unknown_operation:
+    cause: Запуск не поддерживает операцию контроллера {operation}.
+    remedy: "Выберите из списка: {known}."
+  bad_controller_file:
+    cause: "{path} — не файл контроллера: {reason}"
+    remedy: В нём нужны controller_metrics и controllers, а у каждого контроллера — name, triggers, rule и operations.
+  rule_faulty:
+    cause: "Правило {rule} не удалось вычислить на шаге {step}, и оно пропущено: {reason}"
+    remedy: Если так на каждом шаге, оно никогда не сработает.
+  rule_never_ran:
+    cause: "Правило {rule} ни разу не проверялось: в этом запуске нет значений для {names}."
+    remedy: Правилу по метрикам валидации нужны валидационные данные.
+  loss_is_no_target:
+    cause: При обучении на наградах целевой лосс не имеет смысла.
+    remedy: "Задайте вместо него правило, например {{eval_reward > 0.9: stop}}."
+  two_strategies:
+    cause: "Для запуска заданы сразу две стратегии: {kinds}."
+    remedy: Оставьте одну — и в параметрах, и в настройках accelerate.
+  deepspeed_overrules:
+    cause: Файл DeepSpeed задаёт для {key} значение {value}, и оно перекрыло бы параметры запуска.
+    remedy: Укажите там auto.
+  launch_flag_reserved:
+    cause: Настройка accelerate {key} изменила бы то, что запускает Tuneboard, или то, как он делает шаг.
+    remedy: Уберите её.
+  slurm_flag_reserved:
+    cause: Флаг sbatch {key} Tuneboard задаёт сам, либо это не имя длинного флага.
+    remedy: Уберите его.
+  uneven_processes:
+    cause: Число процессов ({processes}) не делится на {key} ({count}).
+    remedy: Сделайте num_processes кратным этому значению.
+  gpus_unmatched:
+    cause: "Разных GPU в gpu_ids: {ids}, а процессов на машине: {processes}."
+    remedy: Укажите по одному GPU на процесс или оставьте в num_processes значение auto.
+  no_such_machine:
+    cause: "Машины с рангом {rank} нет; всего машин: {machines}."
+    remedy: Ранги считаются с 0. Проверьте num_machines.
+  machines_need_meeting:
+    cause: Для нескольких машин нужны main_process_ip и доступный им всем output_dir.
+    remedy: Задайте оба параметра одинаково на всех машинах.
+  spread_needs_one_process:
+    cause: device_map распределяет один процесс по нескольким GPU, а в этом запуске процессов несколько.
+    remedy: Уберите device_map и используйте fsdp или deepspeed либо задайте num_processes 1.
+  unknown_preset:
+    cause: "{name} — не пресет и не файл .json."
+    remedy: "Доступные пресеты: {known}."
+  strategy_needs_gpus:
+    cause: Для {kind} нужно не меньше двух процессов на GPU. Иначе accelerate молча выберет другой способ обучения.
+    remedy: Уберите этот параметр. DDP и DeepSpeed работают и на CPU.
+  strategy_needs_package:
+    cause: Для {kind} нужен пакет {package}, но он не установлен.
+    remedy: Установите его по документации accelerate.
+  strategy_changed:
+    cause: "Для запуска запрошен {wanted} (процессов: {processes}), а accelerate настроил {got} (процессов: {count})."
+    remedy: Проверьте настройки accelerate и наличие устройств.
+  sharing_needs:
+    cause: "{key} больше 1 работает только с {other}."
+    remedy: Задайте {other} или оставьте {key} равным 1.
+  sharing_needs_full_attention:
+    cause: Параллелизму по контексту нужно полное внимание во всех слоях, а в этой модели есть скользящие окна или рекуррентные слои.
+    remedy: Уберите cp_size или возьмите другую модель.
+  sharing_needs_plain:
+    cause: "{key} больше 1 работает только для декодера с вниманием sdpa, без изображений и обучаемого промпта."
+    remedy: Оставьте {key} равным 1.
+  cannot_be_sharded:
+    cause: Для {key} {value} нужны целые веса, а FSDP и ZeRO-3 их шардируют.
+    remedy: Используйте DDP или пресет DeepSpeed zero2.
+  optimizer_needs_matrices:
+    cause: Для {optim} нужны целые матрицы, а {kind} разворачивает их в векторы или шардирует.
+    remedy: Используйте AdamW или DDP.
+  settings_unreadable:
+    cause: "Не удаётся прочитать {path} как словарь настроек: {reason}"
+    remedy: Исправьте файл.
+  too_few_gpus:
+    cause: "Запуску нужны GPU ({wanted}), которых на этой машине нет. Доступные GPU: {ids}."
+    remedy: Выберите из них. Чтобы попробовать несколько процессов на CPU, включите use_cpu.
+  not_queued:
+    cause: Запуска {run} нет в очереди этой машины.
+    remedy: Перемещать можно только запуск из очереди.
+  nothing_to_save:
+    cause: "Запуск {run} сейчас не обучается; его статус: {state}."
+    remedy: Сохранить можно только идущий запуск.
+  nothing_to_join:
+    cause: За {minutes} мин в {path} не начался ни один запуск.
+    remedy: Начните или продолжите его на машине 0 с тем же output_dir в общей для всех машин файловой системе.
+  auto_resumed:
+    cause: "Запуск продолжился автоматически (попытка {count} из {limit}) после сбоя: {cause}"
+    remedy: Потеряны только шаги после последнего чекпоинта.
+  stalled:
+    cause: У запуска нет прогресса с {time}.
+    remedy: Он не остановлен. Если он завис, нажмите «Прервать», затем «Убить процесс»; кнопка «Продолжить» возобновит его с последнего чекпоинта.
+  settings_edited:
+    cause: Файл {file} изменён, а при продолжении правки не учтутся или учтутся лишь частично.
+    remedy: "Отмените правку или клонируйте запуск; в терминале: tuneboard train {config} run_name=NEW"
+  resume_takes_no_options:
+    cause: Запуск продолжается с исходными параметрами, без учёта {options}.
+    remedy: "Клонируйте его: tuneboard train {config} {options} run_name=NEW"
+  slurm_refuses:
+    cause: "Команда {command} завершилась с ошибкой: {reason}"
+    remedy: Проверьте slurm_args и работают ли команды Slurm с этой машины.
+  rank_died:
+    cause: Воркер ранга {rank} завершён принудительно или аварийно; чаще всего причина — нехватка памяти.
+    remedy: Сигнал указан в логе. Кнопка «Продолжить» возобновит запуск с последнего чекпоинта.
+  rank_lost:
+    cause: "Воркер потерял связь с остальными: {reason}"
+    remedy: Проверьте другие машины и сеть. Кнопка «Продолжить» возобновит запуск с последнего чекпоинта.
+  accelerate_refuses:
+    cause: "accelerate не принимает свои настройки: {reason}"
+    remedy: См. accelerate launch --help.
+  port_busy_for_ranks:
+    cause: Порт {port} занят.
+    remedy: Выберите другой main_process_port; если машина одна, уберите его.
+  tracker_failed:
+    cause: "Трекер {name} дал сбой и больше не получает данные этого запуска: {reason}"
+    remedy: Запуск продолжается, его собственный лог цел.
+  data_differs_here:
+    cause: Эта машина читает не те данные, что машина 0.
+    remedy: Разместите на всех машинах одинаковые файлы по одинаковым путям.
+  sharded_cannot_answer:
+    cause: Если веса или примеры разделены между рангами, запуск не генерирует ответы во время обучения.
+    remedy: Вместо этого оцените его чекпоинты.
+  job_config_missing:
+    cause: Не задано ни {inline}, ни {file}.
+    remedy: "Передайте конфиг в JSON: в base64 в первой переменной или в файле, указанном во второй."
+  job_config_unreadable:
+    cause: "{source} не содержит JSON-объекта: {reason}"
+    remedy: Исправьте конфиг.
+  job_key_missing:
+    cause: В конфиге нет {key}.
+    remedy: Добавьте этот ключ.
+  job_key_refused:
+    cause: Tuneboard не поддерживает {key}, а без этого ключа модель выучит не то, что задумано.
+    remedy: Уберите его. Поддерживаемые ключи перечислены в docs/containers.md.
+  job_tuner_unknown:
+    cause: У peft_method нет значения {method}.
+    remedy: "Выберите из списка: {known}."
+  job_key_ignored:
+    cause: Ключ {key} неизвестен и пропущен.
+    remedy: Поддерживаемые ключи перечислены в docs/containers.md.
+  job_has_changed:
+    cause: В {path} лежит запуск с другим конфигом.
+    remedy: Задайте новой задаче свой output_dir или включите overwrite_output_dir, чтобы переместить прежний запуск.
+  secret_in_settings:
+    cause: В настройках accelerate есть {key}, и это значение сохранилось бы в папке запуска.
+    remedy: Уберите его. Для AWS укажите в файле профиль или задайте AWS_ACCESS_KEY_ID и AWS_SECRET_ACCESS_KEY.
+  sagemaker_needs_login:
+    cause: Нет учётных данных AWS.
+    remedy: Укажите профиль в файле accelerate или задайте AWS_ACCESS_KEY_ID и AWS_SECRET_ACCESS_KEY.
+  sagemaker_one_machine:
+    cause: В SageMaker запуск занимает одну машину и сам создаёт на ней процессы.
+    remedy: Задайте num_machines 1 и distributed_type 'NO', а в параметре num_processes укажите число GPU машины.
+  sagemaker_old_image:
+    cause: В образе, который выберет accelerate, версия Python ниже 3.11.
+    remedy: Задайте в файле accelerate image_uri либо py_version вместе с pytorch_version и transformers_version нужного образа.
+  sagemaker_cannot_take:
+    cause: "{key} не работает в SageMaker."
+    remedy: Уберите этот параметр. Чем его заменить, описано в docs/scaling.md.
+  sagemaker_cannot_track:
+    cause: На машине SageMaker нет ни хранилищ ваших трекеров, ни учётных данных для них.
+    remedy: "Используйте tensorboard: его файлы вернутся вместе с запуском."
+  sagemaker_cannot_save:
+    cause: Кнопка «Сохранить» не действует на задачу в SageMaker.
+    remedy: Задача сохраняется каждые save_steps шагов.
+  sagemaker_cannot_resume:
+    cause: Задачу в SageMaker нельзя продолжить с чекпоинта, который лежит на этой машине.
+    remedy: Оцените или экспортируйте {path} как есть либо клонируйте запуск.
+  sagemaker_refuses:
+    cause: "Не удалось отправить задачу в SageMaker: {reason}"
+    remedy: Проверьте учётные данные, а также роль, регион и тип инстанса в файле accelerate.
+  sagemaker_unreachable:
+    cause: Не удалось узнать у SageMaker состояние задачи {job} ({reason}).
+    remedy: Запросы повторяются. Проверьте соединение и учётные данные.
+  sagemaker_not_stopped:
+    cause: "Не удалось остановить задачу {job}, и за неё может начисляться плата: {reason}"
+    remedy: Выполните aws sagemaker stop-training-job --training-job-name {job}
+  sagemaker_not_fetched:
+    cause: "Не удалось получить папку запуска из {address}: {reason}"
+    remedy: Кнопка «Продолжить» повторит попытку, не создавая новой задачи.
+  sagemaker_ended:
+    cause: "SageMaker завершил задачу {job} до окончания запуска: {reason}"
+    remedy: Вывод задачи — в логе. Её лимит времени задаёт max_run в разделе additional_args файла accelerate.
+  sagemaker_read_other_data:
+    cause: В SageMaker из данных получились не те примеры, что здесь.
+    remedy: Посмотрите, какие строки там отброшены, а для оценки задайте отдельный eval_dataset.
+  target_promised:
+    cause: В {path} запишет свой результат запуск {run}.
+    remedy: Выберите другую папку.
+  target_filled:
+    cause: После начала запуска в {path} появились посторонние файлы, поэтому результат туда не скопирован.
+    remedy: Очистите эту папку и продолжите запуск. Обучение не повторится.
+  deepspeed_file_hidden:
+    cause: Файл DeepSpeed, указанный в настройках accelerate, не сохранится вместе с запуском.
+    remedy: Уберите deepspeed_config_file и укажите этот файл в параметре deepspeed.
+
+  # Sharing the dashboard, and the API
+  host_needs_login:
+    cause: Чтобы слушать адрес {host}, дашборду нужен вход по паролю.
+    remedy: Добавьте пользователя командой tuneboard user add NAME --users FILE и запустите дашборд с --users FILE.
+  secret_in_reach:
+    cause: "{path} лежит в папке, которую может читать страница."
+    remedy: Храните этот файл вне рабочей папки и папок, указанных в --allow.
+  users_unreadable:
+    cause: "{path} — не файл пользователей, или в нём никого нет."
+    remedy: Добавьте пользователя командой tuneboard user add NAME --users FILE.
+  user_unknown:
+    cause: В {path} нет пользователя {name}.
+    remedy: Добавьте его командой tuneboard user add.
+  bad_user_name:
+    cause: Недопустимое имя пользователя.
+    remedy: "Используйте до 64 символов: буквы, цифры, точки, дефисы или @."
+  password_too_short:
+    cause: Пароль слишком короткий.
+    remedy: "Минимальное число символов: {count}."
+  passwords_differ:
+    cause: Пароли не совпадают.
+    remedy: Попробуйте ещё раз.
+  tls_unusable:
+    cause: "Не удаётся использовать сертификат или его ключ: {reason}."
+    remedy: Укажите в --tls-cert и --tls-key файлы PEM.
+  no_tls:
+    cause: Пароли и данные будут передаваться по сети без шифрования.
+    remedy: Укажите --tls-cert и --tls-key или поставьте дашборд за прокси с HTTPS.
+  request_refused:
+    cause: Tuneboard отвечает только своей странице и скриптам.
+    remedy: Откройте адрес, который он вывел при старте.
+  login_needed:
+    cause: Для этого дашборда нужен вход.
+    remedy: "Войдите, а для API передайте токен из tuneboard user token в виде Authorization: Bearer TOKEN."
+  upload_too_large:
+    cause: Размер запроса превышает предел в {limit} МиБ.
+    remedy: Положите большой файл в папку, указанную в --allow, или увеличьте --max-upload.
+  bad_request:
+    cause: "Не удаётся обработать запрос: {reason}"
+    remedy: "См. /api/docs. Конфиг передаётся как JSON-объект, с Content-Type: application/json."
+  not_found:
+    cause: "Не найдено: {name}."
+    remedy: Проверьте имя или ID. Экспорт можно скачать после его завершения.
+
+  # Scripts and callbacks
+  needs_own_processes:
+    cause: Запуск с несколькими процессами, DeepSpeed, настройками accelerate или Slurm не может обучаться внутри этого процесса.
+    remedy: Передайте detach=True.
+  callbacks_cannot_travel:
+    cause: Фоновый запуск идёт в отдельном процессе, которому нельзя передать объект Python.
+    remedy: Укажите каждый колбэк как file.py:Class или package.module:Class и включите trust_remote_code.
+  callbacks_need_consent:
+    cause: Колбэки {names} — это код, который выполнится с вашими правами.
+    remedy: Если доверяете им, включите trust_remote_code.
+  bad_callback:
+    cause: "{entry} не указывает на класс."
+    remedy: Пишите file.py:Class или package.module:Class.
+  not_a_callback:
+    cause: "{entry} не существует или не является TrainerCallback."
+    remedy: Укажите подкласс transformers.TrainerCallback.
+  callback_fails:
+    cause: "Не удаётся создать колбэк {entry}: {reason}"
+    remedy: Он должен импортироваться и создаваться без аргументов.
+  callbacks_left_behind:
+    cause: "Запуск продолжается без колбэков, с которыми начинался: {names}."
+    remedy: Если они важны, прервите запуск и передайте их в tuneboard.resume.
+  job_aborted:
+    cause: Задача в {path} прервана.
+    remedy: Запустите её заново.
+
+  # Sweeps and upkeep
+  is_a_sweep:
+    cause: Этот конфиг перебирает параметры, то есть описывает несколько запусков.
+    remedy: Запустите его через tuneboard sweep или уберите sweep.
+  nothing_to_sweep:
+    cause: В конфиге нет параметров для перебора.
+    remedy: "Добавьте строку вида sweep: {{learning_rate: 1e-4..3e-3, lora_rank: [8, 32]}}"
+  bad_sweep_values:
+    cause: "{key} нельзя перебирать по значениям {values}."
+    remedy: Укажите список, например [8, 32]. Для чисел подойдёт и возрастающий диапазон, например 1e-4..3e-3; в конце можно добавить log или linear.
+  cannot_be_swept:
+    cause: "{key} не может различаться между прогонами."
+    remedy: Задайте его один раз, вне sweep.
+  swept_in_vain:
+    cause: При этих параметрах {key} ни на что не влияет, так что прогоны от него не изменятся.
+    remedy: Уберите его из sweep.
+  not_in_a_sweep:
+    cause: В переборе нельзя использовать {key}.
+    remedy: Прогоны идут через очередь этой машины, каждый в свою папку. Уберите этот параметр.
+  measure_not_of_stage:
+    cause: У этапа {stage} нет метрики {measure}.
+    remedy: Оставьте в sweep_measure значение auto.
+  sweep_needs_validation:
+    cause: Прогоны ранжируются по валидационным данным, а их нет.
+    remedy: Задайте val_size или eval_dataset.
+  scores_incomparable:
+    cause: При переборе {keys} значения {measure} у разных прогонов несопоставимы.
+    remedy: Ранжируйте по eval_exact_match или eval_rouge_l на фиксированном eval_dataset либо оцените прогоны перед выбором.
+  name_taken:
+    cause: Имя {name} занято.
+    remedy: Выберите другое.
+  notes_too_long:
+    cause: Заметки слишком длинные.
+    remedy: "Сократите их. Максимальное число символов: {limit}."
+
+  # LLaMA-Factory's configs and folders
+  keys_unused:
+    cause: "Эти настройки не учитываются: {keys}."
+    remedy: Запуск идёт без них. Что Tuneboard делает взамен, описано в docs/moving.md.
+  keys_refused:
+    cause: Tuneboard не поддерживает {keys}, а без этого результат будет другим.
+    remedy: Уберите то, без чего можно обойтись. Ближайшие аналоги перечислены в docs/moving.md.
+  two_names:
+    cause: "{key} и {other} — два имени одного параметра, а значения у них разные."
+    remedy: Оставьте одно из них.
+  template_is_own:
+    cause: Вместо шаблона {name} используется собственный шаблон чата модели.
+    remedy: Чтобы взять другой, задайте chat_template.
+  adapter_is_merged:
+    cause: Прежний адаптер сливается с моделью, а поверх обучается новый.
+    remedy: Экспортируйте результат как слитую модель. Чтобы скрыть это сообщение, включите create_new_adapter.
+  trains_nothing:
+    cause: do_train отключён, поэтому этот конфиг ничего не обучает.
+    remedy: Чтобы получить метрики или предсказания модели, откройте вкладку «Оценка».
+  is_an_export:
+    cause: В этом конфиге есть export_dir, то есть он описывает экспорт.
+    remedy: Загрузите его на вкладке «Экспорт» или выполните tuneboard export FILE.
+  export_names_nothing:
+    cause: В конфиге не указано, что экспортировать.
+    remedy: Задайте adapter_name_or_path или укажите папку обученной модели в model_name_or_path.
+  no_bf16_here:
+    cause: Запрошен bf16, но это устройство ({device}) его не поддерживает.
+    remedy: Запуск использует точность, подходящую устройству. Чтобы скрыть это сообщение, уберите bf16.
+  not_an_output:
+    cause: "{path} — не папка с результатами LLaMA-Factory."
+    remedy: Укажите папку, в которой есть trainer_log.jsonl, trainer_state.json или adapter_config.json.
+  output_damaged:
+    cause: Не удаётся прочитать {path} ({reason}).
+    remedy: Скопируйте заново или откройте один из чекпоинтов запуска.
+  output_has_no_weights:
+    cause: В {path} нет весов в формате safetensors, поэтому доступен только график.
+    remedy: Если запуск не завершился, откройте папку одного из его чекпоинтов.
+  output_names_no_base:
+    cause: В {path} не указано, с какой модели начиналось обучение.
+    remedy: "Укажите её: tuneboard open FOLDER --base MODEL"
+  output_is_pissa:
+    cause: Адаптер в {path} рассчитан на базовую модель, изменённую PiSSA, а не на опубликованную.
+    remedy: Откройте его папку pissa_converted.
+  read_only:
+    cause: Запуск {run} обучен другим инструментом и доступен только для чтения.
+    remedy: Чтобы продолжить с его весов, нажмите «Дообучить».
+
+options:
+  Options:
+    model_name_or_path:
+      label: Модель
+      help: ID на Hub, папка модели или имя запуска, который нужно дообучить.
+    dataset:
+      label: Данные
+      help: Файл, папка или ID на Hub. Несколько — через запятую; name#500 берёт 500 строк.
+    finetuning_type:
+      label: Метод
+      help: Небольшой адаптер, все веса, несколько слоёв или промпт.
+    stage:
+      label: На чём учить
+      help: Что содержится в данных.
+    pref_loss:
+      label: Функция потерь
+      help: sigmoid — это обычный DPO. Для ORPO и SimPO не нужна референсная модель.
+    pref_beta:
+      label: Бета
+      help: Чем выше, тем ближе модель к исходной. При auto — 0.1, для SimPO — 2.
+    pref_ftx:
+      label: Доля SFT
+      help: Добавляет обычный лосс выбранных ответов с этим весом.
+    simpo_gamma:
+      label: Отрыв в SimPO
+      help: Насколько выбранный ответ должен опережать отклонённый.
+    kto_chosen_weight:
+      label: Вес хороших ответов
+      help: В функции потерь.
+    kto_rejected_weight:
+      label: Вес плохих ответов
+      help: При auto суммарный вес плохих ответов равен суммарному весу хороших.
+    reward_funcs:
+      label: Встроенные награды
+      help: Любые из exact_match, final_number, json_valid. Если наград не задано, используется exact_match.
+    reward_pattern:
+      label: Награда за шаблон
+      help: Регулярное выражение. Ответ, в котором оно найдено, получает 1.
+    reward_length:
+      label: Награда за длину
+      help: В токенах. Ответ такой длины получает 1, вдвое длиннее или короче — 0.5.
+    reward_model:
+      label: Модель награды
+      help: Имя или папка запуска этапа rm.
+    reward_file:
+      label: Функции наград
+      help: Файл Python. Каждая функция с reward в имени вызывается так же, как в TRL. Нужен trust_remote_code.
+    reward_weights:
+      label: Веса наград
+      help: "По именам, например {{final_number: 2, length: 0.5}}. Вес остальных — 1."
+    num_generations:
+      label: Ответов на промпт
+      help: Они сравниваются между собой. Батч считается в промптах.
+    max_completion_length:
+      label: Макс. длина ответа
+      help: В токенах. При auto — 256 или вдвое больше награждаемой длины.
+    temperature:
+      label: Температура
+      help: С ней генерируются ответы.
+    beta:
+      label: Штраф за отклонение
+      help: За расхождение с исходной моделью. При auto — 0 для GRPO и 0.05 для RLOO.
+    eval_dataset:
+      label: Данные для валидации
+      help: Используются вместо части обучающих данных.
+    val_size:
+      label: Размер валидации
+      help: "Случайно отложенные примеры: меньше 1 — доля, иначе количество; 0 — без валидации. При auto — 5%, от 8 до 200 примеров, и ни одного, если их меньше 40."
+    max_samples:
+      label: Строк из датасета
+      help: Взять столько случайных строк из каждого датасета.
+    interleave_probs:
+      label: Веса датасетов
+      help: "По одному на датасет, например 3, 1: их доли среди обучающих примеров."
+    mix_strategy:
+      label: Смешивание
+      help: concat берёт каждый пример один раз. Чтобы соблюсти веса, under пропускает часть примеров, а over повторяет. При auto — over, если есть веса, иначе concat.
+    cutoff_len:
+      label: Макс. длина примера
+      help: В токенах. При auto — 2048 или предел модели, если он меньше.
+    long_examples:
+      label: Длинные примеры
+      help: Обрезать конец, пропустить их или отклонить запуск.
+    max_dropped_share:
+      label: Доля непригодных строк
+      help: Запуск отклоняется, если непригодных строк в датасете больше этой доли и больше пяти.
+    dataset_seed:
+      label: Сид данных
+      help: Для выборки строк, отделения валидации и смешивания.
+    columns:
+      label: Столбцы
+      help: "Что в каком столбце, если имена нестандартные, например {{prompt: text, response: category}}."
+    data_formatter_template:
+      label: Шаблон строки
+      help: Превращает строку в один текст с подстановками {{{{column}}}}. Шаблон чата к нему не применяется.
+    response_template:
+      label: Маркер ответа
+      help: В шаблоне строки или обычном тексте в лосс входит только то, что идёт после него.
+    model_name:
+      label: Имя модели
+      help: Подставляется в данных вместо {{{{name}}}}.
+    model_author:
+      label: Автор модели
+      help: Подставляется в данных вместо {{{{author}}}}.
+    dataset_encoding:
+      label: Кодировка
+      help: Например, cp1250 или shift_jis, если файл не в Юникоде и кодировка определилась неверно.
+    dataset_dir:
+      label: Папка данных
+      help: Содержит dataset_info.json; здесь же ищутся данные по относительным путям.
+    streaming:
+      label: Потоковое чтение
+      help: Токенизировать во время обучения и проверять только первые 1000 строк каждого датасета. Нужен max_steps.
+    buffer_size:
+      label: Буфер перемешивания
+      help: Поток перемешивается в пределах этого числа примеров.
+    default_system:
+      label: Системный промпт
+      help: Добавляется в каждый диалог, где нет своего.
+    chat_template:
+      label: Шаблон чата
+      help: "Вместо шаблона модели: plain, alpaca, chatml, llama3, mistral, gemma, файл .jinja или сам код Jinja."
+    tools_prompt:
+      label: Вызовы инструментов
+      help: native оставляет их шаблону чата, а если тот их теряет, использует hermes.
+    add_special_tokens:
+      label: Добавленные токены
+      help: Новые спецтокены, например <think>, </think>. Их эмбеддинги обучаются.
+    special_tokens:
+      label: Токены с ролью
+      help: "Например, {{pad_token: <PAD>}}. Те, которых нет в токенизаторе, добавляются и обучаются."
+    train_on_prompt:
+      label: Обучать на промптах
+      help: Считать лосс не только на ответах, но и на промптах.
+    mask_history:
+      label: Только последний ответ
+      help: Предыдущие ответы диалога служат контекстом и в лосс не входят.
+    loss_scale:
+      label: Веса в лоссе
+      help: "Веса частей ответа: react или правила вида {{\"Action:\": 2, \"/[0-9]+/\": 3}}."
+    lora_rank:
+      label: Ранг
+      help: Размер адаптера. Чем выше ранг, тем больше можно выучить и тем больше нужно памяти.
+    lora_alpha:
+      label: Альфа
+      help: Выход адаптера умножается на отношение альфы к рангу. При auto оно равно 2.
+    lora_dropout:
+      label: Дропаут
+      help: Доля входов адаптера, которая обнуляется при обучении.
+    lora_target:
+      label: Целевые модули
+      help: Имена вида q_proj, v_proj или all — все линейные слои, кроме выходного.
+    additional_target:
+      label: Также обучать
+      help: Модули, которые обучаются целиком, например embed_tokens, lm_head, norm.
+    use_dora:
+      label: DoRA
+      help: Обучать норму каждой строки весов отдельно от направления. Работает медленнее.
+    use_rslora:
+      label: rsLoRA
+      help: Делить альфу на квадратный корень из ранга. Подходит для высоких рангов.
+    loraplus_lr_ratio:
+      label: LoRA+
+      help: Во сколько раз быстрее учатся вторые матрицы адаптера, например 16.
+    pissa_init:
+      label: PiSSA
+      help: Инициализировать адаптер главными компонентами базовой модели, а не нулём.
+    pissa_iter:
+      label: Итерации PiSSA
+      help: Для быстрого разложения; -1 — точное разложение.
+    pissa_convert:
+      label: Конвертировать PiSSA
+      help: Также сохранить в pissa_converted обычный адаптер для неизменённой базовой модели.
+    freeze_trainable_layers:
+      label: Обучаемые слои
+      help: Столько последних слоёв; при отрицательном числе — первых.
+    num_virtual_tokens:
+      label: Длина промпта
+      help: Обучаемые токены, которые ставятся перед каждым примером.
+    prompt_tuning_init_text:
+      label: Начальный текст промпта
+      help: Промпт инициализируется этим текстом, с повтором или обрезкой. Если пусто — случайными токенами.
+    image_max_pixels:
+      label: Макс. размер изображения
+      help: Изображения крупнее уменьшаются до этого числа пикселей.
+    do_image_splitting:
+      label: Делить на тайлы
+      help: Если отключить, модель вроде SmolVLM видит меньше деталей, но тратит в десять раз меньше токенов. При auto — как задано в модели.
+    freeze_vision_tower:
+      label: Заморозить визуальный энкодер
+      help: Не менять часть модели, которая обрабатывает изображения.
+    freeze_multi_modal_projector:
+      label: Заморозить проектор
+      help: Не менять часть между визуальным энкодером и языковой моделью.
+    learning_rate:
+      label: Learning rate
+      help: "При auto зависит от размера модели: для LoRA — 1e-3 при 135M параметров и 2e-4 при 8B, для full — вдесятеро меньше, для freeze — втрое. Для промпта — 0.03. На всех этапах, кроме sft, — ниже."
+    max_steps:
+      label: Шаги
+      help: Число шагов оптимизатора вместо числа эпох.
+    num_train_epochs:
+      label: Эпохи
+      help: Число проходов по данным.
+    per_device_train_batch_size:
+      label: Размер батча
+      help: "Примеров в батче. На потребность в памяти не влияет: шаг делится на проходы, которые в неё помещаются."
+    gradient_accumulation_steps:
+      label: Батчей на шаг
+      help: Сколько батчей составляют один шаг оптимизатора.
+    packing:
+      label: Упаковка примеров
+      help: "Считать батч в блоках по cutoff_len токенов, а не в примерах: шагов меньше, но они крупнее. Обучение не ускоряет. При auto включается для этапа pt."
+    lr_scheduler_type:
+      label: Расписание
+      help: Как меняется learning rate после прогрева.
+    warmup_steps:
+      label: Шаги прогрева
+      help: Длина прогрева в шагах; если меньше 1 — доля.
+    warmup_ratio:
+      label: Доля прогрева
+      help: Доля шагов, за которую learning rate растёт от нуля.
+    optim:
+      label: Оптимизатор
+      help: Adafactor, 8-битные, GaLore и APOLLO требуют меньше памяти, чем AdamW. Последние два не для адаптеров.
+    optim_args:
+      label: Настройки оптимизатора
+      help: Например, rank=64, update_proj_gap=100, scale=0.25.
+    neftune_noise_alpha:
+      label: NEFTune
+      help: Шум в эмбеддингах при обучении, например 5. Отключает быстрый режим.
+    weight_decay:
+      label: Weight decay
+      help: Стягивает обучаемые веса к нулю.
+    max_grad_norm:
+      label: Клиппинг градиента
+      help: Градиенты с большей нормой уменьшаются до этой; 0 — без клиппинга.
+    train_sampling_strategy:
+      label: Порядок примеров
+      help: Перемешивать заново в каждой эпохе или брать как в файле.
+    seed:
+      label: Сид
+      help: Для начальных весов адаптера, порядка примеров и дропаута.
+    logging_steps:
+      label: Интервал логирования
+      help: Шагов между точками графика. При auto — 1, в очень долгих запусках — до 10.
+    eval_steps:
+      label: Интервал валидации
+      help: Шагов между валидациями; на последнем шаге она идёт всегда. При auto занимает около десятой части времени запуска.
+    eval_first_step:
+      label: Валидация на первом шаге
+      help: Даёт начальную точку графика валидации. При auto включена, если не задан eval_steps.
+    eval_samples:
+      label: Примеры ответов
+      help: На сколько валидационных промптов модель отвечает при каждой валидации. Ответы видны на странице запуска.
+    predict_with_generate:
+      label: Оценивать ответы при обучении
+      help: При каждой валидации отвечать на все её промпты и логировать точное совпадение, ROUGE и подобные метрики. Это медленно.
+    keep_best_checkpoint:
+      label: Хранить лучший чекпоинт
+      help: Сохранять чекпоинт при каждом улучшении на валидации и не удалять лучший. При auto включено, если не задан save_steps.
+    load_best_model_at_end:
+      label: Итог — лучший чекпоинт
+      help: Результатом запуска станет лучший чекпоинт, а не последний.
+    save_steps:
+      label: Интервал сохранения
+      help: Шагов между чекпоинтами. При auto — десятая часть запуска, от 10 до 500 шагов.
+    save_total_limit:
+      label: Хранить чекпоинтов
+      help: Более старые удаляются. При auto хранятся 10 адаптеров или 2 модели.
+    plot_loss:
+      label: Сохранять графики
+      help: Сохранять графики лосса в PNG в папке запуска.
+    early_stopping_steps:
+      label: Ранняя остановка
+      help: Завершить запуск после стольких валидаций подряд без улучшения.
+    early_stopping_threshold:
+      label: Мин. улучшение
+      help: Для ранней остановки засчитывается только улучшение больше этого.
+    target_loss:
+      label: Целевой лосс
+      help: Завершить запуск, когда лосс на валидации опустится до этого значения; без валидации — лосс на обучении.
+    max_minutes:
+      label: Лимит времени
+      help: Завершить запуск через столько минут обучения, с учётом всех продолжений.
+    rules:
+      label: Правила
+      help: "Выражения с метриками из лога и действия, например {{grad_norm > 50: save}}."
+    trainer_controller_config_file:
+      label: Файл контроллера
+      help: Правила в формате fms-hf-tuning.
+    auto_resume:
+      label: Продолжать после сбоя
+      help: Сколько раз запуск сам продолжится с последнего чекпоинта.
+    stall_minutes:
+      label: Отмечать зависание
+      help: Запуск без прогресса в течение стольких минут помечается, но не останавливается.
+    callbacks:
+      label: Колбэки
+      help: Классы TrainerCallback в виде package.module:Class или file.py:Class. Нужен trust_remote_code.
+    sweep:
+      label: Что перебирать
+      help: "Список или диапазон для каждого параметра, например {{lora_rank: [8, 32], learning_rate: 1e-4..3e-3}}. Тогда кнопка «Запустить» создаст несколько прогонов и составит их рейтинг."
+    sweep_trials:
+      label: Прогоны
+      help: Число прогонов. При auto — все сочетания из списков, а если есть диапазон — 12.
+    sweep_measure:
+      label: Ранжировать по
+      help: При auto — лосс на валидации; для GRPO и RLOO — награда.
+    sweep_pruning:
+      label: Отсеивать слабые прогоны
+      help: Останавливать прогон, если он хуже медианы завершённых на том же шаге.
+    report_to:
+      label: Трекеры
+      help: Любые из tensorboard, wandb, mlflow, trackio, aim. Собственный лог запуска ведётся всегда.
+    experiment:
+      label: Эксперимент
+      help: Проект или эксперимент, к которому трекер отнесёт запуск.
+    exp_metadata:
+      label: Метаданные для трекеров
+      help: "Записываются вместе с параметрами, например {{team: search}}."
+    aim_repo:
+      label: Папка Aim
+      help: Если пусто — trackers/aim в рабочей папке.
+    mlflow_tracking_uri:
+      label: Адрес MLflow
+      help: Если пусто — $MLFLOW_TRACKING_URI, а без неё — trackers/mlflow.db в рабочей папке.
+    training_logs_filename:
+      label: Второй лог
+      help: Файл в папке запуска, куда лосс пишется в формате fms-hf-tuning.
+    model_revision:
+      label: Ревизия
+      help: Ветка, тег или коммит модели на Hub. Запуск запоминает использованный коммит.
+    adapter_name_or_path:
+      label: Начать с адаптера
+      help: Имя запуска или папка адаптера LoRA. Сначала он сливается с моделью.
+    tokenizer_name_or_path:
+      label: Токенизатор
+      help: ID на Hub или папка — вместо токенизатора модели.
+    model_hub:
+      label: Хаб
+      help: Где искать модель по ID.
+    cache_dir:
+      label: Папка для скачивания
+      help: Вместо обычного кеша хаба.
+    trust_remote_code:
+      label: Выполнять код
+      help: Некоторые модели содержат код на Python; награды и колбэки — тоже код. Он выполняется с вашими правами.
+    rope_scaling:
+      label: Растянуть контекст
+      help: Масштабирует позиции модели, чтобы cutoff_len мог превышать её предел.
+    embedding_size_multiple_of:
+      label: Кратность эмбеддингов
+      help: При добавлении токенов число эмбеддингов округляется вверх до кратного этому значению.
+    dtype:
+      label: Тип весов
+      help: При auto — 16 бит для адаптера на GPU, иначе float32.
+    bf16:
+      label: Вычисления в bfloat16
+      help: Смешанная точность. При auto включается на GPU с поддержкой bfloat16.
+    fp16:
+      label: Вычисления в float16
+      help: Смешанная точность. При auto включается на GPU без bfloat16.
+    quantization_bit:
+      label: Квантизация модели
+      help: Хранить замороженные веса в 4 битах (QLoRA) или в 8.
+    quantization_method:
+      label: Метод квантизации
+      help: В bitsandbytes есть 4 и 8 бит, в torchao и EETQ — 8.
+    quantization_type:
+      label: 4-битный тип
+      help: NF4 лучше подходит для весов.
+    double_quantization:
+      label: Двойная квантизация
+      help: "Квантизовать и масштабы: экономит 0.4 бита на вес."
+    bnb_4bit_compute_dtype:
+      label: Вычисления при 4 битах
+      help: Тип, в который распаковываются веса. При auto — тип весов.
+    flash_attn:
+      label: Внимание
+      help: disabled — это eager-внимание из transformers. Любое значение, кроме auto, отключает быстрый режим.
+    device_map:
+      label: Разнести по устройствам
+      help: Размещает слои модели, которая не помещается на один GPU, последовательно на нескольких.
+    max_memory:
+      label: Память под веса
+      help: "По устройствам, например {{0: 20GiB, 1: 24GiB}}."
+    gradient_checkpointing:
+      label: Чекпоинтинг активаций
+      help: Экономит память, но замедляет обучение до полутора раз. При auto включается лишь в стольких слоях, сколько требует память.
+    checkpointed_layers:
+      label: Слои с чекпоинтингом
+      help: Начальное число слоёв. Оно растёт, если пример не помещается.
+    max_tokens_per_pass:
+      label: Токенов за проход
+      help: Шаг делится на проходы не длиннее этого числа токенов; градиент тот же. При auto зависит от свободной памяти.
+    gpu_memory_fraction:
+      label: Доля памяти GPU
+      help: Наибольшая доля памяти GPU, которую может занять запуск.
+    fast_path:
+      label: Быстрый режим
+      help: Тот же градиент без паддинга и полного тензора логитов. Если отключить, transformers и TRL считают стандартным способом.
+    torch_compile:
+      label: Компиляция
+      help: Занимает около минуты, зато ускоряет обучение на GPU. При auto включается для долгих запусков на GPU.
+    use_cpu:
+      label: Обучать на CPU
+      help: Не использовать GPU, даже если он есть.
+    num_processes:
+      label: Процессы
+      help: По одному на GPU, суммарно по всем машинам. При auto — по одному на машину или по числу GPU в gpu_ids.
+    gpu_ids:
+      label: Номера GPU
+      help: Например, 0, 1. Если пусто, запуск займёт те, что освободятся первыми.
+    deepspeed:
+      label: DeepSpeed
+      help: zero1, zero2, zero3, zero2_offload, zero3_offload или ваш файл JSON.
+    fsdp:
+      label: FSDP2
+      help: Шардирует веса между GPU. Без этого и без DeepSpeed каждый GPU хранит копию (DDP).
+    cp_size:
+      label: Параллелизм по контексту
+      help: Между сколькими GPU делится каждый пример. Нужен FSDP2.
+    sp_size:
+      label: Параллелизм по последовательности
+      help: Между сколькими GPU делится каждый пример. Нужен DeepSpeed.
+    num_machines:
+      label: Машины
+      help: Папка запуска должна быть доступна им всем.
+    machine_rank:
+      label: Ранг этой машины
+      help: Машина 0 создаёт запуск. Остальные присоединяются через его output_dir.
+    main_process_ip:
+      label: Адрес машины 0
+      help: По которому она доступна остальным.
+    main_process_port:
+      label: Порт
+      help: Если пусто — любой свободный для одной машины и 29500 для нескольких.
+    accelerate_config_file:
+      label: Конфиг accelerate
+      help: Файл, созданный командой accelerate config.
+    accelerate_launch_args:
+      label: Флаги accelerate
+      help: "Флаги accelerate launch, например {{dynamo_backend: inductor}}."
+    slurm:
+      label: Отправить в Slurm
+      help: Его узлам должны быть доступны эта установка Tuneboard и папка запуска.
+    slurm_args:
+      label: Флаги Slurm
+      help: "Длинные флаги sbatch, например {{partition: gpu, time: 120}}."
+    run_name:
+      label: Имя запуска
+      help: Если пусто, запуск получит имя по своим данным.
+    output_dir:
+      label: Папка запуска
+      help: Новая или пустая папка вместо создаваемой в рабочей папке.
+    overwrite_output_dir:
+      label: Заменить прежний запуск
+      help: Если в папке уже есть запуск, переместить его в .replaced рядом с ней. Другие папки не затрагиваются.
+    save_model_dir:
+      label: Скопировать результат в
+      help: Новая или пустая папка для итоговых весов и токенизатора.
+    lora_post_process_for_vllm:
+      label: Адаптеры для vLLM
+      help: В чекпоинтах и результате эмбеддинги добавленных токенов хранятся отдельным файлом.
+    extra_args:
+      label: Доп. аргументы тренера
+      help: "Передаются как есть в конфиг этапа в TRL, например {{adam_beta2: 0.95}}. Их имена могут меняться с версией TRL."
+  _OfWeights:
+    checkpoint:
+      label: Чекпоинт
+      help: Шаг, чекпоинт которого берётся вместо итогового результата.
+  _OfSubject:
+    trust_remote_code:
+      label: Выполнять код модели
+      help: Для модели без запуска; у запуска своя настройка.
+  Sampling:
+    max_new_tokens:
+      label: Макс. длина ответа
+      help: В токенах. При auto — 1024; при оценке — в полтора раза больше самого длинного эталона, но не меньше 32.
+    temperature:
+      label: Температура
+      help: При 0 всегда берётся самый вероятный токен. Чем выше, тем разнообразнее ответы.
+    do_sample:
+      label: Сэмплировать
+      help: При auto включено, если температура выше 0. При true и температуре 0 используется температура 1.
+    top_p:
+      label: Top p
+      help: Выбирать среди самых вероятных токенов с такой суммарной вероятностью.
+    top_k:
+      label: Top k
+      help: Выбирать среди стольких токенов; 0 — среди всех.
+    repetition_penalty:
+      label: Штраф за повторы
+      help: Если больше 1, уже встречавшиеся токены становятся менее вероятными.
+    seed:
+      label: Сид
+      help: Делает сэмплирование воспроизводимым.
+  EvaluateOptions:
+    eval_dataset:
+      label: Данные
+      help: Если пусто — отложенные строки запуска. Подойдут и промпты без ответов.
+    columns:
+      label: Столбцы
+      help: Что в каком столбце, если здесь они названы не так, как в данных запуска.
+    max_samples:
+      label: Строк из датасета
+      help: Взять столько случайных строк из каждого датасета.
+    default_system:
+      label: Системный промпт
+      help: Для диалогов, где его нет. Если пусто — как в запуске.
+    per_device_eval_batch_size:
+      label: Размер батча
+      help: Сколько ответов генерируется одновременно. При нехватке памяти уменьшается вдвое.
+    num_beams:
+      label: Число лучей
+      help: Если больше 1 — лучевой поиск (beam search).
+  ChatOptions:
+    default_system:
+      label: Системный промпт
+      help: Если пусто — тот, с которым шло обучение.
+  ExportOptions:
+    format:
+      label: Формат
+      help: Слитая модель — для transformers и vLLM, адаптер — для PEFT, GGUF — для llama.cpp и Ollama.
+    gguf_type:
+      label: Тип GGUF
+      help: Чем компактнее тип, тем ниже точность. Для типов после q8_0 нужен llama-quantize в PATH.
+    lora_post_process_for_vllm:
+      label: Для vLLM
+      help: Вынести эмбеддинги добавленных токенов из адаптера в new_embeddings.safetensors.
+    export_dir:
+      label: Папка
+      help: Новая или пустая папка.
+    export_dtype:
+      label: Тип весов
+      help: При auto — тип, в котором шло обучение.
+    export_size:
+      label: Макс. размер файла
+      help: В гигабайтах. Модели крупнее делятся на шарды.
+    temperature:
+      label: Температура
+      help: Значение по умолчанию для экспорта; при 0 всегда берётся самый вероятный токен. Если пусто — как у базовой модели.
+    top_p:
+      label: Top p
+      help: Если пусто — как у базовой модели.
+    top_k:
+      label: Top k
+      help: Если пусто — как у базовой модели.
+    repetition_penalty:
+      label: Штраф за повторы
+      help: Если пусто — как у базовой модели.
+    max_new_tokens:
+      label: Макс. длина ответа
+      help: В токенах. Если пусто — как у базовой модели.
+    export_hub_model_id:
+      label: Репозиторий
+      help: "Например, you/model: туда с вашим HF_TOKEN отправится проверенный экспорт."
+    hub_private_repo:
+      label: Приватный
+      help: Репозиторий виден только вам.
