@@ -1,1 +1,2256 @@
-app: {}
+# Model-made translation of en.yaml, and of the options' labels and help.
+
+groups:
+  main: 모델, 데이터, 학습 방식
+  stage: 선호도와 보상
+  vision: 이미지
+  data: 데이터셋, 검증, 길이
+  reading: 데이터 읽기
+  prompting: 프롬프트와 손실
+  lora: 학습 방식 설정
+  optimizer: 최적화
+  progress: 검증과 체크포인트
+  rules: 중지 규칙과 장애 대응
+  sweep: 스윕
+  trackers: 트래커
+  model: 모델 소스
+  hardware: 메모리와 정밀도
+  devices: 장치와 클러스터
+  output: 이름과 출력
+  rows: 행
+  files: 파일
+  sampling: 샘플링
+  hub: Hub에 푸시
+
+expects:
+  int: 정수
+  float: 숫자
+  bool: true 또는 false
+  str: 텍스트
+  Path: 경로
+  list: 리스트
+  dict: 매핑
+  gt: "{bound} 초과"
+  ge: "{bound} 이상"
+  lt: "{bound} 미만"
+  le: "{bound} 이하"
+  and: " "
+  or: " 또는 "
+
+states:
+  queued: 대기 중
+  running: 실행 중
+  stopping: 중단 중
+  finished: 완료
+  aborted: 중단됨
+  failed: 실패
+  interrupted: 비정상 종료
+  pruned: 조기 종료
+  deleted: 삭제됨
+
+phases:
+  starting: 시작하는 중
+  waiting: 장치 대기 중
+  downloading: 모델 다운로드 중
+  tokenizing: 데이터 토큰화 중
+  uploading: SageMaker에 업로드 중
+  on_sagemaker: SageMaker에서 실행 중(곡선은 종료 후 표시)
+  fetching: SageMaker에서 실행 결과를 가져오는 중
+  loading: 모델 로드 중
+  checking: 고속 경로 확인 중
+  compiling: 컴파일 중
+  trying: 가장 큰 패스 시험 중
+  training: 학습 중
+  validating: 검증 중
+  saving: 저장 중
+  measuring: 학습된 모델의 로짓 기록 중
+  merging: 어댑터 병합 중
+  writing: 파일 쓰는 중
+  reloading: 디스크에서 다시 로드 중
+  verifying: 로짓 비교 중
+  quantizing: 양자화 중
+  asking_llama: llama.cpp 답변 생성 중
+  pushing: Hub에 푸시 중
+  judging_base: 베이스 모델 답변 생성 중
+  judging_tuned: 튜닝 모델 답변 생성 중
+  judging_model: 모델 답변 생성 중
+  scoring: 채점 중
+
+status:
+  counted: "{phase} {share:.0%}"
+  stopping: "{phase}, 이후 중단"
+  step: 스텝 {step:,} / {total:,}
+  left: "{time} 남음"
+  in_queue: 장치 대기 중(대기열 {place}번째)
+  in_slurm: Slurm 대기열에서 대기 중(작업 {job})
+  of_rank: "랭크 {rank}: {cause}"
+
+chart:
+  step: 스텝
+  loss: 학습
+  smoothed: 스무딩
+  eval_loss: 검증
+  eval_exact_match: 완전 일치
+  eval_json_valid: 유효한 JSON
+  eval_rouge_l: ROUGE-L
+  eval_bleu: BLEU
+  eval_ended: 스스로 종료
+  learning_rate: 학습률
+  grad_norm: 그래디언트 노름
+  log_scale: 로그 스케일
+  reset_zoom: 확대 초기화
+  hint: 드래그하여 확대, 클릭하여 스텝의 행 보기
+  overlay_hint: "점: 검증, 가는 선: 학습"
+  from: 시작값 {value}
+  at: 스텝 {value} 기준
+  empty: 첫 스텝부터 곡선이 표시됩니다.
+  views:
+    reward: 보상
+    loss: 손실
+    margin: 마진
+    accuracy: 보상 정확도
+    completion_length: 답변 길이
+    learning_rate: 학습률
+    grad_norm: 그래디언트 노름
+    scores: 점수
+
+auto:
+  cpu: CPU는 float32에서 가장 빠릅니다.
+  has_bf16: GPU가 bfloat16 연산을 지원합니다.
+  no_bf16: GPU가 bfloat16을 지원하지 않습니다.
+  full_weights: 16비트 가중치에서는 작은 업데이트가 반올림으로 사라집니다.
+  by_stage: 이 단계에서 흔히 쓰는 값입니다.
+  balance: 나쁜 답변 전체의 비중을 좋은 답변 전체와 같게 맞춥니다.
+  by_size: 파라미터 {millions:,.0f}M 규모에서 이 방식에 맞는 값입니다.
+  mixing: 가중치가 있는 데이터셋은 비율에 맞게 반복하고, 없으면 이어 붙입니다.
+  twice_rank: 어댑터의 출력을 2배로 합니다.
+  curve_start: eval_steps를 설정하지 않으면 첫 스텝에서 검증합니다.
+  eval_cost: 검증 시간을 전체 실행 시간의 약 10%로 유지합니다.
+  by_steps: "{steps:,}스텝 실행에 맞는 값입니다."
+  best_kept: save_steps를 설정하지 않으면 최적 체크포인트를 보관합니다. 조기 종료하거나 최적 체크포인트를 결과로 쓰는 실행은 항상 보관합니다.
+  checkpoint_size: 어댑터는 작지만 전체 모델은 큽니다.
+  by_memory: 여유 메모리 {free:.1f} GiB 중 최대 {peak:.1f} GiB를 쓸 것으로 예상됩니다. 가장 긴 예제는 {longest:,}토큰입니다.
+  compiled_no_faster: 컴파일 효과는 CUDA GPU에서만 확인되었습니다.
+  by_duration: 컴파일하지 않으면 대략 {minutes:,.0f}분이 걸릴 것으로 예상됩니다.
+  cutoff: 2048과 모델의 한도 중 작은 값입니다.
+  validation: 예제의 5%(8~200개)입니다. 예제가 40개 미만이거나 eval_dataset이 있으면 떼어 두지 않습니다.
+
+app:
+  title: Tuneboard
+  tabs:
+    train: 학습
+    data: 데이터
+    runs: 실행
+    evaluate: 평가
+    chat: 채팅
+    export: 내보내기
+  cpu: CPU · {cores}코어 · {memory:.0f} GiB
+  gpu: "{gpu} · {memory:.0f} GiB"
+  offline: 대시보드가 응답하지 않습니다. 실행은 계속되며, 다시 연결되면 페이지가 갱신됩니다.
+  language: 언어
+
+login:
+  name: 이름
+  password: 비밀번호
+  enter: 로그인
+  leave: "{name} 로그아웃"
+  wrong: 이름 또는 비밀번호가 올바르지 않습니다.
+  wait: 시도 횟수가 너무 많습니다. {seconds}초 후에 다시 시도하세요.
+
+train:
+  drop: CSV, Excel, JSON 등 데이터 파일 끌어다 놓기
+  example: 예제로 해 보기
+  stages:
+    sft: 답변(SFT)
+    pt: 일반 텍스트(사전 학습)
+    dpo: 선호도(DPO)
+    kto: 좋음/나쁨(KTO)
+    rm: 선호도(보상 모델)
+    grpo: 보상(GRPO)
+    rloo: 보상(RLOO)
+  data_placeholder: 경로를 입력하거나 아래에 파일을 놓으세요
+  start: 시작
+  start_sweep: 트라이얼 {count}개 시작
+  start_note: 이 페이지를 닫아도 실행은 계속됩니다.
+  more: 추가 옵션
+  none: 없음
+  choices:
+    lora: LoRA
+    full: 전체
+    freeze: 동결
+    prompt: 프롬프트
+  verdict:
+    title: 모델이 학습할 내용
+    empty: 프롬프트와 답변이 담긴 파일을 끌어다 놓거나 예제로 해 보세요. 첫 행이 여기에 표시됩니다.
+    rows: "{rows:,}행"
+    many_rows: "{rows:,}행 이상"
+    more_files: 외 {count}개
+    more_turns: 메시지 {count}개 더 있음
+    roles:
+      system: 시스템
+      user: 프롬프트
+      assistant: 답변
+      chosen: 선호
+      rejected: 비선호
+      good: 좋음
+      bad: 나쁨
+      reference: 정답
+      tool: 도구
+      text: 텍스트
+    remote: Hub의 데이터셋은 점검하거나 학습할 때 읽습니다.
+    tokens: 토큰 ID {count:,}개
+    audit: 데이터 탭에서 모든 행 점검
+  memory:
+    ram: 메모리
+    gpu: GPU 메모리
+    needs: "{available:.1f} GiB 중 약 {peak:.1f} GiB"
+    basis: 최대 약 {longest:,}토큰의 예제를 기준으로 한 추정치입니다.
+    checkpointed: 최대 약 {longest:,}토큰의 예제와 레이어 {layers}개 중 {count}개의 체크포인팅을 기준으로 한 추정치입니다.
+    too_much: 메모리가 부족할 가능성이 높습니다.
+    remedies: "다음 중 하나로 해결할 수 있습니다:"
+    smaller: 더 작은 모델을 선택하세요.
+  yaml: config.yaml
+  yaml_note: 여기서 편집하거나 tuneboard train으로 실행하세요.
+  load: YAML 불러오기
+  save: YAML 저장
+
+data:
+  empty_title: 아직 데이터가 없습니다
+  empty_text: 학습 탭에 파일을 끌어다 놓으면 모델이 학습할 내용이 여기에 표시됩니다.
+  rows_title: 처음 몇 행
+  not_used: (사용 안 함)
+  roles:
+    prompt: 프롬프트 열
+    response: 답변 열
+    query: 프롬프트에 추가
+    system: 시스템 프롬프트
+    messages: 대화
+    text: 일반 텍스트
+    chosen: 선호 답변
+    rejected: 비선호 답변
+    kto_tag: 좋음/나쁨
+    images: 이미지
+  shapes:
+    pair: 프롬프트와 답변
+    conversation: 대화
+    preference: 선호도 쌍
+    text: 일반 텍스트
+    template: 템플릿을 적용한 행
+    tokens: 토큰 ID
+  needs:
+    pt: 일반 텍스트(텍스트 파일 또는 텍스트 열)
+    dpo: 선호 답변과 비선호 답변이 있는 프롬프트
+    rm: 선호 답변과 비선호 답변이 있는 프롬프트
+    kto: true/false 레이블이 있는 답변 또는 선호도 쌍
+    grpo: 프롬프트
+    rloo: 프롬프트
+  unused: "사용 안 함: {columns}"
+  read_as: "{shape}({columns}에서 읽음)."
+  to_start: 학습 탭에서 시작하기
+  to_options: 옵션 변경
+  validation_file: 검증용
+  more_files: 외 파일 {count:,}개
+  ready: 학습 준비 완료
+  refused: 학습 불가
+  summary: 점검 결과
+  measures:
+    rows: 읽은 행
+    examples: 사용
+    dropped: 제외
+    truncated: 잘린 답변
+    trained: 학습 토큰
+  held_out: 검증용 {count:,}개
+  of_tokens: 전체 {tokens:,}개 중
+  clean: 중복, 충돌, 잘린 답변, 사용할 수 없는 행이 없습니다.
+  download: 제외된 행 다운로드
+  show_row: "{row}행 보기"
+  dropped_columns:
+    file: 파일
+    row: 행
+    reason: 사유
+    cells: 내용
+  lengths: 토큰 길이
+  length_facts: 중앙값 {median:,}, 최대 {longest:,}. 길이 제한({cutoff:,}) 초과 {over_cutoff:,}개.
+  cutoff: 길이 제한 {cutoff:,}
+  bin: "{low:,}~{high:,}토큰: {count:,}개"
+  example: 모델이 보는 형태
+  example_number: 예제
+  of_examples: / {count:,}
+  previous: 이전
+  next: 다음
+  source: "{file}, {row:,}행 · {tokens:,}토큰 중 {trained:,}개 학습"
+  image_tokens: "[이미지 토큰 {count:,}개]"
+  several: 이 예제는 시퀀스 {count}개로 나뉘어 학습됩니다.
+  legend:
+    context: 컨텍스트
+    trained: 학습 대상
+    special: 특수 토큰
+    weighted: 다른 가중치
+  weight: 가중치 {weight:g}
+
+runs:
+  empty_title: 아직 실행이 없습니다
+  empty_text: 학습 탭에서 모델과 데이터를 고르고 ‘시작’을 누르세요.
+  go_train: 학습 탭으로 이동
+  missing: 워크스페이스에 이 실행이 없습니다. 삭제되었을 수 있습니다.
+  columns:
+    name: 실행
+    state: 상태
+    steps: 스텝
+    loss: 손실
+    model: 모델
+    user: 사용자
+    disk: 디스크
+  about: "{model} · {stage} · {method} · {data}"
+  started_from: ({name}에서 시작)
+  measures:
+    loss: 손실
+    eval_loss: 검증 손실
+    best_eval_loss: 최저 검증 손실
+    reward: 보상
+    eval_reward: 검증 보상
+    accuracy: 보상 정확도
+    throughput: 초당 토큰
+    ram: 메모리
+    vram_reserved: GPU 메모리
+    elapsed_time: 경과 시간
+  gib: "{value:.1f} GiB"
+  progress: 진행률
+  show_log: 로그 보기
+  actions:
+    abort: 중단
+    kill: 강제 종료
+    save: 지금 저장
+    sooner: 앞으로
+    later: 뒤로
+    cancel: 취소
+    resume: 재개
+    evaluate: 평가
+    chat: 채팅
+    export: 내보내기
+    clone: 복제
+    further: 추가 학습
+    fix: 복제 후 수정
+    delete: 삭제
+  confirm_delete: "{name} 실행을 모델, 체크포인트 등 {path}의 모든 내용과 함께 삭제할까요? 되돌릴 수 없습니다."
+  saved: 스텝 {step:,}에서 저장됨 ·
+  summary:
+    title: 요약
+    memory: 최대 메모리
+    peak: "{peak_ram:.1f} GiB"
+    peak_gpu: GPU {vram_reserved:.1f} GiB, 시스템 {peak_ram:.1f} GiB
+    times: 소요 시간
+    seconds: 학습 {train}, 모델 로드 {load:.1f}초, 시작부터 총 {whole}
+    checkpoints: 체크포인트
+    last: "마지막: {last_checkpoint}"
+    none: 삭제되었습니다.
+    last_and_best: "마지막: {last_checkpoint}, 최적: {best_checkpoint}"
+    parameters: 파라미터
+    trained: "{parameters:,}개 중 {trainable_parameters:,}개 학습({share:.2%})"
+    data: 데이터
+    examples: 학습 예제 {training:,}개, 홀드아웃 {validation:,}개. 길이 {min:,.0f}~{max:,.0f}토큰, 평균 {mean:,.0f}토큰
+  resumes_from: 재개하면 스텝 {step:,}부터 이어집니다.
+  resumes_anew: 체크포인트가 없어 재개하면 처음부터 시작합니다.
+  log: 로그
+  details: 이 실행에 적용된 설정
+  folder: 폴더
+  execution: 연산 방식
+  best: "최저 검증 손실: {loss:.3f}(스텝 {step:,})."
+  best_reward: "최고 검증 보상: {reward:.3f}(스텝 {step:,})."
+  rollouts: 스텝 {step:,}에서 샘플링한 답변
+  answer: 답변
+  ended_with: 결과는 스텝 {step:,}의 체크포인트입니다.
+  stopped_by: "{rule} 규칙에 따라 종료되었습니다."
+  rule_fired: "{actions} · 스텝 {first_step:,}~{last_step:,}에서 {times:,}회"
+  samples: 샘플 답변
+  sample_step: 스텝 {step:,}
+  rows_of_step: 스텝 {last:,}의 행
+  rows_of_steps: 스텝 {first:,}~{last:,}의 행
+  more_rows: 외 {count:,}개
+  no_rows: 이 스텝의 행은 기록되지 않았습니다.
+  close: 닫기
+  search: 이름, 모델, 메모 검색
+  no_match: 일치하는 실행이 없습니다.
+  started_by: "시작한 사용자: {name}"
+  name: 이름
+  notes: 메모
+  notes_hint: 시도한 내용과 알게 된 점
+  disk: 디스크 사용량 {size}, 체크포인트 {count}개.
+  prune: 여분 체크포인트 삭제({count}개, {size})
+  confirm_prune: 여분 체크포인트({count}개, {size})를 삭제할까요? 결과, 최적 체크포인트, 재개에 필요한 체크포인트는 남습니다.
+  open_title: LLaMA-Factory 폴더 열기
+  open: 열기
+  foreign: "{path}에서 읽어 오며, 원본은 변경하지 않습니다."
+  confirm_forget: 이 실행과 평가 기록을 목록에서 제거할까요? {path} 폴더는 그대로 남습니다.
+
+compare:
+  title: 실행 {count}개 비교
+  tick: "{name} 비교"
+  tick_more: 비교할 실행을 하나 더 선택하세요.
+  scores: 점수
+  evaluated: "평가: {measure}"
+  not_evaluated: 실행을 평가하면 답변 점수가 여기에 표시됩니다.
+  unfair: 채점에 쓴 행이나 토큰이 실행마다 달라 수치를 직접 비교할 수 없습니다.
+  differences: 서로 다른 옵션
+  alike: 모든 옵션이 같습니다.
+  trial: 스윕의 트라이얼 {number}
+  progress: "종료된 트라이얼: {done} / {count}"
+  leaderboard: 리더보드
+  go_on: 1위로 계속하기
+  evaluate: 1위 평가
+  confirm_delete: "{name} 스윕과 1위를 제외한 모든 트라이얼을 삭제할까요? 되돌릴 수 없습니다."
+
+subject:
+  run: 실행
+  run_or_model: 실행 또는 모델
+  checkpoint: 가중치
+  final: 최종 결과
+  step: 스텝 {step:,} 체크포인트
+
+evaluate:
+  about: 학습에 쓰지 않은 행으로 베이스 모델과 튜닝 모델에 같은 질문을 합니다.
+  start: 평가
+  drop: 다른 파일 사용
+  idle_title: 아직 평가하지 않았습니다
+  idle_text: 판정, 점수, 모든 답변이 여기에 표시됩니다.
+  earlier: 다른 평가
+  held_out: 홀드아웃 행
+  show: 보기
+  scores: 전체 점수
+  scores_note: 괄호 안은 95% 신뢰구간입니다. 답변은 최대 {tokens:,}토큰으로 제한했습니다.
+  interval: "{value} ({low} ~ {high})"
+  range: "{low} ~ {high}"
+  still_rejected: 대부분의 행에서 여전히 비선호 답변을 더 높게 평가하므로, 모델의 답변은 아직 나아지지 않았을 수 있습니다.
+  every_row: "{measure}: {rows:,}행 모두에서 {base} → {tuned}."
+  points: "{value}포인트"
+  confusions: 자주 혼동한 답변
+  times: 횟수
+  answers: 답변
+  prompt: 프롬프트
+  reference: 정답
+  source: "{file}, {row}행"
+  loss: 손실 {loss:.3g}
+  reward: 보상 {reward:.3g}
+  rejected: "비선호: {answer}"
+  liking: "· 선호 {right:.3g}, 비선호 {wrong:.3g}"
+  cut: (잘림)
+  no_rows: 해당하는 행이 없습니다.
+  page: "{count:,}개 중 {first:,}~{last:,}"
+  changes:
+    all: 전체
+    improved: 개선
+    regressed: 악화
+    same: 동일
+  models:
+    base: 베이스
+    tuned: 튜닝
+    model: 모델
+    difference: 차이
+  measures:
+    loss: 손실
+    perplexity: 퍼플렉서티
+    token_accuracy: 토큰 정확도
+    exact_match: 완전 일치
+    json_valid: 유효한 JSON
+    accuracy: 정확도
+    macro_f1: Macro-F1
+    rouge_1: ROUGE-1
+    rouge_2: ROUGE-2
+    rouge_l: ROUGE-L
+    bleu: BLEU
+    ended: 스스로 종료
+    general_loss: 범용 텍스트 손실
+    margin: 마진
+    preferred: 선호 답변 선택률
+    reward: 보상
+  verdicts:
+    better:
+      title: 튜닝 모델이 더 좋습니다.
+      text: "{measure}: {rows:,}행에서 {base} → {tuned}. 변화량의 95% 신뢰구간은 {low} ~ {high}입니다."
+    worse:
+      title: 튜닝 모델이 더 나쁩니다.
+      text: "{measure}: {rows:,}행에서 {base} → {tuned}. 변화량의 95% 신뢰구간은 {low} ~ {high}입니다."
+    unclear:
+      title: 행이 너무 적어 판단할 수 없습니다.
+      text: "{measure}: {base} → {tuned}. {rows:,}행에서는 우연일 수 있습니다. 95% 신뢰구간은 {low} ~ {high}이며, 행이 많을수록 판단이 정확해집니다."
+    same:
+      title: 두 모델의 점수가 같습니다.
+      text: "{measure}: 두 모델 모두 {tuned}이며, {rows:,}행 각각에서도 같습니다. 더 어려운 행에서는 차이가 날 수 있습니다."
+    alone:
+      title: "{measure}: {model}"
+      text: "{rows:,}행 기준입니다. 95% 신뢰구간은 {low} ~ {high}입니다."
+    unscored:
+      title: 채점할 기준이 없습니다.
+      text: 프롬프트 {rows:,}개에 정답이 없으므로 직접 판단하세요.
+
+chat:
+  load: 로드
+  unload: 언로드
+  send: 보내기
+  attach: 이미지
+  remove: 이미지 제거
+  stop: 중지
+  clear: 새 대화
+  message: 메시지
+  placeholder: 질문을 입력하세요. Enter로 전송, Shift+Enter로 줄 바꿈.
+  unloaded: 로드된 모델이 없습니다. 첫 메시지를 보내면 로드합니다.
+  loading: "{name} 로드 중…"
+  ready: "{name} 로드 완료."
+  at_step: "{name}(스텝 {step:,})"
+  other: 메시지를 보내면 선택한 모델을 대신 로드합니다.
+  stopped: (중지됨)
+  cut: (잘림)
+
+export:
+  start: 내보내기
+  formats:
+    merged: 병합 모델
+    adapter: 어댑터
+    gguf: GGUF
+  target_help: 워크스페이스나 --allow로 지정한 폴더 안의 새 폴더 또는 빈 폴더입니다.
+  load_yaml: LLaMA-Factory 내보내기 YAML 불러오기
+  download: 다운로드
+  pushed: "푸시한 위치:"
+  llama_agrees: llama.cpp에서도 프롬프트 토큰과 답변이 같습니다.
+  drifts:
+    base: >-
+      양자화된 베이스에서 학습한 어댑터를 양자화하지 않은 베이스에 병합했습니다. 이 때문에 로짓이 최대
+      {difference:.2g}만큼 달라지며, 다음 토큰은 전체 위치의 {same_top_token:.0%}에서 같습니다.
+    quantized: >-
+      검증된 f16 파일을 양자화하면 로짓이 최대 {difference:.2g}만큼 달라지며, 다음 토큰은 전체 위치의
+      {same_top_token:.0%}에서 같습니다.
+  empty_title: 아직 내보낼 실행이 없습니다
+  empty_text: 체크포인트가 저장된 실행만 내보낼 수 있습니다.
+  idle_title: 아직 내보내지 않았습니다
+  idle_text: 내보낸 모델은 항상 디스크에서 다시 로드해 학습된 모델과 로짓이 같은지 검증합니다. 결과가 여기에 표시됩니다.
+  verified: 검증 완료
+  difference: 최대 로짓 차이
+  allowed: 허용치 {allowed:.2g}
+  same_top_token: 다음 토큰 일치
+  positions: 위치 {positions:,}개 중
+  adapter_effect: 학습에 따른 최대 변화
+  size: 크기
+  explained: 다시 로드한 파일이 학습 데이터의 예제에서 학습된 모델과 같은 예측을 냅니다.
+  logits: 로짓 기준
+  score: 첫 예제의 점수는 {score:.4g}입니다.
+  copy: 복사
+  prompt: 프롬프트
+  base_answer: 베이스 모델
+  answer: 내보낸 모델
+  load: 로드 방법
+  earlier: 이전 내보내기
+
+problems:
+  # The command line and the dashboard
+  usage:
+    cause: "명령이 올바르지 않습니다: {reason}."
+    remedy: "{command} --help를 참고하세요."
+  bad_override:
+    cause: '"{argument}" 인수는 옵션과 값의 형식이 아닙니다.'
+    remedy: learning_rate=1e-4처럼 key=value 형식으로 쓰세요.
+  workspace_is_file:
+    cause: "{path} 경로가 파일이어서 워크스페이스를 만들 수 없습니다."
+    remedy: --workspace 또는 TUNEBOARD_HOME으로 폴더를 지정하세요.
+  port_unusable:
+    cause: "{port} 포트를 사용할 수 없습니다: {reason}."
+    remedy: 그 포트에 대시보드가 이미 떠 있다면 그것을 여세요. 아니면 --port로 다른 포트를 지정하세요.
+  allow_missing:
+    cause: "{path} 경로는 폴더가 아닙니다."
+    remedy: --allow에는 존재하는 폴더를 지정하세요.
+
+  # Configs
+  config_missing:
+    cause: "{path}에 설정 파일이 없습니다."
+    remedy: 경로를 확인하세요. 설정 파일은 model_name_or_path와 dataset을 지정한 YAML 파일입니다.
+  config_syntax:
+    cause: "YAML의 {line}번째 줄이 올바르지 않습니다: {reason}."
+    remedy: '옵션은 "key: value" 형식으로 쓰고, 공백으로 들여쓰고, 콜론이 든 텍스트는 따옴표로 감싸세요.'
+  config_not_mapping:
+    cause: YAML이 옵션 목록 형식이 아닙니다.
+    remedy: "한 줄에 옵션 하나씩 쓰세요. 예: dataset: tickets.csv"
+  config_repeats_key:
+    cause: "{key} 옵션이 두 번 지정되었습니다. 두 번째는 {line}번째 줄에 있습니다."
+    remedy: 하나만 남기세요.
+  config_nested:
+    cause: "{key} 값이 너무 깊게 중첩되어 있습니다."
+    remedy: 설정은 중첩하지 않습니다. 각 옵션을 들여쓰기 없이 한 줄씩 쓰세요.
+  unknown_key:
+    cause: "{key} 옵션은 없습니다."
+    remedy: 삭제하세요. TRL 트레이너의 인수라면 extra_args 아래에 넣으세요.
+  unknown_key_near:
+    cause: "{key} 옵션은 없습니다."
+    remedy: 혹시 {nearest}인가요?
+  option_required:
+    cause: "{label}({key}) 값이 없습니다."
+    remedy: 모든 실행에는 모델과 데이터가 필요합니다.
+  prompt_and_history:
+    cause: train_on_prompt는 모든 턴을, mask_history는 마지막 턴만 학습합니다.
+    remedy: 둘 중 하나를 끄세요.
+  stream_needs_steps:
+    cause: 스트림은 길이를 알 수 없어 에포크를 셀 수 없습니다.
+    remedy: max_steps를 설정하세요.
+  weights_count:
+    cause: 데이터셋은 {sets}개인데 interleave_probs의 가중치는 {weights}개입니다.
+    remedy: dataset의 항목마다 가중치를 하나씩 지정하세요.
+  weights_unused:
+    cause: concat 전략에서는 interleave_probs가 무시됩니다.
+    remedy: mix_strategy를 auto로 두거나 가중치를 삭제하세요.
+  template_no_slots:
+    cause: 행 템플릿에 지정된 열이 없습니다.
+    remedy: "열 이름을 이중 중괄호로 감싸세요. 예: 질문: {{{{text}}}}"
+  marker_not_once:
+    cause: 응답 마커({marker})는 행 템플릿에 정확히 한 번 나와야 합니다.
+    remedy: 템플릿에서 답변이 시작되는 부분을 복사하세요.
+  bad_pattern:
+    cause: "{rule} 규칙은 올바른 패턴이 아닙니다: {reason}."
+    remedy: 패턴을 고치거나, 슬래시를 빼고 마커로 사용하세요.
+  option_too_long:
+    cause: "{key} 값이 너무 깁니다."
+    remedy: 100자 이내로 줄이세요.
+  bad_value:
+    cause: "{label}({key})에는 {value} 값을 쓸 수 없습니다."
+    remedy: "허용되는 값: {expects}."
+  no_effect:
+    cause: "{other} 값이 {value}이므로 {key} 옵션은 효과가 없습니다."
+    remedy: 둘 중 하나를 삭제하세요.
+  both_precisions:
+    cause: bf16과 fp16이 모두 켜져 있습니다.
+    remedy: 하나를 끄거나 둘 다 auto로 두세요.
+  full_float16:
+    cause: float16 가중치는 업데이트에서 오버플로가 나므로 전체 학습을 할 수 없습니다.
+    remedy: dtype은 auto로 두고, float16 연산이 필요하면 fp16을 설정하세요.
+  fractional_count:
+    cause: val_size 값({value})이 비율도 개수도 아닙니다.
+    remedy: 0.1처럼 1 미만의 비율이나 정수인 예제 수를 지정하세요.
+  bad_run_name:
+    cause: 실행 이름이 비어 있거나 제어 문자를 포함합니다.
+    remedy: 보이는 문자로 한 줄만 입력하세요.
+  extra_is_option:
+    cause: "{key} 옵션은 Tuneboard 자체 옵션입니다."
+    remedy: extra_args 밖으로 옮기세요.
+  extra_is_reserved:
+    cause: 트레이너의 {key} 인수는 Tuneboard가 직접 관리합니다.
+    remedy: extra_args에서 삭제하세요. Hub 토큰은 HF_TOKEN 환경 변수에 넣으세요.
+  extra_unknown:
+    cause: TRL 트레이너에 {key} 인수가 없습니다.
+    remedy: 혹시 {nearest}인가요?
+  trainer_refuses:
+    cause: "트레이너가 이 설정을 거부했습니다: {reason}"
+    remedy: 메시지에 나온 설정을 변경하세요.
+
+  # Paths
+  bad_path:
+    cause: 올바른 경로가 아닙니다.
+    remedy: 제어 문자가 없는 더 짧은 이름을 쓰세요.
+  path_outside:
+    cause: "{path} 경로는 이 페이지에서 쓸 수 있는 폴더({roots}) 밖에 있습니다."
+    remedy: 해당 폴더 안의 경로를 쓰거나, --allow FOLDER로 대시보드를 다시 시작하세요.
+  no_permission:
+    cause: "{path}에 접근할 권한이 없습니다."
+    remedy: 권한을 변경하거나 다른 위치를 선택하세요.
+  file_in_the_way:
+    cause: "{path} 경로는 폴더가 아니라 파일입니다."
+    remedy: 새 폴더나 빈 폴더를 선택하세요.
+  folder_in_use:
+    cause: "{path} 폴더가 비어 있지 않습니다. Tuneboard는 기존 내용을 덮어쓰지 않습니다."
+    remedy: 새 폴더나 빈 폴더를 선택하세요.
+  folder_has_run:
+    cause: "{path}에 이미 실행이 있습니다."
+    remedy: 다른 이름이나 폴더를 선택하거나, 그 실행을 재개하거나, overwrite_output_dir을 설정해 교체하세요.
+  folder_has_live_run:
+    cause: "{path} 폴더는 진행 중인 실행이 사용하고 있습니다."
+    remedy: 다른 이름이나 폴더를 선택하거나, 그 실행을 먼저 중단하세요.
+  folder_has_input:
+    cause: 이 실행의 입력({input})이 들어 있어 {path} 폴더를 교체할 수 없습니다.
+    remedy: 다른 이름이나 폴더를 선택하세요.
+  folder_in_run:
+    cause: "{path} 경로는 {run} 실행 안에 있어 그 실행과 함께 삭제되거나 교체됩니다."
+    remedy: 그 실행 밖의 폴더를 선택하세요.
+  folder_is_workspaces:
+    cause: "{path} 폴더는 Tuneboard가 다른 용도로 사용합니다."
+    remedy: 그 안이나 다른 위치의 새 폴더를 선택하세요.
+  run_replaced:
+    cause: 이 폴더에 있던 이전 실행을 {path} 위치로 옮겼습니다.
+    remedy: 더 필요 없으면 그 위치에서 삭제하세요.
+
+  # Data
+  data_missing:
+    cause: "{path}에 파일이나 폴더가 없습니다."
+    remedy: 경로를 확인하세요. Hub ID는 owner/name 형식이고, 등록된 이름을 쓰려면 dataset_dir이 필요합니다.
+  data_missing_near:
+    cause: "{name} 항목은 파일이 아니며 dataset_info.json에도 없습니다."
+    remedy: 혹시 {nearest}인가요?
+  folder_has_no_data:
+    cause: "{path}에 데이터 파일이 없습니다."
+    remedy: "읽을 수 있는 형식(gzip 압축 포함): {formats}"
+  files_left_out:
+    cause: "폴더에서 읽지 않는 파일: {count}개({files})."
+    remedy: 설명 문서, 테스트 스플릿, 다른 형식의 파일은 제외됩니다. 사용하려면 파일을 따로 지정하세요.
+  registry_entry:
+    cause: "{path}의 {name} 항목을 사용할 수 없습니다."
+    remedy: file_name 또는 hf_hub_url을 지정하세요. columns와 tags는 매핑이어야 합니다.
+  hub_set_unknown:
+    cause: 경로, 등록된 이름, Hugging Face Hub 어디에서도 {name} 데이터를 찾지 못했습니다.
+    remedy: 철자를 확인하세요. 비공개이거나 접근이 제한된 데이터셋은 약관에 동의하고 HF_TOKEN을 설정하세요.
+  hub_set_unusable:
+    cause: "Hub의 {name} 데이터셋을 읽을 수 없습니다: {reason}"
+    remedy: owner/name:subset@split 형식으로 서브셋과 스플릿을 지정하세요.
+  data_type:
+    cause: "{file} 파일은 Tuneboard가 읽을 수 있는 형식이 아닙니다."
+    remedy: "다음 형식 중 하나로 저장하세요(gzip 압축 가능): {formats}"
+  data_damaged:
+    cause: "{file} 파일이 중간에 잘렸거나 내용이 확장자와 맞지 않습니다({reason})."
+    remedy: 다시 저장하거나 다운로드하세요.
+  row_too_large:
+    cause: "{file}의 {row}행이 한도인 {limit}자를 넘습니다."
+    remedy: 여러 행으로 나누거나, 닫히지 않은 따옴표나 괄호가 있는지 확인하세요.
+  workbook_too_large:
+    cause: "{file} 파일은 압축을 풀면 한도인 {limit} GiB를 넘습니다."
+    remedy: CSV로 저장하세요.
+  which_sheet:
+    cause: "{file}에서 어느 시트를 읽을지 알 수 없습니다. 시트 목록: {sheets}."
+    remedy: "파일 이름 뒤에 시트를 지정하세요. 예: {file}:{first}"
+  one_sheet_read:
+    cause: "{file}에서 {sheet} 시트만 읽습니다. 다른 시트에는 해당 열이 없습니다."
+    remedy: 다른 시트를 읽으려면 파일 이름 뒤에 콜론과 시트 이름을 쓰세요.
+  json_several_lists:
+    cause: "{file}에 행 리스트가 둘 이상 있습니다."
+    remedy: 리스트마다 별도의 파일로 저장하세요.
+  mapping_not_used:
+    cause: "{file}에 지정한 열이 없어 파일 자체의 열 이름에 따라 읽습니다."
+    remedy: 의도한 것이 아니라면 열 이름을 고치세요.
+  fewer_rows:
+    cause: "{name}에서 {count}행을 요청했지만 {rows}행뿐입니다."
+    remedy: 모든 행을 한 번씩 사용합니다. 데이터셋을 반복하려면 interleave_probs에 가중치를 지정하세요.
+  chosen_only:
+    cause: "{name}에는 선호도 쌍이 들어 있습니다. 선호 답변만 학습하고 비선호 답변은 쓰지 않습니다."
+    remedy: 둘 다 학습에 쓰려면 dpo 단계를 선택하세요.
+  template_all_trained:
+    cause: 행 템플릿에 응답 마커가 없어 답변과 함께 프롬프트도 학습됩니다.
+    remedy: 답변 바로 앞에 오는 문구를 response_template에 지정하세요.
+  marker_unused:
+    cause: "{name} 데이터는 답변이 이미 분리되어 있어 응답 마커가 효과가 없습니다."
+    remedy: response_template을 삭제하세요.
+  marker_repeats:
+    cause: "응답 마커가 두 번 이상 나오는 텍스트: {count}개({where}). 마지막 마커 뒤만 학습됩니다."
+    remedy: 한 번만 나오는 마커를 고르거나, 여러 턴은 대화 형식으로 쓰세요.
+  placeholders:
+    cause: "{{{{name}}}} 또는 {{{{author}}}} 표기가 그대로 학습될 예제: {count}개({where})."
+    remedy: model_name과 model_author를 설정하세요.
+  end_token_in_text:
+    cause: "본문에 템플릿의 종료 토큰이 든 예제: {count}개({where})."
+    remedy: 종료 토큰을 삭제하세요. 템플릿이 자동으로 붙이며, 그대로 두면 모델이 그 위치에서 멈춥니다.
+  unanswered:
+    cause: "답변이 없는 마지막 턴이 제외된 대화: {count}개({where})."
+    remedy: 답변을 추가하세요. 답변이 다른 열에 있다면 columns에서 그 열을 response로 지정하세요.
+  label_unclear:
+    cause: "{file}의 label 열이 답변의 좋고 나쁨을 나타내는 것일 수 있습니다. 이 열을 쓰지 않으므로 모든 답변이 학습됩니다."
+    remedy: "맞다면 columns: {{kto_tag: label}}, 아니라면 columns: {{kto_tag: ''}}로 지정하세요."
+  format_not_applied:
+    cause: "{file}의 {cell} 셀을 표시 형식({format}) 없이 {value} 값으로 읽습니다. 이런 셀이 더 있을 수 있습니다."
+    remedy: 표시된 대로 학습하려면 시트를 CSV로 저장하세요.
+  control_codes:
+    cause: "NUL 문자나 터미널 색상 코드가 든 예제: {count}개({where})."
+    remedy: 모델이 배워야 하는 것이 아니라면 삭제하세요.
+  text_beside_call:
+    cause: "채팅 템플릿이 도구 호출에 딸린 텍스트를 누락하는 예제: {count}개({where})."
+    remedy: 그 텍스트도 학습하려면 tools_prompt를 hermes 또는 react로 설정하세요.
+  tools_rewritten:
+    cause: "채팅 템플릿이 도구나 호출을 담지 못해 Hermes 방식의 텍스트로 작성한 예제: {count}개({where})."
+    remedy: 튜닝 모델에도 같은 방식으로 프롬프트를 주세요. 방법은 docs/data.md에 있으며, 방식은 tools_prompt로 정합니다.
+  reasoning_inline:
+    cause: 채팅 템플릿에 추론 과정을 넣을 자리가 없어 <think> 태그로 감싸 답변 앞에 넣습니다.
+    remedy: 튜닝 모델의 답변에도 이 태그가 나옵니다.
+  duplicates:
+    cause: "앞선 예제와 완전히 같은 예제: {count}개({where})."
+    remedy: 비중을 높이려는 의도가 아니라면 삭제하세요.
+  conflicts:
+    cause: "프롬프트는 같고 답변은 다른 예제: {count}개({where})."
+    remedy: 맞는 답변이 하나뿐이라면 나머지를 삭제하세요.
+  overlap:
+    cause: "프롬프트가 학습 데이터에도 있는 검증 예제: {count}개({where})."
+    remedy: 한쪽에서 삭제하세요. 그대로 두면 검증 손실이 실제보다 좋게 나옵니다.
+  few_trained:
+    cause: 전체 토큰의 {share}만 학습됩니다.
+    remedy: 답변 열이 맞는지 확인하세요. 프롬프트가 짧으면 학습이 빨라집니다.
+  no_rule_matched:
+    cause: loss_scale의 규칙과 일치하는 답변이 없습니다.
+    remedy: 마커의 철자를 확인하세요. 도구 호출에 react 규칙을 쓰려면 tools_prompt가 react여야 합니다.
+  stream_audited:
+    cause: 데이터를 스트리밍하므로 각 데이터셋의 처음 {rows}행만 점검했습니다. 검증 데이터와 샘플은 앞부분에서 가져오며, 셔플은 버퍼 안에서만 이루어집니다.
+    remedy: 정렬된 파일은 스트리밍하기 전에 섞으세요. 뒤쪽의 사용할 수 없는 행은 건너뛰고 개수를 집계합니다.
+  long_refused:
+    cause: "cutoff_len({cutoff})보다 긴 예제: {count}개({where})."
+    remedy: cutoff_len을 {needed}까지 늘리거나, long_examples를 truncate 또는 drop으로 설정하세요.
+  not_text:
+    cause: "{file} 파일은 텍스트 파일이 아닙니다."
+    remedy: UTF-8 텍스트로 저장하세요. 통합 문서나 압축 파일은 이름만 바꿔서는 변환되지 않습니다.
+  bad_encoding:
+    cause: "{file}의 {line}번째 줄에 {encoding} 인코딩이 아닌 바이트가 있습니다."
+    remedy: UTF-8로 다시 저장하거나 dataset_encoding에 인코딩을 지정하세요.
+  guessed_encoding:
+    cause: '{file} 파일은 유니코드가 아닙니다. {encoding} 인코딩으로 읽은 결과는 "{sample}"입니다.'
+    remedy: 글자가 깨져 보이면 UTF-8로 저장하거나 dataset_encoding에 인코딩을 지정하세요.
+  unknown_encoding:
+    cause: "{encoding} 인코딩은 없습니다."
+    remedy: cp1250, latin-1, gbk처럼 Python이 인식하는 이름을 지정하세요.
+  data_empty:
+    cause: "{file}에 예제가 없습니다."
+    remedy: 표에는 헤더와 그 아래의 행이, JSON에는 예제마다 객체 하나가 필요합니다.
+  data_unreadable:
+    cause: "{file}에서 읽을 수 있는 행이 없습니다. {row}행: {reason}."
+    remedy: 표에는 헤더와 그 아래의 행이, JSON에는 예제마다 객체 하나가 필요합니다.
+  csv_quotes:
+    cause: "{file}의 {row}행에서 따옴표로 시작한 셀이 제대로 닫히지 않았습니다."
+    remedy: 셀 전체를 따옴표로 감싸고, 셀 안의 따옴표는 두 번 쓰세요.
+  json_syntax:
+    cause: "{file}의 {line}번째 줄이 올바른 JSON이 아닙니다: {reason}."
+    remedy: 해당 줄을 고치세요.
+  column_repeats:
+    cause: "{file}에 {column} 열이 둘 이상 있습니다."
+    remedy: 하나만 남기고 이름을 바꾸거나 삭제하세요.
+  unknown_role:
+    cause: '"{role}" 역할은 열에 지정할 수 없습니다.'
+    remedy: "사용 가능한 역할: {roles}. {{prompt: text}}처럼 역할을 앞에 쓰세요."
+  column_missing:
+    cause: '{file}에 "{column}" 열이 없습니다.'
+    remedy: "파일에 있는 열: {found}."
+  columns_same:
+    cause: "{column} 열이 프롬프트와 답변에 모두 지정되었습니다."
+    remedy: 서로 다른 두 열을 선택하세요.
+  shape_unknown:
+    cause: "{file}의 어느 열이 프롬프트와 답변인지 알 수 없습니다. 파일에 있는 열: {found}."
+    remedy: "열을 선택하거나 설정에 columns: {{prompt: NAME, response: NAME}} 형식으로 쓰세요. 일반 텍스트는 {{text: NAME}}입니다."
+  shape_ambiguous:
+    cause: "{file} 파일을 읽는 방법이 여러 가지입니다: {readings}."
+    remedy: "열을 선택하거나 설정에 columns: {{prompt: NAME, response: NAME}} 형식으로 쓰세요."
+  rows_dropped:
+    cause: "{rows}행 중 {dropped}행을 건너뜁니다. {reasons}."
+    remedy: 필요한 행이라면 고치세요. 전체 목록은 데이터 탭이나 tuneboard check --json에서 볼 수 있습니다.
+  too_many_dropped:
+    cause: "{rows}행 중 {dropped}행을 사용할 수 없습니다. {reasons}."
+    remedy: 해당 행을 고치거나, max_dropped_share를 높여 나머지 행으로 학습하세요.
+  nothing_usable:
+    cause: "{rows}행 모두 사용할 수 없습니다. {reasons}."
+    remedy: 행을 고치고, 올바른 열을 읽고 있는지 확인하세요.
+  cutoff_short:
+    cause: cutoff_len이 {cutoff}이면 예제 {rows}개 중 {count}개가 답변이 시작되기 전에 잘립니다.
+    remedy: 모델이 지원한다면 예제가 온전히 들어가도록 cutoff_len을 {needed}까지 늘리세요.
+  answers_cut:
+    cause: "cutoff_len({cutoff})에서 끝이 잘려 모델이 멈추는 법을 배울 수 없는 답변: {count}개({where})."
+    remedy: cutoff_len을 늘리거나(가장 긴 예제는 {needed}토큰) long_examples를 drop으로 설정하세요.
+  cutoff_held:
+    cause: cutoff_len({wanted})이 모델의 한도를 넘어 {limit}토큰으로 제한합니다.
+    remedy: 값을 낮추거나, rope_scaling을 설정하거나, 컨텍스트가 더 긴 모델을 선택하세요.
+  validation_takes_all:
+    cause: val_size가 예제 {total}개를 모두 검증용으로 떼어 내어 학습할 예제가 남지 않습니다.
+    remedy: 값을 낮추거나 0으로 설정하세요.
+  data_changed:
+    cause: 이 실행을 시작한 뒤 데이터 또는 모델의 토크나이저가 바뀌었습니다.
+    remedy: 이전 파일을 복원하고 재개하거나 새 실행을 시작하세요.
+
+  # Models
+  model_folder_missing:
+    cause: "{path}에 폴더가 없습니다."
+    remedy: 모델의 config.json이 있는 폴더나 Hub ID를 지정하세요.
+  model_unknown:
+    cause: 폴더에서도 Hugging Face Hub에서도 {model} 모델을 찾지 못했습니다.
+    remedy: 철자를 확인하세요. Hub ID는 owner/name 형식입니다. 비공개 모델은 HF_TOKEN을 설정하고 Tuneboard를 다시 시작하세요.
+  model_gated:
+    cause: "{model} 모델은 접근이 제한되어 있으며, 접근 권한이 없습니다."
+    remedy: https://huggingface.co/{model} 페이지에서 약관에 동의한 뒤 "hf auth login"을 실행하거나 HF_TOKEN을 설정하세요.
+  model_no_revision:
+    cause: "{model} 모델에 {revision} 리비전이 없습니다."
+    remedy: 존재하는 브랜치, 태그, 커밋을 지정하거나 model_revision을 비워 두세요.
+  model_offline:
+    cause: "{model} 모델은 폴더가 아니고 캐시에도 온전히 있지 않은데, HF_HUB_OFFLINE이 설정되어 있습니다."
+    remedy: 철자를 확인하거나, 다운로드할 수 있도록 HF_HUB_OFFLINE을 해제하세요.
+  hub_unreachable:
+    cause: "Hugging Face Hub에 연결할 수 없습니다({model}): {reason}"
+    remedy: 네트워크를 확인하고 다시 시도하거나, 모델이 있는 폴더를 지정하세요.
+  model_no_config:
+    cause: "{model}에 읽을 수 있는 config.json이 없어 transformers로 로드할 수 없습니다."
+    remedy: 원본 모델을 선택하세요. GGUF 파일과 어댑터는 베이스 모델로 쓸 수 없습니다.
+  model_no_weights:
+    cause: "{model}에 safetensors 또는 PyTorch 형식의 가중치가 없습니다."
+    remedy: 원본 모델을 선택하거나 다시 다운로드하세요.
+  model_no_tokenizer:
+    cause: "{model}에 토크나이저 파일이 없습니다."
+    remedy: 모델의 토크나이저를 같은 폴더에 저장하세요.
+  model_not_causal:
+    cause: "{model} 모델은 텍스트를 생성하지 않는 {kind} 모델입니다."
+    remedy: 채팅 모델이나 다른 인과적 언어 모델(causal LM)을 선택하세요.
+  model_incomplete:
+    cause: "{model}에 {first} 등 가중치 {count}개가 없습니다."
+    remedy: 다시 다운로드하거나, 텍스트 생성용으로 저장된 모델을 선택하세요.
+  model_unloadable:
+    cause: "{model} 모델을 로드하지 못했습니다: {reason}"
+    remedy: 파일이 온전한지, 인과적 언어 모델(causal LM)인지 확인하세요. 자세한 내용은 로그에 있습니다.
+  model_needs_code:
+    cause: "{model} 모델에는 자체 Python 코드가 필요하며, 이 코드는 사용자 권한으로 실행됩니다."
+    remedy: 코드를 읽어 보고 신뢰할 수 있으면 trust_remote_code를 설정하세요.
+  remote_code_forbidden:
+    cause: 이 대시보드는 모델의 자체 코드나 보상 파일을 실행하지 않습니다.
+    remedy: trust_remote_code를 끄거나 터미널을 사용하세요.
+  unknown_target:
+    cause: 모델에 LoRA로 학습할 수 있는 {target} 선형 레이어가 없습니다.
+    remedy: "다음 중에서 선택하세요: {known}."
+  tokenizer_no_offsets:
+    cause: 모델의 토크나이저가 텍스트 내 토큰 위치를 제공하지 않아 답변과 프롬프트를 구분할 수 없습니다.
+    remedy: tokenizer.json이 포함된 모델 사본을 선택하세요.
+  tokenizer_no_end:
+    cause: 모델의 토크나이저에 종료 토큰이 없어 모델이 멈추는 법을 배울 수 없습니다.
+    remedy: tokenizer_config.json에 eos_token을 설정하거나 다른 모델을 선택하세요.
+  template_missing:
+    cause: "{path}에 템플릿 파일이 없습니다."
+    remedy: 경로를 확인하세요.
+  template_unknown:
+    cause: 내장 채팅 템플릿 중에 {name} 템플릿은 없습니다.
+    remedy: "{known} 중에서 선택하거나 .jinja 파일을 지정하세요. 비워 두면 모델의 템플릿을 사용합니다."
+  template_syntax:
+    cause: "채팅 템플릿의 {line}번째 줄이 올바른 Jinja가 아닙니다: {reason}"
+    remedy: 해당 줄을 고치세요.
+  end_token_trained:
+    cause: 모델이 종료 토큰({token})을 학습한 적이 없어 이 토큰의 임베딩을 어댑터와 함께 학습합니다.
+    remedy: 서빙하기 전에 실행을 내보내세요. 일부 서버는 이런 어댑터를 로드하지 못합니다.
+  base_changed:
+    cause: "{model}의 가중치가 이 실행의 어댑터를 학습할 때와 다릅니다."
+    remedy: 이전 가중치를 복원하거나 새 실행을 시작하세요.
+  no_compiler:
+    cause: 이 GPU에서 학습하려면 C 컴파일러와 Python 헤더가 필요한데, 그중 하나가 없습니다.
+    remedy: 설치한 뒤 재개하세요(Debian, Ubuntu에서는 gcc와 python3-dev).
+  template_broken:
+    cause: "간단한 질문과 답변에도 템플릿을 적용할 수 없습니다: {reason}."
+    remedy: 템플릿을 고치거나 chat_template으로 다른 템플릿을 선택하세요.
+  template_drops_answer:
+    cause: 채팅 템플릿이 질문이나 답변을 누락합니다.
+    remedy: 템플릿을 고치거나 chat_template으로 다른 템플릿을 선택하세요.
+  plain_template:
+    cause: 모델에 채팅 템플릿이 없어 단순한 템플릿을 사용하고 결과와 함께 저장합니다.
+    remedy: 결과 모델의 프롬프트는 apply_chat_template으로 만드세요. 다른 템플릿은 chat_template으로 선택합니다.
+  system_in_user:
+    cause: 모델의 채팅 템플릿에 시스템 프롬프트 자리가 없어 첫 사용자 메시지 앞에 넣습니다.
+    remedy: 모델을 사용할 때도 같은 위치에 넣으세요. Tuneboard의 채팅과 내보내기는 이렇게 처리합니다.
+
+  # Runs
+  not_a_run:
+    cause: "{path} 폴더는 Tuneboard 학습 실행의 폴더가 아닙니다."
+    remedy: tuneboard runs로 확인하세요.
+  run_unknown:
+    cause: "{workspace} 워크스페이스에 {run} 실행이 없습니다."
+    remedy: tuneboard runs로 확인하거나 실행 폴더의 경로를 지정하세요.
+  run_unknown_near:
+    cause: "{run} 실행이 없습니다."
+    remedy: 혹시 {nearest}인가요?
+  run_ambiguous:
+    cause: 이름이 {run}인 실행이 여러 개입니다.
+    remedy: "그중 하나의 폴더를 지정하세요: {paths}"
+  not_running:
+    cause: "{run} 실행은 진행 중이 아닙니다. 현재 상태: {state}."
+    remedy: 중단할 작업이 없습니다.
+  still_running:
+    cause: "{run} 실행 또는 그 내보내기가 아직 진행 중입니다."
+    remedy: 끝날 때까지 기다리거나 먼저 중단하세요.
+  already_finished:
+    cause: "{run} 실행은 이미 완료되었습니다."
+    remedy: 더 오래 학습하려면 복제한 뒤 에포크를 늘리세요.
+  other_host:
+    cause: "{run} 실행은 {host}에서 진행 중입니다."
+    remedy: 그 머신에서 중단하세요.
+  newer_format:
+    cause: "{run} 실행은 더 최신 버전의 Tuneboard로 만들어졌습니다."
+    remedy: Tuneboard를 업그레이드하세요.
+  interrupted:
+    cause: 실행의 프로세스가 사라졌습니다. 머신이 재시작되었거나 프로세스가 강제 종료된 것 같습니다.
+    remedy: 재개하면 마지막 체크포인트부터 이어집니다.
+  worker_killed:
+    cause: 워커가 강제 종료되었습니다(SIGKILL). 대개 시스템 메모리가 부족할 때 발생합니다.
+    remedy: 다른 프로그램을 닫고 재개하세요. 반복되면 더 작은 모델을 쓰거나 cutoff_len을 낮추세요.
+  worker_crashed:
+    cause: 워커가 비정상 종료되었습니다({signal}).
+    remedy: 재개하면 마지막 체크포인트부터 이어집니다. 반복되면 로그에서 원인 라이브러리를 찾아보세요.
+  worker_exited:
+    cause: 워커가 이유를 남기지 않고 종료되었습니다(종료 코드 {status}).
+    remedy: 로그의 끝부분을 확인하세요.
+  out_of_memory:
+    cause: 실행 중 메모리가 부족해졌습니다.
+    remedy: 다른 프로그램을 닫고 재개하거나, LoRA, quantization_bit 4 또는 더 작은 모델을 사용하세요.
+  example_too_large:
+    cause: 모든 레이어를 체크포인팅하고 단독으로 처리해도 {tokens}토큰 예제 하나가 메모리에 들어가지 않습니다.
+    remedy: cutoff_len을 낮추거나, 다른 프로그램을 닫거나, LoRA, quantization_bit 4 또는 더 작은 모델을 사용하세요.
+  fast_path_unsupported:
+    cause: 고속 경로는 이 모델을 지원하지 않습니다({reason}).
+    remedy: 기본 경로를 사용합니다. 더 느리지만 학습 결과는 같습니다.
+  fast_path_leaks:
+    cause: 이 모델에서는 같은 패스의 예제들이 서로를 참조하게 됩니다.
+    remedy: 기본 경로를 사용합니다. 더 느리지만 예제가 서로 분리됩니다.
+  fast_path_differs:
+    cause: 작은 배치에서 고속 경로와 기본 경로의 결과가 달랐습니다(손실의 {loss}, 그래디언트의 {gradient}만큼).
+    remedy: 더 느린 기본 경로를 사용합니다.
+  fast_path_bypassed:
+    cause: extra_args의 {key} 인수에는 TRL 자체 연산이 필요합니다.
+    remedy: 더 느린 기본 경로를 사용합니다.
+  not_compiled:
+    cause: 모델을 컴파일하지 못했습니다. {reason}
+    remedy: 컴파일 없이 계속합니다. 더 느리지만 학습 결과는 같습니다.
+  extra_missing:
+    cause: 필요한 {package} 패키지가 설치되어 있지 않습니다.
+    remedy: "다음 명령으로 설치하세요: pip install 'tuneboard[{extra}]'"
+  disk_full:
+    cause: 디스크가 가득 찼습니다.
+    remedy: 공간을 확보한 뒤 재개하거나 다시 시도하세요. 이미 저장된 체크포인트는 온전합니다.
+  disk_too_small:
+    cause: 디스크 공간이 부족합니다. 체크포인트와 결과에 {needed} GiB가 필요한데 여유 공간은 {free} GiB입니다.
+    remedy: 공간을 확보하고 재개하세요. save_total_limit을 낮추거나 output_dir을 다른 디스크로 지정해도 됩니다.
+  not_finite:
+    cause: 스텝 {step}에서 학습이 발산했습니다. 손실 또는 가중치가 유한한 값이 아닙니다(NaN).
+    remedy: learning_rate를 {rate}보다 훨씬 낮춰 다시 시작하세요. 그 스텝 이전의 체크포인트는 남아 있습니다.
+  unexpected:
+    cause: "예기치 않은 오류가 발생했습니다: {error}"
+    remedy: 발생 위치는 로그의 트레이스백에 있습니다. 이 문제를 제보해 주세요.
+  checkpoint_damaged:
+    cause: 스텝 {step}의 체크포인트가 손상되었거나 일부만 저장되어 그 이전부터 재개했습니다.
+    remedy: 해당 스텝은 다시 학습합니다. 남은 파일은 {path}에 있습니다.
+  got_worse:
+    cause: 검증 손실이 {first}에서 {last}까지 올라 모델이 이전보다 나빠졌을 가능성이 높습니다.
+    remedy: 학습률을 낮추거나, 에포크를 줄이거나, 예제를 늘려 보세요.
+  overfitted:
+    cause: 검증 손실이 스텝 {step}에서 가장 낮았고({best}), 마지막 값은 {last}입니다.
+    remedy: 그 스텝 근처의 체크포인트를 내보내거나 에포크를 줄여 학습하세요.
+  diverged:
+    cause: 손실이 {first}에서 {last}까지 올라 모델이 이전보다 나빠졌을 가능성이 높습니다.
+    remedy: 학습률을 낮춰 보세요.
+
+  # Exports
+  needs_run:
+    cause: 실행을 선택하지 않았거나 선택한 실행이 삭제되었습니다.
+    remedy: 목록에서 실행을 선택하세요.
+  no_weights_yet:
+    cause: "{run} 실행에는 결과도 체크포인트도 없습니다."
+    remedy: 학습이 진행될 때까지 기다리거나 재개하세요.
+  no_such_checkpoint:
+    cause: 스텝 {step}의 온전한 체크포인트가 없습니다.
+    remedy: "체크포인트가 있는 스텝: {steps}"
+  checkpoint_gone:
+    cause: 스텝 {step}의 체크포인트가 손상되었거나 삭제되었습니다.
+    remedy: 다른 체크포인트를 선택하세요.
+  run_unfinished:
+    cause: 실행이 완료되지 않아 스텝 {step}의 체크포인트를 사용합니다.
+    remedy: 최종 결과가 필요하면 실행을 먼저 완료하세요.
+  export_unloadable:
+    cause: 내보낸 파일을 다시 로드할 수 없습니다. {reason}
+    remedy: 내보낸 파일은 남기지 않았습니다. 디스크를 확인하고 다시 시도하세요.
+  export_differs:
+    cause: 내보낸 모델과 학습된 모델의 로짓 차이({difference})가 허용치({allowed})를 넘습니다.
+    remedy: 내보낸 파일은 남기지 않았습니다. 실행 폴더의 어댑터는 PEFT로 계속 사용할 수 있습니다.
+  export_is_base:
+    cause: 내보낸 모델이 학습된 모델이 아니라 베이스 모델처럼 동작합니다. 병합 중 반올림으로 어댑터의 효과가 사라진 것 같습니다.
+    remedy: 내보낸 파일은 남기지 않았습니다. 실행 폴더의 어댑터는 PEFT로 계속 사용할 수 있습니다.
+  adapter_idle:
+    cause: 어댑터에 따른 로짓 변화가 반올림 오차 수준이어서 내보낸 모델이 베이스와 거의 같습니다.
+    remedy: 더 오래 학습하거나 학습률을 높이세요.
+  export_prompt_differs:
+    cause: 내보낸 토크나이저가 질문을 학습 때와 다르게 토큰화합니다.
+    remedy: 내보낸 파일은 남기지 않았습니다. 모델 이름과 함께 제보해 주세요.
+  no_adapter:
+    cause: 이 실행은 모델의 가중치를 직접 학습했으므로 어댑터가 없습니다.
+    remedy: 병합 모델이나 GGUF로 내보내세요.
+  vllm_takes_no_rows:
+    cause: 이 어댑터는 베이스에 이미 있는 토큰의 임베딩을 바꾸는데, vLLM 형식에는 이를 담을 수 없습니다.
+    remedy: vLLM이 그대로 로드할 수 있는 병합 모델로 내보내세요.
+  no_quantizer:
+    cause: "{type} 타입에는 llama.cpp의 llama-quantize가 필요한데 PATH에 없습니다."
+    remedy: llama.cpp를 설치하거나 f16 또는 q8_0을 선택하세요.
+  gguf_needs_converter:
+    cause: "Tuneboard의 내장 GGUF 변환기가 지원하지 않는 항목입니다: {what}."
+    remedy: Tuneboard를 시작하기 전에 {variable}에 llama.cpp의 convert_hf_to_gguf.py 경로를 설정하거나, 병합 모델로 내보내세요.
+  gguf_unverifiable:
+    cause: transformers가 이 GGUF를 읽지 못하고 llama-server도 PATH에 없어 검증할 수 없습니다.
+    remedy: llama.cpp를 설치하고 다시 내보내세요.
+  program_failed:
+    cause: "{program} 실행에 실패했습니다."
+    remedy: 출력은 작업의 running_log.txt에 있습니다. 내보낸 파일은 남기지 않았습니다.
+  llama_tokens_differ:
+    cause: llama.cpp가 테스트 대화를 transformers와 다르게 토큰화하므로 답변 품질이 떨어질 수 있습니다.
+    remedy: 직접 질문해 파일을 시험해 보거나, 대신 병합 모델을 서빙하세요.
+  llama_answer_differs:
+    cause: llama.cpp의 답변은 {theirs!r}, transformers의 답변은 {ours!r}입니다.
+    remedy: 확률이 비슷한 토큰은 반올림으로 순위가 바뀔 수 있으며, 작은 타입일수록 잦습니다. 답변이 크게 나빠졌다면 f16으로 내보내세요.
+  modelfile_differs:
+    cause: 채팅 템플릿이 메시지 앞뒤에 고정 문구를 붙이는 것 이상의 처리를 하므로 Modelfile로 재현할 수 없습니다.
+    remedy: Ollama의 프롬프트는 단일 질문에는 맞지만, 시스템 프롬프트가 있거나 턴이 이어지면 달라질 수 있습니다. llama-server는 템플릿을 그대로 사용합니다.
+  bad_repository:
+    cause: "올바른 리포지토리 이름이 아닙니다: {repository}"
+    remedy: 영문자, 숫자, 마침표, 하이픈, 밑줄을 사용해 owner/name 형식으로 쓰세요.
+  no_token:
+    cause: 푸시에 필요한 Hugging Face 토큰이 없습니다.
+    remedy: hf auth login을 실행하거나, Tuneboard를 시작하기 전에 HF_TOKEN을 설정하세요. 토큰에는 쓰기 권한이 필요합니다.
+  repository_public:
+    cause: "{repository} 리포지토리가 이미 공개 상태로 존재하므로 푸시한 내용도 공개됩니다."
+    remedy: 다른 이름을 선택하거나 hub_private_repo를 끄세요.
+  push_refused:
+    cause: "리포지토리를 만들지 못했습니다: {reason}"
+    remedy: 네트워크, 소유자 이름, 토큰의 쓰기 권한을 확인하세요.
+  push_failed:
+    cause: "{path}에 내보내기는 마쳤지만 푸시에 실패했습니다: {reason}"
+    remedy: hf upload로 그 폴더를 푸시하거나 다시 내보내세요.
+  needs_validation:
+    cause: 이 실행에는 검증 데이터가 없어 {key} 옵션은 효과가 없습니다.
+    remedy: val_size 또는 eval_dataset을 설정하세요.
+  best_lost:
+    cause: 최적 체크포인트(스텝 {step})가 손상되었거나 삭제되었습니다.
+    remedy: 대신 마지막 스텝을 실행 결과로 사용합니다.
+  nothing_held_out:
+    cause: "{name}에는 평가에 쓸 홀드아웃 행이 없습니다."
+    remedy: 학습에 쓰지 않은 예제 파일을 eval_dataset으로 지정하세요.
+  held_out_changed:
+    cause: 학습 후 실행의 데이터가 바뀌어 홀드아웃 행을 다시 찾을 수 없습니다.
+    remedy: 데이터를 복원하거나 다른 예제 파일을 eval_dataset으로 지정하세요.
+  nothing_to_evaluate:
+    cause: 사용할 수 있는 행이 없습니다.
+    remedy: 이유는 경고에서 확인하세요.
+  references_cut:
+    cause: "cutoff_len({cutoff}토큰)에서 잘린 정답: {count}개."
+    remedy: 온전한 답변은 잘린 정답과 완전히 일치할 수 없습니다.
+  seen_in_training:
+    cause: 프롬프트 {rows}개 중 {count}개가 학습 데이터에도 있었습니다.
+    remedy: 튜닝 모델의 점수가 실제보다 좋게 나옵니다. 학습에 쓰지 않은 행으로 평가하세요.
+  loss_not_finite:
+    cause: 모델의 손실이 유한한 값이 아닙니다.
+    remedy: 가중치가 손상되었거나 float16에서 오버플로가 났습니다. 다른 체크포인트를 사용해 보세요.
+  measure_worse:
+    cause: "{measure} 지표가 나빠졌습니다({base} → {tuned})."
+    remedy: 판정을 믿기 전에 답변을 직접 확인하세요.
+  forgetting:
+    cause: 범용 텍스트 손실이 {base}에서 {tuned}까지 올랐습니다. 모델이 학습한 과제 외의 능력을 일부 잃었습니다.
+    remedy: 그 능력이 필요하면 데이터에 범용 예제를 섞거나, 학습률 또는 에포크를 줄이세요.
+  bad_conversation:
+    cause: "이 대화에는 답변할 수 없습니다: {reason}."
+    remedy: 메시지마다 역할과 텍스트를 넣고, 사용자 메시지를 하나 이상 포함하세요.
+  conversation_too_long:
+    cause: 대화가 {tokens}토큰인데 모델의 한도는 {limit}토큰입니다.
+    remedy: 새 대화를 시작하거나 대화를 줄이세요.
+  chat_idle:
+    cause: "{minutes}분 동안 메시지가 없어 메모리 확보를 위해 모델을 언로드했습니다."
+    remedy: 다음 메시지를 보내면 다시 로드합니다.
+  chat_unloaded:
+    cause: 모델이 로드되어 있지 않습니다.
+    remedy: 메시지를 다시 보내세요.
+  serve_needs_key:
+    cause: "{host}에서 서빙하면 이 머신에 접근할 수 있는 누구나 모델을 쓸 수 있습니다."
+    remedy: TUNEBOARD_API_KEY를 설정하거나 127.0.0.1에서 서빙하세요.
+  tools_not_in_template:
+    cause: 학습할 때는 도구를 시스템 프롬프트에 넣었지만, 내보낸 채팅 템플릿은 넣지 않습니다.
+    remedy: 데이터 탭에 보이는 대로 직접 넣거나, 자동으로 넣어 주는 tuneboard serve를 사용하세요.
+  trained_without_chat:
+    cause: 이 실행은 채팅 템플릿과 다른 자체 형식의 행으로 학습했습니다.
+    remedy: 채팅에서는 답변이 좋지 않을 수 있습니다. 그 행과 같은 형식의 일반 텍스트를 입력하거나 chat_template을 그에 맞게 설정하세요.
+  pissa_conflict:
+    cause: PiSSA는 베이스의 가중치를 바꾸므로 {key} 옵션과 함께 쓸 수 없습니다.
+    remedy: 둘 중 하나를 끄세요.
+  low_rank_optimizer:
+    cause: "{optim} 옵티마이저는 모델 자체 가중치의 학습 메모리를 줄이는데, 어댑터는 그 가중치를 학습하지 않습니다."
+    remedy: finetuning_type을 full 또는 freeze로 설정하거나 다른 옵티마이저를 선택하세요.
+  no_linear_layers:
+    cause: "{optim} 옵티마이저는 선형 레이어에 적용되는데, 학습 대상 중에 선형 레이어가 없습니다."
+    remedy: 다른 옵티마이저를 선택하세요.
+  prompt_adds_no_tokens:
+    cause: 프롬프트 튜닝으로는 추가 토큰의 임베딩을 학습할 수 없습니다.
+    remedy: add_special_tokens를 삭제하거나 LoRA를 사용하세요.
+  nothing_unfrozen:
+    cause: 학습할 레이어도 additional_target도 없어 아무것도 학습되지 않습니다.
+    remedy: freeze_trainable_layers를 1 이상으로 설정하세요.
+  too_many_layers:
+    cause: 레이어 {count}개를 학습하도록 했지만 모델의 레이어는 {layers}개입니다.
+    remedy: freeze_trainable_layers를 낮추거나 전체 학습을 하세요.
+  tuner_refuses:
+    cause: "이 학습 방식은 이 모델에 쓸 수 없습니다: {reason}"
+    remedy: 학습 방식이나 그 설정을 변경하세요.
+  end_token_stays:
+    cause: 모델이 종료 토큰({token})을 학습한 적이 없고 프롬프트 튜닝으로는 가르칠 수 없어 답변이 멈추지 않을 수 있습니다.
+    remedy: LoRA를 사용하거나 채팅 모델에서 시작하세요.
+  prompt_cannot_merge:
+    cause: 학습된 프롬프트는 모델의 가중치에 병합할 수 없습니다.
+    remedy: 어댑터로 내보내세요.
+  vllm_takes_lora:
+    cause: vLLM 형식에는 일반 LoRA 행렬만 담을 수 있는데, 이 어댑터에는 다른 요소도 있습니다.
+    remedy: 병합 모델이나 PEFT용 어댑터로 내보내세요.
+  model_quantized:
+    cause: "{model} 모델은 {method} 방식으로 양자화되어 있어 여기서는 어댑터를 학습할 수 없습니다."
+    remedy: 원본 모델을 선택하고, 메모리를 아끼려면 quantization_bit를 설정하세요.
+  model_is_adapter:
+    cause: "{path}의 어댑터에 베이스 모델이 기록되어 있지 않습니다."
+    remedy: 베이스를 모델로, 이 폴더를 adapter_name_or_path로 지정하세요.
+  ppo_gone:
+    cause: Tuneboard가 학습에 사용하는 TRL은 더 이상 PPO를 지원하지 않습니다.
+    remedy: grpo 또는 rloo 단계를 사용하세요. 둘 다 reward_model을 쓸 수 있고 가치 모델은 필요 없습니다.
+  kto_needs_batch:
+    cause: KTO는 각 답변을 같은 스텝의 다른 답변과 비교하는데, 스텝에 답변이 하나뿐입니다.
+    remedy: 배치 크기를 2 이상으로 늘리세요. 8을 권장합니다.
+  prompt_not_online:
+    cause: "{stage} 단계에서는 학습된 프롬프트와 질문 사이에 패딩이 들어가므로 프롬프트 튜닝을 쓸 수 없습니다."
+    remedy: LoRA를 사용하세요.
+  reward_needs_consent:
+    cause: 보상 파일({path})은 사용자 권한으로 실행되는 Python 코드입니다.
+    remedy: 신뢰할 수 있으면 trust_remote_code를 켜세요.
+  file_missing:
+    cause: "{path} 파일이 없습니다."
+    remedy: 경로를 확인하세요.
+  unknown_reward:
+    cause: reward_weights에 지정한 {name} 항목은 이 실행의 보상이 아닙니다.
+    remedy: "사용 가능한 값: {known}."
+  no_reward_function:
+    cause: 이름에 reward가 들어가고 completions를 받는 함수가 보상 파일에 없습니다.
+    remedy: "함수를 정의하세요. 예: def reward(completions, references): return [...]"
+  bad_rewards:
+    cause: "{name} 함수가 답변마다 하나씩, 유한한 숫자 {count}개를 반환하지 않았습니다."
+    remedy: completions의 각 항목에 대한 숫자 또는 None을 리스트로 반환하세요.
+  reward_fails:
+    cause: "{name}의 {line}번째 줄에서 오류가 발생했습니다: {reason}"
+    remedy: 보상 파일을 고치세요. 아직 체크포인트가 없으면 재개할 때 고친 파일을 사용합니다. 있으면 실행을 복제하세요.
+  not_a_reward_model:
+    cause: "{name} 항목은 rm 단계의 실행이 아닙니다."
+    remedy: 선호도 쌍으로 보상 모델을 학습한 뒤 그 이름이나 폴더를 지정하세요.
+  no_signal:
+    cause: 프롬프트의 {share}에서 모든 답변의 보상이 같았습니다. 이런 프롬프트에서는 아무것도 학습되지 않습니다.
+    remedy: 모델이 가끔은 받을 수 있는 보상을 쓰거나, 프롬프트당 답변 수를 늘리거나, 지도 파인튜닝(SFT)을 먼저 하세요.
+  one_verdict:
+    cause: 모든 답변의 레이블이 같습니다. KTO에는 좋은 답변과 나쁜 답변이 모두 필요합니다.
+    remedy: 다른 쪽 답변을 추가하세요. 좋은 답변만 있다면 sft 단계를 사용하세요.
+  data_not_for_stage:
+    cause: "{file}의 내용은 {held}인데, {stage} 단계에 필요한 것은 {needed}입니다."
+    remedy: 다른 단계나 파일을 선택하거나, columns에 각 열의 역할을 지정하세요.
+  characters_lost:
+    cause: 이 모델의 토크나이저는 예제 {count}개에 든 중괄호, 줄 바꿈, 다른 언어의 글자 등 일부 문자를 표현하지 못합니다({where}).
+    remedy: 모델은 그 문자를 읽지도 쓰지도 못합니다. 필요한 문자라면 다른 모델을 선택하세요.
+  processor_differs:
+    cause: 이 모델의 프로세서는 이미지 토큰을 플레이스홀더 위치에 넣지 않아 레이블을 붙일 수 없습니다.
+    remedy: 다른 비전 모델을 선택하세요.
+  no_tiles:
+    cause: "{model}의 프로세서에는 do_image_splitting이 없습니다."
+    remedy: auto로 두고, 토큰을 줄이려면 image_max_pixels를 낮추세요.
+  hqq_unavailable:
+    cause: transformers 5는 HQQ로 모델을 로드할 수 없습니다.
+    remedy: quantization_method를 bnb로 설정하세요. bnb도 4비트와 8비트를 지원합니다.
+  only_eight_bits:
+    cause: "{method} 방식은 8비트에서만 학습할 수 있습니다."
+    remedy: quantization_bit를 8로 설정하거나 quantization_method를 bnb로 설정하세요.
+  needs_cuda:
+    cause: "{key} {value} 설정에는 NVIDIA GPU가 필요한데 이 실행에는 없습니다."
+    remedy: 이 옵션을 빼거나 다른 머신을 사용하세요.
+  rope_needs_cutoff:
+    cause: rope_scaling은 컨텍스트를 cutoff_len까지 확장하는데, cutoff_len이 설정되지 않았습니다.
+    remedy: cutoff_len을 필요한 길이로 설정하세요.
+  no_rope:
+    cause: "{kind} 모델에는 확장할 회전 위치 임베딩(RoPE)이 없습니다."
+    remedy: rope_scaling을 빼세요.
+  rope_scaled:
+    cause: 이 모델의 위치 임베딩은 이미 {kind} 방식으로 {limit}토큰까지 확장되어 있습니다.
+    remedy: rope_scaling을 빼고 cutoff_len을 그 길이 이내로 두세요.
+  bad_memory_limit:
+    cause: "{device} 장치의 max_memory에는 {size} 값을 쓸 수 없습니다."
+    remedy: "{{0: 20GiB}}처럼 GPU 번호 또는 cpu와, 단위가 있는 크기를 쓰세요."
+  does_not_fit:
+    cause: 모델의 가중치가 장치에 다 들어가지 않으며, 오프로드된 부분은 학습할 수 없습니다.
+    remedy: max_memory를 늘리거나, 베이스를 양자화하거나, 더 작은 모델을 선택하세요.
+  modelscope_refuses:
+    cause: "ModelScope에서 {model} 모델을 받지 못했습니다: {reason}"
+    remedy: ModelScope에서 ID와 리비전을 확인하세요. 비공개 모델에는 MODELSCOPE_API_TOKEN이 필요합니다.
+  two_part_stage:
+    cause: "{model} 모델은 인코더-디코더 모델이어서 {stage} 단계로 학습할 수 없습니다."
+    remedy: sft 단계나 디코더 모델을 사용하세요.
+  vision_takes_no_prompt:
+    cause: "{model}의 이미지 앞에는 학습된 프롬프트를 넣을 수 없습니다."
+    remedy: LoRA를 사용하세요.
+  quantized_needs_adapter:
+    cause: "{model} 모델은 {method} 방식으로 양자화되어 있어 가중치를 직접 학습할 수 없습니다."
+    remedy: LoRA를 사용하거나 원본 모델을 선택하세요.
+  already_quantized:
+    cause: "{model} 모델은 {method} 방식으로 양자화되어 있는데, {key} 옵션에는 양자화하지 않은 가중치가 필요합니다."
+    remedy: "{key} 옵션을 빼거나 원본 모델을 선택하세요."
+  quantized_cannot_merge:
+    cause: 베이스가 {method} 방식으로 양자화된 모델이어서 병합하면 어댑터가 반올림으로 사라집니다.
+    remedy: 어댑터로 내보내세요.
+  gguf_takes_decoders:
+    cause: GGUF는 비전 기능이 없는 텍스트 생성용 디코더 모델만 지원합니다.
+    remedy: 병합 모델이나 어댑터로 내보내세요.
+  scorer_cannot_talk:
+    cause: "{run} 실행은 보상 모델이어서 답변을 채점할 뿐 생성하지 않습니다."
+    remedy: 평가하거나, grpo 또는 rloo 실행의 reward_model로 지정하세요.
+  run_not_finished:
+    cause: "{run} 실행은 완료되지 않아 결과가 없습니다."
+    remedy: 재개하거나 {path}/checkpoint-10처럼 체크포인트를 지정하세요.
+  cannot_go_on_from:
+    cause: "{run} 실행은 보상 모델 또는 학습된 프롬프트여서 새 실행의 시작점으로 쓸 수 없습니다."
+    remedy: 다른 단계의 LoRA, full, freeze 실행에서 시작하세요.
+  not_an_adapter:
+    cause: "{name} 항목은 LoRA 실행도, adapter_config.json이 있는 폴더도 아닙니다."
+    remedy: 전체 모델이나 full 실행은 모델 항목에 지정하세요.
+  other_base:
+    cause: "{run} 실행은 다른 모델({base})로 학습했습니다."
+    remedy: 그 실행을 모델로 지정하고 adapter_name_or_path는 빼세요.
+  adapter_unfit:
+    cause: "어댑터가 {model} 모델에 맞지 않습니다: {reason}"
+    remedy: 어댑터를 학습할 때 쓴 모델을 지정하세요.
+  run_needed:
+    cause: "{other} 실행에 {run}의 파일이 필요합니다."
+    remedy: "{other} 실행을 먼저 삭제하세요."
+  adapter_needs_own_base:
+    cause: 이 어댑터는 실행의 시작점이 된 모델에 적용해야 하며, 그 모델은 {path}에 있습니다.
+    remedy: 그 폴더를 함께 배포하거나 병합 모델로 내보내세요.
+  adapter_needs_rope:
+    cause: 이 어댑터는 {kind} RoPE 스케일링으로 {cutoff}토큰까지 확장해 학습했지만, 어댑터 파일에는 이를 기록할 수 없습니다.
+    remedy: 베이스를 같은 스케일링으로 로드하거나 병합 모델로 내보내세요.
+  not_a_vision_model:
+    cause: 모델이 이미지를 받지 않아 {key} 옵션은 효과가 없습니다.
+    remedy: 이 옵션을 빼세요.
+  reward_model_changed:
+    cause: "{run} 실행은 더 이상 이 실행의 학습에 쓴 보상 모델이 아닙니다."
+    remedy: 그 실행을 복원하거나 이 실행을 복제하세요.
+  quantized_cannot_go_on:
+    cause: "{run}의 베이스가 {method} 방식으로 양자화된 모델이어서 어댑터를 병합해 시작점으로 쓸 수 없습니다."
+    remedy: 두 실행 모두 원본 모델에 quantization_bit를 설정해 학습하세요.
+  tokenizer_unrelated:
+    cause: 이 토크나이저는 {model}의 기존 토큰에 다른 ID를 부여합니다.
+    remedy: 모델의 토크나이저에 토큰만 추가한 것을 지정하거나 이 옵션을 빼세요.
+  answer_fills_context:
+    cause: 답변이 max_completion_length만큼 길면 이 모델의 {limit}토큰 안에 프롬프트가 들어갈 자리가 없습니다.
+    remedy: max_completion_length를 낮추세요.
+  quantized_needs_lora:
+    cause: 양자화된 가중치는 직접 학습할 수 없습니다.
+    remedy: LoRA를 사용하거나 quantization_bit를 빼세요.
+  dora_not_in_8_bits:
+    cause: DoRA는 bitsandbytes의 8비트 가중치에서 동작하지 않습니다.
+    remedy: 4비트를 사용하거나 DoRA를 끄세요.
+  target_is_quantized:
+    cause: "{target} 모듈은 양자화되어 있어 통째로 학습할 수 없습니다."
+    remedy: 임베딩, 정규화 레이어, 출력 레이어만 지정하거나 quantization_bit를 빼세요.
+  projector_takes_no_lora:
+    cause: 이 모델의 프로젝터에는 어댑터를 붙일 선형 레이어가 없습니다.
+    remedy: 여기서는 동결하고 additional_target에 지정하면 통째로 학습됩니다.
+  experts_take_plain_lora:
+    cause: 이 모델의 전문가(expert) 레이어에는 {key} 옵션이 없는 일반 LoRA만 쓸 수 있습니다.
+    remedy: "{key} 옵션을 빼거나 lora_target에 어텐션 레이어를 지정하세요."
+  rewards_need_answers:
+    cause: "{file}에 보상 계산에서 비교할 정답이 없습니다."
+    remedy: 답변 열을 추가하거나, 패턴이나 보상 모델처럼 정답이 필요 없는 보상을 선택하세요.
+  extra_has_path:
+    cause: "{key} 값이 경로일 수 있는데, 페이지에서는 이를 검사할 수 없습니다."
+    remedy: 이 값을 빼거나 터미널에서 실행을 시작하세요.
+  address_from_page:
+    cause: 페이지에서는 트래커 주소를 지정할 수 없습니다.
+    remedy: 대시보드를 시작하기 전에 MLFLOW_TRACKING_URI를 설정하거나 터미널을 사용하세요.
+  option_forbidden:
+    cause: "{key} 옵션은 다른 프로그램을 실행할 수 있어 이 대시보드에서 허용되지 않습니다."
+    remedy: 이 옵션을 빼거나 터미널을 사용하세요.
+  bad_rule:
+    cause: "{rule} 규칙은 올바른 식이 아닙니다: {reason}"
+    remedy: eval_loss < 0.5 같은 비교식을 쓰세요.
+  unknown_measure:
+    cause: "{rule} 규칙의 {name} 항목은 지표가 아닙니다."
+    remedy: "사용 가능한 값: {known}."
+  unknown_operation:
+    cause: 컨트롤러의 {operation} 동작은 실행에서 지원하지 않습니다.
+    remedy: "사용 가능한 값: {known}."
+  bad_controller_file:
+    cause: "{path} 파일은 컨트롤러 파일이 아닙니다: {reason}"
+    remedy: controller_metrics와 controllers가 필요하며, 컨트롤러마다 name, triggers, rule, operations가 있어야 합니다.
+  rule_faulty:
+    cause: "스텝 {step}에서 {rule} 규칙을 계산하지 못해 건너뛰었습니다: {reason}"
+    remedy: 모든 스텝에서 그렇다면 이 규칙은 발동하지 않습니다.
+  rule_never_ran:
+    cause: 이 실행에 {names} 값이 없어 {rule} 규칙을 한 번도 검사하지 않았습니다.
+    remedy: 검증 지표를 쓰는 규칙에는 검증 데이터가 필요합니다.
+  loss_is_no_target:
+    cause: 보상으로 학습하는 실행에는 목표로 삼을 손실이 없습니다.
+    remedy: "대신 {{eval_reward > 0.9: stop}} 같은 규칙을 쓰세요."
+  two_strategies:
+    cause: "두 전략이 함께 지정되었습니다: {kinds}."
+    remedy: 옵션과 accelerate 설정을 통틀어 하나만 선택하세요.
+  deepspeed_overrules:
+    cause: DeepSpeed 파일의 {key} 값({value})이 실행의 옵션을 덮어쓰게 됩니다.
+    remedy: 그 파일에서 auto로 설정하세요.
+  launch_flag_reserved:
+    cause: accelerate의 {key} 설정은 Tuneboard가 실행하는 대상이나 스텝 처리 방식을 바꿉니다.
+    remedy: 이 설정을 빼세요.
+  slurm_flag_reserved:
+    cause: sbatch의 {key} 항목은 Tuneboard가 직접 설정하는 플래그이거나, 긴 플래그 이름이 아닙니다.
+    remedy: 이 플래그를 빼세요.
+  uneven_processes:
+    cause: 프로세스 {processes}개는 {key} 값({count})으로 나누어떨어지지 않습니다.
+    remedy: num_processes를 그 값의 배수로 설정하세요.
+  gpus_unmatched:
+    cause: 머신당 프로세스는 {processes}개인데 gpu_ids에 지정한 GPU는 {ids}개입니다.
+    remedy: 프로세스마다 하나씩 지정하거나 num_processes를 auto로 두세요.
+  no_such_machine:
+    cause: 머신 {machines}대 중에 {rank}번 머신은 없습니다.
+    remedy: 랭크는 0부터 셉니다. num_machines를 확인하세요.
+  machines_need_meeting:
+    cause: 여러 머신을 쓰려면 main_process_ip와, 모든 머신이 접근할 수 있는 output_dir이 필요합니다.
+    remedy: 두 값을 모든 머신에 똑같이 설정하세요.
+  spread_needs_one_process:
+    cause: device_map은 프로세스 하나를 여러 GPU에 분산하는데, 이 실행은 프로세스가 여러 개입니다.
+    remedy: device_map을 빼고 fsdp나 deepspeed를 사용하거나, num_processes를 1로 설정하세요.
+  unknown_preset:
+    cause: "{name} 항목은 프리셋도 .json 파일도 아닙니다."
+    remedy: "사용 가능한 프리셋: {known}."
+  strategy_needs_gpus:
+    cause: "{kind}에는 GPU 프로세스가 둘 이상 필요합니다. 그렇지 않으면 accelerate가 알리지 않고 다른 방식으로 학습합니다."
+    remedy: 이 옵션을 빼세요. DDP와 DeepSpeed는 CPU에서도 동작합니다.
+  strategy_needs_package:
+    cause: "{kind}에 필요한 {package} 패키지가 설치되어 있지 않습니다."
+    remedy: accelerate 문서에 따라 설치하세요.
+  strategy_changed:
+    cause: 요청한 구성은 {wanted}(프로세스 {processes}개)인데, accelerate가 만든 구성은 {got}(프로세스 {count}개)입니다.
+    remedy: accelerate 설정과 장치가 있는지 확인하세요.
+  sharing_needs:
+    cause: "{key} 값이 1보다 크면 {other} 옵션이 필요합니다."
+    remedy: "{other} 옵션을 설정하거나 {key} 값을 1로 두세요."
+  sharing_needs_full_attention:
+    cause: 컨텍스트 병렬화에는 모든 레이어에 전체 어텐션이 필요한데, 이 모델에는 슬라이딩 윈도나 순환 레이어가 있습니다.
+    remedy: cp_size를 빼거나 다른 모델을 사용하세요.
+  sharing_needs_plain:
+    cause: 1보다 큰 {key} 값은 비전이나 학습된 프롬프트가 없고 sdpa 어텐션을 쓰는 디코더에서만 동작합니다.
+    remedy: "{key} 값을 1로 두세요."
+  cannot_be_sharded:
+    cause: "{key} {value} 설정에는 온전한 가중치가 필요한데, FSDP와 ZeRO-3는 가중치를 샤딩합니다."
+    remedy: DDP나 DeepSpeed 프리셋 zero2를 사용하세요.
+  optimizer_needs_matrices:
+    cause: "{optim}에는 온전한 행렬이 필요한데, {kind}에서는 행렬이 평탄화되거나 샤딩됩니다."
+    remedy: AdamW 또는 DDP를 사용하세요.
+  settings_unreadable:
+    cause: "{path} 파일을 설정 매핑으로 읽을 수 없습니다: {reason}"
+    remedy: 파일을 고치세요.
+  too_few_gpus:
+    cause: "요청한 GPU({wanted})를 이 머신에서 쓸 수 없습니다. 사용 가능한 GPU: {ids}."
+    remedy: 사용 가능한 GPU를 지정하세요. CPU에서 여러 프로세스를 시험하려면 use_cpu를 설정하세요.
+  not_queued:
+    cause: "{run} 실행은 이 머신의 대기열에 없습니다."
+    remedy: 대기 중인 실행만 순서를 바꿀 수 있습니다.
+  nothing_to_save:
+    cause: "{run} 실행은 학습 중이 아닙니다. 현재 상태: {state}."
+    remedy: 진행 중인 실행만 저장할 수 있습니다.
+  nothing_to_join:
+    cause: "{minutes}분 동안 {path}에서 시작된 실행이 없습니다."
+    remedy: 모든 머신이 공유하는 파일 시스템의 같은 output_dir로 0번 머신에서 실행을 시작하거나 재개하세요.
+  auto_resumed:
+    cause: "다음 문제가 발생해 실행을 자동으로 재개했습니다({limit}회 중 {count}회): {cause}"
+    remedy: 마지막 체크포인트 이후의 스텝 외에는 잃은 것이 없습니다.
+  stalled:
+    cause: "{time} 이후로 실행에 진척이 없습니다."
+    remedy: 실행은 그대로 둡니다. 멈춰 있다면 두 번 중단해 종료하세요. 재개하면 마지막 체크포인트부터 이어집니다.
+  settings_edited:
+    cause: "{file} 파일이 수정되었는데, 재개하면 수정 내용이 무시되거나 일부만 적용됩니다."
+    remedy: "수정을 되돌리거나 실행을 복제하세요. 터미널에서는: tuneboard train {config} run_name=NEW"
+  resume_takes_no_options:
+    cause: 재개할 때는 처음 설정을 그대로 쓰므로 {options} 옵션은 무시됩니다.
+    remedy: "대신 복제하세요: tuneboard train {config} {options} run_name=NEW"
+  slurm_refuses:
+    cause: "{command} 명령이 실패했습니다: {reason}"
+    remedy: slurm_args를 확인하고, 이 머신에서 Slurm 명령이 동작하는지 확인하세요.
+  rank_died:
+    cause: 랭크 {rank}의 워커가 강제 종료되거나 비정상 종료되었습니다. 대개 메모리 부족이 원인입니다.
+    remedy: 시그널은 로그에 있습니다. 재개하면 마지막 체크포인트부터 이어집니다.
+  rank_lost:
+    cause: "워커와 다른 워커의 연결이 끊겼습니다: {reason}"
+    remedy: 다른 머신과 네트워크를 확인하세요. 재개하면 마지막 체크포인트부터 이어집니다.
+  accelerate_refuses:
+    cause: "accelerate가 설정을 거부했습니다: {reason}"
+    remedy: accelerate launch --help를 참고하세요.
+  port_busy_for_ranks:
+    cause: "{port} 포트가 사용 중입니다."
+    remedy: 다른 main_process_port를 지정하세요. 머신이 한 대라면 비워 두세요.
+  tracker_failed:
+    cause: "{name} 트래커에 오류가 발생해 이 실행의 기록을 더 보내지 않습니다: {reason}"
+    remedy: 실행은 계속되며 자체 로그는 온전히 남습니다.
+  data_differs_here:
+    cause: 이 머신이 읽는 데이터가 0번 머신과 다릅니다.
+    remedy: 모든 머신의 같은 경로에 같은 파일을 두세요.
+  sharded_cannot_answer:
+    cause: 가중치나 예제를 여러 랭크에 분할한 실행은 학습 중에 답변을 생성하지 않습니다.
+    remedy: 대신 체크포인트를 평가하세요.
+  job_config_missing:
+    cause: "{inline}, {file} 중 어느 것도 설정되지 않았습니다."
+    remedy: JSON 설정을 base64로 인코딩해 첫 번째 변수에 넣거나, 파일로 저장해 두 번째 변수에 경로를 지정하세요.
+  job_config_unreadable:
+    cause: "{source}의 내용이 JSON 객체가 아닙니다: {reason}"
+    remedy: 내용을 고치세요.
+  job_key_missing:
+    cause: 설정에 {key} 키가 없습니다.
+    remedy: 키를 추가하세요.
+  job_key_refused:
+    cause: Tuneboard는 {key} 키를 지원하지 않으며, 이를 무시하면 모델이 학습하는 내용이 달라집니다.
+    remedy: 이 키를 빼세요. 지원하는 키는 docs/containers.md에 있습니다.
+  job_tuner_unknown:
+    cause: peft_method에 {method} 값은 없습니다.
+    remedy: "사용 가능한 값: {known}."
+  job_key_ignored:
+    cause: "{key} 키는 알 수 없는 키여서 무시합니다."
+    remedy: 지원하는 키는 docs/containers.md에 있습니다.
+  job_has_changed:
+    cause: "{path}에 설정이 다른 실행이 있습니다."
+    remedy: 새 작업에 별도의 output_dir을 지정하거나, overwrite_output_dir을 설정해 기존 실행을 옮기세요.
+  secret_in_settings:
+    cause: accelerate 설정에 든 {key} 값이 실행 폴더에 저장됩니다.
+    remedy: 이 값을 빼세요. AWS는 파일에 프로필을 지정하거나 AWS_ACCESS_KEY_ID와 AWS_SECRET_ACCESS_KEY를 설정하세요.
+  sagemaker_needs_login:
+    cause: AWS 자격 증명이 없습니다.
+    remedy: accelerate 파일에 프로필을 지정하거나 AWS_ACCESS_KEY_ID와 AWS_SECRET_ACCESS_KEY를 설정하세요.
+  sagemaker_one_machine:
+    cause: SageMaker에서는 실행 하나가 머신 한 대를 쓰며, 그 안에서 프로세스를 직접 시작합니다.
+    remedy: num_machines는 1, distributed_type은 'NO', num_processes 옵션은 머신의 GPU 수로 설정하세요.
+  sagemaker_old_image:
+    cause: accelerate가 선택할 이미지의 Python 버전이 3.11보다 낮습니다.
+    remedy: accelerate 파일에 image_uri를 설정하거나, py_version과 해당 이미지의 pytorch_version, transformers_version을 설정하세요.
+  sagemaker_cannot_take:
+    cause: "{key} 옵션은 SageMaker에서 동작하지 않습니다."
+    remedy: 이 옵션을 빼세요. 대안은 docs/scaling.md에 있습니다.
+  sagemaker_cannot_track:
+    cause: SageMaker 머신에는 트래커의 저장소도 로그인 정보도 없습니다.
+    remedy: tensorboard를 사용하세요. 그 파일은 실행 결과와 함께 가져옵니다.
+  sagemaker_cannot_save:
+    cause: SageMaker 작업에는 ‘지금 저장’을 쓸 수 없습니다.
+    remedy: save_steps 스텝마다 저장됩니다.
+  sagemaker_cannot_resume:
+    cause: SageMaker 작업은 이 머신에 있는 체크포인트에서 재개할 수 없습니다.
+    remedy: "{path} 경로를 그대로 평가하거나 내보내세요. 또는 실행을 복제하세요."
+  sagemaker_refuses:
+    cause: "SageMaker에 작업을 제출하지 못했습니다: {reason}"
+    remedy: 자격 증명과 accelerate 파일의 역할, 리전, 인스턴스 유형을 확인하세요.
+  sagemaker_unreachable:
+    cause: SageMaker에서 {job} 작업의 상태를 조회하지 못했습니다({reason}).
+    remedy: 조회를 계속 시도합니다. 연결과 자격 증명을 확인하세요.
+  sagemaker_not_stopped:
+    cause: "{job} 작업을 중지하지 못해 요금이 계속 청구될 수 있습니다: {reason}"
+    remedy: "다음 명령을 실행하세요: aws sagemaker stop-training-job --training-job-name {job}"
+  sagemaker_not_fetched:
+    cause: "{address}에서 실행 폴더를 가져오지 못했습니다: {reason}"
+    remedy: 재개하면 새 작업을 시작하지 않고 가져오기만 다시 시도합니다.
+  sagemaker_ended:
+    cause: "실행이 완료되기 전에 SageMaker가 {job} 작업을 종료했습니다: {reason}"
+    remedy: 작업의 출력은 로그에 있습니다. 시간 제한은 accelerate 파일의 additional_args 아래 max_run입니다.
+  sagemaker_read_other_data:
+    cause: SageMaker에서 데이터로 만든 예제가 이 머신에서와 다릅니다.
+    remedy: SageMaker에서 제외된 행을 확인하고, 평가에는 eval_dataset을 따로 지정하세요.
+  target_promised:
+    cause: "{run} 실행이 {path}에 결과를 쓸 예정입니다."
+    remedy: 다른 폴더를 선택하세요.
+  target_filled:
+    cause: 실행을 시작한 뒤 {path}에 다른 내용이 기록되어 결과를 복사하지 않았습니다.
+    remedy: 그 폴더를 비우고 실행을 재개하세요. 학습을 다시 하지는 않습니다.
+  deepspeed_file_hidden:
+    cause: accelerate 설정에 지정한 DeepSpeed 파일은 실행과 함께 보관되지 않습니다.
+    remedy: deepspeed_config_file을 빼고 그 파일을 deepspeed 옵션에 지정하세요.
+
+  # Sharing the dashboard, and the API
+  host_needs_login:
+    cause: "{host}에서 대시보드를 열려면 로그인 설정이 필요합니다."
+    remedy: tuneboard user add NAME --users FILE로 사용자를 추가하고, --users FILE로 대시보드를 시작하세요.
+  secret_in_reach:
+    cause: "{path} 파일이 페이지에서 읽을 수 있는 폴더에 있습니다."
+    remedy: 워크스페이스와 --allow로 지정한 폴더 밖에 두세요.
+  users_unreadable:
+    cause: "{path} 파일은 사용자 파일이 아니거나 사용자가 없습니다."
+    remedy: tuneboard user add NAME --users FILE로 사용자를 추가하세요.
+  user_unknown:
+    cause: "{path}에 {name} 사용자가 없습니다."
+    remedy: tuneboard user add로 추가하세요.
+  bad_user_name:
+    cause: 사용자 이름으로 쓸 수 없습니다.
+    remedy: 문자, 숫자, 마침표, 하이픈, @로 64자 이내로 입력하세요.
+  password_too_short:
+    cause: 비밀번호가 너무 짧습니다.
+    remedy: "{count}자 이상 입력하세요."
+  passwords_differ:
+    cause: 두 비밀번호가 일치하지 않습니다.
+    remedy: 다시 시도하세요.
+  tls_unusable:
+    cause: "인증서 또는 키를 사용할 수 없습니다: {reason}."
+    remedy: --tls-cert와 --tls-key에 PEM 파일을 지정하세요.
+  no_tls:
+    cause: 비밀번호와 데이터가 암호화되지 않은 채 네트워크로 전송됩니다.
+    remedy: --tls-cert와 --tls-key를 지정하거나 대시보드를 HTTPS 프록시 뒤에 두세요.
+  request_refused:
+    cause: Tuneboard는 자체 페이지와 스크립트의 요청에만 응답합니다.
+    remedy: 시작할 때 출력된 주소를 여세요.
+  login_needed:
+    cause: 이 대시보드는 로그인이 필요합니다.
+    remedy: "로그인하세요. API에서는 tuneboard user token으로 받은 토큰을 Authorization: Bearer TOKEN으로 보내세요."
+  upload_too_large:
+    cause: 요청 크기가 한도인 {limit} MiB를 넘습니다.
+    remedy: 큰 파일은 --allow로 지정한 폴더에 두거나 --max-upload를 늘리세요.
+  bad_request:
+    cause: "요청을 처리할 수 없습니다: {reason}"
+    remedy: "/api/docs를 참고하세요. 설정은 Content-Type: application/json과 함께 JSON 객체로 보냅니다."
+  not_found:
+    cause: "{name} 항목을 찾을 수 없습니다."
+    remedy: 이름이나 ID를 확인하세요. 내보내기는 완료된 뒤에 다운로드할 수 있습니다.
+
+  # Scripts and callbacks
+  needs_own_processes:
+    cause: 여러 프로세스, DeepSpeed, accelerate 설정 또는 Slurm을 쓰는 실행은 현재 프로세스 안에서 학습할 수 없습니다.
+    remedy: detach=True를 전달하세요.
+  callbacks_cannot_travel:
+    cause: 분리된(detach) 실행은 별도 프로세스에서 동작하므로 Python 객체를 전달할 수 없습니다.
+    remedy: 각 콜백을 file.py:Class 또는 package.module:Class로 지정하고 trust_remote_code를 설정하세요.
+  callbacks_need_consent:
+    cause: "{names} 콜백은 사용자 권한으로 실행되는 코드입니다."
+    remedy: 신뢰할 수 있으면 trust_remote_code를 설정하세요.
+  bad_callback:
+    cause: "{entry} 항목은 클래스를 가리키지 않습니다."
+    remedy: file.py:Class 또는 package.module:Class 형식으로 쓰세요.
+  not_a_callback:
+    cause: "{entry} 항목이 없거나 TrainerCallback이 아닙니다."
+    remedy: transformers.TrainerCallback의 하위 클래스를 지정하세요.
+  callback_fails:
+    cause: "{entry} 콜백을 생성할 수 없습니다: {reason}"
+    remedy: 임포트할 수 있고 인수 없이 생성할 수 있어야 합니다.
+  callbacks_left_behind:
+    cause: "실행을 시작할 때 있던 콜백 없이 계속합니다: {names}."
+    remedy: 필요한 콜백이라면 실행을 중단하고 tuneboard.resume에 전달하세요.
+  job_aborted:
+    cause: "{path}의 작업이 중단되었습니다."
+    remedy: 다시 시작하세요.
+
+  # Sweeps and upkeep
+  is_a_sweep:
+    cause: 이 설정은 여러 옵션 값을 탐색하므로 실행 여러 개에 해당합니다.
+    remedy: tuneboard sweep으로 시작하거나 sweep을 삭제하세요.
+  nothing_to_sweep:
+    cause: 설정에 탐색할 옵션이 없습니다.
+    remedy: "다음과 같은 줄을 추가하세요. sweep: {{learning_rate: 1e-4..3e-3, lora_rank: [8, 32]}}"
+  bad_sweep_values:
+    cause: "{key} 옵션은 {values} 값으로 탐색할 수 없습니다."
+    remedy: "[8, 32] 같은 리스트를 지정하세요. 숫자는 1e-4..3e-3 같은 오름차순 범위도 되며, 끝에 log 또는 linear를 붙일 수 있습니다."
+  cannot_be_swept:
+    cause: "{key} 옵션은 트라이얼마다 다르게 할 수 없습니다."
+    remedy: sweep 밖에서 한 번만 설정하세요.
+  swept_in_vain:
+    cause: 현재 설정에서는 {key} 옵션이 효과가 없어 트라이얼 간에 차이가 생기지 않습니다.
+    remedy: sweep에서 빼세요.
+  not_in_a_sweep:
+    cause: 스윕에서는 {key} 옵션을 쓸 수 없습니다.
+    remedy: 트라이얼은 이 머신의 대기열을 거쳐 각자의 폴더에서 실행됩니다. 이 옵션을 삭제하세요.
+  measure_not_of_stage:
+    cause: "{stage} 단계에는 {measure} 지표가 없습니다."
+    remedy: sweep_measure를 auto로 두세요.
+  sweep_needs_validation:
+    cause: 트라이얼 순위는 검증 데이터로 매기는데, 검증 데이터가 없습니다.
+    remedy: val_size 또는 eval_dataset을 설정하세요.
+  scores_incomparable:
+    cause: "{keys} 값이 달라지면 트라이얼마다 {measure} 지표의 의미가 달라집니다."
+    remedy: 고정된 eval_dataset에서 eval_exact_match나 eval_rouge_l로 순위를 매기거나, 트라이얼을 평가한 뒤 선택하세요.
+  name_taken:
+    cause: "이미 사용 중인 이름입니다: {name}"
+    remedy: 다른 이름을 선택하세요.
+  notes_too_long:
+    cause: 메모가 너무 깁니다.
+    remedy: "{limit}자 이내로 줄이세요."
+
+  # LLaMA-Factory's configs and folders
+  keys_unused:
+    cause: "다음 설정은 적용되지 않습니다: {keys}."
+    remedy: 이 설정 없이 계속합니다. Tuneboard의 처리 방식은 docs/moving.md에 있습니다.
+  keys_refused:
+    cause: Tuneboard는 {keys} 설정을 지원하지 않으며, 이를 무시하면 결과가 달라집니다.
+    remedy: 없어도 되는 설정은 삭제하세요. 가장 비슷한 옵션은 docs/moving.md에 있습니다.
+  two_names:
+    cause: "{key}, {other} 두 이름은 같은 옵션을 가리키는데 값이 서로 다릅니다."
+    remedy: 하나만 남기세요.
+  template_is_own:
+    cause: "{name} 템플릿 대신 모델의 채팅 템플릿을 사용합니다."
+    remedy: 다른 템플릿을 쓰려면 chat_template을 설정하세요.
+  adapter_is_merged:
+    cause: 이전 어댑터를 모델에 병합하고 그 위에 새 어댑터를 학습합니다.
+    remedy: 결과는 병합 모델로 내보내세요. create_new_adapter를 설정하면 이 경고가 사라집니다.
+  trains_nothing:
+    cause: do_train이 꺼져 있어 이 설정으로는 아무것도 학습하지 않습니다.
+    remedy: 모델을 채점하거나 예측을 얻으려면 평가 탭을 사용하세요.
+  is_an_export:
+    cause: export_dir이 있으므로 내보내기용 설정입니다.
+    remedy: 내보내기 탭에서 불러오거나 tuneboard export FILE을 실행하세요.
+  export_names_nothing:
+    cause: 설정에 내보낼 대상이 없습니다.
+    remedy: adapter_name_or_path를 지정하거나, 학습된 폴더를 model_name_or_path로 지정하세요.
+  no_bf16_here:
+    cause: bf16을 요청했지만 이 장치({device})는 bf16 연산을 지원하지 않습니다.
+    remedy: 장치에 맞는 정밀도를 사용합니다. bf16을 삭제하면 이 경고가 사라집니다.
+  not_an_output:
+    cause: "{path} 폴더는 LLaMA-Factory의 출력 폴더가 아닙니다."
+    remedy: trainer_log.jsonl, trainer_state.json 또는 adapter_config.json이 있는 폴더를 지정하세요.
+  output_damaged:
+    cause: "{path} 경로를 읽을 수 없습니다({reason})."
+    remedy: 다시 복사하거나 실행의 체크포인트 중 하나를 여세요.
+  output_has_no_weights:
+    cause: "{path}에 safetensors 형식의 가중치가 없어 곡선만 볼 수 있습니다."
+    remedy: 완료되지 않은 실행이라면 체크포인트 폴더 중 하나를 여세요.
+  output_names_no_base:
+    cause: "{path}에 베이스 모델이 기록되어 있지 않습니다."
+    remedy: "직접 지정하세요: tuneboard open FOLDER --base MODEL"
+  output_is_pissa:
+    cause: "{path}의 어댑터는 공개된 베이스가 아니라 PiSSA가 변경한 베이스용입니다."
+    remedy: 그 안의 pissa_converted 폴더를 여세요.
+  read_only:
+    cause: "{run} 실행은 다른 도구로 학습한 것이어서 읽기 전용입니다."
+    remedy: 이 가중치에서 이어서 학습하려면 ‘추가 학습’을 선택하세요.
+
+options:
+  Options:
+    model_name_or_path:
+      label: 모델
+      help: Hub ID, 모델 폴더 또는 이어서 학습할 실행의 이름입니다.
+    dataset:
+      label: 데이터
+      help: 파일, 폴더 또는 Hub ID입니다. 여러 개는 쉼표로 구분하고, name#500은 500행만 씁니다.
+    finetuning_type:
+      label: 학습 방식
+      help: 작은 어댑터, 전체 가중치, 일부 레이어 또는 프롬프트를 학습합니다.
+    stage:
+      label: 학습 단계
+      help: 데이터에 담긴 내용에 맞게 선택합니다.
+    pref_loss:
+      label: 손실
+      help: sigmoid가 원래의 DPO입니다. ORPO와 SimPO에는 참조 모델이 필요 없습니다.
+    pref_beta:
+      label: 베타
+      help: 높을수록 모델이 처음 상태에 가깝게 유지됩니다. auto는 0.1이며, SimPO에서는 2입니다.
+    pref_ftx:
+      label: SFT 손실 비중
+      help: 선호 답변 자체의 손실을 이 가중치로 더합니다.
+    simpo_gamma:
+      label: SimPO 마진
+      help: 선호 답변이 앞서야 하는 정도입니다.
+    kto_chosen_weight:
+      label: 좋은 답변 가중치
+      help: 손실에 적용됩니다.
+    kto_rejected_weight:
+      label: 나쁜 답변 가중치
+      help: auto는 나쁜 답변 전체의 비중을 좋은 답변 전체와 같게 맞춥니다.
+    reward_funcs:
+      label: 보상 기준
+      help: exact_match, final_number, json_valid 중에서 고릅니다. 보상을 하나도 지정하지 않으면 exact_match를 씁니다.
+    reward_pattern:
+      label: 패턴 보상
+      help: 정규 표현식입니다. 이 패턴을 포함한 답변은 1을 받습니다.
+    reward_length:
+      label: 길이 보상
+      help: 토큰 수입니다. 이 길이의 답변은 1, 두 배나 절반이면 0.5를 받습니다.
+    reward_model:
+      label: 보상 모델
+      help: rm 단계 실행의 이름 또는 폴더입니다.
+    reward_file:
+      label: 보상 함수
+      help: Python 파일입니다. 이름에 reward가 든 함수를 TRL과 같은 방식으로 호출합니다. trust_remote_code가 필요합니다.
+    reward_weights:
+      label: 보상 가중치
+      help: '{{final_number: 2, length: 0.5}}처럼 이름별로 지정합니다. 나머지는 1입니다.'
+    num_generations:
+      label: 프롬프트당 답변 수
+      help: 답변끼리 서로 비교합니다. 배치 크기는 프롬프트 수로 셉니다.
+    max_completion_length:
+      label: 최대 답변 길이
+      help: 토큰 수입니다. auto는 256 또는 길이 보상 값의 두 배입니다.
+    temperature:
+      label: 온도
+      help: 답변을 샘플링할 때의 온도입니다.
+    beta:
+      label: KL 페널티
+      help: 초기 모델에서 멀어진 정도에 적용됩니다. auto는 GRPO에서 0, RLOO에서 0.05입니다.
+    eval_dataset:
+      label: 검증 데이터
+      help: 학습 데이터의 일부 대신 검증에 쓸 데이터입니다.
+    val_size:
+      label: 검증 데이터 크기
+      help: 무작위로 떼어 둘 예제입니다. 1 미만은 비율, 그 이상은 개수, 0은 없음입니다. auto는 5%(8~200개)이며, 예제가 40개 미만이면 떼어 두지 않습니다.
+    max_samples:
+      label: 데이터셋당 행 수
+      help: 각 데이터셋에서 이만큼의 행을 무작위로 뽑아 씁니다.
+    interleave_probs:
+      label: 데이터셋 가중치
+      help: 학습 예제에서 차지할 비중을 3, 1처럼 데이터셋마다 하나씩 지정합니다.
+    mix_strategy:
+      label: 혼합 방식
+      help: concat은 각 예제를 한 번씩 씁니다. 가중치에 맞추기 위해 under는 일부 예제를 빼고 over는 반복합니다. auto는 가중치가 있으면 over, 없으면 concat입니다.
+    cutoff_len:
+      label: 최대 예제 길이
+      help: 토큰 수입니다. auto는 2048과 모델의 한도 중 작은 값입니다.
+    long_examples:
+      label: 긴 예제 처리
+      help: 끝을 자르거나, 제외하거나, 실행을 거부합니다.
+    max_dropped_share:
+      label: 제외 행 허용 비율
+      help: 데이터셋에서 사용할 수 없는 행이 이 비율을 넘고 5개보다 많으면 실행을 거부합니다.
+    dataset_seed:
+      label: 데이터 시드
+      help: 행 샘플링, 검증 분할, 혼합에 쓰는 시드입니다.
+    columns:
+      label: 열
+      help: '열 이름이 일반적이지 않을 때 {{prompt: text, response: category}}처럼 각 열의 역할을 지정합니다.'
+    data_formatter_template:
+      label: 행 템플릿
+      help: "{{{{column}}}} 자리를 채워 각 행을 하나의 텍스트로 만듭니다. 채팅 템플릿은 적용하지 않습니다."
+    response_template:
+      label: 응답 마커
+      help: 행 템플릿이나 일반 텍스트에서 이 문구 뒤만 학습합니다.
+    model_name:
+      label: 모델 이름
+      help: 데이터의 {{{{name}}}} 자리에 들어갑니다.
+    model_author:
+      label: 모델 제작자
+      help: 데이터의 {{{{author}}}} 자리에 들어갑니다.
+    dataset_encoding:
+      label: 인코딩
+      help: 유니코드가 아닌 파일의 인코딩이 잘못 추정될 때 cp1250, shift_jis처럼 지정합니다.
+    dataset_dir:
+      label: 데이터 폴더
+      help: dataset_info.json이 있는 폴더입니다. 데이터의 상대 경로도 여기서 찾습니다.
+    streaming:
+      label: 데이터 스트리밍
+      help: 학습하면서 토큰화하고, 각 데이터셋의 처음 1,000행만 점검합니다. max_steps가 필요합니다.
+    buffer_size:
+      label: 셔플 버퍼
+      help: 스트림은 이만큼의 예제 안에서 섞습니다.
+    default_system:
+      label: 시스템 프롬프트
+      help: 시스템 프롬프트가 없는 모든 대화에 적용됩니다.
+    chat_template:
+      label: 채팅 템플릿
+      help: 모델의 템플릿 대신 plain, alpaca, chatml, llama3, mistral, gemma, .jinja 파일 또는 Jinja 코드를 씁니다.
+    tools_prompt:
+      label: 도구 호출
+      help: native는 채팅 템플릿에 맡기되, 템플릿이 호출을 누락하면 hermes를 씁니다.
+    add_special_tokens:
+      label: 추가 토큰
+      help: <think>, </think> 같은 새 특수 토큰입니다. 이 토큰의 임베딩도 학습합니다.
+    special_tokens:
+      label: 역할별 토큰
+      help: '{{pad_token: <PAD>}}처럼 지정합니다. 토크나이저에 없는 토큰은 추가해 학습합니다.'
+    train_on_prompt:
+      label: 프롬프트도 학습
+      help: 답변뿐 아니라 프롬프트에서도 손실을 계산합니다.
+    mask_history:
+      label: 마지막 답변만 학습
+      help: 대화의 이전 답변은 컨텍스트로만 씁니다.
+    loss_scale:
+      label: 손실 가중치
+      help: '답변의 부분별 가중치입니다. react 또는 {{"Action:": 2, "/[0-9]+/": 3}} 같은 규칙을 씁니다.'
+    lora_rank:
+      label: 랭크
+      help: 어댑터의 크기입니다. 높을수록 더 많이 배울 수 있고 메모리도 더 씁니다.
+    lora_alpha:
+      label: 알파
+      help: 어댑터의 출력에 알파/랭크를 곱합니다. auto는 이 배율을 2로 맞춥니다.
+    lora_dropout:
+      label: 드롭아웃
+      help: 학습 중 어댑터의 입력을 0으로 만드는 비율입니다.
+    lora_target:
+      label: 대상 모듈
+      help: q_proj, v_proj 같은 이름입니다. all은 출력 레이어를 뺀 모든 선형 레이어입니다.
+    additional_target:
+      label: 함께 학습할 모듈
+      help: embed_tokens, lm_head, norm처럼 통째로 학습할 모듈입니다.
+    use_dora:
+      label: DoRA
+      help: 가중치 각 행의 크기를 방향과 따로 학습합니다. 더 느립니다.
+    use_rslora:
+      label: rsLoRA
+      help: 알파를 랭크의 제곱근으로 나눈 배율을 씁니다. 높은 랭크에 적합합니다.
+    loraplus_lr_ratio:
+      label: LoRA+
+      help: 어댑터의 두 번째 행렬에 적용할 학습률 배수입니다(예를 들어 16).
+    pissa_init:
+      label: PiSSA
+      help: 어댑터를 0이 아닌 베이스의 주성분으로 초기화합니다.
+    pissa_iter:
+      label: PiSSA 반복 횟수
+      help: 고속 분해의 반복 횟수입니다. -1이면 정확한 분해를 씁니다.
+    pissa_convert:
+      label: PiSSA 변환
+      help: 원본 베이스용 일반 어댑터도 pissa_converted에 저장합니다.
+    freeze_trainable_layers:
+      label: 학습할 레이어 수
+      help: 마지막 레이어부터 이만큼 학습합니다. 음수면 첫 레이어부터 셉니다.
+    num_virtual_tokens:
+      label: 프롬프트 길이
+      help: 모든 예제 앞에 붙여 학습하는 토큰의 수입니다.
+    prompt_tuning_init_text:
+      label: 프롬프트 초기 텍스트
+      help: 이 텍스트를 반복하거나 잘라 프롬프트를 초기화합니다. 비워 두면 무작위 토큰을 씁니다.
+    image_max_pixels:
+      label: 최대 이미지 크기
+      help: 더 큰 이미지는 이 픽셀 수로 축소합니다.
+    do_image_splitting:
+      label: 이미지 타일 분할
+      help: 끄면 SmolVLM 같은 모델은 세부를 덜 보는 대신 토큰이 10분의 1로 줄어듭니다. auto는 모델의 기본값입니다.
+    freeze_vision_tower:
+      label: 비전 타워 동결
+      help: 이미지를 처리하는 부분을 학습하지 않습니다.
+    freeze_multi_modal_projector:
+      label: 프로젝터 동결
+      help: 비전 타워와 언어 모델 사이의 부분을 학습하지 않습니다.
+    learning_rate:
+      label: 학습률
+      help: auto는 모델 크기를 따릅니다. LoRA는 135M 파라미터에서 1e-3, 8B에서 2e-4이고, full은 그 10분의 1, freeze는 3분의 1입니다. prompt는 0.03입니다. sft 외의 단계는 더 낮습니다.
+    max_steps:
+      label: 스텝 수
+      help: 에포크 수 대신 이만큼의 옵티마이저 스텝 동안 학습합니다.
+    num_train_epochs:
+      label: 에포크
+      help: 데이터 전체를 반복하는 횟수입니다.
+    per_device_train_batch_size:
+      label: 배치 크기
+      help: 배치당 예제 수입니다. 스텝을 메모리에 맞는 패스로 나눠 계산하므로 필요한 메모리와는 무관합니다.
+    gradient_accumulation_steps:
+      label: 스텝당 배치 수
+      help: 옵티마이저 스텝 하나에 누적할 배치 수입니다.
+    packing:
+      label: 예제 패킹
+      help: 배치를 예제 대신 cutoff_len 토큰 묶음 단위로 셉니다. 스텝이 커지고 수는 줄지만 빨라지지는 않습니다. auto는 pt 단계에서 패킹합니다.
+    lr_scheduler_type:
+      label: 스케줄러
+      help: 워밍업 후 학습률이 변하는 방식입니다.
+    warmup_steps:
+      label: 워밍업 스텝
+      help: 워밍업 스텝 수입니다. 1 미만이면 비율입니다.
+    warmup_ratio:
+      label: 워밍업 비율
+      help: 전체 스텝 중 학습률이 0부터 올라가는 구간의 비율입니다.
+    optim:
+      label: 옵티마이저
+      help: Adafactor, 8비트 계열, GaLore, APOLLO는 AdamW보다 메모리를 덜 씁니다. 마지막 둘은 어댑터에 쓸 수 없습니다.
+    optim_args:
+      label: 옵티마이저 설정
+      help: "예: rank=64, update_proj_gap=100, scale=0.25"
+    neftune_noise_alpha:
+      label: NEFTune
+      help: 학습 중 임베딩에 더할 노이즈입니다(예를 들어 5). 기본 경로를 사용합니다.
+    weight_decay:
+      label: 가중치 감쇠
+      help: 학습하는 가중치를 0 쪽으로 당깁니다.
+    max_grad_norm:
+      label: 그래디언트 클리핑
+      help: 더 큰 그래디언트는 이 노름으로 줄입니다. 0이면 클리핑하지 않습니다.
+    train_sampling_strategy:
+      label: 예제 순서
+      help: 에포크마다 새로 섞거나 파일 순서를 따릅니다.
+    seed:
+      label: 시드
+      help: 어댑터의 초기 가중치, 예제 순서, 드롭아웃에 쓰는 시드입니다.
+    logging_steps:
+      label: 로그 간격
+      help: 곡선의 점 사이 스텝 수입니다. auto는 1이며, 아주 긴 실행에서는 최대 10입니다.
+    eval_steps:
+      label: 검증 간격
+      help: 검증 사이의 스텝 수입니다. 마지막 스텝은 항상 검증합니다. auto는 검증을 실행 시간의 약 10%로 유지합니다.
+    eval_first_step:
+      label: 첫 스텝 검증
+      help: 검증 곡선의 시작점을 만듭니다. auto는 eval_steps를 설정하지 않았을 때 검증합니다.
+    eval_samples:
+      label: 샘플 답변
+      help: 검증할 때마다 모델이 답변할 검증 프롬프트 수입니다. 답변은 실행 페이지에 표시됩니다.
+    predict_with_generate:
+      label: 학습 중 답변 채점
+      help: 검증할 때마다 모든 검증 프롬프트에 답변하고 완전 일치, ROUGE 등을 기록합니다. 느립니다.
+    keep_best_checkpoint:
+      label: 최적 체크포인트 보관
+      help: 검증 결과가 가장 좋을 때마다 저장하고 그 체크포인트를 보관합니다. auto는 save_steps를 설정하지 않았을 때 보관합니다.
+    load_best_model_at_end:
+      label: 최적 체크포인트를 결과로
+      help: 마지막이 아닌 최적 체크포인트를 실행 결과로 씁니다.
+    save_steps:
+      label: 저장 간격
+      help: 체크포인트 사이의 스텝 수입니다. auto는 전체의 10분의 1(10~500스텝)입니다.
+    save_total_limit:
+      label: 보관할 체크포인트 수
+      help: 오래된 체크포인트는 삭제됩니다. auto는 어댑터 10개 또는 모델 2개를 보관합니다.
+    plot_loss:
+      label: 차트 저장
+      help: 손실 곡선을 실행 폴더에 PNG 파일로 저장합니다.
+    early_stopping_steps:
+      label: 조기 종료 대기 횟수
+      help: 검증 결과가 이 횟수만큼 연속으로 나아지지 않으면 실행을 종료합니다.
+    early_stopping_threshold:
+      label: 최소 개선 폭
+      help: 조기 종료를 판단할 때 이 값보다 크게 나아져야 개선으로 봅니다.
+    target_loss:
+      label: 목표 손실
+      help: 검증 손실이 이 값까지 내려가면 실행을 종료합니다. 검증이 없으면 학습 손실을 봅니다.
+    max_minutes:
+      label: 시간 제한
+      help: 학습 시간이 이 값(분)에 이르면 실행을 종료합니다. 재개 전후의 시간을 합산합니다.
+    rules:
+      label: 규칙
+      help: '로그의 지표에 대한 식과 그때 할 동작입니다. 예: {{grad_norm > 50: save}}'
+    trainer_controller_config_file:
+      label: 컨트롤러 파일
+      help: fms-hf-tuning 형식의 규칙입니다.
+    auto_resume:
+      label: 비정상 종료 시 재개
+      help: 마지막 체크포인트에서 자동으로 재개할 횟수입니다.
+    stall_minutes:
+      label: 정체 경고
+      help: 이 시간(분) 동안 진척이 없으면 경고를 표시하되 실행은 그대로 둡니다.
+    callbacks:
+      label: 콜백
+      help: package.module:Class 또는 file.py:Class 형식의 TrainerCallback 클래스입니다. trust_remote_code가 필요합니다.
+    sweep:
+      label: 탐색할 옵션
+      help: '{{lora_rank: [8, 32], learning_rate: 1e-4..3e-3}}처럼 옵션마다 리스트나 범위를 지정합니다. ‘시작’을 누르면 여러 실행을 만들고 순위를 매깁니다.'
+    sweep_trials:
+      label: 트라이얼 수
+      help: 만들 실행의 수입니다. auto는 리스트의 모든 조합이며, 범위가 있으면 12입니다.
+    sweep_measure:
+      label: 순위 기준
+      help: auto는 검증 손실이며, GRPO와 RLOO에서는 보상입니다.
+    sweep_pruning:
+      label: 부진한 트라이얼 조기 종료
+      help: 완료된 트라이얼의 같은 시점 중앙값보다 나쁜 트라이얼을 종료합니다.
+    report_to:
+      label: 트래커
+      help: tensorboard, wandb, mlflow, trackio, aim 중에서 고릅니다. 실행의 자체 로그는 항상 남습니다.
+    experiment:
+      label: 실험
+      help: 트래커에서 이 실행이 속할 프로젝트 또는 실험입니다.
+    exp_metadata:
+      label: 트래커용 메모
+      help: '옵션과 함께 기록됩니다. 예: {{team: search}}'
+    aim_repo:
+      label: Aim 폴더
+      help: 비워 두면 워크스페이스의 trackers/aim을 씁니다.
+    mlflow_tracking_uri:
+      label: MLflow 주소
+      help: 비워 두면 $MLFLOW_TRACKING_URI를, 그것도 없으면 워크스페이스의 trackers/mlflow.db를 씁니다.
+    training_logs_filename:
+      label: 추가 로그
+      help: 손실을 fms-hf-tuning 형식으로 기록할 실행 폴더 안의 파일입니다.
+    model_revision:
+      label: 리비전
+      help: Hub 모델의 브랜치, 태그 또는 커밋입니다. 사용한 커밋은 실행에 기록됩니다.
+    adapter_name_or_path:
+      label: 시작 어댑터
+      help: 실행 이름 또는 LoRA 어댑터 폴더입니다. 먼저 모델에 병합됩니다.
+    tokenizer_name_or_path:
+      label: 토크나이저
+      help: 모델의 토크나이저 대신 쓸 Hub ID 또는 폴더입니다.
+    model_hub:
+      label: 허브
+      help: ID를 조회할 곳입니다.
+    cache_dir:
+      label: 다운로드 폴더
+      help: 허브의 기본 캐시 대신 사용합니다.
+    trust_remote_code:
+      label: 코드 실행 허용
+      help: 일부 모델에는 Python 코드가 들어 있고, 보상 함수와 콜백도 코드입니다. 사용자 권한으로 실행됩니다.
+    rope_scaling:
+      label: 컨텍스트 확장
+      help: 모델의 위치 임베딩을 스케일링해 한도를 넘는 cutoff_len을 쓸 수 있게 합니다.
+    embedding_size_multiple_of:
+      label: 임베딩 행 수
+      help: 토큰을 추가할 때 임베딩 크기를 이 값의 배수로 늘립니다.
+    dtype:
+      label: 가중치 타입
+      help: auto는 GPU에서 어댑터를 학습하면 16비트, 그 외에는 float32입니다.
+    bf16:
+      label: bfloat16 연산
+      help: 혼합 정밀도입니다. auto는 이를 지원하는 GPU에서 사용합니다.
+    fp16:
+      label: float16 연산
+      help: 혼합 정밀도입니다. auto는 bfloat16을 지원하지 않는 GPU에서 사용합니다.
+    quantization_bit:
+      label: 베이스 양자화
+      help: 동결된 가중치를 4비트(QLoRA) 또는 8비트로 유지합니다.
+    quantization_method:
+      label: 양자화 방식
+      help: bitsandbytes는 4비트와 8비트를, torchao와 EETQ는 8비트를 지원합니다.
+    quantization_type:
+      label: 4비트 타입
+      help: 가중치에는 NF4가 더 적합합니다.
+    double_quantization:
+      label: 이중 양자화
+      help: 스케일도 양자화해 가중치당 0.4비트를 아낍니다.
+    bnb_4bit_compute_dtype:
+      label: 4비트 연산 타입
+      help: 가중치를 역양자화할 타입입니다. auto는 가중치 타입과 같습니다.
+    flash_attn:
+      label: 어텐션
+      help: disabled는 transformers의 eager 어텐션입니다. auto 외의 값은 기본 경로를 사용합니다.
+    device_map:
+      label: 여러 장치에 분산
+      help: GPU 하나에 들어가지 않는 모델의 레이어를 여러 GPU에 차례로 배치합니다.
+    max_memory:
+      label: 가중치용 메모리
+      help: '{{0: 20GiB, 1: 24GiB}}처럼 장치별로 지정합니다.'
+    gradient_checkpointing:
+      label: 활성화 체크포인팅
+      help: 메모리를 아끼는 대신 시간이 최대 50% 더 걸립니다. auto는 메모리에 맞는 최소한의 레이어에만 적용합니다.
+    checkpointed_layers:
+      label: 체크포인팅 레이어 수
+      help: 처음에 적용할 레이어 수입니다. 예제가 메모리에 들어가지 않으면 늘어납니다.
+    max_tokens_per_pass:
+      label: 패스당 토큰 수
+      help: 스텝을 이 토큰 수 이하의 패스로 나눠 계산하며, 그래디언트는 같습니다. auto는 여유 메모리에 맞춥니다.
+    gpu_memory_fraction:
+      label: GPU 메모리 비율
+      help: 실행이 쓸 수 있는 GPU 메모리의 최대 비율입니다.
+    fast_path:
+      label: 고속 경로
+      help: 패딩이나 전체 로짓 텐서 없이 같은 그래디언트를 계산합니다. 끄면 transformers와 TRL의 기본 경로를 씁니다.
+    torch_compile:
+      label: 컴파일
+      help: 1분쯤 걸리지만 이후 GPU에서 더 빨라집니다. auto는 GPU에서 오래 걸리는 실행일 때 컴파일합니다.
+    use_cpu:
+      label: CPU로 학습
+      help: GPU가 있어도 사용하지 않습니다.
+    num_processes:
+      label: 프로세스 수
+      help: 모든 머신을 통틀어 GPU당 하나입니다. auto는 머신당 하나 또는 gpu_ids에 지정한 수만큼입니다.
+    gpu_ids:
+      label: GPU
+      help: 0, 1처럼 지정합니다. 비워 두면 먼저 비는 GPU를 씁니다.
+    deepspeed:
+      label: DeepSpeed
+      help: zero1, zero2, zero3, zero2_offload, zero3_offload 또는 직접 만든 JSON 파일입니다.
+    fsdp:
+      label: FSDP2
+      help: 가중치를 여러 GPU에 샤딩합니다. 이 옵션도 DeepSpeed도 쓰지 않으면 GPU마다 사본을 둡니다(DDP).
+    cp_size:
+      label: 컨텍스트 병렬화
+      help: 예제 하나를 나눠 처리할 GPU 수입니다. FSDP2가 필요합니다.
+    sp_size:
+      label: 시퀀스 병렬화
+      help: 예제 하나를 나눠 처리할 GPU 수입니다. DeepSpeed가 필요합니다.
+    num_machines:
+      label: 머신 수
+      help: 모든 머신이 실행 폴더에 접근할 수 있어야 합니다.
+    machine_rank:
+      label: 이 머신의 랭크
+      help: 0번 머신이 실행을 만들고, 나머지는 그 output_dir을 통해 합류합니다.
+    main_process_ip:
+      label: 0번 머신 주소
+      help: 다른 머신에서 접속할 주소입니다.
+    main_process_port:
+      label: 포트
+      help: 비워 두면 머신이 한 대일 때는 빈 포트를, 여러 대일 때는 29500을 씁니다.
+    accelerate_config_file:
+      label: accelerate 설정 파일
+      help: accelerate config로 만든 파일입니다.
+    accelerate_launch_args:
+      label: accelerate 플래그
+      help: 'accelerate launch의 플래그입니다. 예: {{dynamo_backend: inductor}}'
+    slurm:
+      label: Slurm에 제출
+      help: 노드가 이 설치 환경과 실행 폴더에 접근할 수 있어야 합니다.
+    slurm_args:
+      label: Slurm 플래그
+      help: 'sbatch의 긴 플래그입니다. 예: {{partition: gpu, time: 120}}'
+    run_name:
+      label: 실행 이름
+      help: 비워 두면 데이터 이름을 따서 짓습니다.
+    output_dir:
+      label: 출력 폴더
+      help: 워크스페이스의 폴더 대신 실행에 쓸 새 폴더 또는 빈 폴더입니다.
+    overwrite_output_dir:
+      label: 이전 실행 교체
+      help: 폴더에 이전 실행이 있으면 옆의 .replaced로 옮깁니다. 그 밖의 폴더는 건드리지 않습니다.
+    save_model_dir:
+      label: 결과 복사 위치
+      help: 최종 가중치와 토크나이저를 복사할 새 폴더 또는 빈 폴더입니다.
+    lora_post_process_for_vllm:
+      label: vLLM용 어댑터
+      help: 체크포인트와 결과에서 추가 토큰의 임베딩 행을 별도 파일에 저장합니다.
+    extra_args:
+      label: 추가 트레이너 인수
+      help: '{{adam_beta2: 0.95}}처럼 지정하면 해당 단계의 TRL 설정에 그대로 전달됩니다. 이름은 TRL 버전에 따라 바뀔 수 있습니다.'
+  _OfWeights:
+    checkpoint:
+      label: 체크포인트
+      help: 최종 결과 대신 쓸 체크포인트의 스텝입니다.
+  _OfSubject:
+    trust_remote_code:
+      label: 모델 자체 코드 실행 허용
+      help: 실행이 아닌 모델에 적용됩니다. 실행은 자체 설정을 따릅니다.
+  Sampling:
+    max_new_tokens:
+      label: 최대 답변 길이
+      help: 토큰 수입니다. auto는 1,024이며, 평가에서는 가장 긴 정답의 1.5배(최소 32)입니다.
+    temperature:
+      label: 온도
+      help: 0이면 항상 확률이 가장 높은 토큰을 고릅니다. 높을수록 다양해집니다.
+    do_sample:
+      label: 샘플링
+      help: auto는 온도가 0보다 높을 때 샘플링합니다. true인데 온도가 0이면 온도 1로 샘플링합니다.
+    top_p:
+      label: Top p
+      help: 누적 확률이 이 값에 이르는 상위 토큰 중에서 샘플링합니다.
+    top_k:
+      label: Top k
+      help: 이만큼의 상위 토큰 중에서 샘플링합니다. 0이면 전체입니다.
+    repetition_penalty:
+      label: 반복 페널티
+      help: 1보다 크면 이미 나온 토큰의 확률이 낮아집니다.
+    seed:
+      label: 시드
+      help: 샘플링을 재현할 수 있게 합니다.
+  EvaluateOptions:
+    eval_dataset:
+      label: 데이터
+      help: 비워 두면 실행의 홀드아웃 행을 씁니다. 정답이 없는 프롬프트도 됩니다.
+    columns:
+      label: 열
+      help: 열 이름이 실행의 데이터와 다를 때 각 열의 역할을 지정합니다.
+    max_samples:
+      label: 데이터셋당 행 수
+      help: 각 데이터셋에서 이만큼의 행을 무작위로 뽑아 씁니다.
+    default_system:
+      label: 시스템 프롬프트
+      help: 시스템 프롬프트가 없는 대화에 적용됩니다. 비워 두면 실행의 값을 씁니다.
+    per_device_eval_batch_size:
+      label: 배치 크기
+      help: 한 번에 생성할 답변 수입니다. 메모리가 부족하면 절반으로 줄입니다.
+    num_beams:
+      label: 빔 수
+      help: 1보다 크면 빔 서치를 씁니다.
+  ChatOptions:
+    default_system:
+      label: 시스템 프롬프트
+      help: 비워 두면 학습할 때의 시스템 프롬프트를 씁니다.
+  ExportOptions:
+    format:
+      label: 형식
+      help: 병합 모델은 transformers와 vLLM용, 어댑터는 PEFT용, GGUF는 llama.cpp와 Ollama용입니다.
+    gguf_type:
+      label: GGUF 타입
+      help: 작은 타입일수록 정밀도가 낮습니다. q8_0 뒤의 타입은 PATH에 llama-quantize가 있어야 합니다.
+    lora_post_process_for_vllm:
+      label: vLLM용
+      help: 추가 토큰의 임베딩 행을 어댑터에서 new_embeddings.safetensors로 옮깁니다.
+    export_dir:
+      label: 폴더
+      help: 새 폴더 또는 빈 폴더입니다.
+    export_dtype:
+      label: 가중치 타입
+      help: auto는 학습할 때 쓴 타입입니다.
+    export_size:
+      label: 최대 파일 크기
+      help: GB 단위입니다. 더 큰 모델은 샤드로 나눕니다.
+    temperature:
+      label: 온도
+      help: 내보낸 모델의 기본값입니다. 0이면 항상 확률이 가장 높은 토큰을 고릅니다. 비워 두면 베이스의 값을 씁니다.
+    top_p:
+      label: Top p
+      help: 비워 두면 베이스의 값을 씁니다.
+    top_k:
+      label: Top k
+      help: 비워 두면 베이스의 값을 씁니다.
+    repetition_penalty:
+      label: 반복 페널티
+      help: 비워 두면 베이스의 값을 씁니다.
+    max_new_tokens:
+      label: 최대 답변 길이
+      help: 토큰 수입니다. 비워 두면 베이스의 값을 씁니다.
+    export_hub_model_id:
+      label: 리포지토리
+      help: you/model처럼 지정하면 검증된 모델을 HF_TOKEN으로 그곳에 푸시합니다.
+    hub_private_repo:
+      label: 비공개
+      help: 본인만 리포지토리를 볼 수 있습니다.
