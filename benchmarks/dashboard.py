@@ -1,4 +1,4 @@
-"""Tuneboard against LlamaBoard: start-up, memory, time to the first loss, and the chart's delay."""
+"""Tuneboard against LlamaBoard: start-up, memory, and the chart's delay."""
 
 import argparse
 import json
@@ -54,7 +54,6 @@ def _watch_run(board: Board, page: Page, folder: Path) -> dict[str, float]:
     page.evaluate(
         f"""() => {{
             window.seen = [];
-            addEventListener("click", () => (window.pressed = Date.now()), true);
             setInterval(() => {{ while (seen.length < ({board.step_on_screen})) seen.push(Date.now()); }}, 50);
         }}"""
     )
@@ -63,7 +62,6 @@ def _watch_run(board: Board, page: Page, folder: Path) -> dict[str, float]:
     seen = [moment / 1000 for moment in page.evaluate("seen")]
     delays = [seen[step - 1] - written[step] for step in range(1, last + 1)]
     return {
-        "Start to first loss, s": seen[0] - page.evaluate("pressed") / 1000,
         "log line to chart, mean s": fmean(delays),
         "log line to chart, worst s": max(delays),
     }

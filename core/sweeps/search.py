@@ -4,6 +4,7 @@ The study is built anew from the run folders for each question, so there is no s
 out of step with them.
 """
 
+import warnings
 from typing import Any
 
 import optuna
@@ -19,6 +20,7 @@ _RANDOM_TRIALS = 5
 _PARTS, _SAFE_PARTS, _RIVALS = 10, 3, 2
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
+warnings.filterwarnings("ignore", "BruteForceSampler is experimental")
 
 
 def propose(standing: Standing, space: Space, seed: int) -> dict[str, Any]:
