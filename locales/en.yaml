@@ -756,7 +756,7 @@ problems:
     cause: "The YAML is not valid at line {line}: {reason}."
     remedy: 'Write each option as "key: value", indent with spaces, and put quotes around text with a colon in it.'
   config_not_mapping:
-    cause: The YAML is not a list of options.
+    cause: The YAML does not hold options as keys and values.
     remedy: "Write one option a line, as in dataset: tickets.csv"
   config_repeats_key:
     cause: "{key} is given twice; the second time on line {line}."
@@ -1175,7 +1175,7 @@ problems:
     cause: In this model, examples that share a pass would see each other.
     remedy: The run uses the stock path, which is slower and keeps them apart.
   fast_path_differs:
-    cause: On a small batch the fast path differed from the stock one, by {loss} of the loss and {gradient} of the gradient.
+    cause: On a small batch the fast path differed from the stock one. The relative difference was {loss} in the loss and {gradient} in the gradient.
     remedy: The run uses the stock path, which is slower.
   fast_path_bypassed:
     cause: "{key} in extra_args needs TRL's own computation."
@@ -1555,7 +1555,7 @@ problems:
     cause: A run that learns from rewards has no loss to aim at.
     remedy: "Write a rule instead, such as {{eval_reward > 0.9: stop}}."
   two_strategies:
-    cause: The run asks for both {kinds}.
+    cause: "The run asks for more than one strategy: {kinds}."
     remedy: Choose one, in the options and in accelerate's settings.
   deepspeed_overrules:
     cause: DeepSpeed's file sets {key} to {value}, which would overrule the run's own options.
@@ -1628,7 +1628,7 @@ problems:
     remedy: Nothing was lost but the steps since the last checkpoint.
   stalled:
     cause: The run has shown no progress since {time}.
-    remedy: It is left running. If it hangs, Abort twice ends it, and Resume goes on from its last checkpoint.
+    remedy: It is left running. If it hangs, Abort and then Force stop end it, and Resume goes on from its last checkpoint.
   settings_edited:
     cause: "{file} has been edited, and Resume would ignore that or apply only part of it."
     remedy: "Undo the edit; or Clone the run, in the terminal with: tuneboard train {config} run_name=NEW"

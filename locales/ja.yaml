@@ -2078,7 +2078,7 @@ options:
       help: GPU があっても使いません。
     num_processes:
       label: プロセス数
-      help: GPU ごとに 1 つで、全マシンの合計です。auto は GPU の数、または gpu_ids で指定した数です。
+      help: GPU ごとに 1 つで、全マシンの合計です。auto はマシンごとに 1 つ、または gpu_ids で指定した数です。
     gpu_ids:
       label: GPU
       help: 0, 1 など。空欄なら、先に空いた GPU を使います。

@@ -43,7 +43,7 @@ def strategy_of(options: Options) -> Strategy:
     kinds |= {kind for kind, chosen in (("DEEPSPEED", options.deepspeed), ("FSDP", options.fsdp)) if chosen}
     if len(kinds) > 1:
         raise UserError(
-            Problem("two_strategies", "fsdp" if options.fsdp else "deepspeed", kinds=" and ".join(sorted(kinds)))
+            Problem("two_strategies", "fsdp" if options.fsdp else "deepspeed", kinds=", ".join(sorted(kinds)))
         )
     if kinds != {"DEEPSPEED"}:
         return Strategy(kinds.pop() if kinds else "DDP" if options.processes > 1 else "NO")
@@ -128,7 +128,7 @@ def device_conflicts(options: Options) -> Iterator[Problem]:
         )
     elif options.processes % shared:
         yield Problem(
-            "uneven_processes", "num_processes", processes=options.processes, count=shared, key="cp_size and sp_size"
+            "uneven_processes", "num_processes", processes=options.processes, count=shared, key="cp_size × sp_size"
         )
     elif ids and (len({*ids}) < len(ids) or (len(ids) != each and not options.device_map)):
         yield Problem("gpus_unmatched", "gpu_ids", ids=len({*ids}), processes=each)

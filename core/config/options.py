@@ -404,8 +404,8 @@ class Options(BaseModel):
         False, "Train on the CPU", "Leave the GPU alone, even if there is one.", "hardware", forwarded=True)
 
     num_processes: Auto | Count = option(
-        AUTO, "Processes", "One for each GPU, over all machines. Auto is one on each, or as many as gpu_ids names.",
-        "devices")
+        AUTO, "Processes",
+        "One for each GPU, over all machines. Auto is one a machine, or as many as gpu_ids names.", "devices")
     gpu_ids: Names | None = option(
         None, "GPUs", "Such as 0, 1. Left empty, the run takes whichever are free first.", "devices",
         when={"use_cpu": (False,)})

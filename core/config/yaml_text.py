@@ -21,6 +21,21 @@ class _Loader(yaml.SafeLoader):
 _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^[-+]?[\d.]+[eE][-+]?\d+$"), "-+.0123456789")
 
 
+class _Bare(str):
+    """A number or a switch as it was typed, to be written without the quotes that would make it look like text."""
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_bare(self, typed: _Bare) -> yaml.Node:
+        tag = self.resolve(yaml.ScalarNode, typed, (True, False))
+        return (
+            self.represent_scalar(tag, typed) if tag.endswith(("int", "float", "bool")) else self.represent_str(typed)
+        )
+
+
+_Dumper.add_representer(_Bare, _Dumper.represent_bare)
+
+
 def read_config(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise UserError(Problem("config_missing", path=path))
@@ -71,7 +86,18 @@ def apply_overrides(values: Mapping[str, Any], overrides: Iterable[str]) -> dict
 
 
 def dump_config(values: Mapping[str, Any]) -> str:
-    return yaml.safe_dump(dict(values), sort_keys=False, allow_unicode=True, width=10_000) if values else ""
+    bare = {key: _bare(key, value) for key, value in values.items()}
+    return yaml.dump(bare, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10_000) if values else ""
+
+
+def _bare(key: str, value: Any) -> Any:
+    if key == "sweep" and isinstance(value, dict):
+        return {name: _bare(name, entry) for name, entry in value.items()}
+    if key not in OPTIONS or not any(map(OPTIONS[key].takes, (int, float, bool))):
+        return value
+    if isinstance(value, list):
+        return [_bare(key, entry) for entry in value]
+    return _Bare(value) if isinstance(value, str) else value
 
 
 def dump_value(value: Any) -> str:

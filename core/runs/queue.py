@@ -33,9 +33,7 @@ def devices_wanted(options: Options, processes: int) -> dict[str, Any]:
     if not {*(named or ())} <= {*visible} or processes > len(visible):
         field = "gpu_ids" if named else "num_processes"
         raise UserError(
-            Problem(
-                "too_few_gpus", field, wanted=", ".join(named or [str(processes)]), ids=", ".join(visible) or "none"
-            )
+            Problem("too_few_gpus", field, wanted=", ".join(named or [str(processes)]), ids=", ".join(visible) or "–")
         )
     among = named or [*visible]
     return {"count": len(among) if options.device_map else processes, "among": among}

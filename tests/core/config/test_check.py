@@ -98,6 +98,14 @@ def test_a_written_config_reads_back_the_same():
     assert parse_value("dataset", dump_value(options.dataset)) == ["one, two.csv"]
 
 
+def test_typed_numbers_are_written_bare_and_text_that_looks_like_one_is_not():
+    typed = {"lora_rank": "010", "learning_rate": "0.002", "use_dora": "true", "run_name": "007", "cutoff_len": "a: b"}
+    typed |= {"sweep": {"lora_rank": ["4", "8"]}}
+    written = dump_config(typed)
+    assert written.startswith("lora_rank: 010\nlearning_rate: 0.002\nuse_dora: true\nrun_name: '007'\n")
+    assert written.endswith("  - 4\n  - 8\n") and parse_config(written) == typed
+
+
 def test_an_option_without_effect_gets_a_warning():
     warnings = ineffective(checked("finetuning_type: full\nlora_rank: 4\nmax_steps: 5\nnum_train_epochs: 2"))
     assert [warning.field for warning in warnings] == ["lora_rank", "num_train_epochs"]

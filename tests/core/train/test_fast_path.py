@@ -141,7 +141,7 @@ def test_a_wrong_gradient_is_noticed_at_start_up(workspace, config, monkeypatch)
     assert (run.record()["execution"]["path"], warning_codes(run)) == ("stock", ["fast_path_differs"])
 
 
-def test_a_factor_on_the_logits_that_is_misread_is_noticed_even_in_16_bits(workspace, config, tmp_path):
+def test_a_factor_on_the_logits_that_is_misread_is_noticed_even_in_16_bits(workspace, config, tmp_path, bf16_cpu):
     base = make_model(tmp_path / "base", "hyperclovax", logits_scaling=1.04)
     run = train_here(workspace, config | {"model_name_or_path": str(base), "max_steps": 1, "bf16": True})
     assert warning_codes(run) == ["fast_path_unsupported"]
@@ -196,7 +196,7 @@ def test_a_mixture_of_experts_has_its_balancing_term_once_a_step(workspace, conf
 
 
 @pytest.mark.parametrize("values", [{"bf16": True}, {"quantization_bit": 4}, {"quantization_bit": 8}], ids=str)
-def test_lower_precisions_pass_the_comparison_and_follow_the_stock_path(workspace, config, values):
+def test_lower_precisions_pass_the_comparison_and_follow_the_stock_path(workspace, config, values, bf16_cpu):
     config |= values | {"max_steps": 3, "val_size": 0}
     fast, stock = train_here(workspace, config), train_here(workspace, config | {"fast_path": False})
     assert (fast.record()["execution"]["path"], warning_codes(fast)) == ("fast", [])

@@ -52,7 +52,7 @@ def broken(workspace, config):
 
 
 @pytest.mark.parametrize("name", TUNERS)
-def test_it_learns_and_resumes_to_the_losses_of_an_unbroken_run(workspace, config, name):
+def test_it_learns_and_resumes_to_the_losses_of_an_unbroken_run(workspace, config, name, bf16_cpu):
     whole, resumed = train_here(workspace, config | TUNERS[name]), resume_here(broken(workspace, config | TUNERS[name]))
     summary = whole.record()["summary"]
     assert summary["eval_loss"] < summary["first_eval_loss"] - 0.01 and warning_codes(whole) == []
