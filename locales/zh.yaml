@@ -1,1 +1,2231 @@
-app: {}
+# Model-made translation of en.yaml, and of the options' labels and help.
+
+groups:
+  main: 模型、数据与方法
+  stage: 偏好与奖励
+  vision: 图像
+  data: 数据集、验证与长度
+  reading: 数据读取
+  prompting: 提示词与损失
+  lora: 方法设置
+  optimizer: 优化
+  progress: 验证与检查点
+  rules: 停止规则与崩溃处理
+  sweep: 超参搜索
+  trackers: 实验跟踪
+  model: 模型来源
+  hardware: 内存与精度
+  devices: 设备与集群
+  output: 名称与输出
+  rows: 数据行
+  files: 文件
+  sampling: 采样
+  hub: 推送到 Hub
+
+expects:
+  int: 整数
+  float: 数值
+  bool: true 或 false
+  str: 文本
+  Path: 路径
+  list: 列表
+  dict: 映射
+  gt: "> {bound}"
+  ge: ≥ {bound}
+  lt: < {bound}
+  le: ≤ {bound}
+  and: " 且 "
+  or: " 或 "
+
+states:
+  queued: 排队中
+  running: 运行中
+  stopping: 正在停止
+  finished: 已完成
+  aborted: 已中止
+  failed: 失败
+  interrupted: 意外中断
+  pruned: 已提前停止
+  deleted: 已删除
+
+phases:
+  starting: 正在启动
+  waiting: 正在等待设备
+  downloading: 正在下载模型
+  tokenizing: 正在对数据分词
+  uploading: 正在上传到 SageMaker
+  on_sagemaker: 正在 SageMaker 上运行，结束后显示曲线
+  fetching: 正在从 SageMaker 取回任务
+  loading: 正在加载模型
+  checking: 正在检查快速路径
+  compiling: 正在编译
+  trying: 正在试跑最大的微批次
+  training: 正在训练
+  validating: 正在验证
+  saving: 正在保存
+  measuring: 正在记录训练后模型的 logits
+  merging: 正在合并适配器
+  writing: 正在写入文件
+  reloading: 正在从磁盘重新加载
+  verifying: 正在比对 logits
+  quantizing: 正在量化
+  asking_llama: 正在向 llama.cpp 提问
+  pushing: 正在推送到 Hub
+  judging_base: 正在向基座模型提问
+  judging_tuned: 正在向微调模型提问
+  judging_model: 正在向模型提问
+  scoring: 正在评分
+
+status:
+  counted: "{phase} {share:.0%}"
+  stopping: "{phase}，随后停止"
+  step: 第 {step:,} 步，共 {total:,} 步
+  left: 剩余 {time}
+  in_queue: 正在等待设备，排在队列第 {place} 位
+  in_slurm: 正在 Slurm 队列中等待，作业号 {job}
+  of_rank: Rank {rank}：{cause}
+
+chart:
+  step: 步数
+  loss: 训练
+  smoothed: 平滑
+  eval_loss: 验证
+  eval_exact_match: 完全匹配
+  eval_json_valid: 合法 JSON
+  eval_rouge_l: ROUGE-L
+  eval_bleu: BLEU
+  eval_ended: 自行结束
+  learning_rate: 学习率
+  grad_norm: 梯度范数
+  log_scale: 对数坐标
+  reset_zoom: 重置缩放
+  hint: 拖动可缩放，点击可查看该步的数据行
+  overlay_hint: 圆点为验证，细线为训练。
+  from: 起始值 {value}
+  at: 第 {value} 步
+  empty: 完成第一步后开始绘制曲线。
+  views:
+    reward: 奖励
+    loss: 损失
+    margin: 奖励差
+    accuracy: 奖励准确率
+    completion_length: 回答长度
+    learning_rate: 学习率
+    grad_norm: 梯度范数
+    scores: 得分
+
+auto:
+  cpu: CPU 使用 float32 时最快。
+  has_bf16: 此 GPU 支持 bfloat16 计算。
+  no_bf16: 此 GPU 不支持 bfloat16。
+  full_weights: 使用 16 位权重时，微小的更新会因舍入而丢失。
+  by_stage: 此阶段的常用值。
+  balance: 使差回答与好回答的总权重相等。
+  by_size: 适合此方法和 {millions:,.0f}M 的参数量。
+  mixing: 设有权重的数据集会重复采样以满足权重，否则直接拼接。
+  twice_rank: 将适配器的输出放大到 2 倍。
+  curve_start: 未设置 eval_steps 时，在第一步进行验证。
+  eval_cost: 使验证耗时约占任务总时长的十分之一。
+  by_steps: 适合共 {steps:,} 步的任务。
+  best_kept: 未设置 save_steps 时保留最佳检查点；若任务会提前停止或以最佳检查点为结果，则始终保留。
+  checkpoint_size: 适配器很小，完整模型则很大。
+  by_memory: 可用 {free:.1f} GiB，预计峰值为 {peak:.1f} GiB；最长的样本有 {longest:,} 个 token。
+  compiled_no_faster: 目前只确认编译在 CUDA GPU 上有收益。
+  by_duration: 粗略估计，不编译时任务约需 {minutes:,.0f} 分钟。
+  cutoff: 取 2048 与模型上限中的较小者。
+  validation: 取样本的 5%，最少 8 条，最多 200 条；样本不足 40 条或设有 eval_dataset 时不留出。
+
+app:
+  title: Tuneboard
+  tabs:
+    train: 训练
+    data: 数据
+    runs: 任务
+    evaluate: 评估
+    chat: 对话
+    export: 导出
+  cpu: CPU · {cores} 核 · {memory:.0f} GiB
+  gpu: "{gpu} · {memory:.0f} GiB"
+  offline: 面板没有响应。任务不受影响，恢复连接后本页会自动更新。
+  language: 语言
+
+login:
+  name: 用户名
+  password: 密码
+  enter: 登录
+  leave: 退出登录（{name}）
+  wrong: 用户名或密码错误。
+  wait: 尝试次数过多，请等待 {seconds} 秒。
+
+train:
+  drop: 拖入 CSV、Excel、JSON 或其他数据文件
+  example: 试用示例
+  stages:
+    sft: 回答（SFT）
+    pt: 纯文本（预训练）
+    dpo: 偏好（DPO）
+    kto: 好与差（KTO）
+    rm: 偏好（奖励模型）
+    grpo: 奖励（GRPO）
+    rloo: 奖励（RLOO）
+  data_placeholder: 输入路径，或将文件拖到下方
+  start: 开始
+  start_sweep: 开始 {count} 次试验
+  start_note: 关闭本页后，任务仍会继续。
+  more: 更多选项
+  none: 无
+  choices:
+    lora: LoRA
+    full: 全参数
+    freeze: 冻结
+    prompt: 软提示
+  verdict:
+    title: 模型将学习的内容
+    empty: 拖入包含提示词和回答的文件，或试用示例。第一行数据会显示在这里。
+    rows: "{rows:,} 行"
+    many_rows: 至少 {rows:,} 行
+    more_files: 另有 {count} 个
+    more_turns: 另有 {count} 条消息
+    roles:
+      system: 系统
+      user: 提示词
+      assistant: 回答
+      chosen: 优选
+      rejected: 落选
+      good: 好
+      bad: 差
+      reference: 参考答案
+      tool: 工具
+      text: 文本
+    remote: Hub 上的数据集会在检查或训练时读取。
+    tokens: "{count:,} 个 token ID"
+    audit: 到“数据”页检查所有行
+  memory:
+    ram: 内存
+    gpu: 显存
+    needs: 约 {peak:.1f} / {available:.1f} GiB
+    basis: 按样本最长约 {longest:,} 个 token 估算。
+    checkpointed: 按样本最长约 {longest:,} 个 token、{layers} 层中有 {count} 层启用梯度检查点估算。
+    too_much: 很可能放不下。
+    remedies: 采用以下任一方案即可：
+    smaller: 请选择更小的模型。
+  yaml: config.yaml
+  yaml_note: 可在此编辑，也可用 tuneboard train 运行。
+  load: 加载 YAML
+  save: 保存 YAML
+
+data:
+  empty_title: 暂无数据
+  empty_text: 在“训练”页拖入文件后，本页会显示模型将从中学到什么。
+  rows_title: 前几行
+  not_used: （不使用）
+  roles:
+    prompt: 提示词列
+    response: 回答列
+    query: 附加到提示词
+    system: 系统提示词
+    messages: 对话
+    text: 纯文本
+    chosen: 优选回答
+    rejected: 落选回答
+    kto_tag: 好或差
+    images: 图像
+  shapes:
+    pair: 提示词与回答
+    conversation: 对话
+    preference: 偏好对
+    text: 纯文本
+    template: 套用模板的数据行
+    tokens: token ID
+  needs:
+    pt: 纯文本（文本文件或文本列）
+    dpo: 带有优选回答和落选回答的提示词
+    rm: 带有优选回答和落选回答的提示词
+    kto: 带有 true 或 false 标签的回答，或偏好对
+    grpo: 提示词
+    rloo: 提示词
+  unused: 未使用：{columns}
+  read_as: "{shape}，取自 {columns}。"
+  to_start: 返回“训练”页开始
+  to_options: 修改选项
+  validation_file: 用于验证
+  more_files: 另有 {count:,} 个文件
+  ready: 可以训练
+  refused: 无法用于训练
+  summary: 数据检查
+  measures:
+    rows: 读取行数
+    examples: 保留
+    dropped: 丢弃
+    truncated: 被截断的回答
+    trained: 参与训练的 token
+  held_out: "{count:,} 条用于验证"
+  of_tokens: 共 {tokens:,} 个
+  clean: 未发现重复、冲突、被截断的回答或不可用的行。
+  download: 下载被丢弃的行
+  show_row: 查看第 {row} 行
+  dropped_columns:
+    file: 文件
+    row: 行
+    reason: 原因
+    cells: 内容
+  lengths: 长度（token 数）
+  length_facts: 中位数 {median:,}，最长 {longest:,}。有 {over_cutoff:,} 条超过截断长度 {cutoff:,}。
+  cutoff: 截断长度 {cutoff:,}
+  bin: "{low:,} 至 {high:,} 个 token：{count:,} 条"
+  example: 模型看到的内容
+  example_number: 样本
+  of_examples: 共 {count:,} 条
+  previous: 上一个
+  next: 下一个
+  source: "{file}，第 {row:,} 行 · {tokens:,} 个 token，其中 {trained:,} 个参与训练"
+  image_tokens: "[{count:,} 个图像 token]"
+  several: 此样本会拆成 {count} 个序列训练。
+  legend:
+    context: 上下文
+    trained: 参与训练
+    special: 特殊 token
+    weighted: 其他权重
+  weight: 权重 {weight:g}
+
+runs:
+  empty_title: 暂无任务
+  empty_text: 在“训练”页选择模型和数据，然后点击“开始”。
+  go_train: 前往“训练”页
+  missing: 工作区中没有此任务，可能已被删除。
+  columns:
+    name: 任务
+    state: 状态
+    steps: 步数
+    loss: 损失
+    model: 模型
+    user: 发起人
+    disk: 磁盘
+  about: "{model} · {stage} · {method} · {data}"
+  started_from: 接续 {name}
+  measures:
+    loss: 损失
+    eval_loss: 验证损失
+    best_eval_loss: 最佳验证损失
+    reward: 奖励
+    eval_reward: 验证奖励
+    accuracy: 奖励准确率
+    throughput: 每秒 token 数
+    ram: 内存
+    vram_reserved: 显存
+    elapsed_time: 已用时间
+  gib: "{value:.1f} GiB"
+  progress: 进度
+  show_log: 查看日志
+  actions:
+    abort: 中止
+    kill: 强制停止
+    save: 立即保存
+    sooner: 前移
+    later: 后移
+    cancel: 取消
+    resume: 恢复
+    evaluate: 评估
+    chat: 对话
+    export: 导出
+    clone: 克隆
+    further: 追加训练
+    fix: 克隆并修正
+    delete: 删除
+  confirm_delete: 要删除 {name} 及其模型、检查点和 {path} 中的其他所有内容吗？此操作无法撤销。
+  saved: 已在第 {step:,} 步保存 ·
+  summary:
+    title: 摘要
+    memory: 内存峰值
+    peak: "{peak_ram:.1f} GiB"
+    peak_gpu: 显存 {vram_reserved:.1f} GiB，内存 {peak_ram:.1f} GiB
+    times: 耗时
+    seconds: 训练 {train}，加载模型 {load:.1f} 秒，自点击“开始”起共 {whole}
+    checkpoints: 检查点
+    last: 最新的是 {last_checkpoint}。
+    none: 已被移除。
+    last_and_best: 最新的是 {last_checkpoint}，最佳的是 {best_checkpoint}。
+    parameters: 参数量
+    trained: 共 {parameters:,} 个，训练了 {trainable_parameters:,} 个（{share:.2%}）
+    data: 数据
+    examples: 训练 {training:,} 条样本，留出 {validation:,} 条；长度为 {min:,.0f} 至 {max:,.0f} 个 token，平均 {mean:,.0f} 个
+  resumes_from: 点击“恢复”将从第 {step:,} 步继续。
+  resumes_anew: 没有检查点，点击“恢复”将从头开始。
+  log: 日志
+  details: 为此任务选定的设置
+  folder: 文件夹
+  execution: 计算方式
+  best: 最佳验证损失：{loss:.3f}（第 {step:,} 步）。
+  best_reward: 最佳验证奖励：{reward:.3f}（第 {step:,} 步）。
+  rollouts: 第 {step:,} 步采样的回答
+  answer: 回答
+  ended_with: 结果取自第 {step:,} 步的检查点。
+  stopped_by: 因规则 {rule} 而停止。
+  rule_fired: "{actions}；第 {first_step:,} 至 {last_step:,} 步间触发 {times:,} 次"
+  samples: 回答示例
+  sample_step: 第 {step:,} 步
+  rows_of_step: 第 {last:,} 步的数据行
+  rows_of_steps: 第 {first:,} 至 {last:,} 步的数据行
+  more_rows: 另有 {count:,} 行
+  no_rows: 未记录这一步的数据行。
+  close: 关闭
+  search: 搜索名称、模型、备注
+  no_match: 没有匹配的任务。
+  started_by: 由 {name} 发起
+  name: 名称
+  notes: 备注
+  notes_hint: 做了哪些尝试，有什么发现
+  disk: 占用磁盘 {size}，检查点 {count} 个。
+  prune: 移除多余检查点（{count} 个，{size}）
+  confirm_prune: 要移除多余的检查点（{count} 个，{size}）吗？结果、最佳检查点和“恢复”所需的检查点会保留。
+  open_title: 打开 LLaMA-Factory 文件夹
+  open: 打开
+  foreign: 读取自 {path}，该文件夹不会被改动。
+  confirm_forget: 要从列表中移除此任务及其评估吗？{path} 将保持原样。
+
+compare:
+  title: 对比 {count} 个任务
+  tick: 对比 {name}
+  tick_more: 再勾选一个任务即可对比。
+  scores: 得分
+  evaluated: 评估：{measure}
+  not_evaluated: 评估这些任务后，可在此查看其回答的得分。
+  unfair: 这些任务评分所用的数据行或 token 不同，数值不能直接比较。
+  differences: 有差异的选项
+  alike: 所有选项都相同。
+  trial: 超参搜索的第 {number} 次试验
+  progress: 已结束的试验：{done} / {count}
+  leaderboard: 排行榜
+  go_on: 用最佳试验继续
+  evaluate: 评估最佳试验
+  confirm_delete: 要删除超参搜索 {name} 及其除最佳试验外的所有试验吗？此操作无法撤销。
+
+subject:
+  run: 任务
+  run_or_model: 任务或任意模型
+  checkpoint: 权重
+  final: 最终结果
+  step: 第 {step:,} 步的检查点
+
+evaluate:
+  about: 用训练时未见过的数据行，向基座模型和微调模型提出相同的问题。
+  start: 评估
+  drop: 使用其他文件
+  idle_title: 尚未评估
+  idle_text: 结论、得分和每条回答都会显示在这里。
+  earlier: 其他评估
+  held_out: 留出数据
+  show: 显示
+  scores: 全部得分
+  scores_note: 括号内为 95% 置信区间。回答在 {tokens:,} 个 token 处截断。
+  interval: "{value}（{low} 至 {high}）"
+  range: "{low} 至 {high}"
+  still_rejected: 它在多数行上仍更倾向于落选回答，因此它自己的回答可能还没有改善。
+  every_row: 在全部 {rows:,} 行的每一行上，{measure}都从 {base} 变为 {tuned}。
+  points: "{value} 个百分点"
+  confusions: 最常见的混淆
+  times: 次数
+  answers: 回答
+  prompt: 提示词
+  reference: 参考答案
+  source: "{file}，第 {row} 行"
+  loss: 损失 {loss:.3g}
+  reward: 奖励 {reward:.3g}
+  rejected: 落选：{answer}
+  liking: · 优选 {right:.3g}，落选 {wrong:.3g}
+  cut: （已截断）
+  no_rows: 没有符合条件的行。
+  page: 第 {first:,} 至 {last:,} 行，共 {count:,} 行
+  changes:
+    all: 全部
+    improved: 变好
+    regressed: 变差
+    same: 不变
+  models:
+    base: 基座模型
+    tuned: 微调模型
+    model: 模型
+    difference: 差值
+  measures:
+    loss: 损失
+    perplexity: 困惑度
+    token_accuracy: Token 准确率
+    exact_match: 完全匹配
+    json_valid: 合法 JSON
+    accuracy: 准确率
+    macro_f1: Macro-F1
+    rouge_1: ROUGE-1
+    rouge_2: ROUGE-2
+    rouge_l: ROUGE-L
+    bleu: BLEU
+    ended: 自行结束
+    general_loss: 通用文本损失
+    margin: 奖励差
+    preferred: 倾向优选回答
+    reward: 奖励
+  verdicts:
+    better:
+      title: 微调模型更好。
+      text: 在 {rows:,} 行数据上，{measure}从 {base} 变为 {tuned}。变化量的 95% 置信区间为 {low} 至 {high}。
+    worse:
+      title: 微调模型更差。
+      text: 在 {rows:,} 行数据上，{measure}从 {base} 变为 {tuned}。变化量的 95% 置信区间为 {low} 至 {high}。
+    unclear:
+      title: 行数太少，无法判断。
+      text: "{measure}从 {base} 变为 {tuned}，但只有 {rows:,} 行数据，可能出于偶然：95% 置信区间为 {low} 至 {high}。增加行数才能看得更清楚。"
+    same:
+      title: 两个模型得分相同。
+      text: 两者的{measure}均为 {tuned}，且在 {rows:,} 行上逐行相同。更难的数据或许能分出高下。
+    alone:
+      title: "{measure}：{model}。"
+      text: 基于 {rows:,} 行数据，95% 置信区间为 {low} 至 {high}。
+    unscored:
+      title: 没有可供评分的参考答案。
+      text: 这 {rows:,} 条提示词没有附带回答，请自行评判。
+
+chat:
+  load: 加载
+  unload: 卸载
+  send: 发送
+  attach: 图像
+  remove: 移除此图像
+  stop: 停止
+  clear: 新对话
+  message: 消息
+  placeholder: 问点什么吧。Enter 发送，Shift+Enter 换行。
+  unloaded: 尚未加载模型。发送第一条消息时会自动加载。
+  loading: 正在加载 {name}…
+  ready: 已加载 {name}。
+  at_step: "{name}（第 {step:,} 步）"
+  other: 发送消息将改为加载所选的模型。
+  stopped: （已停止）
+  cut: （已截断）
+
+export:
+  start: 导出
+  formats:
+    merged: 合并模型
+    adapter: 适配器
+    gguf: GGUF
+  target_help: 新文件夹或空文件夹，须位于工作区或 --allow 指定的文件夹内。
+  load_yaml: 加载 LLaMA-Factory 的导出 YAML
+  download: 下载
+  pushed: 已推送到
+  llama_agrees: llama.cpp 得到的提示词 token 相同，给出的回答也相同。
+  drifts:
+    base: 适配器在量化的基座模型上训练，现合并到未量化的基座模型中。这使 logit 最多偏移 {difference:.2g}，{same_top_token:.0%} 的位置上下一个 token 保持不变。
+    quantized: 对校验过的 f16 文件进行量化，使 logit 最多偏移 {difference:.2g}，{same_top_token:.0%} 的位置上下一个 token 保持不变。
+  empty_title: 暂无可导出的内容
+  empty_text: 任务保存了检查点后即可导出。
+  idle_title: 尚未导出
+  idle_text: 每次导出后都会从磁盘重新加载，其 logits 必须与训练后的模型一致。结果会显示在这里。
+  verified: 校验通过
+  difference: 最大 logit 差异
+  allowed: 容许值 {allowed:.2g}
+  same_top_token: 下一个 token 一致
+  positions: 共 {positions:,} 个位置
+  adapter_effect: 训练带来的最大变化
+  size: 大小
+  explained: 在取自训练数据的样本上，重新加载的文件与训练后的模型预测一致。
+  logits: 以 logits 计
+  score: 第一条样本的得分为 {score:.4g}。
+  copy: 复制
+  prompt: 提示词
+  base_answer: 基座模型
+  answer: 导出的模型
+  load: 加载方法
+  earlier: 以往的导出
+
+problems:
+  usage:
+    cause: 命令有误：{reason}。
+    remedy: 请查看 {command} --help。
+  bad_override:
+    cause: “{argument}”不是“选项加取值”的形式。
+    remedy: 请写成 key=value，例如 learning_rate=1e-4。
+  workspace_is_file:
+    cause: "{path} 是一个文件，无法创建工作区。"
+    remedy: 请用 --workspace 或 TUNEBOARD_HOME 指定文件夹。
+  port_unusable:
+    cause: 无法使用端口 {port}：{reason}。
+    remedy: 如果该端口上已有面板在运行，直接打开即可；否则请用 --port 另选端口。
+  allow_missing:
+    cause: "{path} 不是文件夹。"
+    remedy: 请为 --allow 指定已存在的文件夹。
+  config_missing:
+    cause: "{path} 处没有配置文件。"
+    remedy: 请检查路径。配置文件是写有 model_name_or_path 和 dataset 的 YAML 文件。
+  config_syntax:
+    cause: YAML 第 {line} 行有误：{reason}。
+    remedy: "请将每个选项写成“key: value”，用空格缩进，并给含冒号的文本加上引号。"
+  config_not_mapping:
+    cause: 此 YAML 的内容不是键值形式的选项。
+    remedy: "请每行写一个选项，例如 dataset: tickets.csv"
+  config_repeats_key:
+    cause: "{key} 出现了两次，第二次在第 {line} 行。"
+    remedy: 请只保留一个。
+  config_nested:
+    cause: "{key} 的值嵌套过深。"
+    remedy: 配置是扁平结构，请让每个选项独占一行并顶格书写。
+  unknown_key:
+    cause: 没有 {key} 这个选项。
+    remedy: 请将其删除。如果它是 TRL 训练器的参数，请放到 extra_args 下。
+  unknown_key_near:
+    cause: 没有 {key} 这个选项。
+    remedy: 是否想写 {nearest}？
+  option_required:
+    cause: 缺少{label}（{key}）。
+    remedy: 每个任务都需要模型和数据。
+  prompt_and_history:
+    cause: train_on_prompt 会训练每一轮对话，而 mask_history 只训练最后一轮。
+    remedy: 请关闭其中一个。
+  stream_needs_steps:
+    cause: 流式数据的长度未知，无法计算训练轮数。
+    remedy: 请设置 max_steps。
+  weights_count:
+    cause: interleave_probs 有 {weights} 个权重，而数据集有 {sets} 个。
+    remedy: 请为 dataset 的每一项各给一个权重。
+  weights_unused:
+    cause: concat 策略会忽略 interleave_probs。
+    remedy: 请将 mix_strategy 保持为 auto，或删除权重。
+  template_no_slots:
+    cause: 行模板没有引用任何列。
+    remedy: 请把列名放在双花括号中，例如 问题：{{{{text}}}}
+  marker_not_once:
+    cause: 回答标记 {marker} 必须在行模板中恰好出现一次。
+    remedy: 请从模板中回答开始的位置复制它。
+  bad_pattern:
+    cause: 规则 {rule} 不是合法的正则表达式：{reason}。
+    remedy: 请修正，或去掉斜杠将其用作标记。
+  option_too_long:
+    cause: "{key} 过长。"
+    remedy: 请缩短到 100 个字符以内。
+  bad_value:
+    cause: "{label}（{key}）不能为 {value}。"
+    remedy: 可接受的值：{expects}。
+  no_effect:
+    cause: 由于 {other} 为 {value}，{key} 不起作用。
+    remedy: 请删除两者之一。
+  both_precisions:
+    cause: bf16 和 fp16 同时开启。
+    remedy: 请关闭其中一个，或将两者都保持为 auto。
+  full_float16:
+    cause: float16 权重无法进行全参数训练，更新时会溢出。
+    remedy: 请将 dtype 保持为 auto，并设置 fp16 以使用 float16 运算。
+  fractional_count:
+    cause: val_size 为 {value}，既不是比例也不是条数。
+    remedy: 请给出小于 1 的比例（如 0.1），或整数的样本条数。
+  bad_run_name:
+    cause: 任务名称为空或含有控制字符。
+    remedy: 请使用单行的可见文本。
+  extra_is_option:
+    cause: "{key} 是 Tuneboard 自身的选项。"
+    remedy: 请将其移出 extra_args。
+  extra_is_reserved:
+    cause: 训练器的 {key} 由 Tuneboard 自行控制。
+    remedy: 请将其从 extra_args 中删除。Hub 令牌应放在环境变量 HF_TOKEN 中。
+  extra_unknown:
+    cause: TRL 训练器没有 {key} 这个参数。
+    remedy: 是否想写 {nearest}？
+  trainer_refuses:
+    cause: 训练器不接受这些设置：{reason}
+    remedy: 请修改其中提到的设置。
+  bad_path:
+    cause: 这不是合法的路径。
+    remedy: 请使用更短且不含控制字符的名称。
+  path_outside:
+    cause: "{path} 不在本页可使用的文件夹（{roots}）内。"
+    remedy: 请使用这些文件夹内的位置，或加上 --allow FOLDER 重启面板。
+  no_permission:
+    cause: 你没有使用 {path} 的权限。
+    remedy: 请修改其权限，或另选位置。
+  file_in_the_way:
+    cause: "{path} 是文件，不是文件夹。"
+    remedy: 请选择新文件夹或空文件夹。
+  folder_in_use:
+    cause: "{path} 不为空，Tuneboard 不会覆盖其中的内容。"
+    remedy: 请选择新文件夹或空文件夹。
+  folder_has_run:
+    cause: "{path} 中已有一个任务。"
+    remedy: 请另选名称或文件夹、恢复该任务，或设置 overwrite_output_dir 将其替换。
+  folder_has_live_run:
+    cause: "{path} 正被一个仍在运行的任务使用。"
+    remedy: 请另选名称或文件夹，或先中止该任务。
+  folder_has_input:
+    cause: 此任务要从 {path} 中读取 {input}，因此不能替换该文件夹。
+    remedy: 请另选名称或文件夹。
+  folder_in_run:
+    cause: "{path} 位于任务 {run} 内部，会随该任务一起被删除或替换。"
+    remedy: 请选择该任务之外的文件夹。
+  folder_is_workspaces:
+    cause: Tuneboard 在 {path} 中存放着其他内容。
+    remedy: 请在其中或别处选择一个新文件夹。
+  run_replaced:
+    cause: 此文件夹中原有的任务已移至 {path}。
+    remedy: 不再需要时，可到那里将其删除。
+  data_missing:
+    cause: "{path} 处没有文件或文件夹。"
+    remedy: 请检查路径。Hub ID 的格式为 owner/name；使用已注册的名称时需要设置 dataset_dir。
+  data_missing_near:
+    cause: "{name} 不是文件，也不在 dataset_info.json 中。"
+    remedy: 是否想写 {nearest}？
+  folder_has_no_data:
+    cause: "{path} 中没有数据文件。"
+    remedy: 可读取以下格式（可用 gzip 压缩）：{formats}
+  files_left_out:
+    cause: 文件夹中有 {count} 个文件未被读取（{files}）。
+    remedy: 说明文件、测试集和其他格式的文件会被略过。如需使用某个文件，请单独指定。
+  registry_entry:
+    cause: "{path} 中的条目 {name} 无法使用。"
+    remedy: 请为其提供 file_name 或 hf_hub_url；columns 和 tags 须为映射。
+  hub_set_unknown:
+    cause: 找不到数据 {name}：它不是路径、已注册的名称，也不是 Hugging Face Hub 上的数据集。
+    remedy: 请检查拼写。对于私有或受限的数据集，请接受其条款并设置 HF_TOKEN。
+  hub_set_unusable:
+    cause: 无法读取 Hub 数据集 {name}：{reason}
+    remedy: 请按 owner/name:subset@split 的格式指定子集和划分。
+  data_type:
+    cause: "{file} 不是 Tuneboard 能读取的格式。"
+    remedy: 请另存为以下格式之一（可用 gzip 压缩）：{formats}
+  data_damaged:
+    cause: "{file} 不完整，或内容与扩展名不符（{reason}）。"
+    remedy: 请重新保存或下载。
+  row_too_large:
+    cause: "{file} 的第 {row} 行超过了 {limit} 个字符的上限。"
+    remedy: 请将其拆成多行，或检查该处是否有未闭合的引号或括号。
+  workbook_too_large:
+    cause: "{file} 解压后超过了 {limit} GiB 的上限。"
+    remedy: 请另存为 CSV。
+  which_sheet:
+    cause: 无法确定要读取 {file} 的哪个工作表。其中有：{sheets}。
+    remedy: 请在文件名后指定工作表，例如 {file}:{first}
+  one_sheet_read:
+    cause: 只读取了 {file} 的工作表 {sheet}，其他工作表没有相应的列。
+    remedy: 如需读取其他工作表，请在文件名后加上英文冒号和工作表名。
+  json_several_lists:
+    cause: "{file} 中有不止一个数据行列表。"
+    remedy: 请将每个列表单独存为一个文件。
+  mapping_not_used:
+    cause: "{file} 缺少所指定的列，已按它自己的列名读取。"
+    remedy: 如果这不是你的本意，请修正列名。
+  fewer_rows:
+    cause: 要求从 {name} 中取 {count} 行，但它只有 {rows} 行。
+    remedy: 所有行各使用一次。如需重复某个数据集，请在 interleave_probs 中为其设置权重。
+  chosen_only:
+    cause: "{name} 中是偏好对。只训练优选回答，不使用落选回答。"
+    remedy: 如需同时从两者学习，请选择 dpo 阶段。
+  template_all_trained:
+    cause: 行模板没有回答标记，因此提示词也会和回答一起参与训练。
+    remedy: 请将 response_template 设为紧挨在回答之前的文字。
+  marker_unused:
+    cause: "{name} 的回答本来就是分开的，回答标记对它不起作用。"
+    remedy: 请删除 response_template。
+  marker_repeats:
+    cause: 有 {count} 条文本多次出现回答标记（{where}）。只训练最后一个标记之后的内容。
+    remedy: 请选择只出现一次的标记，或将多轮内容写成对话。
+  placeholders:
+    cause: 有 {count} 条样本含有 {{{{name}}}} 或 {{{{author}}}}，模型会原样学习（{where}）。
+    remedy: 请设置 model_name 和 model_author。
+  end_token_in_text:
+    cause: 有 {count} 条样本的文本中含有模板的结束 token（{where}）。
+    remedy: 请将其删除：模板会自动添加它，而且模型会在该处停止。
+  unanswered:
+    cause: 有 {count} 段对话的最后几轮没有回答，这几轮已被略去（{where}）。
+    remedy: 请补上回答；如果回答在另一列，请在 columns 中将该列指定为 response。
+  label_unclear:
+    cause: "{file} 的 label 列可能标注了回答的好与差。该列未被使用，因此所有回答都会参与训练。"
+    remedy: "如果确实如此，请写 columns: {{kto_tag: label}}；否则请写 columns: {{kto_tag: ''}}。"
+  format_not_applied:
+    cause: "{file} 的单元格 {cell} 被读作 {value}，未应用其显示格式 {format}。这样的单元格可能还有更多。"
+    remedy: 如果希望模型按显示的样子学习，请将工作表另存为 CSV。
+  control_codes:
+    cause: 有 {count} 条样本含有 NUL 字符或终端颜色代码（{where}）。
+    remedy: 除非希望模型学习它们，否则请删除。
+  text_beside_call:
+    cause: 有 {count} 条样本中，工具调用旁的文本被对话模板丢弃（{where}）。
+    remedy: 如需同时训练这些文本，请将 tools_prompt 设为 hermes 或 react。
+  tools_rewritten:
+    cause: 对话模板无法容纳 {count} 条样本的工具或调用，已将其写成 Hermes 风格的文本（{where}）。
+    remedy: 请以同样的方式向微调模型提供提示词，做法见 docs/data.md。风格由 tools_prompt 决定。
+  reasoning_inline:
+    cause: 对话模板没有放置推理过程的位置，因此将其用 <think> 标签包裹后放在回答开头。
+    remedy: 微调模型的回答中会出现这些标签。
+  duplicates:
+    cause: 有 {count} 条样本与前面的样本完全重复（{where}）。
+    remedy: 除非有意加大其权重，否则请删除。
+  conflicts:
+    cause: 有 {count} 条样本的提示词相同而回答不同（{where}）。
+    remedy: 如果只有一个回答正确，请删除其余的。
+  overlap:
+    cause: 有 {count} 条验证样本的提示词也出现在训练数据中（{where}）。
+    remedy: 请从其中一方删除，否则验证损失会显得比实际更好。
+  few_trained:
+    cause: 只有 {share} 的 token 参与训练。
+    remedy: 请检查回答列是否选对。提示词越短，训练越快。
+  no_rule_matched:
+    cause: loss_scale 的规则没有匹配到任何回答。
+    remedy: 请检查标记的拼写。对于工具调用，react 规则要求将 tools_prompt 设为 react。
+  stream_audited:
+    cause: 数据为流式读取，因此只检查了每个数据集的前 {rows} 行。验证数据和示例取自数据开头，打乱也只在缓冲区内进行。
+    remedy: 已排序的文件请先打乱再流式读取。后续不可用的行会被跳过并计数。
+  long_refused:
+    cause: 有 {count} 条样本超过 cutoff_len {cutoff}（{where}）。
+    remedy: 请将 cutoff_len 提高到 {needed}，或将 long_examples 设为 truncate 或 drop。
+  not_text:
+    cause: "{file} 不是文本文件。"
+    remedy: 请另存为 UTF-8 文本。给工作簿或压缩包改名并不会转换其格式。
+  bad_encoding:
+    cause: "{file} 第 {line} 行有不符合 {encoding} 编码的字节。"
+    remedy: 请重新保存为 UTF-8，或在 dataset_encoding 中指定其编码。
+  guessed_encoding:
+    cause: "{file} 不是 Unicode 编码。已按 {encoding} 读取，得到“{sample}”。"
+    remedy: 如果看起来不对，请将文件另存为 UTF-8，或在 dataset_encoding 中指定其编码。
+  unknown_encoding:
+    cause: 没有名为 {encoding} 的编码。
+    remedy: 请给出 Python 能识别的名称，例如 cp1250、latin-1 或 gbk。
+  data_empty:
+    cause: "{file} 中没有样本。"
+    remedy: 表格需要有表头及其下方的数据行；JSON 需要每条样本对应一个对象。
+  data_unreadable:
+    cause: "{file} 中没有一行可以读取。第 {row} 行：{reason}。"
+    remedy: 表格需要有表头及其下方的数据行；JSON 需要每条样本对应一个对象。
+  csv_quotes:
+    cause: "{file} 中从第 {row} 行开始的带引号单元格没有正确闭合。"
+    remedy: 请用引号括起整个单元格，单元格内的引号要连写两次。
+  json_syntax:
+    cause: "{file} 第 {line} 行不是合法的 JSON：{reason}。"
+    remedy: 请修正该行。
+  column_repeats:
+    cause: "{file} 中有不止一列名为 {column}。"
+    remedy: 请只保留一列，其余的改名或删除。
+  unknown_role:
+    cause: “{role}”不是列可以担任的角色。
+    remedy: "可用的角色有 {roles}。角色写在前面，例如 {{prompt: text}}。"
+  column_missing:
+    cause: "{file} 中没有“{column}”列。"
+    remedy: 它的列有：{found}。
+  columns_same:
+    cause: "{column} 列同时被用作提示词和回答。"
+    remedy: 请选择两个不同的列。
+  shape_unknown:
+    cause: 无法确定 {file} 的哪些列是提示词和回答。它的列有：{found}。
+    remedy: "请选择相应的列，或在配置中写 columns: {{prompt: NAME, response: NAME}}；纯文本则写 {{text: NAME}}。"
+  shape_ambiguous:
+    cause: "{file} 有不止一种读法：{readings}。"
+    remedy: "请选择相应的列，或在配置中写 columns: {{prompt: NAME, response: NAME}}。"
+  rows_dropped:
+    cause: "{rows} 行中有 {dropped} 行被跳过。{reasons}。"
+    remedy: 如果这些行很重要，请修正。“数据”页和 tuneboard check --json 会列出全部。
+  too_many_dropped:
+    cause: "{rows} 行中有 {dropped} 行无法使用。{reasons}。"
+    remedy: 请修正这些行，或提高 max_dropped_share 以便用其余的行训练。
+  nothing_usable:
+    cause: "{rows} 行全都无法使用。{reasons}。"
+    remedy: 请修正这些行，并检查读取的列是否正确。
+  cutoff_short:
+    cause: cutoff_len 为 {cutoff} 时，{rows} 条样本中有 {count} 条会在回答开始前被截断。
+    remedy: 如果模型支持，请将 cutoff_len 提高到 {needed}，即可完整容纳它们。
+  answers_cut:
+    cause: 有 {count} 条回答的结尾在 cutoff_len {cutoff} 处被截掉，无法教会模型停止（{where}）。
+    remedy: 请提高 cutoff_len（最长的有 {needed} 个 token），或将 long_examples 设为 drop。
+  cutoff_held:
+    cause: cutoff_len {wanted} 超过了模型的上限，因此改用 {limit}。
+    remedy: 请调低该值、设置 rope_scaling，或选择上下文更长的模型。
+  validation_takes_all:
+    cause: val_size 会留出全部 {total} 条样本，没有样本可用于训练。
+    remedy: 请调低该值，或设为 0。
+  data_changed:
+    cause: 此任务开始后，数据或模型的分词器发生了变化。
+    remedy: 请放回原来的文件再恢复任务，或开始新任务。
+  model_folder_missing:
+    cause: "{path} 处没有文件夹。"
+    remedy: 请给出模型的 config.json 所在的文件夹，或 Hub ID。
+  model_unknown:
+    cause: 在本地文件夹和 Hugging Face Hub 上都找不到模型 {model}。
+    remedy: 请检查拼写，Hub ID 的格式为 owner/name。对于私有模型，请设置 HF_TOKEN 后重启 Tuneboard。
+  model_gated:
+    cause: 模型 {model} 是受限模型，你没有访问权限。
+    remedy: 请到 https://huggingface.co/{model} 接受其条款，然后运行“hf auth login”或设置 HF_TOKEN。
+  model_no_revision:
+    cause: 模型 {model} 没有版本 {revision}。
+    remedy: 请给出它已有的分支、标签或提交，或将 model_revision 留空。
+  model_offline:
+    cause: 模型 {model} 不是文件夹，缓存中也不完整，且已设置 HF_HUB_OFFLINE。
+    remedy: 请检查拼写，或取消 HF_HUB_OFFLINE 以便下载。
+  hub_unreachable:
+    cause: 获取 {model} 时无法连接 Hugging Face Hub：{reason}
+    remedy: 请检查网络后重试，或给出存有该模型的文件夹。
+  model_no_config:
+    cause: "{model} 没有可读的 config.json，不是 transformers 能加载的模型。"
+    remedy: 请选择原始模型；GGUF 文件和适配器不能作为训练的基座。
+  model_no_weights:
+    cause: "{model} 没有 safetensors 或 PyTorch 格式的权重。"
+    remedy: 请选择原始模型，或重新下载。
+  model_no_tokenizer:
+    cause: "{model} 没有分词器文件。"
+    remedy: 请将模型的分词器保存到同一文件夹。
+  model_not_causal:
+    cause: "{model} 是 {kind} 模型，不能生成文本。"
+    remedy: 请选择对话模型或其他因果语言模型。
+  model_incomplete:
+    cause: "{model} 缺少 {count} 个权重，例如 {first}。"
+    remedy: 请重新下载，或选择为文本生成而保存的模型。
+  model_unloadable:
+    cause: 无法加载 {model}：{reason}
+    remedy: 请确认其文件完整且是因果语言模型。详情见日志。
+  model_needs_code:
+    cause: "{model} 需要运行自带的 Python 代码，这些代码将以你的权限执行。"
+    remedy: 请先阅读代码，确认可信后再设置 trust_remote_code。
+  remote_code_forbidden:
+    cause: 此面板不运行模型自带的代码或奖励文件。
+    remedy: 请关闭 trust_remote_code，或改用终端。
+  unknown_target:
+    cause: 模型中没有名为 {target} 且可用 LoRA 训练的线性层。
+    remedy: 可选的有：{known}。
+  tokenizer_no_offsets:
+    cause: 模型的分词器无法给出 token 在文本中的位置，因此无法区分回答和提示词。
+    remedy: 请选择该模型带有 tokenizer.json 的副本。
+  tokenizer_no_end:
+    cause: 模型的分词器没有结束 token，模型将无法学会停止。
+    remedy: 请在其 tokenizer_config.json 中设置 eos_token，或另选模型。
+  template_missing:
+    cause: "{path} 处没有模板文件。"
+    remedy: 请检查路径。
+  template_unknown:
+    cause: 没有名为 {name} 的内置对话模板。
+    remedy: 请从 {known} 中选择，或给出 .jinja 文件，或留空以使用模型自带的模板。
+  template_syntax:
+    cause: 对话模板第 {line} 行不是合法的 Jinja：{reason}
+    remedy: 请修正该行。
+  end_token_trained:
+    cause: 模型从未学过它的结束 token {token}，因此该 token 的嵌入会随适配器一起训练。
+    remedy: 部署前请先导出此任务；有些推理服务无法加载这类适配器。
+  base_changed:
+    cause: "{model} 中的权重不是训练此任务的适配器时所用的权重。"
+    remedy: 请放回原来的权重，或开始新任务。
+  no_compiler:
+    cause: 在此 GPU 上训练需要 C 编译器和 Python 头文件，目前缺少其中之一。
+    remedy: 请安装（Debian 和 Ubuntu 上为 gcc 和 python3-dev），然后恢复任务。
+  template_broken:
+    cause: 连简单的一问一答也无法套用模板：{reason}。
+    remedy: 请修正模板，或用 chat_template 另选一个。
+  template_drops_answer:
+    cause: 对话模板遗漏了问题或回答。
+    remedy: 请修正模板，或用 chat_template 另选一个。
+  plain_template:
+    cause: 模型没有对话模板，因此使用一个简单模板，并随结果一起保存。
+    remedy: 使用结果时，请通过 apply_chat_template 构造提示词。可用 chat_template 另选模板。
+  system_in_user:
+    cause: 模型的对话模板没有放置系统提示词的位置，因此将其放在第一条用户消息的开头。
+    remedy: 使用模型时也请放在该处。Tuneboard 的对话和导出都是这样做的。
+  not_a_run:
+    cause: "{path} 不是 Tuneboard 训练任务的文件夹。"
+    remedy: 请查看 tuneboard runs。
+  run_unknown:
+    cause: 工作区 {workspace} 中没有任务 {run}。
+    remedy: 请查看 tuneboard runs，或给出任务文件夹的路径。
+  run_unknown_near:
+    cause: 没有任务 {run}。
+    remedy: 是否想写 {nearest}？
+  run_ambiguous:
+    cause: 有多个任务名为 {run}。
+    remedy: 请给出其中一个的文件夹：{paths}
+  not_running:
+    cause: "{run} 未在运行，其状态为 {state}。"
+    remedy: 无需中止。
+  still_running:
+    cause: "{run} 或它的导出仍在运行。"
+    remedy: 请等待其结束，或先中止。
+  already_finished:
+    cause: "{run} 已经完成。"
+    remedy: 如需训练更久，请克隆它并增加训练轮数。
+  other_host:
+    cause: "{run} 正在 {host} 上运行。"
+    remedy: 请在那台机器上中止它。
+  newer_format:
+    cause: "{run} 由更新版本的 Tuneboard 创建。"
+    remedy: 请升级 Tuneboard。
+  interrupted:
+    cause: 任务的进程消失了。可能是机器重启过，或进程被终止。
+    remedy: 点击“恢复”可从最新的检查点继续。
+  worker_killed:
+    cause: 工作进程被终止（SIGKILL）。这多半是系统内存不足所致。
+    remedy: 请关闭其他程序后恢复任务。如果再次发生，请换用更小的模型或调低 cutoff_len。
+  worker_crashed:
+    cause: 工作进程崩溃（{signal}）。
+    remedy: 点击“恢复”可从最新的检查点继续。如果再次崩溃，日志中可能会指出是哪个库。
+  worker_exited:
+    cause: 工作进程以状态码 {status} 退出，未说明原因。
+    remedy: 请查看日志末尾。
+  out_of_memory:
+    cause: 任务耗尽了内存或显存。
+    remedy: 请关闭其他程序后恢复任务；或改用 LoRA、quantization_bit 4 或更小的模型。
+  example_too_large:
+    cause: 一条 {tokens} 个 token 的样本，即使单独计算且所有层都启用梯度检查点，内存或显存也放不下。
+    remedy: 请调低 cutoff_len、关闭其他程序，或改用 LoRA、quantization_bit 4 或更小的模型。
+  fast_path_unsupported:
+    cause: 快速路径不支持此模型（{reason}）。
+    remedy: 任务改用标准路径，速度较慢，学习效果相同。
+  fast_path_leaks:
+    cause: 在此模型中，同一微批次内的样本会互相看到。
+    remedy: 任务改用标准路径，速度较慢，但能隔离样本。
+  fast_path_differs:
+    cause: 在一小批数据上，快速路径与标准路径的结果不一致。损失的相对差异为 {loss}，梯度的相对差异为 {gradient}。
+    remedy: 任务改用标准路径，速度较慢。
+  fast_path_bypassed:
+    cause: extra_args 中的 {key} 需要 TRL 自身的计算方式。
+    remedy: 任务改用标准路径，速度较慢。
+  not_compiled:
+    cause: 无法编译模型。{reason}
+    remedy: 任务以不编译的方式继续，速度较慢，学习效果相同。
+  extra_missing:
+    cause: 此功能需要 {package}，但尚未安装。
+    remedy: 安装命令：pip install 'tuneboard[{extra}]'
+  disk_full:
+    cause: 磁盘已满。
+    remedy: 请释放空间，然后恢复任务或重试。已保存的检查点是完好的。
+  disk_too_small:
+    cause: 磁盘空间不足以运行此任务。检查点和结果需要 {needed} GiB，而可用空间为 {free} GiB。
+    remedy: 请释放空间后恢复任务；或调低 save_total_limit，或将 output_dir 设到其他磁盘。
+  not_finite:
+    cause: 训练在第 {step} 步发散：损失或权重不再是有限值（NaN）。
+    remedy: 请用远低于 {rate} 的 learning_rate 重新开始。该步之前的检查点会保留。
+  unexpected:
+    cause: 发生了意外错误：{error}
+    remedy: 日志中的调用栈指出了出错位置。请向我们报告此问题。
+  checkpoint_damaged:
+    cause: 第 {step} 步的检查点已损坏或未写完，因此任务从更早的位置继续。
+    remedy: 这些步会重新训练。该检查点的残余文件在 {path} 中。
+  got_worse:
+    cause: 验证损失从 {first} 升至 {last}，模型很可能比原来更差。
+    remedy: 请尝试降低学习率、减少训练轮数或增加样本。
+  overfitted:
+    cause: 验证损失在第 {step} 步最低（{best}），结束时为 {last}。
+    remedy: 请导出该步附近的检查点，或减少训练轮数。
+  diverged:
+    cause: 损失从 {first} 升至 {last}，模型很可能比原来更差。
+    remedy: 请尝试降低学习率。
+  needs_run:
+    cause: 未选择任务，或任务已被删除。
+    remedy: 请从列表中选择一个。
+  no_weights_yet:
+    cause: "{run} 既没有结果，也没有检查点。"
+    remedy: 请等它继续训练，或恢复该任务。
+  no_such_checkpoint:
+    cause: 第 {step} 步没有完整的检查点。
+    remedy: 以下各步有检查点：{steps}
+  checkpoint_gone:
+    cause: 第 {step} 步的检查点已损坏或已被移除。
+    remedy: 请另选一个。
+  run_unfinished:
+    cause: 任务尚未完成，因此使用其第 {step} 步的检查点。
+    remedy: 如需最终结果，请先让任务完成。
+  export_unloadable:
+    cause: 导出的文件无法重新加载。{reason}
+    remedy: 未保留任何文件。请检查磁盘后重试。
+  export_differs:
+    cause: 导出模型与训练后模型的 logits 相差 {difference}，而容许值仅为 {allowed}。
+    remedy: 未保留任何文件。任务文件夹中的适配器仍可通过 PEFT 使用。
+  export_is_base:
+    cause: 导出模型的表现与基座模型相同，而不像训练后的模型。合并时丢失了适配器，很可能是舍入所致。
+    remedy: 未保留任何文件。任务文件夹中的适配器仍可通过 PEFT 使用。
+  adapter_idle:
+    cause: 适配器对 logits 的改变不超过舍入误差，导出的模型与基座模型几乎没有区别。
+    remedy: 请延长训练或提高学习率。
+  export_prompt_differs:
+    cause: 导出的分词器对同一问题的分词结果与训练时不同。
+    remedy: 未保留任何文件。请附上模型名称向我们报告。
+  no_adapter:
+    cause: 此任务训练的是模型自身的权重，因此没有适配器。
+    remedy: 请导出为合并模型或 GGUF。
+  vllm_takes_no_rows:
+    cause: 此适配器修改了基座模型已有 token 的嵌入，vLLM 格式无法保存这种修改。
+    remedy: 请导出为合并模型，vLLM 可直接加载。
+  no_quantizer:
+    cause: "{type} 类型需要 llama.cpp 的 llama-quantize，但它不在 PATH 中。"
+    remedy: 请安装 llama.cpp，或选择 f16 或 q8_0。
+  gguf_needs_converter:
+    cause: Tuneboard 自带的 GGUF 写入器不支持 {what}。
+    remedy: 请在启动 Tuneboard 前将 {variable} 设为 llama.cpp 的 convert_hf_to_gguf.py 的路径，或导出为合并模型。
+  gguf_unverifiable:
+    cause: transformers 无法读回此 GGUF，且 llama-server 不在 PATH 中，因此无法校验。
+    remedy: 请安装 llama.cpp 后重新导出。
+  program_failed:
+    cause: "{program} 运行失败。"
+    remedy: 其输出在该作业的 running_log.txt 中。未保留任何文件。
+  llama_tokens_differ:
+    cause: llama.cpp 对测试对话的分词结果与 transformers 不同，回答质量可能下降。
+    remedy: 请用你自己的问题试用该文件，或改为部署合并模型。
+  llama_answer_differs:
+    cause: llama.cpp 的回答是 {theirs!r}，而 transformers 的回答是 {ours!r}。
+    remedy: 候选很接近时，舍入可能改变结果，低精度类型中更常见。如果回答明显变差，请导出为 f16。
+  modelfile_differs:
+    cause: 对话模板不只是在每条消息前后加上固定文字，Modelfile 无法照此处理。
+    remedy: 对于单个问题，Ollama 的提示词是正确的；带系统提示词或在后续轮次中则可能不同。llama-server 会直接使用该模板。
+  bad_repository:
+    cause: "{repository} 不是合法的仓库名称。"
+    remedy: 请写成 owner/name，只使用英文字母、数字、点、连字符和下划线。
+  no_token:
+    cause: 推送需要 Hugging Face 令牌，但目前没有。
+    remedy: 请运行 hf auth login，或在启动 Tuneboard 前设置 HF_TOKEN。令牌需要写入权限。
+  repository_public:
+    cause: "{repository} 已存在且是公开的，推送的内容不会是私有的。"
+    remedy: 请另选名称，或关闭 hub_private_repo。
+  push_refused:
+    cause: 无法创建仓库：{reason}
+    remedy: 请检查网络、所有者名称，以及令牌是否有写入权限。
+  push_failed:
+    cause: 导出已完整保存在 {path}，但推送失败：{reason}
+    remedy: 请用 hf upload 推送该文件夹，或重新导出。
+  needs_validation:
+    cause: 此任务没有验证数据，{key} 不起作用。
+    remedy: 请设置 val_size 或 eval_dataset。
+  best_lost:
+    cause: 最佳检查点（第 {step} 步）已损坏或已被移除。
+    remedy: 任务改以最后一步为结果。
+  nothing_held_out:
+    cause: "{name} 没有可供评估的留出数据。"
+    remedy: 请将一个未用于训练的样本文件指定为 eval_dataset。
+  held_out_changed:
+    cause: 任务的数据在训练后发生了变化，无法找回其留出数据。
+    remedy: 请还原数据，或将另一个样本文件指定为 eval_dataset。
+  nothing_to_evaluate:
+    cause: 所有行都无法使用。
+    remedy: 原因见警告。
+  references_cut:
+    cause: 有 {count} 条参考答案在 cutoff_len（{cutoff} 个 token）处被截断。
+    remedy: 完整的回答无法与它们完全匹配。
+  seen_in_training:
+    cause: "{rows} 条提示词中有 {count} 条也出现在训练数据中。"
+    remedy: 微调模型的得分会偏高。请用它未见过的数据行评估。
+  loss_not_finite:
+    cause: 某个模型的损失不是有限值。
+    remedy: 其权重已损坏，或在 float16 下溢出。请尝试其他检查点。
+  measure_worse:
+    cause: "{measure} 变差了，从 {base} 变为 {tuned}。"
+    remedy: 采信结论之前，请先查看回答。
+  forgetting:
+    cause: 通用文本损失从 {base} 升至 {tuned}，模型在训练目标之外的能力有所下降。
+    remedy: 如果需要这些能力，请在数据中混入通用样本，或降低学习率、减少训练轮数。
+  bad_conversation:
+    cause: 无法回答此对话：{reason}。
+    remedy: 发送的每条消息都须有角色和文本，且至少有一条来自用户。
+  conversation_too_long:
+    cause: 对话有 {tokens} 个 token，而模型的上限是 {limit} 个。
+    remedy: 请开始新对话，或缩短对话。
+  chat_idle:
+    cause: 已有 {minutes} 分钟没有消息，模型已被卸载以释放内存。
+    remedy: 发送下一条消息时会重新加载。
+  chat_unloaded:
+    cause: 模型未加载。
+    remedy: 请重新发送消息。
+  serve_needs_key:
+    cause: 在 {host} 上提供服务时，任何能访问此机器的人都可以使用该模型。
+    remedy: 请设置 TUNEBOARD_API_KEY，或在 127.0.0.1 上提供服务。
+  tools_not_in_template:
+    cause: 训练时工具被写入了系统提示词，而导出的对话模板不会这样做。
+    remedy: 请按“数据”页所示自行写入，或使用会自动写入的 tuneboard serve。
+  trained_without_chat:
+    cause: 此任务的训练数据使用自有格式，对话模板不会生成这种格式。
+    remedy: 模型在对话中可能回答不佳。请按训练数据的格式输入纯文本，或设置与之匹配的 chat_template。
+  pissa_conflict:
+    cause: PiSSA 会改变基座模型的权重，不能与 {key} 同时使用。
+    remedy: 请关闭两者之一。
+  low_rank_optimizer:
+    cause: "{optim} 节省的是训练模型自身权重时的内存，而适配器不训练这些权重。"
+    remedy: 请将 finetuning_type 设为 full 或 freeze，或另选优化器。
+  no_linear_layers:
+    cause: "{optim} 作用于线性层，而参与训练的层都不属于这一类。"
+    remedy: 请另选优化器。
+  prompt_adds_no_tokens:
+    cause: 软提示无法学习新增 token 的嵌入。
+    remedy: 请删除 add_special_tokens，或改用 LoRA。
+  nothing_unfrozen:
+    cause: 既没有可训练的层，也没有 additional_target，不会训练任何参数。
+    remedy: 请将 freeze_trainable_layers 设为 1 或更大。
+  too_many_layers:
+    cause: 要训练 {count} 层，而模型只有 {layers} 层。
+    remedy: 请调低 freeze_trainable_layers，或进行全参数训练。
+  tuner_refuses:
+    cause: 此方法不适用于该模型：{reason}
+    remedy: 请更换方法或修改其设置。
+  end_token_stays:
+    cause: 模型从未学过它的结束 token {token}，软提示也无法教会它，因此回答可能停不下来。
+    remedy: 请改用 LoRA，或从对话模型开始训练。
+  prompt_cannot_merge:
+    cause: 软提示无法合并到模型权重中。
+    remedy: 请导出为适配器。
+  vllm_takes_lora:
+    cause: vLLM 格式只能保存普通的 LoRA 矩阵，而此适配器还有其他内容。
+    remedy: 请导出为合并模型，或供 PEFT 使用的适配器。
+  model_quantized:
+    cause: "{model} 已用 {method} 量化，这里无法在其上训练适配器。"
+    remedy: 请选择原始模型，并设置 quantization_bit 以节省内存。
+  model_is_adapter:
+    cause: "{path} 中是一个未注明基座模型的适配器。"
+    remedy: 请将基座模型指定为模型，并将此文件夹指定为 adapter_name_or_path。
+  ppo_gone:
+    cause: Tuneboard 用于训练的 TRL 已移除 PPO。
+    remedy: 请使用 grpo 或 rloo 阶段。两者都接受 reward_model，且不需要价值模型。
+  kto_needs_batch:
+    cause: KTO 会将每条回答与同一步中的另一条比较，而现在每步只有一条。
+    remedy: 请将批大小提高到 2 或更大，8 更好。
+  prompt_not_online:
+    cause: 软提示不适用于 {stage}，因为填充会夹在软提示和问题之间。
+    remedy: 请改用 LoRA。
+  reward_needs_consent:
+    cause: 奖励文件 {path} 是 Python 代码，将以你的权限执行。
+    remedy: 如果信任它，请开启 trust_remote_code。
+  file_missing:
+    cause: 文件 {path} 不存在。
+    remedy: 请检查路径。
+  unknown_reward:
+    cause: reward_weights 中的 {name} 不是此任务的奖励之一。
+    remedy: 可用的有：{known}。
+  no_reward_function:
+    cause: 奖励文件中没有名称含 reward 且接受 completions 参数的函数。
+    remedy: "请定义一个，例如：def reward(completions, references): return [...]"
+  bad_rewards:
+    cause: "{name} 没有返回 {count} 个有限数值（每条回答一个）。"
+    remedy: 请返回一个列表，为 completions 的每一项给出数值或 None。
+  reward_fails:
+    cause: "{name} 在第 {line} 行出错：{reason}"
+    remedy: 请修正奖励文件。如果任务还没有检查点，“恢复”会使用修正后的文件；否则请“克隆”该任务。
+  not_a_reward_model:
+    cause: "{name} 不是 rm 阶段的任务。"
+    remedy: 请用偏好对训练一个，再给出其名称或文件夹。
+  no_signal:
+    cause: 有 {share} 的提示词，其所有回答得到的奖励都相同，模型从中学不到东西。
+    remedy: 请使用模型有时能拿到的奖励、增加每条提示词的回答数，或先做监督微调。
+  one_verdict:
+    cause: 所有回答的标签都相同，而 KTO 同时需要好回答和差回答。
+    remedy: 请补充另一类回答；如果只有好回答，请使用 sft 阶段。
+  data_not_for_stage:
+    cause: "{file} 中是{held}，而 {stage} 阶段需要{needed}。"
+    remedy: 请另选阶段或文件，或在 columns 中指明各列的角色。
+  characters_lost:
+    cause: 此模型的分词器无法表示 {count} 条样本中的某些字符，例如花括号、换行或其他文字（{where}）。
+    remedy: 模型既读不到也写不出这些字符。如果它们很重要，请另选模型。
+  processor_differs:
+    cause: 此模型的处理器不会把图像 token 放在占位符所在的位置，因此无法为其生成标签。
+    remedy: 请另选视觉模型。
+  no_tiles:
+    cause: "{model} 的处理器没有 do_image_splitting。"
+    remedy: 请保持为 auto，并通过调低 image_max_pixels 来减少 token。
+  hqq_unavailable:
+    cause: transformers 5 无法通过 HQQ 加载模型。
+    remedy: 请将 quantization_method 设为 bnb，它同样支持 4 位和 8 位。
+  only_eight_bits:
+    cause: "{method} 仅在 8 位时可用于训练。"
+    remedy: 请将 quantization_bit 设为 8，或将 quantization_method 设为 bnb。
+  needs_cuda:
+    cause: "{key} {value} 需要 NVIDIA GPU，而此任务没有。"
+    remedy: 请去掉该选项，或换一台机器。
+  rope_needs_cutoff:
+    cause: rope_scaling 会将上下文扩展到 cutoff_len，但后者未设置。
+    remedy: 请将 cutoff_len 设为所需的长度。
+  no_rope:
+    cause: "{kind} 模型没有可扩展的旋转位置编码。"
+    remedy: 请去掉 rope_scaling。
+  rope_scaled:
+    cause: 此模型的位置编码已通过 {kind} 扩展到 {limit} 个 token。
+    remedy: 请去掉 rope_scaling，并让 cutoff_len 不超过该长度。
+  bad_memory_limit:
+    cause: 设备 {device} 的 max_memory 不能为 {size}。
+    remedy: "请写出 GPU 编号或 cpu，以及带单位的大小，例如 {{0: 20GiB}}。"
+  does_not_fit:
+    cause: 设备放不下模型的权重，而卸载到别处的部分无法训练。
+    remedy: 请提高 max_memory、量化基座模型，或选择更小的模型。
+  modelscope_refuses:
+    cause: 未能从 ModelScope 获取 {model}：{reason}
+    remedy: 请到 ModelScope 核对 ID 和版本。私有模型需要 MODELSCOPE_API_TOKEN。
+  two_part_stage:
+    cause: "{model} 是编码器-解码器模型，{stage} 阶段无法训练它。"
+    remedy: 请使用 sft 阶段，或改用解码器模型。
+  vision_takes_no_prompt:
+    cause: 软提示无法放在 {model} 的图像之前。
+    remedy: 请改用 LoRA。
+  quantized_needs_adapter:
+    cause: "{model} 已用 {method} 量化，无法训练其自身的权重。"
+    remedy: 请改用 LoRA，或选择原始模型。
+  already_quantized:
+    cause: "{model} 已用 {method} 量化，而 {key} 需要未量化的权重。"
+    remedy: 请去掉 {key}，或选择原始模型。
+  quantized_cannot_merge:
+    cause: 基座模型本身已用 {method} 量化，合并时适配器会因舍入而丢失。
+    remedy: 请导出为适配器。
+  gguf_takes_decoders:
+    cause: 只有生成文本且不含视觉部分的解码器模型才能导出为 GGUF。
+    remedy: 请导出为合并模型或适配器。
+  scorer_cannot_talk:
+    cause: "{run} 是奖励模型，只给回答打分，不生成回答。"
+    remedy: 请评估它，或将其指定为 grpo 或 rloo 任务的 reward_model。
+  run_not_finished:
+    cause: 任务 {run} 尚未完成，因此没有结果。
+    remedy: 请恢复该任务，或指定它的某个检查点，例如 {path}/checkpoint-10。
+  cannot_go_on_from:
+    cause: "{run} 是奖励模型或软提示，不能作为任务的起点。"
+    remedy: 请从其他阶段的 LoRA、全参数或冻结任务开始。
+  not_an_adapter:
+    cause: "{name} 既不是 LoRA 任务，也不是含有 adapter_config.json 的文件夹。"
+    remedy: 完整模型或全参数任务请直接指定为模型。
+  other_base:
+    cause: 任务 {run} 是在另一个模型 {base} 上训练的。
+    remedy: 请将该任务指定为模型，并去掉 adapter_name_or_path。
+  adapter_unfit:
+    cause: 适配器与 {model} 不匹配：{reason}
+    remedy: 请指定训练该适配器时所用的模型。
+  run_needed:
+    cause: 任务 {other} 需要 {run} 的文件。
+    remedy: 请先删除 {other}。
+  adapter_needs_own_base:
+    cause: 此适配器须搭配其任务起始时的模型使用，该模型位于 {path}。
+    remedy: 请连同该文件夹一起分发，或导出为合并模型。
+  adapter_needs_rope:
+    cause: 此适配器训练时用 {kind} RoPE 缩放扩展到了 {cutoff} 个 token，而其文件无法记录这一点。
+    remedy: 请以相同的缩放加载基座模型，或导出为合并模型。
+  not_a_vision_model:
+    cause: 模型不接受图像，{key} 不起作用。
+    remedy: 请将其去掉。
+  reward_model_changed:
+    cause: "{run} 已不是训练此任务时所用的奖励模型。"
+    remedy: 请放回那个任务，或“克隆”此任务。
+  quantized_cannot_go_on:
+    cause: "{run} 的基座模型本身已用 {method} 量化，无法合并其适配器作为起点。"
+    remedy: 请在原始模型上配合 quantization_bit 训练这两个任务。
+  tokenizer_unrelated:
+    cause: 该分词器给 {model} 已知的 token 分配了不同的 ID。
+    remedy: 请指定只在模型自带分词器上新增 token 的分词器，或去掉该选项。
+  answer_fills_context:
+    cause: 此模型的上限为 {limit} 个 token，回答达到 max_completion_length 时就没有空间留给提示词。
+    remedy: 请调低 max_completion_length。
+  quantized_needs_lora:
+    cause: 量化后的权重本身无法训练。
+    remedy: 请改用 LoRA，或去掉 quantization_bit。
+  dora_not_in_8_bits:
+    cause: DoRA 不适用于 bitsandbytes 的 8 位权重。
+    remedy: 请使用 4 位，或关闭 DoRA。
+  target_is_quantized:
+    cause: "{target} 已量化，无法完整训练。"
+    remedy: 请只指定嵌入层、归一化层或输出层，或去掉 quantization_bit。
+  projector_takes_no_lora:
+    cause: 此模型的投影器没有可加适配器的线性层。
+    remedy: 请在此处冻结它，并将其写入 additional_target 以完整训练。
+  experts_take_plain_lora:
+    cause: 此模型的专家层只支持普通 LoRA，不支持 {key}。
+    remedy: 请去掉 {key}，或在 lora_target 中指定注意力层。
+  rewards_need_answers:
+    cause: "{file} 中没有可供奖励比对的回答。"
+    remedy: 请添加回答列，或选择不需要回答的奖励，例如正则表达式或奖励模型。
+  extra_has_path:
+    cause: "{key} 的值可能是路径，而页面无法检查它。"
+    remedy: 请将其去掉，或从终端启动任务。
+  address_from_page:
+    cause: 不能从页面指定跟踪器的地址。
+    remedy: 请在启动面板前设置 MLFLOW_TRACKING_URI，或改用终端。
+  option_forbidden:
+    cause: "{key} 可以启动其他程序，此面板不接受该选项。"
+    remedy: 请将其去掉，或改用终端。
+  bad_rule:
+    cause: 规则 {rule} 不是表达式：{reason}
+    remedy: 请写一个比较式，例如 eval_loss < 0.5。
+  unknown_measure:
+    cause: 规则 {rule} 中的 {name} 不是指标。
+    remedy: 可用的有：{known}。
+  unknown_operation:
+    cause: 任务无法执行控制器的操作 {operation}。
+    remedy: 可用的有：{known}。
+  bad_controller_file:
+    cause: "{path} 不是控制器文件：{reason}"
+    remedy: 文件需要包含 controller_metrics 和 controllers，每个控制器都要有 name、triggers、rule 和 operations。
+  rule_faulty:
+    cause: 规则 {rule} 在第 {step} 步无法计算，已跳过：{reason}
+    remedy: 如果每一步都如此，该规则将永远不会触发。
+  rule_never_ran:
+    cause: 此任务没有 {names} 的值，因此规则 {rule} 从未被检查。
+    remedy: 涉及验证的规则需要验证数据。
+  loss_is_no_target:
+    cause: 从奖励中学习的任务没有可作为目标的损失。
+    remedy: "请改写成规则，例如 {{eval_reward > 0.9: stop}}。"
+  two_strategies:
+    cause: 任务要求了不止一种策略：{kinds}。
+    remedy: 请在选项和 accelerate 的设置中统一只选一种。
+  deepspeed_overrules:
+    cause: DeepSpeed 的文件将 {key} 设为 {value}，这会覆盖任务自身的选项。
+    remedy: 请在该文件中将其设为 auto。
+  launch_flag_reserved:
+    cause: accelerate 的设置 {key} 会改变 Tuneboard 运行的内容或每一步的执行方式。
+    remedy: 请将其去掉。
+  slurm_flag_reserved:
+    cause: sbatch 的 {key} 由 Tuneboard 自行设置，或者它不是长选项的名称。
+    remedy: 请将其去掉。
+  uneven_processes:
+    cause: 进程数 {processes} 不能被 {count}（即 {key}）整除。
+    remedy: 请将 num_processes 设为它的倍数。
+  gpus_unmatched:
+    cause: 一台机器上有 {processes} 个进程，而 gpu_ids 指定了 {ids} 块不同的 GPU。
+    remedy: 请为每个进程指定一块，或将 num_processes 保持为 auto。
+  no_such_machine:
+    cause: "{machines} 台机器中没有编号为 {rank} 的机器。"
+    remedy: 编号从 0 开始。请检查 num_machines。
+  machines_need_meeting:
+    cause: 多机训练需要 main_process_ip，以及所有机器都能访问的 output_dir。
+    remedy: 请设置这两项，并在每台机器上保持一致。
+  spread_needs_one_process:
+    cause: device_map 会把单个进程分布到多块 GPU 上，而此任务有多个进程。
+    remedy: 请去掉 device_map 并改用 fsdp 或 deepspeed，或将 num_processes 设为 1。
+  unknown_preset:
+    cause: "{name} 既不是预设，也不是 .json 文件。"
+    remedy: 预设有：{known}。
+  strategy_needs_gpus:
+    cause: "{kind} 需要至少两个 GPU 进程，否则 accelerate 会不加提示地改用其他方式训练。"
+    remedy: 请将其去掉。DDP 和 DeepSpeed 也可以在 CPU 上运行。
+  strategy_needs_package:
+    cause: "{kind} 需要软件包 {package}，但尚未安装。"
+    remedy: 请按 accelerate 的文档安装。
+  strategy_changed:
+    cause: 任务要求在 {processes} 个进程上使用 {wanted}，而 accelerate 在 {count} 个进程上启用了 {got}。
+    remedy: 请检查 accelerate 的设置，并确认设备可用。
+  sharing_needs:
+    cause: "{key} 大于 1 时必须搭配 {other}。"
+    remedy: 请设置 {other}，或将 {key} 保持为 1。
+  sharing_needs_full_attention:
+    cause: 上下文并行要求每一层都是全注意力，而此模型有滑动窗口或循环层。
+    remedy: 请去掉 cp_size，或另选模型。
+  sharing_needs_plain:
+    cause: "{key} 大于 1 时，只适用于使用 sdpa 注意力、不含视觉部分和软提示的解码器。"
+    remedy: 请将 {key} 保持为 1。
+  cannot_be_sharded:
+    cause: "{key} {value} 需要完整的权重，而 FSDP 和 ZeRO-3 不保留完整权重。"
+    remedy: 请使用 DDP，或 DeepSpeed 的 zero2 预设。
+  optimizer_needs_matrices:
+    cause: "{optim} 需要完整的矩阵，而 {kind} 会将其展平或分片。"
+    remedy: 请使用 AdamW 或 DDP。
+  settings_unreadable:
+    cause: 无法将 {path} 读取为设置映射：{reason}
+    remedy: 请修正该文件。
+  too_few_gpus:
+    cause: 任务要求的 GPU（{wanted}）此机器无法提供。本机的 GPU 有：{ids}。
+    remedy: 请改用这些 GPU。如需在 CPU 上试用多进程，请设置 use_cpu。
+  not_queued:
+    cause: "{run} 不在本机的队列中等待。"
+    remedy: 只有排队中的任务才能移动。
+  nothing_to_save:
+    cause: "{run} 未在训练，其状态为 {state}。"
+    remedy: 只有运行中的任务才能保存。
+  nothing_to_join:
+    cause: "{minutes} 分钟内，{path} 处没有任务启动。"
+    remedy: 请在 0 号机器上启动或恢复任务，并使用位于共享文件系统上的同一个 output_dir。
+  auto_resumed:
+    cause: 任务已自动恢复（第 {count} 次，最多 {limit} 次），起因是：{cause}
+    remedy: 只丢失了最新检查点之后的那些步。
+  stalled:
+    cause: 任务自 {time} 起没有任何进展。
+    remedy: 任务仍保持运行。如果卡住了，依次点击“中止”和“强制停止”可结束它，再点击“恢复”可从最新的检查点继续。
+  settings_edited:
+    cause: "{file} 被编辑过，而“恢复”会忽略这些修改或只应用一部分。"
+    remedy: 请撤销修改；或“克隆”该任务，在终端中可运行：tuneboard train {config} run_name=NEW
+  resume_takes_no_options:
+    cause: “恢复”沿用任务开始时的设置，会忽略 {options}。
+    remedy: 请改为克隆：tuneboard train {config} {options} run_name=NEW
+  slurm_refuses:
+    cause: "{command} 运行失败：{reason}"
+    remedy: 请检查 slurm_args，并确认 Slurm 的命令在本机可用。
+  rank_died:
+    cause: Rank {rank} 的工作进程被终止或崩溃，多半是内存不足所致。
+    remedy: 日志中记录了其信号。点击“恢复”可从最新的检查点继续。
+  rank_lost:
+    cause: 某个工作进程与其他进程失去了联系：{reason}
+    remedy: 请检查其他机器和网络。点击“恢复”可从最新的检查点继续。
+  accelerate_refuses:
+    cause: accelerate 不接受其设置：{reason}
+    remedy: 请查看 accelerate launch --help。
+  port_busy_for_ranks:
+    cause: 端口 {port} 已被占用。
+    remedy: 请另选 main_process_port；单机训练时可去掉该选项。
+  tracker_failed:
+    cause: 跟踪器 {name} 出错，不再接收此任务的数据：{reason}
+    remedy: 任务会继续，其自身的日志是完整的。
+  data_differs_here:
+    cause: 此机器读到的数据与 0 号机器不同。
+    remedy: 请让所有机器在相同路径下使用相同的文件。
+  sharded_cannot_answer:
+    cause: 权重或样本被切分到各个 rank 的任务，在训练期间不会生成回答。
+    remedy: 请改为评估它的检查点。
+  job_config_missing:
+    cause: "{inline} 和 {file} 都未设置。"
+    remedy: 请以 JSON 提供配置：用 base64 编码后写入前者，或放在后者指定的文件中。
+  job_config_unreadable:
+    cause: "{source} 给出的不是 JSON 对象：{reason}"
+    remedy: 请修正。
+  job_key_missing:
+    cause: 配置中没有 {key}。
+    remedy: 请添加。
+  job_key_refused:
+    cause: Tuneboard 不支持 {key}，而忽略它会使模型学到不同的东西。
+    remedy: 请将其去掉。docs/containers.md 列出了可用的键。
+  job_tuner_unknown:
+    cause: 没有 {method} 这种 peft_method。
+    remedy: 可用的有：{known}。
+  job_key_ignored:
+    cause: 无法识别键 {key}，已忽略。
+    remedy: docs/containers.md 列出了可用的键。
+  job_has_changed:
+    cause: "{path} 中已有一个配置不同的任务。"
+    remedy: 请为新作业指定单独的 output_dir，或设置 overwrite_output_dir 将该任务移走。
+  secret_in_settings:
+    cause: accelerate 的设置中含有 {key}，它会被存入任务的文件夹。
+    remedy: 请将其删除。对于 AWS，请在文件中指定 profile，或设置 AWS_ACCESS_KEY_ID 和 AWS_SECRET_ACCESS_KEY。
+  sagemaker_needs_login:
+    cause: 没有 AWS 的登录凭据。
+    remedy: 请在 accelerate 的文件中指定 profile，或设置 AWS_ACCESS_KEY_ID 和 AWS_SECRET_ACCESS_KEY。
+  sagemaker_one_machine:
+    cause: 在 SageMaker 上，一个任务只使用一台机器，并在其上自行启动进程。
+    remedy: 请将 num_machines 设为 1、distributed_type 设为 'NO'，并将选项 num_processes 设为该机器的 GPU 数。
+  sagemaker_old_image:
+    cause: accelerate 将选用的镜像，其 Python 版本低于 3.11。
+    remedy: 请在 accelerate 的文件中设置 image_uri；或设置 py_version，以及该镜像的 pytorch_version 和 transformers_version。
+  sagemaker_cannot_take:
+    cause: "{key} 在 SageMaker 上不可用。"
+    remedy: 请将其去掉。替代做法见 docs/scaling.md。
+  sagemaker_cannot_track:
+    cause: SageMaker 的机器上既没有你的跟踪器存储，也没有其登录凭据。
+    remedy: 请使用 tensorboard，其文件会随任务一起取回。
+  sagemaker_cannot_save:
+    cause: “立即保存”对 SageMaker 上的作业无效。
+    remedy: 作业每 save_steps 步保存一次。
+  sagemaker_cannot_resume:
+    cause: SageMaker 上的作业无法从本机的检查点继续。
+    remedy: 请直接评估或导出 {path}，或“克隆”该任务。
+  sagemaker_refuses:
+    cause: 无法将作业提交到 SageMaker：{reason}
+    remedy: 请检查登录凭据，以及 accelerate 文件中的角色、区域和实例类型。
+  sagemaker_unreachable:
+    cause: 无法向 SageMaker 查询作业 {job}（{reason}）。
+    remedy: 任务会持续重试。请检查网络连接和登录凭据。
+  sagemaker_not_stopped:
+    cause: 无法停止作业 {job}，它可能仍在计费：{reason}
+    remedy: 请运行 aws sagemaker stop-training-job --training-job-name {job}
+  sagemaker_not_fetched:
+    cause: 无法从 {address} 取回任务的文件夹：{reason}
+    remedy: 点击“恢复”会重试，且不会启动新作业。
+  sagemaker_ended:
+    cause: 任务尚未完成，SageMaker 就结束了作业 {job}：{reason}
+    remedy: 作业的输出见日志。其时限由 accelerate 文件中 additional_args 下的 max_run 决定。
+  sagemaker_read_other_data:
+    cause: 这份数据在 SageMaker 上得到的样本与本机不同。
+    remedy: 请查看在那边被丢弃的行，并在评估时单独指定 eval_dataset。
+  target_promised:
+    cause: "{run} 将把结果写入 {path}。"
+    remedy: 请另选文件夹。
+  target_filled:
+    cause: 任务开始后，{path} 中被写入了其他内容，因此结果没有复制到那里。
+    remedy: 请清空该文件夹后恢复任务，不会重新训练。
+  deepspeed_file_hidden:
+    cause: 在 accelerate 的设置中指定的 DeepSpeed 文件不会随任务保存。
+    remedy: 请去掉 deepspeed_config_file，改在选项 deepspeed 中指定该文件。
+  host_needs_login:
+    cause: 面板须启用登录才能监听 {host}。
+    remedy: 请用 tuneboard user add NAME --users FILE 添加用户，并加上 --users FILE 启动面板。
+  secret_in_reach:
+    cause: "{path} 位于页面可以读取的文件夹中。"
+    remedy: 请将其放在工作区和 --allow 指定的文件夹之外。
+  users_unreadable:
+    cause: "{path} 不是用户文件，或其中没有用户。"
+    remedy: 请用 tuneboard user add NAME --users FILE 添加。
+  user_unknown:
+    cause: "{path} 中没有用户 {name}。"
+    remedy: 请用 tuneboard user add 添加。
+  bad_user_name:
+    cause: 这不能用作用户名。
+    remedy: 请使用字母、数字、点、连字符或 @，最多 64 个字符。
+  password_too_short:
+    cause: 密码太短。
+    remedy: 请至少使用 {count} 个字符。
+  passwords_differ:
+    cause: 两次输入的密码不一致。
+    remedy: 请重试。
+  tls_unusable:
+    cause: 证书或其密钥无法使用：{reason}。
+    remedy: 请为 --tls-cert 和 --tls-key 提供 PEM 文件。
+  no_tls:
+    cause: 密码和数据将以明文在网络上传输。
+    remedy: 请提供 --tls-cert 和 --tls-key，或将面板置于支持 HTTPS 的代理之后。
+  request_refused:
+    cause: Tuneboard 只响应自己的页面和脚本。
+    remedy: 请打开它启动时输出的地址。
+  login_needed:
+    cause: 此面板需要登录。
+    remedy: "请登录；调用 API 时，请将 tuneboard user token 生成的令牌以 Authorization: Bearer TOKEN 的形式发送。"
+  upload_too_large:
+    cause: 请求超过了 {limit} MiB 的上限。
+    remedy: 请将大文件放到 --allow 指定的文件夹中，或提高 --max-upload。
+  bad_request:
+    cause: 无法处理该请求：{reason}
+    remedy: "请查看 /api/docs。配置须以 JSON 对象发送，并带上 Content-Type: application/json。"
+  not_found:
+    cause: 找不到 {name}。
+    remedy: 请检查名称或 ID。导出完成后才能下载。
+  needs_own_processes:
+    cause: 使用多进程、DeepSpeed、accelerate 设置或 Slurm 的任务无法在当前进程内训练。
+    remedy: 请传入 detach=True。
+  callbacks_cannot_travel:
+    cause: 后台任务在独立进程中运行，无法向其传递 Python 对象。
+    remedy: 请按 file.py:Class 或 package.module:Class 的格式指定每个回调，并设置 trust_remote_code。
+  callbacks_need_consent:
+    cause: 回调 {names} 是代码，将以你的权限执行。
+    remedy: 如果信任它们，请设置 trust_remote_code。
+  bad_callback:
+    cause: "{entry} 没有指向一个类。"
+    remedy: 请写成 file.py:Class 或 package.module:Class。
+  not_a_callback:
+    cause: "{entry} 不存在，或不是 TrainerCallback。"
+    remedy: 请指定 transformers.TrainerCallback 的子类。
+  callback_fails:
+    cause: 无法创建回调 {entry}：{reason}
+    remedy: 它必须可以导入，且不需要参数。
+  callbacks_left_behind:
+    cause: 任务开始时带有以下回调，现在继续运行时没有它们：{names}。
+    remedy: 如果需要它们，请中止任务，并将它们传给 tuneboard.resume。
+  job_aborted:
+    cause: "{path} 中的作业已被中止。"
+    remedy: 请重新启动。
+  is_a_sweep:
+    cause: 此配置为选项给出了多个取值，因此描述的是多个任务。
+    remedy: 请用 tuneboard sweep 启动，或删除 sweep。
+  nothing_to_sweep:
+    cause: 配置中没有要搜索的选项。
+    remedy: "请添加一行，例如 sweep: {{learning_rate: 1e-4..3e-3, lora_rank: [8, 32]}}"
+  bad_sweep_values:
+    cause: 无法在 {values} 上搜索 {key}。
+    remedy: 请给出列表，例如 [8, 32]。数值选项也可用递增的范围，例如 1e-4..3e-3，末尾可加 log 或 linear。
+  cannot_be_swept:
+    cause: "{key} 在各次试验间不能不同。"
+    remedy: 请在 sweep 之外统一设置。
+  swept_in_vain:
+    cause: 在当前选项下 {key} 不起作用，各次试验不会因它而不同。
+    remedy: 请将其移出 sweep。
+  not_in_a_sweep:
+    cause: 超参搜索不能使用 {key}。
+    remedy: 各次试验通过本机的队列运行，并写入各自的文件夹。请删除该选项。
+  measure_not_of_stage:
+    cause: "{stage} 阶段没有 {measure}。"
+    remedy: 请将 sweep_measure 保持为 auto。
+  sweep_needs_validation:
+    cause: 试验按验证数据排名，但目前没有验证数据。
+    remedy: 请设置 val_size 或 eval_dataset。
+  scores_incomparable:
+    cause: "{keys} 取值不同时，各次试验的 {measure} 含义并不相同。"
+    remedy: 请在固定的 eval_dataset 上按 eval_exact_match 或 eval_rouge_l 排名，或先评估各次试验再做选择。
+  name_taken:
+    cause: 名称 {name} 已被使用。
+    remedy: 请另选一个。
+  notes_too_long:
+    cause: 备注过长。
+    remedy: 请缩短到 {limit} 个字符以内。
+  keys_unused:
+    cause: 以下设置不会生效：{keys}。
+    remedy: 任务会忽略它们继续运行。Tuneboard 的相应做法见 docs/moving.md。
+  keys_refused:
+    cause: Tuneboard 不支持 {keys}，而忽略它们会改变结果。
+    remedy: 请删除可以不用的设置。docs/moving.md 列出了最接近的选项。
+  two_names:
+    cause: "{key} 和 {other} 是同一选项的两个名称，但取值不同。"
+    remedy: 请只保留一个。
+  template_is_own:
+    cause: 未使用模板 {name}，而是使用模型自带的对话模板。
+    remedy: 如需使用其他模板，请设置 chat_template。
+  adapter_is_merged:
+    cause: 先前的适配器会合并到模型中，再在其上训练新的适配器。
+    remedy: 请将结果导出为合并模型。设置 create_new_adapter 可消除此提示。
+  trains_nothing:
+    cause: do_train 已关闭，此配置不会训练任何内容。
+    remedy: 如需为模型评分或获取其预测，请使用“评估”。
+  is_an_export:
+    cause: 此配置含有 export_dir，描述的是一次导出。
+    remedy: 请在“导出”页加载它，或运行 tuneboard export FILE。
+  export_names_nothing:
+    cause: 配置没有指定要导出的内容。
+    remedy: 请给出 adapter_name_or_path，或将训练好的文件夹指定为 model_name_or_path。
+  no_bf16_here:
+    cause: 配置要求使用 bf16，但此 {device} 不支持 bf16 计算。
+    remedy: 任务改用适合该设备的精度。删除 bf16 可消除此提示。
+  not_an_output:
+    cause: "{path} 不是 LLaMA-Factory 的输出文件夹。"
+    remedy: 请指定含有 trainer_log.jsonl、trainer_state.json 或 adapter_config.json 的文件夹。
+  output_damaged:
+    cause: 无法读取 {path}（{reason}）。
+    remedy: 请重新复制，或打开该任务的某个检查点。
+  output_has_no_weights:
+    cause: "{path} 中没有 safetensors 格式的权重，因此只能查看曲线。"
+    remedy: 如果任务未完成，请打开它的某个检查点文件夹。
+  output_names_no_base:
+    cause: "{path} 没有注明它是基于哪个模型训练的。"
+    remedy: 请指定：tuneboard open FOLDER --base MODEL
+  output_is_pissa:
+    cause: "{path} 中的适配器对应的是经 PiSSA 修改的基座模型，而不是公开发布的版本。"
+    remedy: 请打开其 pissa_converted 文件夹。
+  read_only:
+    cause: "{run} 由其他工具训练，只能读取。"
+    remedy: 如需从其权重继续，请选择“追加训练”。
+
+options:
+  Options:
+    model_name_or_path:
+      label: 模型
+      help: Hub ID、模型文件夹，或要接续训练的任务名称。
+    dataset:
+      label: 数据
+      help: 文件、文件夹或 Hub ID。多个用英文逗号分隔，name#500 表示取 500 行。
+    finetuning_type:
+      label: 方法
+      help: 训练小型适配器、全部权重、少数几层或软提示。
+    stage:
+      label: 训练阶段
+      help: 取决于数据的内容。
+    pref_loss:
+      label: 损失函数
+      help: sigmoid 即标准 DPO。ORPO 和 SimPO 不需要参考模型。
+    pref_beta:
+      label: Beta
+      help: 值越大，模型越接近初始状态。auto 为 0.1，SimPO 为 2。
+    pref_ftx:
+      label: 监督损失权重
+      help: 按此权重加上优选回答自身的损失。
+    simpo_gamma:
+      label: SimPO 奖励差
+      help: 优选回答应领先多少。
+    kto_chosen_weight:
+      label: 好回答的权重
+      help: 在损失中所占的权重。
+    kto_rejected_weight:
+      label: 差回答的权重
+      help: auto 使全部差回答与全部好回答的总权重相等。
+    reward_funcs:
+      label: 奖励检查项
+      help: 可选 exact_match、final_number、json_valid。未设置任何奖励时使用 exact_match。
+    reward_pattern:
+      label: 正则匹配奖励
+      help: 一个正则表达式。回答中含有匹配内容即得 1 分。
+    reward_length:
+      label: 长度奖励
+      help: 以 token 计。回答恰为此长度得 1 分，为其两倍或一半得 0.5 分。
+    reward_model:
+      label: 奖励模型
+      help: rm 阶段任务的名称或文件夹。
+    reward_file:
+      label: 奖励函数
+      help: 一个 Python 文件。名称含 reward 的函数都会按 TRL 的方式调用。需要 trust_remote_code。
+    reward_weights:
+      label: 奖励权重
+      help: "按名称指定，例如 {{final_number: 2, length: 0.5}}。其余的权重为 1。"
+    num_generations:
+      label: 每条提示词的回答数
+      help: 这些回答会互相比较。批大小按提示词计数。
+    max_completion_length:
+      label: 最大回答长度
+      help: 以 token 计。auto 为 256，或长度奖励所设长度的两倍。
+    temperature:
+      label: 温度
+      help: 采样回答时使用的温度。
+    beta:
+      label: 偏离惩罚
+      help: 对偏离初始模型的散度施加惩罚。auto 在 GRPO 下为 0，在 RLOO 下为 0.05。
+    eval_dataset:
+      label: 验证数据
+      help: 用于验证的数据，指定后不再从训练数据中划分。
+    val_size:
+      label: 验证集大小
+      help: 随机留出的样本：小于 1 为比例，否则为条数；0 表示不留出。auto 取 5%，最少 8 条、最多 200 条，样本不足 40 条时不留出。
+    max_samples:
+      label: 每个数据集的行数
+      help: 从每个数据集中随机抽取这么多行。
+    interleave_probs:
+      label: 数据集权重
+      help: 每个数据集一个，例如 3, 1，表示各自在训练样本中的占比。
+    mix_strategy:
+      label: 混合方式
+      help: concat 将每条样本使用一次。为满足权重，under 会舍弃部分样本，over 会重复部分样本。auto 在有权重时为 over，否则为 concat。
+    cutoff_len:
+      label: 截断长度
+      help: 样本的最大长度，以 token 计。auto 取 2048 与模型上限中的较小者。
+    long_examples:
+      label: 超长样本
+      help: 截掉结尾、丢弃，或拒绝运行任务。
+    max_dropped_share:
+      label: 不可用行的容许比例
+      help: 某个数据集中不可用的行超过此比例且多于五行时，拒绝运行任务。
+    dataset_seed:
+      label: 数据随机种子
+      help: 用于数据行抽样、验证集划分和混合。
+    columns:
+      label: 列映射
+      help: "列名不常见时，指明各列的内容，例如 {{prompt: text, response: category}}。"
+    data_formatter_template:
+      label: 行模板
+      help: 用 {{{{column}}}} 占位符将每行写成一段文本，不再套用对话模板。
+    response_template:
+      label: 回答标记
+      help: 在行模板或纯文本中，只训练此标记之后的内容。
+    model_name:
+      label: 模型名称
+      help: 用于替换数据中的 {{{{name}}}}。
+    model_author:
+      label: 模型作者
+      help: 用于替换数据中的 {{{{author}}}}。
+    dataset_encoding:
+      label: 编码
+      help: 例如 cp1250 或 shift_jis，用于非 Unicode 且编码识别有误的文件。
+    dataset_dir:
+      label: 数据文件夹
+      help: 存放 dataset_info.json；数据的相对路径也会在此查找。
+    streaming:
+      label: 流式读取
+      help: 边训练边分词，只检查每个数据集的前 1,000 行。需要 max_steps。
+    buffer_size:
+      label: 打乱缓冲区
+      help: 流式数据在这么多条样本的范围内打乱。
+    default_system:
+      label: 系统提示词
+      help: 用于所有未自带系统提示词的对话。
+    chat_template:
+      label: 对话模板
+      help: 替代模型自带的模板：plain、alpaca、chatml、llama3、mistral、gemma、.jinja 文件或 Jinja 源码。
+    tools_prompt:
+      label: 工具调用
+      help: native 交由对话模板处理；若模板会丢弃工具调用，则改用 hermes。
+    add_special_tokens:
+      label: 新增 token
+      help: 新的特殊 token，例如 <think>, </think>。其嵌入会参与训练。
+    special_tokens:
+      label: 指定用途的 token
+      help: "例如 {{pad_token: <PAD>}}。分词器中没有的会被添加并训练。"
+    train_on_prompt:
+      label: 训练提示词
+      help: 不只对回答计算损失，也对提示词计算损失。
+    mask_history:
+      label: 只训练最后一个回答
+      help: 对话中较早的回答仅作为上下文。
+    loss_scale:
+      label: 损失权重
+      help: "回答各部分的权重：react，或 {{\"Action:\": 2, \"/[0-9]+/\": 3}} 这样的规则。"
+    lora_rank:
+      label: 秩
+      help: 适配器的大小。秩越高，能学到的越多，占用的内存也越多。
+    lora_alpha:
+      label: Alpha
+      help: 适配器的输出按 alpha 除以秩来缩放。auto 使该比值为 2。
+    lora_dropout:
+      label: Dropout
+      help: 训练时适配器输入被置零的比例。
+    lora_target:
+      label: 目标模块
+      help: 模块名，例如 q_proj, v_proj；或填 all，表示输出层以外的所有线性层。
+    additional_target:
+      label: 额外训练的模块
+      help: 完整训练的模块，例如 embed_tokens, lm_head, norm。
+    use_dora:
+      label: DoRA
+      help: 将权重每一行的幅度与方向分开学习。速度较慢。
+    use_rslora:
+      label: rsLoRA
+      help: 按 alpha 除以秩的平方根来缩放，适合较高的秩。
+    loraplus_lr_ratio:
+      label: LoRA+
+      help: 适配器第二个矩阵的学习率倍数，例如 16。
+    pissa_init:
+      label: PiSSA
+      help: 用基座模型的主成分初始化适配器，而不是从零开始。
+    pissa_iter:
+      label: PiSSA 迭代次数
+      help: 快速分解的迭代次数；-1 表示精确分解。
+    pissa_convert:
+      label: 转换 PiSSA
+      help: 另在 pissa_converted 中保存一个适用于原始基座模型的普通适配器。
+    freeze_trainable_layers:
+      label: 训练层数
+      help: 训练最后这么多层；负数表示最前面的层。
+    num_virtual_tokens:
+      label: 软提示长度
+      help: 加在每条样本之前的可训练 token 数。
+    prompt_tuning_init_text:
+      label: 软提示初始文本
+      help: 将此文本重复或截断后用于初始化软提示。留空则使用随机 token。
+    image_max_pixels:
+      label: 最大图像像素数
+      help: 更大的图像会缩小到这么多像素。
+    do_image_splitting:
+      label: 图像切块
+      help: 关闭后，SmolVLM 等模型看到的细节更少，但 token 数只有十分之一。auto 沿用模型的默认设置。
+    freeze_vision_tower:
+      label: 冻结视觉编码器
+      help: 保持处理图像的部分不变。
+    freeze_multi_modal_projector:
+      label: 冻结投影器
+      help: 保持视觉编码器与语言模型之间的部分不变。
+    learning_rate:
+      label: 学习率
+      help: auto 随模型大小而定：LoRA 在 135M 参数时为 1e-3，8B 时为 2e-4；全参数取其十分之一，冻结取其三分之一。软提示为 0.03。sft 以外的阶段取值更低。
+    max_steps:
+      label: 步数
+      help: 按优化器步数训练，而不按训练轮数。
+    num_train_epochs:
+      label: 训练轮数
+      help: 遍历数据的次数。
+    per_device_train_batch_size:
+      label: 批大小
+      help: 每批的样本数。它不决定内存需求：每一步会拆成放得下的微批次来计算。
+    gradient_accumulation_steps:
+      label: 梯度累积批数
+      help: 每个优化器步包含的批数。
+    packing:
+      label: 样本打包
+      help: 批大小按长为 cutoff_len 个 token 的包计数，而不按样本计数：步数更少，每步更大，但不会更快。auto 在 pt 阶段打包。
+    lr_scheduler_type:
+      label: 学习率调度
+      help: 预热之后学习率如何变化。
+    warmup_steps:
+      label: 预热步数
+      help: 以步数表示的预热长度；小于 1 时表示比例。
+    warmup_ratio:
+      label: 预热比例
+      help: 学习率从零开始上升的步数占总步数的比例。
+    optim:
+      label: 优化器
+      help: Adafactor、8 位优化器、GaLore 和 APOLLO 比 AdamW 更省内存。后两者不适用于适配器。
+    optim_args:
+      label: 优化器设置
+      help: 例如 rank=64, update_proj_gap=100, scale=0.25。
+    neftune_noise_alpha:
+      label: NEFTune
+      help: 训练时加在嵌入上的噪声强度，例如 5。会使用标准路径。
+    weight_decay:
+      label: 权重衰减
+      help: 使参与训练的权重向零收缩。
+    max_grad_norm:
+      label: 梯度裁剪
+      help: 更大的梯度会缩小到此范数；0 表示不裁剪。
+    train_sampling_strategy:
+      label: 样本顺序
+      help: 每轮重新打乱，或保持文件中的顺序。
+    seed:
+      label: 随机种子
+      help: 用于适配器的初始权重、样本顺序和 dropout。
+    logging_steps:
+      label: 记录间隔
+      help: 曲线上相邻两点间隔的步数。auto 为 1，很长的任务中最多为 10。
+    eval_steps:
+      label: 验证间隔
+      help: 两次验证间隔的步数；最后一步总会验证。auto 使验证耗时约占任务总时长的十分之一。
+    eval_first_step:
+      label: 在第一步验证
+      help: 为验证曲线提供起点。auto 在未设置 eval_steps 时开启。
+    eval_samples:
+      label: 回答示例
+      help: 每次验证时让模型回答的验证提示词条数，回答显示在任务页面上。
+    predict_with_generate:
+      label: 训练时为回答评分
+      help: 每次验证时回答所有验证提示词，并记录完全匹配、ROUGE 等指标。速度较慢。
+    keep_best_checkpoint:
+      label: 保留最佳检查点
+      help: 每当验证结果刷新最佳时保存，并保留该检查点。auto 在未设置 save_steps 时开启。
+    load_best_model_at_end:
+      label: 以最佳检查点为结果
+      help: 任务的结果取最佳检查点，而不是最后一个。
+    save_steps:
+      label: 保存间隔
+      help: 两个检查点间隔的步数。auto 为总步数的十分之一，介于 10 到 500 步之间。
+    save_total_limit:
+      label: 检查点保留数
+      help: 较旧的检查点会被移除。auto 保留 10 个适配器或 2 个模型。
+    plot_loss:
+      label: 保存图表
+      help: 将损失曲线绘制为 PNG 文件，存入任务的文件夹。
+    early_stopping_steps:
+      label: 早停耐心值
+      help: 连续这么多次验证都没有改善时，结束任务。
+    early_stopping_threshold:
+      label: 最小改善量
+      help: 判断早停时，改善幅度超过此值才算更好。
+    target_loss:
+      label: 目标损失
+      help: 验证损失降到此值时结束任务；没有验证时以训练损失为准。
+    max_minutes:
+      label: 时间预算
+      help: 训练达到这么多分钟后结束任务，恢复前后的时间累计计算。
+    rules:
+      label: 规则
+      help: "关于日志指标的表达式及要执行的操作，例如 {{grad_norm > 50: save}}。"
+    trainer_controller_config_file:
+      label: 控制器文件
+      help: fms-hf-tuning 格式的规则。
+    auto_resume:
+      label: 崩溃后自动恢复
+      help: 任务从最新的检查点自动恢复的最多次数。
+    stall_minutes:
+      label: 停滞提醒
+      help: 任务连续这么多分钟没有进展时会被标记，但仍保持运行。
+    callbacks:
+      label: 回调
+      help: TrainerCallback 类，写作 package.module:Class 或 file.py:Class。需要 trust_remote_code。
+    sweep:
+      label: 要搜索的选项
+      help: "每个选项给出列表或范围，例如 {{lora_rank: [8, 32], learning_rate: 1e-4..3e-3}}。点击“开始”后会创建多个任务并排名。"
+    sweep_trials:
+      label: 试验次数
+      help: 要运行的任务数。auto 为各列表的全部组合，含有范围时为 12。
+    sweep_measure:
+      label: 排名指标
+      help: auto 为验证损失；GRPO 和 RLOO 则为奖励。
+    sweep_pruning:
+      label: 提前停止落后的试验
+      help: 某次试验的表现差于已完成试验同期的中位数时，将其结束。
+    report_to:
+      label: 跟踪器
+      help: 可选 tensorboard、wandb、mlflow、trackio、aim。任务自身的日志始终保留。
+    experiment:
+      label: 实验
+      help: 跟踪器将任务归入的项目或实验。
+    exp_metadata:
+      label: 跟踪器备注
+      help: "与选项一起记录，例如 {{team: search}}。"
+    aim_repo:
+      label: Aim 文件夹
+      help: 留空则为工作区中的 trackers/aim。
+    mlflow_tracking_uri:
+      label: MLflow 地址
+      help: 留空则为 $MLFLOW_TRACKING_URI；若未设置，则为工作区中的 trackers/mlflow.db。
+    training_logs_filename:
+      label: 附加日志
+      help: 任务文件夹中的一个文件，以 fms-hf-tuning 的格式记录损失。
+    model_revision:
+      label: 版本
+      help: Hub 模型的分支、标签或提交。任务会记录所用的提交。
+    adapter_name_or_path:
+      label: 起始适配器
+      help: 任务名称，或 LoRA 适配器的文件夹。它会先被合并到模型中。
+    tokenizer_name_or_path:
+      label: 分词器
+      help: Hub ID 或文件夹，替代模型自带的分词器。
+    model_hub:
+      label: 模型平台
+      help: 在哪里查找模型 ID。
+    cache_dir:
+      label: 下载文件夹
+      help: 替代模型平台默认的缓存位置。
+    trust_remote_code:
+      label: 运行代码
+      help: 有些模型自带 Python 代码，奖励函数和回调也是代码。它们将以你的权限执行。
+    rope_scaling:
+      label: 扩展上下文
+      help: 缩放模型的位置编码，使 cutoff_len 可以超过模型的上限。
+    embedding_size_multiple_of:
+      label: 嵌入行数对齐
+      help: 新增 token 时，嵌入的行数会扩充到此值的倍数。
+    dtype:
+      label: 权重类型
+      help: auto 在 GPU 上训练适配器时为 16 位，其他情况为 float32。
+    bf16:
+      label: bfloat16 运算
+      help: 混合精度。auto 在支持它的 GPU 上启用。
+    fp16:
+      label: float16 运算
+      help: 混合精度。auto 在不支持 bfloat16 的 GPU 上启用。
+    quantization_bit:
+      label: 量化基座模型
+      help: 以 4 位（QLoRA）或 8 位存放冻结的权重。
+    quantization_method:
+      label: 量化方法
+      help: bitsandbytes 支持 4 位和 8 位，torchao 和 EETQ 支持 8 位。
+    quantization_type:
+      label: 4 位类型
+      help: NF4 更适合权重。
+    double_quantization:
+      label: 双重量化
+      help: 对缩放系数也做量化，每个权重可节省 0.4 位。
+    bnb_4bit_compute_dtype:
+      label: 4 位计算类型
+      help: 权重反量化后的类型。auto 与权重类型相同。
+    flash_attn:
+      label: 注意力实现
+      help: disabled 即 transformers 的 eager 注意力。除 auto 外都会使用标准路径。
+    device_map:
+      label: 分布到多个设备
+      help: 模型大到一块 GPU 放不下时，将各层依次放到多块 GPU 上。
+    max_memory:
+      label: 权重内存上限
+      help: "按设备指定，例如 {{0: 20GiB, 1: 24GiB}}。"
+    gradient_checkpointing:
+      label: 梯度检查点
+      help: 节省内存，但耗时最多增加一半。auto 只在内存所需的最少层数上启用。
+    checkpointed_layers:
+      label: 梯度检查点层数
+      help: 起初启用的层数。有样本放不下时会继续增加。
+    max_tokens_per_pass:
+      label: 微批次 token 数
+      help: 每一步拆成不超过这么多 token 的微批次来计算，梯度不变。auto 根据可用内存而定。
+    gpu_memory_fraction:
+      label: 显存占比
+      help: 任务最多可占用的显存比例。
+    fast_path:
+      label: 快速路径
+      help: 无需填充，也不生成完整的 logits 张量，梯度不变。关闭后按 transformers 和 TRL 的原有方式计算。
+    torch_compile:
+      label: 编译
+      help: 先花一分钟左右编译，之后在 GPU 上运行更快。auto 对 GPU 上的长任务启用。
+    use_cpu:
+      label: 在 CPU 上训练
+      help: 即使有 GPU 也不使用。
+    num_processes:
+      label: 进程数
+      help: 所有机器合计，每块 GPU 一个。auto 为每台机器一个，或与 gpu_ids 指定的数量相同。
+    gpu_ids:
+      label: GPU
+      help: 例如 0, 1。留空则使用最先空闲的 GPU。
+    deepspeed:
+      label: DeepSpeed
+      help: zero1、zero2、zero3、zero2_offload、zero3_offload，或你自己的 JSON 文件。
+    fsdp:
+      label: FSDP2
+      help: 将权重分片到各块 GPU。不使用它或 DeepSpeed 时，每块 GPU 各存一份副本（DDP）。
+    cp_size:
+      label: 上下文并行
+      help: 每条样本由这么多块 GPU 分担。需要 FSDP2。
+    sp_size:
+      label: 序列并行
+      help: 每条样本由这么多块 GPU 分担。需要 DeepSpeed。
+    num_machines:
+      label: 机器数
+      help: 所有机器都必须能访问任务的文件夹。
+    machine_rank:
+      label: 本机编号
+      help: 0 号机器创建任务，其他机器通过其 output_dir 加入。
+    main_process_ip:
+      label: 0 号机器的地址
+      help: 其他机器访问它所用的地址。
+    main_process_port:
+      label: 端口
+      help: 留空时，单机使用任一空闲端口，多机使用 29500。
+    accelerate_config_file:
+      label: accelerate 配置
+      help: 由 accelerate config 生成的文件。
+    accelerate_launch_args:
+      label: accelerate 参数
+      help: "accelerate launch 的参数，例如 {{dynamo_backend: inductor}}。"
+    slurm:
+      label: 提交到 Slurm
+      help: 其节点必须能访问当前安装环境和任务。
+    slurm_args:
+      label: Slurm 参数
+      help: "sbatch 的长选项，例如 {{partition: gpu, time: 120}}。"
+    run_name:
+      label: 任务名称
+      help: 留空则根据数据命名。
+    output_dir:
+      label: 输出文件夹
+      help: 存放任务的新文件夹或空文件夹，替代工作区中的默认位置。
+    overwrite_output_dir:
+      label: 替换原有任务
+      help: 如果文件夹中已有任务，将其移到旁边的 .replaced 中。其他文件夹绝不会被改动。
+    save_model_dir:
+      label: 将结果复制到
+      help: 新文件夹或空文件夹，用于存放最终的权重和分词器。
+    lora_post_process_for_vllm:
+      label: 适配 vLLM
+      help: 检查点和结果会将新增 token 的嵌入行单独存为一个文件。
+    extra_args:
+      label: 其他训练器参数
+      help: "原样传给 TRL 中该阶段的配置，例如 {{adam_beta2: 0.95}}。参数名可能随 TRL 版本变化。"
+  _OfWeights:
+    checkpoint:
+      label: 检查点
+      help: 指定步数，使用该步的检查点而不是最终结果。
+  _OfSubject:
+    trust_remote_code:
+      label: 运行模型自带的代码
+      help: 用于不属于任务的模型；任务沿用自己的设置。
+  Sampling:
+    max_new_tokens:
+      label: 最大回答长度
+      help: 以 token 计。auto 为 1,024；评估时为最长参考答案的 1.5 倍，且不少于 32。
+    temperature:
+      label: 温度
+      help: 为 0 时总是选择概率最高的 token。值越高，回答越多样。
+    do_sample:
+      label: 采样
+      help: auto 在温度大于 0 时采样。设为 true 而温度为 0 时，按温度 1 采样。
+    top_p:
+      label: Top p
+      help: 在累计概率达到此比例的高概率 token 中采样。
+    top_k:
+      label: Top k
+      help: 在这么多个 token 中采样；0 表示全部。
+    repetition_penalty:
+      label: 重复惩罚
+      help: 大于 1 时，已出现过的 token 概率会降低。
+    seed:
+      label: 随机种子
+      help: 使采样结果可复现。
+  EvaluateOptions:
+    eval_dataset:
+      label: 数据
+      help: 留空则使用任务的留出数据。也可以使用不带回答的提示词。
+    columns:
+      label: 列映射
+      help: 此数据的列名与任务的不同时，指明各列的内容。
+    max_samples:
+      label: 每个数据集的行数
+      help: 从每个数据集中随机抽取这么多行。
+    default_system:
+      label: 系统提示词
+      help: 用于没有系统提示词的对话。留空则沿用任务的设置。
+    per_device_eval_batch_size:
+      label: 批大小
+      help: 同时生成的回答数。内存不足时会减半。
+    num_beams:
+      label: 束宽
+      help: 大于 1 时使用束搜索。
+  ChatOptions:
+    default_system:
+      label: 系统提示词
+      help: 留空则使用任务训练时的系统提示词。
+  ExportOptions:
+    format:
+      label: 格式
+      help: 合并模型用于 transformers 和 vLLM，适配器用于 PEFT，GGUF 用于 llama.cpp 和 Ollama。
+    gguf_type:
+      label: GGUF 类型
+      help: 类型越小，精度越低。q8_0 之后的类型需要 PATH 中有 llama-quantize。
+    lora_post_process_for_vllm:
+      label: 适配 vLLM
+      help: 将新增 token 的嵌入行从适配器移到 new_embeddings.safetensors 中。
+    export_dir:
+      label: 文件夹
+      help: 新文件夹或空文件夹。
+    export_dtype:
+      label: 权重类型
+      help: auto 为任务训练时所用的类型。
+    export_size:
+      label: 单个文件上限
+      help: 以 GB 计。更大的模型会拆成多个分片。
+    temperature:
+      label: 温度
+      help: 导出模型的默认值；为 0 时总是选择概率最高的 token。留空则沿用基座模型的设置。
+    top_p:
+      label: Top p
+      help: 留空则沿用基座模型的设置。
+    top_k:
+      label: Top k
+      help: 留空则沿用基座模型的设置。
+    repetition_penalty:
+      label: 重复惩罚
+      help: 留空则沿用基座模型的设置。
+    max_new_tokens:
+      label: 最大回答长度
+      help: 以 token 计。留空则沿用基座模型的设置。
+    export_hub_model_id:
+      label: 仓库
+      help: 例如 you/model：导出通过校验后，会用你的 HF_TOKEN 推送到该仓库。
+    hub_private_repo:
+      label: 私有
+      help: 只有你能看到该仓库。
