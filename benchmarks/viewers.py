@@ -13,7 +13,7 @@ import time
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from statistics import fmean, quantiles
+from statistics import fmean
 from typing import Any
 
 import psutil
@@ -83,9 +83,7 @@ def report(run: RunFolder, quiet: list[Spell], watched: list[Spell]) -> None:
         return (moments[-1] - moments[0]) / (len(moments) - 1)
 
     delays = [moment - written[step] for spell in watched for step, moment in spell.seen]
-    print(
-        f"Log line to viewer: mean {fmean(delays):.2f} s, 99% {quantiles(delays, n=100)[-1]:.2f} s, worst {max(delays):.2f} s"
-    )
+    print(f"Log line to viewer: mean {fmean(delays):.2f} s, worst {max(delays):.2f} s")
     lost = [1 - step_seconds(alone) / step_seconds(seen) for alone, seen in zip(quiet, watched, strict=True)]
     print(f"A step unwatched: {fmean(map(step_seconds, quiet)):.2f} s")
     print(f"Speed lost: {fmean(lost):.1%} ({min(lost):.1%} to {max(lost):.1%})")

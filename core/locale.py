@@ -1,5 +1,6 @@
 """Interface text, looked up by key in `locales/`. What a language lacks is said in English."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -42,6 +43,21 @@ def section(key: str) -> Any:
 
 def text(key: str, /, **values: object) -> str:
     return section(key).format(**values)
+
+
+def in_english(key: str, /, **values: object) -> str:
+    """For words that are stored, and so may be read by anyone."""
+    with speaking("en"):
+        return text(key, **values)
+
+
+def reworded(english: str, part: str) -> str:
+    """A list of the phrases under `part`, joined by colons and semicolons, in the reader's language."""
+    for key, template in _catalogue("en")[part].items():
+        phrase = re.sub(r"\\{(\w+)\\}", r"(?P<\1>(?:(?![:;] ).){1,200}?)", re.escape(template))
+        for found in reversed([*re.finditer(rf"(?:^|(?<=[:;] )){phrase}(?=$|[:;] |, …)", english)]):
+            english = english[: found.start()] + text(f"{part}.{key}", **found.groupdict()) + english[found.end() :]
+    return english
 
 
 def translated(key: str, english: str, /, **values: object) -> str:

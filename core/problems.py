@@ -3,7 +3,9 @@
 from enum import IntEnum
 from typing import Any
 
-from core.locale import speaking, text, translated
+from core.locale import in_english, reworded, text, translated
+
+_OF_ROWS = ("where", "reason", "reasons")  # the values that name rows, and say what is wrong with them
 
 
 class ExitCode(IntEnum):
@@ -20,9 +22,8 @@ class Problem:
         self.code = code
         self.field = field
         self.values = {name: str(value) for name, value in values.items()}
-        with speaking("en"):  # They are stored, and `retold` to each reader.
-            self.cause = text(f"problems.{code}.cause", **self.values)
-            self.remedy = text(f"problems.{code}.remedy", **self.values)
+        self.cause = in_english(f"problems.{code}.cause", **self.values)
+        self.remedy = in_english(f"problems.{code}.remedy", **self.values)
 
     def __str__(self) -> str:
         return f"{self.cause} {self.remedy}"
@@ -41,8 +42,9 @@ class Problem:
 def retold(problem: Problem | dict[str, Any]) -> tuple[str, str]:
     """The cause and the remedy, in the reader's language."""
     told = problem.as_json() if isinstance(problem, Problem) else problem
+    values = {name: reworded(words, "reasons") if name in _OF_ROWS else words for name, words in told["values"].items()}
     cause, remedy = (
-        translated(f"problems.{told['code']}.{part}", told[part], **told["values"]) for part in ("cause", "remedy")
+        translated(f"problems.{told['code']}.{part}", told[part], **values) for part in ("cause", "remedy")
     )
     if told.get("rank") and cause != told["cause"]:
         cause = text("status.of_rank", rank=told["rank"], cause=cause)

@@ -212,7 +212,7 @@ cli:
     check: Check a config and its data, without loading any weights.
     runs: List the runs.
     queue: Start whatever waits and can start, and list the rest in order.
-    abort: Make a run or a sweep save and stop, or take it out of the queue. A second abort kills a run.
+    abort: Make a run or a sweep save and stop, or take it out of the queue. A second abort kills it.
     save: Make a run save a checkpoint and go on.
     resume: Go on with a run from its newest whole checkpoint, or with a sweep.
     evaluate: Compare a run with its base model on held-out rows; or score a model alone.
@@ -530,6 +530,10 @@ runs:
   details: Settings chosen for this run
   folder: Folder
   execution: Computed on
+  passes: 'Passes of up to {pass_tokens:,} tokens; checkpointed layers: {checkpointed_layers}.'
+  paths:
+    fast: The fast path
+    stock: The stock path
   best: "Best validation loss: {loss:.3f}, at step {step:,}."
   best_reward: "Best validation reward: {reward:.3f}, at step {step:,}."
   rollouts: Answers drawn at step {step:,}
@@ -1805,7 +1809,7 @@ problems:
   # Sweeps and upkeep
   is_a_sweep:
     cause: This config varies options, and so describes many runs.
-    remedy: Start it with tuneboard sweep, or remove sweep.
+    remedy: Start it with tuneboard sweep or the API's /sweeps, or remove sweep.
   nothing_to_sweep:
     cause: The config varies no option.
     remedy: "Add a line such as sweep: {{learning_rate: 1e-4..3e-3, lora_rank: [8, 32]}}"
@@ -1824,6 +1828,9 @@ problems:
   measure_not_of_stage:
     cause: The stage {stage} has no {measure}.
     remedy: Leave sweep_measure on auto.
+  trial_unscored:
+    cause: The validation did not give the measure by which trials are ranked. Answers have an accuracy only if they are labels.
+    remedy: Choose another sweep_measure, such as eval_exact_match.
   sweep_needs_validation:
     cause: Trials are ranked on validation data, and there is none.
     remedy: Set val_size or eval_dataset.

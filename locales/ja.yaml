@@ -135,6 +135,53 @@ auto:
   cutoff: 2048 とモデルの上限のうち、小さいほうです。
   validation: サンプルの 5%（8〜200 件）です。40 件未満の場合や eval_dataset がある場合は取り分けません。
 
+reasons:
+  row: '{file} の {rows} 行目'
+  rows: '{file} の {rows} 行目'
+  too_many_cells: 'セルの数がヘッダーより多い（区切り文字を含むセルには引用符が必要）'
+  failed_formula: 'セルにエラー {error} が表示されている'
+  bad_json: '行が正しい JSON ではない（{reason}）'
+  expected_comma: 'カンマか閉じ括弧がない'
+  too_deep: '入れ子が深すぎる'
+  too_large: 'セルがサイズの上限を超えている'
+  not_object: 'JSON オブジェクトではない'
+  no_answer: '回答が空'
+  no_prompt: 'プロンプトが空'
+  late_column: 'ストリームの最初の {rows} 行にない列 {column} がある'
+  no_marker: 'テキストに回答マーカーがない'
+  late_system: 'システムメッセージが最初のターンより後にある'
+  not_messages: '会話がメッセージのリストではない'
+  bad_history: '履歴が質問と回答のペアのリストではない'
+  unknown_speaker: 'ロール「{speaker}」が system、user、assistant、tool のどれでもない'
+  bad_tools: 'ツールが名前付き JSON オブジェクトのリストではない'
+  bad_call: 'ツール呼び出しが名前と引数を持つ JSON オブジェクトではない'
+  result_without_call: '呼び出しがないまま、ユーザーの後にツールの結果がある'
+  bad_weight: 'メッセージの重みが 0 以上の数ではない'
+  weights_differ: '連続する 2 つの回答の重みが違う'
+  marked_bad: '回答に「悪い」のラベルが付いている'
+  bad_verdict: 'ラベルが true でも false でもない'
+  bad_ids: 'input_ids が整数のリストではない'
+  bad_labels: 'labels か attention_mask が input_ids と 1 対 1 に対応していない'
+  foreign_ids: 'このモデルの語彙（{size}）にないトークン ID がある'
+  not_text: 'テキストの場所にリスト、オブジェクト、バイナリデータのいずれかがある'
+  not_only_text: '動画、音声、添付ファイルのいずれかを含む'
+  model_sees_nothing: '画像を含むが、このモデルはテキストしか扱えない'
+  image_online: '画像を含むが、ここでの GRPO と RLOO は画像を扱えない'
+  image_missing: '画像 {image} がない'
+  bad_image: '画像 {image} を PNG、JPEG、WebP、GIF、BMP、TIFF のどれとしても読めない'
+  image_address: '画像が URL で指定されている（取得しないので先にダウンロードが必要）'
+  image_outside: '画像ファイルがデータのフォルダーと dataset_dir の外にある'
+  image_count: 'テキスト中の画像の印は {marks} 個だが、画像は {images} 枚'
+  image_in_answer: '回答の中に画像がある'
+  prompts_differ: '採用回答と不採用回答のプロンプトが違う'
+  same_answers: '採用回答と不採用回答が同じ'
+  no_number: 'final_number 報酬に必要な数が回答にない'
+  half_character: '途中で切れた絵文字など、不完全な文字を含む'
+  template_refuses: 'チャットテンプレートが受け付けない（{reason}）'
+  nothing_trained: '学習対象のトークンがない'
+  too_long: 'cutoff_len（{cutoff}）より長い'
+  beyond_cutoff: '回答が cutoff_len（{cutoff}）より後で始まる'
+
 app:
   title: Tuneboard
   tabs:
@@ -355,6 +402,10 @@ runs:
   details: このランで選ばれた設定
   folder: フォルダー
   execution: 計算方式
+  passes: 'マイクロバッチは最大 {pass_tokens:,} トークン、勾配チェックポイントは {checkpointed_layers} 層。'
+  paths:
+    fast: 高速モード
+    stock: 標準モード
   best: ベスト検証損失は {loss:.3f}（ステップ {step:,}）です。
   best_reward: ベスト検証報酬は {reward:.3f}（ステップ {step:,}）です。
   rollouts: ステップ {step:,} で生成した回答

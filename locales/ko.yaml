@@ -135,6 +135,53 @@ auto:
   cutoff: 2048과 모델의 한도 중 작은 값입니다.
   validation: 예제의 5%(8~200개)입니다. 예제가 40개 미만이거나 eval_dataset이 있으면 떼어 두지 않습니다.
 
+reasons:
+  row: '{file} {rows}행'
+  rows: '{file} {rows}행'
+  too_many_cells: '셀이 헤더보다 많음(구분자가 든 셀에는 따옴표 필요)'
+  failed_formula: '셀에 {error} 오류가 있음'
+  bad_json: '올바른 JSON이 아님({reason})'
+  expected_comma: '쉼표나 닫는 괄호가 없음'
+  too_deep: '중첩이 너무 깊음'
+  too_large: '셀이 크기 제한을 넘음'
+  not_object: 'JSON 객체가 아님'
+  no_answer: '답변이 비어 있음'
+  no_prompt: '프롬프트가 비어 있음'
+  late_column: '스트림의 처음 {rows}행에 없는 {column} 열이 있음'
+  no_marker: '텍스트에 답변 표지가 없음'
+  late_system: '시스템 메시지가 첫 턴 뒤에 있음'
+  not_messages: '대화가 메시지 목록이 아님'
+  bad_history: '이력이 질문과 답변 쌍의 목록이 아님'
+  unknown_speaker: '역할 "{speaker}"이(가) system, user, assistant, tool 중 하나가 아님'
+  bad_tools: '도구가 이름 있는 JSON 객체의 목록이 아님'
+  bad_call: '도구 호출이 이름과 인수가 있는 JSON 객체가 아님'
+  result_without_call: '호출 없이 사용자 뒤에 도구 결과가 옴'
+  bad_weight: '메시지 가중치가 0 이상의 수가 아님'
+  weights_differ: '연속된 두 답변의 가중치가 다름'
+  marked_bad: '나쁜 답변으로 표시됨'
+  bad_verdict: '레이블이 true도 false도 아님'
+  bad_ids: 'input_ids가 정수 목록이 아님'
+  bad_labels: 'labels 또는 attention_mask가 input_ids와 일대일로 맞지 않음'
+  foreign_ids: '이 모델의 어휘({size}개)를 벗어난 토큰 ID가 있음'
+  not_text: '텍스트 자리에 목록, 객체 또는 바이너리 데이터가 있음'
+  not_only_text: '동영상, 오디오 또는 첨부 파일이 있음'
+  model_sees_nothing: '이미지가 있지만 이 모델은 텍스트만 받음'
+  image_online: '이미지가 있지만 여기서 GRPO와 RLOO는 이미지를 받지 않음'
+  image_missing: '이미지 {image}이(가) 없음'
+  bad_image: '이미지 {image}을(를) PNG, JPEG, WebP, GIF, BMP, TIFF로 읽을 수 없음'
+  image_address: '이미지가 웹 주소임(가져오지 않으므로 먼저 내려받아야 함)'
+  image_outside: '이미지 파일이 데이터 폴더와 dataset_dir 밖에 있음'
+  image_count: '텍스트의 이미지 표시는 {marks}개인데 이미지는 {images}개임'
+  image_in_answer: '답변에 이미지가 있음'
+  prompts_differ: '선호 답변과 비선호 답변의 프롬프트가 다름'
+  same_answers: '선호 답변과 비선호 답변이 같음'
+  no_number: '답변에 final_number 보상에 필요한 수가 없음'
+  half_character: '잘린 이모지처럼 불완전한 문자가 있음'
+  template_refuses: '채팅 템플릿이 거부함({reason})'
+  nothing_trained: '학습되는 토큰이 없음'
+  too_long: 'cutoff_len({cutoff})보다 김'
+  beyond_cutoff: '답변이 cutoff_len({cutoff}) 뒤에서 시작됨'
+
 app:
   title: Tuneboard
   tabs:
@@ -355,6 +402,10 @@ runs:
   details: 이 실행에 적용된 설정
   folder: 폴더
   execution: 연산 방식
+  passes: '패스당 최대 {pass_tokens:,}토큰, 체크포인팅 레이어 {checkpointed_layers}개.'
+  paths:
+    fast: 고속 경로
+    stock: 기본 경로
   best: "최저 검증 손실: {loss:.3f}(스텝 {step:,})."
   best_reward: "최고 검증 보상: {reward:.3f}(스텝 {step:,})."
   rollouts: 스텝 {step:,}에서 샘플링한 답변

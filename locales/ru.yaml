@@ -135,6 +135,53 @@ auto:
   cutoff: 2048 или предел модели, если он меньше.
   validation: 5% примеров, от 8 до 200; ни одного, если их меньше 40 или задан eval_dataset.
 
+reasons:
+  row: '{file}, строка {rows}'
+  rows: '{file}, строки {rows}'
+  too_many_cells: 'ячеек больше, чем в заголовке (ячейке с разделителем нужны кавычки)'
+  failed_formula: 'в ячейке ошибка {error}'
+  bad_json: 'строка не является корректным JSON ({reason})'
+  expected_comma: 'не хватает запятой или закрывающей скобки'
+  too_deep: 'слишком глубокая вложенность'
+  too_large: 'ячейка превышает допустимый размер'
+  not_object: 'это не объект JSON'
+  no_answer: 'пустой ответ'
+  no_prompt: 'пустой промпт'
+  late_column: 'есть столбец {column}, которого нет в начале потока (строк: {rows})'
+  no_marker: 'в тексте нет маркера ответа'
+  late_system: 'системное сообщение стоит после первой реплики'
+  not_messages: 'диалог не является списком сообщений'
+  bad_history: 'история не является списком пар «вопрос — ответ»'
+  unknown_speaker: 'роль «{speaker}» — не system, user, assistant и не tool'
+  bad_tools: 'инструменты не заданы списком объектов JSON с именами'
+  bad_call: 'вызов инструмента не является объектом JSON с именем и аргументами'
+  result_without_call: 'результат инструмента идёт за репликой пользователя без вызова'
+  bad_weight: 'вес сообщения не является неотрицательным числом'
+  weights_differ: 'у двух ответов подряд разные веса'
+  marked_bad: 'ответ помечен как плохой'
+  bad_verdict: 'метка — не true и не false'
+  bad_ids: 'input_ids не является списком целых чисел'
+  bad_labels: 'labels или attention_mask не соответствует input_ids токен в токен'
+  foreign_ids: 'есть токены вне словаря этой модели (размер {size})'
+  not_text: 'вместо текста стоит список, объект или двоичные данные'
+  not_only_text: 'есть видео, аудио или вложенный файл'
+  model_sees_nothing: 'есть изображение, а модель принимает только текст'
+  image_online: 'есть изображение, а GRPO и RLOO здесь их не принимают'
+  image_missing: 'нет изображения {image}'
+  bad_image: 'изображение {image} не читается как PNG, JPEG, WebP, GIF, BMP или TIFF'
+  image_address: 'изображение задано веб-адресом (сначала скачайте его)'
+  image_outside: 'файл изображения лежит вне папки данных и dataset_dir'
+  image_count: 'меток изображений в тексте — {marks}, а изображений — {images}'
+  image_in_answer: 'изображение стоит в ответе'
+  prompts_differ: 'у выбранного и отклонённого ответов разные промпты'
+  same_answers: 'выбранный и отклонённый ответы совпадают'
+  no_number: 'в ответе нет числа для награды final_number'
+  half_character: 'в тексте половина символа, например обрезанный эмодзи'
+  template_refuses: 'шаблон чата её не принимает ({reason})'
+  nothing_trained: 'ни один токен не обучается'
+  too_long: 'длина больше cutoff_len ({cutoff})'
+  beyond_cutoff: 'ответ начинается за пределом cutoff_len ({cutoff})'
+
 app:
   title: Tuneboard
   tabs:
@@ -355,6 +402,10 @@ runs:
   details: Настройки, выбранные для запуска
   folder: Папка
   execution: Вычисления
+  passes: 'Токенов за проход: до {pass_tokens:,}; слоёв с чекпоинтингом: {checkpointed_layers}.'
+  paths:
+    fast: Быстрый режим
+    stock: Стандартный режим
   best: "Лучший лосс на валидации: {loss:.3f}, на шаге {step:,}."
   best_reward: "Лучшая награда на валидации: {reward:.3f}, на шаге {step:,}."
   rollouts: Ответы, сгенерированные на шаге {step:,}

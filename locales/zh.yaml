@@ -135,6 +135,53 @@ auto:
   cutoff: 取 2048 与模型上限中的较小者。
   validation: 取样本的 5%，最少 8 条，最多 200 条；样本不足 40 条或设有 eval_dataset 时不留出。
 
+reasons:
+  row: '{file} 第 {rows} 行'
+  rows: '{file} 第 {rows} 行'
+  too_many_cells: '单元格比表头多；含有分隔符的单元格需要加引号'
+  failed_formula: '单元格显示错误 {error}'
+  bad_json: '该行不是有效的 JSON（{reason}）'
+  expected_comma: '缺少逗号或右括号'
+  too_deep: '嵌套层级过深'
+  too_large: '单元格超出大小限制'
+  not_object: '不是 JSON 对象'
+  no_answer: '回答为空'
+  no_prompt: '提示词为空'
+  late_column: '含有列 {column}，而数据流的前 {rows} 行没有该列'
+  no_marker: '文本中没有回答标记'
+  late_system: '系统消息出现在第一轮之后'
+  not_messages: '对话不是消息列表'
+  bad_history: '历史记录不是问答对的列表'
+  unknown_speaker: '角色“{speaker}”不是 system、user、assistant 或 tool'
+  bad_tools: '工具不是由带名称的 JSON 对象组成的列表'
+  bad_call: '工具调用不是含名称和参数的 JSON 对象'
+  result_without_call: '工具结果紧跟在用户消息之后，前面没有调用'
+  bad_weight: '消息的权重不是大于等于 0 的数'
+  weights_differ: '连续两个回答的权重不同'
+  marked_bad: '回答被标记为差'
+  bad_verdict: '标签既不是 true 也不是 false'
+  bad_ids: 'input_ids 不是整数列表'
+  bad_labels: 'labels 或 attention_mask 与 input_ids 没有逐个对应'
+  foreign_ids: '含有超出该模型词表（大小 {size}）的 token ID'
+  not_text: '应为文本的位置是列表、对象或二进制数据'
+  not_only_text: '含有视频、音频或附件'
+  model_sees_nothing: '含有图片，而该模型只接受文本'
+  image_online: '含有图片，而这里的 GRPO 和 RLOO 不接受图片'
+  image_missing: '找不到图片 {image}'
+  bad_image: '图片 {image} 无法按 PNG、JPEG、WebP、GIF、BMP 或 TIFF 读取'
+  image_address: '图片是网址，不会自动获取；请先下载'
+  image_outside: '图片文件不在数据所在文件夹或 dataset_dir 内'
+  image_count: '文本标记了 {marks} 张图片，实际有 {images} 张'
+  image_in_answer: '回答中含有图片'
+  prompts_differ: '优选回答和落选回答对应的提示词不同'
+  same_answers: '优选回答和落选回答相同'
+  no_number: '回答中没有 final_number 奖励所需的数字'
+  half_character: '文本含有不完整的字符，例如被截断的表情符号'
+  template_refuses: '对话模板拒绝了它（{reason}）'
+  nothing_trained: '没有任何 token 参与训练'
+  too_long: '长度超过 cutoff_len（{cutoff}）'
+  beyond_cutoff: '回答从 cutoff_len（{cutoff}）之后才开始'
+
 app:
   title: Tuneboard
   tabs:
@@ -355,6 +402,10 @@ runs:
   details: 为此任务选定的设置
   folder: 文件夹
   execution: 计算方式
+  passes: '每个微批次最多 {pass_tokens:,} 个 token；启用梯度检查点的层数：{checkpointed_layers}。'
+  paths:
+    fast: 快速路径
+    stock: 标准路径
   best: 最佳验证损失：{loss:.3f}（第 {step:,} 步）。
   best_reward: 最佳验证奖励：{reward:.3f}（第 {step:,} 步）。
   rollouts: 第 {step:,} 步采样的回答

@@ -135,6 +135,8 @@ def make_output(folder, model, added=()):
         base.resize_token_embeddings(len(tokenizer), pad_to_multiple_of=64, mean_resizing=False)
     whole = ["embed_tokens", "lm_head"] if added else None
     tuned = get_peft_model(base, LoraConfig(task_type="CAUSAL_LM", init_lora_weights=False, modules_to_save=whole))
+    for name, weight in tuned.named_parameters():
+        weight.data *= 1.5 if "modules_to_save" in name else 1
     tuned.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     lines = [

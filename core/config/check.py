@@ -53,7 +53,7 @@ def ineffective(options: BaseModel) -> list[Problem]:
     """A warning for each option that was given but does not matter in this run."""
     values = dict(options)
     return [
-        Problem("no_effect", key, key=key, other=other, value=dump_value(values[other]))
+        Problem("no_effect", key, key=key, other=other, value=dump_value(values[other]) or "null")
         for key, option in declared(type(options)).items()
         if key in options.model_fields_set
         for other in [other for other, allowed in option.placement.when.items() if values[other] not in allowed][:1]

@@ -14,6 +14,7 @@ from core.problems import Problem, UserError
 Values = dict[str, Any]
 _OFF = ("", "0", "0.0", "false", "no", "none", "off", "[]")
 _DEFAULTS = {"learning_rate": 5e-5, "lr_scheduler_type": "linear", "warmup_ratio": 0, "lora_rank": 8, "val_size": 0}
+_DEFAULTS |= {"pref_beta": 0.1, "kto_rejected_weight": 1}
 
 
 def adopt(config: Mapping[str, Any]) -> tuple[Values, list[Problem]]:
@@ -21,6 +22,7 @@ def adopt(config: Mapping[str, Any]) -> tuple[Values, list[Problem]]:
     if is_export(config):
         raise UserError(Problem("is_an_export"))
     values = _renamed(config)
+    values.pop("export_dir", None)
     is_theirs = "do_train" in values
     if _is_off(values.pop("do_train", None) if is_theirs else True):
         raise UserError(Problem("trains_nothing"))

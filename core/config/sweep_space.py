@@ -21,7 +21,7 @@ _CHANGE_THE_LOSS = (
 )  # fmt: skip
 _STAGES = {
     "eval_loss": ("sft", "pt", "dpo", "kto", "rm"),
-    "eval_accuracy": ("sft", "pt", "dpo", "kto", "rm"),
+    "eval_accuracy": ("sft", "dpo", "kto", "rm"),
     "eval_margin": ("dpo", "kto", "rm"),
     "eval_reward": ("grpo", "rloo"),
 }
@@ -83,8 +83,8 @@ def measure_of(options: Options) -> str:
     return options.sweep_measure
 
 
-def needs_answers(measure: str) -> bool:
-    return measure not in _STAGES
+def needs_answers(measure: str, options: Options) -> bool:
+    return options.stage == "sft" and measure != "eval_loss"
 
 
 def doubts(options: Options, measure: str) -> list[Problem]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from core.locale import text
+from core.locale import in_english
 from core.problems import Problem
 
 ROWS_NAMED = 5
@@ -32,7 +32,8 @@ def name_rows(rows: Iterable[tuple[str, int]], count: int) -> str:
     for file, row in rows:
         by_file.setdefault(file, []).append(str(row))
     parts = [
-        text("reasons.row" if len(ns) == 1 else "reasons.rows", file=f, rows=", ".join(ns)) for f, ns in by_file.items()
+        in_english("reasons.row" if len(ns) == 1 else "reasons.rows", file=f, rows=", ".join(ns))
+        for f, ns in by_file.items()
     ]
     return "; ".join(parts) + (", …" if count > sum(map(len, by_file.values())) else "")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from core.files import open_text
-from core.locale import text
+from core.locale import in_english
 from core.problems import Problem, UserError
 
 MAX_ROW_CHARACTERS = 4_000_000
@@ -30,7 +30,7 @@ class Unusable(Exception):
     """A row cannot be trained on. `code` names the reason, and the message words it."""
 
     def __init__(self, code: str, /, **values: object) -> None:
-        super().__init__(text(f"reasons.{code}", **values))
+        super().__init__(in_english(f"reasons.{code}", **values))
         self.code = code
 
 

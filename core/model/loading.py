@@ -38,6 +38,7 @@ def load_model(source: ModelSource, dtype: str, options: Options | None = None, 
     if missing := sorted(report["missing_keys"]):  # transformers would fill them with random numbers
         raise UserError(Problem("model_incomplete", FIELD, model=source.name, count=len(missing), first=missing[0]))
     _mend_generation_config(model)
+    _keep_trainable(model)
     return model
 
 
@@ -103,6 +104,13 @@ def refuse_offloaded(model: PreTrainedModel) -> None:
     """What found no room on a device is fetched for each use, and cannot be trained through."""
     if any(weight.is_meta for weight in model.parameters()):
         raise UserError(Problem("does_not_fit", "max_memory"))
+
+
+def _keep_trainable(model: PreTrainedModel) -> None:
+    """On a CPU with bfloat16 units, bitsandbytes repacks 4-bit weights at a validation, and then passes no gradient."""
+    for layer in model.modules():
+        if hasattr(layer, "support_avx512bf16_for_cpu"):
+            vars(layer)["support_avx512bf16_for_cpu"] = False
 
 
 def _mend_generation_config(model: PreTrainedModel) -> None:

@@ -12,6 +12,7 @@ from core.config.controllers import read_controllers
 from core.config.devices import lifted
 from core.config.llamafactory import adopt
 from core.config.options import Options
+from core.config.sweep_space import space_of
 from core.config.yaml_text import dump_config
 from core.data.preview import preview
 from core.data.sets import all_sets, locate
@@ -61,6 +62,8 @@ def make_run(
         stem = all_sets(options)[0].name
         name = options.run_name or (options.output_dir.name if options.output_dir else workspace.next_run_name(stem))
         run = RunFolder(options.output_dir or workspace.runs_dir / slug(name))
+        if not options.output_dir:  # Runs elsewhere are named after their folders, and told apart by their paths.
+            workspace.refuse_taken(name, run)
         _check_target(options, run, workspace)
         warnings = [*warnings, *_vacate(run, options, workspace)]
         record = (
@@ -96,6 +99,7 @@ def reviewed(values: Mapping[str, Any], access: Access) -> tuple[Options, list[P
     """A config as someone wrote it, for us or for LLaMA-Factory: its `startable` options, and what to warn of."""
     ours, warnings = adopt(values)
     options = startable(ours, access)
+    space_of(options)
     return options, [*warnings, *ineffective(options), *sightless(options, read_model_config(options))]
 
 

@@ -1,8 +1,12 @@
 """Keep runs in order: their names, their notes, and the room that their checkpoints take."""
 
+from functools import lru_cache
+from pathlib import Path
+
 from core.config.check import check_draft
 from core.files import bytes_in
 from core.problems import Problem, UserError
+from core.runs import log
 from core.runs.checkpoints import Checkpoint, whole_checkpoints
 from core.runs.folder import Record, RunFolder, State
 from core.runs.lineage import needed_paths
@@ -42,11 +46,19 @@ def write_notes(run: RunFolder, notes: str) -> None:
 def spare_checkpoints(run: RunFolder, thorough: bool = False) -> list[Checkpoint]:
     """All but the best and, unless the run has finished and so has its result, the one that Resume would take."""
     record, checkpoints = run.stored(), whole_checkpoints(run)
-    summary = record["summary"] or {}
-    kept = {summary.get("best_eval_step")} - {summary.get("result_step")}
-    if record["state"] != State.FINISHED:
-        kept.add(next((one.step for one in reversed(checkpoints) if one.is_whole(thorough=thorough)), None))
+    if record["state"] == State.FINISHED:
+        summary = record["summary"] or {}
+        kept = {summary.get("best_eval_step")} - {summary.get("result_step")}
+    else:  # After a crash there is no summary, or that of an earlier abort.
+        newest = next((one.step for one in reversed(checkpoints) if one.is_whole(thorough=thorough)), None)
+        kept = {newest, newest and _best_step(run.trainer_log, run.record_file.stat().st_mtime_ns)}
     return [checkpoint for checkpoint in checkpoints if checkpoint.step not in kept]
+
+
+@lru_cache(64)
+def _best_step(trainer_log: Path, _stamp: int) -> int | None:
+    best = min(filter(log.is_validation, log.read_all(trainer_log)), key=log.fault, default=None)
+    return best["current_steps"] if best else None
 
 
 def prune(run: RunFolder, workspace: Workspace) -> tuple[int, int]:

@@ -86,8 +86,10 @@ class Workspace:
             raise UserError(Problem("run_unknown_near", run=reference, nearest=nearest[0]))
         raise UserError(Problem("run_unknown", run=reference, workspace=self.path))
 
-    def refuse_taken(self, name: str, run: RunFolder) -> None:
-        if any(record["name"] == name and record["path"] != str(run.path) for record in self.records()):
+    def refuse_taken(self, name: str, run: RunFolder | None = None) -> None:
+        """By a sweep, or by any run but this one."""
+        others = (record for record in self.records() if not run or record["path"] != str(run.path))
+        if any(record["name"] == name for record in others) or any((self.sweeps_dir / slug(name)).glob("sweep.json")):
             raise UserError(Problem("name_taken", "run_name", name=name))
 
     def path_of(self, name: str) -> Path | None:
@@ -95,10 +97,11 @@ class Workspace:
         paths = [record.get("foreign") or record["path"] for record in self.records() if record["name"] == name]
         return Path(paths[0]) if len(paths) == 1 else None
 
-    def next_run_name(self, stem: str, among: Path | None = None) -> str:
+    def next_run_name(self, stem: str) -> str:
         """The stem, and one past the highest number in use."""
-        taken = (among or self.runs_dir).glob(f"{slug(stem)}-*")
-        numbers = (path.name.removeprefix(f"{slug(stem)}-") for path in taken)
+        taken = [path.name for folder in (self.runs_dir, self.sweeps_dir) for path in folder.glob("*")]
+        taken += [record["name"] for record in self.records()]
+        numbers = (name.removeprefix(f"{slug(stem)}-") for name in taken if name.startswith(f"{slug(stem)}-"))
         return f"{slug(stem)}-{max((int(number) for number in numbers if number.isdecimal()), default=0) + 1}"
 
     def free_export_dir(self, name: str) -> Path:

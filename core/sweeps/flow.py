@@ -71,9 +71,10 @@ def start_sweep(
     }
     plan |= {"warnings": [warning.as_json() for warning in (*warnings, *doubts(options, measure))]}
     with workspace.locked():
-        name = options.run_name or workspace.next_run_name(f"{all_sets(options)[0].name}-sweep", workspace.sweeps_dir)
+        name = options.run_name or workspace.next_run_name(f"{all_sets(options)[0].name}-sweep")
+        workspace.refuse_taken(name)
         sweep = SweepFolder(workspace.sweeps_dir / slug(name))
-        if sweep.record_file.exists() or any(Path(plan["place"]).glob(f"{slug(name)}-trial-*")):
+        if any(Path(plan["place"]).glob(f"{slug(name)}-trial-*")):
             raise UserError(Problem("name_taken", "run_name", name=name))
         sweep.path.mkdir(parents=True, exist_ok=True)
         sweep.config.write_text(dump_config(values), encoding="utf-8")
@@ -83,14 +84,16 @@ def start_sweep(
     return sweep
 
 
-def stop(sweep: SweepFolder) -> None:
-    """Its trials save and stop, as at an abort."""
+def stop(sweep: SweepFolder, kill: bool = False) -> bool:
+    """Its trials save and stop, as at an abort. `kill` ends those that already are. Returns whether it killed any."""
     with sweep.locked():
         sweep.write(sweep.stored() | {"stopped": True})
+    killed = False
     for trial in sweep.standing().live:
         with suppress(UserError):  # It has just ended.
-            if trial.state != State.STOPPING:
-                control.abort(trial.run)
+            if kill or trial.state != State.STOPPING:
+                killed = control.abort(trial.run) or killed
+    return killed
 
 
 def resume(sweep: SweepFolder, workspace: Workspace, access: Access) -> None:
@@ -127,9 +130,14 @@ def feed_all(workspace: Workspace) -> None:
     for sweep, record in all_sweeps(workspace):
         is_open = len(record["trials"]) < record["count"] or not all(entry["made"] for entry in record["trials"])
         if is_open and record["host"] == socket.gethostname() and record["format_version"] <= FORMAT_VERSION:
-            with suppress(OSError, UserError), sweep.locked():
-                while _feed(sweep, sweep.standing(), workspace):
-                    pass
+            with suppress(OSError), sweep.locked():
+                try:
+                    while _feed(sweep, sweep.standing(), workspace):
+                        pass
+                except UserError as error:  # Its config was damaged.
+                    record = sweep.stored()
+                    warnings = [*record["warnings"], error.problems[0].as_json()]
+                    sweep.write(record | {"stopped": True, "warnings": warnings})
 
 
 def _feed(sweep: SweepFolder, standing: Standing, workspace: Workspace) -> bool:
@@ -157,7 +165,8 @@ def _feed(sweep: SweepFolder, standing: Standing, workspace: Workspace) -> bool:
 
 
 def _make(trial: Trial, sweep: Record, config: Mapping[str, Any], workspace: Workspace) -> None:
-    usual = {"auto_resume": _RESUMES} | ({"predict_with_generate": True} if needs_answers(sweep["measure"]) else {})
+    generates = needs_answers(sweep["measure"], check_draft({**config, **trial.params}))
+    usual = {"auto_resume": _RESUMES} | ({"predict_with_generate": True} if generates else {})
     values = (
         usual | {key: value for key, value in config.items() if OPTIONS[key].placement.group != "sweep"} | trial.params
     )

@@ -13,7 +13,6 @@ from typing import Any
 from core.config.access import Access
 from core.config.check import validated
 from core.config.job_options import ChatOptions, EvaluateOptions, ExportOptions
-from core.config.sweep_space import space_of
 from core.config.yaml_text import apply_overrides, read_config
 from core.locale import text
 from core.problems import ExitCode, Problem, UserError
@@ -41,7 +40,6 @@ def check(workspace: Workspace, args: Namespace) -> int:
     values, access = _config(workspace, args)
     os.environ |= {"HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
     options, warnings = reviewed(values, access)
-    space_of(options)
     from core.train.checking import check_report  # It loads numpy and transformers, which other commands do without.
 
     with counting(text("phases.tokenizing")) as progress:
@@ -63,8 +61,7 @@ def sweep(workspace: Workspace, args: Namespace) -> int:
 
 def abort(workspace: Workspace, args: Namespace) -> int:
     if known := find_sweep(workspace, args.run):
-        flow.stop(known)
-        say("stopping_sweep")
+        say("killing" if flow.stop(known, kill=True) else "stopping_sweep")
         return attend_sweep(workspace, lambda: known, args) if args.wait else ExitCode.OK
     run = workspace.find(args.run)
     say("killing" if control.abort(run) else "stopping")

@@ -1,4 +1,4 @@
-"""End a sweep's trial early when it is losing."""
+"""End a sweep's trial early when it is losing, or when it cannot be scored."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -7,8 +7,9 @@ from typing import Any
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 from core.launch.job import Job
+from core.problems import Problem, UserError
 from core.runs.workspace import Workspace
-from core.sweeps.folder import PRUNED, find_sweep
+from core.sweeps.folder import PRUNED, SweepFolder, find_sweep
 from core.sweeps.search import is_losing
 from core.train.ranks import Ranks
 from core.train.rules import RuleCallback
@@ -23,12 +24,18 @@ class PruningCallback(TrainerCallback):
 
     def on_evaluate(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
         goes_on = state.global_step < state.max_steps and not control.should_training_stop
-        if self._ranks.any(self._job.is_main and goes_on and self._is_losing())[0]:
+        sweep, number = self._place() if self._job.is_main else (None, 0)
+        unscored, losing = self._ranks.any(
+            sweep and not sweep.standing().trials[number - 1].scores,
+            sweep and goes_on and sweep.stored()["prunes"] and is_losing(sweep, number),
+        )
+        if unscored:
+            raise UserError(Problem("trial_unscored", "sweep_measure"))
+        if losing:
             control.should_save = control.should_training_stop = True
             self._rules.memory["stopped_by"] = PRUNED
 
-    def _is_losing(self) -> bool:
+    def _place(self) -> tuple[SweepFolder | None, int]:
         self._flush()
         record = self._job.run.stored()
-        sweep = find_sweep(Workspace(Path(record["workspace"])), record["sweep"]["id"])
-        return bool(sweep and sweep.stored()["prunes"] and is_losing(sweep, record["sweep"]["trial"]))
+        return find_sweep(Workspace(Path(record["workspace"])), record["sweep"]["id"]), record["sweep"]["trial"]

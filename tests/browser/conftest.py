@@ -51,9 +51,10 @@ def visit(browser, dashboard):
         "request", lambda request: request.url.startswith((dashboard.url, "blob:")) or faults.append(request.url)
     )
 
-    def visit(url=None):
+    def visit(url=None, first=lambda page: None):
         page = context.new_page()
         page.goto(url or dashboard.url)
+        first(page)
         page.wait_for_selector("body[data-ready]", state="attached")
         return page
 

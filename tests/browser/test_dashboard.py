@@ -5,43 +5,12 @@ import yaml
 from playwright.sync_api import expect
 from transformers import AutoModelForCausalLM
 
-from core.config.options import OPTIONS
 from core.config.yaml_text import read_config
 from core.runs.folder import RunFolder
 from core.runs.start import start_training
+from tests.browser.acting import MARKUP, box, choose_model, drawn, drop, press, yaml_has
 from tests.driving import ANYWHERE, curve, process_of, train_here, until
 from tests.tiny import PAIRS, ROWS, write_jsonl
-
-MARKUP = "<img src=x onerror=alert(1)> ${7*7} {{7*7}} **x**"
-
-
-def choose_model(page, model):
-    page.get_by_label("Model", exact=True).fill(str(model))
-    page.keyboard.press("Enter")
-
-
-def drop(page, path):
-    page.locator("#upload input[type=file]").set_input_files(path)
-
-
-def box(page, name):
-    """An option's box, with its group opened."""
-    field = page.locator(f"#field-{name}")
-    if not field.is_visible():
-        page.locator(f"#group-{OPTIONS[name].placement.group} > button").click()
-    return field.locator("input, textarea")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def drawn(page, trace=0):
-    return page.evaluate("(trace) => document.querySelector('.tb-plot')?.data?.[trace].x ?? []", trace)
-
-
-def yaml_has(page, words):
-    until(lambda: words in page.locator("#yaml textarea").input_value(), seconds=30)
 
 
 def only_run(workspace):

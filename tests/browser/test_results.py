@@ -7,14 +7,9 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.acting import MARKUP, press
 from tests.driving import until
 from tests.tiny import THINGS, greedy, write_jsonl
-
-MARKUP = "<img src=x onerror=alert(1)> **x**"
-
-
-def press(page, name, within="body"):
-    page.locator(within).get_by_role("button", name=name, exact=True).click()
 
 
 def download(page, name, path):

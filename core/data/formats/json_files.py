@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Any, TextIO
 
 from core.data.rows import MAX_ROW_CHARACTERS, Decimal, Reading, Row
-from core.locale import text
+from core.locale import in_english
 
 # Not strict: people leave raw tabs and line breaks in strings, and there is only one way to read them.
 DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
@@ -56,9 +56,9 @@ def _lines(file: TextIO, reading: Reading) -> Iterator[Row]:
             try:
                 yield _row(number, DECODER.decode(line.rstrip().removesuffix(",")))
             except ValueError as error:
-                yield Row(number, {"line": line.rstrip()}, text("reasons.bad_json", reason=_words(error)))
+                yield Row(number, {"line": line.rstrip()}, in_english("reasons.bad_json", reason=_words(error)))
             except RecursionError:
-                yield Row(number, {}, text("reasons.too_deep"))
+                yield Row(number, {}, in_english("reasons.too_deep"))
 
 
 def _words(error: ValueError) -> str:
@@ -67,7 +67,11 @@ def _words(error: ValueError) -> str:
 
 
 def _row(number: int, value: Any) -> Row:
-    return Row(number, value) if isinstance(value, dict) else Row(number, {"value": value}, text("reasons.not_object"))
+    return (
+        Row(number, value)
+        if isinstance(value, dict)
+        else Row(number, {"value": value}, in_english("reasons.not_object"))
+    )
 
 
 class _Document:
@@ -96,7 +100,7 @@ class _Document:
             if self._peek() == ",":
                 self._at += 1
             elif self._peek() != "]":
-                raise self._syntax(text("reasons.expected_comma"), self._at)
+                raise self._syntax(in_english("reasons.expected_comma"), self._at)
         self._at += 1
 
     def _skip_other_members(self) -> None:
@@ -106,7 +110,7 @@ class _Document:
             if isinstance(self._value(), list):
                 raise self._reading.refusal("json_several_lists")
         if self._peek() != "}":
-            raise self._syntax(text("reasons.expected_comma"), self._at)
+            raise self._syntax(in_english("reasons.expected_comma"), self._at)
         self._at += 1
 
     def _peek(self) -> str:
@@ -128,7 +132,7 @@ class _Document:
                 raise self._reading.too_large(self._rows) from None
             raise self._syntax(_words(error), error.pos) from None
         except (RecursionError, ValueError):
-            raise self._syntax(text("reasons.too_deep"), self._at) from None
+            raise self._syntax(in_english("reasons.too_deep"), self._at) from None
         if end - self._at > MAX_ROW_CHARACTERS:
             raise self._reading.too_large(self._rows)
         self._at = end

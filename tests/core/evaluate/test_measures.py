@@ -3,6 +3,7 @@ import pytest
 import sacrebleu
 
 from core.evaluate.measures import confusions, kind_of, mean, of_answers
+from core.evaluate.results import verdict_in_words
 from core.evaluate.verdict import score
 
 SENTENCES = [
@@ -97,3 +98,11 @@ def test_a_thought_is_not_scored_and_labels_forgive_any_scripts_quotes():
     answers = ["<think>Hm, no.</think> yes", "<think>It is yes", "「正面」。", '"yes".', "A-"]
     found = values(answers, ["<think>\n\n</think>\n\nyes", "yes", "正面", "yes", "A"], "labels")
     assert (found["exact_match"], found["accuracy"]) == (1 / 5, 3 / 5)
+
+
+@pytest.mark.parametrize(("preferred", "warned"), [(8, True), (16, False)])
+def test_a_better_model_that_still_prefers_the_rejected_answers_is_called_so(preferred, warned):
+    models = {"base": mean([0] * 20), "tuned": mean([1] * preferred + [0] * (20 - preferred))}
+    summary = {"models": [*models], "measures": {"preferred": score("preferred", models)}}
+    title, reason = verdict_in_words(summary | {"verdict": {"measure": "preferred", "outcome": "better"}})
+    assert (title, "still" in reason) == ("The tuned model is better.", warned)

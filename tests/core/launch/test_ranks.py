@@ -196,7 +196,7 @@ def test_a_wrong_flag_and_a_busy_port_are_named(arguments_for):
     [
         ({"fsdp": "full_shard"}, "would train another way"),
         ({"accelerate_launch_args": {"use_fsdp": True}}, "would train another way"),
-        ({"fsdp": "full_shard", "deepspeed": "zero2"}, "both DEEPSPEED and FSDP"),
+        ({"fsdp": "full_shard", "deepspeed": "zero2"}, "DEEPSPEED, FSDP"),
         ({"cp_size": 2}, "works only with fsdp"),
         ({"deepspeed": "zero3", "quantization_bit": 4}, "needs whole weights"),
         ({"deepspeed": "zero4"}, "The presets are"),

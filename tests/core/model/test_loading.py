@@ -52,7 +52,8 @@ def test_torchao_learns_and_merges_into_the_whole_base(workspace, config, traine
     assert 0 < finished(export_here(run, tmp_path / "out"))["drifts"][0]["difference"] < 0.2
 
 
-def test_a_checkpoint_that_comes_quantized_takes_an_adapter(workspace, config, model, tmp_path):
+def test_a_checkpoint_that_comes_quantized_takes_an_adapter(workspace, config, model, tmp_path, monkeypatch):
+    monkeypatch.setattr("bitsandbytes.nn.modules.has_avx512bf16", lambda: True)
     packed = AutoModelForCausalLM.from_pretrained(model, quantization_config=BitsAndBytesConfig(load_in_4bit=True))
     packed.save_pretrained(tmp_path / "packed")
     make_tokenizer().save_pretrained(tmp_path / "packed")

@@ -6,14 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from core.config.job_options import EvaluateOptions
 from core.launch import launcher
 from core.launch.environment import worker_environment
 from core.launch.outcome import Outcome
 from core.problems import UserError
 from core.runs import control, queue
 from core.runs.checkpoints import whole_checkpoints
+from core.runs.jobs import start_evaluation
 from core.runs.spawn import environment_of
 from core.runs.start import start_training
+from core.runs.subject import Subject
 from tests import driving
 from tests.driving import ANYWHERE, curve, launching_here, process_of, processes_of, train_here, until, warning_codes
 
@@ -135,3 +138,16 @@ def test_a_stall_is_flagged_a_crash_is_resumed_and_the_queue_outlives_its_launch
     assert second.record()["state"] == "interrupted"
     control.abort(third)
     until(lambda: not processes_of(workspace.path))
+
+
+def test_an_evaluation_waits_for_a_gpu_and_an_export_does_without(begin, workspace, run, tmp_path):
+    run.resolved.write_text(run.resolved.read_text().replace("use_cpu: true", "use_cpu: false"))
+    free = driving.export_of(run, tmp_path / "first")
+    assert places(free) == [["4"]]
+    begin(num_processes=2)
+    subject, options = Subject.of_run(run, None), EvaluateOptions()
+    evaluation, export = start_evaluation(workspace, subject, options, ANYWHERE), driving.export_of(run, tmp_path / "b")
+    assert places(evaluation, export) == ["queued", []]
+    assert worker_environment(export.record())["CUDA_VISIBLE_DEVICES"] == ""
+    end(workspace, free)
+    assert places(evaluation) == [["4"]]

@@ -7,7 +7,9 @@ from core.problems import UserError
 from core.runs import comparison, upkeep
 from core.runs.checkpoints import whole_checkpoints
 from core.runs.start import start_training
+from core.sweeps.flow import start_sweep
 from tests.driving import ANYWHERE, curve, evaluate_here, export_here, finished, launching_here, resume_here, train_here
+from tests.tiny import write_jsonl
 from tuneboard import main
 
 
@@ -43,6 +45,29 @@ def test_pruning_keeps_the_best_and_one_that_another_run_starts_from(run, worksp
         start_training(workspace, config | {"model_name_or_path": str(run.path / "checkpoint-150")}, ANYWHERE)
     run.update(summary=run.record()["summary"] | {"best_eval_step": 75})
     assert upkeep.prune(run, workspace) == (0, 0) and steps(run) == [75, 150]
+
+
+def test_pruning_keeps_the_best_of_a_run_that_crashed(run, workspace):
+    run.update(state="interrupted", summary=None)
+    write_jsonl(run.trainer_log, [{"current_steps": 75, "eval_loss": 0.1}, {"current_steps": 150, "eval_loss": 0.2}])
+    assert upkeep.prune(run, workspace) == (0, 0) and steps(run) == [75, 150]
+
+
+def test_no_two_runs_or_sweeps_of_a_workspace_get_one_name(run, workspace, config):
+    upkeep.rename(run, "boxes-1", workspace)
+    swept = config | {"sweep": {"seed": [1, 2]}}
+    with launching_here(held=False):
+        assert start_training(workspace, config, ANYWHERE).stored()["name"] == "boxes-2"
+        start_sweep(workspace, swept | {"run_name": "seeds"}, ANYWHERE)
+        for start, values, name in [
+            (start_training, config, "boxes-1"),
+            (start_training, config, "seeds"),
+            (start_sweep, swept, "boxes-1"),
+        ]:
+            with pytest.raises(UserError, match="in use"):
+                start(workspace, values | {"run_name": name}, ANYWHERE)
+    with pytest.raises(UserError, match="in use"):
+        upkeep.rename(run, "seeds", workspace)
 
 
 def test_comparison_shows_the_values_used_and_doubts_other_data(run, workspace, config):

@@ -94,6 +94,16 @@ def test_it_gives_up_when_every_trial_fails(workspace, config):
     assert [trial.error["code"] for trial in standing.trials] == ["sweep_needs_validation"] * 3
 
 
+def test_a_trial_without_the_measure_fails_and_a_damaged_config_stops_the_sweep(workspace, config):
+    config |= {"max_steps": 1, "sweep": {"seed": [1, 2]}, "sweep_measure": "eval_accuracy"}
+    with launching_here():
+        sweep = flow.start_sweep(workspace, config, ANYWHERE)
+        sweep.config.write_text("sweep: [")
+        standing = work_through(sweep, workspace)
+    assert (standing.state, [trial.error["code"] for trial in standing.trials]) == ("aborted", ["trial_unscored"])
+    assert [warning["code"] for warning in standing.record["warnings"]] == ["config_syntax"]
+
+
 def test_later_trials_reach_no_further_than_whoever_started_it(workspace, config, model, tmp_path, tmp_path_factory):
     page = replace(ANYWHERE, roots=(tmp_path, model), user="ana")
     with launching_here():

@@ -28,7 +28,7 @@ def config_file(config, workspace, tmp_path):
         (["resume", "nothing"], "no run nothing"),
         (["export", "nothing"], "--to"),
         (["trian"], "invalid choice"),
-        (["--host", "0.0.0.0"], "no login"),
+        (["--host", "0.0.0.0"], "needs a login"),
         (["ui", "--port", "70000"], "Port 70000"),
     ],
 )

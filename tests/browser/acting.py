@@ -1,0 +1,35 @@
+"""What a person does and sees on the page."""
+
+from core.config.options import OPTIONS
+from tests.driving import until
+
+MARKUP = "<img src=x onerror=alert(1)> ${7*7} {{7*7}} **x**"
+
+
+def choose_model(page, model):
+    page.get_by_label("Model", exact=True).fill(str(model))
+    page.keyboard.press("Enter")
+
+
+def drop(page, path):
+    page.locator("#upload input[type=file]").set_input_files(path)
+
+
+def box(page, name):
+    """An option's box, with its group opened."""
+    field = page.locator(f"#field-{name}")
+    if not field.is_visible():
+        page.locator(f"#group-{OPTIONS[name].placement.group} > button").click()
+    return field.locator("input, textarea")
+
+
+def press(page, name, within="body"):
+    page.locator(within).get_by_role("button", name=name, exact=True).click()
+
+
+def drawn(page, trace=0, within="body"):
+    return page.evaluate(f"document.querySelector('{within} .tb-plot')?.data?.[{trace}]?.x ?? []")
+
+
+def yaml_has(page, words):
+    until(lambda: words in page.locator("#yaml textarea").input_value(), seconds=30)
