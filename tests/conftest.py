@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from contextlib import suppress
@@ -16,6 +17,13 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 @pytest.fixture(scope="session", autouse=True)
 def cache(tmp_path_factory):
     os.environ["TUNEBOARD_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def settled():
+    """Every job collects garbage, and would spend half a second each time on the libraries' own objects."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -43,7 +43,7 @@ def test_log_in_compare_open_their_files_and_switch_the_language(
     assert drawn(page, 1, overlay) == [step for step, _ in curve(run, "eval_loss")]
 
     tables.get_by_role("link", name="taught").first.click()
-    page.get_by_label("Notes").fill("Colours, first try")
+    page.get_by_label("Notes", exact=True).fill("Colours, first try")
     page.keyboard.press("Tab")
     page.get_by_role("searchbox").fill("colours")
     expect(page.locator(".tb-table tbody a:visible")).to_have_text(["taught"])
