@@ -83,7 +83,7 @@ class Tuneboard:
 
     def fill_in(self, page: Page) -> None:
         page.locator("#field-dataset input").fill("data.csv")
-        page.locator("#group-optimizer > button").click()
+        page.locator("#group-optimizer > summary").click()
         page.locator("#field-max_steps input").fill(str(STEPS))
 
     def start(self, page: Page) -> None:

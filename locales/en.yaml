@@ -348,6 +348,8 @@ train:
   start_sweep: Start {count} trials
   start_note: The run goes on if you close this page.
   more: More options
+  find: Find an option
+  not_found: No option that applies to this run has those words.
   none: none
   choices:
     lora: LoRA

@@ -220,6 +220,8 @@ train:
   start_sweep: "{count} トライアルを開始"
   start_note: ページを閉じてもランは続きます。
   more: 詳細オプション
+  find: オプションを検索
+  not_found: このランに適用されるオプションに、該当するものはありません。
   none: なし
   choices:
     lora: LoRA

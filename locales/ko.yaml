@@ -220,6 +220,8 @@ train:
   start_sweep: 트라이얼 {count}개 시작
   start_note: 이 페이지를 닫아도 실행은 계속됩니다.
   more: 추가 옵션
+  find: 옵션 찾기
+  not_found: 이 실행에 적용되는 옵션 중 일치하는 것이 없습니다.
   none: 없음
   choices:
     lora: LoRA

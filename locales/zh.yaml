@@ -220,6 +220,8 @@ train:
   start_sweep: 开始 {count} 次试验
   start_note: 关闭本页后，任务仍会继续。
   more: 更多选项
+  find: 查找选项
+  not_found: 适用于本任务的选项中没有匹配项。
   none: 无
   choices:
     lora: LoRA

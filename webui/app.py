@@ -52,7 +52,9 @@ def _page_app(context: Context) -> FastAPI:
         page,
         "/",
         theme=theme(),
-        css_paths=[STATIC / f"{name}.css" for name in ("colours", "page", "panels", "runs", "data", "results")],
+        css_paths=[
+            STATIC / f"{name}.css" for name in ("colours", "page", "groups", "panels", "runs", "data", "results")
+        ],
         favicon_path=str(STATIC / "icon.svg"),
         footer_links=[],
         run_history=False,

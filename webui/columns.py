@@ -9,7 +9,7 @@ import gradio as gr
 
 from core.config.access import Access
 from core.config.options import Options
-from core.config.yaml_text import dump_value, parse_value
+from core.config.yaml_text import parse_value
 from core.data.preview import Preview, preview
 from core.data.rows import column_key
 from core.data.sets import find_sets
@@ -17,7 +17,7 @@ from core.data.shapes import goes_with
 from core.data.store import ENCODING_OPTIONS
 from core.locale import text
 from core.problems import UserError
-from webui.form import Updates
+from webui.form import Form, Updates
 from webui.wiring import RAW
 
 _CONTEXT = ("prompt", "query", "system", "messages", "images")
@@ -50,10 +50,11 @@ class ColumnPicker:
             }
         self.outputs = [self._row, *self._dropdowns.values()]
 
-    def write_to(self, box: gr.Textbox) -> list[Any]:
+    def write_to(self, form: Form) -> list[Any]:
         """Returns the events, for what must follow them."""
+        box = form.groups.typed
         return [
-            dropdown.input(partial(_pick, role), [box, dropdown], box, trigger_mode="always_last", **RAW)
+            dropdown.input(partial(_pick, form, role), [box, dropdown], box, trigger_mode="always_last", **RAW)
             for role, dropdown in self._dropdowns.items()
         ]
 
@@ -71,11 +72,11 @@ class ColumnPicker:
         }
 
 
-def _pick(role: str, typed: str, column: str | None) -> str:
-    earlier = None
+def _pick(form: Form, role: str, entries: str, column: str | None) -> Updates:
+    typed, earlier = {form.groups.typed: entries}, None
     with suppress(UserError):
-        earlier = parse_value("columns", typed)
+        earlier = parse_value("columns", form.groups.read(typed).get("columns", ""))
     kept = (
         {other: name for other, name in earlier.items() if goes_with(role, other)} if isinstance(earlier, dict) else {}
     )
-    return dump_value(kept | {role: column or ""})
+    return form.change(typed, {"columns": kept | {role: column or ""}})

@@ -45,7 +45,7 @@ class DataTab:
         self._check = gr.Textbox(visible=False)
 
         shown = [self._empty, self._card, self._rows, *self._picker.outputs, self._refusal, self._check]
-        for event in (tab.select, *(pick.then for pick in self._picker.write_to(form.widgets["columns"]))):
+        for event in (tab.select, *(pick.then for pick in self._picker.write_to(form))):
             opened = event(self._open, {*form.inputs, self._check}, shown, **RAW)
             opened.then(None, self._check, js="(key) => window.tuneboard.checking(key)")
 

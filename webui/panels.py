@@ -19,11 +19,11 @@ Asked = dict[str, Any]
 _LOOK_EVERY_SECONDS, _LOOKS = 0.1, 20
 
 
-def live_panel(name: str, skeleton: str, events: Iterable[str] = ()) -> gr.HTML:
+def live_panel(name: str, skeleton: str, events: Iterable[str] = (), elem_id: str | None = None) -> gr.HTML:
     """The panel's script may raise the Gradio `events`."""
     raised = ", ".join(f"{event}: (data) => trigger('{event}', data)" for event in events)
     script = f"import('/tuneboard/{name}.js').then((panel) => panel.mount(element, {{{raised}}}));"
-    return gr.HTML(skeleton, apply_default_css=False, js_on_load=script, elem_id=name)
+    return gr.HTML(skeleton, apply_default_css=False, js_on_load=script, elem_id=elem_id or name)
 
 
 def call(

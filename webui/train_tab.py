@@ -11,7 +11,7 @@ from core.config.check import asked, check_draft, ineffective
 from core.config.llamafactory import adopt
 from core.config.options import OPTIONS, Options
 from core.config.sweep_space import space_of, trial_count
-from core.config.yaml_text import dump_config, dump_value, parse_config, read_config
+from core.config.yaml_text import dump_config, parse_config, read_config
 from core.data.bundled import example_for, example_keys
 from core.data.preview import PREVIEW_ROWS
 from core.files import read_text
@@ -39,8 +39,7 @@ class TrainTab:
             with gr.Column(scale=6, elem_id="train-form"):
                 with gr.Column(elem_classes="card"):
                     self._lay_out_main()
-                html(render("train.more"))
-                self.form.add_groups()
+                self.form.add_groups(searchable=True)
             with gr.Column(scale=5, elem_id="train-side"):
                 self._lay_out_side()
         self._wire()
@@ -87,7 +86,6 @@ class TrainTab:
 
     def _wire(self) -> None:
         form = self.form
-        data = [form.widgets["dataset"], form.widgets["columns"]]
         self.config_outputs = [self._authored, *form.inputs, self._yaml, self._written, self._yaml_note]
         self.typed = [*form.inputs, self._authored]
         shown = [*form.feedback, self._yaml, self._written, self._verdict, *self._picker.outputs, self._refusal]
@@ -100,11 +98,12 @@ class TrainTab:
             trigger_mode="always_last",
             **RAW,
         )
-        of_model = [self._memory, form.groups["vision"]]
+        of_model = [self._memory, form.groups.sees]
         self._written.change(self._estimate, self._written, of_model, trigger_mode="always_last", **RAW)
-        self._upload.upload(self._keep_upload, self._upload, [*data, self._upload, self._refusal], **QUIET)
+        uploaded = [*form.inputs, self._upload, self._refusal]
+        self._upload.upload(self._keep_upload, {self._upload, form.groups.typed}, uploaded, **QUIET)
         self._example.click(self._try_example, {*form.inputs}, form.inputs, **RAW)
-        self._picker.write_to(data[1])
+        self._picker.write_to(form)
         self._yaml.blur(self._apply_edit, [self._yaml, self._written], self.config_outputs, **RAW)
         self._load.upload(self._load_file, self._load, self.config_outputs, **QUIET)
         self._save.click(None, self._yaml, js="(yaml) => window.tuneboard.save('config.yaml', yaml)")
@@ -164,11 +163,11 @@ class TrainTab:
 
     def _estimate(self, source: str) -> list[Any]:
         """An event of its own, since the model's config may have to come from the Hub."""
-        memory, images = gr.update(visible=False), gr.update(visible=False)
+        memory, images = gr.update(visible=False), False
         with collected():
             values, _ = adopt(parse_config(source))
             options = self._located(values)
-            images = gr.update(visible=family_of(known_config(options)) == "vision")
+            images = family_of(known_config(options)) == "vision"
             sizes = look(options, self._context.access).sizes if "dataset" in values else []
             if found := forecast(options, self._context.machine, sizes):
                 memory = gr.update(value=render("train.memory", found), visible="dataset" in values)
@@ -185,14 +184,16 @@ class TrainTab:
                 family_of(known_config(self._located({"model_name_or_path": values.get("model_name_or_path")})))
                 == "vision"
             )
-        filled = self.form.fill(example_for(values.get("stage", "sft"), sees))
-        return {self.form.widgets[key]: filled[self.form.widgets[key]] for key in {"columns", *example_keys()}}
+        example = example_for(values.get("stage", "sft"), sees)
+        return self.form.change(typed, {key: example.get(key) for key in ("columns", *example_keys())})
 
-    def _keep_upload(self, upload: str) -> tuple[Any, ...]:
+    def _keep_upload(self, typed: Mapping[Any, Any]) -> Updates:
+        """New data, and no mapping left over from the old."""
+        chosen: Updates = {}
         with collected() as problems:
-            kept = self._context.workspace.keep_upload(Path(upload))
-            return *_choose_data(str(kept)), None, gr.update(visible=False)
-        return gr.skip(), gr.skip(), None, gr.update(value=notes(problems), visible=True)
+            kept = self._context.workspace.keep_upload(Path(typed[self._upload]))
+            chosen = self.form.change(typed, {"dataset": [str(kept)], "columns": None})
+        return chosen | {self._upload: None, self._refusal: gr.update(value=notes(problems), visible=bool(problems))}
 
     def _apply_edit(self, source: str, written: str) -> Updates:
         return {self._yaml_note: gr.update(visible=False)} if source == written else self._apply(source)
@@ -233,8 +234,3 @@ def _says(source: str, values: Mapping[str, Any]) -> bool:
     with suppress(UserError):
         return check_draft(adopt(parse_config(source))[0]).model_dump() == check_draft(values).model_dump()
     return False
-
-
-def _choose_data(name: str) -> tuple[str, str]:
-    """New data, and no mapping left over from the old."""
-    return dump_value([name]), ""

@@ -91,6 +91,10 @@ class Declared:
         return any((get_origin(member) or member) is kind for member, _ in self._members())
 
     @property
+    def may_span_lines(self) -> bool:
+        return self.takes(str) or self.takes(dict)
+
+    @property
     def choices(self) -> list[str] | None:
         """Every value that the option takes, if they can be listed."""
         choices: list[str] = []

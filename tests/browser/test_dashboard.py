@@ -92,6 +92,13 @@ def test_the_form_explains_faults_beside_their_fields_and_follows_the_yaml(visit
     box(page, "num_train_epochs").fill("0")
     expect(page.locator("#field-num_train_epochs")).to_contain_text("a number above 0")
     box(page, "num_train_epochs").fill("2")
+    expect(page.locator("#group-optimizer summary small")).to_have_text("Epochs")
+    page.get_by_label("Find an option").fill("lr_sched")
+    page.locator("#groups .tb-field:visible select").select_option("linear")
+    page.get_by_label("Find an option").fill("use_dora")
+    page.get_by_role("checkbox", name="DoRA").check()
+    yaml_has(page, "use_dora: true\nnum_train_epochs: 2.0\nlr_scheduler_type: linear\n")
+    page.get_by_label("Find an option").clear()
 
     (tmp_path / "odd.csv").write_text(f"Frage;Antwort\n{MARKUP};b\n")
     drop(page, tmp_path / "odd.csv")

@@ -117,7 +117,7 @@ export function open() {
       busy("start", false);
       if (run.startsWith("sweep:")) go("runs", null, run.slice("sweep:".length));
       else if (run) go("runs", run);
-      else setTimeout(() => document.querySelector(".field .tb-note.error")?.scrollIntoView({ block: "nearest" }), 300);
+      else setTimeout(() => document.querySelector(":is(.field, .tb-field) .tb-note.error")?.scrollIntoView({ block: "nearest" }), 300);
     },
   };
   addEventListener("popstate", () => {
