@@ -108,6 +108,7 @@ def test_the_form_explains_faults_beside_their_fields_and_follows_the_yaml(visit
         yaml_has(page, column)
     expect(page.locator("#verdict .tb-turn.user p")).to_have_text(MARKUP)
 
+    page.wait_for_function("sessionStorage.config.includes('Antwort')")
     page.reload()
     expect(page.locator("#verdict .tb-turn.user p")).to_have_text(MARKUP)
     page.get_by_role("radio", name="Full").check()
@@ -152,7 +153,7 @@ def test_a_finished_run_can_be_explored_cloned_and_deleted(visit, workspace, con
     assert len(until(lambda: drawn(page))) == 40
     assert drawn(page, trace=2) == [step for step, _ in curve(run, "eval_loss")]
 
-    plot = page.locator(".tb-plot").bounding_box()
+    plot = page.locator(".tb-plot").first.bounding_box()
     middle = plot["y"] + plot["height"] / 2
     page.mouse.move(plot["x"] + 300, middle)
     expect(page.locator(".hoverlayer")).to_contain_text("Smoothed")
