@@ -7,6 +7,7 @@ import torch
 from transformers import PreTrainedConfig
 
 from core.model.memory import logits_at_once
+from core.train.fast.products import times
 
 
 @dataclass(frozen=True)
@@ -61,13 +62,14 @@ class _HeadLoss(torch.autograd.Function):
         size = max(logits_at_once(hidden.is_cpu) // len(weight), 1)
         for start in range(0, len(hidden), size):
             rows = slice(start, start + size)
-            logits = torch.nn.functional.linear(hidden[rows], weight, bias).float()
+            logits = times(hidden[rows], weight.T)
+            logits = (logits if bias is None else logits.add_(bias)).float()
             losses, hits, slope = _judge(logits, targets[rows, None], weights[rows, None], finish)
             loss, correct, slope = loss + losses, correct + hits, slope.to(dtype)
             if to_hidden is not None:
-                to_hidden[rows] = slope @ weight
+                to_hidden[rows] = times(slope, weight)
             if to_weight is not None:
-                to_weight += slope.T @ hidden[rows]
+                to_weight += times(slope.T, hidden[rows])
             if to_bias is not None:
                 to_bias += slope.sum(0)
         ctx.mark_non_differentiable(correct)

@@ -10,7 +10,7 @@ from peft.tuners import lora
 from transformers.modeling_layers import GradientCheckpointingLayer
 
 from core.data.encoded import Encoded
-from core.train.fast import attention
+from core.train.fast import attention, products
 from core.train.fast.flat import FlatPass, flatten, split
 from core.train.fast.lora import FusedLinear, can_fuse
 from core.train.fast.loss import Finish, head_loss
@@ -28,12 +28,15 @@ class FastPath:
         self.finish = Finish.of(self.base.config.get_text_config())
         self._stock_attention = self.base.config._attn_implementation
         self._fusable = [module for module in model.modules() if can_fuse(module)]
+        self._plain = [one for one in model.modules() if products.PREFER_ONEDNN and type(one) is torch.nn.Linear]
         self._adapters = [module for module in model.modules() if autocast and isinstance(module, lora.LoraLayer)]
 
     def switch(self, on: bool) -> None:
         self.base.set_attn_implementation(attention.NAME if on else self._stock_attention)
         for module in self._fusable:
             module.__class__ = FusedLinear if on else lora.Linear
+        for module in self._plain:
+            module.__class__ = products.OneDnnLinear if on else torch.nn.Linear
         for module in self._adapters:  # PEFT would cast each input up to 32 bits, for autocast to cast it down again.
             module.cast_input_dtype_enabled = not on
 

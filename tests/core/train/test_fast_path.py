@@ -11,7 +11,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from trl import SFTConfig, SFTTrainer
 
 from core.data.encoded import Encoded
-from core.train.fast import attention, lora, loss
+from core.train.fast import attention, lora, loss, products
 from core.train.fast.flat import flatten, split
 from core.train.fast.path import FastPath
 from core.train.fast.selfcheck import adopt
@@ -80,7 +80,9 @@ def assert_same(actual, expected, share=1e-4):
 
 @pytest.mark.parametrize("method", ["lora", "full"])
 @pytest.mark.parametrize("kind", FAMILIES)
-def test_gradients_equal_those_of_each_example_alone(tmp_path, monkeypatch, kind, method):
+@pytest.mark.parametrize("onednn", {False, torch.backends.mkldnn.is_available()})
+def test_gradients_equal_those_of_each_example_alone(tmp_path, monkeypatch, kind, method, onednn):
+    monkeypatch.setattr(products, "PREFER_ONEDNN", onednn)
     monkeypatch.setattr(loss, "logits_at_once", lambda on_cpu: 330 * 7)
     model = tuned(make_model(tmp_path, kind, **FAMILIES[kind]), method)
     expected, path = one_by_one(model), FastPath(model)
