@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from core.evaluate.results import Predictions
+from core.evaluate.predictions import Predictions
 from core.export.gguf.llama_server import serving
 from core.runs.folder import RunFolder
 

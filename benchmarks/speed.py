@@ -2,7 +2,8 @@
 
     python -m benchmarks.speed ALPACA.json [--model M] [--steps N] [--llamafactory PATH/llamafactory-cli] [--only ARM …]
 
-The figure is the examples' own tokens a second, from the end of the first step to the end of the last.
+The figure is the examples' own tokens a second, from the end of the first step to the end of the last. On a CPU the
+arms take turns, a step each, so that a shared machine's slow minutes fall on all alike. That takes 15 GiB of memory.
 """
 
 import argparse
@@ -12,7 +13,11 @@ import random
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -31,12 +36,12 @@ class Arm:
     environment: dict[str, str]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Measured:
-    ends: list[float]
-    losses: list[float]
-    whole_seconds: float
-    peak_gib: float
+    ends: list[float] = field(default_factory=list)
+    losses: list[float] = field(default_factory=list)
+    whole_seconds: float = 0.0
+    peak_gib: float = 0.0
 
 
 def main() -> None:
@@ -53,11 +58,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         lengths = _write_examples(args, folder)
-        results: dict[str, Measured] = {}
-        for name, arm in _arms(args, folder).items():
-            if name == "tuneboard" or not args.only or name in args.only:
-                results[name] = _measure(arm, folder / name)
-                print(name, _describe(results[name], results["tuneboard"], sum(lengths[args.batch :])), flush=True)
+        arms = {name: arm for name, arm in _arms(args, folder).items() if name in ("tuneboard", *(args.only or [name]))}
+        results = {name: Measured() for name in arms}
+        turns = [_measure(arm, folder / name, results[name], not args.gpu) for name, arm in arms.items()]
+        deque(zip_longest(*turns), maxlen=0)
+        for name, result in results.items():
+            print(name, _describe(result, results["tuneboard"], sum(lengths[args.batch :])))
 
 
 def _write_examples(args: argparse.Namespace, folder: Path) -> list[int]:
@@ -110,26 +116,39 @@ def _arms(args: argparse.Namespace, folder: Path) -> dict[str, Arm]:
     return arms
 
 
-def _measure(arm: Arm, output: Path) -> Measured:
-    """Every arm writes a `trainer_log.jsonl`. A step ends when its line appears there."""
-    began, ends, losses, peak, cursor = time.monotonic(), [], [], 0, log.Cursor()
+def _measure(arm: Arm, output: Path, result: Measured, takes_turns: bool) -> Iterator[None]:
+    """Every arm writes a `trainer_log.jsonl`. A step ends when its line appears there. A paused arm's clock stands."""
+    began, cursor, ended = time.monotonic(), log.Cursor(), False
     with output.with_suffix(".txt").open("w+") as printed:
         process = psutil.Popen(arm.command, env=os.environ | arm.environment, stdout=printed, stderr=printed)
-        while True:
-            ended = process.poll() is not None
-            tail = log.read_new(output / "trainer_log.jsonl", cursor)
-            cursor = tail.cursor
-            for event in (event for event in tail.events if "loss" in event):
-                ends.append(time.monotonic())
-                losses.append(event["loss"])
-                peak = max(peak, *map(_peak_bytes, [process, *process.children(recursive=True)])) if not ended else peak
-            if ended:
-                break
+        while not ended:
             time.sleep(0.05)
+            ended, tail = process.poll() is not None, log.read_new(output / "trainer_log.jsonl", cursor)
+            cursor, result.whole_seconds = tail.cursor, time.monotonic() - began
+            losses = [event["loss"] for event in tail.events if "loss" in event]
+            result.losses += losses
+            result.ends += [result.whole_seconds] * len(losses)
+            if losses and not ended:
+                family = [process, *process.children(recursive=True)]
+                result.peak_gib = max(result.peak_gib, max(map(_peak_bytes, family)) / 2**30)
+                if takes_turns:
+                    with _paused(family):
+                        yield
+                    began = time.monotonic() - result.whole_seconds
         if process.returncode:
             printed.seek(0)
             raise SystemExit(printed.read())
-    return Measured(ends, losses, time.monotonic() - began, peak / 2**30)
+
+
+@contextmanager
+def _paused(family: list[psutil.Process]) -> Iterator[None]:
+    for process in family:
+        process.suspend()
+    try:
+        yield
+    finally:
+        for process in family:
+            process.resume()
 
 
 def _peak_bytes(process: psutil.Process) -> int:

@@ -17,7 +17,8 @@ from core.runs.finding import find_subject
 from core.runs.folder import RunFolder
 from core.runs.jobs import start_evaluation, start_export
 from core.runs.placing import Hold
-from core.runs.start import reviewed, start_training
+from core.runs.review import reviewed
+from core.runs.start import start_training
 from core.runs.workspace import Workspace
 
 Place = str | os.PathLike[str]

@@ -452,7 +452,6 @@ data:
   bin: "{low:,} to {high:,} tokens: {count:,}"
   example: As the model sees it
   example_number: Example
-  of_examples: of {count:,}
   previous: Previous
   next: Next
   source: "{file}, row {row:,} · {tokens:,} tokens, {trained:,} trained"

@@ -324,7 +324,6 @@ data:
   bin: "{low:,}〜{high:,} トークン: {count:,} 件"
   example: モデルへの実際の入力
   example_number: サンプル
-  of_examples: / {count:,}
   previous: 前へ
   next: 次へ
   source: "{file} の {row:,} 行目 · {tokens:,} トークン（学習対象 {trained:,}）"

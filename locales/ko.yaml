@@ -324,7 +324,6 @@ data:
   bin: "{low:,}~{high:,}토큰: {count:,}개"
   example: 모델이 보는 형태
   example_number: 예제
-  of_examples: / {count:,}
   previous: 이전
   next: 다음
   source: "{file}, {row:,}행 · {tokens:,}토큰 중 {trained:,}개 학습"

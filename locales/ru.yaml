@@ -324,7 +324,6 @@ data:
   bin: "От {low:,} до {high:,} ток.: {count:,}"
   example: Как это видит модель
   example_number: Пример
-  of_examples: из {count:,}
   previous: Назад
   next: Далее
   source: "{file}, строка {row:,} · токенов: {tokens:,}, в лоссе: {trained:,}"

@@ -324,7 +324,6 @@ data:
   bin: "{low:,} 至 {high:,} 个 token：{count:,} 条"
   example: 模型看到的内容
   example_number: 样本
-  of_examples: 共 {count:,} 条
   previous: 上一个
   next: 下一个
   source: "{file}，第 {row:,} 行 · {tokens:,} 个 token，其中 {trained:,} 个参与训练"

@@ -25,7 +25,8 @@ from core.runs import control, log, upkeep
 from core.runs.checks import start_check
 from core.runs.folder import LIVE, Record, RunFolder
 from core.runs.jobs import start_evaluation, start_export
-from core.runs.start import reviewed, start_training
+from core.runs.review import reviewed
+from core.runs.start import start_training
 from core.runs.subject import Subject
 from core.sweeps import flow
 from core.sweeps.folder import SweepFolder, all_sweeps, find_sweep

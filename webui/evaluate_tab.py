@@ -13,7 +13,7 @@ from starlette.routing import Route
 from core.config.check import validated
 from core.config.job_options import EvaluateOptions
 from core.config.yaml_text import dump_value
-from core.evaluate.results import Predictions
+from core.evaluate.predictions import Predictions
 from core.locale import text
 from core.problems import UserError
 from core.runs.folder import Record, RunFolder, State

@@ -15,7 +15,8 @@ from core.config.job_options import EvaluateOptions
 from core.config.yaml_text import dump_config, read_config
 from core.evaluate.cases import room_for
 from core.evaluate.comparison import compare
-from core.evaluate.results import Predictions, shown
+from core.evaluate.predictions import Predictions
+from core.evaluate.results import shown
 from core.evaluate.rows import find_rows
 from core.evaluate.sitting import score_pairs, sit
 from core.launch.job import Job

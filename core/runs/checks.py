@@ -15,7 +15,8 @@ from core.config.options import OPTIONS
 from core.data.sets import all_sets
 from core.problems import UserError
 from core.runs.folder import LIVE, RunFolder, State, new_record
-from core.runs.start import create_job, startable
+from core.runs.review import startable
+from core.runs.start import create_job
 from core.runs.workspace import Workspace
 
 _KEPT = 10

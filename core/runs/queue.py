@@ -82,7 +82,7 @@ def advance(workspace: Workspace, attended: Mapping[RunFolder, Launch] | None = 
     A run that is to train in its caller's process starts only when that caller asks, and names it in `attended`.
     """
     if workspace.sweeps_dir.is_dir():
-        from core.sweeps.flow import feed_all  # Sweeps are built on the queue, and most workspaces have none.
+        from core.sweeps.feeding import feed_all  # Sweeps are built on the queue, and most workspaces have none.
 
         feed_all(workspace)
     with workspace.locked(), suppress(OSError):

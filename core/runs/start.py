@@ -1,4 +1,4 @@
-"""Start a training run: refuse what can be refused at once, make the folder, and launch."""
+"""Start a training run: name it, make its folder, and put it in the queue."""
 
 import shutil
 from collections.abc import Callable, Mapping, Sequence
@@ -7,24 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from core.config.access import Access
-from core.config.check import asked, check_options, ineffective, validated
-from core.config.controllers import read_controllers
-from core.config.devices import lifted
-from core.config.llamafactory import adopt
+from core.config.check import asked
 from core.config.options import Options
-from core.config.sweep_space import space_of
 from core.config.yaml_text import dump_config
-from core.data.preview import preview
-from core.data.sets import all_sets, locate
+from core.data.sets import all_sets
 from core.files import digest, is_free
-from core.model.fitness import lacking, sightless, unfit
-from core.model.source import read_model_config
 from core.problems import Problem, UserError
 from core.runs.folder import LIVE, Record, RunFolder, new_record
 from core.runs.foreign import is_output
-from core.runs.lineage import refuse_if_needed, with_lineage
+from core.runs.lineage import refuse_if_needed
 from core.runs.placing import Environment, Hold, join, placing_of
 from core.runs.queue import advance, enqueue
+from core.runs.review import reviewed
 from core.runs.stored import keep_inputs
 from core.runs.workspace import OWN_FOLDERS, Workspace, slug
 
@@ -93,28 +87,6 @@ def _check_target(options: Options, run: RunFolder, workspace: Workspace) -> Non
     is_outside = target and not target.is_relative_to(run.path)
     if target and is_outside and (run.path.is_relative_to(target) or not is_free(target, "save_model_dir")):
         raise UserError(Problem("folder_in_use", "save_model_dir", path=target))
-
-
-def reviewed(values: Mapping[str, Any], access: Access) -> tuple[Options, list[Problem]]:
-    """A config as someone wrote it, for us or for LLaMA-Factory: its `startable` options, and what to warn of."""
-    ours, warnings = adopt(values)
-    options = startable(ours, access)
-    space_of(options)
-    return options, [*warnings, *ineffective(options), *sightless(options, read_model_config(options))]
-
-
-def startable(values: Mapping[str, Any], access: Access) -> Options:
-    """Checked and located. What can be seen without a tokenizer or weights is refused here, and makes no folder."""
-    theirs = lifted(access.locate(validated(Options, values)))
-    options = with_lineage(locate(check_options({**values, **theirs}), access), access)
-    if options.trainer_controller_config_file:
-        read_controllers(options.trainer_controller_config_file)
-    for dataset in all_sets(options):
-        if error := preview(dataset, options, rows=1).error:
-            raise UserError(error)
-    if problems := [*lacking(options)] or [*unfit(options, read_model_config(options))]:
-        raise UserError(*problems)
-    return options
 
 
 def create_job(

@@ -1,4 +1,4 @@
-"""Start, stop and resume a sweep, and keep the queue fed with its trials. Like the queue, it needs no daemon."""
+"""Start, stop, resume and delete a sweep."""
 
 import shutil
 import socket
@@ -11,22 +11,21 @@ from core.config.access import Access
 from core.config.check import check_draft
 from core.config.llamafactory import adopt
 from core.config.options import OPTIONS
-from core.config.sweep_space import corners, doubts, measure_of, needs_answers, space_of, trial_count
+from core.config.sweep_space import corners, doubts, measure_of, space_of, trial_count
 from core.config.yaml_text import dump_config, read_config
 from core.data.sets import all_sets
-from core.diagnosis import diagnose
 from core.files import is_free
-from core.problems import Failure, Problem, UserError
+from core.problems import Problem, UserError
 from core.runs import control
-from core.runs.folder import FORMAT_VERSION, LIVE, Record, State, new_record, now
+from core.runs.folder import LIVE, Record, State, new_record, now
 from core.runs.placing import Environment, placing_of
 from core.runs.queue import advance
+from core.runs.review import startable
 from core.runs.spawn import own_variables
-from core.runs.start import make_run, reviewed, startable
 from core.runs.workspace import Workspace, slug
-from core.sweeps.folder import Standing, SweepFolder, Trial, all_sweeps
+from core.sweeps.feeding import kept_reach
+from core.sweeps.folder import SweepFolder
 
-_RESUMES = 3
 _IDENTITY = ("format_version", "id", "kind", "name", "created_at")
 
 
@@ -67,7 +66,7 @@ def start_sweep(
     plan |= {
         "environment": own_variables() | dict(environment or {}),
         "started_by": access.who,
-        "access": _kept(access),
+        "access": kept_reach(access),
     }
     plan |= {"warnings": [warning.as_json() for warning in (*warnings, *doubts(options, measure))]}
     with workspace.locked():
@@ -123,65 +122,3 @@ def delete(sweep: SweepFolder, workspace: Workspace) -> None:
         if trial.record and trial != standing.winner:
             control.delete(trial.run, workspace)
     shutil.rmtree(sweep.path)
-
-
-def feed_all(workspace: Workspace) -> None:
-    """Keep as many trials in the queue as there are devices for. The later are chosen knowing how the earlier did."""
-    for sweep, record in all_sweeps(workspace):
-        is_open = len(record["trials"]) < record["count"] or not all(entry["made"] for entry in record["trials"])
-        if is_open and record["host"] == socket.gethostname() and record["format_version"] <= FORMAT_VERSION:
-            with suppress(OSError), sweep.locked():
-                try:
-                    while _feed(sweep, sweep.standing(), workspace):
-                        pass
-                except UserError as error:  # Its config was damaged.
-                    record = sweep.stored()
-                    warnings = [*record["warnings"], error.problems[0].as_json()]
-                    sweep.write(record | {"stopped": True, "warnings": warnings})
-
-
-def _feed(sweep: SweepFolder, standing: Standing, workspace: Workspace) -> bool:
-    """A trial is written down before its run is made, so a crash between the two loses and repeats nothing."""
-    record = standing.record
-    if trial := next((trial for trial in standing.trials if not trial.was_made), None):
-        refusal = None
-        try:
-            if not (trial.record or record["stopped"]):
-                _make(trial, record, read_config(sweep.config), workspace)
-        except (Failure, OSError) as error:
-            refusal = diagnose(error).problems[0].as_json()
-        record["trials"][trial.number - 1] |= {"made": True, "refusal": refusal}
-    elif standing.wants_more and len(standing.live) < record["at_once"]:
-        from core.sweeps.search import propose  # Optuna takes half a second to import.
-
-        options = check_draft(read_config(sweep.config))
-        path = Path(record["place"], f"{slug(record['name'])}-trial-{len(standing.trials) + 1}")
-        params = propose(standing, space_of(options), options.seed)
-        record["trials"].append({"params": params, "path": str(path), "made": False, "refusal": None})
-    else:
-        return False
-    sweep.write(record | {"moved_at": now()})
-    return True
-
-
-def _make(trial: Trial, sweep: Record, config: Mapping[str, Any], workspace: Workspace) -> None:
-    generates = needs_answers(sweep["measure"], check_draft({**config, **trial.params}))
-    usual = {"auto_resume": _RESUMES} | ({"predict_with_generate": True} if generates else {})
-    values = (
-        usual | {key: value for key, value in config.items() if OPTIONS[key].placement.group != "sweep"} | trial.params
-    )
-    values |= {"run_name": f"{sweep['name'][:85]}-trial-{trial.number}", "output_dir": trial.run.path}
-    options, warnings = reviewed(values, _restored(sweep["access"], workspace))
-    about = {"sweep": {"id": sweep["id"], "trial": trial.number}, "started_by": sweep["started_by"]}
-    make_run(workspace, options, placing_of(options, workspace, sweep["environment"]) | about, warnings)
-
-
-def _kept(access: Access) -> Record:
-    """Later trials are made by a launcher, and may reach no more than whoever started the sweep."""
-    roots = None if access.roots is None else [*map(str, access.roots)]
-    return {"bases": [*map(str, access.bases)], "roots": roots, "remote_code": access.remote_code}
-
-
-def _restored(kept: Record, workspace: Workspace) -> Access:
-    roots = None if kept["roots"] is None else tuple(map(Path, kept["roots"]))
-    return Access(tuple(map(Path, kept["bases"])), roots, kept["remote_code"], workspace.path_of)

@@ -20,7 +20,8 @@ from core.runs import control
 from core.runs.finding import find_export, find_subject
 from core.runs.folder import LIVE, RunFolder, State
 from core.runs.jobs import start_evaluation, start_export
-from core.runs.start import reviewed, start_training
+from core.runs.review import reviewed
+from core.runs.start import start_training
 from core.runs.workspace import Workspace
 from core.serve.listening import is_loopback, listen
 from core.sweeps import flow

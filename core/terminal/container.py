@@ -18,7 +18,8 @@ from core.model.suggestions import Machine
 from core.problems import ExitCode, Problem, UserError
 from core.runs import control
 from core.runs.folder import LIVE, RunFolder, State
-from core.runs.start import start_training, startable
+from core.runs.review import startable
+from core.runs.start import start_training
 from core.runs.workspace import Workspace
 from core.terminal.follow import StopSignals, follow
 from core.terminal.report import print_ending, print_warning

@@ -10,7 +10,8 @@ from rich.filesize import decimal
 from rich.table import Table
 from rich.text import Text
 
-from core.evaluate.results import Predictions, shown, verdict_in_words
+from core.evaluate.predictions import Predictions
+from core.evaluate.results import shown, verdict_in_words
 from core.files import bytes_in
 from core.locale import text
 from core.runs.folder import Record, RunFolder, State

@@ -13,6 +13,7 @@ from core.evaluate.cases import cases_of
 from core.launch.job import Job
 from core.model import vllm_form
 from core.problems import Problem
+from core.train.answering import Answering
 from core.train.callbacks import FiniteCallback, FlowCallback, SealCallback
 from core.train.log_callback import LogCallback
 from core.train.preparing import Ready
@@ -20,8 +21,9 @@ from core.train.pruning import PruningCallback
 from core.train.ranks import Ranks
 from core.train.rules import RuleCallback
 from core.train.stepping import Stepped
+from core.train.tracing import TraceCallback
 from core.train.trackers import Tracker
-from core.train.watching import Answering, TraceCallback, Validations
+from core.train.watching import Validations
 
 _SAMPLED_FROM = 50
 

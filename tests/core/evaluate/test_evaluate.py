@@ -9,7 +9,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, GenerationMixin
 
 from core.config.job_options import EvaluateOptions
 from core.evaluate import sitting
-from core.evaluate.results import Predictions
+from core.evaluate.predictions import Predictions
 from core.problems import UserError
 from core.runs import control, log
 from core.runs.jobs import start_evaluation

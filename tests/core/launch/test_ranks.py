@@ -13,7 +13,8 @@ from core.problems import UserError
 from core.runs import control
 from core.runs.checkpoints import whole_checkpoints
 from core.runs.folder import RunFolder
-from core.runs.start import start_training, startable
+from core.runs.review import startable
+from core.runs.start import start_training
 from tests.driving import ANYWHERE, curve, export_here, finished, processes_of, resume, train_here, until
 from tests.tiny import PAIRS, ROWS, VERDICTS, write_jsonl
 

@@ -18,7 +18,8 @@ from core.model.source import fetch_description
 from core.problems import UserError
 from core.runs import control
 from core.runs.checkpoints import whole_checkpoints
-from core.runs.start import start_training, startable
+from core.runs.review import startable
+from core.runs.start import start_training
 from core.runs.trace import rows_of
 from core.train.inputs import prepare_inputs
 from tests import sagemaker_stand_in

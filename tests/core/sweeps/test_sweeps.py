@@ -10,7 +10,7 @@ from core.config.sweep_space import Range, space_of
 from core.config.yaml_text import parse_config, read_config
 from core.problems import UserError
 from core.runs import queue
-from core.sweeps import flow
+from core.sweeps import feeding, flow
 from core.sweeps.folder import Standing, Trial, all_sweeps
 from core.sweeps.search import propose
 from tests import driving
@@ -77,7 +77,7 @@ def test_it_outlives_a_reboot_and_an_abort(workspace, config):
 
 def test_a_trial_that_was_written_down_but_not_made_is_made(workspace, config, monkeypatch):
     with launching_here(), monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(flow, "make_run", lambda *_: signal.raise_signal(signal.SIGINT))
+        patch.setattr(feeding, "make_run", lambda *_: signal.raise_signal(signal.SIGINT))
         flow.start_sweep(workspace, config | {"sweep": {"seed": [1, 2]}}, ANYWHERE)
     [(sweep, record)] = all_sweeps(workspace)
     with launching_here():

@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from core.config.access import Access
-from core.evaluate.results import Predictions
+from core.evaluate.predictions import Predictions
 from core.problems import UserError
 from core.runs import control, log, start
 from core.runs.checkpoints import whole_checkpoints

@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM, AutoTokenizer, set_seed
 from trl import SFTConfig, SFTTrainer
 
-from core.evaluate.results import Predictions
+from core.evaluate.predictions import Predictions
 from core.model import tuners
 from core.problems import UserError
 from tests.driving import curve, evaluate_here, export_here, resume_here, train_here, warning_codes
