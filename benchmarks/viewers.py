@@ -26,7 +26,7 @@ from core.runs.start import start_training
 from core.runs.workspace import Workspace
 from core.serve.users import Users
 
-_PAUSE_SECONDS, _TABLE_SECONDS, _WARM_STEPS = 0.4, 3, 5
+_TABLE_SECONDS, _WARM_STEPS = 3, 5
 
 
 @dataclass
@@ -55,7 +55,7 @@ def view(address: str, cookie: str, run_id: str, spell: Spell, leave: threading.
         shown |= {"cursor": news["cursor"], "stamp": news["stamp"]}
         if time.time() - listed > _TABLE_SECONDS:
             version, listed = ask("table", {"version": version})["version"], time.time()
-        time.sleep(_PAUSE_SECONDS)
+        time.sleep(news["pause"])
 
 
 def watch(dashboard: psutil.Process, address: str, cookie: str, run_id: str, viewers: int, seconds: float) -> Spell:

@@ -35,7 +35,7 @@ def call(
         asked = await request.json()
         files = await run_in_threadpool(watched, asked) if watched else []
         for _ in range(_LOOKS):
-            if (stamp := _stamp(files)) != asked.get("stamp"):
+            if (stamp := stamp_of(files)) != asked.get("stamp"):
                 break
             await asyncio.sleep(_LOOK_EVERY_SECONDS)
         return JSONResponse(({"stamp": stamp} if watched else {}) | await run_in_threadpool(answer, asked))
@@ -43,7 +43,7 @@ def call(
     return Route(f"/tuneboard/{name}", endpoint, methods=["POST"])
 
 
-def _stamp(files: list[Path]) -> str:
+def stamp_of(files: list[Path]) -> str:
     stamps = []
     for file in files:
         try:

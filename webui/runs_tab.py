@@ -1,7 +1,5 @@
 """The Runs tab: all runs, and the selected one live. `static/runs.js` asks for what has changed."""
 
-import threading
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,6 +12,7 @@ from core.runs.folder import RunFolder
 from core.runs.foreign import open_output
 from core.runs.status import Status
 from core.runs.trace import rows_of
+from webui.audience import Audience, files_of
 from webui.comparing import MOST_CURVES, Comparing
 from webui.context import RUN_ENVIRONMENT, Context
 from webui.curves import points, views_of
@@ -23,14 +22,12 @@ from webui.run_table import RunTable
 
 _SAMPLES_BYTES, _MOST_STEPS = 256 * 1024, 1000
 _SLOTS = ("head", "actions", "failure", "progress", "measures", "warnings", "summary", "details")
-_SHARED_SECONDS = 0.5
 
 
 class RunsTab:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._views: dict[RunFolder, tuple[float, int, dict[str, Any]]] = {}
-        self._viewing = threading.Lock()
+        self._audience = Audience(_rendered)
         table = RunTable(context.workspace)
         self.panel = live_panel("runs", render("runs.skeleton", section("chart"), MOST_CURVES), ["clone", "further"])
         self.routes = [
@@ -44,26 +41,14 @@ class RunsTab:
 
     def _watched(self, asked: Asked) -> list[Path]:
         run = self._context.run(asked["run"])
-        return [run.record_file, run.trainer_log, run.output] if run else []
+        return files_of(run) if run else []
 
     def _watch(self, asked: Asked) -> dict[str, Any]:
         """Its cost follows the new lines, not the log's length."""
         if not (run := self._context.run(asked["run"])):
             return {"missing": True}
-        view, is_fresh = self._view(run)
-        news = view | points(log.read_new(run.trainer_log, log.Cursor(*asked["cursor"])))
-        return news if is_fresh else news | {"stamp": None}
-
-    def _view(self, run: RunFolder) -> tuple[dict[str, Any], bool]:
-        """Viewers of a live run share one rendering, for a moment. Returns also whether it was made just now."""
-        with self._viewing:
-            now, written = time.monotonic(), run.record_file.stat().st_mtime_ns
-            self._views = {other: kept for other, kept in self._views.items() if now - kept[0] < _SHARED_SECONDS}
-            if (kept := self._views.get(run)) and kept[1] == written:
-                return kept[2], False
-            view = _rendered(run)
-            self._views |= {run: (now, written, view)} if view["live"] else {}
-            return view, True
+        view = self._audience.view(run) | {"pause": self._audience.pause()}
+        return view | points(log.read_new(run.trainer_log, log.Cursor(*asked["cursor"])))
 
     def _rows(self, asked: Asked) -> dict[str, Any]:
         run, last = self._context.run(asked["run"]), int(asked["last"])

@@ -71,7 +71,7 @@ export function mount(element, raise) {
     part("run").classList.toggle("stepless", !news.live && !chart.curves.loss.x.length);
     if (news.more) return 0;
     await chart.draw();
-    return 400;
+    return news.pause * 1000;
   });
 
   async function act({ action, confirm: question }) {
