@@ -1,5 +1,6 @@
 """Matrix products. PyTorch gives those in float32 to MKL, which leaves AMD's AVX-512 unused; oneDNN uses it."""
 
+import os
 from typing import Any
 
 import torch
@@ -9,6 +10,9 @@ _CPU = torch.cpu.get_capabilities()
 PREFER_ONEDNN = bool(
     torch.backends.mkldnn.is_available() and "AMD" in _CPU.get("cpu_name", "") and _CPU.get("avx512_f")
 )
+# Two caches keep code for each shape, and every pass has new shapes. At their usual 1,024 entries they take over 1 GiB.
+for _capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_capacity, "64")
 
 
 def times(left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:

@@ -1,6 +1,9 @@
 """The fast path gives the stock gradient, or is not used."""
 
+import os
 import random
+import subprocess
+import sys
 from functools import partial
 
 import pytest
@@ -91,6 +94,22 @@ def test_gradients_equal_those_of_each_example_alone(tmp_path, monkeypatch, kind
         assert_same(flat(path, model, tokens), expected)
     with path.suspended():
         assert_same(one_by_one(model), expected)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
+def test_passes_of_ever_new_sizes_do_not_fill_the_memory_with_onednns_code():
+    script = """
+import psutil, torch
+from core.train.fast import products
+products.PREFER_ONEDNN, weight, held = True, torch.ones(576, 576), []
+for tokens in range(700, 100, -1):
+    products.times(torch.ones(tokens, 576), weight)
+    held.append(psutil.Process().memory_info().rss)
+print(held[-1] - held[100])
+"""
+    unset = {name: value for name, value in os.environ.items() if not name.endswith("CACHE_CAPACITY")}
+    assert int(subprocess.check_output([sys.executable, "-c", script], env=unset)) < 50 * 2**20
 
 
 def test_the_kernel_is_given_the_examples_bounds_and_the_window(tmp_path, monkeypatch):
