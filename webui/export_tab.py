@@ -33,9 +33,6 @@ class ExportTab:
         self._context, self._jobs = context, JobList(context, "export", self._show)
         self.routes = [*self._jobs.routes, Route("/tuneboard/export/download/{run}/{job}", self._download)]
         form = self.form = Form(ExportOptions, "export-")
-        with gr.Row(elem_id="export-loading"):
-            self._loaded = html(elem_id="export-loaded")
-            load = gr.UploadButton(text("export.load_yaml"), size="sm", scale=0, min_width=0, elem_id="export-yaml")
         empty = html(render("parts.empty", "export"), visible=False)
         with gr.Row(elem_classes="split") as content:
             with gr.Column(scale=4, elem_classes="job-form"):
@@ -52,6 +49,9 @@ class ExportTab:
                 form.add_groups()
             with gr.Column(scale=7):
                 live_panel("export", render("export.skeleton"))
+        with gr.Row(elem_id="export-loading"):
+            load = gr.UploadButton(text("export.load_yaml"), size="sm", scale=0, min_width=0, elem_id="export-yaml")
+            self._loaded = html(elem_id="export-loaded")
 
         self._suggested = gr.Textbox("", visible=False)
         typed = {*picker.inputs, *form.inputs, self._suggested}
