@@ -10,6 +10,7 @@ from core.config.access import Access
 from core.config.check import validated
 from core.config.job_options import EvaluateOptions, ExportOptions
 from core.config.yaml_text import read_config
+from core.data.bundled import config_file
 from core.launch.attended import attend
 from core.problems import Failure, Problem, UserError
 from core.runs import control, log
@@ -132,7 +133,7 @@ def _here() -> Access:
 
 
 def _read(config: Config | None, options: Mapping[str, Any], home: Workspace) -> tuple[dict[str, Any], Access]:
-    file = Path(config).absolute() if isinstance(config, str | os.PathLike) else None
+    file = config_file(config).absolute() if isinstance(config, str | os.PathLike) else None
     values = {**(config if isinstance(config, Mapping) else read_config(file) if file else {}), **options}
     bases = (Path.cwd(), *([file.parent] if file else []))
     return {key: _plain(value) for key, value in values.items()}, Access(bases, find_run=home.path_of)

@@ -1,4 +1,4 @@
-# Tries two ranks and a range of learning rates on the support tickets: tuneboard sweep examples/sweep.yaml
+# Tries two ranks and a range of learning rates on the support tickets: tuneboard sweep example:sweep
 model_name_or_path: HuggingFaceTB/SmolLM2-135M-Instruct
 dataset: support_tickets.csv
 sweep:

@@ -805,6 +805,9 @@ problems:
   bad_value:
     cause: "{label} ({key}) cannot be {value}."
     remedy: It takes {expects}.
+  rate_too_high:
+    cause: A learning rate of {rate} will almost surely ruin the model.
+    remedy: "Check for a missing minus: 5e-4 is 0.0005."
   no_effect:
     cause: "{key} has no effect, because {other} is {value}."
     remedy: Remove one of the two.
@@ -1834,7 +1837,7 @@ problems:
     remedy: Choose another sweep_measure, such as eval_exact_match.
   sweep_needs_validation:
     cause: Trials are ranked on validation data, and there is none.
-    remedy: Set val_size or eval_dataset.
+    remedy: Set the validation size (val_size), or give eval_dataset. Auto holds none out of fewer than 40 examples.
   scores_incomparable:
     cause: With {keys} varied, one trial's {measure} does not mean what another's does.
     remedy: Rank by eval_exact_match or eval_rouge_l on a fixed eval_dataset, or evaluate the trials before you choose.

@@ -655,6 +655,9 @@ problems:
   bad_value:
     cause: 「{label}」（{key}）に {value} は指定できません。
     remedy: '指定できる値: {expects}'
+  rate_too_high:
+    cause: 学習率 {rate} では、ほぼ確実にモデルが壊れます。
+    remedy: "マイナス記号が抜けていないか確認してください。5e-4 は 0.0005 です。"
   no_effect:
     cause: '{other} が {value} のため、{key} は効果がありません。'
     remedy: どちらかを削除してください。
@@ -1665,7 +1668,7 @@ problems:
     remedy: sweep_measure を auto のままにしてください。
   sweep_needs_validation:
     cause: トライアルの順位付けに必要な検証データがありません。
-    remedy: val_size または eval_dataset を設定してください。
+    remedy: 検証サイズ（val_size）または eval_dataset を設定してください。auto では、40 件未満のデータからは取り分けません。
   scores_incomparable:
     cause: '{keys} を変えると、{measure} の意味がトライアルごとに変わるため比較できません。'
     remedy: 固定の eval_dataset で eval_exact_match か eval_rouge_l により順位付けするか、トライアルを評価してから選んでください。

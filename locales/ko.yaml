@@ -662,6 +662,9 @@ problems:
   bad_value:
     cause: "{label}({key})에는 {value} 값을 쓸 수 없습니다."
     remedy: "허용되는 값: {expects}."
+  rate_too_high:
+    cause: 학습률 {rate}에서는 모델이 거의 확실히 망가집니다.
+    remedy: "마이너스 기호가 빠지지 않았는지 확인하세요. 5e-4는 0.0005입니다."
   no_effect:
     cause: "{other} 값이 {value}이므로 {key} 옵션은 효과가 없습니다."
     remedy: 둘 중 하나를 삭제하세요.
@@ -1688,7 +1691,7 @@ problems:
     remedy: sweep_measure를 auto로 두세요.
   sweep_needs_validation:
     cause: 트라이얼 순위는 검증 데이터로 매기는데, 검증 데이터가 없습니다.
-    remedy: val_size 또는 eval_dataset을 설정하세요.
+    remedy: 검증 데이터 크기(val_size) 또는 eval_dataset을 설정하세요. auto는 예제가 40개 미만이면 따로 떼어 두지 않습니다.
   scores_incomparable:
     cause: "{keys} 값이 달라지면 트라이얼마다 {measure} 지표의 의미가 달라집니다."
     remedy: 고정된 eval_dataset에서 eval_exact_match나 eval_rouge_l로 순위를 매기거나, 트라이얼을 평가한 뒤 선택하세요.

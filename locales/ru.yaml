@@ -658,6 +658,9 @@ problems:
   bad_value:
     cause: Параметр «{label}» ({key}) не может иметь значение {value}.
     remedy: "Допустимо: {expects}."
+  rate_too_high:
+    cause: Learning rate {rate} почти наверняка испортит модель.
+    remedy: "Проверьте, не пропущен ли минус. 5e-4 — это 0.0005."
   no_effect:
     cause: "{key} ни на что не влияет, так как {other} имеет значение {value}."
     remedy: Уберите один из двух параметров.
@@ -1684,7 +1687,7 @@ problems:
     remedy: Оставьте в sweep_measure значение auto.
   sweep_needs_validation:
     cause: Прогоны ранжируются по валидационным данным, а их нет.
-    remedy: Задайте val_size или eval_dataset.
+    remedy: Задайте размер валидации (val_size) или eval_dataset. Если примеров меньше 40, auto ничего не откладывает.
   scores_incomparable:
     cause: При переборе {keys} значения {measure} у разных прогонов несопоставимы.
     remedy: Ранжируйте по eval_exact_match или eval_rouge_l на фиксированном eval_dataset либо оцените прогоны перед выбором.

@@ -655,6 +655,9 @@ problems:
   bad_value:
     cause: "{label}（{key}）不能为 {value}。"
     remedy: 可接受的值：{expects}。
+  rate_too_high:
+    cause: 学习率 {rate} 几乎肯定会毁掉模型。
+    remedy: "请检查是否漏了负号：5e-4 即 0.0005。"
   no_effect:
     cause: 由于 {other} 为 {value}，{key} 不起作用。
     remedy: 请删除两者之一。
@@ -1665,7 +1668,7 @@ problems:
     remedy: 请将 sweep_measure 保持为 auto。
   sweep_needs_validation:
     cause: 试验按验证数据排名，但目前没有验证数据。
-    remedy: 请设置 val_size 或 eval_dataset。
+    remedy: 请设置验证集大小（val_size）或 eval_dataset。样本少于 40 条时，auto 不会留出验证数据。
   scores_incomparable:
     cause: "{keys} 取值不同时，各次试验的 {measure} 含义并不相同。"
     remedy: 请在固定的 eval_dataset 上按 eval_exact_match 或 eval_rouge_l 排名，或先评估各次试验再做选择。

@@ -86,10 +86,17 @@ class Form:
         entries = self.groups.read(typed) | {name: dump_value(values[name]) for name in values if name in self._grouped}
         return updates | self.groups.fill({name: entry for name, entry in entries.items() if entry})
 
-    def show(self, values: Mapping[str, Any], problems: Iterable[Problem], reveal: bool = False) -> Updates:
-        """Hide what does not apply, and put each problem beside its field. `reveal` opens the groups that have one."""
+    def show(
+        self,
+        values: Mapping[str, Any],
+        problems: Iterable[Problem],
+        reveal: bool = False,
+        doubts: Iterable[Problem] = (),
+    ) -> Updates:
+        """Hide what does not apply, and put each problem or doubt beside its field. `reveal` opens their groups."""
         problems, applying = list(problems), self._applying(values)
-        told = {one.field: notes(other for other in problems if other.field == one.field) for one in problems}
+        told = {doubt.field: notes([doubt], "warning") for doubt in doubts}
+        told |= {one.field: notes(other for other in problems if other.field == one.field) for one in problems}
         updates = {self._cells[name]: gr.update(visible=name in applying) for name in self._conditional()}
         updates |= {
             note: gr.update(value=told.get(name, ""), visible=name in told) for name, note in self._notes.items()
@@ -100,7 +107,8 @@ class Form:
     def report(self, values: Mapping[str, Any], problems: list[Problem], refusal: gr.HTML) -> Updates:
         """After a press of the form's button. Beside it, in `refusal`, go the problems whose field is out of sight."""
         distant = notes(problem for problem in problems if problem.field not in self.widgets)
-        return self.show(values, problems, reveal=True) | {refusal: gr.update(value=distant, visible=bool(distant))}
+        reveal = any(problem.code != "shape_unknown" for problem in problems)  # That has dropdowns, which are in view.
+        return self.show(values, problems, reveal) | {refusal: gr.update(value=distant, visible=bool(distant))}
 
     def reveal(self, name: str | None) -> Updates:
         """Open an option's group."""

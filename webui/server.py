@@ -5,7 +5,6 @@ import os
 import ssl
 import threading
 import webbrowser
-from typing import Any
 
 from core.config.access import Access
 from core.locale import text
@@ -27,8 +26,7 @@ def serve(workspace: Workspace, hosting: Hosting) -> None:
 
     os.environ |= {"GRADIO_ANALYTICS_ENABLED": "False", "HF_HUB_DISABLE_TELEMETRY": "1"}
     gc.disable()  # Gradio takes seconds to import: only once the arguments have passed, and without collecting.
-    import uvicorn
-
+    from core.serve.running import run_app
     from webui.app import create_app
 
     app = create_app(context)
@@ -39,10 +37,7 @@ def serve(workspace: Workspace, hosting: Hosting) -> None:
     print(text("cli.serving", url=url), flush=True)
     if hosting.open:
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-    tls: dict[str, Any] = {"ssl_certfile": hosting.tls_cert, "ssl_keyfile": hosting.tls_key}
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1, ws="none", **tls)).run(
-        [listener]
-    )
+    run_app(app, listener, ssl_certfile=hosting.tls_cert, ssl_keyfile=hosting.tls_key)
 
 
 def _context(workspace: Workspace, hosting: Hosting) -> Context:

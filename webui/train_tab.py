@@ -7,7 +7,7 @@ from typing import Any
 
 import gradio as gr
 
-from core.config.check import asked, check_draft, ineffective
+from core.config.check import asked, check_draft, implausible, ineffective
 from core.config.llamafactory import adopt
 from core.config.options import OPTIONS, Options
 from core.config.sweep_space import space_of, trial_count
@@ -144,15 +144,16 @@ class TrainTab:
 
     def _refresh(self, typed: Mapping[Any, Any]) -> Updates:
         values, problems = self.form.read(typed)
-        seen, plain, trials = None, values, 0
+        seen, plain, trials, doubts = None, values, 0, []
         with collected() as found:
             options = check_draft(values)
+            doubts = implausible(options)
             plain = {key: value for key, value in asked(options).items() if key in values}
             if "dataset" in values:
                 seen = look(options, self._context.access)
             trials = trial_count(options, space_of(options)) if options.sweep else 0
         source = typed[self._authored] if _says(typed[self._authored], plain) else dump_config(plain)
-        updates = self.form.show(values, problems + found)
+        updates = self.form.show(values, problems + found, doubts=doubts)
         updates |= {self._yaml: source, self._written: source, self._refusal: gr.update(visible=False)}
         updates[self._start] = text("train.start_sweep", count=trials) if trials else text("train.start")
         if seen or not found or any(problem.field == "dataset" for problem in found):

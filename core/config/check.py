@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from core.config.conflicts import conflicts
-from core.config.declaration import Declared, declared
+from core.config.declaration import AUTO, Declared, declared
 from core.config.options import OPTIONS, Options
 from core.config.yaml_text import dump_value
 from core.problems import Problem, UserError
@@ -43,6 +43,8 @@ def check_draft(values: Mapping[str, Any]) -> Options:
 def asked(options: BaseModel) -> dict[str, Any]:
     """The options that were given, as plain values."""
     values = options.model_dump(mode="json", exclude_unset=True)
+    if isinstance(size := values.get("val_size"), float) and size.is_integer():
+        values["val_size"] = int(size)
     for key in ("dataset", "eval_dataset", "lora_target"):
         if len(values.get(key) or []) == 1 and "," not in values[key][0]:
             values[key] = values[key][0]
@@ -58,6 +60,12 @@ def ineffective(options: BaseModel) -> list[Problem]:
         if key in options.model_fields_set
         for other in [other for other, allowed in option.placement.when.items() if values[other] not in allowed][:1]
     ]
+
+
+def implausible(options: Options) -> list[Problem]:
+    """A warning for what is allowed, but is more likely a slip, such as 5e4 for 5e-4."""
+    rate = options.learning_rate
+    return [Problem("rate_too_high", "learning_rate", rate=f"{rate:g}")] if rate != AUTO and rate >= 1 else []
 
 
 def _explain(known: Mapping[str, Declared], key: str, kind: str, value: Any) -> Problem:

@@ -1,5 +1,6 @@
 """The examples that ship with Tuneboard: a config for each stage, and its data."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,12 @@ def bundled_data() -> dict[str, Path]:
     return {EXAMPLE_PREFIX + path.stem: path for path in sorted(EXAMPLES.glob("*.csv"))}
 
 
+def config_file(named: str | os.PathLike[str]) -> Path:
+    """A path, or a bundled config as `example:NAME`, which an installed Tuneboard has without a checkout."""
+    bundled = {EXAMPLE_PREFIX + path.stem: path for path in EXAMPLES.glob("*.yaml")}
+    return bundled.get(os.fspath(named), Path(named))
+
+
 def example_for(stage: str, sees: bool) -> dict[str, Any]:
     """Its options, but for the model."""
     name = "vision" if sees and stage == "sft" else stage
@@ -23,5 +30,5 @@ def example_for(stage: str, sees: bool) -> dict[str, Any]:
 
 
 def example_keys() -> set[str]:
-    """The options that any example sets."""
-    return {key for path in EXAMPLES.glob("*.yaml") for key in read_config(path)} - {"model_name_or_path"}
+    """The options that any of those sets."""
+    return {key for path in EXAMPLES.glob("*.yaml") for key in read_config(path)} - {"model_name_or_path", "sweep"}

@@ -18,6 +18,7 @@ from core.data.source import Source
 from core.data.store import EncodedSet, Progress, encode_set
 
 DEFAULT_CUTOFF = 2048
+FEWEST_TO_SPLIT = 40
 
 
 class Origin(NamedTuple):
@@ -121,7 +122,7 @@ def _hold_out(prompts: np.ndarray, options: Options, random: np.random.RandomSta
     """At random; and first among the prompts that stand only once, so that no twin stays behind to be learnt."""
     total, size = len(prompts), options.val_size
     if size == AUTO:
-        count = 0 if total < 40 else min(max(round(0.05 * total), 8), 200)
+        count = 0 if total < FEWEST_TO_SPLIT else min(max(round(0.05 * total), 8), 200)
     else:
         count = max(1, round(size * total)) if 0 < size < 1 else int(size)
     _, groups, sizes = np.unique(prompts, return_inverse=True, return_counts=True)

@@ -93,7 +93,7 @@ def detect_shape(head: Sequence[Row], mapping: Mapping[str, str], template: str 
     if template:
         return Shape("template", given)
     if "prompt" in given and given["prompt"] == given.get("response"):
-        raise UserError(Problem("columns_same", option, column=given["prompt"]))
+        raise UserError(Problem("columns_same", option, column=named["prompt"]))
     free = [key for key in keys if key not in given.values()]
     unwanted = named.keys() - given.keys()  # An empty name says that no column has the role.
     kinds = [(kind, needed, [r for r in optional if r not in unwanted]) for kind, needed, optional in _KINDS]

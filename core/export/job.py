@@ -39,6 +39,7 @@ def _publish(staging: Path, target: Path) -> dict[str, int]:
     """Returns each file's size in bytes."""
     sizes = {}
     for file in sorted(path for path in staging.rglob("*") if path.is_file()):
+        file.chmod(staging.stat().st_mode & 0o666)  # safetensors lets only the owner read, whatever the umask.
         sync_file(file)
         sizes[str(file.relative_to(staging))] = file.stat().st_size
     if target.exists() and any(path != staging for path in target.iterdir()):

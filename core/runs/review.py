@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from core.config.access import Access
-from core.config.check import check_options, ineffective, validated
+from core.config.check import check_options, implausible, ineffective, validated
 from core.config.controllers import read_controllers
 from core.config.devices import lifted
 from core.config.llamafactory import adopt
@@ -23,7 +23,8 @@ def reviewed(values: Mapping[str, Any], access: Access) -> tuple[Options, list[P
     ours, warnings = adopt(values)
     options = startable(ours, access)
     space_of(options)
-    return options, [*warnings, *ineffective(options), *sightless(options, read_model_config(options))]
+    warnings += [*ineffective(options), *implausible(options)]
+    return options, [*warnings, *sightless(options, read_model_config(options))]
 
 
 def startable(values: Mapping[str, Any], access: Access) -> Options:

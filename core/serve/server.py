@@ -13,13 +13,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-import uvicorn
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from core.diagnosis import diagnose
 from core.problems import Failure
 from core.runs.folder import RunFolder
 from core.runs.subject import Subject
+from core.serve.running import run_app
 
 
 def serve(
@@ -41,7 +41,7 @@ def serve(
         own = [] if listener.family == socket.AF_UNIX else [listener.getsockname()[0]]
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "[::1]", *own])
     ready([*speakers])
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1, ws="none")).run([listener])
+    run_app(app, listener)
 
 
 def main() -> None:

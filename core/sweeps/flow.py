@@ -9,10 +9,13 @@ from typing import Any
 
 from core.config.access import Access
 from core.config.check import check_draft
+from core.config.declaration import AUTO
 from core.config.llamafactory import adopt
-from core.config.options import OPTIONS
+from core.config.options import OPTIONS, Options
 from core.config.sweep_space import corners, doubts, measure_of, space_of, trial_count
 from core.config.yaml_text import dump_config, read_config
+from core.data.prepare import FEWEST_TO_SPLIT
+from core.data.preview import preview
 from core.data.sets import all_sets
 from core.files import is_free
 from core.problems import Problem, UserError
@@ -48,7 +51,7 @@ def start_sweep(
     for key in ("slurm", "save_model_dir", "machine_rank", "main_process_ip"):
         if any(getattr(one, key) for one in (options, *tried)):
             raise UserError(Problem("not_in_a_sweep", key, key=key))
-    if options.val_size == 0 and not options.eval_dataset:
+    if any(map(_holds_nothing_out, (options, *tried))):
         raise UserError(Problem("sweep_needs_validation", "val_size"))
     if options.output_dir and not is_free(options.output_dir, "output_dir"):
         raise UserError(Problem("folder_in_use", "output_dir", path=options.output_dir))
@@ -81,6 +84,16 @@ def start_sweep(
         sweep.write(identity | plan | {"moved_at": now()})
     advance(workspace)
     return sweep
+
+
+def _holds_nothing_out(options: Options) -> bool:
+    """As far as the first rows tell. Otherwise a trial finds it out."""
+    if options.eval_dataset or options.val_size != AUTO:
+        return not (options.eval_dataset or options.val_size)
+    sets = all_sets(options)
+    most = min(FEWEST_TO_SPLIT, options.max_samples or FEWEST_TO_SPLIT)
+    rows = sum(preview(dataset, options, min(most, dataset.count or most)).rows for dataset in sets)
+    return rows < FEWEST_TO_SPLIT and not any(dataset.hub for dataset in sets)
 
 
 def stop(sweep: SweepFolder, kill: bool = False) -> bool:

@@ -14,6 +14,7 @@ from core.config.access import Access
 from core.config.check import validated
 from core.config.job_options import ChatOptions, EvaluateOptions, ExportOptions
 from core.config.yaml_text import apply_overrides, read_config
+from core.data.bundled import config_file
 from core.locale import text
 from core.problems import ExitCode, Problem, UserError
 from core.runs import control
@@ -161,7 +162,7 @@ def _config(workspace: Workspace, args: Namespace) -> tuple[dict[str, Any], Acce
     """Without a file, the first word is an override too."""
     if not args.config:
         raise UserError(Problem("usage", reason=text("cli.needs_config"), command=f"tuneboard {args.command}"))
-    file, access = Path(args.config), Access((Path.cwd(),), find_run=workspace.path_of)
+    file, access = config_file(args.config), Access((Path.cwd(),), find_run=workspace.path_of)
     if re.match(r"[\w.]+=", args.config) and not os.path.exists(args.config):  # noqa: PTH110 - it may be too long a name
         return apply_overrides({}, [args.config, *args.overrides]), access
     return apply_overrides(read_config(file), args.overrides), replace(

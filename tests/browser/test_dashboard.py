@@ -240,3 +240,30 @@ def test_a_preference_run_waits_its_turn_and_shows_its_margin_and_summary(visit,
     expect(page.locator("[data-slot=summary]")).to_contain_text("checkpoint-4")
     press(page, "Margin")
     until(lambda: page.evaluate("() => document.querySelector('.tb-plot').data[0].y[0]") == 0)
+
+
+@pytest.mark.slow
+def test_the_keyboard_keeps_its_place_and_leaves_no_list_open(visit, model, run, tmp_path):
+    page = visit()
+    choose_model(page, model)
+    page.get_by_label("Model", exact=True).focus()
+    page.keyboard.press("Tab")
+    (tmp_path / "odd.csv").write_text("Frage,Abteilung,id\na,b,1\n")
+    drop(page, tmp_path / "odd.csv")
+    expect(page.locator("#mapping")).to_be_visible()
+    expect(page.get_by_role("listbox")).to_have_count(0)
+    press(page, "Start")
+    expect(page.get_by_label("Prompt column")).to_be_focused()
+    expect(page.locator("#field-columns")).to_be_hidden()
+
+    box(page, "learning_rate").fill("5e4")
+    expect(page.locator("#field-learning_rate .warning")).to_contain_text("missing minus")
+    box(page, "max_steps").press("2")
+    page.keyboard.press("Tab")
+    expect(box(page, "per_device_train_batch_size")).to_be_focused()
+
+    page.get_by_role("tab", name="Runs").click()
+    page.locator("[data-action=evaluate]").press("Enter")
+    expect(page.get_by_role("tab", name="Evaluate")).to_be_focused()
+    page.get_by_role("tab", name="Chat").press("Enter")
+    expect(page.locator(".tb-compose textarea")).to_be_focused()

@@ -132,6 +132,11 @@ export function mount(element) {
     }
     files.value = "";
   });
+  let wasShown = false;
+  new ResizeObserver(() => {
+    if (box.offsetParent && !wasShown) box.focus({ preventScroll: true });
+    wasShown = Boolean(box.offsetParent);
+  }).observe(box);
   box.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && !event.shiftKey && !event.isComposing) event.preventDefault(), send();
   });

@@ -17,6 +17,7 @@ function fillBoxes({ root, entries }) {
 
 function draw(form) {
   if (!form.root) return;
+  const focused = form.root.contains(document.activeElement) && document.activeElement.closest("[data-option]");
   const isWanted = (field) => form.wanted.every((word) => field.words.includes(word));
   for (const group of form.root.querySelectorAll("details")) {
     const fields = [...group.querySelectorAll("[data-option]")];
@@ -33,6 +34,7 @@ function draw(form) {
     group.querySelector("small").textContent = changed.map((field) => field.querySelector("label").textContent).join(", ");
   }
   form.opened = [];
+  if (focused?.hidden) focused.parentElement.querySelector(`#${focused.id} ~ :not([hidden]) [name]`)?.focus();
   form.root.querySelector("[data-none]")?.toggleAttribute("hidden", Boolean(form.root.querySelector("details:not([hidden])")));
 }
 

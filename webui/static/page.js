@@ -41,7 +41,7 @@ function recall(tab) {
 
 function showTab() {
   const button = document.getElementById(`tab-${parameter("tab") ?? "train"}-button`);
-  if (button?.getAttribute("aria-selected") !== "true") button?.click();
+  if (button?.getAttribute("aria-selected") !== "true") button?.click(), button?.focus(); // The focus's own tab is going.
   dispatchEvent(new Event("tuneboard:moved"));
 }
 
@@ -74,6 +74,21 @@ function keepTypedModel() {
   addEventListener("keydown", listen, true);
 }
 
+// Gradio's dropdown opens a moment after any key, and so would stay open for good after the Tab that leaves it.
+function closeDropdownsOnTab() {
+  const listen = (event) => ["Tab", "Shift"].includes(event.key) && event.target.role === "combobox" && event.stopPropagation();
+  addEventListener("keydown", listen, true);
+}
+
+// After a refused Start: to the first box with a fault, or to the dropdowns that stand for the box of columns.
+function showFault() {
+  const [note] = document.querySelectorAll("#train-form :is(.field, .tb-field) .tb-note.error");
+  const field = note?.closest(".field, .tb-field");
+  const place = [field?.id === "field-columns" && document.getElementById("mapping"), field].find((one) => one && one.offsetParent);
+  place?.scrollIntoView({ block: "nearest" });
+  place?.querySelector("input, textarea, select")?.focus({ preventScroll: true });
+}
+
 // Gradio has no event for a tab that stays open, so its dropdowns learn of a new choice by leaving it for a moment.
 async function reopen(run, weights) {
   if (!run) return;
@@ -99,6 +114,7 @@ export function kept(name = "typed") {
 
 export function open() {
   keepTypedModel();
+  closeDropdownsOnTab();
   window.tuneboard = {
     pick,
     recall,
@@ -117,7 +133,7 @@ export function open() {
       busy("start", false);
       if (run.startsWith("sweep:")) go("runs", null, run.slice("sweep:".length));
       else if (run) go("runs", run);
-      else setTimeout(() => document.querySelector(":is(.field, .tb-field) .tb-note.error")?.scrollIntoView({ block: "nearest" }), 300);
+      else setTimeout(showFault, 300);
     },
   };
   addEventListener("popstate", () => {

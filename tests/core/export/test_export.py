@@ -93,6 +93,8 @@ def test_an_empty_folder_is_filled_in_place_from_a_checkpoint_without_its_optimi
     inode = (tmp_path / "out").stat().st_ino
     assert export_here(run, tmp_path / "out", checkpoint=3).record()["state"] == "finished"
     assert ((tmp_path / "out").stat().st_ino, list((tmp_path / "out").glob(".*"))) == (inode, [])
+    (tmp_path / "usual").touch()
+    assert {file.stat().st_mode for file in (tmp_path / "out").iterdir()} == {(tmp_path / "usual").stat().st_mode}
     assert logits(tmp_path / "out").isfinite().all()
 
 

@@ -15,6 +15,7 @@ from core.sweeps.folder import Standing, Trial, all_sweeps
 from core.sweeps.search import propose
 from tests import driving
 from tests.driving import ANYWHERE, curve, launching_here, until, work, write_config
+from tests.tiny import ROWS, write_jsonl
 from tuneboard import main
 
 
@@ -86,8 +87,11 @@ def test_a_trial_that_was_written_down_but_not_made_is_made(workspace, config, m
     assert (trial.state, trial.params) == ("running", record["trials"][0]["params"])
 
 
-def test_it_gives_up_when_every_trial_fails(workspace, config):
-    config |= {"max_samples": 10, "sweep": {"seed": "1..1000"}}
+def test_it_gives_up_when_every_trial_fails_unless_the_start_can_tell(workspace, config, tmp_path):
+    config |= {"sweep": {"seed": "1..1000"}}
+    with pytest.raises(UserError, match="fewer than 40"):
+        flow.start_sweep(workspace, config | {"max_samples": 39}, ANYWHERE)
+    config["dataset"] = str(write_jsonl(tmp_path / "gaps.jsonl", [*ROWS[:39], {}]))
     with launching_here():
         standing = work_through(flow.start_sweep(workspace, config, ANYWHERE), workspace)
     assert standing.state == "failed"

@@ -47,6 +47,12 @@ def test_check_reports_the_data_as_the_model_will_see_it(config_file, capsys):
     assert report["samples"][0]["labels"][0] == -100
 
 
+def test_a_bundled_config_needs_no_checkout(model, workspace, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["check", "example:support_tickets", f"model_name_or_path={model}", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["rows"] == 96
+
+
 @pytest.mark.slow
 def test_train_abort_resume_and_export_beside_a_folder_named_core(config_file, tmp_path):
     (tmp_path / "core").mkdir()

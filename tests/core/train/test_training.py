@@ -171,7 +171,7 @@ def test_a_loss_that_is_no_number_stops_the_run_and_only_good_checkpoints_stay(w
 
 def test_a_run_that_made_the_model_worse_says_so(workspace, config):
     run = train_here(workspace, config | {"finetuning_type": "full", "learning_rate": 5, "max_steps": 4})
-    assert (run.record()["state"], warning_codes(run)) == ("finished", ["got_worse"])
+    assert (run.record()["state"], warning_codes(run)) == ("finished", ["rate_too_high", "got_worse"])
 
 
 @pytest.mark.parametrize(
