@@ -24,6 +24,7 @@ LEADING: dict[Kind, tuple[str, ...]] = {
     "text": ("loss", "perplexity"),
 }
 LOWER_IS_BETTER = ("loss", "perplexity")
+YES_OR_NO = ("accuracy", "exact_match", "json_valid", "preferred", "ended")  # of each row
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = regex.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")

@@ -94,6 +94,15 @@ def test_the_interval_is_that_of_the_normal_approximation_for_many_rows():
     assert (found["low"], found["high"]) == pytest.approx((gain.mean() - margin, gain.mean() + margin), abs=0.01)
 
 
+def test_a_share_of_few_rows_is_never_certain():
+    alone = score("preferred", {"model": mean([1] * 8)})["model"]
+    assert (alone["low"], alone["high"]) == pytest.approx((8 / (8 + 1.96**2), 1), abs=1e-4)
+    # Of 21 rows, 1 is right both times, 7 become wrong and 1 becomes right.
+    base, tuned = [1] * 8 + [0] * 13, [1] + [0] * 7 + [1] + [0] * 12
+    gain = score("accuracy", {"base": mean(base), "tuned": mean(tuned)})["difference"]
+    assert (gain["low"], gain["high"]) == pytest.approx((-0.507, -0.026), abs=1e-3)
+
+
 def test_a_thought_is_not_scored_and_labels_forgive_any_scripts_quotes():
     answers = ["<think>Hm, no.</think> yes", "<think>It is yes", "「正面」。", '"yes".', "A-"]
     found = values(answers, ["<think>\n\n</think>\n\nyes", "yes", "正面", "yes", "A"], "labels")
