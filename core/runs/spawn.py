@@ -79,6 +79,8 @@ def child_environment() -> dict[str, str]:
         "HF_HUB_DISABLE_TELEMETRY": "1",
         "PYTHONPATH": os.pathsep.join(map(str, filter(None, [CHECKOUT, os.environ.get("PYTHONPATH")]))),
     }
+    # By default a waiting thread spins 300,000 times. On a busy machine, that keeps the awaited one from a core.
+    variables.setdefault("GOMP_SPINCOUNT", "20000")
     # A child works in a folder of its own, where the user's relative paths would mean something else.
     for name in _PATHS:
         if variables.get(name):
