@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --no-compile
+# pip would compile on one core, the libraries' own tests included. Like pip, this passes over files that do not compile.
+COMPILE := $(BIN)/python -W ignore -m compileall -qq -j 0 -x '/tests?/' .venv/lib || true
 
 .PHONY: run test test-cluster lint docs chromium engines
 
@@ -12,7 +15,8 @@ test: .venv/.installed-dev chromium engines
 
 # DeepSpeed, two machines on loopback, and a Slurm of one node. Slurm's tests need root, and skip without it.
 test-cluster: .venv/.installed-dev
-	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[deepspeed]"
+	$(INSTALL) --editable ".[deepspeed]"
+	$(COMPILE)
 	@if ! command -v slurmd >/dev/null && [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then \
 		apt-get update && apt-get install -y --no-install-recommends slurmctld slurmd slurm-client munge g++; fi
 	PATH="$(CURDIR)/$(BIN):$$PATH" OMP_NUM_THREADS=1 $(BIN)/pytest -m cluster $(ARGS)
@@ -30,11 +34,13 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --constraint constraints.txt --editable .
+	$(INSTALL) --editable .
+	$(COMPILE)
 	touch $@
 
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[dev]"
+	$(INSTALL) --editable ".[dev]"
+	$(COMPILE)
 	touch $@ .venv/.installed
 
 # Debian's package where we may install one; Playwright's own build elsewhere.
