@@ -151,8 +151,9 @@ def test_the_commands_serve_and_chat_with_the_system_prompt_of_the_training(work
 
 
 @pytest.mark.slow
-def test_the_chat_process_goes_when_it_is_idle_and_says_why_it_could_not_load(run):
-    host = ChatHost(idle_seconds=2)
+def test_the_chat_process_goes_when_it_is_idle_and_says_why_it_could_not_load(run, monkeypatch):
+    monkeypatch.setenv("TUNEBOARD_CHAT_IDLE_SECONDS", "2")
+    host = ChatHost()
     host.load(Subject.of_run(run, None), "a")
     process = host.loaded.process
     assert until(lambda: host.loaded.models) == ["base", "tuned"]
