@@ -17,6 +17,7 @@ from core.config.yaml_text import dump_config, read_config
 from core.data.prepare import FEWEST_TO_SPLIT
 from core.data.preview import preview
 from core.data.sets import all_sets
+from core.data.source import Source
 from core.files import is_free
 from core.problems import Problem, UserError
 from core.runs import control
@@ -91,9 +92,13 @@ def _holds_nothing_out(options: Options) -> bool:
     if options.eval_dataset or options.val_size != AUTO:
         return not (options.eval_dataset or options.val_size)
     sets = all_sets(options)
-    most = min(FEWEST_TO_SPLIT, options.max_samples or FEWEST_TO_SPLIT)
-    rows = sum(preview(dataset, options, min(most, dataset.count or most)).rows for dataset in sets)
-    return rows < FEWEST_TO_SPLIT and not any(dataset.hub for dataset in sets)
+    if any(dataset.hub for dataset in sets):
+        return False
+    rows = 0
+    for dataset in sets:
+        seen = preview(dataset, options, FEWEST_TO_SPLIT).rows
+        rows += min(seen, Source(dataset, options).wanted or seen)
+    return rows < FEWEST_TO_SPLIT
 
 
 def stop(sweep: SweepFolder, kill: bool = False) -> bool:
