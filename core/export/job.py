@@ -1,5 +1,6 @@
 """An export job: write the files out of sight, read them back and compare, and only then give them their name."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from transformers.utils import logging
@@ -38,8 +39,10 @@ def run(job: Job) -> None:
 def _publish(staging: Path, target: Path) -> dict[str, int]:
     """Returns each file's size in bytes."""
     sizes = {}
+    usual_mode = staging.stat().st_mode & 0o666  # safetensors lets only the owner read, whatever the umask.
     for file in sorted(path for path in staging.rglob("*") if path.is_file()):
-        file.chmod(staging.stat().st_mode & 0o666)  # safetensors lets only the owner read, whatever the umask.
+        with suppress(OSError):  # Some file systems, such as FAT, have no modes.
+            file.chmod(usual_mode)
         sync_file(file)
         sizes[str(file.relative_to(staging))] = file.stat().st_size
     if target.exists() and any(path != staging for path in target.iterdir()):
