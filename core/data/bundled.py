@@ -30,5 +30,5 @@ def example_for(stage: str, sees: bool) -> dict[str, Any]:
 
 
 def example_keys() -> set[str]:
-    """The options that any of those sets."""
+    """The options that trying any example may set."""
     return {key for path in EXAMPLES.glob("*.yaml") for key in read_config(path)} - {"model_name_or_path", "sweep"}

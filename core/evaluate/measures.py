@@ -1,4 +1,4 @@
-"""The measures. Each is a function of sums over rows, so that one bootstrap serves them all."""
+"""The measures. Each is a function of sums over rows, so that any draw of the rows can be scored."""
 
 import json
 from collections import Counter
