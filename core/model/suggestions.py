@@ -14,6 +14,23 @@ class Suggestion:
     embedding_billions: float = 0  # where they are far more than is usual. QLoRA does not shrink them.
 
 
+@dataclass(frozen=True)
+class EncoderSuggestion:
+    """An encoder, for `stage: classify`."""
+
+    name: str
+    millions: int  # of parameters
+    embedding_millions: int  # of those, in the token embeddings
+    context_length: int  # in tokens
+    is_multilingual: bool = False
+    is_sentence_encoder: bool = False  # It was trained to embed whole texts, so it learns labels from few rows.
+
+    @property
+    def compute_millions(self) -> int:
+        """The parameters that every token goes through. Time is about in proportion to them."""
+        return self.millions - self.embedding_millions
+
+
 # Ungated, and without a thinking mode. A first run should not begin with a download of many gigabytes.
 _DEFAULTS = (
     Suggestion("HuggingFaceTB/SmolLM2-135M-Instruct", 0.135),
@@ -52,6 +69,23 @@ SUGGESTIONS = (
     Suggestion("mistralai/Ministral-3-8B-Instruct-2512-BF16", 8.92),
     Suggestion("openai/gpt-oss-20b", 20.9, is_moe=True),
 )
+# Cheapest first. All are ungated, and need no remote code.
+# fmt: off
+ENCODERS = (
+    EncoderSuggestion("sentence-transformers/all-MiniLM-L6-v2", 23, 12, 512, is_sentence_encoder=True),
+    EncoderSuggestion("sentence-transformers/all-MiniLM-L12-v2", 33, 12, 512, is_sentence_encoder=True),
+    EncoderSuggestion("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 118, 96, 512,
+                      is_multilingual=True, is_sentence_encoder=True),
+    EncoderSuggestion("sentence-transformers/all-mpnet-base-v2", 109, 23, 512, is_sentence_encoder=True),
+    EncoderSuggestion("sentence-transformers/paraphrase-multilingual-mpnet-base-v2", 278, 192, 512,
+                      is_multilingual=True, is_sentence_encoder=True),
+    EncoderSuggestion("FacebookAI/roberta-base", 125, 39, 512),
+    EncoderSuggestion("FacebookAI/xlm-roberta-base", 279, 192, 512, is_multilingual=True),
+    EncoderSuggestion("answerdotai/ModernBERT-base", 150, 39, 8192),
+    EncoderSuggestion("jhu-clsp/mmBERT-base", 308, 197, 8192, is_multilingual=True),
+    EncoderSuggestion("answerdotai/ModernBERT-large", 396, 52, 8192),
+)
+# fmt: on
 _GIB_PER_BILLION = 2.4
 _SPARE_GIB = 3
 
@@ -61,3 +95,8 @@ def default_model(machine: Machine) -> str:
     room = machine.memory_gib - _SPARE_GIB if machine.gpu else 0
     fitting = [model for model in _DEFAULTS if model.billions * _GIB_PER_BILLION <= room]
     return (fitting[-1] if fitting else _DEFAULTS[0]).name
+
+
+def default_encoder(needs_multilingual: bool = False) -> str:
+    """The cheapest encoder that reads the text's language."""
+    return next(model.name for model in ENCODERS if model.is_multilingual or not needs_multilingual)
