@@ -14,6 +14,7 @@ from core.locale import text
 from core.model.device import Device
 from core.model.memory import GIB, MemoryBudget, MemoryPlan, ModelShape
 from core.model.prompt_choices import Choice
+from core.model.schedule import auto_learning_rate, steps_per_epoch, total_steps
 from core.problems import Problem
 
 _GPU_FLOPS = 1e14  # uncompiled, roughly on a recent card
@@ -116,20 +117,17 @@ class Resolver:
     def resolve_learning_rate(self, workload: Workload) -> None:
         """Choose `learning_rate`, and `lora_alpha`, which scales an adapter's updates too."""
         options = self.options
-        parameters = workload.shape.parameters
-        lora_rate = min(1e-3, 1e-3 * (135e6 / parameters) ** 0.4)
-        rate = options.tuner.learning_rate(lora_rate) * options.stage_spec.learning_rate_factor(options)
-        rate /= math.sqrt(options.effective("loraplus_lr_ratio") or 1)  # LoRA+'s two rates lie to either side of it.
-        self._choose("learning_rate", float(f"{rate:.1e}"), "by_size", millions=parameters / 1e6)
+        rate = auto_learning_rate(options, workload.shape)
+        self._choose("learning_rate", rate, "by_size", millions=workload.shape.parameters / 1e6)
         self._choose("lora_alpha", 2.0 * options.lora_rank ** (0.5 if options.use_rslora else 1), "twice_rank")
 
     def resolve_schedule(self, workload: Workload) -> int:
         """Choose when to log, validate and save. Returns the number of steps in the run."""
         options = self.options
-        steps_per_epoch = math.ceil(workload.train_items / options.global_batch_size)
+        epoch_steps = steps_per_epoch(options, workload.train_items)
         by_epoch = [key for key in ("logging_steps", "eval_steps", "save_steps") if getattr(options, key) == "epoch"]
-        options = self.options = options.model_copy(update=dict.fromkeys(by_epoch, steps_per_epoch))
-        steps = options.max_steps or math.ceil(options.num_train_epochs * steps_per_epoch)
+        options = self.options = options.model_copy(update=dict.fromkeys(by_epoch, epoch_steps))
+        steps = total_steps(options, workload.train_items)
         # Validation is to take a tenth of the time at most. An example costs about a third of what training on it does.
         min_eval_steps = math.ceil(10 * workload.validation_items / 3 / options.global_batch_size)
         validations = min(max(steps // max(min_eval_steps, 1), 1), 20)
