@@ -725,6 +725,10 @@ damage:
 subject:
   run: Run
   run_or_model: Run, or any model
+  against: Compare with
+  against_base: Its base model
+  against_nothing: Nothing
+  against_step: Its checkpoint of step {step:,}
   checkpoint: Weights
   final: Final result
   final_best: Final result (step {step:,}, the best)
@@ -847,6 +851,7 @@ chat:
   layout: "This run was trained on prompts in this layout:"
   use_layout: Use the layout
   tools: Tools
+  own_system: Left empty, each model gets the one that it was trained with.
   tools_help: A JSON list of the functions that the model may call.
   reasoning: Reasoning
   call: Tool call

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from core.config.declaration import AUTO, Auto, Count, DataSets, OptionSet, Positive, RowNumber, option
 from core.config.options import Seed
-from core.config.paths import OutputPath
+from core.config.paths import ModelName, OutputPath
 
 Temperature = Annotated[float, Field(ge=0, le=5)]
 TopP = Annotated[float, Field(gt=0, le=1)]
@@ -52,6 +52,8 @@ class ModelOptions(CheckpointOptions):
 class ChatOptions(Sampling, ModelOptions):
     default_system: str | None = option(
         None, "System prompt", "Left empty, the one that the run was trained with.", "main")
+    against: ModelName | None = option(
+        None, "Compare with", "Another run, a checkpoint or a model, which answers each message too.", "main")
 
 
 class EvaluateOptions(Sampling, ModelOptions):

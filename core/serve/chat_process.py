@@ -32,6 +32,7 @@ class ChatSession:
     """A chat process that has been started, and what it serves."""
 
     model_ref: ModelRef
+    against: ModelRef | None
     name: str
     label: str  # the caller's own, to recognize it by
     process: subprocess.Popen[bytes]
@@ -47,14 +48,19 @@ class ChatSession:
         return bool(self.open_requests) or time.monotonic() - self.asked_for_at < _HELD_SECONDS
 
     @property
+    def warnings(self) -> list[Problem]:
+        model_refs = filter(None, (self.model_ref, self.against))
+        return [warning for one in model_refs for warning in (*one.warnings, *one.prompt_warnings())]
+
+    @property
     def socket(self) -> str:
         return f"{self.folder.name}/{_SOCKET_NAME}"
 
 
 class ChatProcess:
-    """Keeps one run or model loaded at a time. Callers that want different ones take turns.
+    """Keeps one run or model loaded at a time, with what it is compared with.
 
-    `unload_reason` is the problem that unloaded the last, if the user did not.
+    Callers that want different ones take turns. `unload_reason` is the problem that unloaded the last, if the user did not.
     """
 
     def __init__(self) -> None:
@@ -63,16 +69,12 @@ class ChatProcess:
         self._idle_seconds = float(os.environ.get("TUNEBOARD_CHAT_IDLE_SECONDS") or 600)
         self._lock = threading.RLock()
 
-    def load(self, model_ref: ModelRef, label: str) -> ChatSession:
+    def load(self, model_ref: ModelRef, label: str, against: ModelRef | None = None) -> ChatSession:
         """Start a process for this model in place of the current one. It loads in the background."""
         with self._lock:
             self._stop(None)
             folder = tempfile.TemporaryDirectory(prefix="tuneboard-chat-")
-            request = {
-                "run": model_ref.run and str(model_ref.run.path),
-                "step": model_ref.step,
-                "model": model_ref.options.model_name_or_path,
-            }
+            request = {"model": _as_json(model_ref), "against": against and _as_json(against)}
             socket = f"{folder.name}/{_SOCKET_NAME}"
             process = subprocess.Popen(
                 [sys.executable, "-m", module_name(".serve.server"), socket, json.dumps(request)],
@@ -82,15 +84,17 @@ class ChatProcess:
                 env=child_environment(),
                 start_new_session=True,
             )
-            self.loaded = ChatSession(model_ref, model_ref.name, label, process, folder)
+            self.loaded = ChatSession(model_ref, against, model_ref.name, label, process, folder)
             threading.Thread(target=self._watch, args=[self.loaded], daemon=True).start()
             return self.loaded
 
-    def switch_to(self, model_ref: ModelRef, label: str) -> ChatSession:
+    def switch_to(self, model_ref: ModelRef, label: str, against: ModelRef | None = None) -> ChatSession:
         """Load this model, unless it is loaded already. Refused while another is in use."""
         with self._lock:
             self._refuse_if_another_is_in_use(label)
-            loaded = self.loaded if self.loaded and self.loaded.label == label else self.load(model_ref, label)
+            loaded = self.loaded
+            if not loaded or loaded.label != label:
+                loaded = self.load(model_ref, label, against)
             loaded.asked_for_at = loaded.last_used = time.monotonic()
             return loaded
 
@@ -114,14 +118,16 @@ class ChatProcess:
             self.unload_reason = problem
             self.loaded = None
 
-    async def relay(self, model_ref: ModelRef, label: str, body: dict[str, Any]) -> AsyncIterator[bytes]:
+    async def relay(
+        self, model_ref: ModelRef, label: str, body: dict[str, Any], against: ModelRef | None = None
+    ) -> AsyncIterator[bytes]:
         """Pass a request in OpenAI's form to this model, and yield its response. Closing this stops the model.
 
         It first waits for its turn, and for the model to load.
         """
         while True:
             with suppress(UserError):
-                loaded = await asyncio.to_thread(self.switch_to, model_ref, label)
+                loaded = await asyncio.to_thread(self.switch_to, model_ref, label, against)
                 break
             yield _KEEP_ALIVE
             await asyncio.sleep(_LOOK_EVERY_SECONDS)
@@ -159,3 +165,8 @@ class ChatProcess:
         with self._lock:
             if loaded is self.loaded:  # Otherwise the user has unloaded it, or loaded another.
                 self._stop(problem)
+
+
+def _as_json(model_ref: ModelRef) -> dict[str, Any]:
+    run = model_ref.run and str(model_ref.run.path)
+    return {"run": run, "step": model_ref.step, "model": model_ref.options.model_name_or_path}

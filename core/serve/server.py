@@ -1,6 +1,6 @@
 """Serve a run or a model over OpenAI's API: for `tuneboard serve`, or as the dashboard's chat process.
 
-The chat process is started as `python -m core.serve.server SOCKET MODEL_JSON`, and lives until its stdin closes.
+The chat process is started as `python -m core.serve.server SOCKET MODELS_JSON`, and lives until its stdin closes.
 """
 
 import json
@@ -12,6 +12,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
@@ -29,22 +30,20 @@ def serve(
     listener: socket.socket,
     key: str | None,
     on_ready: Callable[[list[str]], None],
-    with_base: bool = False,
+    side_by_side: bool = False,
+    against: ModelRef | None = None,
 ) -> None:
-    """Serve the model under its own name; or, `with_base`, as `base` and `tuned`. `on_ready` is given the names."""
+    """Serve the model under its own name; or, `side_by_side`, as `base` and `tuned`. `on_ready` is given the names."""
     with quick_imports():
         import torch
         from transformers.utils import logging
 
-        from core.inference.loading import load_generators
         from core.serve.api import create_api
+        from core.serve.models import load_alone, load_sides
 
     logging.disable_progress_bar()
-    generators = load_generators(model_ref, with_base)
+    generators = load_sides(model_ref, against) if side_by_side else {model_ref.name: load_alone(model_ref)}
     torch.set_num_threads(max(torch.get_num_threads() // len(generators), 1))  # They answer at the same time.
-    if not with_base:
-        [generator] = generators.values()
-        generators = {model_ref.name: generator}
     app = create_api(generators, key)
     if not key and listener.family != socket.AF_UNIX:  # The chat process's socket lies in a private folder.
         app.add_middleware(OwnerOnly, key=owner_key_file().read_text().strip())
@@ -71,16 +70,21 @@ def main() -> None:
         print(json.dumps(status), file=to_parent, flush=True)
 
     try:
-        if request["run"]:
-            model_ref = ModelRef.of_run(RunFolder(Path(request["run"])), request["step"])
-        else:
-            model_ref = ModelRef.of_model(request["model"], trust_remote_code=False)
+        model_ref = _model_ref(request["model"])
+        against = _model_ref(request["against"]) if request["against"] else None
         listener = socket.create_server(str(socket_path), family=socket.AF_UNIX)
-        serve(model_ref, listener, None, lambda names: report(models=names), with_base=True)
+        serve(model_ref, listener, None, lambda names: report(models=names), side_by_side=True, against=against)
     except Exception as error:
         if not isinstance(error, Failure):
             traceback.print_exception(error)
         report(problem=diagnose(error).problems[0].as_json())
+
+
+def _model_ref(named: dict[str, Any]) -> ModelRef:
+    """The dashboard has checked it against the page's rules."""
+    if named["run"]:
+        return ModelRef.of_run(RunFolder(Path(named["run"])), named["step"])
+    return ModelRef.of_model(named["model"], trust_remote_code=False)
 
 
 def _exit_with_parent(socket_path: Path) -> None:

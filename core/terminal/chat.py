@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,33 +15,58 @@ from core.launch.imports import quick_imports
 from core.locale import text
 from core.problems import Problem, UserError
 from core.runs.model_ref import ModelRef
-from core.terminal.report import err, plain, print_error
+from core.terminal.report import err, out, plain, print_error
 
 
-def converse(model_ref: ModelRef, options: ChatOptions) -> None:
+@dataclass
+class _Side:
+    """One of the models that answer. It sees only its own earlier answers."""
+
+    name: str
+    model: Generator
+    history: list[Any] = field(default_factory=list)
+
+
+def converse(model_ref: ModelRef, options: ChatOptions, against: ModelRef | None = None) -> None:
+    """With `against`, both models answer each message, each under its name."""
     with quick_imports():
         from transformers.utils import logging
 
-        from core.inference.loading import load_generators
+        from core.serve.models import load_alone
 
     logging.disable_progress_bar()
-    [generator] = load_generators(model_ref, with_base=False).values()
-    system: list[Any] = [{"role": "system", "content": options.default_system}] if options.default_system else []
-    history = system
+    model_refs = [model_ref, against] if against else [model_ref]
+    for one in model_refs:  # before either is loaded
+        one.require_generation()
+    sides = [_Side(_name_of(one), load_alone(one)) for one in model_refs]
     images: list[dict[str, str]] = []  # They go with the next message.
-    for line in _input_lines(model_ref.name):
+    for line in _input_lines(", ".join(side.name for side in sides)):
         if line == "/clear":
-            history = system
+            for side in sides:
+                side.history = []
             images = []
         elif line.startswith("/image "):
-            images += _image_parts(line.removeprefix("/image ").strip(), model_ref.options.image_max_pixels)
+            max_pixels = max(one.options.image_max_pixels for one in model_refs)
+            images += _image_parts(line.removeprefix("/image ").strip(), max_pixels)
         else:
-            messages = [*history, {"role": "user", "content": [*images, {"type": "text", "text": line}]}]
+            for side in sides:
+                if against:
+                    out.print(plain(f"[{side.name}]"), style="bold")
+                _ask(side, {"role": "user", "content": [*images, {"type": "text", "text": line}]}, options)
             images = []
-            try:
-                history = [*messages, {"role": "assistant", "content": _print_answer(generator, messages, options)}]
-            except UserError as error:
-                print_error(error.problems[0].as_json())
+
+
+def _name_of(model_ref: ModelRef) -> str:
+    return text("chat.source_step", name=model_ref.name, step=model_ref.step) if model_ref.step else model_ref.name
+
+
+def _ask(side: _Side, message: dict[str, Any], options: ChatOptions) -> None:
+    system = [{"role": "system", "content": options.default_system}] if options.default_system else []
+    try:
+        answer = _print_answer(side.model, [*system, *side.history, message], options)
+        side.history += [message, {"role": "assistant", "content": answer}]
+    except UserError as error:
+        print_error(error.problems[0].as_json())
 
 
 def _print_answer(generator: Generator, messages: list[Any], options: ChatOptions) -> str:

@@ -103,11 +103,16 @@ def resume(workspace: Workspace, args: Namespace) -> int:
 
 def chat(workspace: Workspace, args: Namespace) -> int:
     options = validated(ChatOptions, apply_overrides({"checkpoint": args.checkpoint}, args.overrides))
-    model_ref = find_model(workspace, args.run, options.checkpoint, workspace.local_access(), options.trust_remote_code)
+    access = workspace.local_access()
+    model_ref = find_model(workspace, args.run, options.checkpoint, access, options.trust_remote_code)
     _print_model_warnings(model_ref)
+    against = None
+    if options.against:
+        against = find_model(workspace, options.against, None, access, options.trust_remote_code)
+        _print_model_warnings(against)
     from core.terminal.chat import converse
 
-    converse(model_ref, options)
+    converse(model_ref, options, against)
     return ExitCode.OK
 
 

@@ -36,6 +36,17 @@ def weight_choices(run: RunFolder) -> list[tuple[str, str]]:
     return choices
 
 
+def usable_runs(context: Context, selected: str | None = None) -> dict[str, str]:
+    """By id, the names of the runs that have weights, and of the selected one."""
+    return {
+        record.id: record.name
+        for record in context.workspace.records()
+        if record.id == selected
+        or record.state == State.FINISHED
+        or complete_checkpoints(RunFolder(record.path), weights_only=True)
+    }
+
+
 class ModelPicker:
     """With `any_model`, a model's name may stand in place of a run. The tab's panel learns the choice from the page."""
 
@@ -79,13 +90,7 @@ class ModelPicker:
         return self._any_model and isinstance(chosen, str) and not re.fullmatch(r"[0-9a-f]{12}|\s*", chosen)
 
     def _open(self, selected: str | None, weights: str | None) -> tuple[Any, Any]:
-        choices = {
-            record.id: record.name
-            for record in self._context.workspace.records()
-            if record.id == selected
-            or record.state == State.FINISHED
-            or complete_checkpoints(RunFolder(record.path), weights_only=True)
-        }
+        choices = usable_runs(self._context, selected)
         if self._any_model:
             model = default_model(self._context.machine)
             choices[model] = model

@@ -1,10 +1,14 @@
 // The Chat tab. This tab of the browser keeps the conversation, the message being written and the settings.
 
+import { againstOf } from "./against.js";
 import { identified, post, send, showTrouble } from "./connection.js";
 import { hasAnswer, imageElement, messagesFor, openCalls, Pane, sourceKey, withinBudget } from "./conversation.js";
 import { fillSlots, poll } from "./live.js";
-import { chosenModels, isRun } from "./page.js";
+import { chosenModels } from "./page.js";
 import { keep, recalled } from "./storage.js";
+
+// What the dropdowns have chosen, or nothing until they have been filled.
+const chosen = () => chosenModels.chat && { ...chosenModels.chat, against: againstOf(chosenModels.chat.run) };
 
 // Yields the objects of OpenAI-style server-sent events. A refusal comes as one object, without a stream.
 async function* events(response) {
@@ -106,7 +110,8 @@ export async function mount(element) {
   const composer = mountComposer(element, words, store);
   const messageHelp = composer.box.placeholder;
   let turns = [];
-  let source; // what the dropdowns have chosen, with its `name`
+  let source; // what the dropdowns have chosen, with its names
+  let answering = ["base", "tuned"]; // the panes that it has
   let running;
 
   function store() {
@@ -128,8 +133,10 @@ export async function mount(element) {
 
   function draw() {
     composer.box.placeholder = panes.some(({ model }) => awaitsResult(model)) ? words.give_result : messageHelp;
-    panes[1].element.hidden = Boolean(source) && !isRun(source.run);
-    for (const pane of panes) pane.draw(turns, source, running?.turn);
+    for (const pane of panes) {
+      pane.element.hidden = !answering.includes(pane.model);
+      pane.draw(turns, source, running?.turn);
+    }
     button("send").hidden = Boolean(running);
     button("stop").hidden = !running;
   }
@@ -140,10 +147,11 @@ export async function mount(element) {
   }
 
   async function followChoice(signal) {
-    const choice = chosenModels.chat;
+    const choice = chosen();
     if (source && sourceKey(source) === sourceKey(choice)) return;
-    const { name, system, sees, slots } = await post("chat/about", choice, signal);
-    source = { ...choice, name };
+    const { name, againstName, system, sees, slots, ...about } = await post("chat/about", choice, signal);
+    source = { ...choice, name, againstName };
+    answering = about.panes;
     form.elements.default_system.placeholder = system || systemHelp;
     button("attach").hidden = !sees;
     fillSlots(element, slots);
@@ -190,7 +198,7 @@ export async function mount(element) {
   }
 
   async function change(route) {
-    refuse((await post(route, chosenModels.chat ?? {})).refusal);
+    refuse((await post(route, chosen() ?? {})).refusal);
     refresh();
   }
 
@@ -224,7 +232,7 @@ export async function mount(element) {
   const refresh = poll(element, async (signal) => {
     if (!chosenModels.chat) return 250;
     await followChoice(signal);
-    fillSlots(element, (await post("chat/status", chosenModels.chat, signal)).slots);
+    fillSlots(element, (await post("chat/status", chosen(), signal)).slots);
     return 1000;
   });
   element.addEventListener("click", ({ target }) => actions[target.dataset.action]?.(target.dataset));

@@ -1,11 +1,18 @@
 // The Chat tab's conversation: its turns, and their bubbles in the two panes.
 //
 // A turn has the `question` and its `images`, the `source` that was asked, and each pane's answer. A source is a run or
-// a model, with its weights. A model is given only its own turns, and the others are shown under their source's name.
+// a model, with its weights and what it is compared `against`. A model is given only its own turns, and the others are
+// shown under the name of what answered them.
 
 const MAX_KEPT_CHARACTERS = 1_500_000; // The Train tab's draft needs room in the same storage, which has about 5 million.
 
-export const sourceKey = ({ run, weights }) => JSON.stringify([run, weights ?? null]);
+export const sourceKey = ({ run, weights, against }) => JSON.stringify([run, weights ?? null, against ?? null]);
+
+// What answers in a pane. With `against`, that takes the base's pane.
+const sideOf = ({ run, weights, name, against, againstName }, model) =>
+  against && model === "base" ? { run: against, name: againstName } : { run, weights, name };
+const isSameSide = (one, other, model) => sourceKey(sideOf(one, model)) === sourceKey(sideOf(other, model));
+
 export const imageElement = (src) => Object.assign(document.createElement("img"), { src, alt: "" });
 const paragraph = (className, textContent) => Object.assign(document.createElement("p"), { className, textContent });
 
@@ -14,7 +21,7 @@ export const hasAnswer = (turn) => Object.values(turn.answers).some((answer) => 
 
 // The turns in which a pane's model has answered, with these weights.
 const ownTurns = (turns, source, model) =>
-  turns.filter((turn) => sourceKey(turn.source) === sourceKey(source) && hasWritten(turn.answers[model]));
+  turns.filter((turn) => isSameSide(turn.source, source, model) && hasWritten(turn.answers[model]));
 
 // The calls of a model's last answer. The next message is their result.
 export const openCalls = (turns, source, model) => ownTurns(turns, source, model).at(-1)?.answers[model].calls;
@@ -58,17 +65,21 @@ export class Pane {
     this.element = element;
     this.words = words;
     this.model = element.dataset.model;
+    this.title = element.querySelector(".tb-title");
     this.list = element.querySelector(".tb-messages");
   }
 
-  nameOf({ name, weights }) {
+  nameOf(source) {
+    const { name, weights } = sideOf(source, this.model);
     const values = { name, step: weights };
     return /^\d+$/.test(weights) ? this.words.step.replace(/\{(name|step)\}/g, (_, slot) => values[slot]) : name;
   }
 
   // `current` is the source that the next message would go to, and `busy` the turn that is being answered.
   draw(turns, current, busy) {
-    const isFormer = (turn) => !current || sourceKey(turn.source) !== sourceKey(current);
+    const isFormer = (turn) => !current || !isSameSide(turn.source, current, this.model);
+    this.title.textContent = current?.against ? this.nameOf(current) : this.title.dataset.title;
+    this.list.ariaLabel = this.title.textContent;
     const own = turns.filter((turn) => turn.answers[this.model]);
     this.list.replaceChildren(...own.flatMap((turn) => this.bubbles(turn, isFormer(turn), turn === busy)));
     if (current && own.length && isFormer(own.at(-1))) {
