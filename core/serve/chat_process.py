@@ -58,9 +58,9 @@ class ChatSession:
 
 
 class ChatProcess:
-    """Keeps one run or model loaded at a time, with what it is compared with.
+    """Keeps one run or model loaded at a time, with what it is compared with. Callers take turns.
 
-    Callers that want different ones take turns. `unload_reason` is the problem that unloaded the last, if the user did not.
+    `unload_reason` is the problem that unloaded the last, if the user did not.
     """
 
     def __init__(self) -> None:

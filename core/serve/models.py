@@ -1,4 +1,4 @@
-"""Load the models that Chat and `serve` answer with. Each has the template and the system prompt of its own training."""
+"""Load the models that Chat and `serve` answer with. Each is prompted as it was trained."""
 
 from core.inference.generation import Generator
 from core.inference.loading import load_generators

@@ -1,4 +1,4 @@
-"""The dropdown that chooses what a run is compared with: its base, another run, one of its checkpoints, or any model."""
+"""The dropdown that chooses what a run is compared with: its base, another run, a checkpoint, or any model."""
 
 import re
 from typing import Any

@@ -19,6 +19,7 @@ from core.config.options import Options
 from core.data.conversation import read_tools
 from core.data.examples import fill_placeholders
 from core.data.rows import UnusableRow
+from core.locale import text
 from core.model.forecast import known_config
 from core.problems import Problem, UserError, localize
 from core.runs.folder import RunFolder
@@ -71,7 +72,7 @@ class ChatTab:
         return {"slots": {"status": render("chat.status", loaded, self._process.unload_reason, is_chosen)}}
 
     def _about(self, payload: Payload) -> dict[str, Any]:
-        """What the page needs to know of the choice: which panes answer, under which names, and how they are prompted."""
+        """Which panes answer for the choice, under which names, and how they are prompted."""
         chosen = self._chosen_side(payload["run"])
         against = self._against_side(payload.get("against"))
         sides = [chosen, against] if against else [chosen]
