@@ -20,9 +20,11 @@ from core.packs.opening import open_path
 from core.packs.write import write_pack
 from core.problems import Failure, Problem, UserError
 from core.runs import log
+from core.runs.advice import advice_for
 from core.runs.folder import RunFolder
 from core.runs.workspace import Workspace
 from core.scheduler import control
+from core.scheduler.follow_up import take_advice
 from core.scheduler.request import JobRequest, LifeLockTaker
 from core.scheduler.review import review_config
 from core.sweeps import control as sweeps
@@ -55,6 +57,17 @@ class Run:
     def log(self) -> list[dict[str, Any]]:
         """The lines of its `trainer_log.jsonl`."""
         return log.read_all(RunFolder(self.path).trainer_log)
+
+    @property
+    def advice(self) -> dict[str, Any] | None:
+        """Whether it diverges, overfits or has not converged, and what to do. None if its curves look healthy."""
+        advice = advice_for(RunFolder(self.path))
+        return advice.as_json() if advice else None
+
+    def take_advice(self) -> "Run":
+        """Do what `advice` says, and return the run to go on with: this one, or a new one that has just started."""
+        run = RunFolder(self.path)
+        return Run(take_advice(run, None, Workspace.of(run.read_record()), _here()).path)
 
     def abort(self) -> None:
         """Ask it to save and stop."""

@@ -263,6 +263,7 @@ cli:
     queue: Start whatever waits and can start, and list the rest in order.
     abort: Make a run or a sweep save and stop, or take it out of the queue. A second abort kills it.
     save: Make a run save a checkpoint and go on.
+    advice: Say whether a run diverges, overfits or has not converged, and what to do about it.
     resume: Go on with a run from its newest whole checkpoint, or with a sweep.
     chat: Talk to a run's model, or to any other.
     serve: Serve a run's model, or any other, through OpenAI's chat API.
@@ -276,6 +277,7 @@ cli:
     user: Add or remove a user of a shared dashboard, or make them a token for the API.
     job: Train as the environment says, by fms-hf-tuning's protocol for containers.
   arguments:
+    take: do what the advice says
     first: move this run to the front
     workspace: "where runs are kept (default: $TUNEBOARD_HOME, else your user data folder)"
     host: "the address to listen on (default: {default})"
@@ -357,6 +359,9 @@ cli:
   state: The run's state is {state}.
   job_state: The job's state is {state}.
   finished: "Finished {steps:,} steps with a loss of {loss:.4f}. Next: tuneboard evaluate {path}"
+  advice: Advice
+  no_advice: Its curves show no sign of diverging, overfitting or stopping too soon.
+  uses_checkpoint: "The run's model is now the checkpoint of step {step:,}. Next: tuneboard evaluate {path}"
   finished_reward: "Finished {steps:,} steps with a reward of {reward:.4f}. Next: tuneboard evaluate {path}"
   validation: The validation {measure} went from {first:.4f} to {last:.4f}.
   measures:
@@ -594,7 +599,7 @@ runs:
     name: Run
     state: State
     steps: Steps
-    loss: Loss
+    validation: Validation
     model: Model
     user: Started by
     disk: Disk
@@ -660,6 +665,7 @@ runs:
   best_reward: "Best validation reward: {reward:.3f}, at step {step:,}."
   rollouts: Completions sampled at step {step:,}
   answer: Answer
+  chosen: Its model is the checkpoint of step {step:,}.
   ended_with: The result is the checkpoint of step {step:,}.
   stopped_by: "Stopped by the rule {rule}."
   rule_fired: "{actions}; {times:,} times, from step {first_step:,} to {last_step:,}"
@@ -734,6 +740,17 @@ subject:
   final_best: Final result (step {step:,}, the best)
   step: Checkpoint of step {step:,}
   best_step: Checkpoint of step {step:,} (best validation)
+
+advice:
+  training: training {metric}
+  validation: validation {metric}
+  max_steps: "{count} steps"
+  num_train_epochs: "{count} epochs"
+  actions:
+    use_best: Use the best checkpoint
+    retry: Retry at a lower rate
+    train_longer: Train longer
+  followed: Open {name}
 
 best:
   is_result: The result is the checkpoint of step {step:,}, with a validation {metric} of {value}, against {last_value} at step {last_step:,}.
@@ -1714,6 +1731,39 @@ problems:
   checkpoint_damaged:
     cause: The checkpoint of step {step} was damaged or half written, so the run went on from before it.
     remedy: Those steps are trained again. What is left of it is in {path}.
+  advice_diverging:
+    cause: "Training diverges: the {metric} went from {before} at step {step} to {now}."
+    remedy: A retry starts a new run at a learning rate of {rate} instead of {old_rate}, on the same rows. This one stops, and is kept.
+  advice_not_finite:
+    cause: "Training diverged at step {step}: the loss or the weights are no longer finite numbers (NaN)."
+    remedy: A retry starts a new run at a learning rate of {rate} instead of {old_rate}, on the same rows. This one is kept.
+  advice_overfitting:
+    cause: "The run overfits: its {metric} went from {before} at step {step} to {now}."
+    remedy: Stop here, and make the checkpoint of step {kept} its model. It can still be resumed.
+  advice_overfitted:
+    cause: "The run overfitted: its {metric} went from {before} at step {step} to {now}."
+    remedy: Make the checkpoint of step {kept} its model. The last step's checkpoint stays.
+  advice_overfitted_in_use:
+    cause: "The run overfitted: its {metric} went from {before} at step {step} to {now}."
+    remedy: Its model is the checkpoint of step {kept}, so there is nothing to do.
+  advice_overfitted_choose:
+    cause: "The run overfitted: its {metric} went from {before} at step {step} to {now}."
+    remedy: Its result cannot be replaced. Choose checkpoint {kept} when you evaluate, predict or export.
+  advice_overfitted_not_kept:
+    cause: "The run overfits: its {metric} went from {before} at step {step} to {now}."
+    remedy: No checkpoint from then was kept. Train for fewer epochs, or leave keep_best_checkpoint at auto.
+  advice_unconverged:
+    cause: "The run has not converged: its {metric} went from {before} at step {step} to {now}, and is still improving."
+    remedy: A new run of {length} on the same rows is likely to do better. This one is kept.
+  no_such_advice:
+    cause: "{run} has no such advice to take now."
+    remedy: Look at the run again, since its advice follows its curves.
+  result_needed:
+    cause: The result of {run} cannot be replaced, since {other} builds on it.
+    remedy: Choose checkpoint {step} when you evaluate, predict or export.
+  data_changed_since:
+    cause: The data of {run} has changed since it was trained, so a new run would hold out other rows.
+    remedy: Put the data back as it was. Or clone the run, to train on the data as it is now.
   got_worse:
     cause: The validation loss rose from {first} to {last}, so the model is probably worse than it was.
     remedy: Try a lower learning rate, fewer epochs or more examples.

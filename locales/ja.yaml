@@ -465,7 +465,6 @@ runs:
     name: ラン
     state: 状態
     steps: ステップ数
-    loss: 損失
     model: モデル
     user: 実行者
     disk: ディスク

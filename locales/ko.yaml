@@ -465,7 +465,6 @@ runs:
     name: 실행
     state: 상태
     steps: 스텝
-    loss: 손실
     model: 모델
     user: 사용자
     disk: 디스크

@@ -465,7 +465,6 @@ runs:
     name: Запуск
     state: Статус
     steps: Шаги
-    loss: Лосс
     model: Модель
     user: Автор
     disk: Диск

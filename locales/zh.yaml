@@ -465,7 +465,6 @@ runs:
     name: 任务
     state: 状态
     steps: 步数
-    loss: 损失
     model: 模型
     user: 发起人
     disk: 磁盘

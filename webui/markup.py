@@ -23,6 +23,7 @@ from core.locale import language, text, translated
 from core.problems import Choice, Failure, Problem, choices_of, localize
 from core.runs.best import result_in_words
 from core.runs.log import format_duration
+from core.runs.measure import measure_of
 from core.runs.upkeep import searchable
 
 STATIC = Path(__file__).with_name("static")
@@ -76,6 +77,7 @@ _templates.globals |= {
     "format_metric": format_metric,
     "verdict_in_words": verdict_in_words,
     "result_in_words": result_in_words,
+    "measure_of": measure_of,
 }
 _templates.filters |= {
     "basename": lambda path: PurePath(path).name,

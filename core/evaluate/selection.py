@@ -32,6 +32,8 @@ def _was_chosen(model_ref: ModelRef) -> bool:
     record = model_ref.run.read_record()
     summary = record.summary or {}
     step = model_ref.step or default_step(model_ref.run)
+    if step and step == record.chosen_step:
+        return True
     best = best_validation(model_ref.run)
     if best:
         return bool(record.sweep) or step == best["step"] != best["last_step"]

@@ -38,6 +38,8 @@ def default_step(run: RunFolder) -> int | None:
     if record.state == State.FINISHED:
         return (record.summary or {}).get("result_step")
     steps = [checkpoint.step for checkpoint in complete_checkpoints(run, weights_only=True)]
+    if record.chosen_step in steps:
+        return record.chosen_step
     best = best_validation(run)
     if best and best["is_result"] and best["step"] in steps:
         return best["step"]
@@ -52,8 +54,8 @@ def kept_steps(run: RunFolder) -> set[int]:
     if record.state == State.FINISHED:
         steps = {best["step"] if best else summary.get("best_eval_step"), summary.get("steps")}
         return {step for step in steps if step and step != summary.get("result_step")}
-    if best:
-        return {best["step"]}
+    if best or record.chosen_step:
+        return {step for step in (best and best["step"], record.chosen_step) if step}
     validations = filter(log.is_validation, log.read_all(run.trainer_log))
     return {event["current_steps"] for event in sorted(validations, key=log.validation_score)[:1]}
 

@@ -49,6 +49,8 @@ class ModelRef:
             step = default_step(run)
             if not (steps and step):
                 raise UserError(Problem("no_weights_yet", run=record.name))
+            if step == record.chosen_step:
+                return ModelRef(options, run, step)
             if step < steps[-1]:
                 return ModelRef(options, run, step, (Problem("run_unfinished_best", step=step, newest=steps[-1]),))
             return ModelRef(options, run, step, (Problem("run_unfinished", step=step),))

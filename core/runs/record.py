@@ -179,6 +179,8 @@ class RunRecord(StoredRecord):
     brought_callbacks: list[str] = []
     save_model_dir: str | None = None
     is_copying: bool = False
+    chosen_step: int | None = None  # the checkpoint that the user has made the run's model
+    follow_ups: dict[str, str] = {}  # the id of the run that its advice has started, by the action
 
     # Its id in each tracker
     tensorboard_run: str | None = None

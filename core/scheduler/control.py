@@ -150,7 +150,7 @@ def resume_training(run: RunFolder, request: JobRequest) -> None:
     options = stored_options(run)
     placement = placement_of(options, request.workspace, request.environment, bool(request.take_life_lock))
     request.workspace.link(run)
-    requeue(run, request, **placement, auto_resumes=0)
+    requeue(run, request, **placement, auto_resumes=0, chosen_step=None)
 
 
 def requeue(job: RunFolder, request: JobRequest, **changes: Any) -> None:

@@ -14,12 +14,15 @@ from core.config.yaml_text import apply_overrides
 from core.locale import text
 from core.network import is_loopback, listen
 from core.problems import ExitCode, Problem, UserError
+from core.runs.advice import advice_for
+from core.runs.best import default_step
 from core.runs.folder import RunFolder
 from core.runs.lookup import find_model
 from core.runs.model_ref import ModelRef
 from core.runs.record import State
 from core.runs.workspace import Workspace
 from core.scheduler import control
+from core.scheduler.follow_up import take_advice
 from core.scheduler.request import JobRequest
 from core.scheduler.review import review_config
 from core.sweeps import control as sweeps
@@ -27,7 +30,7 @@ from core.sweeps.folder import SweepFolder, find_sweep
 from core.terminal.container import run_container_job
 from core.terminal.follow import progress_bar
 from core.terminal.jobs import config_from_arguments, start_and_follow
-from core.terminal.report import print_audit, print_warning, say
+from core.terminal.report import print_advice, print_audit, print_warning, say
 from core.terminal.sweeps import follow_sweep
 
 
@@ -74,6 +77,26 @@ def abort(workspace: Workspace, args: Namespace) -> int:
 def save(workspace: Workspace, args: Namespace) -> int:
     control.save_now(workspace.find(args.run))
     say("saving")
+    return ExitCode.OK
+
+
+def advice(workspace: Workspace, args: Namespace) -> int:
+    run = workspace.find(args.run)
+    found = advice_for(run)
+    if not args.take:
+        if found:
+            print_advice(run, found)
+        else:
+            say("no_advice")
+        return ExitCode.OK
+
+    def take(_: Sequence[int]) -> RunFolder:
+        return take_advice(run, found.action if found else None, workspace, workspace.local_access())
+
+    if not (found and found.step):
+        return start_and_follow(take, args.detach)
+    control.wait(take(()))
+    say("uses_checkpoint", step=default_step(run), path=shlex.quote(str(run.path)))
     return ExitCode.OK
 
 
@@ -144,6 +167,7 @@ COMMANDS = {
     "sweep": sweep,
     "abort": abort,
     "save": save,
+    "advice": advice,
     "job": job,
     "resume": resume,
     "chat": chat,

@@ -9,6 +9,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 
 from core.locale import text
 from core.problems import UserError
+from core.runs.advice import Advice, advice_for
 from core.runs.folder import RunFolder
 from core.runs.record import RunRecord, State, StoredProblem
 from core.runs.workspace import Workspace
@@ -16,7 +17,7 @@ from core.scheduler.control import abort
 from core.scheduler.queue import advance
 from core.scheduler.spawn import STOP_SIGNALS
 from core.scheduler.status import Status
-from core.terminal.report import err, plain, print_warning
+from core.terminal.report import err, plain, print_advice, print_warning
 
 _LINE_EVERY_SECONDS = 10
 
@@ -34,6 +35,24 @@ class StopSignals:
             signal.signal(number, handler)
 
 
+class _Adviser:
+    """Prints a live run's advice, once for each trend."""
+
+    def __init__(self, run: RunFolder) -> None:
+        self._run = run
+        self._printed: list[Advice] = []
+        self._looked_at = time.monotonic()
+
+    def print_news(self) -> None:
+        if time.monotonic() - self._looked_at < _LINE_EVERY_SECONDS:
+            return
+        self._looked_at = time.monotonic()
+        advice = advice_for(self._run)
+        if advice and all(advice.trend is not earlier.trend for earlier in self._printed):
+            print_advice(self._run, advice)
+            self._printed.append(advice)
+
+
 def follow(run: RunFolder, signals: list[int], echo: bool = False, quiet: bool = False) -> RunRecord:
     """Show a job's progress until it ends, and return its last record.
 
@@ -48,6 +67,7 @@ def follow(run: RunFolder, signals: list[int], echo: bool = False, quiet: bool =
     printed_phase = None
     printed_at = 0.0
     echoed_bytes = 0
+    adviser = _Adviser(run)
     with Progress(*columns, console=err, transient=True, auto_refresh=False, disable=not err.is_terminal) as bar:
         task = bar.add_task("", detail="", total=1.0)
         while True:
@@ -62,6 +82,8 @@ def follow(run: RunFolder, signals: list[int], echo: bool = False, quiet: bool =
                 echoed_bytes += _echo(run, echoed_bytes)
             if not status.live:
                 return status.record
+            if not quiet:
+                adviser.print_news()
             detail = _detail(status)
             bar.update(task, description=status.activity, completed=status.share_done or 0, detail=detail, refresh=True)
             is_due = status.record.phase != printed_phase or time.monotonic() - printed_at > _LINE_EVERY_SECONDS

@@ -50,6 +50,7 @@ def _arguments_by_command() -> dict[str, Arguments]:
         "queue": {"--first": run},
         "abort": {"run": run, "--wait": switch},
         "save": {"run": run},
+        "advice": {"run": run, "--take": switch, "--detach": switch},
         "resume": {"run": run, "overrides": overrides, "--detach": switch},
         "chat": {"run": run, "--checkpoint": checkpoint, "overrides": overrides},
         "serve": {

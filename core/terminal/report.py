@@ -14,7 +14,9 @@ from core.files import bytes_in
 from core.locale import text
 from core.problems import choices_of
 from core.runs import log
+from core.runs.advice import Advice
 from core.runs.folder import RunFolder
+from core.runs.measure import measure_of
 from core.runs.record import RunRecord, State
 from core.runs.workspace import Workspace
 from core.scheduler.places import places
@@ -52,19 +54,27 @@ def _print_problem(problem: dict[str, Any], label: Text) -> None:
             err.print(Text(f"      {plain(' '.join(choice.sample.split()))}", "dim"))
 
 
+def print_advice(run: RunFolder, advice: Advice) -> None:
+    """What the run's curves show, and the command that acts on it."""
+    _print_problem(advice.problem.as_json(), Text(text("cli.advice"), "bold yellow"))
+    if advice.action:
+        command = f"tuneboard advice {shlex.quote(str(run.path))} --take"
+        err.print(Text.assemble("    ", (plain(command), "bold"), "  ", text(f"advice.actions.{advice.action}")))
+
+
 def print_runs(records: list[RunRecord]) -> None:
     table = Table(box=None, pad_edge=False)
-    for column in ("name", "state", "steps", "loss", "model", "user", "disk"):
+    for column in ("name", "state", "steps", "validation", "model", "user", "disk"):
         table.add_column(text(f"runs.columns.{column}"), overflow="fold")
     for record in records:
         status = Status(record, log.latest(RunFolder(record.path).trainer_log))
-        loss = status.latest.get("loss")
+        measure = measure_of(record)
         steps = f"{status.step}/{status.total_steps}" if status.total_steps else ""
         cells = (
             record.name,
             record.state,
             steps,
-            "" if loss is None else f"{loss:.4f}",
+            f"{measure} {measure.name.localized()}" if measure else "",
             PurePath(record.model).name,
             record.started_by,
             decimal(bytes_in(record.path)),

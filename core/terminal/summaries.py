@@ -11,10 +11,11 @@ from core.evaluate.predictions import Predictions
 from core.evaluate.results import format_metric, verdict_in_words
 from core.export.snippets import local_snippet
 from core.locale import text
+from core.runs.advice import advice_for
 from core.runs.best import result_in_words
 from core.runs.folder import RunFolder
 from core.runs.record import RunRecord, State
-from core.terminal.report import err, out, plain, print_error, say
+from core.terminal.report import err, out, plain, print_advice, print_error, say
 
 _SHOWN_CONFUSIONS = 5
 
@@ -26,6 +27,8 @@ def print_ending(job: RunFolder, record: RunRecord) -> None:
         err.print(plain(text("cli.see_log", path=job.output)))
     else:
         record.job_kind.print_summary(job, record)
+    if advice := advice_for(job):
+        print_advice(job, advice)
 
 
 def print_plain_summary(job: RunFolder, record: RunRecord) -> None:

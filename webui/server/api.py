@@ -24,11 +24,14 @@ from core.diagnosis import diagnose
 from core.export.target import suggest_target
 from core.problems import Failure, Problem, UserError
 from core.runs import log, upkeep
+from core.runs.advice import Action, advice_for
 from core.runs.folder import RunFolder
+from core.runs.measure import measure_of
 from core.runs.notes import write_notes
 from core.runs.unused_data import remove_stale_uploads
 from core.runs.uploads import keep_received, receiving
 from core.scheduler import control
+from core.scheduler.follow_up import take_advice
 from core.scheduler.jobs import live_twin
 from core.scheduler.request import JobRequest
 from core.scheduler.review import review_config
@@ -54,6 +57,7 @@ run that is in the wrong state, 413 for too large a body, 507 for an upload that
 """
 _STATUS = {"not_found": 404, "upload_no_space": 507}
 _STATUS |= dict.fromkeys(("not_running", "still_running", "already_finished", "no_weights_yet", "read_only"), 409)
+_STATUS |= dict.fromkeys(("no_such_advice", "result_needed"), 409)
 _STATUS |= {"run_needed": 409, "pack_no_space": 507}
 _LOOK_EVERY_SECONDS, _KEEP_ALIVE_LOOKS = 0.25, 60
 _BYTES = {"requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}}
@@ -132,8 +136,16 @@ def _run_routes(context: Context) -> APIRouter:
 
     @router.get("/{run}")
     def show(run: str) -> Json:
-        """The run's `run.json`, with the newest values of its log as `latest`."""
-        return _described(_run(context, run))
+        """The run's `run.json`, with the newest values of its log as `latest`, its `validation` and its `advice`."""
+        found = _run(context, run)
+        measure, advice = measure_of(found.current_record()), advice_for(found)
+        return _described(found) | {"validation": measure and measure.as_json(), "advice": advice and advice.as_json()}
+
+    @router.post("/{run}/advice", status_code=202)
+    def follow_advice(run: str, action: Annotated[Action, Body(embed=True)]) -> Json:
+        """Do the `action` of the run's `advice`. Answers with the run to go on with: this one, or a new one."""
+        found = _run(context, run)
+        return _described(take_advice(found, action, context.workspace, context.access, RUN_ENVIRONMENT))
 
     @router.get(
         "/{run}/log", response_class=StreamingResponse, responses={200: {"content": {"application/x-ndjson": {}}}}

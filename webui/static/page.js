@@ -28,6 +28,7 @@ export const isRun = (chosen) => /^[0-9a-f]{12}$/.test(chosen);
 
 // A run keeps the weights that were last chosen for it, from tab to tab and over a reload.
 const weightsOf = (run) => recalled(`weights:${run}`);
+export const forgetWeights = (run) => keep(`weights:${run}`, null);
 
 function pick(tab, run, weights) {
   chosenModels[tab] = { run, weights };

@@ -6,7 +6,7 @@ import { edit } from "./draft.js";
 import { fillSlots, poll, post } from "./live.js";
 import { mountNotes } from "./notes.js";
 import { mountPacks } from "./packs.js";
-import { navigate, selectedRun, selectRun } from "./page.js";
+import { forgetWeights, navigate, selectedRun, selectRun } from "./page.js";
 import { mountTable } from "./table.js";
 import { withLocalTimes } from "./time.js";
 
@@ -120,7 +120,25 @@ export function mount(element) {
     table.refresh();
   }
 
-  part("run").addEventListener("click", ({ target }) => target.dataset.action && act(target.dataset));
+  async function takeAdvice(button) {
+    if (button.ariaBusy === "true") return;
+    button.ariaBusy = "true";
+    try {
+      const { run, refusal } = await post("runs/advice", { run: shown.run, advice: button.dataset.advice });
+      fillSlots(element, { refusal });
+      if (run) forgetWeights(run);
+      if (run && run !== shown.run) navigate("runs", run);
+    } finally {
+      button.ariaBusy = "false";
+    }
+    refreshRun();
+    table.refresh();
+  }
+
+  part("run").addEventListener("click", ({ target }) => {
+    if (target.dataset.action) act(target.dataset);
+    if (target.dataset.advice) takeAdvice(target);
+  });
   nameBox.addEventListener("change", async ({ target }) => {
     const { refusal } = await post("runs/act", { run: target.dataset.of, action: "name", value: target.value });
     fillSlots(element, { unsaved: refusal });

@@ -9,6 +9,7 @@ from core.files import bytes_in, is_read_only
 from core.locale import section
 from core.problems import Problem, UserError
 from core.runs import log, upkeep
+from core.runs.advice import advice_for
 from core.runs.checkpoints import complete_checkpoints
 from core.runs.folder import RunFolder
 from core.runs.notes import write_notes
@@ -16,6 +17,7 @@ from core.runs.record import now
 from core.runs.trace import read_trained_rows
 from core.runs.workspace import Workspace
 from core.scheduler import control, queue
+from core.scheduler.follow_up import follow_up_of, take_advice
 from core.scheduler.status import Status
 from webui.components.comparison import MAX_CURVES, Comparison
 from webui.components.curves import points
@@ -28,7 +30,7 @@ from webui.markup import collect_problems, render, render_problems
 
 _SAMPLES_BYTES = 256 * 1024
 _MAX_STEPS = 1000
-_SLOTS = ("head", "actions", "failure", "progress", "measures", "warnings", "summary", "details")
+_SLOTS = ("head", "actions", "progress", "measures", "summary", "details")
 
 
 class RunsTab:
@@ -41,6 +43,7 @@ class RunsTab:
             json_route("runs/table", lambda payload: table.changes(payload["version"])),
             json_route("runs/watch", self._watch, self._watched),
             json_route("runs/act", self._act),
+            json_route("runs/advice", self._take_advice),
             json_route("runs/notes", self._save_notes),
             json_route("runs/rows", self._rows),
             *pack_routes(context),
@@ -83,6 +86,15 @@ class RunsTab:
                 actions[payload["action"]](run)
         return {"refusal": render_problems(problems)}
 
+    def _take_advice(self, payload: Payload) -> dict[str, Any]:
+        """The advice's button. `run` in the reply is the run to show next."""
+        context = self._context
+        with collect_problems() as problems:
+            if run := context.run(payload["run"]):
+                next_run = take_advice(run, str(payload["advice"]), context.workspace, context.access, RUN_ENVIRONMENT)
+                return {"run": next_run.read_record().id, "refusal": ""}
+        return {"refusal": render_problems(problems)}
+
     def _save_notes(self, payload: Payload) -> dict[str, Any]:
         with collect_problems() as problems:
             if not (run := self._context.run(payload["run"])):
@@ -95,6 +107,11 @@ def _render_run(run: RunFolder, workspace: Workspace) -> dict[str, Any]:
     status = Status.of(run)
     steps = [checkpoint.step for checkpoint in complete_checkpoints(run)]
     slots = {slot: render(f"runs.{slot}", status, run, steps) for slot in _SLOTS}
+    advice = advice_for(run)
+    follow_up = follow_up_of(run, advice, workspace) if advice else None
+    slots["advice"] = render("runs.advice", advice, follow_up and follow_up.read_record())
+    slots["failure"] = render("runs.failure", status, advice)
+    slots["warnings"] = render("runs.warnings", status, advice)
     if is_read_only(run.path):
         slots["warnings"] += render_problems([Problem("folder_read_only", path=run.path)], "warning")
     slots["samples"] = render("runs.samples", log.first(run.samples), log.latest(run.samples, _SAMPLES_BYTES))

@@ -54,7 +54,8 @@ class CheckpointCallback(TrainerCallback):
         remove_extra_checkpoints(self._job.run, keep=self._validations.best_step)
         checkpoints = [one for one in complete_checkpoints(self._job.run) if not one.progress().get("is_extra")]
         excess = max(len(checkpoints) - self._save_total_limit, 0)
-        removable = [checkpoint for checkpoint in checkpoints[:-1] if checkpoint.step != self._validations.best_step]
+        kept = (self._validations.best_step, self._job.run.read_record().chosen_step)
+        removable = [checkpoint for checkpoint in checkpoints[:-1] if checkpoint.step not in kept]
         for checkpoint in removable[:excess]:
             checkpoint.remove()
 
@@ -62,7 +63,7 @@ class CheckpointCallback(TrainerCallback):
 def remove_extra_checkpoints(run: RunFolder, keep: int | None) -> None:
     """Remove those that were saved outside `save_steps` in case they became the result. The newest stays."""
     for checkpoint in complete_checkpoints(run)[:-1]:
-        if checkpoint.step != keep and checkpoint.progress().get("is_extra"):
+        if checkpoint.step not in (keep, run.read_record().chosen_step) and checkpoint.progress().get("is_extra"):
             checkpoint.remove()
 
 

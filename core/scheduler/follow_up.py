@@ -1,0 +1,81 @@
+"""Do what a run's advice says: use its best checkpoint, or start it anew at a lower rate or for longer."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from core.config.access import Access
+from core.config.jobs import TRAIN
+from core.config.options import Options
+from core.data.sets.resolve import all_sets
+from core.files import digest, is_read_only
+from core.problems import Problem, UserError
+from core.runs.advice import Action, Advice, advice_for
+from core.runs.chosen import use_checkpoint
+from core.runs.folder import RunFolder
+from core.runs.provenance import provenance_of
+from core.runs.stored import stored_options, stored_values
+from core.runs.workspace import Workspace
+from core.scheduler import control
+from core.scheduler.request import JobRequest
+
+_OWN_PLACE = ("run_name", "output_dir", "save_model_dir", "overwrite_output_dir")  # of the first run
+
+
+def take_advice(
+    run: RunFolder,
+    action: str | None,
+    workspace: Workspace,
+    access: Access,
+    environment: Mapping[str, str] | None = None,
+) -> RunFolder:
+    """Returns the run to look at next: this one, or the new one. Asked twice, it starts only one.
+
+    `action` is what the user was shown. If the advice has changed since, nothing is done.
+    """
+    advice = advice_for(run)
+    if not advice or not advice.action or action not in (None, advice.action):
+        raise UserError(Problem("no_such_advice", run=run.read_record().name))
+    if advice.step:
+        use_checkpoint(run, advice.step, workspace)
+        next_run = run
+    else:
+        next_run = follow_up_of(run, advice, workspace) or _start_anew(run, advice, workspace, access, environment)
+    if advice.action is not Action.TRAIN_LONGER:  # That run still improves, so it may end as planned.
+        with suppress(UserError):
+            if run.current_record().is_live:
+                control.abort_gently(run)
+    return next_run
+
+
+def follow_up_of(run: RunFolder, advice: Advice, workspace: Workspace) -> RunFolder | None:
+    """The run that this advice has started, unless it has been deleted."""
+    run_id = run.read_record().follow_ups.get(advice.action or "")
+    paths = (record.path for record in workspace.records() if record.id == run_id) if run_id else ()
+    return next(map(RunFolder, paths), None)
+
+
+def _start_anew(
+    run: RunFolder, advice: Advice, workspace: Workspace, access: Access, environment: Mapping[str, str] | None
+) -> RunFolder:
+    """The same config and the same files give the same split, so the two runs' validations can be compared."""
+    record, options = run.read_record(), stored_options(run)
+    _require_same_files(run, options)
+    given = stored_values(run)
+    values = {key: value for key, value in given.items() if key not in (*_OWN_PLACE, *record.withheld)}
+    values |= record.adapted | advice.changes
+    if options.model_revision:
+        values["model_revision"] = options.model_revision
+    if given.keys() & {"run_name", "output_dir"}:
+        values["run_name"] = workspace.next_run_name(record.name[:90])
+    new_run: RunFolder = JobRequest(TRAIN, workspace, access, values, environment=environment).start()
+    if not is_read_only(run.path):
+        run.update(follow_ups=record.follow_ups | {str(advice.action): new_run.read_record().id})
+    return new_run
+
+
+def _require_same_files(run: RunFolder, options: Options) -> None:
+    recorded = {file.xxh3 for file in provenance_of(run).files}
+    files: list[Path] = [file for dataset in all_sets(options) if not dataset.hub for file in dataset.files.values()]
+    if recorded and not options.streaming and {*map(digest, files)} != recorded:
+        raise UserError(Problem("data_changed_since", "dataset", run=run.read_record().name))
