@@ -961,7 +961,7 @@ packs:
   pack: Pack for another machine
   inside: "The pack holds:"
   private: It holds your data, so share it only with those who may read that.
-  with_data: Include the training data
+  with_data: Include the data files
   download: Download ({size})
   choose: Choose a pack (.zip)
   or_path: "Or type the path of a pack, a run's folder or LLaMA-Factory's output:"
@@ -974,6 +974,7 @@ packs:
     run: The run {name}, with its settings, logs, sample answers and evaluations
     ancestor: The run {name}, which it builds on
     held_out: The held-out rows of {name}
+    baseline_rows: The training rows of {name} as text, which Evaluate's baselines learn from
     checkpoint: The checkpoint of step {name}
     data: Data from {name}
     model: The local model {name}

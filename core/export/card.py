@@ -8,8 +8,8 @@ from core import __version__
 from core.config.families import DECODER
 from core.config.public_options import public_name, public_value
 from core.config.yaml_text import dump_config
+from core.evaluate.finished import Evaluation, evaluations_of, largest_sound
 from core.evaluate.results import format_metric, verdict_in_words
-from core.export.card_scores import Evaluation, evaluations_of, largest_sound
 from core.export.context import ExportContext
 from core.locale import text
 from core.problems import Problem

@@ -240,6 +240,10 @@ class _Collector:
                 continue
             elif top in (run.held_out_rows.name, "held_out_images") and file.stat().st_size:
                 group = groups.setdefault(("held_out", record.name), {})
+            elif top == run.baseline_rows.name and file.stat().st_size:
+                if not is_main:  # An ancestor is there for its weights.
+                    continue
+                group = groups.setdefault(("baseline_rows", record.name), {})
             group[f"{prefix}/{name}"] = file
         own |= {f"{prefix}/{name}": content for name, content in _rewritten(run, record, steps).items()}
         for job in evaluations:

@@ -62,6 +62,16 @@ class RunLayout:
         return self.path / "short_answers.json"
 
     @property
+    def baseline_rows(self) -> Path:
+        """The training rows that an evaluation's baselines learn from. It is empty where the answers are long."""
+        return self.path / "baseline_rows.jsonl"
+
+    @property
+    def data_hashes(self) -> Path:
+        """The hashes of each row's prompt and answer, by which two runs' data are compared."""
+        return self.path / "data_hashes.npy"
+
+    @property
     def pissa_start(self) -> Path:
         return self.path / "pissa_start.safetensors"
 

@@ -117,6 +117,11 @@ def trained_examples(run: RunFolder) -> Iterator[Example]:
                 break
 
 
+def has_same_data(run: RunFolder) -> bool:
+    """Whether the run's data files are known to be as they were when it trained."""
+    return _is_unchanged(run, find_sets(with_released_reading(stored_options(run), run), "dataset"))
+
+
 def _seen_by_parent(record: RunRecord, descendants: tuple[Path, ...]) -> History:
     return _seen_by_start(record.model, record.started_from, Workspace.of(record), descendants)
 
@@ -134,11 +139,10 @@ def _derive(run: RunFolder) -> tuple[np.ndarray, bool]:
     """The hashes of the rows that the run trained on, and whether its files are known to be as they were then."""
     if run.trained_rows.exists():
         with suppress(UserError, OSError):
-            options = with_released_reading(stored_options(run), run)
             prompts = Prompts.of(trained_examples(run))
             if len(prompts.counts):
                 hashes = prompts.identities(Groups.of(prompts).generic)
-                return hashes, _is_unchanged(run, find_sets(options, "dataset"))
+                return hashes, has_same_data(run)
     return np.empty(0, _HASH), False
 
 

@@ -19,6 +19,7 @@ from core.model.quantized_formats import quantized_by
 from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
 from core.runs.seen import read_prompts, write_prompts
+from core.runs.training_rows import write_training_rows
 from core.sweeps.same_data import require_same_data
 from core.train.resume import record_fingerprint
 
@@ -71,6 +72,7 @@ def _write_split(run: RunFolder, data: PreparedData, options: Options) -> None:
     if data.examples.has_text:
         write_held_out(run.held_out_rows, data.examples, data.validation)
         write_json(run.short_answers, data.short_answers())
+        write_training_rows(run, data, options.default_system, options.streaming)
         if not options.streaming:
             write_prompts(run.trained_prompts, data.trained_prompts)
         elif data.by_prompt:  # Each step adds its own.

@@ -1,4 +1,4 @@
-"""Find the evaluation whose scores a model card may give."""
+"""Find the finished evaluations of a run's weights, and those of which a model card or Predict may use the figures."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -38,11 +38,12 @@ def evaluations_of(model_ref: ModelRef) -> list[Evaluation]:
 
 
 def largest_sound(evaluations: list[Evaluation], model_ref: ModelRef) -> Evaluation | None:
-    sound = (evaluation for evaluation in evaluations if _is_sound(evaluation, model_ref))
+    """One against another run is none of them: a card is public, and that run is not."""
+    sound = (one for one in evaluations if is_sound(one, model_ref) and not (one.record.summary or {}).get("against"))
     return max(sound, key=lambda evaluation: (evaluation.record.summary or {})["rows"], default=None)
 
 
-def _is_sound(evaluation: Evaluation, model_ref: ModelRef) -> bool:
+def is_sound(evaluation: Evaluation, model_ref: ModelRef) -> bool:
     """Whether it scored whole, greedy answers to unseen rows, with the run's own prompt."""
     record, options = evaluation
     if not (record.summary and record.summary["verdict"]["measure"]):
