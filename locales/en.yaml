@@ -811,6 +811,16 @@ evaluate:
     json_valid: Valid JSON
     accuracy: Accuracy
     macro_f1: Macro-F1
+    micro_f1: Micro-F1
+    exact_set: Exact set
+    field_f1: Field F1
+    call_f1: Call F1
+    right_tool: Right tool
+    right_arguments: Right tool and arguments
+    missed_calls: Missed calls
+    needless_calls: Needless calls
+    confidence: Mean confidence
+    calibration_error: Calibration error
     rouge_1: ROUGE-1
     rouge_2: ROUGE-2
     rouge_l: ROUGE-L

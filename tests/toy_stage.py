@@ -15,8 +15,7 @@ from core.data.tokens.encode import Encoder
 from core.data.tokens.encoded import Encoded
 from core.data.tokens.sequences import Rendered
 from core.evaluate.cases import Case
-from core.evaluate.evaluators import HeadEvaluator, ModelResults
-from core.evaluate.metrics import label_metrics, top_confusions
+from core.evaluate.evaluators import HeadEvaluator
 from core.lazy import Lazy
 from core.model.batches import padded_batch
 from core.model.heads import attach_head, without_peft
@@ -115,16 +114,13 @@ class LabelEvaluator(HeadEvaluator):
         for index in map(int, indices):
             [sequence] = examples.sequences_of(index)
             text = self.encoder.tokenizer.decode(sequence.input_ids, skip_special_tokens=True)
-            cases.append(Case(*examples.row_of(index), text, sequence, sequence.metadata["label"]))
+            cases.append(Case(*examples.row_of(index), index, text, sequence, sequence.metadata["label"]))
         return cases
 
     def evaluate(self, loaded, progress):
         logits = self.logits(loaded, [case.encoded_prompt for case in self.cases], progress)
         answers = [self.head.describe(loaded.model, row) for row in logits]
-        references = [case.reference for case in self.cases]
-        return ModelResults(
-            label_metrics(answers, references), {"answer": answers}, top_confusions(answers, references)
-        )
+        return self.score_answers(answers)
 
 
 BERT = Family(

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from core.evaluate.evaluators.base import Evaluator, ModelResults
+from core.evaluate.evaluators.base import Evaluator
 from core.evaluate.metrics import Metric
+from core.evaluate.scoring import ModelResults
 from core.evaluate.verdict import compare_models, row_changes
 
 _MAX_LEADING = 4
@@ -16,7 +17,7 @@ def compare(evaluator: Evaluator, results: dict[str, ModelResults]) -> tuple[dic
     """Return the summary, and a row for each case. `results` are of `base` and `tuned`, or of one `model`."""
     found = evaluator.rows
     if found.all_seen:  # Scores on rows that were trained on say nothing of new ones.
-        results = {model: replace(result, metrics={}, confusions=None) for model, result in results.items()}
+        results = {model: replace(result, metrics={}, details={}) for model, result in results.items()}
     last = list(results.values())[-1]
     leading = [name for name in evaluator.leading_metrics() if name in last.metrics][:_MAX_LEADING]
     metrics = {name: {model: results[model].metrics[name] for model in results} for name in (*leading, *last.metrics)}
@@ -35,8 +36,7 @@ def compare(evaluator: Evaluator, results: dict[str, ModelResults]) -> tuple[dic
         "measures": scores,
         "general_loss": compare_models("loss", general_loss) if general_loss else None,
     }
-    if last.confusions is not None:
-        summary["confusions"] = last.confusions
+    summary |= last.details
 
     columns = evaluator.case_columns()
     for model, result in results.items():

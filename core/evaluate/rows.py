@@ -1,7 +1,7 @@
 """Find an evaluation's rows: those that the run held out, or other data, without the rows that the model has seen."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -47,7 +47,7 @@ class EvaluationRows:
     indices: list[int]  # of the examples to evaluate
     seen: int = 0  # how many rows have a prompt that was trained on; they are left out, unless `all_seen`
     all_seen: bool = False  # The rows are then answered, and not scored.
-    partly_seen: Collection[int] = ()  # the examples of which an earlier turn was trained on
+    seen_turns: Mapping[int, set[int]] = field(default_factory=dict)  # by example, the turns that were trained on
     repeated: int = 0  # how many held-out rows are left out as copies of another
     training_answers: list[str] = field(default_factory=list)  # They help to tell whether the answers are labels.
 
@@ -183,8 +183,13 @@ def _draw(shuffled: np.ndarray, is_seen: np.ndarray, count: int | None) -> np.nd
 
 def _unseen(job: Job, examples: Examples, indices: np.ndarray, is_seen: np.ndarray, history: History) -> EvaluationRows:
     job.warn(*history.warnings)
-    _, is_partly_seen = examples.prompts.seen(indices, history.trained)
-    return replace(_without(examples, indices, is_seen[indices]), partly_seen=set(indices[is_partly_seen].tolist()))
+    prompts = examples.prompts
+    seen_turns: dict[int, set[int]] = {}
+    for turn in np.flatnonzero(prompts.found_in(history.trained) & np.isin(prompts.owners, indices)):
+        example = int(prompts.owners[turn])
+        first = prompts.last[example] - prompts.counts[example] + 1
+        seen_turns.setdefault(example, set()).add(int(turn - first))
+    return replace(_without(examples, indices, is_seen[indices]), seen_turns=seen_turns)
 
 
 def _without(examples: Examples, indices: np.ndarray, is_seen: np.ndarray) -> EvaluationRows:

@@ -70,7 +70,7 @@ class Encoder:
         self.default_system = fill_placeholders(options.default_system or "", options)
         self.train_on_prompt: bool = options.effective("train_on_prompt")
         self._options = options
-        self._mask_history = options.effective("mask_history")
+        self.mask_history = options.effective("mask_history")
 
         self._vocab_size = len(tokenizer)
         self._bos = tokenizer.bos_token
@@ -111,7 +111,7 @@ class Encoder:
         )
         self._speller = Speller(tokenizer.backend_tokenizer, self._control.by_id)
         self._sequence_tokenizer = SequenceTokenizer(tokenizer.backend_tokenizer, self._speller)
-        self._lost_characters = LostCharacters(tokenizer, options.stage_spec.generates, self._mask_history)
+        self._lost_characters = LostCharacters(tokenizer, options.stage_spec.generates, self.mask_history)
 
     def for_evaluation(self) -> Self:
         """A copy that keeps and flags the rows that the tokenizer destroys. Leaving them out would raise a score."""
@@ -330,7 +330,7 @@ class Encoder:
             return [self._expand_images(sequence, conversation.images) for sequence in sequences]
 
         if not conversation.rejected and conversation.is_desirable is None and not conversation.metadata:
-            return render(conversation.messages, self._mask_history)
+            return render(conversation.messages, self.mask_history)
         [chosen] = render(conversation.messages, last_only=True)
         chosen.is_desirable = conversation.is_desirable
         chosen.metadata = conversation.metadata

@@ -1,9 +1,10 @@
 """One evaluator for each kind of task. A stage's record names the one that evaluates its runs."""
 
 from core.evaluate.evaluators.answers import AnswerEvaluator
-from core.evaluate.evaluators.base import Evaluator, HeadEvaluator, ModelResults
+from core.evaluate.evaluators.base import Evaluator, HeadEvaluator
 from core.evaluate.evaluators.preferences import PreferenceEvaluator, RewardModelEvaluator
 from core.evaluate.evaluators.rewards import RewardEvaluator
+from core.evaluate.scoring import ModelResults
 
 __all__ = [
     "AnswerEvaluator",

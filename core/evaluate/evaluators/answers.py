@@ -1,12 +1,14 @@
 """Evaluate a model that writes text: its loss on the references, and its own answers against them."""
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 
 from core.data.tokens.encoded import Encoded
-from core.evaluate.evaluators.base import Evaluator, ModelResults, Progress
-from core.evaluate.metrics import DIVISOR, LOSS, Metric, answer_metrics, loss_metrics, mean, top_confusions
+from core.evaluate.evaluators.base import Evaluator, Progress
+from core.evaluate.metrics import DIVISOR, LOSS, loss_metrics, mean
+from core.evaluate.scoring import ModelResults, for_each_case, on_cases
 from core.evaluate.token_loss import AddedTokenSplitter, general_text_totals, token_totals
 from core.inference.generation import Completion
 from core.inference.loaded_model import LoadedModel, max_sequence_length
@@ -54,30 +56,14 @@ class AnswerEvaluator(Evaluator):
         with_loss = [index for index, case in enumerate(self.cases) if case.sequences]
         if not np.isfinite(totals[with_loss]).all():
             raise Failure(Problem("loss_not_finite"))
-        with_reference = [index for index, case in enumerate(self.cases) if case.reference is not None]
-        references = [self.cases[index].reference or "" for index in with_reference]
-        answers = [completions[index].text for index in with_reference]
+        results = self.score_answers(for_each_case({i: each.text for i, each in completions.items()}, self.cases))
+        ended = {index: completion.ended for index, completion in completions.items()}
+        losses = {index: float(totals[index, LOSS] / totals[index, DIVISOR]) for index in with_loss}
 
-        metrics: dict[str, Metric] = {}
-        if with_loss:
-            metrics |= _on_cases(loss_metrics(totals[with_loss]), with_loss)
-        if with_reference:
-            metrics |= _on_cases(answer_metrics(answers, references, self.kind), with_reference)
+        metrics = on_cases(loss_metrics(totals[with_loss]), with_loss) if with_loss else {}
+        metrics |= results.metrics
         if completions:
-            metrics["ended"] = mean([completion.ended for completion in completions.values()]).on_cases(completions)
-
-        values: dict[str, dict] = {
-            "answer": {index: completion.text for index, completion in completions.items()},
-            "ended": {index: completion.ended for index, completion in completions.items()},
-            "loss": {index: float(totals[index, LOSS] / totals[index, DIVISOR]) for index in with_loss},
-        }
-        return ModelResults(
-            metrics,
-            {name: [by_case.get(index) for index in range(len(self.cases))] for name, by_case in values.items()},
-            confusions=top_confusions(answers, references) if "accuracy" in metrics else None,
-            general_loss=loss_metrics(general_text_totals(loaded))["loss"],
-        )
-
-
-def _on_cases(metrics: dict[str, Metric], indices: list[int]) -> dict[str, Metric]:
-    return {name: metric.on_cases(indices) for name, metric in metrics.items()}
+            metrics["ended"] = mean(list(ended.values())).on_cases(ended)
+        columns = {"ended": for_each_case(ended, self.cases), "loss": for_each_case(losses, self.cases)}
+        general_loss = loss_metrics(general_text_totals(loaded))["loss"]
+        return replace(results, metrics=metrics, columns=results.columns | columns, general_loss=general_loss)

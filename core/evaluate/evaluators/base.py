@@ -2,8 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
 
 import torch
 
@@ -12,30 +10,17 @@ from core.config.job_options import EvaluateOptions
 from core.data.prepare import Examples
 from core.data.tokens.encode import Encoder
 from core.data.tokens.encoded import Encoded
-from core.evaluate.cases import Case, build_cases, max_new_tokens_for
-from core.evaluate.metrics import LEADING_METRICS, Metric, answer_kind
+from core.evaluate.cases import Case, build_turn_cases, max_new_tokens_for
+from core.evaluate.metrics import LEADING_METRICS, answer_kind
 from core.evaluate.rows import EvaluationRows
+from core.evaluate.scoring import Columns, ModelResults, score_answers
 from core.inference.loaded_model import LoadedModel
 from core.model.heads import Head, head_of
 from core.runs.model_ref import ModelRef
 
 Progress = Callable[[float], None]  # is given the share of one model's work that is done
-Columns = dict[str, list[Any]]  # by a column's name, its value for each case
 
 _SEQUENCES_PER_UPDATE = 64
-
-
-@dataclass(frozen=True)
-class ModelResults:
-    """How one model did on the cases."""
-
-    metrics: dict[str, Metric]
-    columns: Columns  # The predictions file has each as `<model>_<name>`.
-    confusions: list[dict[str, Any]] | None = None  # where the references are labels
-    general_loss: Metric | None = None  # on text from outside the task, to show catastrophic forgetting
-
-    def preceded_by(self, metrics: dict[str, Metric], columns: Columns) -> "ModelResults":
-        return replace(self, metrics=metrics | self.metrics, columns=columns | self.columns)
 
 
 class Evaluator(ABC):
@@ -59,7 +44,13 @@ class Evaluator(ABC):
         """Run the model on `self.cases`, and score what it gives."""
 
     def build_cases(self, examples: Examples, indices: Iterable[int]) -> list[Case]:
-        return build_cases(examples, indices, self.encoder, self.rows.partly_seen)
+        return build_turn_cases(examples, indices, self.encoder, self.rows.seen_turns)
+
+    def score_answers(
+        self, answers: Sequence[str | None], confidences: Sequence[float | None] | None = None
+    ) -> ModelResults:
+        """Score an answer for each case. Models and baselines are scored alike, through this."""
+        return score_answers(self.cases, answers, self.kind, confidences, self.rows.training_answers)
 
     def default_max_new_tokens(self) -> int:
         return max_new_tokens_for(self.cases, self.encoder)
@@ -73,6 +64,8 @@ class Evaluator(ABC):
         columns: Columns = {
             name: [getattr(case, name) for case in self.cases] for name in ("file", "row", "prompt", "reference")
         }
+        if any(case.turn for case in self.cases):
+            columns["turn"] = [case.turn + 1 for case in self.cases]
         if any(case.rejected is not None for case in self.cases):
             columns["rejected"] = [case.rejected for case in self.cases]
         return columns

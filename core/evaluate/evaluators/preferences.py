@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from core.evaluate.cases import Case
 from core.evaluate.evaluators.answers import AnswerEvaluator
-from core.evaluate.evaluators.base import Columns, HeadEvaluator, ModelResults, Progress
+from core.evaluate.evaluators.base import HeadEvaluator, Progress
 from core.evaluate.metrics import DIVISOR, LOSS, preference_metrics
+from core.evaluate.scoring import Columns, ModelResults
 from core.inference.loaded_model import LoadedModel
 
 

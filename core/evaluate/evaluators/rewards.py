@@ -3,9 +3,10 @@
 from core.config.job_options import EvaluateOptions
 from core.data.tokens.encode import Encoder
 from core.evaluate.evaluators.answers import AnswerEvaluator
-from core.evaluate.evaluators.base import ModelResults, Progress
+from core.evaluate.evaluators.base import Progress
 from core.evaluate.metrics import mean
 from core.evaluate.rows import EvaluationRows
+from core.evaluate.scoring import ModelResults
 from core.inference.loaded_model import LoadedModel
 from core.rewards.combined import CombinedReward
 from core.runs.model_ref import ModelRef

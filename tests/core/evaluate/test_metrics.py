@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import sacrebleu
 
-from core.evaluate.metrics import answer_kind, answer_metrics, mean, top_confusions
+from core.evaluate.metrics import answer_kind, answer_metrics, answer_scores, mean
 from core.evaluate.results import verdict_in_words
 from core.evaluate.verdict import compare_models
 
@@ -27,7 +27,7 @@ def values(answers, references, kind="long"):
         (["包裹已经在星期一离开我们的仓库了"] * 2, [], "long"),
         ([], [], "text"),
         (["卡片已经丢失或者被人偷走", "卡片还没有送到我的家里来"] * 2, [], "labels"),
-        (['<think>\n\n</think>\n\n{"a": 1}', '<tool_call>\n{"name": "x"}\n</tool_call>'], [], "json"),
+        (['<think>\n\n</think>\n\n{"a": 1}', "{}"], [], "json"),
     ],
 )
 def test_the_kind_of_data_is_read_from_its_answers(references, others, kind):
@@ -70,7 +70,11 @@ def test_labels_forgive_case_and_a_full_stop_and_every_class_counts_alike():
     assert (found["exact_match"], found["accuracy"], found["macro_f1"]) == pytest.approx(
         (2 / 5, 3 / 5, (6 / 7 + 0) / 2)
     )
-    assert top_confusions(answers * 2, references * 2)[0] == {"reference": "dog", "answer": "cat", "count": 2}
+    assert answer_scores(answers * 2, references * 2, "labels").details["confusions"][0] == {
+        "reference": "dog",
+        "answer": "cat",
+        "count": 2,
+    }
 
 
 @pytest.mark.parametrize(
