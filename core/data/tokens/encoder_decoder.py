@@ -38,7 +38,7 @@ class Seq2SeqEncoder(Encoder):
         messages = self.adapter.adapt(Conversation(messages, example.tools), flags).messages
         answers = [index for index, message in enumerate(messages) if message["role"] == "assistant" and index > 0]
         sequences = []
-        for index in answers[-1:] if self._mask_history else answers:
+        for index in answers[-1:] if self.mask_history else answers:
             prompt = self._template.render(messages[:index], add_generation_prompt=True)
             answer = messages[index]
             sequences.append(self._render_pair(prompt, answer["content"], answer.get("weight", 1.0), flags))

@@ -1,7 +1,7 @@
 """Precision, recall and F1 of the values in JSON answers, by field.
 
-A value is a string, a number or a boolean, and its field is the keys that lead to it: `{"items": [{"price": 3}]}` has one
-value, in `items.price`. Null and "" say that there is no value, as an absent key does.
+A value is a string, a number or a boolean, and its field is the keys that lead to it: `{"items": [{"price": 3}]}` has
+one value, in `items.price`. Null and "" say that there is no value, as an absent key does.
 """
 
 from collections import Counter

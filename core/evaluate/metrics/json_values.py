@@ -15,7 +15,7 @@ def parse_json(text: str) -> dict | list | None:
 
 
 def canonical(value: Any) -> str:
-    """A text that equal values share. 2.0 is 2, and the order of keys does not count. Unlike in Python, 1 is not true."""
+    """A text that equal values share, whatever the order of their keys. 2.0 is 2; unlike in Python, 1 is not true."""
     return json.dumps(_with_whole_numbers(value), sort_keys=True)
 
 

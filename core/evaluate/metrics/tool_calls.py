@@ -20,7 +20,7 @@ _OUTCOMES = ("right", "wrong_arguments", "wrong_tool", "missed", "needless")  # 
 def read_calls(text: str, formats: Sequence[CallFormat] = _FORMATS) -> list[ToolCall]:
     """A text's calls. A malformed one is no call."""
     value = parse_json(text.removeprefix("<|python_tag|>"))
-    # Llama 3's call is bare JSON, which its format takes only for a known tool. A made-up tool must count as a call too.
+    # Llama 3's call is bare JSON, which its format takes only for a known tool. A made-up tool counts here too.
     is_bare_call = isinstance(value, dict) and value.keys() - {"type"} == {"name", "parameters"}
     known: dict[str, Any] = {str(value["name"]): {}} if is_bare_call and isinstance(value, dict) else {}
     for call_format in formats:
