@@ -1,4 +1,4 @@
-"""OpenAI's `/v1/models` and `/v1/chat/completions`.
+"""OpenAI's `/v1/chat/completions`, for models that generate text.
 
 `transformers serve` does not fit: it loads whichever model a request names, has no key, and writes its own prompts.
 """
@@ -7,17 +7,14 @@ import asyncio
 import json
 import secrets
 import threading
-import time
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from functools import partial
 from typing import Annotated, Any, Literal
 
-from fastapi import Depends, FastAPI, Header, Request
-from fastapi.exceptions import RequestValidationError
+from fastapi import FastAPI, Request
 from pydantic import BaseModel, Field
-from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from core.config.check import validated
@@ -25,10 +22,9 @@ from core.config.job_options import Sampling
 from core.data.conversation import read_tools
 from core.data.rows import UnusableRow
 from core.data.tokens.call_formats import ToolCall
-from core.diagnosis import diagnose
 from core.inference.generation import Chat, Completion, Generator
-from core.locale import text
 from core.problems import Failure, Problem, UserError
+from core.serve.openai_app import create_app, error_and_status, new_envelope, require_model
 
 _SHOWN_CHARACTERS = 300
 
@@ -154,34 +150,13 @@ class _Reply:
 def create_api(generators: Mapping[str, Generator], key: str | None) -> FastAPI:
     """The application that serves these models by name. Each answers one request at a time, on a thread of its own."""
     threads = {name: ThreadPoolExecutor(1) for name in generators}
-    started_at = int(time.time())
-
-    def authorize(authorization: Annotated[str, Header()] = "") -> None:
-        if key and not secrets.compare_digest(authorization.encode(), f"Bearer {key}".encode()):
-            raise HTTPException(401, text("api.bad_key"))
-
-    def require_model(name: str) -> None:
-        if name not in generators:
-            raise HTTPException(404, text("api.no_model", model=name, models=", ".join(generators)))
-
-    app = FastAPI(openapi_url=None, dependencies=[Depends(authorize)])
-    for error_type in (HTTPException, RequestValidationError, Failure, Exception):
-        app.add_exception_handler(error_type, lambda request, error: JSONResponse(*_error_and_status(error)))
-
-    @app.get("/v1/models/{name:path}")
-    def model(name: str) -> dict[str, Any]:
-        require_model(name)
-        return {"id": name, "object": "model", "created": started_at, "owned_by": "tuneboard"}
-
-    @app.get("/v1/models")
-    def models() -> dict[str, Any]:
-        return {"object": "list", "data": [model(name) for name in generators]}
+    app = create_app(list(generators), key)
 
     @app.post("/v1/chat/completions")
     async def complete(body: ChatRequest, request: Request) -> Response:
-        require_model(body.model)
+        require_model(body.model, generators)
         reply = _Reply(generators[body.model], threads[body.model], body)
-        envelope = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": body.model}
+        envelope = new_envelope("chatcmpl", body.model)
         if body.stream:
             with_usage = bool((body.stream_options or {}).get("include_usage"))
             return StreamingResponse(_server_sent_events(reply, envelope, with_usage), media_type="text/event-stream")
@@ -209,7 +184,7 @@ async def _server_sent_events(reply: _Reply, envelope: dict[str, Any], with_usag
             async for delta in deltas:
                 yield event(delta)
     except Exception as error:  # The status has been sent, so the stream has to report it.
-        yield f"data: {json.dumps(_error_and_status(error)[0])}\n\n"
+        yield f"data: {json.dumps(error_and_status(error)[0])}\n\n"
         return
     yield event({}, reply.finish_reason())
     if with_usage:
@@ -220,23 +195,3 @@ async def _server_sent_events(reply: _Reply, envelope: dict[str, Any], with_usag
 def _as_openai_call(index: int, call: ToolCall) -> dict[str, Any]:
     function = {"name": call.name, "arguments": json.dumps(call.arguments, ensure_ascii=False)}
     return {"index": index, "id": f"call_{secrets.token_hex(8)}", "type": "function", "function": function}
-
-
-def _error_and_status(error: Exception) -> tuple[dict[str, Any], int]:
-    """An error's body in OpenAI's form, and its HTTP status."""
-    param: object = None
-    if isinstance(error, HTTPException):
-        status = error.status_code
-        message = error.detail
-    elif isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        param = first["loc"][1] if len(first["loc"]) > 1 else None
-        status = 400
-        message = f"{param or 'body'}: {first['msg']}"
-    else:
-        failure = diagnose(error)
-        param = failure.problems[0].field
-        status = 400 if isinstance(failure, UserError) else 500
-        message = str(failure)
-    error_type = "server_error" if status == 500 else "invalid_request_error"
-    return {"error": {"message": message, "type": error_type, "param": param, "code": None}}, status
