@@ -479,6 +479,9 @@ train:
   models:
     placeholder: Search for a model, or type a path
     downloaded: Downloaded
+    encoder: Encoder
+    multilingual_encoder: Multilingual encoder
+    encoder_basis: An encoder learns labels faster than a chat model. For text that is not English, take a multilingual one.
     gated: Gated
     private: Private
     size_unknown: Size unknown

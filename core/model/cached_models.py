@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from core.model.listing import Listing, is_hub_id, is_trainable, matches
+from core.model.listing import Listing, is_encoder, is_hub_id, is_trainable, matches
 from core.nesting import load_json
 
 
@@ -14,26 +14,27 @@ def default_cache() -> Path:
     return Path(constants.HF_HUB_CACHE)
 
 
-def cached_models(cache: Path, query: str) -> Iterator[Listing]:
-    """Those that match and can be trained. `scan_cache_dir` would read every file's metadata, at each key press."""
+def cached_models(cache: Path, query: str, stage: str) -> Iterator[Listing]:
+    """Those that match and suit the stage. `scan_cache_dir` would read every file's metadata, at each key press."""
     for folder in sorted(cache.glob("models--*")):
         name = folder.name.removeprefix("models--").replace("--", "/")
         if is_hub_id(name) and matches(name, query):
             with suppress(OSError, TypeError, ValueError, KeyError, AttributeError):  # It is damaged, or on its way.
                 snapshot = folder / "snapshots" / (folder / "refs" / "main").read_text().strip()
-                if listing := _listing(name, snapshot):
+                if listing := _listing(name, snapshot, stage):
                     yield listing
 
 
-def _listing(name: str, snapshot: Path) -> Listing | None:
+def _listing(name: str, snapshot: Path, stage: str) -> Listing | None:
     files = {file.name: file for file in snapshot.iterdir() if file.is_file()}
     config = dict(load_json(files["config.json"].read_bytes()))
-    if not is_trainable(config, files):
+    if not is_trainable(config, files, stage):
         return None
     weights = _weight_files(files)
     bytes_per_weight = 4 if (config.get("dtype") or config.get("torch_dtype") or "float32") == "float32" else 2
     parameters = sum(file.stat().st_size for file in weights) // bytes_per_weight
-    return Listing(name, None if config.get("quantization_config") else parameters, is_downloaded=True, config=config)
+    known = None if config.get("quantization_config") else parameters
+    return Listing(name, known, is_downloaded=True, is_encoder=is_encoder(config), config=config)
 
 
 def _weight_files(files: dict[str, Path]) -> list[Path]:

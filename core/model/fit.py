@@ -15,6 +15,7 @@ from core.model.memory import GIB, MemoryBudget, ModelShape
 
 Fit = Literal["fits", "slow", "qlora", "too_large"]
 _LARGEST_FOR_A_CPU = 1e9  # parameters
+_ENCODER_TOKENS = 512
 _MAX_LAYERS = 1000
 _MAX_PARAMETERS = 1e14
 _TYPICAL_VOCABULARY = 150_000
@@ -42,16 +43,21 @@ def shape_of(listing: Listing) -> ModelShape | None:
 
 
 def fit_of(listing: Listing, shape: ModelShape, options: Options, machine: Machine) -> Fit:
-    """With LoRA's defaults and one example of 2,048 tokens at a time. Of `options`, only the device counts."""
+    """With LoRA's defaults and one example of 2,048 tokens at a time. Of `options`, only the device counts.
+
+    An encoder is trained whole, on 512 tokens at a time.
+    """
     on_cpu = options.use_cpu or not machine.gpu
     gpu_bytes = machine.limited_to(options.gpu_ids).memory_gib * GIB * options.gpu_memory_fraction
     available = free_ram() if on_cpu else gpu_bytes
 
-    def fits(**values: int) -> bool:
-        lora = Options(model_name_or_path="?", dataset=["?"]).model_copy(update=values)
-        budget = MemoryBudget(shape, lora, on_cpu, DEFAULT_CUTOFF, DEFAULT_CUTOFF)
-        return budget.peak(DEFAULT_CUTOFF, checkpointed=shape.layers) <= available
+    tokens = _ENCODER_TOKENS if listing.is_encoder else DEFAULT_CUTOFF
 
-    if fits():
+    def fits(**values: object) -> bool:
+        defaults = Options(model_name_or_path="?", dataset=["?"]).model_copy(update=values)
+        budget = MemoryBudget(shape, defaults, on_cpu, tokens, tokens)
+        return budget.peak(tokens, checkpointed=shape.layers) <= available
+
+    if fits(finetuning_type="full" if listing.is_encoder else "lora"):
         return "slow" if on_cpu and shape.parameters > _LARGEST_FOR_A_CPU else "fits"
     return "qlora" if not quantized_by(listing.config) and fits(quantization_bit=4) else "too_large"

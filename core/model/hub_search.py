@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from core.model.listing import Listing, is_hub_id, is_trainable, is_trainable_config
+from core.model.listing import Listing, is_encoder, is_hub_id, is_trainable, is_trainable_config
 from core.nesting import load_json
 
 _TIMEOUT_SECONDS = 3
@@ -19,6 +19,9 @@ _FIELDS = ["config", "disabled", "gated", "library_name", "pipeline_tag", "priva
 _TASKS = (
     None, "text-generation", "text2text-generation", "image-text-to-text", "any-to-any", "translation", "summarization",
 )  # fmt: skip
+_ENCODER_TASKS = (
+    None, "fill-mask", "sentence-similarity", "feature-extraction", "text-classification", "zero-shot-classification",
+)  # fmt: skip
 _FOR_OTHER_ENGINES = ("mlx", "exl2", "exl3")
 
 
@@ -29,7 +32,7 @@ class SearchFailed(Exception):
         self.reason = reason
 
 
-def search_hub(query: str, with_token: bool) -> list[Listing]:
+def search_hub(query: str, stage: str, with_token: bool) -> list[Listing]:
     """The most downloaded models that match. Without the token, the Hub lists no private ones."""
     from huggingface_hub import constants
     from huggingface_hub.utils import build_hf_headers
@@ -37,17 +40,18 @@ def search_hub(query: str, with_token: bool) -> list[Listing]:
     if constants.is_offline_mode():
         raise SearchFailed("offline")
     headers = tuple(build_hf_headers(token=None if with_token else False).items())
-    return _search(constants.ENDPOINT, query, headers, int(time.monotonic() // _KEPT_SECONDS))
+    return _search(constants.ENDPOINT, query, stage, headers, int(time.monotonic() // _KEPT_SECONDS))
 
 
 @lru_cache(maxsize=32)
-def _search(endpoint: str, query: str, headers: tuple[tuple[str, str], ...], _period: int) -> list[Listing]:
+def _search(endpoint: str, query: str, stage: str, headers: tuple[tuple[str, str], ...], _period: int) -> list[Listing]:
     parameters = {"search": query, "sort": "downloads", "limit": _ASKED, "expand": _FIELDS}
     entries = _get(f"{endpoint}/api/models", headers, parameters)
     if not isinstance(entries, list):
         raise SearchFailed("unreachable")
     has_token = "authorization" in dict(headers)
-    listings = [listing for listing in map(_listing, entries) if listing and (has_token or not listing.is_private)]
+    found = (_listing(entry, stage) for entry in entries)
+    listings = [listing for listing in found if listing and (has_token or not listing.is_private)]
 
     def with_config(listing: Listing) -> Listing:
         if has_token or not listing.is_gated:
@@ -56,7 +60,8 @@ def _search(endpoint: str, query: str, headers: tuple[tuple[str, str], ...], _pe
         return listing
 
     with ThreadPoolExecutor(_SHOWN) as pool:
-        return [listing for listing in pool.map(with_config, listings[:_SHOWN]) if is_trainable_config(listing.config)]
+        whole = pool.map(with_config, listings[:_SHOWN])
+        return [listing for listing in whole if is_trainable_config(listing.config, stage)]
 
 
 @lru_cache(maxsize=64)
@@ -81,14 +86,15 @@ def _get(url: str, headers: tuple[tuple[str, str], ...], parameters: dict[str, A
         raise SearchFailed("unreachable") from None
 
 
-def _listing(entry: Any) -> Listing | None:
+def _listing(entry: Any, stage: str) -> Listing | None:
     """None for a model that cannot be trained here, and for an entry that is not as the Hub's API describes it."""
     with suppress(AttributeError, KeyError, TypeError, ValueError, OverflowError):
         config = dict(entry["config"])
         labels = [entry.get("library_name"), *entry.get("tags", ())]
         files = [sibling["rfilename"] for sibling in entry["siblings"] if "/" not in sibling["rfilename"]]
-        is_for_us = entry.get("pipeline_tag") in _TASKS and not any(label in _FOR_OTHER_ENGINES for label in labels)
-        if is_hub_id(entry["id"]) and is_for_us and not entry.get("disabled") and is_trainable(config, files):
+        tasks = _ENCODER_TASKS if is_encoder(config) else _TASKS
+        is_for_us = entry.get("pipeline_tag") in tasks and not any(label in _FOR_OTHER_ENGINES for label in labels)
+        if is_hub_id(entry["id"]) and is_for_us and not entry.get("disabled") and is_trainable(config, files, stage):
             total = int((entry.get("safetensors") or {}).get("total") or 0)
             return Listing(
                 entry["id"],
@@ -96,6 +102,8 @@ def _listing(entry: Any) -> Listing | None:
                 is_gated=bool(entry.get("gated")),
                 is_private=bool(entry.get("private")),
                 is_moe="moe" in labels or any("expert" in key for key in config) or "moe" in str(config["model_type"]),
+                is_encoder=is_encoder(config),
+                is_multilingual=is_encoder(config) and ("multilingual" in labels or "multilingual" in entry["id"]),
                 config=config,
             )
     return None

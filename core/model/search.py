@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -11,12 +12,13 @@ from core.hardware import Machine
 from core.model.cached_models import cached_models, default_cache
 from core.model.fit import Fit, fit_of, shape_of
 from core.model.hub_search import SearchFailed, search_hub
-from core.model.listing import Listing, matches
-from core.model.suggestions import SUGGESTIONS, Suggestion
+from core.model.listing import Listing, matches, takes_encoders
+from core.model.suggestions import ENCODERS, SUGGESTIONS, EncoderSuggestion, Suggestion
 from core.problems import UserError
 
 # Words, or the start of `owner/name`. It leaves out what starts as a path does, a URL, and a pasted token.
 _HUB_QUERY = re.compile(r"(?!.*\bhf_)\w[\w. -]{1,95}(/[\w. -]{0,96})?", re.ASCII)
+_SUGGESTED_NAMES = [model.name for model in SUGGESTIONS] + [model.name for model in ENCODERS]
 
 
 @dataclass(frozen=True)
@@ -40,16 +42,19 @@ class ModelSearch:
     is_shared: bool  # Its users are not the owner, whose private models and cache are not theirs to see.
 
     def find(self, query: str, asks_hub: bool) -> Results:
-        """What is downloaded, then the suggestions, then the Hub's. Without a query, none that is too large."""
+        """What is downloaded, then the suggestions, then the Hub's. Without a query, none that is too large.
+
+        Only models that the stage takes are listed. Of the first two kinds, encoders come first.
+        """
         query = query.strip()
         listings = {listing.name: listing for listing in self._cached(query)}
-        for suggestion in sorted(SUGGESTIONS, key=lambda suggestion: suggestion.billions):
-            if matches(suggestion.name, query):
-                _merge(listings, _as_listing(suggestion))
+        for suggested in self._suggested(query):
+            _merge(listings, suggested)
+        listings = dict(sorted(listings.items(), key=lambda entry: not entry[1].is_encoder))
         hub = self._hub_state(query)
         if hub == "pending" and asks_hub:
             try:
-                for listing in search_hub(query, with_token=not self.is_shared):
+                for listing in search_hub(query, self.options.stage, with_token=not self.is_shared):
                     _merge(listings, listing)
                 hub = None
             except SearchFailed as failure:
@@ -64,6 +69,15 @@ class ModelSearch:
             listing, listing.parameters or shape.parameters, fit_of(listing, shape, self.options, self.machine)
         )
 
+    def _suggested(self, query: str) -> Iterator[Listing]:
+        if takes_encoders(self.options.stage):
+            for encoder in ENCODERS:
+                if matches(f"{encoder.name} {'multilingual' * encoder.is_multilingual}", query):
+                    yield _encoder_listing(encoder)
+        for suggestion in sorted(SUGGESTIONS, key=lambda suggestion: suggestion.billions):
+            if suggestion.family in self.options.stage_spec.families and matches(suggestion.name, query):
+                yield _as_listing(suggestion)
+
     def _cached(self, query: str) -> list[Listing]:
         if self.options.model_hub == "modelscope":
             return []
@@ -71,7 +85,7 @@ class ModelSearch:
             named = self.options.cache_dir
             cache = self.access.path(named, "cache_dir") if named else default_cache()
             if not self.is_shared or self.access.allows(cache):
-                return list(cached_models(cache, query))
+                return list(cached_models(cache, query, self.options.stage))
         return []
 
     def _hub_state(self, query: str) -> str | None:
@@ -83,7 +97,7 @@ class ModelSearch:
 def may_be_local(query: str, access: Access) -> bool:
     """Whether it names a run, leads into a folder here, or is the start of a folder's name."""
     first, slash, _ = query.partition("/")
-    is_public = any(matches(suggestion.name, query) for suggestion in SUGGESTIONS)
+    is_public = any(matches(name, query) for name in _SUGGESTED_NAMES)
     if is_public:  # A folder called `llama-tickets` must not stop a search for `llama`.
         return False
     for base in access.bases:
@@ -103,6 +117,16 @@ def _as_listing(suggestion: Suggestion) -> Listing:
     )
 
 
+def _encoder_listing(encoder: EncoderSuggestion) -> Listing:
+    return Listing(
+        encoder.name,
+        encoder.millions * 10**6,
+        is_encoder=True,
+        is_multilingual=encoder.is_multilingual,
+        embeddings=encoder.embedding_millions * 10**6,
+    )
+
+
 def _merge(listings: dict[str, Listing], new: Listing) -> None:
     """Add a model, or what a later source knows of one. It keeps its place, so that the list does not jump."""
     old = listings.get(new.name, new)
@@ -111,6 +135,7 @@ def _merge(listings: dict[str, Listing], new: Listing) -> None:
         parameters=new.parameters or old.parameters,
         is_downloaded=old.is_downloaded,
         is_moe=old.is_moe or new.is_moe,
+        is_multilingual=old.is_multilingual or new.is_multilingual,
         embeddings=old.embeddings or new.embeddings,
         config=old.config if old.is_downloaded else new.config,
     )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from core.config.families import DECODER, ENCODER_DECODER, VISION, Family
 from core.hardware import Machine
 
 
@@ -12,6 +13,7 @@ class Suggestion:
     is_gated: bool = False
     is_moe: bool = False
     embedding_billions: float = 0  # where they are far more than is usual. QLoRA does not shrink them.
+    family: Family = DECODER
 
 
 @dataclass(frozen=True)
@@ -41,32 +43,32 @@ _DEFAULTS = (
 SUGGESTIONS = (
     *_DEFAULTS,
     Suggestion("HuggingFaceTB/SmolLM3-3B", 3.08),
-    Suggestion("HuggingFaceTB/SmolVLM-256M-Instruct", 0.256),
+    Suggestion("HuggingFaceTB/SmolVLM-256M-Instruct", 0.256, family=VISION),
     Suggestion("LiquidAI/LFM2.5-350M", 0.35),
     Suggestion("LiquidAI/LFM2.5-1.2B-Instruct", 1.17),
     Suggestion("Qwen/Qwen3-0.6B", 0.75),
     Suggestion("Qwen/Qwen3-4B-Instruct-2507", 4.02),
     Suggestion("Qwen/Qwen3-8B", 8.19),
-    Suggestion("Qwen/Qwen3.5-0.8B", 0.87),
-    Suggestion("Qwen/Qwen3.5-2B", 2.27),
-    Suggestion("Qwen/Qwen3.5-4B", 4.66),
-    Suggestion("Qwen/Qwen3.5-9B", 9.65),
+    Suggestion("Qwen/Qwen3.5-0.8B", 0.87, family=VISION),
+    Suggestion("Qwen/Qwen3.5-2B", 2.27, family=VISION),
+    Suggestion("Qwen/Qwen3.5-4B", 4.66, family=VISION),
+    Suggestion("Qwen/Qwen3.5-9B", 9.65, family=VISION),
     Suggestion("allenai/Olmo-3-7B-Instruct", 7.3),
-    Suggestion("google/flan-t5-small", 0.077),
+    Suggestion("google/flan-t5-small", 0.077, family=ENCODER_DECODER),
     Suggestion("google/gemma-3-1b-it", 1.0, is_gated=True),
-    Suggestion("google/gemma-3-4b-it", 4.3, is_gated=True),
-    Suggestion("google/gemma-4-E2B-it", 5.12, embedding_billions=2.8),
-    Suggestion("google/gemma-4-E4B-it", 8.0, embedding_billions=3.5),
-    Suggestion("google/gemma-4-12B-it", 11.96),
-    Suggestion("google/gemma-4-31B-it", 30.7),
+    Suggestion("google/gemma-3-4b-it", 4.3, is_gated=True, family=VISION),
+    Suggestion("google/gemma-4-E2B-it", 5.12, embedding_billions=2.8, family=VISION),
+    Suggestion("google/gemma-4-E4B-it", 8.0, embedding_billions=3.5, family=VISION),
+    Suggestion("google/gemma-4-12B-it", 11.96, family=VISION),
+    Suggestion("google/gemma-4-31B-it", 30.7, family=VISION),
     Suggestion("ibm-granite/granite-4.0-micro", 3.4),
     Suggestion("meta-llama/Llama-3.2-1B-Instruct", 1.24, is_gated=True),
     Suggestion("meta-llama/Llama-3.2-3B-Instruct", 3.21, is_gated=True),
     Suggestion("meta-llama/Llama-3.1-8B-Instruct", 8.03, is_gated=True),
     Suggestion("microsoft/Phi-4-mini-instruct", 3.84),
     Suggestion("microsoft/phi-4", 14.7),
-    Suggestion("mistralai/Ministral-3-3B-Instruct-2512-BF16", 4.25),
-    Suggestion("mistralai/Ministral-3-8B-Instruct-2512-BF16", 8.92),
+    Suggestion("mistralai/Ministral-3-3B-Instruct-2512-BF16", 4.25, family=VISION),
+    Suggestion("mistralai/Ministral-3-8B-Instruct-2512-BF16", 8.92, family=VISION),
     Suggestion("openai/gpt-oss-20b", 20.9, is_moe=True),
 )
 # Cheapest first. All are ungated, and need no remote code.
