@@ -25,6 +25,7 @@ _PATH_FIELDS = {
     "foreign": PathKind.MODEL,
     "save_model_dir": PathKind.OUTPUT,
     "export_dir": PathKind.OUTPUT,
+    "output_file": PathKind.OUTPUT,
     "staging": PathKind.OUTPUT,
 }
 

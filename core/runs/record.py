@@ -168,6 +168,7 @@ class RunRecord(StoredRecord):
     # What training found and chose
     data: dict[str, Any] | None = None
     prompt_layouts: list[str] = []  # of the prompts that were made of several columns
+    column_roles: list[dict[str, str | list[str]]] = []  # each way in which its files' columns were read
     encoded: EncodedData = EncodedData(sets=[], added_tokens=[], new_tokens=[])
     fingerprints: dict[str, str | None] = {}
     settings: dict[str, str] = {}  # the hash of each YAML file, by its name
@@ -228,6 +229,7 @@ class RunRecord(StoredRecord):
     of_run: bool = False  # Otherwise `model` names a model that has no run.
     checkpoint: int | None = None
     export_dir: str = ""
+    output_file: str = ""  # of a prediction
     format: str = ""
     staging: str = ""
     pushed_to: str | None = None

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from core.data.formats.json_stream import DECODER
@@ -13,24 +14,28 @@ from core.files import open_bytes
 _BATCH_ROWS = 512
 
 
-def parquet_rows(data_file: DataFile) -> Iterator[Row]:
-    from pyarrow import parquet
-
-    with open_bytes(data_file.path) as file:
-        table = parquet.ParquetFile(file)
-        yield from table_rows(table.iter_batches(_BATCH_ROWS), _class_names(table.schema_arrow))
+def columnar_rows(data_file: DataFile) -> Iterator[Row]:
+    with arrow_batches(data_file.path) as (schema, batches):
+        yield from table_rows(batches, _class_names(schema))
 
 
-def arrow_rows(data_file: DataFile) -> Iterator[Row]:
-    """Read Arrow's file format, or its stream format, which `datasets` saves."""
-    from pyarrow import ipc
+@contextmanager
+def arrow_batches(path: Path, batch_rows: int = _BATCH_ROWS) -> Iterator[tuple[Any, Iterable[Any]]]:
+    """The schema and batches of Parquet, of Arrow's file format, or of its stream format, which `datasets` saves."""
+    from pyarrow import ipc, parquet
 
-    with open_bytes(data_file.path) as file:
+    with open_bytes(path) as file:
         is_file_form = file.read(6) == b"ARROW1"
         file.seek(0)
-        reader = ipc.open_file(file) if is_file_form else ipc.open_stream(file)
-        batches = map(reader.get_batch, range(reader.num_record_batches)) if is_file_form else reader
-        yield from table_rows(batches, _class_names(reader.schema))
+        if path.name.lower().removesuffix(".gz").endswith(".parquet"):
+            table = parquet.ParquetFile(file)
+            yield table.schema_arrow, table.iter_batches(batch_rows)
+        elif is_file_form:
+            reader = ipc.open_file(file)
+            yield reader.schema, map(reader.get_batch, range(reader.num_record_batches))
+        else:
+            reader = ipc.open_stream(file)
+            yield reader.schema, reader
 
 
 def table_rows(batches: Iterable[Any], class_names: dict[str, list[str]]) -> Iterator[Row]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple, TextIO
 
 from core.data.formats.header import HEAD_ROWS, TableRow, find_header, header_choices, known_names, named_rows, show
 from core.data.rows import BYTE_ORDER_MARK, MAX_ROW_CHARACTERS, DataFile, Row
@@ -19,24 +19,40 @@ _SAMPLE_CHARACTERS = 200_000
 csv.field_size_limit(MAX_ROW_CHARACTERS)
 
 
+class Record(NamedTuple):
+    """One row of the file, blank or not."""
+
+    number: int
+    cells: list[str]
+    text: str  # as it was read, with its line breaks
+    starts_file: bool  # see `TableRow`
+
+
 def csv_rows(data_file: DataFile, separators: str = _SEPARATORS) -> Iterator[Row]:
     with data_file.open_text() as file:
-        start = file.read(_SAMPLE_CHARACTERS)
-        file.seek(0)
-        heads = {separator: _head(start, separator) for separator in separators}
-        separator = max(heads, key=lambda candidate: _fit(heads[candidate], data_file))
-        head = heads[separator]
-        if not head:
-            return
-        show(head, data_file)
-        header = _likely_header(head, data_file)
-        lines = start.split("\n")[header.number - 1 :] or [""]
-        has_spaces = lines[0].count(f"{separator} ") >= max(len(header.cells) - 1, 1)
-        dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": has_spaces}
-        if separator == "\t" and _is_unquoted_tsv(lines[:-1]):
-            dialect["quoting"] = csv.QUOTE_NONE
-        rows = _Parser(data_file, dialect, header).rows(data_file.lines(file, keep_marks=True))
-        yield from named_rows(rows, data_file)
+        if parser := parser_for(file, data_file, separators):
+            records = parser.records(data_file.lines(file, keep_marks=True))
+            filled = (record for record in records if any(map(str.strip, record.cells)))
+            yield from named_rows((_table_row(one.number, one.cells, one.starts_file) for one in filled), data_file)
+
+
+def parser_for(file: TextIO, data_file: DataFile, separators: str = _SEPARATORS) -> "Parser | None":
+    """A parser for the dialect of the open file, which is left at its start. None if the file is blank."""
+    start = file.read(_SAMPLE_CHARACTERS)
+    file.seek(0)
+    heads = {separator: _head(start, separator) for separator in separators}
+    separator = max(heads, key=lambda candidate: _fit(heads[candidate], data_file))
+    head = heads[separator]
+    if not head:
+        return None
+    show(head, data_file)
+    header = _likely_header(head, data_file)
+    lines = start.split("\n")[header.number - 1 :] or [""]
+    has_spaces = lines[0].count(f"{separator} ") >= max(len(header.cells) - 1, 1)
+    dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": has_spaces}
+    if separator == "\t" and _is_unquoted_tsv(lines[:-1]):
+        dialect["quoting"] = csv.QUOTE_NONE
+    return Parser(data_file, dialect, header)
 
 
 def is_tab_separated(data_file: DataFile) -> bool:
@@ -106,12 +122,12 @@ def _is_unquoted_tsv(lines: list[str]) -> bool:
     return stray and len({len(row) for row in rows}) == 1 and len(rows[0]) > 1
 
 
-class _Parser:
+class Parser:
     """Parses lines strictly. Where files were joined, it finds the seam, even if the first had no final line break."""
 
     def __init__(self, data_file: DataFile, dialect: dict[str, Any], header: TableRow) -> None:
         self._data_file = data_file
-        self._dialect = dialect
+        self.dialect = dialect
         self._width = header.width
         names = [] if data_file.settings.header_row == 0 else [name.strip() for name in header.cells.values()]
         self._names = tuple(names) if 1 < len(names) <= 100 else ()
@@ -123,12 +139,11 @@ class _Parser:
         self._record: list[str] = []  # the lines of the row that is being parsed
         self._starts_file = False
 
-    def rows(self, lines: Iterator[str]) -> Iterator[TableRow]:
+    def records(self, lines: Iterator[str]) -> Iterator[Record]:
         number = 1
         try:
-            for cells in csv.reader(self._unjoined(lines), strict=True, **self._dialect):
-                if any(map(str.strip, cells)):
-                    yield _table_row(number, cells, self._starts_file)
+            for cells in csv.reader(self._unjoined(lines), strict=True, **self.dialect):
+                yield Record(number, cells, "".join(self._record), self._starts_file)
                 number += 1
                 self._record = []
                 self._starts_file = False
@@ -154,6 +169,6 @@ class _Parser:
             return 0
         row = line[: header.start()].removesuffix(BYTE_ORDER_MARK)
         with suppress(csv.Error):
-            if row and len(next(csv.reader([*self._record, row], strict=True, **self._dialect))) == self._width:
+            if row and len(next(csv.reader([*self._record, row], strict=True, **self.dialect))) == self._width:
                 return len(row)
         return 0

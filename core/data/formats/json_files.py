@@ -12,7 +12,7 @@ from core.data.rows import DataFile, Row, column_key
 from core.locale import phrase
 from core.problems import UserError
 
-__all__ = ["DECODER", "json_rows", "list_names"]
+__all__ = ["DECODER", "is_jsonl", "json_rows", "list_names"]
 
 # The start of an object that has its rows under one key, such as {"version": 1, "data": [
 _WRAPPER = re.compile(
@@ -22,7 +22,7 @@ _WRAPPER = re.compile(
 
 def json_rows(data_file: DataFile) -> Iterator[Row]:
     with data_file.open_text() as file:
-        if _is_jsonl(file, data_file):
+        if is_jsonl(file, data_file):
             yield from _jsonl_rows(file, data_file)
             return
         outline = outline_of(file, data_file)
@@ -38,14 +38,14 @@ def list_names(path: Path) -> list[str]:
     data_file = DataFile(path, "dataset")
     try:
         with data_file.open_text() as file:
-            outline = None if _is_jsonl(file, data_file) else outline_of(file, data_file)
+            outline = None if is_jsonl(file, data_file) else outline_of(file, data_file)
     except (UserError, OSError, EOFError, ValueError):
         return []
     names = lists_of_rows(outline or {})
     return names if len(names) > 1 else []
 
 
-def _is_jsonl(file: TextIO, data_file: DataFile) -> bool:
+def is_jsonl(file: TextIO, data_file: DataFile) -> bool:
     """Whether each line is a row: the first two each start one, or the name says so and nothing shows otherwise."""
     start = file.read(2**20)
     file.seek(0)

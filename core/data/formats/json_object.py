@@ -104,6 +104,14 @@ def object_rows(file: TextIO, data_file: DataFile, outline: Outline) -> Iterator
     return iter(()) if is_empty_wrapper else JsonStream(file, data_file).rows()
 
 
+def wrapped_list(outline: Outline, data_file: DataFile) -> str | None:
+    """The member whose entries are the rows just as they stand; None if the object has its rows in another form."""
+    expected = data_file.expected_columns
+    lists = lists_of_rows(outline, expected)
+    is_table = _is_split_table(outline) or _is_by_index(outline, expected) or _is_by_columns(outline, expected)
+    return _chosen_list(lists, data_file) if lists and not (is_table or _is_hub_page(outline)) else None
+
+
 def _chosen_list(lists: list[str], data_file: DataFile) -> str:
     settings = data_file.settings
     if settings.sheet and settings.sheet in lists:

@@ -20,6 +20,7 @@ class Sheet:
     name: str
     is_hidden: bool
     rows: Callable[[], Iterator[SheetRow]]
+    part: str = ""  # in an .xlsx, the member of the zip that holds it
 
 
 class MergedRange(NamedTuple):

@@ -23,17 +23,17 @@ _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 
 def workbook_rows(data_file: DataFile) -> Iterator[Row]:
     with open_bytes(data_file.path) as file:
-        sheet = _choose_sheet(_sheets(file, data_file), data_file)
+        sheet = _choose_sheet(sheets_of(file, data_file), data_file)
         yield from named_rows(_shown_rows(sheet, data_file), data_file)
 
 
 def sheet_names(path: Path) -> list[str]:
     """The names of a workbook's visible sheets."""
     with open_bytes(path) as file:
-        return [sheet.name for sheet in _sheets(file, DataFile(path, "dataset")) if not sheet.is_hidden]
+        return [sheet.name for sheet in sheets_of(file, DataFile(path, "dataset")) if not sheet.is_hidden]
 
 
-def _sheets(file: BinaryIO, data_file: DataFile) -> list[Sheet]:
+def sheets_of(file: BinaryIO, data_file: DataFile) -> list[Sheet]:
     """The content decides the format, since programs save one under another's extension."""
     is_compound = file.read(len(_COMPOUND_FILE)) == _COMPOUND_FILE
     file.seek(0)

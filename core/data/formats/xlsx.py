@@ -44,7 +44,7 @@ def xlsx_sheets(file: BinaryIO) -> list[Sheet]:
     if _STRICT_NAMESPACE in reader.archive.read(reader.parser.workbook_part_name):
         raise ValueError("it is Strict Open XML, not an Excel Workbook")
     return [
-        Sheet(sheet.name, sheet.state != "visible", _SheetReader(reader, sheet.name, link.target).rows)
+        Sheet(sheet.name, sheet.state != "visible", _SheetReader(reader, sheet.name, link.target).rows, link.target)
         for sheet, link in reader.parser.find_sheets()
         if link.Type.endswith("/worksheet") and link.target in reader.valid_files
     ]
