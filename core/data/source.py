@@ -16,6 +16,7 @@ from core.data.audit.dropped_file import as_before_download
 from core.data.audit.findings import Dropped
 from core.data.columns.joined import JSON_ROLES, common_type, layout_of, type_of
 from core.data.columns.label import doubtful_row, holds_verdicts, label_of, label_question
+from core.data.columns.labelled import labelled_readings, spread_sample
 from core.data.columns.paths import Columns, as_names, cell_at, has_column
 from core.data.columns.prompt import incomplete_prompt_question
 from core.data.columns.shapes import (
@@ -26,6 +27,7 @@ from core.data.columns.shapes import (
     expected_columns,
     named_keys,
     suits_dataset_type,
+    which_reading,
 )
 from core.data.conversation import MessageReader
 from core.data.examples import Example, RowConverter, joined_names
@@ -321,6 +323,8 @@ class Source:
         )
         if may_lack_labels and mapping.get("kto_tag") == "label" and not has_column(head, "label"):
             del mapping["kto_tag"]
+        if options.stage == "classify" and (found := self._label_columns_of(name, head)):
+            mapping |= found
         try:
             return detect_shape(head, mapping, options.data_formatter_template, name)
         except UserError:
@@ -335,6 +339,30 @@ class Source:
             elif options.is_online and len(keys) == 1:
                 raise UserError(Problem("rewards_need_answers", "reward_funcs", file=name)) from None
             raise
+
+    def label_columns(self) -> dict[str, Columns]:
+        """The `columns` of the first file's texts and labels, if their names do not tell. Asks if several could be."""
+        name = self.names[0]
+        return self._label_columns_of(name, list(islice(self.rows(name, quietly=True), HEAD_ROWS)))
+
+    def _label_columns_of(self, name: str, head: list[Row]) -> dict[str, Columns]:
+        if self._options.data_formatter_template or self.dataset.answers_optional or not columns_of(head):
+            return {}
+        try:
+            shape = detect_shape(head, self._mapping, None, name)
+            # `text,language` is plain text with a note, unless the user wants to classify.
+            if shape.kind != "text" or "text" in self._mapping or self._options.stage != "classify":
+                return {}
+        except UserError as error:
+            if error.problems[0].code != "shape_unknown":
+                return {}
+        rows = head if self._options.streaming or len(head) < HEAD_ROWS else self.rows(name, quietly=True)
+        readings = labelled_readings(spread_sample(rows), self._mapping)
+        if len(readings) > 1:
+            raise UserError(which_reading(readings, self._mapping, head, name))
+        spelling = {column_key(column): column for column in columns_of(head)}
+        roles = [role for role in ("prompt", "response") if readings and role not in self._mapping]
+        return {role: spelling.get(key, key) for role in roles for key in readings[0].keys_of(role)}
 
     def _shape_without_answers(self, head: list[Row], name: str) -> Shape | None:
         """An evaluation's file may name its columns otherwise than the run's, or have none for the answers."""

@@ -11,6 +11,7 @@ from core.config.devices import options_from_accelerate
 from core.config.options import Options
 from core.config.sweep_space import space_of
 from core.data.preview import preview
+from core.data.sets.label_columns import with_label_columns
 from core.data.sets.resolve import all_sets, locate
 from core.data.sets.validation_files import with_validation_files
 from core.model.compatibility import expert_option_warnings, machine_problems, model_problems, vision_option_warnings
@@ -41,7 +42,7 @@ def startable_options(values: Mapping[str, Any], access: Access, asks_hub: bool 
     """Check the values, and make their paths absolute. Refuses all that shows without a tokenizer or weights."""
     from_accelerate = options_from_accelerate(access.locate(validated(Options, values)))
     options = check_options({**values, **from_accelerate})
-    options = with_validation_files(with_lineage(locate(options, access), access))
+    options = with_validation_files(with_label_columns(with_lineage(locate(options, access), access)))
     if options.trainer_controller_config_file:
         read_controllers(options.trainer_controller_config_file)  # It raises if the file is malformed.
     for dataset in all_sets(options):

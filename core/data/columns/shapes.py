@@ -56,10 +56,11 @@ _KINDS: tuple[tuple[Kind, tuple[str, ...], tuple[str, ...]], ...] = (
     ("text", ("text",), ()),
 )
 # Beside these, a column named "text" is plain text. Beside any other it may as well be a prompt.
-_METADATA_COLUMN = re.compile(
+METADATA_COLUMN = re.compile(
     r"(.*[_ ])?(id|index|url|source|date|timestamp|meta|metadata|title|lang|language|path|length)"
 )
 _MAX_CHOICES = 6
+_LISTED_READINGS = 4
 _SAMPLE_CHARACTERS = 60
 
 
@@ -133,7 +134,7 @@ def detect_shape(head: Sequence[Row], mapping: Mapping[str, Columns], template: 
         if excluded.isdisjoint(required):
             allowed = [role for role in optional if role not in excluded]
             candidates += _candidates(kind, required, allowed, given, unmapped, head)
-    if given.keys() == {"prompt"} and not candidates and all(map(_METADATA_COLUMN.fullmatch, unmapped)):
+    if given.keys() == {"prompt"} and not candidates and all(map(METADATA_COLUMN.fullmatch, unmapped)):
         return Shape("text", {"text": given["prompt"]})  # LLaMA-Factory's way to name a column of plain text
     if not candidates:
         problem = Problem("shape_unknown", option, file=file, found=", ".join(columns_of(head)[:30]))
@@ -141,10 +142,16 @@ def detect_shape(head: Sequence[Row], mapping: Mapping[str, Columns], template: 
     if candidates[0].kind in ("tokens", "preference"):  # Such datasets often keep the columns that they were made from.
         candidates = [shape for shape in candidates if shape.kind == candidates[0].kind]
     if len(candidates) > 1:
-        readings = "; ".join(" → ".join(shape.used_keys) for shape in candidates[:4])
-        problem = Problem("shape_ambiguous", option, file=file, readings=readings)
-        raise UserError(problem.asking(_choices(candidates, given, head)))
+        raise UserError(which_reading(candidates, given, head, file))
     return candidates[0]
+
+
+def which_reading(readings: Sequence[Shape], given: Mapping[str, Columns], head: Sequence[Row], file: str) -> Problem:
+    """The question for a file that fits several shapes."""
+    listed = "; ".join(
+        " → ".join(" + ".join(shape.keys_of(role)) for role in shape.roles) for shape in readings[:_LISTED_READINGS]
+    )
+    return Problem("shape_ambiguous", "columns", file=file, readings=listed).asking(_choices(readings, given, head))
 
 
 def sample_of(row: Row, keys: Sequence[str]) -> str:
@@ -188,7 +195,7 @@ def _obvious_readings(given: Mapping[str, Columns], unmapped: list[str], head: S
     open_roles = [role for role in ("prompt", "response") if role not in given]
     context_names = [name for role in _CONTEXT_ROLES for name in _COLUMN_NAMES[role]]
     free = [key for key in unmapped if key not in context_names]
-    if len(without_metadata := [key for key in free if not _METADATA_COLUMN.fullmatch(key)]) >= len(open_roles):
+    if len(without_metadata := [key for key in free if not METADATA_COLUMN.fullmatch(key)]) >= len(open_roles):
         free = without_metadata
     if not given and len(free) == 1:
         return [Shape("text", {"text": free[0]})]
@@ -205,11 +212,14 @@ def _choices(readings: Sequence[Shape], given: Mapping[str, Columns], head: Sequ
     choices = []
     for shape in readings[:_MAX_CHOICES]:
         required = next(roles for kind, roles, _ in _KINDS if kind == shape.kind)
-        names = {role: ", ".join(spelling.get(key, key) for key in shape.keys_of(role)) for role in required}
-        overrides = tuple(column_override(role, name) for role, name in names.items() if role not in given)
-        label = phrase(
-            "data.choices.columns", shape=phrase(f"data.shapes.{shape.kind}"), columns=" → ".join(names.values())
+        names = {role: [spelling.get(key, key) for key in shape.keys_of(role)] for role in required}
+        overrides = tuple(
+            column_override(role, name if len(name) > 1 else name[0])
+            for role, name in names.items()
+            if role not in given
         )
+        columns = " → ".join(", ".join(name) for name in names.values())
+        label = phrase("data.choices.columns", shape=phrase(f"data.shapes.{shape.kind}"), columns=columns)
         sample = " → ".join(sample_of(first, shape.keys_of(role)) for role in required)
         choices.append(Choice(label, overrides, sample))
     return choices
@@ -252,7 +262,7 @@ def _ends_with_user_turn(messages: object) -> bool:
 
 
 def _is_only_text(keys: list[str]) -> bool:
-    return all(key == "text" or _METADATA_COLUMN.fullmatch(key) for key in keys)
+    return all(key == "text" or METADATA_COLUMN.fullmatch(key) for key in keys)
 
 
 def _can_take_role(key: str, role: str, roles: Mapping[str, Columns], head: Sequence[Row]) -> bool:
