@@ -117,6 +117,9 @@ auto:
   no_bf16: The GPU has no bfloat16.
   overflows: The model overflows in float16.
   full_weights: Small updates would be lost to rounding in 16-bit weights.
+  small_encoder: A small encoder learns best with all its weights.
+  by_rows: The fewer the rows, the more passes they need.
+  label_form: The training answers are written so.
   by_stage: The usual value for this stage.
   balance: Makes the bad answers together weigh as much as the good ones.
   by_size: Suits this method at {millions:,.0f}M parameters.
@@ -542,6 +545,7 @@ data:
     preference: a prompt with a chosen and a rejected answer
     unpaired_preference: answers with a label that is true or false, or preference pairs
     prompt_only: prompts
+    classification: a text and its label, or its labels
   choices:
     columns: "{shape}: {columns}"
     label_marks: It marks good and bad answers. Leave out the bad ones.
@@ -1562,7 +1566,7 @@ problems:
     remedy: Save the model's tokenizer into the same folder.
   model_not_causal:
     cause: "{model} is a {kind} model, which writes no text."
-    remedy: Choose a chat model or another causal language model.
+    remedy: To sort texts into labels, train it with the stage classify. Otherwise choose a chat model.
   model_incomplete:
     cause: "{model} lacks {count} of its weights, such as {first}."
     remedy: Download it again, or choose a model that was saved for generating text.
@@ -2032,6 +2036,33 @@ problems:
   no_signal:
     cause: For {share} of the prompts all completions got the same reward. Their advantage is zero, so nothing is learnt from them.
     remedy: Use a reward that the model sometimes earns, more completions per prompt, or supervised fine-tuning first.
+  one_label:
+    cause: "Every training row has the label {label}, so there is nothing to tell apart."
+    remedy: Add rows with other labels, or pick the column that holds the labels as the response.
+  not_labels:
+    cause: "The answers are not labels: {rows} rows have {distinct} different ones, and most occur only once, such as {examples}."
+    remedy: Pick the column that holds the labels as the response, and give each label several rows. If a cell holds several labels, set label_separator. To learn to write such answers, use the stage sft.
+  labels_not_trained:
+    cause: "Some validation rows have labels that no training row has: {labels} ({count} in all: {where}). They count as wrong."
+    remedy: Add training rows with these labels, or correct their spelling.
+  labels_rare:
+    cause: "Some labels have fewer than {least} training rows: {labels} ({count} in all)."
+    remedy: Add rows for them, or correct them if they are misspelt.
+  labels_merged:
+    cause: "Some labels differ from another only in case or spacing, and count as that one: {labels}."
+    remedy: If they are meant to differ, rename them.
+  blank_labels:
+    cause: "Rows with a blank answer are taught as having none of the labels ({count} in all: {where})."
+    remedy: If they are only not labelled yet, remove them.
+  texts_cut:
+    cause: "Texts longer than {cutoff} tokens are cut, and only their start is read ({count} in all: {where})."
+    remedy: To read all {needed} tokens, raise cutoff_len, or choose a model with a longer context, such as ModernBERT.
+  classifier_takes_no_prompt:
+    cause: A classifier cannot be trained as a soft prompt.
+    remedy: Use the method lora, full or freeze.
+  classifier_cannot_stream:
+    cause: A classifier must know all its labels before it starts, so it cannot train on a stream.
+    remedy: Turn streaming off. To train on a part of a large dataset, set max_samples.
   one_verdict:
     cause: All the answers have the same label, and KTO needs good ones and bad ones.
     remedy: Add the other kind; or, for good answers alone, use the stage sft.

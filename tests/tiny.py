@@ -145,3 +145,25 @@ def make_output(folder, model, added=()):
     lines += [{"current_steps": 15, "eval_loss": 1.7}, {"current_steps": 15}]
     write_jsonl(folder / "trainer_log.jsonl", [line | {"total_steps": 15, "elapsed_time": "0:00:09"} for line in lines])
     return folder, tuned.eval()
+
+
+def make_encoder(folder, kind="bert", auto_class="AutoModelForMaskedLM", **settings):
+    """A BERT or one of its kin, saved as published ones are: with a masked-LM head, and with no EOS token."""
+    import transformers as t
+    from tokenizers import processors
+
+    backend = make_tokenizer(None, ["[CLS]", "[SEP]"], merges=("Box is for JAM PEAS SKY INK",)).backend_tokenizer
+    cls, sep = (("[CLS]", backend.token_to_id("[CLS]")), ("[SEP]", backend.token_to_id("[SEP]")))
+    backend.post_processor = processors.TemplateProcessing(single="[CLS] $A [SEP]", special_tokens=[cls, sep])
+    special = {"cls_token": "[CLS]", "sep_token": "[SEP]", "pad_token": "<|im_start|>"}
+    tokenizer = t.PreTrainedTokenizerFast(tokenizer_object=backend, **special)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "max_position_embeddings": 64}
+    sizes["hidden_dim" if kind == "distilbert" else "intermediate_size"] = 64
+    ids = {"vocab_size": len(tokenizer), "pad_token_id": 1, "bos_token_id": cls[1], "eos_token_id": sep[1]}
+    if kind == "modernbert":
+        ids |= {"cls_token_id": cls[1], "sep_token_id": sep[1]}
+    t.set_seed(0)
+    config = t.AutoConfig.for_model(kind, **sizes | ids | settings)
+    getattr(t, auto_class).from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder

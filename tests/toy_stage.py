@@ -65,7 +65,8 @@ def label_logits(model, classifier, batch):
 
 
 class LabelHead:
-    def create(self, model, data):
+    def create(self, model, inputs):
+        data = inputs.data
         sequences = [data.examples.sequences_of(example)[0] for example in (*data.train, *data.validation)]
         self._attach(model, sorted({sequence.metadata["label"] for sequence in sequences}))
 
@@ -125,12 +126,12 @@ class LabelEvaluator(HeadEvaluator):
 
 BERT = Family(
     name="bert",
-    title="encoder",
+    title="BERT (toy)",
     matches=lambda config: config.get("model_type") == "bert",
     auto_class="AutoModel",
     peft_task_type="FEATURE_EXTRACTION",
     encoder=Lazy(".model.description:text_encoder"),
-    optional_weights=("pooler.",),
+    unused_modules=("pooler",),
     generates=False,
 )
 LABELS = Stage(

@@ -15,6 +15,7 @@ class DatasetType:
     is_plain_text: bool = False  # A long text is cut into windows, and has no answer to end.
     has_rejected: bool = False  # The rejected answer of a preference row is kept.
     has_labels: bool = False  # Each answer is marked good or bad, and a pair becomes two such answers.
+    has_classes: bool = False  # The answer is a row's label, or its labels, and is not generated.
     is_prompt_only: bool = False  # An answer in the file is only a reference for the rewards.
 
     @property
@@ -52,4 +53,10 @@ PROMPT_ONLY = DatasetType(
     shapes=_CONVERSATIONS,
     column_roles=(*_CONTEXT, "response", "text"),
     is_prompt_only=True,
+)
+CLASSIFICATION = DatasetType(
+    name="classification",
+    shapes=("pair", "conversation"),
+    column_roles=("prompt", "query", "messages", "response"),
+    has_classes=True,
 )

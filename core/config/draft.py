@@ -94,7 +94,8 @@ class Draft:
             value = typed  # It is kept as text, which the option then refuses.
         draft = self.with_values({name: value})
         option = OPTIONS[name]
-        if option.choices and typed == dump_value(option.default):
+        is_default = typed == dump_value(option.default) and name not in self.options.stage_spec.own_defaults
+        if option.choices and is_default:
             unset = self.with_values({name: None})
             draft = draft if name in unset.values else unset  # A LLaMA-Factory config has other defaults.
         if name == "dataset" and _files(self).isdisjoint(_files(draft)):

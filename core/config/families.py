@@ -7,6 +7,13 @@ from typing import Any
 from core.lazy import Lazy
 from core.locale import Phrase
 
+# Sentence encoders and classifiers are saved without the masked-LM head that tells any other encoder.
+_ENCODER_TYPES = frozenset({
+    "albert", "bert", "big_bird", "camembert", "convbert", "data2vec-text", "deberta", "deberta-v2", "distilbert",
+    "electra", "ernie", "eurobert", "longformer", "megatron-bert", "mobilebert", "modernbert", "mpnet", "nomic_bert",
+    "rembert", "roberta", "roberta-prelayernorm", "roformer", "squeezebert", "xlm-roberta", "xlm-roberta-xl",
+})  # fmt: skip
+
 
 @dataclass(frozen=True, kw_only=True)
 class Family:
@@ -16,7 +23,7 @@ class Family:
     auto_class: str  # transformers' class that loads it
     peft_task_type: str
     encoder: Lazy  # (source, tokenizer, options, today) -> the `Encoder` that turns its examples into tokens
-    optional_weights: tuple[str, ...] = ()  # prefixes of those that a checkpoint may lack, such as BERT's `pooler.`
+    unused_modules: tuple[str, ...] = ()  # They are dropped on loading, and a checkpoint may lack them.
     generates: bool = True  # It has a language-model head, an end token and a generation config.
     takes_images: bool = False  # It has a vision tower and a processor, and takes the options of the group `vision`.
     is_encoder_decoder: bool = False
@@ -69,8 +76,27 @@ ENCODER_DECODER = Family(
     snippet="seq2seq",
 )
 
+
+def _is_encoder(config: Mapping[str, Any]) -> bool:
+    is_masked_lm = any(str(name).endswith("ForMaskedLM") for name in config.get("architectures") or ())
+    has_decoder = config.get("is_decoder") or config.get("is_encoder_decoder")
+    return (is_masked_lm or str(config.get("model_type")) in _ENCODER_TYPES) and not has_decoder
+
+
+ENCODER = Family(
+    name="encoder",
+    title="encoder",
+    matches=_is_encoder,
+    auto_class="AutoModel",
+    peft_task_type="FEATURE_EXTRACTION",
+    encoder=Lazy(".model.description:classification_encoder"),
+    unused_modules=("pooler",),
+    generates=False,
+    pipeline_tag="text-classification",
+)
+
 # From the most general to the most special: the last that matches a model is its family.
-FAMILIES = {family.name: family for family in (DECODER, VISION, ENCODER_DECODER)}
+FAMILIES = {family.name: family for family in (DECODER, VISION, ENCODER_DECODER, ENCODER)}
 
 
 def family_of(config: Mapping[str, Any]) -> Family:

@@ -49,8 +49,9 @@ Schedule = Literal[
 ]  # fmt: skip
 HAS_WARMUP = {"lr_scheduler_type": tuple(name for name in get_args(Schedule) if name != "constant")}
 SweepMetric = Literal[
-    "auto", "eval_loss", "eval_accuracy", "eval_margin", "eval_reward", "eval_exact_match", "eval_rouge_l"
-]
+    "auto", "eval_loss", "eval_accuracy", "eval_margin", "eval_reward", "eval_exact_match", "eval_rouge_l",
+    "eval_macro_f1", "eval_micro_f1",
+]  # fmt: skip
 Tracker = Literal["none", "tensorboard", "wandb", "mlflow", "trackio", "aim"]
 Epoch = Literal["epoch"]
 Port = Annotated[int, Field(ge=1, lt=2**16)]
@@ -69,11 +70,21 @@ class Options(OptionSet):
         ..., "Data", "A file, a folder or a Hub id. Commas join several, and name#500 takes 500 rows.", "main",
         search_terms="training data, train file")
     finetuning_type: Annotated[str, NameOf(TUNERS)] = option(
-        "lora", "Method", "Train a LoRA adapter, all weights, a few layers, or a soft prompt.", "main",
+        "lora", "Method",
+        "Train a LoRA adapter, all weights, a few layers, or a soft prompt. A small encoder trains all by default.",
+        "main",
         search_terms="tuner, peft, adapter, full fine-tuning, prompt tuning")
     stage: Annotated[str, NameOf(STAGES)] = option(
         "sft", "Learn from", "What the data holds.", "main", search_terms="task, objective, rlhf")
 
+    multi_label: Auto | bool = option(
+        AUTO, "Several labels a row",
+        "Whether a row may have several labels, or none. Auto is on if the answers are lists, or are like a; b.",
+        "stage", search_terms="multi-label, multilabel, multiclass, tags, classification")
+    label_separator: str = option(
+        AUTO, "Label separator",
+        "What stands between a row's labels, such as ; or newline; none for JSON lists. With one, a blank answer is a "
+        "row without labels.", "stage", min_length=1, search_terms="delimiter, multi-label")
     pref_loss: Literal["sigmoid", "hinge", "ipo", "orpo", "simpo"] = option(
         "sigmoid", "Preference loss", "Sigmoid is DPO itself. ORPO and SimPO need no reference model.", "stage",
         search_terms="dpo loss")
@@ -427,7 +438,8 @@ class Options(OptionSet):
         AUTO, "Trials", "How many runs. Auto is every combination of lists, and 12 where there is a range.", "sweep")
     sweep_measure: SweepMetric = option(
         AUTO, "Rank by",
-        "The metric that ranks the trials. Auto is the validation loss; for GRPO and RLOO, the reward.", "sweep")
+        "The metric that ranks the trials. Auto is the validation loss; for GRPO and RLOO, the reward; "
+        "for a classifier, the accuracy.", "sweep")
     sweep_pruning: bool = option(
         True, "Pruning", "End a trial that is worse than the median of the finished trials at the same point.", "sweep")
 

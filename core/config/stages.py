@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from core.config import dataset_types
 from core.config.dataset_types import DatasetType
-from core.config.families import DECODER, ENCODER_DECODER, VISION, Family
+from core.config.families import DECODER, ENCODER, ENCODER_DECODER, VISION, Family
 from core.lazy import Lazy
 from core.locale import translated
 from core.problems import Problem
@@ -38,6 +38,7 @@ class Stage:
     conflicts: Callable[[Options], Iterable[Problem]] = lambda options: ()
     example: str | None = None  # the config in `examples/` that Try the example loads
     image_example: str | None = None  # the same, for a model that takes images
+    own_defaults: tuple[str, ...] = ()  # the options to which core/model/stage_defaults.py may give another default
 
     # How it trains
     trainer: Lazy  # a subclass of `BaseTrainer`
@@ -93,6 +94,13 @@ def _kto_conflicts(options: Options) -> Iterator[Problem]:
         yield Problem("kto_needs_batch", "per_device_train_batch_size")
 
 
+def _classify_conflicts(options: Options) -> Iterator[Problem]:
+    if options.tuner.prepends_tokens:
+        yield Problem("classifier_takes_no_prompt", "finetuning_type")
+    if options.streaming:
+        yield Problem("classifier_cannot_stream", "streaming")
+
+
 _TOKEN_LOSS_OPTIONS = ("packing", "fast_path", "torch_compile", "cp_size", "sp_size")
 _ONLINE_OPTIONS = (
     "reward_funcs", "reward_pattern", "reward_length", "reward_model", "reward_file", "reward_weights",
@@ -126,6 +134,27 @@ SFT = Stage(
     eval_metrics=("eval_loss", "eval_accuracy", "eval_exact_match", "eval_rouge_l"),
     result_metrics=("eval_answer_accuracy", "eval_loss"),  # The loss on labels often rises while accuracy improves.
     evaluator=Lazy(".evaluate.evaluators:AnswerEvaluator"),
+)
+CLASSIFY = Stage(
+    name="classify",
+    title="Labels (classifier)",
+    dataset_type=dataset_types.CLASSIFICATION,
+    options=("multi_label", "label_separator", "long_examples"),
+    families=(ENCODER, DECODER),
+    encoder=Lazy(".model.description:classification_encoder"),
+    conflicts=_classify_conflicts,
+    example="classify",
+    own_defaults=("finetuning_type", "per_device_train_batch_size", "num_train_epochs"),
+    trainer=Lazy(".train.stages.classify:ClassifierTrainer"),
+    head=Lazy(".model.label_head:LABEL_HEAD"),
+    learning_rate_factor=lambda options: 0.4,
+    shardable=False,
+    metric="accuracy",
+    eval_metrics=("eval_accuracy", "eval_macro_f1", "eval_micro_f1", "eval_loss"),
+    result_metrics=("eval_accuracy", "eval_loss"),
+    charts=("accuracy", "loss"),
+    evaluator=Lazy(".evaluate.evaluators:ClassifierEvaluator"),
+    export_formats=("merged", "adapter"),
 )
 PT = Stage(
     name="pt",
@@ -213,4 +242,4 @@ RLOO = replace(
     default_kl_weight=0.05,
 )
 
-STAGES = {stage.name: stage for stage in (SFT, PT, DPO, KTO, REWARD_MODEL, GRPO, RLOO)}
+STAGES = {stage.name: stage for stage in (SFT, CLASSIFY, PT, DPO, KTO, REWARD_MODEL, GRPO, RLOO)}

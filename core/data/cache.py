@@ -35,7 +35,7 @@ ENCODING_OPTIONS = {
     *("columns", "data_formatter_template", "response_template", "model_name", "model_author", "dataset_encoding"),
     *("sheet", "header_row", "read_hidden_rows"),
     *("default_system", "chat_template", "tools_prompt", "train_on_prompt", "mask_history", "loss_scale"),
-    *("column_types", "enable_thinking"),
+    *("column_types", "enable_thinking", "label_separator"),
     *("long_examples", "max_samples", "dataset_seed", "streaming", "stage", "dataset_dir"),
     *("reward_funcs", "reward_pattern", "reward_length", "reward_model", "reward_file"),
 }

@@ -35,7 +35,7 @@ FLAGS = (
     *("answers_cut", "placeholders", "marker_repeats", "end_token_in_text", "text_beside_call", "scaled"),
     *("plain_template", "system_in_user", "tools_rewritten", "reasoning_inline", "control_codes", "unanswered"),
     *("no_reference", "bad_answer", "unpaired", "characters_lost", "has_images"),
-    *("characters_destroyed", "reasoning_dropped", "calls_unreadable"),
+    *("characters_destroyed", "reasoning_dropped", "calls_unreadable", "texts_cut"),
 )
 FLAG_BITS = {flag: 1 << bit for bit, flag in enumerate(FLAGS)}
 INDEX_FIELDS = (
@@ -126,6 +126,12 @@ class EncodedSet:
         first = int(self.index["first"][example])
         count = int(self.index["sequences"][example])
         return [Encoded.from_arrow(**stored) for stored in self._table.slice(first, count).to_pylist()]
+
+    def metadata_values(self, key: str) -> list[Any]:
+        """One entry of `Encoded.metadata`, for each sequence."""
+        extras = self._table.column("more").to_pylist()
+        values = {more: (Encoded.from_arrow([], [], more=more).metadata or {}).get(key) for more in set(extras)}
+        return [values[more] for more in extras]
 
     @cached_property
     def _table(self) -> pa.Table:

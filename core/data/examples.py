@@ -10,12 +10,13 @@ from typing import Any
 from core.config.dataset_types import PROMPT_COMPLETION
 from core.config.options import Options
 from core.config.patterns import SLOT
-from core.data.cells import as_json_data, as_list, as_text, parse_if_json
+from core.data.cells import as_json_data, as_list, as_text, as_text_or_json, parse_if_json
 from core.data.columns.joined import JSON_ROLES, Joined, as_trained, json_answer, labelled_lines, shared_names
 from core.data.columns.paths import MISSING, Columns, as_names, cell_at, reach
 from core.data.columns.shapes import KTO_LABELS, Shape, suits_dataset_type
 from core.data.conversation import Message, MessageReader, merge_turns, place_images, read_tools
 from core.data.images import resolve_images
+from core.data.labels import NO_LABELS
 from core.data.numbers import final_number
 from core.data.rows import Row, UnusableRow, column_key
 
@@ -87,6 +88,7 @@ class RowConverter:
         }
         self._convert = converters.get(shape.kind, self._from_chat)
         self.flags: set[str] = set()
+        self.blank_is_no_label = False  # A blank answer is that of a row without labels, and not a missing one.
 
     def convert(self, row: Row) -> Example:
         """Raises `UnusableRow` for a row that cannot be trained on."""
@@ -190,6 +192,8 @@ class RowConverter:
             answer = self._as_messages("assistant", cells["chosen"]) if turns else self._transcript(cells["chosen"])
             turns = _append_answer(turns, answer)
         elif "response" in cells:
+            if self.blank_is_no_label and not as_text_or_json(cells["response"]).strip():
+                cells = cells | {"response": NO_LABELS}
             is_answered = "messages" in cells and turns and turns[-1]["role"] == "assistant"
             if not is_answered:
                 turns = _append_answer(turns, self._as_messages("assistant", cells["response"]))

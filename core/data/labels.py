@@ -16,6 +16,7 @@ SEPARATORS = (";", "|", "\n", ",")  # in the order in which they are tried
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0")  # as pandas writes the integers of a column that has blanks
 _FULL_WIDTH = {";": "；", ",": "，、", "|": "｜"}
+_SEPARATOR_NAMES = {"auto": None, "none": None, "newline": "\n"}  # as `label_separator` spells them
 _FEWEST_FLAGS = 3  # A shorter list of zeros and ones may as well hold the labels 0 and 1.
 _MIN_REPEATING = 0.5  # Answers are labels if this share of them is made of labels that another row has too.
 
@@ -48,7 +49,7 @@ def split_labels(answer: str, separator: str | None = None) -> list[str]:
 def listed_labels(answer: str) -> list[str] | None:
     """The labels of an answer that is a list or a set of flags, and None for any other.
 
-    Flags are an object such as `{"spam": true, "urgent": 0}`, or a list such as `[0, 1, 1]`, whose labels are positions.
+    Flags are an object such as `{"spam": true, "urgent": 0}`, or a list such as `[0, 1, 1]` of labels by position.
     """
     value = parse_if_json(answer)
     if isinstance(value, str) and (items := _python_list(value)) is not None:
@@ -82,6 +83,7 @@ def find_separator(answers: Mapping[str, int]) -> str | None:
     """What stands between the labels of these answers, given each one's count. None if each is one label or a list.
 
     A mark separates labels if the parts that it leaves turn up in other answers too. So "Food, drink" stays one label.
+    So does "Billing, urgent", where every answer has as many parts and each part keeps its place.
     """
     typed = {answer: count for answer, count in answers.items() if listed_labels(answer) is None}
     for separator in SEPARATORS:
@@ -95,9 +97,24 @@ def find_separator(answers: Mapping[str, int]) -> str | None:
                 has_known_part = separator == ";" and any(frozenset([key]) in combinations for key in keys)
                 joined += count
                 recurring += count * (has_known_part or all(occurrences[key] > 1 for key in keys))
-        if joined and 2 * recurring >= joined:
+        if joined and 2 * recurring >= joined and not _are_compounds(answers, separator):
             return separator
     return None
+
+
+def _are_compounds(answers: Iterable[str], separator: str) -> bool:
+    parts = [[*map(label_key, split_labels(answer, separator))] for answer in answers]
+    places = {(key, place) for keys in parts for place, key in enumerate(keys)}
+    return len({*map(len, parts)}) == 1 and len(places) == len({key for key, _ in places})
+
+
+def separator_named(name: str) -> str | None:
+    """The separator that a value of the option `label_separator` stands for."""
+    return _SEPARATOR_NAMES.get(name, name)
+
+
+def separator_name(separator: str | None) -> str:
+    return {None: "none", "\n": "newline"}.get(separator, separator or "")
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,8 @@ def encode_entries(entries: Iterable[Entry], encoder: Encoder, cutoff: int, opti
 
     def finish(batch: list[Entry], tokenized: Future[list[list[Encoded]]]) -> Iterator[EncodedRow]:
         return (
-            _apply_cutoff(*pair, cutoff, block_size, options) for pair in zip(batch, tokenized.result(), strict=True)
+            _apply_cutoff(*pair, encoder, cutoff, block_size, options)
+            for pair in zip(batch, tokenized.result(), strict=True)
         )
 
     with ThreadPoolExecutor(max_workers=1) as thread:
@@ -73,7 +74,9 @@ def _characters(sequence: Rendered) -> int:
     return len(sequence.text) + sum(map(len, sequence.images))
 
 
-def _apply_cutoff(entry: Entry, sequences: list[Encoded], cutoff: int, block_size: int, options: Options) -> EncodedRow:
+def _apply_cutoff(
+    entry: Entry, sequences: list[Encoded], encoder: Encoder, cutoff: int, block_size: int, options: Options
+) -> EncodedRow:
     """Fit a row's sequences to the max sequence length: split plain text, and truncate or drop anything else."""
     if entry.example is None:
         return EncodedRow(entry, [], 0)
@@ -87,7 +90,7 @@ def _apply_cutoff(entry: Entry, sequences: list[Encoded], cutoff: int, block_siz
         return EncodedRow(entry, sequences, length)
     if options.long_examples == "drop":
         return EncodedRow(_dropped(entry, UnusableRow("too_long", cutoff=cutoff)), [], length)
-    truncated = [sequence.truncate(cutoff) for sequence in sequences]
+    truncated = [encoder.truncate(sequence, cutoff) for sequence in sequences]
     kept = [*filter(_is_trainable, truncated)]
     cuts_answer = any(side.spans[-1][1] > cutoff for whole in sequences for side in whole.sides if not side.metadata)
     if options.long_examples == "whole" and (cuts_answer or len(kept) < len(sequences)):
@@ -96,6 +99,8 @@ def _apply_cutoff(entry: Entry, sequences: list[Encoded], cutoff: int, block_siz
         return EncodedRow(_dropped(entry, UnusableRow("beyond_cutoff", cutoff=cutoff)), [], length)
     if cuts_answer:
         entry.flags.add("answers_cut")
+    elif options.stage_spec.dataset_type.has_classes:
+        entry.flags.add("texts_cut")
     return EncodedRow(entry, kept, length)
 
 

@@ -15,6 +15,7 @@ from tokenizers import Tokenizer
 from core.config.declaration import AUTO
 from core.config.options import Options
 from core.data.cache import Progress, encode_set, is_current
+from core.data.columns.label_form import with_label_form
 from core.data.columns.types import with_column_types
 from core.data.cutoff import cutoff_for
 from core.data.encoded_set import EncodedSet
@@ -22,9 +23,11 @@ from core.data.examples import Example
 from core.data.held_out.history import History, StoredSplit
 from core.data.held_out.prompts import Prompts, short_answer
 from core.data.held_out.split import Groups, hold_out
+from core.data.labels import LabelSet, separator_named
 from core.data.sets.dataset import DataSet
 from core.data.sets.resolve import all_sets
 from core.data.source import Source
+from core.data.tokens.classification import ANSWER
 from core.data.tokens.encode import Encoder
 from core.data.tokens.encoded import Encoded
 from core.files import digest
@@ -109,6 +112,19 @@ class PreparedData:
     history: History
     groups: Groups | None  # of the training datasets' examples; None if they have no text
     by_prompt: bool  # False for a stored split that was drawn by rows
+    label_form: tuple[bool, str | None] | None = None  # of a classifier: `LabelSet.is_multi` and `.separator`
+
+    @cached_property
+    def answers(self) -> list[str]:
+        """For a classifier, each example's labels as its file writes them."""
+        return [answer for encoded in self.examples.sets for answer in encoded.metadata_values(ANSWER)]
+
+    @cached_property
+    def labels(self) -> LabelSet | None:
+        """A classifier's labels: those of its training examples."""
+        if not self.label_form:
+            return None
+        return LabelSet.of(map(self.answers.__getitem__, self.train.tolist()), *self.label_form)
 
     @cached_property
     def trained_prompts(self) -> np.ndarray:
@@ -171,7 +187,7 @@ def prepare(
     """
     cutoff = cutoff or cutoff_for(options, limit)
     history = history or History()
-    options = with_column_types(options)
+    options = with_label_form(with_column_types(options))
     datasets = all_sets(options)
     stored = history.split
     # The release that split by rows also read some files in other ways.
@@ -245,6 +261,8 @@ def _split(
     training_sets = [np.setdiff1d(np.arange(start, end), validation, True) for start, end in pairwise(starts)]
     train = _mix(training_sets, options, rng)
     data = PreparedData(datasets, examples, cutoff, train, validation, history, groups, not stored or stored.by_prompt)
+    if options.stage_spec.dataset_type.has_classes:
+        data = replace(data, label_form=(options.multi_label is True, separator_named(options.label_separator)))
     if stored:
         return data if stored.fingerprint in (None, data.fingerprint(options.streaming)) else None
     if options.eval_dataset and len(data.seen) < len(validation):  # If all are seen, that is what the user means.

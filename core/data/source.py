@@ -26,6 +26,7 @@ from core.data.columns.shapes import (
     detect_shape,
     expected_columns,
     named_keys,
+    sample_of,
     suits_dataset_type,
     which_reading,
 )
@@ -33,6 +34,7 @@ from core.data.conversation import MessageReader
 from core.data.examples import Example, RowConverter, joined_names
 from core.data.file_settings import settings_for
 from core.data.formats.hub import hub_rows
+from core.data.labels import separator_named
 from core.data.platforms.table import converted_rows, fault_of, platform_of
 from core.data.read import format_of, read_rows
 from core.data.rows import DataFile, RawTable, Row, UnusableRow, column_key
@@ -165,6 +167,7 @@ class Source:
                 self._joined_names(layout.shape),
                 self._types,
             )
+            converter.blank_is_no_label = self._blank_is_no_label(layout.shape, head)
             unseen_columns: set[str] = set()
             if name not in self._rows_with_new_columns:
                 # A stream is not scanned, so a row may still bring a column that would have had a role.
@@ -173,6 +176,12 @@ class Source:
                 index += 1
                 if indices is None or index in indices:
                     yield self._entry(file, row, converter, unseen_columns)
+
+    def _blank_is_no_label(self, shape: Shape, head: list[Row]) -> bool:
+        """It is where labels are typed with a separator. A list would be `[]`, and an empty column has no answers."""
+        if not separator_named(self._options.effective("label_separator")):
+            return False
+        return not self._answers_optional or any(sample_of(row, shape.keys_of("response")) for row in head)
 
     def _entry(self, file: int, row: Row, converter: RowConverter, unseen_columns: set[str]) -> Entry:
         if row.parse_error:

@@ -139,7 +139,7 @@ class ModelLoader:
             return PeftModel.from_pretrained(base, folder, torch_device=str(base.device)).eval()
 
     def _for_inference(self, model: Any, encoder: Encoder) -> LoadedModel:
-        if self._model_ref.family.generates:
+        if self._model_ref.family.generates and not self._options.stage_spec.encoder:
             add_eos_tokens(model, encoder.end_token_ids)
             model.config.use_cache = model.generation_config.use_cache = True  # Training turns it off.
         return LoadedModel(model, encoder)

@@ -63,7 +63,9 @@ def model_problems(options: Options, config: Mapping[str, Any]) -> Iterator[Prob
     """What the options need and the model with this `config.json` cannot do."""
     model = options.model_name_or_path
     family = family_of(config)
-    if family not in options.stage_spec.families:
+    if not family.generates and options.stage_spec.generates:
+        yield Problem("model_not_causal", "stage", model=model, kind=config.get("model_type"))
+    elif family not in options.stage_spec.families:
         stages = ", ".join(name for name, stage in STAGES.items() if family in stage.families)
         yield Problem(
             "family_not_for_stage", "stage", model=model, family=family.label, stage=options.stage, stages=stages

@@ -10,6 +10,7 @@ from transformers import AutoConfig, AutoTokenizer, PreTrainedConfig, PreTrained
 from core.config.declaration import AUTO
 from core.config.families import Family, family_of
 from core.config.options import Options
+from core.data.tokens.classification import ClassificationEncoder
 from core.data.tokens.encode import Encoder
 from core.data.tokens.encoder_decoder import Seq2SeqEncoder
 from core.data.tokens.vision import Vision
@@ -28,9 +29,6 @@ def load_config(source: ModelSource, options: Options | None = None) -> PreTrain
     """The model's config, with the RoPE scaling that `options` ask for."""
     with explain_load_errors(source):
         config = AutoConfig.from_pretrained(source.name, **source.arguments)
-    is_masked_lm = any(name.endswith("ForMaskedLM") for name in config.architectures or [])
-    if is_masked_lm and family_of(config.to_dict()).generates:
-        raise UserError(Problem("model_not_causal", MODEL_OPTION, model=source.name, kind=config.model_type))
     if options and options.rope_scaling and options.cutoff_len != AUTO:
         scale_rope(config, options.rope_scaling, options.cutoff_len)
     return config
@@ -45,6 +43,8 @@ def initial_encoder(
     """
     config = load_config(model)
     family = family_of(config.to_dict())
+    if not family.generates and options.stage_spec.generates:
+        raise UserError(Problem("model_not_causal", MODEL_OPTION, model=model.name, kind=config.model_type))
     tokenizer_source = fetch_tokenizer(options, model)
     tokenizer = load_tokenizer(tokenizer_source)
     known = config.get_text_config(decoder=True).vocab_size
@@ -89,6 +89,10 @@ def _count_known_tokens(tokenizer: Any, model: ModelSource, vocab_size: int) -> 
 
 def text_encoder(source: ModelSource, tokenizer: Any, options: Options, today: datetime | None) -> Encoder:
     return Encoder(tokenizer, options, today)
+
+
+def classification_encoder(source: ModelSource, tokenizer: Any, options: Options, today: datetime | None) -> Encoder:
+    return ClassificationEncoder(tokenizer, options, today)
 
 
 def seq2seq_encoder(source: ModelSource, tokenizer: Any, options: Options, today: datetime | None) -> Encoder:

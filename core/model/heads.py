@@ -8,17 +8,17 @@ import torch
 from peft import PeftModel
 
 from core.config.options import Options
-from core.data.prepare import PreparedData
 from core.data.tokens.encoded import Encoded
 from core.data.tokens.vision import Vision
+from core.model.inputs import TrainingInputs
 from core.model.private.transformers import exclude_from_saving
 
 
 class Head(Protocol):
     """It joins the model's modules, and keeps its weights in a file of its own. `model` may be wrapped by PEFT."""
 
-    def create(self, model: Any, data: PreparedData) -> None:
-        """Put a new head on the model, for training on `data`."""
+    def create(self, model: Any, inputs: TrainingInputs) -> None:
+        """Put a new head on the model, for training on the inputs' data."""
 
     def load(self, model: Any, folder: Path) -> None:
         """Put on the model the head that `save` wrote."""

@@ -12,6 +12,7 @@ from core.config.options import Options
 from core.data.audit.checks import Audit, audit
 from core.data.audit.findings import Finding
 from core.data.cache import Progress
+from core.data.columns.label_form import with_label_form
 from core.data.cutoff import completion_length, cutoff_for, fitted_cutoff
 from core.data.held_out.history import History
 from core.data.prepare import PreparedData, prepare
@@ -24,6 +25,7 @@ from core.model.lengths import memory_limit
 from core.model.prompt_choices import Choice, Prompting, choose_prompting
 from core.model.rope import context_limit, scale_rope
 from core.model.source import ModelSource
+from core.model.stage_defaults import stage_defaults
 from core.problems import Problem, UserError
 
 
@@ -35,7 +37,7 @@ class TrainingInputs:
     audit: Audit
     added: AddedTokens
     shared_system_prompt: str | None = None  # that of all training conversations, if it is to be the run's
-    choices: Mapping[str, Choice] = field(default_factory=dict)  # the options that the rows have decided
+    choices: Mapping[str, Choice] = field(default_factory=dict)  # the options that the rows and the model have decided
 
     @property
     def new_tokens(self) -> list[int]:
@@ -67,6 +69,8 @@ def prepare_inputs(
     With `adopt_system_prompt`, one that all training conversations share becomes `default_system`.
     """
     config = load_config(source, options)
+    choices = _label_choices(options) | stage_defaults(options, config.to_dict())
+    options = options.model_copy(update={key: choice.value for key, choice in choices.items()})
     limit = context_limit(config)
     encoder, added = initial_encoder(source, options, today)
     if options.is_online and limit and completion_length(options, limit) >= limit:
@@ -85,7 +89,7 @@ def prepare_inputs(
     if shared:
         options = options.model_copy(update={"default_system": shared})
         encoder.default_system = shared
-        if options.eval_dataset:  # Its rows may have none.
+        if options.eval_dataset or data.labels:  # Its rows may have none, and a classifier does not read it.
             data = prepare(options, encoder, limit, progress, cutoff=highest, history=history)
     longest = max(encoded.longest for encoded in data.examples.sets)
     data = replace(data, cutoff=fitted_cutoff(options, limit, highest, longest))
@@ -95,7 +99,14 @@ def prepare_inputs(
     audited.findings.extend(prompting.findings())
     if shared:
         audited.findings.append(Finding(adoption_notice(shared)))
-    return TrainingInputs(config, encoder, data, audited, added, shared, prompting.choices)
+    choices |= prompting.choices | stage_defaults(options, config.to_dict(), len(data.train))
+    return TrainingInputs(config, encoder, data, audited, added, shared, choices)
+
+
+def _label_choices(options: Options) -> dict[str, Choice]:
+    settled = with_label_form(options)
+    keys = [key for key in ("multi_label", "label_separator") if getattr(options, key) == AUTO != getattr(settled, key)]
+    return {key: Choice(getattr(settled, key), "label_form") for key in keys}
 
 
 def _memory_limit(runs: Sequence[Options], config: PreTrainedConfig) -> int | None:

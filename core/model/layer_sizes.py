@@ -36,8 +36,8 @@ class TextConfig:
     def __init__(self, config: Mapping[str, Any]) -> None:
         self.values = {**config, **(config.get("text_config") or {})}
         self.kind = str(self.values.get("model_type"))
-        self.hidden = self.size("hidden_size", "n_embd", "n_embed")
-        self.heads = self.size("num_attention_heads", "n_head") or 1
+        self.hidden = self.size("hidden_size", "n_embd", "n_embed", "dim")
+        self.heads = self.size("num_attention_heads", "n_head", "n_heads") or 1
         self.head_dim = self.size("head_dim") or self.hidden // self.heads
         self.key_heads = self.size("num_key_value_heads") or self.heads
         self.experts = self.size(*_EXPERT_COUNTS) if self.values.get("enable_moe_block", True) else 0
@@ -67,7 +67,7 @@ class TextConfig:
         named = self.values.get("layer_types") or self.values.get("layers_block_type")
         if isinstance(named, list):
             return [str(name) for name in named]
-        return ["attention"] * min(self.size("num_hidden_layers", "n_layer"), 10_000)
+        return ["attention"] * min(self.size("num_hidden_layers", "n_layer", "n_layers"), 10_000)
 
 
 def layer_sizes(config: TextConfig) -> LayerSizes:

@@ -1,12 +1,15 @@
 """Load a model's weights."""
 
 import copy
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any
 
 import torch
 import transformers
 from transformers import PreTrainedModel
+from transformers.utils import logging
 
 from core.config.declaration import AUTO
 from core.config.families import Family, family_of
@@ -45,13 +48,15 @@ def load_model(source: ModelSource, dtype: str, options: Options | None = None, 
     if options and options.flash_attn != AUTO:
         kwargs["attn_implementation"] = _ATTENTION[options.flash_attn]
     auto_class = getattr(transformers, family.auto_class)
-    with explain_load_errors(source):
+    with explain_load_errors(source), nullcontext() if family.generates else _without_load_report():
         model, info = _from_pretrained(auto_class, source, kwargs)
-    missing = sorted(key for key in info["missing_keys"] if not key.startswith(family.optional_weights))
+    missing = sorted(key for key in info["missing_keys"] if key.partition(".")[0] not in family.unused_modules)
     if missing:  # transformers has filled them with random numbers.
         raise UserError(
             Problem("model_incomplete", MODEL_OPTION, model=source.name, count=len(missing), first=missing[0])
         )
+    for name in family.unused_modules:
+        setattr(model, name, None)
     if family.generates:
         _repair_generation_config(model)
     if hqq_bits:
@@ -60,6 +65,17 @@ def load_model(source: ModelSource, dtype: str, options: Options | None = None, 
         quantize_model(model, hqq_bits, device)
     disable_cpu_repacking(model)
     return model
+
+
+@contextmanager
+def _without_load_report() -> Iterator[None]:
+    """transformers would warn of the head and the pooler that an encoder's checkpoint has or lacks. Neither is used."""
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
 
 
 def _from_pretrained(auto_class: Any, source: ModelSource, kwargs: dict[str, Any]) -> tuple[Any, dict[str, Any]]:

@@ -4,11 +4,19 @@ from typing import Any
 
 from core.problems import Problem, UserError
 
+# Their positions are counted from the pad token's id on, so the first few embeddings hold none.
+_POSITIONS_AFTER_PAD = frozenset({
+    "camembert", "data2vec-text", "longformer", "mpnet", "roberta", "roberta-prelayernorm", "xlm-roberta",
+    "xlm-roberta-xl",
+})  # fmt: skip
+
 
 def context_limit(config: Any) -> int | None:
     """The longest sequence that the model takes, if its config says."""
     text_config = config.get_text_config(decoder=True)
     limit = getattr(text_config, "max_position_embeddings", None)
+    if limit and config.model_type in _POSITIONS_AFTER_PAD:
+        return limit - (1 if config.model_type == "mpnet" else config.pad_token_id or 0) - 1
     rope = rope_parameters(text_config)
     if limit and rope.get("rope_type") == "dynamic":
         return int(limit * rope["factor"] + 0.5)

@@ -8,13 +8,13 @@ from typing import Any
 import torch
 from safetensors.torch import load_file, save_file
 
-from core.data.prepare import PreparedData
 from core.data.tokens.encoded import Encoded
 from core.data.tokens.vision import Vision
 from core.locale import text
 from core.model.batches import length_batches, padded_batch
 from core.model.embeddings import has_tied_embeddings
 from core.model.heads import attach_head, without_peft
+from core.model.inputs import TrainingInputs
 
 FILE = "value_head.safetensors"
 _PREFIX = "v_head.summary."
@@ -65,7 +65,7 @@ def scores_as_logits(model: Any, attention_mask: torch.Tensor) -> Iterator[None]
 class ValueHead:
     """The `Head` of a reward model."""
 
-    def create(self, model: Any, data: PreparedData) -> None:
+    def create(self, model: Any, inputs: TrainingInputs) -> None:
         add_head(model, None)
 
     def load(self, model: Any, folder: Path) -> None:

@@ -87,7 +87,9 @@ def _check_live_parent(parent: ModelRef, options: Options, field: str) -> None:
 
 def _inherited_values(parent: ModelRef, options: Options, field: str) -> dict[str, Any]:
     """The parent's options that the new run takes over. Refuses a parent that cannot be trained further."""
-    if not parent.options.stage_spec.generates or parent.options.tuner.prepends_tokens:
+    stage = parent.options.stage_spec
+    is_next_classifier = stage.dataset_type.has_classes and options.stage == stage.name
+    if not (stage.generates or is_next_classifier) or parent.options.tuner.prepends_tokens:
         raise UserError(Problem("cannot_go_on_from", field, run=parent.name))
     if parent.quantized_by:
         raise UserError(Problem("quantized_cannot_go_on", field, run=parent.name, method=parent.quantized_by))

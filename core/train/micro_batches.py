@@ -57,3 +57,13 @@ class StockPath:
     @contextmanager
     def suspended(self) -> Iterator[None]:
         yield
+
+
+def split_by_length(micro_batch: MicroBatch, cost: int) -> list[MicroBatch]:
+    """Split a micro-batch, which has its longest sequence first, wherever that saves more than `cost` padded tokens."""
+    width = micro_batch[0].length
+    savings = [(width - sequence.length) * (len(micro_batch) - at) for at, sequence in enumerate(micro_batch)]
+    if max(savings) <= cost:
+        return [micro_batch]
+    at = savings.index(max(savings))
+    return [*split_by_length(micro_batch[:at], cost), *split_by_length(micro_batch[at:], cost)]

@@ -53,7 +53,7 @@ def make_trainable(job: Job, loaded: LoadedModels, prepared: PreparedRun, option
     """Apply the tuner and add the stage's head. Returns the model to train."""
     base, inputs = loaded.base, prepared.inputs
     trained_tokens = set(inputs.added)
-    if inputs.family.generates:
+    if inputs.family.generates and not options.stage_spec.encoder:  # A stage's own encoder ends no answers.
         add_eos_tokens(base, inputs.encoder.end_token_ids)
         _check_eos_embedding(job, loaded.must_train_eos, inputs, options)
         if loaded.must_train_eos:
@@ -68,7 +68,7 @@ def make_trainable(job: Job, loaded: LoadedModels, prepared: PreparedRun, option
     if head and prepared.checkpoint:
         head.load(model, prepared.checkpoint.path)
     elif head:
-        head.create(model, inputs.data)
+        head.create(model, inputs)
     return model
 
 

@@ -1,6 +1,7 @@
 """What the optimizers need beyond transformers' own set-up."""
 
 import sys
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -37,11 +38,19 @@ def apply_loraplus(optimizer: torch.optim.Optimizer, model: torch.nn.Module, rat
 
     PEFT's own function for it would drop the weight decay, and raise the rate of DoRA's magnitudes too.
     """
-    lora_b_ids = {id(weight) for name, weight in model.named_parameters() if ".lora_B." in name}
+    lora_b = [weight for name, weight in model.named_parameters() if ".lora_B." in name]
+    with_own_rate(optimizer, lora_b, lambda rate: ratio * rate)
+
+
+def with_own_rate(
+    optimizer: torch.optim.Optimizer, weights: Iterable[torch.Tensor], rate_of: Callable[[float], float]
+) -> None:
+    """Move the weights into parameter groups of their own. `rate_of` is given the rate that they had."""
+    ids = {*map(id, weights)}
     for group in list(optimizer.param_groups):
-        if moved := [weight for weight in group["params"] if id(weight) in lora_b_ids]:
-            group["params"] = [weight for weight in group["params"] if id(weight) not in lora_b_ids]
-            optimizer.add_param_group(group | {"params": moved, "lr": ratio * group["lr"]})
+        if moved := [weight for weight in group["params"] if id(weight) in ids]:
+            group["params"] = [weight for weight in group["params"] if id(weight) not in ids]
+            optimizer.add_param_group(group | {"params": moved, "lr": rate_of(group["lr"])})
 
 
 def allow_loading_projectors() -> AbstractContextManager[None]:

@@ -121,10 +121,10 @@ def _prepare_data(job: Job, options: Options) -> tuple[Options, ModelSource, Tra
     )
     resolver = Resolver(options)
     resolver.resolve_system_prompt(inputs.shared_system_prompt)
-    resolver.resolve_prompting(inputs.choices)
+    resolver.adopt(inputs.choices)
     resolver.resolve_lengths(inputs.data.cutoff, context_limit(load_config(source)))
     if job.is_main:
-        job.run.update(auto=record.auto | resolver.choices)
+        job.run.update(auto=record.auto | resolver.choices, finetuning_type=resolver.options.finetuning_type)
         record_data(job, inputs, options)
     elif inputs.data.fingerprint(options.streaming) != job.run.read_record().fingerprints["data"]:
         raise UserError(Problem("data_differs_here", "dataset"))

@@ -87,8 +87,8 @@ class Resolver:
             self.options = self.options.model_copy(update={"default_system": AUTO})
             self._choose("default_system", shared, "shared_system")
 
-    def resolve_prompting(self, choices: Mapping[str, Choice]) -> None:
-        """Record what the rows have decided. `enable_thinking` may stay `auto`, which is the template's default."""
+    def adopt(self, choices: Mapping[str, Choice]) -> None:
+        """Record what the rows and the model have decided. `enable_thinking` may stay `auto`: the template decides."""
         for key, choice in choices.items():
             self.options = self.options.model_copy(update={key: AUTO})
             self._choose(key, choice.value, choice.reason)

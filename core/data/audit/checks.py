@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.config.dataset_types import PROMPT_COMPLETION
+from core.config.dataset_types import CLASSIFICATION, PROMPT_COMPLETION
 from core.config.declaration import AUTO
 from core.config.options import Options
-from core.data.audit.findings import ROWS_NAMED, Finding, describe_dropped, name_rows
+from core.data.audit.findings import Finding, describe_dropped, rows_finding
+from core.data.audit.labels import label_findings, label_refusal
 from core.data.audit.overlong import OVERLONG, overlong_problem
 from core.data.cache import STREAM_AUDIT_ROWS
 from core.data.encoded_set import EncodedSet
 from core.data.held_out.prompts import is_among
 from core.data.held_out.split import AUTO_LEAST, wanted_count
-from core.data.prepare import Examples, PreparedData
+from core.data.prepare import PreparedData
 from core.data.sets.dataset import DataSet
 from core.data.sets.validation_files import held_out_notes, seen_files_question
 from core.data.tokens.lost_characters import DESTROYED
@@ -27,6 +28,7 @@ DROPPED_ON_PURPOSE = ("marked_bad", "too_long", "not_annotated")
 # The flags that become findings, each with the option that would change it.
 _FLAG_OPTIONS = {
     "answers_cut": "cutoff_len",
+    "texts_cut": "cutoff_len",
     "placeholders": "model_name",
     "marker_repeats": "response_template",
     "unanswered": "dataset",
@@ -57,6 +59,7 @@ def audit(data: PreparedData, options: Options, limit: int | None = None) -> Aud
             findings.append(Finding(overlong_problem(encoded, count, data.cutoff, limit, options)))
     findings += _flag_findings(data)
     findings += _repeat_findings(data, options)
+    findings += label_findings(data, data.labels) if data.labels else ()
     findings += map(Finding, _split_warnings(data, options))
     findings += map(Finding, _option_warnings(data, options))
     return Audit(findings, _refusal(data, options, limit))
@@ -81,9 +84,11 @@ def _refusal(data: PreparedData, options: Options, limit: int | None) -> Problem
     too_long = np.flatnonzero(lengths > data.cutoff)
     if options.long_examples == "refuse" and len(too_long):
         values = {"cutoff": data.cutoff, "needed": lengths.max()}
-        return _finding(data.examples, too_long, "long_refused", "cutoff_len", **values).problem
+        return rows_finding(data.examples, too_long, "long_refused", "cutoff_len", **values).problem
     if not len(data.train):
         return Problem("validation_takes_all", "val_size", total=len(data.validation))
+    if data.labels and (problem := label_refusal(data, data.labels)):
+        return problem
     if options.stage_spec.dataset_type.has_labels and 0 in count_good_and_bad(data):
         return Problem("one_verdict", "dataset")
     if len(data.seen) and np.isin(data.validation, data.seen).all():
@@ -138,7 +143,9 @@ def _flag_findings(data: PreparedData) -> Iterator[Finding]:
     for flag, option in _FLAG_OPTIONS.items():
         flagged = examples.with_flag(flag)
         if len(flagged):
-            yield _finding(examples, flagged, flag, option, cutoff=data.cutoff, needed=examples.column("length").max())
+            yield rows_finding(
+                examples, flagged, flag, option, cutoff=data.cutoff, needed=examples.column("length").max()
+            )
 
 
 def _repeat_findings(data: PreparedData, options: Options) -> Iterator[Finding]:
@@ -148,19 +155,19 @@ def _repeat_findings(data: PreparedData, options: Options) -> Iterator[Finding]:
     _, first_occurrences = np.unique(examples.column("whole")[:count], return_index=True)
     distinct = np.sort(first_occurrences)
     if len(distinct) < count:
-        yield _finding(examples, np.setdiff1d(np.arange(count), distinct), "duplicates", "dataset")
+        yield rows_finding(examples, np.setdiff1d(np.arange(count), distinct), "duplicates", "dataset")
 
     prompts = examples.column("prompt")
     conflicting = distinct[_repeated(prompts[distinct])]
-    if len(conflicting) and options.stage_spec.dataset_type is PROMPT_COMPLETION:
-        yield _finding(examples, conflicting, "conflicts", "dataset")
+    if len(conflicting) and options.stage_spec.dataset_type in (PROMPT_COMPLETION, CLASSIFICATION):
+        yield rows_finding(examples, conflicting, "conflicts", "dataset")
 
     leaked = data.validation[is_among(prompts[data.validation], prompts[data.train])]
     leaked = np.union1d(leaked, np.intersect1d(data.validation, data.seen))
     if len(left_out := np.setdiff1d(data.seen, data.validation)):
-        yield _finding(examples, left_out, "overlap_left_out", "eval_dataset")
+        yield rows_finding(examples, left_out, "overlap_left_out", "eval_dataset")
     if len(leaked):
-        yield _finding(examples, leaked, "overlap", "eval_dataset" if options.eval_dataset else "val_size")
+        yield rows_finding(examples, leaked, "overlap", "eval_dataset" if options.eval_dataset else "val_size")
 
 
 def _split_warnings(data: PreparedData, options: Options) -> Iterator[Problem]:
@@ -198,10 +205,3 @@ def _option_warnings(data: PreparedData, options: Options) -> Iterator[Problem]:
         yield Problem("no_rule_matched", "loss_scale")
     if options.streaming:
         yield Problem("stream_audited", "streaming", rows=f"{STREAM_AUDIT_ROWS:,}")
-
-
-def _finding(examples: Examples, indices: np.ndarray, code: str, option: str, **values: object) -> Finding:
-    """A finding that counts the examples at `indices`, and names the rows of the first few."""
-    rows = {int(index): examples.row_of(index) for index in indices[:ROWS_NAMED]}
-    problem = Problem(code, option, count=f"{len(indices):,}", where=name_rows(rows.values(), len(indices)), **values)
-    return Finding(problem, [(index, str(number)) for index, (_, number) in rows.items()])

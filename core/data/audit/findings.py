@@ -1,11 +1,18 @@
 """What the audit reports about rows: the dropped ones, findings, and the phrases that name rows."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from core.locale import Phrase, join_phrases, phrase
 from core.problems import Problem
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from core.data.prepare import Examples
 
 ROWS_NAMED = 5
 
@@ -23,6 +30,13 @@ class Finding:
 
     problem: Problem
     examples: Sequence[tuple[int, str]] = ()  # each one's index among the kept examples, and its row's number
+
+
+def rows_finding(examples: Examples, indices: np.ndarray, code: str, option: str, **values: object) -> Finding:
+    """A finding that counts the examples at `indices`, and names the rows of the first few."""
+    rows = {int(index): examples.row_of(index) for index in indices[:ROWS_NAMED]}
+    problem = Problem(code, option, count=f"{len(indices):,}", where=name_rows(rows.values(), len(indices)), **values)
+    return Finding(problem, [(index, str(number)) for index, (_, number) in rows.items()])
 
 
 def name_rows(rows: Iterable[tuple[str, int]], count: int) -> Phrase:

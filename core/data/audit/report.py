@@ -1,6 +1,7 @@
 """An audit as JSON, and its dropped rows as a spreadsheet."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,10 @@ from core.config.options import Options
 from core.data.audit.checks import Audit
 from core.data.audit.dropped_file import write_dropped_rows
 from core.data.columns.paths import as_names, top_column
+from core.data.labels import LabelSet
 from core.data.prepare import PreparedData
 from core.data.rows import column_key
+from core.data.tokens.classification import ANSWER
 from core.data.tokens.encoded import Encoded
 
 SAMPLES = 20
@@ -41,6 +44,7 @@ def overview(data: PreparedData, audit: Audit, options: Options) -> dict[str, An
         "findings": [finding.problem.as_json() | {"examples": finding.examples} for finding in audit.findings],
         "files": list(_files(data)),
         "lengths": _lengths(data),
+        **({"labels": _labels(data, data.labels)} if data.labels and not audit.refusal else {}),
     }
 
 
@@ -75,6 +79,8 @@ def _sample(sequences: list[Encoded]) -> dict[str, Any]:
     sample: dict[str, Any] = {"input_ids": last.input_ids, "labels": last.labels}
     if any(weight != 1 for _, _, weight in last.spans):
         sample["weights"] = last.weights
+    if last.metadata and ANSWER in last.metadata:  # A classifier's loss is on its labels, and on no token.
+        sample = {"input_ids": last.input_ids, ANSWER: last.metadata[ANSWER]}
     if last.rejected:
         sample["rejected"] = _sample([last.rejected])
     elif last.is_desirable is not None:
@@ -110,6 +116,15 @@ def _files(data: PreparedData) -> Iterator[dict[str, Any]]:
                 "unused": unused,
                 **{key: text for key, text in layouts.items() if text},
             }
+
+
+def _labels(data: PreparedData, labels: LabelSet) -> dict[str, Any]:
+    """A classifier's labels with their rows on each side of the split, the commonest first."""
+    held_out = Counter(label for at in data.validation for label in labels.read(data.answers[at]))
+    trained = Counter(dict(zip(labels.names, labels.counts, strict=True)))
+    rows = [{"label": name, "training": trained[name], "validation": held_out[name]} for name in trained | held_out]
+    rows.sort(key=lambda row: -trained[str(row["label"])])
+    return {"multi_label": labels.is_multi, "unlabelled": labels.unlabelled, "counts": rows}
 
 
 def _lengths(data: PreparedData) -> dict[str, Any] | None:

@@ -223,6 +223,10 @@ class Encoder:
                 encoded.append([Encoded(example.ids, trainable(spans))])
         return encoded
 
+    def truncate(self, sequence: Encoded, length: int) -> Encoded:
+        """The sequence, cut to at most `length` tokens."""
+        return sequence.truncate(length)
+
     def prompt_ids(self, conversation: Conversation) -> list[int]:
         """The tokens to generate the next answer from. They are those that preceded an answer in training."""
         return self._ids(self._marked_prompt(conversation), add_special_tokens=False)

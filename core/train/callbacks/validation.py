@@ -73,11 +73,15 @@ class ValidationHistory(TrainerCallback):
     @property
     def out_of_patience(self) -> bool:
         """Whether `early_stopping_steps` validations in a row have failed to improve on the best."""
-        best = math.inf
+        metric = f"eval_{self._options.stage_spec.metric}"
+        margin = self._options.early_stopping_threshold
+        best = best_loss = math.inf
         since_best = 0
-        for score in map(log.validation_score, self._metrics.values()):
-            if score < best - self._options.early_stopping_threshold:
-                best = score
+        for event in self._metrics.values():
+            score, loss = -_sign(metric) * event.get(metric, math.nan), log.validation_score(event)
+            # An accuracy on few rows moves in jumps. While it stays level, the loss tells of progress.
+            if score < best - margin or (score == best and loss < best_loss - margin):
+                best, best_loss = score, loss
                 since_best = 0
             else:
                 since_best += 1
