@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     doctor: Callable[..., dict[str, Any]]
     evaluate: Callable[..., dict[str, Any]]
     export: Callable[..., dict[str, Any]]
+    predict: Callable[..., dict[str, Any]]
 
 __all__ = [
     "Error",
@@ -30,6 +31,7 @@ __all__ = [
     "export",
     "main",
     "pack",
+    "predict",
     "relocate",
     "resume",
     "runs",

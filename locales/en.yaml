@@ -195,6 +195,7 @@ reasons:
   not_object: it is not a JSON object
   no_answer: the answer is empty
   no_prompt: the prompt is empty
+  blank_row: the row is blank, or is no row of data
   characters_destroyed: "this model's tokenizer cannot represent these characters: {characters}"
   late_column: it has the column {column}, which the first {rows} rows of the stream lack
   no_marker: the response marker is not in the text
@@ -267,7 +268,7 @@ cli:
     abort: Make a run or a sweep save and stop, or take it out of the queue. A second abort kills it.
     save: Make a run save a checkpoint and go on.
     advice: Say whether a run diverges, overfits or has not converged, and what to do about it.
-    resume: Go on with a run from its newest whole checkpoint, or with a sweep.
+    resume: Go on with a run from its newest whole checkpoint, or with a sweep or a prediction.
     chat: Talk to a run's model, or to any other.
     serve: Serve a run's model, or any other, through OpenAI's chat API.
     rename: Give a run another name.
@@ -402,6 +403,7 @@ app:
     data: Data
     runs: Runs
     evaluate: Evaluate
+    predict: Predict
     chat: Chat
     export: Export
   cpu: CPU · {cores} cores · {memory:.0f} GiB
@@ -859,6 +861,46 @@ evaluate:
     unscored:
       title: There is nothing to score against.
       text: The {rows:,} prompts came without answers, so the judging is yours.
+
+predict:
+  offer: Predict on a file
+  empty_title: Nothing to predict with yet
+  empty_text: Train a model first. It then answers every row of a file that you drop here.
+  idle_title: A file in, the same file out
+  idle_text: Each row gets the model's prediction and its confidence. All else in the file stays as it is.
+  drop: Drop a file, or click to choose one
+  formats: Excel, CSV, JSON, Parquet or text
+  drop_another: Drop another file, or click to choose one
+  one_file: Drop one file at a time.
+  no_file: Choose a file first.
+  start: Predict
+  options: Options
+  output_help: Left empty, it has the format that came in, and goes to the workspace's exports folder.
+  read_column: Read {columns}
+  progress: "{done:,} of {total:,} rows"
+  kept: "{done:,} of {rows:,} rows are done. Resume goes on from there."
+  download: Download
+  answered: Rows predicted
+  of_rows: of {rows:,}
+  mean_confidence: Mean confidence
+  accepted: Can be accepted unread
+  acceptance: "By the evaluation, rows with a confidence of {threshold} or more are at least {accuracy:.0%} right. That is {accepted:,} rows here, which leaves {others:,} to review."
+  added: "Columns added: {columns}"
+  skipped_row: "Row {rows} has no prediction: {reason}."
+  skipped_rows: "{count:,} rows have no prediction ({rows}): {reason}."
+  previews:
+    first: First rows
+    least_sure: Least sure
+  row: Row
+  prompt: Prompt
+  prediction: Prediction
+  confidence: Confidence
+  no_prediction: "No prediction: {reason}"
+  labels: Predicted labels
+  more_labels: "Further labels: {count:,}"
+  earlier: Other predictions
+  written: "Predicted {answered:,} of {rows:,} rows. {output_file} has the new columns {columns}."
+  aborted: "Stopped, with {done:,} rows done. To go on: tuneboard resume {path}"
 
 chat:
   load: Load
@@ -2120,6 +2162,54 @@ problems:
   format_not_for_model:
     cause: The format {format} is not written for a model of the {family} family from the stage {stage}.
     remedy: "Export it in one of these formats: {formats}."
+  predict_plain_text:
+    cause: "{run} was trained on plain text, so it has no prompts to answer."
+    remedy: Choose a run that was trained on prompts and answers, or on labels.
+  predict_several_files:
+    cause: "{file} holds {count} data files."
+    remedy: Predict on one at a time.
+  predict_which_column:
+    cause: Which column of {file} should the model read?
+    remedy: Choose the one that holds texts like those that it was trained on.
+  predict_which_columns:
+    cause: "The run's prompts are made of the columns {columns}, and it is not clear which those are in {file}."
+    remedy: Choose a column for each, in that order. On the command line, that is columns.prompt=[a, b].
+  predict_column_lacking:
+    cause: "The run's prompts also had {columns}, which {file} lacks."
+    remedy: The rows are answered without it. If it has another name here, set the column mapping.
+  predict_columns_differ:
+    cause: "The run's prompts were made of {trained}, and these are made of {used}."
+    remedy: The model has not seen prompts of this form, so check its answers.
+  predict_output_format:
+    cause: "{path} has no extension that can be written."
+    remedy: End the name in one of {formats}.
+  predict_output_exists:
+    cause: "{path} exists, or another prediction is writing it."
+    remedy: Choose another name. No file is ever overwritten.
+  predict_output_appeared:
+    cause: Another file has taken the name {path} since the prediction began.
+    remedy: Move that file away, and resume. The answers so far are kept.
+  predict_output_in_own:
+    cause: Tuneboard keeps other things in {path}.
+    remedy: Choose a file in {exports}, or outside the workspace.
+  predict_output_gone:
+    cause: "{path} is gone, or has been changed since it was written."
+    remedy: Predict again.
+  predict_over_sheet_limit:
+    cause: "Row {row} of {file} does not fit in a workbook, which holds {rows} rows, and {characters} characters in a cell."
+    remedy: Write a .csv, .jsonl or .parquet file instead.
+  predict_workbook_converted:
+    cause: "The new workbook has only the sheet that was read from {file}, with each cell as the text that it shows."
+    remedy: To keep the formats and the other sheets, save the file as .xlsx first.
+  predict_file_changed:
+    cause: "{path} has changed since the prediction began, so the answers may no longer fit its rows."
+    remedy: Put the earlier file back and resume, or start a new prediction.
+  predict_model_changed:
+    cause: The model of {run} has changed since the prediction began.
+    remedy: Start a new prediction, so that one model answers all rows.
+  predict_answers_cut:
+    cause: "Answers that were cut off at max_new_tokens: {count}."
+    remedy: Their predictions are incomplete. Predict again with a higher max_new_tokens.
   scorer_cannot_talk:
     cause: "{run} is a reward model, which scores answers and writes none."
     remedy: Evaluate it, or name it as the reward_model of a grpo or rloo run.

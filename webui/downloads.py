@@ -1,14 +1,15 @@
-"""An export as a download."""
+"""An export or a prediction as a download."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import FileResponse, Response, StreamingResponse
 from zipstream import ZipStream
 
 from core.config.access import Access
 from core.export.files import Condition, condition_of, files_of, stamp
+from core.predict.start import is_published
 from core.problems import Problem
 from core.runs.record import RunRecord
 
@@ -43,6 +44,25 @@ def zipped(export: RunRecord, access: Access) -> Response | Problem:
         "Content-Disposition": f"attachment; filename*=utf-8''{quote(folder, safe='')}.zip",
     }
     return StreamingResponse(_unless_changed(archive, stamps), media_type="application/zip", headers=headers)
+
+
+def output_problem(prediction: RunRecord, access: Access, thorough: bool = False) -> Problem | None:
+    """Why a prediction's output cannot be downloaded, if it cannot. Only a `thorough` look reads the file."""
+    output = Path(prediction.output_file)
+    if not prediction.summary:
+        return Problem("not_found", name=output.name)
+    if not access.allows(output):
+        return Problem("export_out_of_reach", path=output)
+    if not output.is_file() or (thorough and not is_published(prediction)):
+        return Problem("predict_output_gone", path=output)
+    return None
+
+
+def predicted_file(prediction: RunRecord, access: Access) -> Response | Problem:
+    """The file that the prediction wrote, or the reason why not."""
+    output = Path(prediction.output_file)
+    problem = output_problem(prediction, access, thorough=True)
+    return problem or FileResponse(output, filename=output.name.encode(errors="replace").decode())
 
 
 def _unless_changed(archive: ZipStream, stamps: dict[Path, tuple[int, ...]]) -> Iterator[bytes]:

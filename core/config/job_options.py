@@ -1,4 +1,4 @@
-"""The options of an evaluation, a chat and an export. Their forms, checks and docs derive from these classes."""
+"""The options of an evaluation, a prediction, a chat and an export. Their forms, checks and docs derive from these."""
 
 from typing import Annotated, Literal
 
@@ -6,7 +6,7 @@ from pydantic import Field
 
 from core.config.declaration import AUTO, Auto, Count, DataSets, OptionSet, Positive, RowNumber, option
 from core.config.options import Seed
-from core.config.paths import ModelName, OutputPath
+from core.config.paths import InputFile, ModelName, OutputPath
 
 Temperature = Annotated[float, Field(ge=0, le=5)]
 TopP = Annotated[float, Field(gt=0, le=1)]
@@ -81,6 +81,28 @@ class EvaluateOptions(Sampling, ModelOptions):
     per_device_eval_batch_size: Count = option(
         32, "Batch size", "Answers generated at once. It is halved if memory runs out.", "rows")
     num_beams: Count = option(1, "Beams", "More than 1 is beam search.", "sampling")
+
+
+class PredictOptions(CheckpointOptions):
+    file: InputFile = option(..., "File", "The rows to answer, in any format that training reads.", "main")
+    output_file: OutputPath = option(
+        ..., "Output file", "A new file. Its extension is its format: csv, tsv, jsonl, json, xlsx or parquet.", "main")
+    columns: dict[str, str | list[str]] = option(
+        {}, "Column mapping", "Which column holds what, if this data's names differ from the run's.", "rows")
+    sheet: str | None = option(None, "Sheet", "The sheet to read from a workbook.", "rows")
+    header_row: RowNumber | None = option(
+        None, "Header row",
+        "The row with the column names, as a spreadsheet numbers it; 0 if there is none. Left empty, it is found.",
+        "rows")
+    dataset_encoding: str | None = option(
+        None, "File encoding", "Such as cp1250 or shift_jis, for files that are not in Unicode.", "rows")
+    default_system: str | None = option(
+        None, "System prompt", "For conversations without one. Left empty, the run's.", "rows")
+    max_new_tokens: Auto | Count = option(
+        AUTO, "Max new tokens", "The longest answer. Auto is enough for the run's labels or JSON, and else 1,024.",
+        "sampling")
+    per_device_eval_batch_size: Count = option(
+        32, "Batch size", "Answers generated at once. It is halved if memory runs out.", "rows")
 
 
 class ExportOptions(CheckpointOptions):

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from core.config.declaration import OptionSet
 from core.config.doctor_options import DoctorOptions
-from core.config.job_options import EvaluateOptions, ExportOptions
+from core.config.job_options import EvaluateOptions, ExportOptions, PredictOptions
 from core.config.options import Options
 from core.lazy import Lazy
 from core.locale import text, translated
@@ -50,6 +50,8 @@ class Route:
 
     path: str
     description: str
+    # (values, workspace, access) -> where to write, if the request does not say. Otherwise that is a new folder.
+    suggest_output: Lazy | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -145,6 +147,31 @@ EVALUATE = JobKind(
     ),
     function="Compare a run with its base, in a process of its own. Returns the scores and the verdict.",
 )
+PREDICT = JobKind(
+    name="predict",
+    options=PredictOptions,
+    needs_model=NeedsModel.RUN,
+    start=Lazy(".predict.start:start_prediction"),
+    entry_point=Lazy(".predict.job:run"),
+    resume=Lazy(".predict.start:resume_prediction"),
+    clean_up=Lazy(".predict.start:remove_draft"),
+    phases={"reading_file": "Reading the file", "predicting": "Predicting", "writing_file": "Writing the file"},
+    started_message="The prediction's job is in {path}",
+    print_summary=Lazy(".terminal.predict:print_summary"),
+    command=Command(
+        help="Answer each row of a file, and write the same file with prediction and confidence added.",
+        arguments=(
+            Argument("file", "file", "the rows to answer, in any format that training reads", "FILE"),
+            Argument("--to", "output_file", "a new file: .csv, .tsv, .jsonl, .json, .xlsx or .parquet", "OUT"),
+        ),
+    ),
+    route=Route(
+        "predictions",
+        "Start answering each row of `file`. Without `output_file`, that is a new file in the workspace.",
+        Lazy(".predict.target:suggest_output"),
+    ),
+    function="Write `file` to `to` with each row's prediction, in a process of its own. Returns the counts.",
+)
 EXPORT = JobKind(
     name="export",
     options=ExportOptions,
@@ -190,4 +217,4 @@ DOCTOR = JobKind(
     function="Prove this machine. Returns what `tuneboard doctor --json` prints; its `ok` says whether all held.",
 )
 
-JOBS = {kind.name: kind for kind in (TRAIN, MACHINE, SWEEP, CHECK, EVALUATE, EXPORT, DOCTOR)}
+JOBS = {kind.name: kind for kind in (TRAIN, MACHINE, SWEEP, CHECK, EVALUATE, PREDICT, EXPORT, DOCTOR)}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from core.config.compat.foreign_keys import foreign_keys_of
 from core.config.conflicts import RESERVED_ARGUMENTS
 from core.config.declaration import OptionSpec, declared, groups_of
-from core.config.job_options import ChatOptions, EvaluateOptions, ExportOptions
+from core.config.job_options import ChatOptions, EvaluateOptions, ExportOptions, PredictOptions
 from core.config.options import OPTIONS, Options
 from core.config.yaml_text import dump_value
 from core.locale import text
@@ -43,7 +43,12 @@ def reference() -> str:
         rows = [[*_cells(option), _other_names(option)] for option in members]
         lines += _table(text(f"groups.{group}"), [*_HEADER, "Also known as"], rows)
     lines.append(f"`extra_args` refuses the keys above, and these: {reserved}.\n")
-    for command, model in (("evaluate", EvaluateOptions), ("chat", ChatOptions), ("export", ExportOptions)):
+    for command, model in (
+        ("evaluate", EvaluateOptions),
+        ("predict", PredictOptions),
+        ("chat", ChatOptions),
+        ("export", ExportOptions),
+    ):
         lines += _table(f"tuneboard {command}", _HEADER, map(_cells, declared(model).values()))
     return "\n".join(lines)
 

@@ -38,7 +38,7 @@ from core.scheduler.review import review_config
 from core.sweeps import control as sweeps
 from core.sweeps.folder import SweepFolder, all_sweeps, find_sweep
 from webui.context import RUN_ENVIRONMENT, Context
-from webui.downloads import zipped
+from webui.downloads import predicted_file, zipped
 from webui.server.packs_api import pack_routes
 from webui.server.refusals import refusal
 from webui.server.uploads import upload_failure
@@ -49,7 +49,7 @@ _EXAMPLE = {"model_name_or_path": "HuggingFaceTB/SmolLM2-135M-Instruct", "datase
 Config = Annotated[dict[str, Any], Body(description="The options, as in a YAML config.", examples=[_EXAMPLE])]
 Settings = Annotated[dict[str, Any] | None, Body(description="The job's options.", examples=[{}])]
 _ABOUT = """
-Upload data, check it, train, follow, evaluate and export. `{run}` is a run's id or name.
+Upload data, check it, train, follow, evaluate, predict and export. `{run}` is a run's id or name.
 
 A refusal is `{"problems": [{"code", "field", "cause", "remedy"}]}`, with status 404 for what is not there, 409 for a
 run that is in the wrong state, 413 for too large a body, 507 for an upload that the disk has no room for, and
@@ -205,9 +205,14 @@ def _starter(context: Context, kind: JobKind) -> Callable[..., Json]:
     outputs = paths_of_kind(kind.options, PathKind.OUTPUT)
     required_outputs = {key for key in outputs if declared(kind.options)[key].field.is_required()}
 
+    def suggested(values: Json, name: str) -> Path:
+        if kind.route and kind.route.suggest_output:
+            return kind.route.suggest_output(values, context.workspace, context.access)
+        return suggest_target(name, context.workspace)
+
     def request(values: Json, name: str) -> JobRequest:
-        """A place to write to, if the job needs one and is given none, is a new folder in the workspace."""
-        defaults = {key: suggest_target(name, context.workspace) for key in required_outputs}
+        """A place to write to, if the job needs one and is given none, is a new one in the workspace."""
+        defaults = {key: suggested(values, name) for key in required_outputs - values.keys()}
         return JobRequest(kind, context.workspace, context.access, defaults | values, environment=RUN_ENVIRONMENT)
 
     def start(config: Config) -> Json:
@@ -244,11 +249,12 @@ def _job_routes(context: Context) -> APIRouter:
     @router.get(
         "/runs/{run}/jobs/{job}/download",
         response_class=Response,
-        responses={200: {"content": {"application/zip": {}}}},
+        responses={200: {"content": {"application/zip": {}, "application/octet-stream": {}}}},
     )
     def download(run: str, job: str) -> Response:
-        """The files that an export wrote, as one zip file. 404 if they are gone or have changed."""
-        outcome = zipped(job_of_run(run, job).read_record(), context.access)
+        """A prediction's output file, or an export's files as one zip file. 404 if they are gone or have changed."""
+        record = job_of_run(run, job).read_record()
+        outcome = (predicted_file if record.output_file else zipped)(record, context.access)
         return refusal(404, outcome) if isinstance(outcome, Problem) else outcome
 
     return router

@@ -16,6 +16,7 @@ from webui.tabs.chat import ChatTab
 from webui.tabs.data import DataTab
 from webui.tabs.evaluate import EvaluateTab
 from webui.tabs.export import ExportTab
+from webui.tabs.predict import PredictTab
 from webui.tabs.runs import RunsTab
 from webui.tabs.train import TrainTab
 
@@ -36,6 +37,8 @@ def build_page(context: Context) -> tuple[gr.Blocks, list[Route]]:
                 runs = RunsTab(context)
             with _tab("evaluate") as evaluate_tab:
                 evaluate = EvaluateTab(context, evaluate_tab)
+            with _tab("predict") as predict_tab:
+                predict = PredictTab(context, predict_tab)
             with _tab("chat") as chat_tab:
                 chat = ChatTab(context, chat_tab)
             with _tab("export") as export_tab:
@@ -44,7 +47,8 @@ def build_page(context: Context) -> tuple[gr.Blocks, list[Route]]:
         _open_with_kept_values(page, [*evaluate.form.inputs, *export.kept_inputs])
     routes = [json_route("visitor", _visitor), json_route("find_option", option_search.search)]
     routes += doctor_routes(context)
-    return page, routes + train.routes + data.routes + runs.routes + evaluate.routes + chat.routes + export.routes
+    tabs = (train, data, runs, evaluate, predict, chat, export)
+    return page, routes + [route for tab in tabs for route in tab.routes]
 
 
 def _tab(name: str) -> gr.Tab:

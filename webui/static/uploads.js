@@ -1,4 +1,4 @@
-// Files that the user brings to the Train tab: data to upload, and configs to load.
+// Files that the user brings: data to upload, and configs to load into the Train tab.
 
 import { showMessage, troubleOf } from "./connection.js";
 import { edit } from "./draft.js";
@@ -30,7 +30,7 @@ function showRefusal(note, { status, response }) {
 }
 
 // XMLHttpRequest, since `fetch` does not report an upload's progress.
-function upload(file, zone, note) {
+function upload(file, zone, note, use) {
   transfer?.abort();
   const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
   const bar = zone.querySelector("progress");
@@ -43,7 +43,7 @@ function upload(file, zone, note) {
     request.onabort = () => resolve(false);
     request.onload = request.onerror = () => {
       bar.hidden = true;
-      if (request.status === 201) edit({ kind: "upload", file: request.response.path });
+      if (request.status === 201) use(request.response.path);
       else showRefusal(note, request);
       resolve(request.status === 201);
       arrival = Promise.resolve(true);
@@ -63,16 +63,17 @@ export function onChosen(input, take) {
 }
 
 // A file may be dropped anywhere on the tab: beside the zone, the browser would open it in place of the page.
-export function takeFiles(element) {
-  const zone = element.querySelector("#upload");
-  const note = element.querySelector("#upload-note");
+// `use` is given the upload's path. Without it, the file becomes the draft's data or its config.
+export function takeFiles(element, zoneId = "upload", use = null) {
+  const zone = element.querySelector(`#${zoneId}`);
+  const note = element.querySelector(`#${zoneId}-note`);
 
   function take([file, ...others]) {
     showMessage(note, null);
     if (others.length) showMessage(note, "one_file");
-    else if (/\.ya?ml$/i.test(file.name)) loadConfig(file);
+    else if (!use && /\.ya?ml$/i.test(file.name)) loadConfig(file);
     else if (file.size > Number(zone.dataset.limit)) showMessage(note, "too_large");
-    else upload(file, zone, note);
+    else upload(file, zone, note, use ?? ((path) => edit({ kind: "upload", file: path })));
   }
 
   onChosen(zone.querySelector("input"), take);

@@ -1,0 +1,138 @@
+"""The prediction job: answer a file's rows chunk by chunk, keeping each chunk, and then write the file again."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import xxhash
+from transformers.utils import logging
+
+from core.config.job_options import PredictOptions, Sampling
+from core.evaluate.acceptance import DECIMALS, acceptance_of
+from core.files import digest
+from core.inference.predictor import Prediction, Predictor
+from core.launch.job import Job, Stopped
+from core.predict.answers import Answer, AnswerLog
+from core.predict.output.added import json_fields
+from core.predict.output.writer import Writer
+from core.predict.prompts import Prompts, RowPrompt
+from core.predict.start import is_published, require_same_file, stored_options
+from core.predict.summary import summarize, write_preview
+from core.predict.target import draft_of, publish
+from core.problems import Problem, UserError, cause_phrase
+from core.runs.answer_format import answer_format_of
+from core.runs.model_ref import ModelRef
+
+# A chunk is answered and kept as a whole. So a resumed job has the same batches, and gives the very same numbers.
+_BATCHES_PER_CHUNK = 2
+_BATCHES_PER_CLASSIFIED_CHUNK = 16  # Sorted by length, more rows need less padding.
+_MODEL_FILES = ("*.safetensors", "*config.json", "tokenizer.json", "*.jinja")
+
+
+def run(job: Job) -> None:
+    logging.disable_progress_bar()
+    answers = AnswerLog(job.run.path)
+    record = job.run.read_record()
+    if not (is_published(record) and record.summary):
+        _predict(job, answers)
+    answers.path.unlink(missing_ok=True)
+
+
+def _predict(job: Job, answers: AnswerLog) -> None:
+    model_ref = ModelRef.of_job(job.run)
+    options = stored_options(job.run)
+    job.phase("reading_file")
+    require_same_file(job.run.read_record())
+    prompts = Prompts(model_ref, options)
+    total = sum(1 for _ in prompts)
+    writer = Writer(prompts.file.data_file, options.output_file.suffix.lower())
+    writer.check()
+
+    done = answers.recover()
+    _require_same_model(job, model_ref, has_answers=done > 0)
+    job.run.update(data={"rows": total, "done": done})
+    if done < total:
+        job.phase("loading")
+        _answer_rest(job, model_ref, options, islice(prompts, done, None), answers, done, total)
+
+    job.phase("writing_file")
+    answer_format = answer_format_of(model_ref)
+    fields = json_fields(answer_format.fields, answers) if answer_format and answer_format.kind == "json" else []
+    summary = summarize(answers, None if options.default_system else acceptance_of(model_ref))
+    if summary["cut"]:
+        job.warn(Problem("predict_answers_cut", "max_new_tokens", count=f"{summary['cut']:,}"))
+    write_preview(job.run, answers)
+    if not is_published(job.run.read_record()):  # It may have been killed just before it could say so.
+        _write(job, writer, answers, fields, options.output_file)
+    job.run.update(summary={"output_file": str(options.output_file), "columns": writer.added_names(fields), **summary})
+
+
+def _answer_rest(
+    job: Job,
+    model_ref: ModelRef,
+    options: PredictOptions,
+    rest: Iterator[RowPrompt],
+    answers: AnswerLog,
+    done: int,
+    total: int,
+) -> None:
+    batch_size = options.per_device_eval_batch_size
+    predictor = Predictor.load(model_ref, batch_size=batch_size)
+    sampling = Sampling(max_new_tokens=options.max_new_tokens)
+    batches = _BATCHES_PER_CHUNK if model_ref.options.stage_spec.generates else _BATCHES_PER_CLASSIFIED_CHUNK
+    job.phase("predicting", done, total)
+    while chunk := list(islice(rest, batches * batch_size)):
+        if job.stop_requested:
+            raise Stopped
+        answered = [_unanswered(prompt) for prompt in chunk]
+        asked = [index for index, prompt in enumerate(chunk) if prompt.example]
+        predictions = predictor.predict([chunk[index].example for index in asked], sampling) if asked else ()
+        for count, prediction in enumerate(predictions, 1):
+            index = asked[prediction.index]
+            answered[index] = _answer(chunk[index], prediction)
+            job.phase("predicting", done + count, total)
+        answers.append(answered)
+        done += len(chunk)
+        job.run.update(data={"rows": total, "done": done})
+
+
+def _unanswered(prompt: RowPrompt) -> Answer:
+    return Answer(prompt.row, code=prompt.code, reason=prompt.reason.as_json() if prompt.reason else None)
+
+
+def _answer(prompt: RowPrompt, prediction: Prediction) -> Answer:
+    if problem := prediction.problem:
+        return Answer(prompt.row, prompt.shown, code=problem.code, reason=cause_phrase(problem).as_json())
+    is_cut = bool(prediction.completion and not prediction.completion.ended)
+    confidence = round(prediction.confidence, DECIMALS)
+    return Answer(prompt.row, prompt.shown, prediction.text, confidence, prediction.labels, is_cut)
+
+
+def _require_same_model(job: Job, model_ref: ModelRef, has_answers: bool) -> None:
+    """Refuse to add one model's answers to another's. An adapter's base is checked when it is loaded."""
+    assert model_ref.run
+    folder = model_ref.weights_folder()
+    files = [*sorted(file for pattern in _MODEL_FILES for file in folder.glob(pattern)), model_ref.run.resolved]
+    fingerprint = xxhash.xxh3_64_hexdigest(
+        ascii([(file.name, digest(file)) for file in files if file.exists()]).encode()
+    )
+    if has_answers and job.run.read_record().fingerprints.get("model") != fingerprint:
+        raise UserError(Problem("predict_model_changed", run=model_ref.name))
+    _record_fingerprint(job, "model", fingerprint)
+
+
+def _write(job: Job, writer: Writer, answers: AnswerLog, fields: list[str], target: Path) -> None:
+    record = job.run.read_record()
+    draft = draft_of(record)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft.unlink(missing_ok=True)
+    require_same_file(record)  # The answers belong to the rows that it had then.
+    writer.write(answers, fields, draft)
+    require_same_file(record)
+    _record_fingerprint(job, "output", digest(draft))
+    job.defer_stop()  # From here on, the job is as good as finished.
+    publish(draft, target)
+
+
+def _record_fingerprint(job: Job, name: str, fingerprint: str) -> None:
+    job.run.update(fingerprints=job.run.read_record().fingerprints | {name: fingerprint})
