@@ -1394,6 +1394,21 @@ problems:
   tool_not_given:
     cause: tool_choice asks for a tool that is not in tools.
     remedy: Add the tool to tools, or set tool_choice to auto.
+  constraint_unsupported:
+    cause: "An answer cannot be held to this schema: {reason}"
+    remedy: Leave out or simplify that part of the schema.
+  constraint_endless:
+    cause: No answer of up to {limit} characters was found that fits this schema.
+    remedy: Lower its minimum lengths, and let each recursion end.
+  schema_too_large:
+    cause: The schema has more than {characters} characters, or is nested more than {depth} levels deep.
+    remedy: Ask for less at a time, or put what repeats into $defs.
+  no_answer_format:
+    cause: "{model} has no answer format: it was not trained here on labels or on JSON."
+    remedy: Give a json_schema as the response_format.
+  top_logprobs_alone:
+    cause: top_logprobs needs logprobs.
+    remedy: Set logprobs to true.
   call_malformed:
     cause: "The model was made to call a tool, but its call is malformed: {text}"
     remedy: Ask again with a temperature, or train the model on calls of this tool.

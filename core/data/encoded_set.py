@@ -14,7 +14,7 @@ A run names its folders, so those of earlier releases must stay readable: keep t
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -99,9 +99,15 @@ class EncodedSet:
         return np.load(self.folder / "turns.npy")
 
     def text_of(self, example: int) -> Example:
+        [text] = self.texts_of([example])
+        return text
+
+    def texts_of(self, examples: Iterable[int]) -> Iterator[Example]:
+        starts = self.index["line"]
         with (self.folder / "examples.jsonl").open("rb") as file:
-            file.seek(int(self.index["line"][example]))
-            return example_from(json.loads(file.readline()))
+            for example in examples:
+                file.seek(int(starts[example]))
+                yield example_from(json.loads(file.readline()))
 
     @cached_property
     def dropped(self) -> list[Dropped]:

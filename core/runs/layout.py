@@ -72,6 +72,11 @@ class RunLayout:
         return self.path / "data_hashes.npy"
 
     @property
+    def answer_format(self) -> Path:
+        """The labels or the JSON schema of the training answers, to which a generated answer is held."""
+        return self.path / "answer_format.json"
+
+    @property
     def pissa_start(self) -> Path:
         return self.path / "pissa_start.safetensors"
 

@@ -119,7 +119,7 @@ def trained_examples(run: RunFolder) -> Iterator[Example]:
 
 def has_same_data(run: RunFolder) -> bool:
     """Whether the run's data files are known to be as they were when it trained."""
-    return _is_unchanged(run, find_sets(with_released_reading(stored_options(run), run), "dataset"))
+    return is_unchanged(run, find_sets(with_released_reading(stored_options(run), run), "dataset"))
 
 
 def _seen_by_parent(record: RunRecord, descendants: tuple[Path, ...]) -> History:
@@ -146,7 +146,8 @@ def _derive(run: RunFolder) -> tuple[np.ndarray, bool]:
     return np.empty(0, _HASH), False
 
 
-def _is_unchanged(run: RunFolder, datasets: list[DataSet]) -> bool:
+def is_unchanged(run: RunFolder, datasets: list[DataSet]) -> bool:
+    """Whether the datasets' files are as they were when the run trained on them."""
     files = [file for dataset in datasets for file in dataset.files.values()]
     if examples := cached_examples(run):
         recorded = {content for encoded in examples.sets for content in encoded.metadata["content"]}

@@ -52,6 +52,7 @@ class Encoder:
     It sets the tokenizer's chat template to the one in use, so that it is saved with the model.
     """
 
+    answer_bos = ""  # the special token that an answer starts with, as BART's do
     _keeps_destroyed_rows = False
 
     def __init__(
@@ -127,6 +128,11 @@ class Encoder:
     def end_token_ids(self) -> list[int]:
         """The tokens at which generation stops: that of an answer, and then that of a tool call if it differs."""
         return self.tokenizer.convert_tokens_to_ids([*dict.fromkeys((self.end_token, self.call_end_token))])
+
+    @property
+    def control_tokens(self) -> dict[int, str]:
+        """By their ids, the tokens that only the chat template writes."""
+        return self._control.by_id
 
     @cached_property
     def reader(self) -> ReplyReader:

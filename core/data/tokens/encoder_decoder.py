@@ -23,8 +23,7 @@ class Seq2SeqEncoder(Encoder):
         super().__init__(tokenizer, options, today)
         self.end_token = self.call_end_token = self._eos
         first_id = tokenizer(text_target="a")["input_ids"][0]
-        # the special token with which the tokenizer starts a target, as BART's does
-        self._target_bos = tokenizer.convert_ids_to_tokens(first_id) if first_id in tokenizer.all_special_ids else ""
+        self.answer_bos = tokenizer.convert_ids_to_tokens(first_id) if first_id in tokenizer.all_special_ids else ""
         self._keeps_line_breaks = "\n" in self.decode(tokenizer.encode("a\nb", add_special_tokens=False))
 
     def _render(self, example: Example, flags: set[str]) -> list[Rendered] | Tokens:
@@ -48,13 +47,13 @@ class Seq2SeqEncoder(Encoder):
         return self._ids(self._marked_prompt(conversation).rstrip(), add_special_tokens=True)
 
     def decode(self, ids: list[int]) -> str:
-        return super().decode(ids).removeprefix(self._target_bos)
+        return super().decode(ids).removeprefix(self.answer_bos)
 
     def _render_pair(self, prompt: str, answer: str, weight: float, flags: set[str]) -> Rendered:
         """A sequence whose text is the decoder's, with the encoder's tokens as its prefix."""
         prompt_ids = self._ids(prompt.rstrip(), add_special_tokens=True)
         if "\n" in answer.strip() and not self._keeps_line_breaks:
             flags.add("characters_lost")
-        text = self._target_bos + answer + self._eos
+        text = self.answer_bos + answer + self._eos
         spans = self._loss_spans(AnswerSpan(text, 0, len(text) - len(self._eos), len(text)), weight, flags)
         return Rendered(text, spans, 0, tuple(prompt_ids))

@@ -46,6 +46,11 @@ class ReplyReader:
         self._learn_frames(self._frames, write, [[QUESTION, ANSWER]], None)
         self._learn_frames(self._frames_with_tools, write, [[QUESTION, ANSWER], *_TOOL_PROBES], TOOLS)
 
+    @property
+    def frames(self) -> tuple[list[str], list[str]]:
+        """The frames that may come before a reply's content, and those that may follow it."""
+        return self._frames.leading, self._frames.trailing
+
     def opened_thought(self, prompt_ending: str) -> str:
         """The opening of a thought, if a prompt ends with it. It belongs before the generated text."""
         if not self._thought.is_opened_by(prompt_ending):
@@ -97,32 +102,32 @@ class ReplyReader:
 
 class _Frames:
     def __init__(self) -> None:
-        self._leading: list[str] = []  # the longest first
-        self._trailing: list[str] = []
+        self.leading: list[str] = []  # the longest first
+        self.trailing: list[str] = []
 
     def learn(self, texts: list[str]) -> None:
         """Learn from the texts around a probe's calls, of which one may have the probe's answer."""
         for text in texts:
             before, _, after = map(str.strip, text.partition(ANSWER["content"]))
-            self._leading = sorted({*self._leading, before} - {""}, key=len, reverse=True)
-            self._trailing = sorted({*self._trailing, after} - {""}, key=len, reverse=True)
+            self.leading = sorted({*self.leading, before} - {""}, key=len, reverse=True)
+            self.trailing = sorted({*self.trailing, after} - {""}, key=len, reverse=True)
 
     def strip_start(self, text: str, is_partial: bool, opening: str = "") -> str:
         """The text without a frame at its start. Empty while it may yet become one, or the `opening` of a thought."""
         text = text.lstrip()
-        if is_partial and any(marker.startswith(text) and marker != text for marker in (*self._leading, opening)):
+        if is_partial and any(marker.startswith(text) and marker != text for marker in (*self.leading, opening)):
             return ""
         if opening and text.startswith(opening):
             return text
-        frame = next((frame for frame in self._leading if text.startswith(frame)), "")
+        frame = next((frame for frame in self.leading if text.startswith(frame)), "")
         rest = text.removeprefix(frame).lstrip()
         return "" if is_partial and opening.startswith(rest) and opening != rest else rest
 
     def strip(self, text: str, is_partial: bool = False) -> str:
         text = self.strip_start(text, is_partial)
         if is_partial:
-            return _without_beginning_of(text, self._trailing)
-        frame = next((frame for frame in self._trailing if text.rstrip().endswith(frame)), None)
+            return _without_beginning_of(text, self.trailing)
+        frame = next((frame for frame in self.trailing if text.rstrip().endswith(frame)), None)
         return text.rstrip().removesuffix(frame) if frame else text
 
     def join(self, texts: list[str]) -> str:
