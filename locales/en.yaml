@@ -778,6 +778,8 @@ evaluate:
   idle_text: The verdict, the scores and every answer appear here.
   earlier: Other evaluations
   held_out: held-out rows
+  answers_in: The answers are in {column}.
+  no_answers: There are no answers. Score nothing.
   show: Show
   scores: All scores
   scores_note: In brackets, the 95% interval. Answers were cut at {tokens:,} tokens.
@@ -1490,6 +1492,12 @@ problems:
   column_named_twice:
     cause: The list for {role} names a column twice.
     remedy: Name each column once.
+  answers_unclear:
+    cause: "It is not clear whether {file} has the right answers in one of these columns: {columns}."
+    remedy: Choose the column, or say that there is none.
+  answers_not_found:
+    cause: "No answers were found in {file}, so nothing is scored. These columns are not used: {columns}."
+    remedy: If one of them holds the answers, choose it. With a row template, give it the name of the template's slot.
   prompt_incomplete:
     cause: "It is not clear whether the model needs this part of {file} to answer: {columns}."
     remedy: Choose whether it belongs in the prompt.

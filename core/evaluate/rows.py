@@ -72,7 +72,7 @@ def _eval_dataset_rows(
         history = seen_by_run(model_ref.run)
     else:
         history = seen_by_model(model_ref.options.model_name_or_path, Workspace.of(job.run.read_record()))
-    datasets = evaluation_sets(model_ref, options)
+    datasets = evaluation_sets(model_ref, options, reads_hub=True)
     examples = _checked(
         job, [_encode_enough(job, each, encoder, reading, cutoff, history) for each in datasets], cutoff
     )

@@ -10,6 +10,7 @@ from core.data import file_settings
 from core.data.preview import preview
 from core.data.sets.dataset import DataSet
 from core.data.sets.resolve import find_entries
+from core.evaluate.answer_column import known_answers, with_answer_column
 from core.files import require_writable
 from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
@@ -55,7 +56,17 @@ def data_options(model_ref: ModelRef, options: EvaluateOptions) -> Options:
     return model_ref.options.model_copy(update=changes)
 
 
-def evaluation_sets(model_ref: ModelRef, options: EvaluateOptions) -> list[DataSet]:
+def evaluation_sets(model_ref: ModelRef, options: EvaluateOptions, reads_hub: bool = False) -> list[DataSet]:
+    """`named_sets`, each with the column of its answers found. For one on the Hub, that takes a download."""
+    reading = data_options(model_ref, options)
+    known = known_answers(model_ref.run)
+    return [
+        with_answer_column(dataset, reading, known) if reads_hub or not dataset.hub else dataset
+        for dataset in named_sets(model_ref, options)
+    ]
+
+
+def named_sets(model_ref: ModelRef, options: EvaluateOptions) -> list[DataSet]:
     """The sets that `options.eval_dataset` names. They may lack answers, and may name their columns otherwise."""
     sets = find_entries(
         options.eval_dataset or [],

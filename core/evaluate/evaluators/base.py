@@ -11,7 +11,7 @@ from core.data.prepare import Examples
 from core.data.tokens.encode import Encoder
 from core.data.tokens.encoded import Encoded
 from core.evaluate.cases import Case, build_turn_cases, max_new_tokens_for
-from core.evaluate.metrics import LEADING_METRICS, answer_kind
+from core.evaluate.metrics import LEADING_METRICS, AnswerKind, answer_kind
 from core.evaluate.rows import EvaluationRows
 from core.evaluate.scoring import Columns, ModelResults, score_answers
 from core.inference.loaded_model import LoadedModel
@@ -34,14 +34,21 @@ class Evaluator(ABC):
         self.encoder = encoder  # It encoded the cases. A base model's own may lack the tokens that the run added.
         self.rows = rows
         self.cases = self.build_cases(rows.examples, rows.indices)
-        references = [case.reference for case in self.cases if case.reference is not None]
-        self.kind = answer_kind(references, rows.training_answers)
+        self.kind = self.find_kind()
         max_new_tokens = self.default_max_new_tokens() if options.max_new_tokens == AUTO else options.max_new_tokens
         self.options = options.model_copy(update={"max_new_tokens": max_new_tokens, "seed": options.seed or 0})
 
     @abstractmethod
     def evaluate(self, loaded: LoadedModel, progress: Progress) -> ModelResults:
         """Run the model on `self.cases`, and score what it gives."""
+
+    def evaluate_run(self, loaded: LoadedModel, progress: Progress) -> ModelResults:
+        """`evaluate` for the run's own weights, with what only they can tell, such as what Predict would give."""
+        return self.evaluate(loaded, progress)
+
+    def find_kind(self) -> AnswerKind:
+        references = [case.reference for case in self.cases if case.reference is not None]
+        return answer_kind(references, self.rows.training_answers)
 
     def build_cases(self, examples: Examples, indices: Iterable[int]) -> list[Case]:
         return build_turn_cases(examples, indices, self.encoder, self.rows.seen_turns)

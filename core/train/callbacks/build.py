@@ -131,7 +131,7 @@ def _has_exact_answers(inputs: TrainingInputs) -> bool:
     sample = data.validation[:: max(len(data.validation) // _SAMPLE_CANDIDATES, 1)]
     cases = build_cases(data.examples, sample, inputs.encoder)
     references = [case.reference for case in cases if case.reference is not None]
-    return answer_kind(references, data.short_answers()) in ("labels", "short", "json")
+    return answer_kind(references, data.short_answers()) not in ("long", "text")
 
 
 @contextmanager
