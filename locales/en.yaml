@@ -930,6 +930,10 @@ chat:
   use_layout: Use the layout
   tools: Tools
   own_system: Left empty, each model gets the one that it was trained with.
+  give_text: Type a text to classify. Enter sends; Shift+Enter starts a new line.
+  confidence: "{share} confidence"
+  no_label: No label
+  truncated: The text is longer than the model reads, so its end was left out.
   tools_help: A JSON list of the functions that the model may call.
   reasoning: Reasoning
   call: Tool call
@@ -2008,6 +2012,9 @@ problems:
   forgetting:
     cause: The loss on general text rose from {base} to {tuned}, so the model has lost some skill outside its task (catastrophic forgetting).
     remedy: If it needs that skill, mix general examples into the data, or lower the learning rate or the epochs.
+  text_unusable:
+    cause: "The text at index {index} cannot be classified: {reason}."
+    remedy: Leave it out, or send a text in its place.
   bad_conversation:
     cause: "The conversation cannot be answered: {reason}."
     remedy: Send messages with a role and text each, one of them the user's.

@@ -110,6 +110,15 @@ class ModelRef:
     def added_tokens(self) -> list[int]:
         return self.run.read_record().encoded["added_tokens"] if self.run else []
 
+    @property
+    def is_classifier(self) -> bool:
+        return self.options.stage_spec.dataset_type.has_classes
+
+    def require_answers(self) -> None:
+        """Refuse a model that answers neither with text nor with labels."""
+        if not self.is_classifier:
+            self.require_generation()
+
     def require_generation(self) -> None:
         if not self.options.stage_spec.generates:
             raise UserError(Problem("scorer_cannot_talk", run=self.name))

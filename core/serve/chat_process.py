@@ -12,6 +12,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import quote
 
 import httpx2
 
@@ -140,10 +141,11 @@ class ChatProcess:
                 message = " ".join(localize(loaded.ending or Problem("chat_unloaded")))
                 yield f"data: {json.dumps({'error': {'message': message}})}\n\n".encode()
                 return
+            url = f"http://localhost/{quote(str(body['model']), safe='')}/v1/chat/completions"
             transport = httpx2.AsyncHTTPTransport(uds=loaded.socket)
             async with httpx2.AsyncClient(transport=transport, timeout=None) as client:
                 with suppress(httpx2.TransportError):  # It has been unloaded or killed, which the page will be told.
-                    async with client.stream("POST", "http://localhost/v1/chat/completions", json=body) as response:
+                    async with client.stream("POST", url, json=body) as response:
                         async for piece in response.aiter_bytes():
                             yield piece
         finally:

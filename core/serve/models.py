@@ -1,18 +1,33 @@
 """Load the models that Chat and `serve` answer with. Each is prompted as it was trained."""
 
+from fastapi import FastAPI
+
 from core.inference.generation import Generator
 from core.inference.loading import load_generators
 from core.runs.model_ref import ModelRef
+from core.serve.api import create_api
+from core.serve.classifier import MessageClassifier
+from core.serve.classifier_api import create_classifier_api
+
+Model = Generator | MessageClassifier
 
 
-def load_alone(model_ref: ModelRef) -> Generator:
+def load_alone(model_ref: ModelRef) -> Model:
+    if model_ref.is_classifier:
+        return MessageClassifier.load(model_ref)
     [generator] = load_generators(model_ref, with_base=False).values()
     return generator
 
 
-def load_sides(model_ref: ModelRef, against: ModelRef | None) -> dict[str, Generator]:
-    """The Chat tab's two sides, `base` and `tuned`. `against` takes the place of the base."""
-    if against:
-        tuned = load_alone(model_ref)  # first, so that it gets the accelerator if that has room for one
-        return {"base": load_alone(against), "tuned": tuned}
-    return load_generators(model_ref, with_base=True)
+def load_sides(model_ref: ModelRef, against: ModelRef | None) -> dict[str, Model]:
+    """The Chat tab's two sides, `base` and `tuned`. `against` takes the place of the base, which a classifier lacks."""
+    if not (against or model_ref.is_classifier):
+        return {**load_generators(model_ref, with_base=True)}
+    tuned = load_alone(model_ref)  # first, so that it gets the accelerator if that has room for one
+    return {"base": load_alone(against), "tuned": tuned} if against else {"tuned": tuned}
+
+
+def api_for(name: str, model: Model, key: str | None) -> FastAPI:
+    if isinstance(model, MessageClassifier):
+        return create_classifier_api(name, model, key)
+    return create_api({name: model}, key)

@@ -14,7 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from starlette.applications import Starlette
 from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.routing import Mount
 
 from core.diagnosis import diagnose
 from core.launch.imports import quick_imports
@@ -33,23 +35,26 @@ def serve(
     side_by_side: bool = False,
     against: ModelRef | None = None,
 ) -> None:
-    """Serve the model under its own name; or, `side_by_side`, as `base` and `tuned`. `on_ready` is given the names."""
+    """Serve the model under its own name; or, `side_by_side`, as `base` and `tuned`, each under that path.
+
+    `on_ready` is given the names.
+    """
     with quick_imports():
         import torch
         from transformers.utils import logging
 
-        from core.serve.api import create_api
-        from core.serve.models import load_alone, load_sides
+        from core.serve.models import api_for, load_alone, load_sides
 
     logging.disable_progress_bar()
-    generators = load_sides(model_ref, against) if side_by_side else {model_ref.name: load_alone(model_ref)}
-    torch.set_num_threads(max(torch.get_num_threads() // len(generators), 1))  # They answer at the same time.
-    app = create_api(generators, key)
+    models = load_sides(model_ref, against) if side_by_side else {model_ref.name: load_alone(model_ref)}
+    torch.set_num_threads(max(torch.get_num_threads() // len(models), 1))  # They answer at the same time.
+    apps = {name: api_for(name, model, key) for name, model in models.items()}
+    app = Starlette(routes=[Mount(f"/{name}" if side_by_side else "", one) for name, one in apps.items()])
     if not key and listener.family != socket.AF_UNIX:  # The chat process's socket lies in a private folder.
         app.add_middleware(OwnerOnly, key=owner_key_file().read_text().strip())
         # DNS rebinding: another site's page could reach us under a name that it points at this machine.
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "[::1]", listener.getsockname()[0]])
-    on_ready(list(generators))
+    on_ready(list(models))
     run_app(app, listener)
 
 

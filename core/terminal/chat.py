@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from core.config.job_options import ChatOptions
 from core.data.images import as_data_url
@@ -17,13 +17,17 @@ from core.problems import Problem, UserError
 from core.runs.model_ref import ModelRef
 from core.terminal.report import err, out, plain, print_error
 
+if TYPE_CHECKING:
+    from core.serve.classifier import Classification
+    from core.serve.models import Model
+
 
 @dataclass
 class _Side:
     """One of the models that answer. It sees only its own earlier answers."""
 
     name: str
-    model: Generator
+    model: "Model"
     history: list[Any] = field(default_factory=list)
 
 
@@ -37,7 +41,7 @@ def converse(model_ref: ModelRef, options: ChatOptions, against: ModelRef | None
     logging.disable_progress_bar()
     model_refs = [model_ref, against] if against else [model_ref]
     for one in model_refs:  # before either is loaded
-        one.require_generation()
+        one.require_answers()
     sides = [_Side(_name_of(one), load_alone(one)) for one in model_refs]
     images: list[dict[str, str]] = []  # They go with the next message.
     for line in _input_lines(", ".join(side.name for side in sides)):
@@ -61,12 +65,29 @@ def _name_of(model_ref: ModelRef) -> str:
 
 
 def _ask(side: _Side, message: dict[str, Any], options: ChatOptions) -> None:
+    from core.serve.classifier import MessageClassifier
+
     system = [{"role": "system", "content": options.default_system}] if options.default_system else []
+    messages = [*system, *side.history, message]
     try:
-        answer = _print_answer(side.model, [*system, *side.history, message], options)
+        if isinstance(side.model, MessageClassifier):
+            answer = _print_labels(side.model.classify_messages(messages))
+        else:
+            answer = _print_answer(side.model, messages, options)
         side.history += [message, {"role": "assistant", "content": answer}]
     except UserError as error:
         print_error(error.problems[0].as_json())
+
+
+def _print_labels(result: "Classification") -> str:
+    """Print the answer, and return it. The probabilities go to standard error, so that a pipe gets the answer alone."""
+    print(plain(result.decision.text), flush=True)
+    scores = ", ".join(f"{label} {score:.1%}" for label, score in result.shown())
+    confidence = text("chat.confidence", share=f"{result.decision.confidence:.1%}")
+    err.print(plain(f"  {confidence}: {scores}"), style="dim")
+    if result.is_truncated:
+        err.print(f"  {text('chat.truncated')}", style="dim")
+    return result.decision.text
 
 
 def _print_answer(generator: Generator, messages: list[Any], options: ChatOptions) -> str:

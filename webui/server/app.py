@@ -23,7 +23,20 @@ from webui.server.relative_page import PLACEHOLDER_ROOT, RelativePage
 from webui.server.uploads import UploadLimits
 from webui.theme import theme
 
-_STYLESHEETS = ("colours", "page", "groups", "panels", "train", "runs", "packs", "data", "results", "predict", "doctor")
+_STYLESHEETS = (
+    "colours",
+    "page",
+    "groups",
+    "panels",
+    "train",
+    "runs",
+    "packs",
+    "data",
+    "results",
+    "classification",
+    "predict",
+    "doctor",
+)
 _NO_PROXY = Proxy()
 
 

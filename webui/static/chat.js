@@ -34,9 +34,10 @@ async function receive(answer, pane, request, signal) {
         answer.error = event.error.message;
         break;
       }
-      const [{ delta, finish_reason: finish }] = event.choices;
+      const [{ delta, finish_reason: finish, classification }] = event.choices;
       answer.text += delta.content ?? "";
       if (delta.reasoning_content) answer.reasoning = (answer.reasoning ?? "") + delta.reasoning_content;
+      answer.classification = classification;
       answer.calls ??= delta.tool_calls;
       pane.extend(answer, delta);
       if (finish) Object.assign(answer, { isWhole: true, note: finish === "length" ? "cut" : null });
@@ -108,7 +109,8 @@ export async function mount(element) {
   const systemHelp = form.elements.default_system.placeholder;
   const settings = () => Object.fromEntries(new FormData(form));
   const composer = mountComposer(element, words, store);
-  const messageHelp = composer.box.placeholder;
+  const chatHelp = composer.box.placeholder;
+  let messageHelp = chatHelp;
   let turns = [];
   let source; // what the dropdowns have chosen, with its names
   let answering = ["base", "tuned"]; // the panes that it has
@@ -152,6 +154,8 @@ export async function mount(element) {
     const { name, againstName, system, sees, slots, ...about } = await post("chat/about", choice, signal);
     source = { ...choice, name, againstName };
     answering = about.panes;
+    form.hidden = !about.generates;
+    messageHelp = about.generates ? chatHelp : words.give_text;
     form.elements.default_system.placeholder = system || systemHelp;
     button("attach").hidden = !sees;
     fillSlots(element, slots);
@@ -179,7 +183,7 @@ export async function mount(element) {
       draw();
       const request = (model) => ({
         ...source,
-        settings: settings(),
+        settings: form.hidden ? {} : settings(),
         model,
         messages: messagesFor(turns, turn, model),
       });

@@ -4,6 +4,8 @@
 // a model, with its weights and what it is compared `against`. A model is given only its own turns, and the others are
 // shown under the name of what answered them.
 
+import { classificationElement } from "./classification.js";
+
 const MAX_KEPT_CHARACTERS = 1_500_000; // The Train tab's draft needs room in the same storage, which has about 5 million.
 
 export const sourceKey = ({ run, weights, against }) => JSON.stringify([run, weights ?? null, against ?? null]);
@@ -16,7 +18,7 @@ const isSameSide = (one, other, model) => sourceKey(sideOf(one, model)) === sour
 export const imageElement = (src) => Object.assign(document.createElement("img"), { src, alt: "" });
 const paragraph = (className, textContent) => Object.assign(document.createElement("p"), { className, textContent });
 
-const hasWritten = (answer) => Boolean(answer?.text || answer?.reasoning || answer?.calls);
+const hasWritten = (answer) => Boolean(answer?.text || answer?.reasoning || answer?.calls || answer?.classification);
 export const hasAnswer = (turn) => Object.values(turn.answers).some((answer) => hasWritten(answer) || answer.isWhole);
 
 // The turns in which a pane's model has answered, with these weights.
@@ -114,7 +116,8 @@ export class Pane {
     ];
   }
 
-  parts({ reasoning, text, calls }) {
+  parts({ reasoning, text, calls, classification }) {
+    if (classification) return [classificationElement(classification, this.words)];
     const labelled = (kind, textContent) => {
       const part = Object.assign(document.createElement("span"), { className: kind, textContent });
       part.dataset.label = this.words[kind];
@@ -131,7 +134,7 @@ export class Pane {
   extend(answer, delta) {
     const following = this.list.scrollHeight - this.list.scrollTop - this.list.clientHeight < 30;
     const thought = this.writing.querySelector(".reasoning");
-    if (delta.content) this.writing.append(delta.content);
+    if (delta.content && !answer.classification) this.writing.append(delta.content);
     else if (delta.reasoning_content && thought) thought.append(delta.reasoning_content);
     else this.writing.replaceChildren(...this.parts(answer));
     if (following) this.list.scrollTop = this.list.scrollHeight;

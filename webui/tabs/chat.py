@@ -42,6 +42,7 @@ class _Side:
     system: str = ""  # the system prompt that it is given while the box is empty
     takes_images: bool = False
     layouts: tuple[str, ...] = ()  # of its prompts, if they were made of several columns
+    generates: bool = True
     has_base: bool = False  # Its base model can answer too.
 
 
@@ -80,13 +81,14 @@ class ChatTab:
             panes = ["base", "tuned"]
         else:
             panes = ["tuned" if self._context.run(payload["run"]) else "base"]
-        systems = {side.system for side in sides}
+        systems = {side.system for side in sides if side.generates} or {""}
         layouts = dict.fromkeys(layout for side in sides for layout in side.layouts)
         return {
             "name": chosen.name,
             "againstName": against and against.name,
             "panes": panes,
-            "system": chosen.system if len(systems) == 1 else text("chat.own_system"),
+            "system": systems.pop() if len(systems) == 1 else text("chat.own_system"),
+            "generates": any(side.generates for side in sides),
             "sees": any(side.takes_images for side in sides),
             "slots": {"layout": render("chat.layouts", list(layouts))},
         }
@@ -115,7 +117,7 @@ class ChatTab:
         model_ref = self._picker.model_ref(payload.get("run"), payload.get("weights"))
         against = self._against.model_ref(payload.get("against"))
         for one in filter(None, (model_ref, against)):
-            one.require_generation()
+            one.require_answers()
         return model_ref, against
 
     def _load(self, payload: Payload) -> dict[str, Any]:
@@ -160,6 +162,7 @@ def _run_side(run: RunFolder, step: int | None = None) -> _Side:
         system=fill_placeholders(options.default_system or "", options),
         takes_images=record.family_spec.takes_images,
         layouts=tuple(record.prompt_layouts),
+        generates=options.stage_spec.generates,
         has_base=options.stage_spec.generates,
     )
 

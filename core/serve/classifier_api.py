@@ -1,0 +1,102 @@
+"""A classifier's routes: `/v1/classify` in the form of vLLM's, and chat completions whose answer is the label."""
+
+import json
+import math
+from typing import Annotated, Any, Literal
+
+from fastapi import FastAPI
+from pydantic import BaseModel, Field
+from starlette.responses import JSONResponse, Response
+
+from core.serve.classifier import Classification, MessageClassifier
+from core.serve.openai_app import create_app, new_envelope, require_model
+
+_MAX_TEXTS = 2048
+_LEAST_LOGPROB = -9999.0  # OpenAI's stand-in for minus infinity, which JSON lacks
+
+
+class ClassifyRequest(BaseModel):
+    model: str | None = None
+    input: str | Annotated[list[str], Field(min_length=1, max_length=_MAX_TEXTS)]
+    use_activation: Literal[True] | None = None  # vLLM's switch for logits in place of probabilities
+
+
+class LabelChatRequest(BaseModel):
+    """Sampling parameters are ignored. One that asks for any other answer than a label is refused."""
+
+    model: str
+    messages: list[dict[str, Any]]
+    stream: bool | None = False
+    stream_options: dict[str, Any] | None = None
+    logprobs: bool | None = False
+    top_logprobs: Annotated[int, Field(ge=0)] | None = None
+    n: Literal[1] | None = 1
+    logit_bias: Annotated[dict[str, float], Field(max_length=0)] | None = None
+    response_format: dict[Literal["type"], Literal["text"]] | None = None
+    tool_choice: Literal["auto", "none"] | None = None
+
+
+def create_classifier_api(name: str, classifier: MessageClassifier, key: str | None) -> FastAPI:
+    app = create_app([name], key)
+
+    @app.post("/classify")  # vLLM has it here, and SGLang under /v1.
+    @app.post("/v1/classify")
+    def classify(body: ClassifyRequest) -> Response:
+        require_model(body.model or name, [name])
+        results = classifier.classify_texts([body.input] if isinstance(body.input, str) else body.input)
+        data = [_as_entry(index, result) for index, result in enumerate(results)]
+        listing = {"object": "list", "classes": classifier.labels, "data": data}
+        return JSONResponse(new_envelope("classify", name) | listing | {"usage": _usage(results)})
+
+    @app.post("/v1/chat/completions")
+    def complete(body: LabelChatRequest) -> Response:
+        require_model(body.model, [name])
+        result = classifier.classify_messages(body.messages)
+        message = {"role": "assistant", "content": result.decision.text}
+        scores = [{"label": label, "score": score} for label, score in result.shown()]
+        choice = {
+            "index": 0,
+            "logprobs": _logprobs(result, body.top_logprobs or 0) if body.logprobs else None,
+            "finish_reason": "stop",
+            "classification": _verdict(result) | {"scores": scores},
+        }
+        envelope = new_envelope("chatcmpl", name)
+        if not body.stream:
+            whole = {"object": "chat.completion", "choices": [choice | {"message": message}]}
+            return JSONResponse(envelope | whole | {"usage": _usage([result])})
+        envelope["object"] = "chat.completion.chunk"
+        chunks = [envelope | {"choices": [choice | {"delta": message}]}]
+        if (body.stream_options or {}).get("include_usage"):
+            chunks.append(envelope | {"choices": [], "usage": _usage([result])})
+        events = "".join(f"data: {event}\n\n" for event in (*map(json.dumps, chunks), "[DONE]"))
+        return Response(events, media_type="text/event-stream")
+
+    return app
+
+
+def _verdict(result: Classification) -> dict[str, Any]:
+    decision = result.decision
+    return {"labels": decision.labels, "confidence": decision.confidence, "truncated": result.is_truncated}
+
+
+def _as_entry(index: int, result: Classification) -> dict[str, Any]:
+    probabilities = list(result.probabilities.values())
+    entry = {"index": index, "label": result.decision.text, "probs": probabilities, "num_classes": len(probabilities)}
+    return entry | _verdict(result)
+
+
+def _logprobs(result: Classification, alternatives: int) -> dict[str, Any]:
+    """The whole answer is one token, whose probability is the confidence. Its alternatives are the likeliest labels."""
+
+    def entry(token: str, probability: float) -> dict[str, Any]:
+        logprob = math.log(probability) if probability > 0 else _LEAST_LOGPROB
+        return {"token": token, "logprob": logprob, "bytes": list(token.encode())}
+
+    top = [entry(*pair) for pair in result.top(alternatives)]
+    answer = entry(result.decision.text, result.decision.confidence)
+    return {"content": [answer | {"top_logprobs": top}], "refusal": None}
+
+
+def _usage(results: list[Classification]) -> dict[str, int]:
+    tokens = sum(result.tokens for result in results)
+    return {"prompt_tokens": tokens, "completion_tokens": 0, "total_tokens": tokens}
