@@ -785,11 +785,6 @@ evaluate:
   scores_note: In brackets, the 95% interval. Answers were cut at {tokens:,} tokens.
   interval: "{value} ({low} to {high})"
   range: "{low} to {high}"
-  selection_rows: "These weights were chosen for their validation score on {count:,} of these rows, which flatters the scores a little. New rows give an unbiased figure."
-  seen_rows: "Rows left out because the model was trained on their prompt: {count:,}."
-  repeated_rows: "Rows left out as copies of another: {count:,}."
-  still_rejected: It still prefers the rejected answer in most rows, so its own answers may be no better yet.
-  every_row: "{measure} went from {base} to {tuned}, on every one of {rows:,} rows."
   points: "{value} points"
   confusions: Commonest confusions
   times: Times
@@ -841,28 +836,89 @@ evaluate:
     margin: Margin
     preferred: Preference accuracy
     reward: Reward
-  verdicts:
-    better:
-      title: The tuned model is better.
-      text: "{measure} went from {base} to {tuned} on {rows:,} rows. With 95% confidence, the change is between {low} and {high}."
-    worse:
-      title: The tuned model is worse.
-      text: "{measure} went from {base} to {tuned} on {rows:,} rows. With 95% confidence, the change is between {low} and {high}."
-    unclear:
-      title: Too few rows to tell.
-      text: "{measure} went from {base} to {tuned}, which on {rows:,} rows may be chance: the 95% interval is {low} to {high}. More rows would tell more."
-    same:
-      title: The two models score the same.
-      text: "{measure} is {tuned} for both, on each of the {rows:,} rows alike. Harder rows might tell them apart."
-    alone:
-      title: "{measure}: {model}."
-      text: On {rows:,} rows. With 95% confidence, it is between {low} and {high}.
-    all_seen:
-      title: There is no verdict, because the model was trained on all of these prompts.
-      text: Its answers to the {rows:,} rows show what it remembers, not how it does on new ones. Evaluate it on rows that it has not seen.
-    unscored:
-      title: There is nothing to score against.
-      text: The {rows:,} prompts came without answers, so the judging is yours.
+
+verdict:
+  headlines:
+    better: This model is better than {rival}.
+    worse: This model is worse than {rival}.
+    closer: This model's answers are closer to the references than those of {rival}.
+    prefers: This model prefers the good answers more than {rival} does.
+    fits: This model predicts the text better than {rival}.
+    mixed: This model's own answers score lower than those of {rival}.
+    too_few: Too few rows to tell this model from {rival}.
+    as_good: This model is about as good as {rival}.
+    same: This model scores the same as {rival}.
+    all_wrong: This model gets no row right.
+  scores: "{measure} is {ours} on {rows:,} rows, against {theirs} for {rival}."
+  difference: With 95% confidence, the difference is between {low} and {high}.
+  but_answers: But on its own answers, {measure} is {ours}, against {theirs}.
+  rows_needed: It takes about {rows:,} rows to show a difference of {gap}.
+  alone:
+    title: "{measure}: {ours}."
+    text: On {rows:,} rows. With 95% confidence, it is between {low} and {high}.
+  all_seen:
+    title: There is no verdict, because the model was trained on all of these prompts.
+    text: Its answers to the {rows:,} rows show what it remembers, not how it does on new ones. Evaluate it on rows that it has not seen.
+  all_seen_by_one:
+    title: There is no verdict, because one of the two models was trained on each of these prompts.
+    text: Their answers to the {rows:,} rows show what they remember. Compare them on a file of rows that neither has seen.
+  unscored:
+    title: There is nothing to score against.
+    text: The {rows:,} prompts came without answers, so the judging is yours.
+  titles:
+    commonest: Commonest answer
+    tfidf: Tf-idf
+    few_shot: Few-shot base
+    embeddings: Base's embeddings
+  names:
+    base: the base
+    commonest: the commonest answer
+    tfidf: tf-idf
+    few_shot: the few-shot base
+    embeddings: the base's embeddings
+  cut_off: "{count:,} of its {rows:,} answers were cut off at {tokens:,} tokens, and are scored as they stand."
+  rival_cut_off: "{count:,} of the {rows:,} answers of {rival} were cut off at {tokens:,} tokens."
+  limit_too_low: That limit is below the automatic one and may have lowered the scores. Raise max_new_tokens, or leave it empty.
+  mostly_wrong: It is still wrong on most rows.
+  limits:
+    closer: ROUGE-L counts the words that an answer shares with its reference. It cannot show that an answer is true or helpful, so read some.
+    prefers: This measures how the model ranks the given answers. It cannot show that its own answers are good, so read some.
+    fits: The loss measures how well the model predicts the references. It cannot show that its own answers are right.
+  still_rejected: It still prefers the rejected answer in most rows, so its own answers may be no better yet.
+  only_objective: "{measure} did improve, from {theirs} to {ours}, but the verdict rests on the answers."
+  imprecise: On {rows:,} rows, this score is known only to lie between {low} and {high}. With 400 rows, it would be known within 5 points.
+  baseline_wins: "A baseline beats it: {measure} is {theirs} for {rival}."
+  missing:
+    not_asked: "Not compared, since the option baselines leaves them out: {baselines}."
+    no_rows: "Not compared, since the run kept no training rows and its data has changed or gone: {baselines}."
+    other_task: "Not compared, since the run's training rows have no such answers to learn from: {baselines}."
+    no_room: "Not compared, since the labels or fields and a prompt do not fit in the base's context: {baselines}."
+    failed: "Not compared, since it failed, as the job's log shows: {baselines}."
+  sampled: To bound its time, {baseline} learned from {used:,} of the {rows:,} training rows.
+  seen_rows: "Rows left out because the model was trained on their prompt: {count:,}."
+  repeated_rows: "Rows left out as copies of another: {count:,}."
+  selection_rows: "These weights were chosen for their validation score on {count:,} of these rows, which flatters the scores a little. New rows give an unbiased figure."
+  acceptance:
+    some: "Predictions with a confidence of {threshold} or more can be accepted unread at {accuracy:.0%} accuracy. That is {share:.0%} of the rows: here {accepted:,} of {rows:,}, of which {accepted_accuracy:.1%} are right."
+    few_rows: "{rows:,} rows are too few to find a confidence above which predictions can be accepted unread at {accuracy:.0%} accuracy. With results like these, about {rows_needed:,} would do."
+    none: On these {rows:,} rows, no confidence is shown to be high enough to accept predictions unread at {accuracy:.0%} accuracy.
+  against:
+    changes: It does better than {name} on {improved:,} rows, worse on {regressed:,}, and the same on {same:,}.
+    seen_rows: "Rows left out because {name} was trained on their prompt: {count:,}."
+    unreadable_rows: "Rows left out because {name} cannot read them: {count:,}."
+    data: "Compared with the data of {name}: {added:,} rows were added, {removed:,} removed and {relabelled:,} given another answer; {unchanged:,} are unchanged."
+    same_data: Its data has the same rows and answers as that of {name}.
+    data_unknown: The data cannot be compared with that of {name}, since one of the two kept no record of it.
+    no_run: "{name} is no run, so its data is not known. It may have seen these rows."
+    new_labels: "Labels that {name} never learned: {labels}."
+    gone_labels: "Labels that only {name} learned: {labels}."
+    options: "Options that changed: {options}."
+  interval: 95% interval
+  field_scores:
+    precision: Precision
+    recall: Recall
+    f1: F1
+  and_more: "{shown}, and {count:,} more"
 
 predict:
   offer: Predict on a file
@@ -1988,6 +2044,21 @@ problems:
   best_lost:
     cause: The best checkpoint, of step {step}, is damaged or has been removed.
     remedy: The run's result is its last step instead.
+  against_itself:
+    cause: "{name} cannot be compared with itself."
+    remedy: Name another run, one of its checkpoints, or a model.
+  against_other_kind:
+    cause: "{name} and {other} give different kinds of output, so one measure cannot score both."
+    remedy: Compare a reward model with a reward model, and other runs with a run or model that answers. For an exported classifier, name its run.
+  against_other_template:
+    cause: "{name} and {other} were trained with different row templates, so it cannot be told which rows both have not seen."
+    remedy: Evaluate each on the same new file, and compare the two runs in the Runs tab.
+  against_other_layout:
+    cause: "{other} was trained on prompts that were joined from other columns. It is asked here as {name} is, and rows that it has seen may go unnoticed."
+    remedy: For a fair figure, also evaluate each on the same new file.
+  against_reads_nothing:
+    cause: "{other} can read none of these rows."
+    remedy: Compare on rows that fit in its context, and that have no images if it takes none.
   nothing_held_out:
     cause: "{name} has no held-out rows to be evaluated on."
     remedy: Name a file of examples that it was not trained on, as eval_dataset.

@@ -623,11 +623,6 @@ evaluate:
   scores_note: 括弧内は 95% 信頼区間です。回答は {tokens:,} トークンで打ち切っています。
   interval: "{value}（{low}〜{high}）"
   range: "{low}〜{high}"
-  selection_rows: この重みは、これらの行のうち {count:,} 行での検証スコアで選ばれたため、スコアがやや高めに出ます。新しい行を使えば、偏りのない値が得られます。
-  seen_rows: "プロンプトが学習済みのため除外した行: {count:,} 行。"
-  repeated_rows: "重複のため除外した行: {count:,} 行。"
-  still_rejected: 大半の行でまだ不採用回答のほうを好んでいるため、生成する回答は改善していない可能性があります。
-  every_row: "{rows:,} 行すべてで、{measure} が {base} から {tuned} になりました。"
   points: "{value} ポイント"
   confusions: よくある取り違え
   times: 回数
@@ -669,28 +664,6 @@ evaluate:
     margin: マージン
     preferred: 選好の正解率
     reward: 報酬
-  verdicts:
-    better:
-      title: 学習済みモデルのほうが優れています。
-      text: "{rows:,} 行で、{measure} が {base} から {tuned} になりました。変化の 95% 信頼区間は {low}〜{high} です。"
-    worse:
-      title: 学習済みモデルのほうが劣っています。
-      text: "{rows:,} 行で、{measure} が {base} から {tuned} になりました。変化の 95% 信頼区間は {low}〜{high} です。"
-    unclear:
-      title: 行数が少なく、判定できません。
-      text: "{measure} は {base} から {tuned} になりましたが、{rows:,} 行では偶然の可能性があります（95% 信頼区間は {low}〜{high}）。行数を増やすと判定しやすくなります。"
-    same:
-      title: 2 つのモデルのスコアは同じです。
-      text: "{measure} はどちらも {tuned} で、{rows:,} 行のどの行でも差がありません。より難しい行なら差が出るかもしれません。"
-    alone:
-      title: "{measure}: {model}"
-      text: "{rows:,} 行での結果です。95% 信頼区間は {low}〜{high} です。"
-    all_seen:
-      title: すべてのプロンプトが学習に使われているため、判定できません。
-      text: この {rows:,} 行への回答からわかるのは記憶した内容で、新しい行での性能ではありません。学習に使っていない行で評価してください。
-    unscored:
-      title: 採点に使う正解がありません。
-      text: "{rows:,} 件のプロンプトに正解が付いていないため、回答を見て判断してください。"
 
 chat:
   load: ロード

@@ -623,11 +623,6 @@ evaluate:
   scores_note: 괄호 안은 95% 신뢰구간입니다. 답변은 최대 {tokens:,}토큰으로 제한했습니다.
   interval: "{value} ({low} ~ {high})"
   range: "{low} ~ {high}"
-  selection_rows: 이 가중치는 이 중 {count:,}개 행의 검증 점수로 고른 것이어서 점수가 실제보다 조금 좋게 나옵니다. 편향 없는 수치는 새 행으로 얻을 수 있습니다.
-  seen_rows: "모델이 프롬프트를 이미 학습해 제외한 행: {count:,}개."
-  repeated_rows: "중복이어서 제외한 행: {count:,}개."
-  still_rejected: 대부분의 행에서 여전히 비선호 답변을 더 높게 평가하므로, 모델의 답변은 아직 나아지지 않았을 수 있습니다.
-  every_row: "{measure}: {rows:,}행 모두에서 {base} → {tuned}."
   points: "{value}포인트"
   confusions: 자주 혼동한 답변
   times: 횟수
@@ -669,28 +664,6 @@ evaluate:
     margin: 마진
     preferred: 선호 정확도
     reward: 보상
-  verdicts:
-    better:
-      title: 튜닝 모델이 더 좋습니다.
-      text: "{measure}: {rows:,}행에서 {base} → {tuned}. 변화량의 95% 신뢰구간은 {low} ~ {high}입니다."
-    worse:
-      title: 튜닝 모델이 더 나쁩니다.
-      text: "{measure}: {rows:,}행에서 {base} → {tuned}. 변화량의 95% 신뢰구간은 {low} ~ {high}입니다."
-    unclear:
-      title: 행이 너무 적어 판단할 수 없습니다.
-      text: "{measure}: {base} → {tuned}. {rows:,}행에서는 우연일 수 있습니다. 95% 신뢰구간은 {low} ~ {high}이며, 행이 많을수록 판단이 정확해집니다."
-    same:
-      title: 두 모델의 점수가 같습니다.
-      text: "{measure}: 두 모델 모두 {tuned}이며, {rows:,}행 각각에서도 같습니다. 더 어려운 행에서는 차이가 날 수 있습니다."
-    alone:
-      title: "{measure}: {model}"
-      text: "{rows:,}행 기준입니다. 95% 신뢰구간은 {low} ~ {high}입니다."
-    all_seen:
-      title: 모델이 이 프롬프트를 모두 학습했으므로 판정할 수 없습니다.
-      text: 이 {rows:,}개 행의 답변은 모델이 기억하는 내용을 보여 줄 뿐, 새 행에서의 성능은 아닙니다. 학습하지 않은 행으로 평가하세요.
-    unscored:
-      title: 채점할 기준이 없습니다.
-      text: 프롬프트 {rows:,}개에 정답이 없으므로 직접 판단하세요.
 
 chat:
   load: 로드

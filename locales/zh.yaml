@@ -623,11 +623,6 @@ evaluate:
   scores_note: 括号内为 95% 置信区间。回答在 {tokens:,} 个 token 处截断。
   interval: "{value}（{low} 至 {high}）"
   range: "{low} 至 {high}"
-  selection_rows: 这组权重是根据其中 {count:,} 行上的验证得分选出的，因此得分会略微偏高。用新的数据行可得到无偏的结果。
-  seen_rows: 因模型训练过其提示词而排除的行：{count:,}。
-  repeated_rows: 因与其他行重复而排除的行：{count:,}。
-  still_rejected: 它在多数行上仍更倾向于落选回答，因此它自己的回答可能还没有改善。
-  every_row: 在全部 {rows:,} 行的每一行上，{measure}都从 {base} 变为 {tuned}。
   points: "{value} 个百分点"
   confusions: 最常见的混淆
   times: 次数
@@ -669,28 +664,6 @@ evaluate:
     margin: 奖励差
     preferred: 偏好准确率
     reward: 奖励
-  verdicts:
-    better:
-      title: 微调模型更好。
-      text: 在 {rows:,} 行数据上，{measure}从 {base} 变为 {tuned}。变化量的 95% 置信区间为 {low} 至 {high}。
-    worse:
-      title: 微调模型更差。
-      text: 在 {rows:,} 行数据上，{measure}从 {base} 变为 {tuned}。变化量的 95% 置信区间为 {low} 至 {high}。
-    unclear:
-      title: 行数太少，无法判断。
-      text: "{measure}从 {base} 变为 {tuned}，但只有 {rows:,} 行数据，可能出于偶然：95% 置信区间为 {low} 至 {high}。增加行数才能看得更清楚。"
-    same:
-      title: 两个模型得分相同。
-      text: 两者的{measure}均为 {tuned}，且在 {rows:,} 行上逐行相同。更难的数据或许能分出高下。
-    alone:
-      title: "{measure}：{model}。"
-      text: 基于 {rows:,} 行数据，95% 置信区间为 {low} 至 {high}。
-    all_seen:
-      title: 这些提示词模型全都训练过，无法得出结论。
-      text: 它在这 {rows:,} 行上的回答只反映记住了什么，不代表在新数据上的表现。请用它未见过的数据行评估。
-    unscored:
-      title: 没有可供评分的参考答案。
-      text: 这 {rows:,} 条提示词没有附带回答，请自行评判。
 
 chat:
   load: 加载

@@ -106,7 +106,8 @@ def export_here(run, target, checkpoint=None, **values):
 
 
 def evaluation_of(workspace, model, **values):
-    """Starts an evaluation. `model` is a run, or a model's folder."""
+    """Starts an evaluation. `model` is a run, or a model's folder. For speed, it has no baselines unless asked."""
+    values = {"baselines": "none"} | values
     if isinstance(model, RunFolder):
         model_ref = ModelRef.of_run(model, values.get("checkpoint"))
     else:

@@ -18,7 +18,8 @@ from core.data.images import as_data_url
 from core.data.rows import UnusableRow
 from core.data.sets.bundled import EXAMPLE_PREFIX
 from core.diagnosis import diagnose
-from core.evaluate.results import format_metric, verdict_in_words
+from core.evaluate.results import format_metric
+from core.evaluate.wording import verdict_in_words
 from core.locale import language, text, translated
 from core.problems import Choice, Failure, Problem, choices_of, localize
 from core.runs.best import result_in_words

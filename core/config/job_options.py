@@ -4,13 +4,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from core.config.declaration import AUTO, Auto, Count, DataSets, OptionSet, Positive, RowNumber, option
+from core.config.declaration import AUTO, Auto, Commas, Count, DataSets, OptionSet, Positive, RowNumber, option
 from core.config.options import Seed
 from core.config.paths import InputFile, ModelName, OutputPath
 
 Temperature = Annotated[float, Field(ge=0, le=5)]
 TopP = Annotated[float, Field(gt=0, le=1)]
 TopK = Annotated[int, Field(ge=0)]
+BASELINES = ("commonest", "tfidf", "few_shot", "embeddings")
+Baseline = Literal["none", "commonest", "tfidf", "few_shot", "embeddings"]
 GgufType = Literal["f16", "q8_0", "q6_k", "q5_k_m", "q4_k_m", "q4_0"]
 
 
@@ -59,6 +61,11 @@ class ChatOptions(Sampling, ModelOptions):
 class EvaluateOptions(Sampling, ModelOptions):
     eval_dataset: DataSets | None = option(
         None, "Data", "Left empty, the rows that the run held out. Prompts without answers are fine.", "main")
+    against: ModelName | None = option(
+        None, "Compare with", "Another run, a checkpoint or a model, in place of the base.", "main")
+    baselines: Annotated[list[Baseline], Commas] | None = option(
+        None, "Baselines",
+        "Any of commonest, tfidf, few_shot, embeddings; or none. Left empty, all that suit the task.", "rows")
     columns: dict[str, str | list[str]] = option(
         {}, "Column mapping", "Which column holds what, if this data's names differ from the run's.", "rows")
     sheet: str | dict[str, str] | None = option(None, "Sheet", "The sheet to read from a workbook.", "rows")

@@ -1,8 +1,8 @@
 """The confidence above which predictions can be accepted unread, chosen so that it holds on new rows.
 
-The lowest confidence at which these very rows reach the accuracy would fail on new ones about half of the time. So each
-threshold is tested, from the highest down, as in "Learn then Test". An exact binomial test must show that the rows above it
-are accurate enough, and the tests share one error rate by the fallback procedure.
+The lowest confidence at which these very rows reach the accuracy would fail on new ones about half of the time. So the
+thresholds are tested in turn, from the highest down. An exact binomial test must show that the rows above one are
+accurate enough. A test that passes hands its share of the error rate on to the next, as in the fallback procedure.
 """
 
 import math

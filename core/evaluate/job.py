@@ -1,8 +1,11 @@
-"""The evaluation job: find the rows, run the stage's evaluator on each model in turn, and compare the results."""
+"""The evaluation job: find the rows, run each model and each baseline in turn, and compare the results."""
 
 import gc
+import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from peft import PeftModel
@@ -11,10 +14,14 @@ from transformers.utils import logging
 from core.config.check import validated
 from core.config.job_options import EvaluateOptions
 from core.config.yaml_text import dump_config, read_config
-from core.evaluate.comparison import compare
-from core.evaluate.evaluators import Evaluator, ModelResults
+from core.evaluate.against import against_ref, describe_against
+from core.evaluate.baselines import NEED_THE_BASE, Baselines
+from core.evaluate.comparison import Results, compare
+from core.evaluate.evaluators import Evaluator
+from core.evaluate.evaluators.base import Progress
 from core.evaluate.predictions import Predictions
 from core.evaluate.results import format_metric
+from core.evaluate.rival import Rival
 from core.evaluate.rows import find_rows
 from core.evaluate.selection import selection_rows
 from core.inference.loaded_model import LoadedModel
@@ -28,8 +35,8 @@ from core.runs.model_ref import ModelRef
 
 _FORGETTING = 0.15  # A rise of the loss on general text by this share of the base's is warned of.
 _WARN_IF_WORSE = ("exact_match", "json_valid", "rouge_l", "loss", "ended")
-
-Loaders = dict[str, Callable[[], LoadedModel]]  # by the name that the summary gives the model
+_MODEL_PART = 100  # of the progress bar, for each model and each baseline that loads one
+_QUICK_PART = 5
 
 
 def run(job: Job) -> None:
@@ -38,25 +45,82 @@ def run(job: Job) -> None:
     model_ref = ModelRef.of_job(job.run)
     options = validated(EvaluateOptions, read_config(job.run.config))
     _warn_of_unused_sampling(job, options)
+    other = against_ref(options.against, options.trust_remote_code) if options.against else None
     loader = ModelLoader(model_ref, warn=job.warn)
 
     job.phase("tokenizing")
     encoder = loader.encoder()
-    rows = find_rows(job, model_ref, options, encoder)
+    rows = find_rows(job, model_ref, options, encoder, other)
     evaluator: Evaluator = model_ref.options.stage_spec.evaluator(model_ref, options, encoder, rows)
     job.run.resolved.write_text(dump_config(evaluator.options.model_dump(mode="json")), encoding="utf-8")
 
-    results = _evaluate_each(job, evaluator, _loaders(loader, evaluator))
+    baselines = Baselines(evaluator)
+    with tempfile.TemporaryDirectory(prefix=".rows-", dir=job.run.path) as folder:
+        rival = Rival.of(job, other, evaluator, options, Path(folder)) if other else None
+        results = _evaluate_each(job, loader, evaluator, rival, baselines)
 
     job.phase("scoring", 99, 100)
-    summary, predictions = compare(evaluator, results)
+    summary, predictions = compare(evaluator, results, baselines.results)
     Predictions(job.run).write(predictions)
     _write_log(job, summary, time.monotonic() - started)
     job.warn(*_regressions(summary))
+    summary["missing_baselines"] = baselines.missing
+    summary["sampled_baselines"] = baselines.sampled
+    if rival:
+        described = describe_against(model_ref, rival.model_ref, evaluator.kind in ("labels", "label_lists"))
+        summary["against"] = described | {"seen_rows": rows.seen_by_rival, "unreadable_rows": rival.unreadable}
     summary["max_new_tokens"] = evaluator.options.max_new_tokens
     summary["answers_cut"] = _answers_were_cut(evaluator, summary)
     summary["selection_rows"] = selection_rows(model_ref, encoder, rows, are_held_out=not options.eval_dataset)
     job.run.update(summary=summary)
+
+
+def _evaluate_each(
+    job: Job, loader: ModelLoader, evaluator: Evaluator, rival: Rival | None, baselines: Baselines
+) -> Results:
+    """Run the models and then the baselines, with only one in memory at a time. Returns the models' results."""
+    model_ref = evaluator.model_ref
+    has_base = bool(model_ref.run and evaluator.evaluates_base)
+    subject = "tuned" if has_base else "model"
+    models: dict[str, tuple[Callable[[], LoadedModel], Evaluator | Rival]] = {}
+    if rival:
+        models["against"] = (partial(_load, rival.loader, rival.model_ref), rival)
+    elif has_base:
+        models["base"] = (loader.base, evaluator)
+    models[subject] = (partial(_load, loader, model_ref), evaluator)
+
+    parts = dict.fromkeys(models, _MODEL_PART)
+    parts |= {name: _MODEL_PART if name in NEED_THE_BASE else _QUICK_PART for name in baselines.choose()}
+    total = sum(parts.values())
+    results = {}
+    done = 0
+    for name, part in parts.items():
+        progress = _progress(job, f"judging_{name}", done, part, total)
+        if name in models:
+            load, judge = models[name]
+            job.phase("loading", done, total)
+            loaded = load()
+            progress(0)
+            results[name] = judge.evaluate(loaded, progress)
+            del loaded
+            gc.collect()
+        else:
+            progress(0)
+            baselines.run(name, progress)
+        done += part
+    if rival:
+        results["against"] = rival.comparable(results["against"], results[subject])
+    return results
+
+
+def _progress(job: Job, phase: str, done: int, part: int, total: int) -> Progress:
+    return lambda share: job.phase(phase, round(done + share * part), total)
+
+
+def _load(loader: ModelLoader, model_ref: ModelRef) -> LoadedModel:
+    if not model_ref.run:
+        return loader.base()
+    return _merged(loader.tuned()) if model_ref.options.stage_spec.generates else loader.tuned()
 
 
 def _answers_were_cut(evaluator: Evaluator, summary: dict[str, Any]) -> bool:
@@ -67,38 +131,13 @@ def _answers_were_cut(evaluator: Evaluator, summary: dict[str, Any]) -> bool:
         return False
     references_fit = all(case.reference_tokens < limit for case in evaluator.cases)
     models = summary["models"][-1:] if references_fit else summary["models"]
-    return any(ended[model]["value"] < 1 for model in models)
+    return any(ended[model]["value"] < 1 for model in models if model in ended)
 
 
 def _warn_of_unused_sampling(job: Job, options: EvaluateOptions) -> None:
     if not (options.temperature or options.do_sample is True):
         unused = sorted(options.model_fields_set & {"top_p", "top_k"})
         job.warn(*(Problem("no_effect", key, key=key, other="temperature", value=0) for key in unused))
-
-
-def _loaders(loader: ModelLoader, evaluator: Evaluator) -> Loaders:
-    if not evaluator.model_ref.run:
-        return {"model": loader.base}
-    if not evaluator.evaluates_base:
-        return {"model": loader.tuned}
-    return {"base": loader.base, "tuned": lambda: _merged(loader.tuned())}
-
-
-def _evaluate_each(job: Job, evaluator: Evaluator, loaders: Loaders) -> dict[str, ModelResults]:
-    """Load and evaluate the models in turn, so that only one is in memory at a time."""
-    results = {}
-    for done, (name, load) in enumerate(loaders.items()):
-
-        def progress(share: float, done: int = done, phase: str = f"judging_{name}") -> None:
-            job.phase(phase, round(100 * (done + share)), 100 * len(loaders))
-
-        job.phase("loading", 100 * done, 100 * len(loaders))
-        loaded = load()
-        progress(0)
-        results[name] = evaluator.evaluate(loaded, progress)
-        del loaded
-        gc.collect()
-    return results
 
 
 def _merged(loaded: LoadedModel) -> LoadedModel:
@@ -128,12 +167,14 @@ def _regressions(summary: dict[str, Any]) -> list[Problem]:
     """Warnings of what got worse, where the verdict does not say so."""
 
     def values(name: str, score: dict[str, Any]) -> dict[str, str]:
-        return {model: format_metric(name, score[model]["value"]) for model in summary["models"]}
+        before, after = (format_metric(name, score[model]["value"]) for model in summary["models"])
+        return {"base": before, "tuned": after}
 
     warnings = []
-    if summary["verdict"]["outcome"] != "worse":
+    verdict = summary["verdict"]
+    if not (verdict["outcome"] == "worse" and verdict["rival"] in summary["models"]):
         for name, score in summary["measures"].items():
-            if name in _WARN_IF_WORSE and score.get("outcome") == "worse":
+            if name in _WARN_IF_WORSE and name != verdict.get("worse_on") and score.get("outcome") == "worse":
                 label = phrase(f"evaluate.measures.{name}")
                 warnings.append(Problem("measure_worse", measure=label, **values(name, score)))
     general = summary["general_loss"] or {}

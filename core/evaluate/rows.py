@@ -50,28 +50,30 @@ class EvaluationRows:
     seen_turns: Mapping[int, set[int]] = field(default_factory=dict)  # by example, the turns that were trained on
     repeated: int = 0  # how many held-out rows are left out as copies of another
     training_answers: list[str] = field(default_factory=list)  # They help to tell whether the answers are labels.
+    seen_by_rival: int = 0  # how many more are left out, since the model that `against` names was trained on them
 
 
-def find_rows(job: Job, model_ref: ModelRef, options: EvaluateOptions, encoder: Encoder) -> EvaluationRows:
-    """Encode the rows, warn of any that were dropped, and leave out those that were trained on."""
+def find_rows(
+    job: Job, model_ref: ModelRef, options: EvaluateOptions, encoder: Encoder, rival: ModelRef | None = None
+) -> EvaluationRows:
+    """Encode the rows, warn of any that were dropped, and leave out those that the model or its rival trained on."""
+    of_rival = _seen_by(rival, job) if rival else History()
     encoder = encoder.for_evaluation()
     config = load_config(fetch_config_and_tokenizer(model_ref.options), model_ref.options)
     if options.eval_dataset:
-        rows = _eval_dataset_rows(job, model_ref, options, encoder, config)
+        rows = _eval_dataset_rows(job, model_ref, options, encoder, config, of_rival)
     else:
-        rows = _held_out_rows(job, model_ref, options, encoder, config)
+        rows = _held_out_rows(job, model_ref, options, encoder, config, of_rival)
     return replace(rows, training_answers=_training_answers(model_ref.run)) if model_ref.run else rows
 
 
 def _eval_dataset_rows(
-    job: Job, model_ref: ModelRef, options: EvaluateOptions, encoder: Encoder, config: Any
+    job: Job, model_ref: ModelRef, options: EvaluateOptions, encoder: Encoder, config: Any, of_rival: History
 ) -> EvaluationRows:
     reading = data_options(model_ref, options)
     cutoff = evaluation_cutoff(reading, config)
-    if model_ref.run:
-        history = seen_by_run(model_ref.run)
-    else:
-        history = seen_by_model(model_ref.options.model_name_or_path, Workspace.of(job.run.read_record()))
+    own = _seen_by(model_ref, job)
+    history = _combined(own, of_rival)
     datasets = evaluation_sets(model_ref, options, reads_hub=True)
     examples = _checked(
         job, [_encode_enough(job, each, encoder, reading, cutoff, history) for each in datasets], cutoff
@@ -80,7 +82,22 @@ def _eval_dataset_rows(
     rng = np.random.RandomState(reading.dataset_seed)
     shuffled = (start + rng.permutation(end - start) for start, end in pairwise(examples.starts))
     indices = np.concatenate([_draw(each, is_seen, options.max_samples) for each in shuffled])
-    return _unseen(job, examples, indices, is_seen, history)
+    return _counted_apart(_unseen(job, examples, indices, is_seen, history), _is_seen(examples, own, reading)[indices])
+
+
+def _seen_by(model_ref: ModelRef, job: Job) -> History:
+    if model_ref.run:
+        return seen_by_run(model_ref.run)
+    return seen_by_model(model_ref.options.model_name_or_path, Workspace.of(job.run.read_record()))
+
+
+def _combined(own: History, of_rival: History) -> History:
+    return History(np.concatenate([own.trained, of_rival.trained]), own.warnings + of_rival.warnings)
+
+
+def _counted_apart(rows: EvaluationRows, is_seen_by_subject: np.ndarray) -> EvaluationRows:
+    own = int(is_seen_by_subject.sum())
+    return replace(rows, seen=own, seen_by_rival=rows.seen - own)
 
 
 def _encode_enough(
@@ -99,7 +116,7 @@ def _encode_enough(
 
 
 def _held_out_rows(
-    job: Job, model_ref: ModelRef, options: EvaluateOptions, encoder: Encoder, config: Any
+    job: Job, model_ref: ModelRef, options: EvaluateOptions, encoder: Encoder, config: Any, of_rival: History
 ) -> EvaluationRows:
     run = model_ref.run
     assert run
@@ -120,8 +137,12 @@ def _held_out_rows(
     distinct = validation[np.sort(np.unique(examples.column("whole")[validation], return_index=True)[1])]
     shuffled = np.random.RandomState(own.dataset_seed).permutation(distinct)
     if examples.has_text:
-        is_seen = _is_seen(examples, history, own)
-        rows = _unseen(job, examples, _draw(shuffled, is_seen, options.max_samples), is_seen, history)
+        both = _combined(history, of_rival)
+        is_seen = _is_seen(examples, both, own)
+        indices = _draw(shuffled, is_seen, options.max_samples)
+        rows = _counted_apart(_unseen(job, examples, indices, is_seen, both), _is_seen(examples, history, own)[indices])
+    elif options.against:  # Another model cannot read this one's tokens.
+        raise UserError(Problem("held_out_changed", "eval_dataset"))
     else:
         prompts = examples.column("prompt")
         trained = np.setdiff1d(np.arange(examples.starts[len(own.dataset)]), np.load(run.held_out))

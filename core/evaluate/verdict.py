@@ -1,79 +1,86 @@
-"""Confidence intervals for a metric, and whether two models differ on it by more than chance."""
+"""The verdict: which measure it rests on, which rival it is against, and how the subject fares."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
 from typing import Any
 
-import numpy as np
+from core.evaluate.intervals import Estimate
+from core.evaluate.metrics import LEADING_METRICS, LOWER_IS_BETTER, AnswerKind, Metric
+from core.evaluate.metrics.overlap import words_of
+from core.evaluate.power import gap_to_show, rounded_up, rows_to_show
 
-from core.evaluate.metrics import LOWER_IS_BETTER, PROPORTIONS, Metric
-from core.evaluate.proportions import newcombe_interval, wilson_interval
-
-_RESAMPLES = 2000
-# With fewer rows that differ, even all of them going one way would happen by chance more than once in twenty.
-_MIN_DIFFERING_ROWS = 6
-_MIN_ROW_CHANGE = 1e-4
-
-
-def compare_models(name: str, metrics: dict[str, Metric]) -> dict[str, Any]:
-    """Each model's value with its 95% interval; and for `base` and `tuned`, their difference and the outcome."""
-    intervals = _proportion_intervals(metrics) if name in PROPORTIONS else _bootstrap_intervals(metrics)
-    score: dict[str, Any] = {model: _estimate(metric.value, intervals[model]) for model, metric in metrics.items()}
-    score["rows"] = _row_count(metrics)
-    if len(metrics) == 2:
-        base, tuned = metrics["base"], metrics["tuned"]
-        score["difference"] = _estimate(tuned.value - base.value, intervals["difference"])
-        score["outcome"] = _outcome(name, base, tuned, score["difference"])
-    return score
+_PREFERENCE = ("preferred", "margin")
+_LIKELIHOOD = ("loss", "perplexity")
+_OVERLAP = "rouge_l"
+_FLOOR = 0.05  # If no model matches more phrases than this to the letter, they have no one right wording.
+_MAX_VALUE_WORDS = 3  # Answers of up to this many words are values, which are right or wrong.
+_LARGE_DROP = 0.1  # of the rival's value
 
 
-def row_changes(name: str, base: Metric, tuned: Metric) -> dict[int, str]:
-    """`improved`, `regressed` or `same`, by the index of each case that the metric applies to."""
-    sign = -1 if name in LOWER_IS_BETTER else 1
-    indices = range(len(tuned.counts)) if tuned.case_indices is None else tuned.case_indices
-    changes = {}
-    for index, before, after in zip(indices, base.counts, tuned.counts, strict=True):
-        gain = sign * (tuned.compute(after) - base.compute(before))
-        if abs(gain) < _MIN_ROW_CHANGE:
-            changes[index] = "same"
-        else:
-            changes[index] = "improved" if gain > 0 else "regressed"
-    return changes
+@dataclass(frozen=True)
+class Comparison:
+    """One measure of every model and baseline that has it. The subject is last."""
+
+    lines: dict[str, Metric]  # with a line for each conversation
+    estimates: dict[str, Estimate]
+    cases: int
 
 
-def _outcome(name: str, base: Metric, tuned: Metric, difference: dict[str, float]) -> str:
-    is_close = np.isclose(base.counts, tuned.counts, rtol=1e-4, atol=1e-6)
-    differing_rows = int((~is_close).any(1).sum())
-    if not differing_rows:
-        return "same"
-    if differing_rows < _MIN_DIFFERING_ROWS or difference["low"] <= 0 <= difference["high"]:
-        return "unclear"
-    return "better" if (difference["value"] < 0) == (name in LOWER_IS_BETTER) else "worse"
+def deciding_measures(
+    kind: AnswerKind, objectives: Sequence[str], references: Sequence[str], measures: dict[str, Comparison]
+) -> tuple[str | None, str | None]:
+    """The measure that the verdict rests on; and if that does not look at the answers, one that does."""
+    of_answers = _measure_of_answers(kind, references, measures)
+    can_be_checked = of_answers not in (None, _OVERLAP)
+    present = [name for name in objectives if name in measures]
+    if own := next((name for name in present if name not in _PREFERENCE), None):
+        # A reward may well ask for other words than the references have.
+        return own, of_answers if can_be_checked and of_answers != own else None
+    if present and not can_be_checked:
+        return next(name for name in _PREFERENCE if name in present), of_answers
+    return of_answers or ("loss" if "loss" in measures else None), None
 
 
-def _proportion_intervals(metrics: dict[str, Metric]) -> dict[str, Any]:
-    hits = {model: metric.counts[:, 0] for model, metric in metrics.items()}
-    intervals = {model: wilson_interval(rows) for model, rows in hits.items()}
-    if len(metrics) == 2:
-        intervals["difference"] = newcombe_interval(hits["base"], hits["tuned"])
-    return intervals
+def decide(
+    name: str | None, of_answers: str | None, rivals: Sequence[str], measures: dict[str, Comparison]
+) -> dict[str, Any]:
+    """The summary's `verdict`. To be better, the subject must beat every one of the `rivals`."""
+    verdict: dict[str, Any] = {"measure": name, "outcome": None, "rival": None, "rows_needed": None}
+    if name is None:
+        return verdict
+    comparison = measures[name]
+    estimates = comparison.estimates
+    sign = 1 if name in LOWER_IS_BETTER else -1
+    best_first = sorted((one for one in rivals if one in estimates), key=lambda one: sign * estimates[one]["value"])
+    if not best_first:
+        return verdict | {"outcome": "alone"}
+    rival = min(best_first, key=lambda one: {"worse": 0, "better": 2}.get(estimates[one]["outcome"], 1))
+    verdict |= {"outcome": estimates[rival]["outcome"], "rival": rival}
+    answers = measures[of_answers].estimates.get(rival) if of_answers else None
+    if answers and _answers_contradict(verdict["outcome"], answers):
+        return verdict | {"outcome": "mixed", "worse_on": of_answers}
+    if verdict["outcome"] in ("unclear", "same"):
+        *_, subject = comparison.lines.values()
+        gap = gap_to_show(name, estimates[rival])
+        lines = rows_to_show(name, comparison.lines[rival], subject, estimates[rival]["difference"], gap)
+        if lines > len(subject.counts):
+            verdict |= {"rows_needed": rounded_up(lines * comparison.cases / len(subject.counts)), "gap": gap}
+    return verdict
 
 
-def _bootstrap_intervals(metrics: dict[str, Metric]) -> dict[str, Any]:
-    """Percentile intervals from a paired bootstrap: each resample of the rows is scored for every model."""
-    rows = _row_count(metrics)
-    random = np.random.RandomState(0)
-    values: dict[str, Any] = {model: [] for model in metrics}
-    for _ in range(_RESAMPLES):
-        weights = np.bincount(random.randint(rows, size=rows), minlength=rows).astype(np.float32)
-        for model, metric in metrics.items():
-            values[model].append(metric.compute(weights @ metric.counts))
-    if len(metrics) == 2:
-        values["difference"] = np.subtract(values["tuned"], values["base"])
-    return {key: np.percentile(resampled, [2.5, 97.5]) for key, resampled in values.items()}
+def _measure_of_answers(kind: AnswerKind, references: Sequence[str], measures: dict[str, Comparison]) -> str | None:
+    name = next((name for name in LEADING_METRICS[kind] if name not in _LIKELIHOOD), None)
+    if name not in measures:
+        return None
+    if kind == "short" and _OVERLAP in measures:
+        are_phrases = median(len(words_of(reference)) for reference in references) > _MAX_VALUE_WORDS
+        if are_phrases and all(estimate["value"] <= _FLOOR for estimate in measures[name].estimates.values()):
+            return _OVERLAP
+    return name
 
 
-def _row_count(metrics: dict[str, Metric]) -> int:
-    return len(next(iter(metrics.values())).counts)
-
-
-def _estimate(value: float, interval: Any) -> dict[str, float]:
-    return {"value": value, "low": float(interval[0]), "high": float(interval[1])}
+def _answers_contradict(outcome: str, rival: Estimate) -> bool:
+    """A large drop in the answers' score denies "better" though it may be chance: it is "better" that needs proof."""
+    has_dropped_far = rival["difference"]["value"] < -_LARGE_DROP * rival["value"]
+    return outcome != "worse" and (rival["outcome"] == "worse" or (outcome == "better" and has_dropped_far))

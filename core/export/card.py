@@ -1,6 +1,7 @@
 """The model card: what was trained, on what, how, and how well. It names no folder of this machine."""
 
 import re
+from typing import Any
 
 from huggingface_hub import ModelCardData
 
@@ -9,7 +10,8 @@ from core.config.families import DECODER
 from core.config.public_options import public_name, public_value
 from core.config.yaml_text import dump_config
 from core.evaluate.finished import Evaluation, evaluations_of, largest_sound
-from core.evaluate.results import format_metric, verdict_in_words
+from core.evaluate.results import format_metric
+from core.evaluate.wording import acceptance_in_words, standings, verdict_in_words, verdict_notes
 from core.export.context import ExportContext
 from core.locale import text
 from core.problems import Problem
@@ -105,15 +107,30 @@ def _scores(context: ExportContext) -> list[str]:
     header = ["", *(text(f"evaluate.models.{model}") for model in summary["models"])]
     rows = [header, ["---"] * len(header)]
     for name, score in summary["measures"].items():
-        values = (format_metric(name, score[model]["value"]) for model in summary["models"])
+        values = (format_metric(name, score[model]["value"]) if model in score else "–" for model in summary["models"])
         rows.append([text(f"evaluate.measures.{name}"), *values])
     return [
         text("card.scored" if "base" in summary["models"] else "card.scored_alone", rows=summary["rows"], data=data),
-        " ".join([*verdict_in_words(summary), *warnings]),
-        "\n".join(f"| {' | '.join(row)} |" for row in rows),
+        " ".join([*verdict_in_words(summary), *verdict_notes(summary), *warnings]),
+        *([_standings(summary)] if summary.get("baselines") else []),
+        _table(rows),
+        *filter(None, [acceptance_in_words(summary)]),
         *_evaluation_settings(evaluation),
         *([text("card.before_quantization")] if context.options.format == "gguf" else []),
     ]
+
+
+def _standings(summary: dict[str, Any]) -> str:
+    measure = summary["verdict"]["measure"]
+    rows = [["", text(f"evaluate.measures.{measure}"), text("verdict.interval")], ["---"] * 3]
+    for one in standings(summary):
+        interval = text("evaluate.range", low=format_metric(measure, one.low), high=format_metric(measure, one.high))
+        rows.append([one.title, format_metric(measure, one.value), interval])
+    return _table(rows)
+
+
+def _table(rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def _evaluation_settings(evaluation: Evaluation) -> list[str]:

@@ -50,9 +50,12 @@ def evaluation_scores(evaluations: list[RunRecord | None]) -> dict[str, list[flo
     """For each metric, each tuned model's score; None where it has none."""
     scores: list[dict[str, Any]] = [job.summary["measures"] if job and job.summary else {} for job in evaluations]
     names = dict.fromkeys(name for metrics in scores for name in metrics)
-    return {
-        name: [metrics[name]["tuned"]["value"] if name in metrics else None for metrics in scores] for name in names
-    }
+    return {name: [_subjects(metrics[name]) if name in metrics else None for metrics in scores] for name in names}
+
+
+def _subjects(score: dict[str, Any]) -> float:
+    """A run that has no base to be compared with, such as a classifier, is called `model`."""
+    return score["tuned" if "tuned" in score else "model"]["value"]
 
 
 def training_scores(record: RunRecord) -> dict[str, float]:

@@ -63,8 +63,13 @@ def training_rows(run: RunFolder) -> list[TrainingRow] | None:
     return None
 
 
+def is_sample(rows: list[TrainingRow]) -> bool:
+    """Whether these `training_rows` reach a limit, so that the run had more."""
+    return len(rows) == _MAX_ROWS or sum(len(_line(row)) for row in rows) > 0.99 * _MAX_BYTES
+
+
 def data_hashes(run: RunFolder) -> np.ndarray | None:
-    """For each row of the run's `dataset`, held out or not: its prompt's hash, and its answer's or 0. Shape (rows, 2)."""
+    """A line for each row of the run's `dataset`, held out or not: its prompt's hash, and its answer's or 0."""
     with suppress(UserError, OSError, ValueError, EOFError):
         if run.data_hashes.exists():
             return np.load(run.data_hashes).reshape(-1, 2)

@@ -1,14 +1,8 @@
 """What the terminal prints when a job has ended. Each kind of job names its function here in its record."""
 
 import shlex
-from typing import Any
-
-from rich.table import Table
-from rich.text import Text
 
 from core.config.yaml_text import dump_config
-from core.evaluate.predictions import Predictions
-from core.evaluate.results import format_metric, verdict_in_words
 from core.export.snippets import local_snippet
 from core.locale import text
 from core.runs.advice import advice_for
@@ -16,8 +10,6 @@ from core.runs.best import result_in_words
 from core.runs.folder import RunFolder
 from core.runs.record import RunRecord, State
 from core.terminal.report import err, out, plain, print_advice, print_error, say
-
-_SHOWN_CONFUSIONS = 5
 
 
 def print_ending(job: RunFolder, record: RunRecord) -> None:
@@ -81,33 +73,3 @@ def print_export_summary(job: RunFolder, record: RunRecord) -> None:
     if base and base["kind"] != "hub":
         out.print(plain(text(f"export.bases.{base['kind']}", base=base["name"])))
     out.print(f"\n{plain(local_snippet(record).code)}")
-
-
-def print_evaluation_summary(job: RunFolder, record: RunRecord) -> None:
-    summary = record.summary
-    if not summary:
-        say("evaluation_aborted")
-        return
-    title, reason = verdict_in_words(summary)
-    out.print(Text.assemble((title, "bold"), " ", reason))
-    out.print(_score_table(summary))
-    for confusion in summary.get("confusions", [])[:_SHOWN_CONFUSIONS]:
-        say("confusion", **confusion)
-    say("predictions", path=Predictions(job).file("csv"))
-
-
-def _score_table(summary: dict[str, Any]) -> Table:
-    models = summary["models"]
-    table = Table(box=None, pad_edge=False)
-    table.add_column()
-    for column in [*models, "difference"] if len(models) > 1 else models:
-        table.add_column(text(f"evaluate.models.{column}"), justify="right")
-    for name, score in [*summary["measures"].items(), ("general_loss", summary["general_loss"])]:
-        if not score:
-            continue
-        cells = [format_metric(name, score[model]["value"]) for model in models]
-        if "difference" in score:
-            interval = {key: format_metric(name, value, "+") for key, value in score["difference"].items()}
-            cells.append(text("evaluate.interval", **interval))
-        table.add_row(text(f"evaluate.measures.{name}"), *cells)
-    return table

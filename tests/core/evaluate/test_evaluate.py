@@ -44,7 +44,8 @@ def test_base_and_tuned_answer_the_held_out_rows_as_each_would_alone(workspace, 
     assert (len(rows), trained & {row["row"] for row in rows}) == (24, set())
 
     right = sum(row["tuned_answer"] == row["reference"] for row in rows)
-    assert (summary["kind"], summary["verdict"]) == ("labels", {"measure": "accuracy", "outcome": "better"})
+    assert (summary["kind"], summary["verdict"]["measure"]) == ("labels", "accuracy")
+    assert summary["measures"]["accuracy"]["outcome"] == "better"
     assert summary["measures"]["exact_match"]["tuned"]["value"] == right / 24 > 0.8
     assert (summary["changes"]["improved"], len(Predictions(job).read("improved"))) == (right, right)
     assert summary["measures"]["ended"]["base"]["value"] < summary["measures"]["ended"]["tuned"]["value"] == 1

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import sacrebleu
 
+from core.evaluate.intervals import compare_models
 from core.evaluate.metrics import answer_kind, answer_metrics, answer_scores, mean
-from core.evaluate.results import verdict_in_words
-from core.evaluate.verdict import compare_models
+from core.evaluate.wording import verdict_in_words
 
 SENTENCES = [
     "The parcel left our depot on Monday and should reach you by Friday.",

@@ -11,7 +11,7 @@ from core.config.yaml_text import apply_overrides
 from core.data.cache import cache_dir
 from core.data.held_out.prompts import Prompts
 from core.evaluate.predictions import Predictions
-from core.evaluate.results import verdict_in_words
+from core.evaluate.wording import verdict_in_words
 from core.problems import UserError, choices_of
 from core.runs import log
 from core.runs.seen import read_prompts

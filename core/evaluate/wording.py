@@ -1,0 +1,265 @@
+"""An evaluation's verdict in words, for the page, the terminal, the model card and the comparison of runs.
+
+A summary of an earlier release has no baselines, and names no rival: that is then its base.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from core.evaluate.results import format_metric, is_share
+from core.locale import text
+
+Summary = dict[str, Any]
+
+# These show less than that the answers are right, so "better" is worded as what they do show.
+_PROXIES = {"rouge_l": "closer", "preferred": "prefers", "margin": "prefers", "loss": "fits"}
+_LOWER_IS_BETTER = ("loss", "perplexity")  # of those that a verdict can rest on
+_SHARES_OF_ROWS = ("accuracy", "exact_match")
+_WIDE_INTERVAL = 0.2
+_SHOWN_LABELS = 8
+_SHOWN_OPTIONS = 8
+_SHOWN_VALUE = 60
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A model's or a baseline's score on the verdict's measure."""
+
+    name: str
+    title: str
+    value: float
+    low: float
+    high: float
+    is_subject: bool
+    is_rival: bool
+
+
+def model_title(summary: Summary, name: str) -> str:
+    """The heading of a model's or a baseline's column."""
+    if name == "against":
+        return summary["against"]["name"]
+    return text(f"evaluate.models.{name}" if name in summary["models"] else f"verdict.titles.{name}")
+
+
+def rival_of(summary: Summary) -> str | None:
+    """The model or baseline that the verdict, and each row's `change`, is against."""
+    return summary["verdict"].get("rival", "base" if "base" in summary["models"] else None)
+
+
+def standings(summary: Summary) -> list[Standing]:
+    """Every model and baseline on the verdict's measure, best first."""
+    measure = summary["verdict"]["measure"]
+    found = [
+        Standing(
+            name,
+            model_title(summary, name),
+            estimate["value"],
+            estimate["low"],
+            estimate["high"],
+            is_subject=name == summary["models"][-1],
+            is_rival=name == rival_of(summary),
+        )
+        for name in ((*summary["models"], *summary.get("baselines", ())) if measure else ())
+        if (estimate := _estimate(summary, measure, name))
+    ]
+    sign = 1 if measure in _LOWER_IS_BETTER else -1
+    return sorted(found, key=lambda standing: (sign * standing.value, standing.is_subject))
+
+
+def verdict_in_words(summary: Summary) -> tuple[str, str]:
+    """A headline for the verdict, and the reason for it. `verdict_notes` has what qualifies it."""
+    verdict = summary["verdict"]
+    measure = verdict["measure"]
+    if summary.get("all_seen") or measure is None:
+        key = "unscored"
+        if summary.get("all_seen"):
+            key = "all_seen_by_one" if summary.get("against", {}).get("seen_rows") else "all_seen"
+        return text(f"verdict.{key}.title"), text(f"verdict.{key}.text", rows=summary["rows"])
+    rival = rival_of(summary)
+    values = _values(summary, measure, rival)
+    if not rival:
+        return text("verdict.alone.title", **values), text("verdict.alone.text", **values)
+
+    sentences = [text("verdict.scores", **values)]
+    difference = _estimate(summary, measure, rival)["difference"]
+    if difference["low"] != difference["high"]:
+        sentences.append(text("verdict.difference", **values))
+    if verdict["outcome"] == "mixed":
+        sentences.append(text("verdict.but_answers", **_values(summary, verdict["worse_on"], rival)))
+    if verdict.get("rows_needed") and not _is_all_wrong(summary):
+        gap = _with_unit(measure, format_metric(measure, verdict["gap"], "+").lstrip("+"))
+        sentences.append(text("verdict.rows_needed", rows=verdict["rows_needed"], gap=gap))
+    return text(f"verdict.headlines.{_headline(summary)}", **values), " ".join(sentences)
+
+
+def verdict_notes(summary: Summary) -> list[str]:
+    """What a reader must know beside the verdict, the weightiest first."""
+    notes = []
+    if measure := summary["verdict"]["measure"]:
+        notes += [*_cut_off(summary), *_on_the_measure(summary, measure), *_on_the_baselines(summary, measure)]
+    if not summary.get("all_seen"):
+        counts = {key: summary.get(key) for key in ("seen_rows", "repeated_rows", "selection_rows")}
+        notes += [text(f"verdict.{key}", count=count) for key, count in counts.items() if count]
+    return notes
+
+
+def acceptance_in_words(summary: Summary) -> str | None:
+    """How many predictions can be accepted unread. None if they have no confidence."""
+    found = summary.get("acceptance")
+    if not found:
+        return None
+    if found["threshold"] is not None:
+        return text("verdict.acceptance.some", **found)
+    return text("verdict.acceptance.few_rows" if found["rows_needed"] else "verdict.acceptance.none", **found)
+
+
+def against_in_words(summary: Summary) -> list[str]:
+    """How the subject differs from the run that it is compared with: on which rows, and in data and options."""
+    against = summary.get("against")
+    if not against:
+        return []
+    name = against["name"]
+    sentences = []
+    if changes := summary.get("changes"):
+        sentences.append(text("verdict.against.changes", name=name, **changes))
+    for key in ("seen_rows", "unreadable_rows"):
+        if against.get(key) and not summary["all_seen"]:
+            sentences.append(text(f"verdict.against.{key}", name=name, count=against[key]))
+    if data := against["data"]:
+        has_changed = data["added"] or data["removed"] or data["relabelled"]
+        sentences.append(
+            text("verdict.against.data" if has_changed else "verdict.against.same_data", name=name, **data)
+        )
+        for key in ("new_labels", "gone_labels"):
+            if data[key]:
+                sentences.append(text(f"verdict.against.{key}", name=name, labels=_listed(data[key], _SHOWN_LABELS)))
+    elif against["is_run"]:
+        sentences.append(text("verdict.against.data_unknown", name=name))
+    else:
+        sentences.append(text("verdict.against.no_run", name=name))
+    if options := against["options"]:
+        changed = [f"{key} {_shown(theirs)} → {_shown(ours)}" for key, (theirs, ours) in options.items()]
+        sentences.append(text("verdict.against.options", options=_listed(changed, _SHOWN_OPTIONS, "; ")))
+    return sentences
+
+
+def _estimate(summary: Summary, measure: str, name: str) -> dict[str, Any]:
+    """With a rival's `difference` and `outcome`. It is empty if the model or baseline lacks the measure."""
+    if name not in summary["models"]:
+        return summary["baselines"][name].get(measure, {})
+    score = summary["measures"].get(measure, {})
+    return score[name] | {key: score.get(key) for key in ("difference", "outcome")} if name in score else {}
+
+
+def _named(summary: Summary, name: str) -> str:
+    """As it stands within a sentence."""
+    return summary["against"]["name"] if name == "against" else text(f"verdict.names.{name}")
+
+
+def _values(summary: Summary, measure: str, rival: str | None) -> dict[str, Any]:
+    """The slots of a sentence on one measure. The interval is the difference's if there is a rival."""
+    own = _estimate(summary, measure, summary["models"][-1])
+    values = {
+        "measure": text(f"evaluate.measures.{measure}"),
+        "rows": summary["measures"][measure]["rows"],
+        "ours": format_metric(measure, own["value"]),
+    }
+    if not rival:
+        return values | {end: format_metric(measure, own[end]) for end in ("low", "high")}
+    theirs = _estimate(summary, measure, rival)
+    return values | {
+        "rival": _named(summary, rival),
+        "theirs": format_metric(measure, theirs["value"]),
+        "low": format_metric(measure, theirs["difference"]["low"], "+"),
+        "high": _with_unit(measure, format_metric(measure, theirs["difference"]["high"], "+")),
+    }
+
+
+def _with_unit(measure: str, difference: str) -> str:
+    return text("evaluate.points", value=difference) if is_share(measure) else difference
+
+
+def _headline(summary: Summary) -> str:
+    verdict = summary["verdict"]
+    outcome = verdict["outcome"]
+    if _is_all_wrong(summary):
+        return "all_wrong"
+    if outcome == "better":
+        is_scorer = "ended" not in summary["measures"] and verdict["measure"] == "preferred"
+        return "better" if is_scorer else _PROXIES.get(verdict["measure"], "better")
+    if outcome == "unclear":
+        return "too_few" if verdict.get("rows_needed", True) else "as_good"
+    return outcome
+
+
+def _is_all_wrong(summary: Summary) -> bool:
+    measure = summary["verdict"]["measure"]
+    return is_share(measure) and measure not in _PROXIES and not any(one.value for one in standings(summary))
+
+
+def _cut_off(summary: Summary) -> Iterator[str]:
+    ended = summary["measures"].get("ended", {})
+    subject = summary["models"][-1]
+    for model in reversed(summary["models"]):
+        count = round((1 - ended[model]["value"]) * ended["rows"]) if model in ended else 0
+        values = {"count": count, "rows": ended.get("rows"), "tokens": summary.get("max_new_tokens")}
+        if count and model == subject:
+            yield text("verdict.cut_off", **values)
+        elif count and model == rival_of(summary):
+            yield text("verdict.rival_cut_off", rival=_named(summary, model), **values)
+    if summary.get("answers_cut"):
+        yield text("verdict.limit_too_low")
+
+
+def _on_the_measure(summary: Summary, measure: str) -> Iterator[str]:
+    subject = summary["models"][-1]
+    own = _estimate(summary, measure, subject)
+    verdict = summary["verdict"]
+    rival = rival_of(summary)
+    if verdict["outcome"] == "better" and measure in _SHARES_OF_ROWS and own["value"] < 0.5:
+        yield text("verdict.mostly_wrong")
+    if "ended" in summary["measures"] and measure in _PROXIES:
+        yield text(f"verdict.limits.{_PROXIES[measure]}")
+    preferred = _estimate(summary, "preferred", subject)
+    if verdict["outcome"] == "better" and preferred and preferred["value"] < 0.5:
+        yield text("verdict.still_rejected")
+    if measure not in _PROXIES and verdict["outcome"] != "better" and rival in summary["models"]:
+        trained_for = (name for name in ("preferred", "margin", "loss") if name in summary["measures"])
+        if (name := next(trained_for, None)) and summary["measures"][name].get("outcome") == "better":
+            yield text("verdict.only_objective", **_values(summary, name, rival))
+    if measure in _SHARES_OF_ROWS and own["high"] - own["low"] > _WIDE_INTERVAL and not verdict.get("rows_needed"):
+        yield text("verdict.imprecise", **_values(summary, measure, None))
+
+
+def _on_the_baselines(summary: Summary, measure: str) -> Iterator[str]:
+    for name, scores in summary.get("baselines", {}).items():
+        if summary.get("against") and scores.get(measure, {}).get("outcome") == "worse":
+            yield text("verdict.baseline_wins", **_values(summary, measure, name))
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in summary.get("missing_baselines", {}).items():
+        by_reason.setdefault(reason, []).append(_named(summary, name))
+    for reason, names in by_reason.items():
+        yield text(f"verdict.missing.{reason}", baselines=", ".join(names))
+    for name, counts in summary.get("sampled_baselines", {}).items():
+        yield text("verdict.sampled", baseline=_named(summary, name), **counts)
+
+
+def _listed(items: Sequence[str], most: int, separator: str = ", ") -> str:
+    shown = separator.join(items[:most])
+    return text("verdict.and_more", shown=shown, count=len(items) - most) if len(items) > most else shown
+
+
+def _shown(value: Any) -> str:
+    """An option's value in short, and of a path only its name."""
+    if isinstance(value, list):
+        return ", ".join(map(_shown, value))
+    if value is None:
+        return "–"
+    if isinstance(value, str):
+        words = Path(value).name if value.startswith("/") else " ".join(value.split())
+    else:
+        words = json.dumps(value, ensure_ascii=False)
+    return words if len(words) <= _SHOWN_VALUE else words[:_SHOWN_VALUE] + "…"
