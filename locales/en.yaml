@@ -786,6 +786,54 @@ evaluate:
   interval: "{value} ({low} to {high})"
   range: "{low} to {high}"
   points: "{value} points"
+  interval_note: In brackets, the 95% interval.
+  against: Compared with {name}
+  baselines: Baselines
+  turns: "The {rows:,} rows are the assistant's turns in {conversations:,} conversations. The intervals count conversations."
+  constrained: "Predict holds each answer to the run's format, which changes {count:,} of them. {measure} is then {value}."
+  held:
+    title: As Predict answers
+    text: "Predict holds each answer to the run's labels or JSON schema. Chat and an export do not. Answers that it changes: {count:,}."
+  precision: Precision
+  recall: Recall
+  never_expected: "in no reference; given {count:,}×"
+  labels:
+    title: Scores by label
+    text: The weakest are first. Precision is how often the label is right when it is given, and recall how many of its rows get it.
+    name: Label
+    support: Rows
+  fields:
+    title: Scores by field
+    text: The weakest are first. A value must be exactly right. Null, an empty text and an absent field all count as no value.
+    name: Field
+    support: Values
+  tools:
+    title: Tool calls
+    text: A call is right if its tool and all of its arguments are. Parallel calls may come in any order.
+    name: Tool
+    support: Calls
+    outcomes:
+      expected: Expected
+      right: Right
+      wrong_arguments: Wrong arguments
+      wrong_tool: Wrong tool
+      missed: Missed
+      needless: Needless
+  matrix:
+    title: Confusion matrix
+    text: Each row is a reference, and each column an answer. Click a count to read its rows.
+    part: Most confused {count:,}
+    whole: All {count:,}
+    others: Other labels
+    not_a_label: Not a label
+  cell: "{label} → {answer}"
+  all_rows: Show all rows
+  beside: Answers to compare with
+  changes_from: "Compared with: {name}"
+  source_turn: "{file}, row {row}, turn {turn}"
+  wrong: Wrong
+  confidence: confidence {confidence:.0%}
+  predicted: "Predict gives: {answer}"
   confusions: Commonest confusions
   times: Times
   answers: Answers
@@ -801,6 +849,7 @@ evaluate:
   page: "{first:,} to {last:,} of {count:,}"
   changes:
     all: All
+    wrong: Wrong
     improved: Improved
     regressed: Regressed
     same: Same

@@ -19,7 +19,14 @@ from core.data.rows import UnusableRow
 from core.data.sets.bundled import EXAMPLE_PREFIX
 from core.diagnosis import diagnose
 from core.evaluate.results import format_metric
-from core.evaluate.wording import verdict_in_words
+from core.evaluate.wording import (
+    acceptance_in_words,
+    against_in_words,
+    model_title,
+    rival_of,
+    verdict_in_words,
+    verdict_notes,
+)
 from core.locale import language, text, translated
 from core.problems import Choice, Failure, Problem, choices_of, localize
 from core.runs.best import result_in_words
@@ -77,6 +84,11 @@ _templates.globals |= {
     "language": language.get,
     "format_metric": format_metric,
     "verdict_in_words": verdict_in_words,
+    "verdict_notes": verdict_notes,
+    "acceptance_in_words": acceptance_in_words,
+    "against_in_words": against_in_words,
+    "model_title": model_title,
+    "rival_of": rival_of,
     "result_in_words": result_in_words,
     "measure_of": measure_of,
 }

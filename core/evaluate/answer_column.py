@@ -113,7 +113,7 @@ class _File:
         for role, columns in ({} if self.dataset.registry else self.options.columns).items():
             keys = [*map(column_key, as_names(columns))]
             is_free = taken.isdisjoint(keys) and all(roles_are_compatible(role, other) for other in given)
-            if keys and is_free and all(has_column(self.head, key) for key in keys):
+            if is_free and all(has_column(self.head, key) for key in keys):
                 inherited[role] = columns
         return inherited
 

@@ -33,6 +33,7 @@ _STYLESHEETS = (
     "packs",
     "data",
     "results",
+    "evaluate",
     "classification",
     "predict",
     "doctor",

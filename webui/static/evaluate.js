@@ -1,7 +1,9 @@
-// The Evaluate tab's result, and its table of answers.
+// The Evaluate tab's result: its verdict, its tables of scores, and its answers.
 
 import { fillSlots, poll, post } from "./live.js";
 import { chosenModels } from "./page.js";
+
+const ALL_ROWS = { change: "", page: 0, label: null, answer: null };
 
 export function mount(element, emit) {
   let choice;
@@ -16,6 +18,17 @@ export function mount(element, emit) {
     if (request === table) fillSlots(element, slots);
   }
 
+  async function showDetails(whole) {
+    const { run, job } = table;
+    const { slots } = await post("evaluate/details", { run, job, whole });
+    if (job === table.job) fillSlots(element, slots);
+  }
+
+  async function showAnswersInView(changes) {
+    await showAnswers(changes);
+    element.querySelector(".tb-answers").scrollIntoView();
+  }
+
   const refresh = poll(element, async (signal) => {
     // Pressing Evaluate makes a new choice, too.
     if (choice !== chosenModels.evaluate) {
@@ -26,22 +39,41 @@ export function mount(element, emit) {
     if (!choice) return 250;
     const reply = await post("evaluate/watch", { ...choice, job, stamp }, signal);
     fillSlots(element, reply.slots);
-    if (reply.finished !== table.job) await showAnswers({ run: choice.run, job: reply.finished, change: "", page: 0 });
+    if (reply.finished !== table.job) {
+      try {
+        await Promise.all([showAnswers({ ...ALL_ROWS, run: choice.run, job: reply.finished }), showDetails(false)]);
+      } catch (error) {
+        table = {}; // The next poll asks again.
+        throw error;
+      }
+    }
     stamp = reply.stamp;
     return 250;
   });
 
   // A question about the data may stand in the form as well as in the result.
-  element.closest("#tab-evaluate").addEventListener("click", ({ target }) => {
+  const tab = element.closest("#tab-evaluate");
+  tab.addEventListener("click", ({ target }) => {
     const overrides = target.closest("[data-overrides]")?.dataset.overrides;
     if (overrides) emit.answer({ overrides: JSON.parse(overrides) });
+    if (target.matches("[data-add-column]")) {
+      target.hidden = true;
+      target.previousElementSibling.hidden = false;
+      target.previousElementSibling.focus();
+    }
+  });
+  tab.addEventListener("change", ({ target }) => {
+    if (target.matches("[data-beside]")) showAnswers({ beside: target.value });
+    const picker = target.closest(".tb-picker");
+    if (!picker) return;
+    const columns = [...picker.querySelectorAll("select")].map((box) => box.value).filter(Boolean);
+    emit.pick({ role: picker.dataset.role, columns });
   });
   element.addEventListener("click", async ({ target: { dataset } }) => {
-    if ("change" in dataset) showAnswers({ change: dataset.change, page: 0 });
-    if (dataset.turn) {
-      await showAnswers({ page: Math.max(table.page + Number(dataset.turn), 0) });
-      element.querySelector(".tb-answers").scrollIntoView();
-    }
+    if ("change" in dataset) showAnswers({ ...ALL_ROWS, change: dataset.change });
+    if ("label" in dataset) showAnswersInView({ ...ALL_ROWS, label: dataset.label, answer: dataset.answer ?? null });
+    if ("whole" in dataset) showDetails(Boolean(dataset.whole));
+    if (dataset.turn) showAnswersInView({ page: Math.max(table.page + Number(dataset.turn), 0) });
     if (dataset.show) {
       job = dataset.show;
       stamp = undefined;

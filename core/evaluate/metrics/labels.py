@@ -1,4 +1,4 @@
-"""Score answers that are one label or several. Case, spacing, and quotes or a full stop around a label, do not count."""
+"""Score answers that are one label or several. Case, and quotes or a full stop around a label, do not count."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
