@@ -102,7 +102,8 @@ def _unanswered(prompt: RowPrompt) -> Answer:
 
 def _answer(prompt: RowPrompt, prediction: Prediction) -> Answer:
     if problem := prediction.problem:
-        return Answer(prompt.row, prompt.shown, code=problem.code, reason=cause_phrase(problem).as_json())
+        reason = problem.phrases.get("reason") or cause_phrase(problem).as_json()
+        return Answer(prompt.row, prompt.shown, code=problem.code, reason=reason)
     is_cut = bool(prediction.completion and not prediction.completion.ended)
     confidence = round(prediction.confidence, DECIMALS)
     return Answer(prompt.row, prompt.shown, prediction.text, confidence, prediction.labels, is_cut)

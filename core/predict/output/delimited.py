@@ -6,12 +6,11 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TextIO
 
-from core.data.formats.delimited import Parser, parser_for
+from core.data.formats.delimited import parser_for
+from core.data.read import format_of
 from core.data.rows import DataFile
 from core.files import open_bytes
 from core.predict.output.added import AddedColumns
@@ -32,40 +31,38 @@ def write_delimited(table: Table, added: AddedColumns, target: Path, separator: 
 
 def append_to_delimited(data_file: DataFile, table: Table, added: AddedColumns, target: Path, separator: str) -> None:
     """Keep the file's encoding, quotes and line ends. `separator` is used if its own does not suit the target."""
-    data_file = replace(data_file, warnings=[])
-    with data_file.open_text() as file:
-        parser = parser_for(file, data_file, *separators_of(data_file))
-        encoding = file.encoding
-    assert parser
-    appender = _Appender(data_file, parser, table, added, separator)
-    with suppress(UnicodeEncodeError):  # An answer has a character that the file's encoding lacks.
-        return appender.write(encoding, target, _same_encoding(data_file.path, encoding))
-    return appender.write(encoding, target, _WITH_MARK)
+    try:
+        _Appender(data_file, table, added, separator).write(target)
+    except UnicodeEncodeError:  # An answer has a character that the file's encoding lacks.
+        _Appender(data_file, table, added, separator).write(target, _WITH_MARK)
 
 
 class _Appender:
-    def __init__(self, data_file: DataFile, parser: Parser, table: Table, added: AddedColumns, separator: str) -> None:
+    def __init__(self, data_file: DataFile, table: Table, added: AddedColumns, separator: str) -> None:
+        with data_file.open_text() as file:
+            parser = parser_for(file, data_file, *separators_of(data_file))
+            self._encoding = file.encoding
+        assert parser
         self._data_file = data_file
         self._parser = parser
         self._table = table
         self._added = added
         own = parser.dialect["delimiter"]
-        is_renamed = (
-            not data_file.path.name.lower().removesuffix(".gz").endswith(".tsv" if separator == "\t" else ".csv")
-        )
-        suits_target = (own == "\t") == (separator == "\t") or not is_renamed
+        is_same_format = format_of(data_file.path) == (".tsv" if separator == "\t" else ".csv")
+        suits_target = is_same_format or (own == "\t") == (separator == "\t")
         self._keeps_text = suits_target and len(table.header) > 1  # One column tells no separator.
         self._separator = own if self._keeps_text else separator
         self._is_unquoted = self._keeps_text and parser.dialect.get("quoting") == csv.QUOTE_NONE
         self._decimal_mark = _decimal_mark(data_file, self._separator)
 
-    def write(self, encoding: str, target: Path, target_encoding: str) -> None:
+    def write(self, target: Path, encoding: str | None = None) -> None:
+        encoding = encoding or _same_encoding(self._data_file.path, self._encoding)
         header_row = self._data_file.table.header_row or 0
         values_of = self._added.lookup()
         with (
             open_bytes(self._data_file.path) as source,
-            io.TextIOWrapper(source, encoding, newline="") as text,
-            target.open("w", encoding=target_encoding, newline="") as file,
+            io.TextIOWrapper(source, self._encoding, newline="") as text,
+            target.open("w", encoding=encoding, newline="") as file,
         ):
             for number, cells, own, line_end in self._rows(text):
                 if not self._keeps_text:
@@ -115,7 +112,7 @@ def _same_encoding(path: Path, encoding: str) -> str:
 
 
 def _decimal_mark(data_file: DataFile, separator: str) -> str:
-    """Excel separates by semicolons where it writes 0,5, and would read 0.975 there as 975. The file may say otherwise."""
+    """Excel separates by semicolons where it writes 0,5, and reads 0.975 there as 975. The file may say otherwise."""
     cells = [cell.strip() for _, row in data_file.table.rows for cell in row]
     has_commas, has_points = (
         any(re.fullmatch(rf"-?\d+[{mark}](\d\d?|\d{{4,}})", cell) for cell in cells) for mark in ",."

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any, TextIO
@@ -81,7 +80,7 @@ def _write_wrapper(file: TextIO, stream: JsonStream, name: str, rows: Iterator[s
 def _extended_lines(data_file: DataFile, encoding: str, added: AddedColumns) -> Iterator[str]:
     """Each line with the new members before its last brace. A blank or broken line stays as it is."""
     values_of = added.lookup()
-    by_line = groupby(read_rows(replace(data_file, warnings=[])), key=lambda row: row.number)
+    by_line = groupby(read_rows(data_file), key=lambda row: row.number)
     number, rows = next(by_line, (0, iter(())))
     with open_bytes(data_file.path) as source, io.TextIOWrapper(source, encoding, newline="") as text:
         for line_number, line in enumerate(text, 1):

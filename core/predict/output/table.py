@@ -1,7 +1,7 @@
 """A file of any format as columns and rows, with nothing left out, for writing it in another format."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
@@ -80,7 +80,6 @@ def separators_of(data_file: DataFile) -> tuple[str, ...]:
 
 
 def _delimited_rows(data_file: DataFile) -> NumberedRows:
-    data_file = replace(data_file, warnings=[])
     with data_file.open_text() as file:
         parser = parser_for(file, data_file, *separators_of(data_file))
         assert parser

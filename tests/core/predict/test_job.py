@@ -1,0 +1,142 @@
+import csv
+import json
+from unittest import mock
+
+import pytest
+from core.inference.predictor import Predictor
+
+import tuneboard
+from core.config.access import Access
+from core.config.jobs import PREDICT
+from core.predict import job as predict_job
+from core.predict.summary import read_preview
+from core.problems import UserError
+from core.runs.model_ref import ModelRef
+from core.scheduler import control
+from core.scheduler.request import JobRequest
+from core.terminal.summaries import print_ending
+from tests.driving import ANYWHERE, command, finished, launching_here, resume_here, work
+from tests.tiny import THINGS
+
+
+@pytest.fixture
+def file(tmp_path):
+    rows = [[f"{number:03}", thing["prompt"]] for number, thing in enumerate(THINGS[:20])]
+    rows[2][1] = ""
+    rows[5][1] = "x " * 5000
+    with (path := tmp_path / "new.csv").open("w", newline="") as opened:
+        csv.writer(opened).writerows([["id", "message"], *rows])
+    return path
+
+
+@pytest.fixture
+def asked(monkeypatch):
+    """The prompts that have been put to the model."""
+    prompts = []
+    predict = Predictor.predict
+
+    def spy(self, examples, *arguments):
+        prompts.extend(example.messages[-2]["content"] for example in examples)
+        return predict(self, examples, *arguments)
+
+    monkeypatch.setattr(Predictor, "predict", spy)
+    return prompts
+
+
+def started(run, workspace, file, name="out.csv", access=ANYWHERE):
+    values = {"file": file, "output_file": file.parent / name, "per_device_eval_batch_size": 2}
+    with launching_here():
+        return JobRequest(PREDICT, workspace, access, values, ModelRef.of_run(run, None)).start()
+
+
+def after_two_chunks(job):
+    return job.run.read_record().data["done"] >= 8
+
+
+def refusal(action, *arguments, **keywords):
+    with pytest.raises(UserError) as raised:
+        action(*arguments, **keywords)
+    return raised.value.problems[0].code
+
+
+def test_a_resumed_job_answers_no_row_twice_and_writes_the_same_file(run, workspace, file, asked, capsys):
+    with mock.patch.object(predict_job, "acceptance_of", lambda _: {"threshold": 0.0, "accuracy": 0.95}):
+        whole = work(started(run, workspace, file, "whole.csv"))
+    summary = finished(whole)
+    rows = [*csv.DictReader((file.parent / "whole.csv").open())]
+    expected = ["" if number in (2, 5) else thing["response"] for number, thing in enumerate(THINGS[:20])]
+    assert [(row["id"], row["prediction"]) for row in rows] == [(f"{n:03}", one) for n, one in enumerate(expected)]
+    assert (summary["rows"], summary["answered"], summary["acceptance"]["accepted"]) == (20, 18, 18)
+    assert [(one["count"], one["rows"]) for one in summary["skipped"]] == [(1, [4]), (1, [7])]
+    assert summary["labels"] == {"red": 5, "black": 5, "green": 4, "blue": 4}
+    confidences = sorted(float(row["confidence"]) for row in rows if row["confidence"])
+    assert [row["confidence"] for row in read_preview(whole)["least_sure"]] == confidences[:10]
+    print_ending(whole, whole.read_record())
+    assert "Row 4 has no prediction: the prompt is empty." in capsys.readouterr().out
+
+    once = [*asked]
+    asked.clear()
+    job = work(started(run, workspace, file), after_two_chunks)
+    assert (job.current_record().state, (file.parent / "out.csv").exists(), len(asked)) == ("aborted", False, 7)
+    with (job.path / "answers.jsonl").open("ab") as answers:
+        answers.write(b'[[10, "half a li')  # as a power cut leaves it
+    finished(resume_here(job))
+    assert asked == once
+    assert (file.parent / "out.csv").read_bytes() == (file.parent / "whole.csv").read_bytes()
+    assert not [*file.parent.glob(".tuneboard-*"), *job.path.glob("answers.jsonl")]
+
+
+def test_a_changed_file_or_model_and_a_taken_name_stop_a_resume_and_lose_nothing(run, workspace, file, asked):
+    job = work(started(run, workspace, file), after_two_chunks)
+    content = file.read_bytes()
+    file.write_bytes(content.replace(b"JAM", b"INK"))
+    assert refusal(resume_here, job) == "predict_file_changed"
+    file.write_bytes(content)
+    assert refusal(control.resume, job, workspace, Access((workspace.path,), (workspace.path,))) == "path_outside"
+
+    weights = run.path / "adapter_model.safetensors"
+    trained = weights.read_bytes()
+    weights.write_bytes(trained[:-1] + bytes([trained[-1] ^ 1]))
+    assert resume_here(job).current_record().error["code"] == "predict_model_changed"
+    weights.write_bytes(trained)
+
+    output = file.parent / "out.csv"
+    failed = resume_here(job, lambda _: output.write_text("mine") and False)
+    assert (failed.current_record().error["code"], output.read_text()) == ("predict_output_appeared", "mine")
+    assert refusal(resume_here, job) == "predict_output_appeared"
+    output.unlink()
+    publish = predict_job.publish
+
+    def dies_after(*paths):
+        publish(*paths)
+        raise RuntimeError
+
+    with mock.patch.object(predict_job, "publish", dies_after):
+        assert resume_here(job).current_record().state == "failed"
+    assert (finished(resume_here(job))["answered"], len(asked)) == (18, 19)
+
+
+def test_an_output_that_would_lose_something_is_refused_at_once(run, workspace, file):
+    for name, code in {
+        "new.csv": "predict_output_exists",
+        "out.xls": "predict_output_format",
+        "new.csv/out.csv": "file_in_the_way",
+        run.path / "out.csv": "predict_output_in_own",
+    }.items():
+        assert refusal(started, run, workspace, file, name) == code
+    assert not run.jobs()
+    first = started(run, workspace, file)
+    assert started(run, workspace, file) == first
+    other = file.with_name("other.csv")
+    other.write_text("prompt\nBox 1 is for JAM\n")
+    assert refusal(started, run, workspace, other) == "predict_output_exists"
+    work(first, lambda _: True)
+    assert refusal(tuneboard.predict, run.path, other, to=file) == "predict_output_exists"
+
+
+def test_the_command(run, file):
+    result = command("predict", "taught", file.name, "--to", "sub/out.jsonl", "--json", cwd=file.parent)
+    summary = json.loads(result.stdout)["summary"]
+    first = json.loads((file.parent / "sub/out.jsonl").read_text().splitlines()[0])
+    assert (result.returncode, summary["columns"]) == (0, ["prediction", "confidence"])
+    assert (first["id"], first["prediction"], 0.5 < first["confidence"] <= 1) == ("000", "red", True)
