@@ -992,7 +992,7 @@ predict:
   mean_confidence: Mean confidence
   accepted: Can be accepted unread
   acceptance: "By the evaluation, rows with a confidence of {threshold} or more are at least {accuracy:.0%} right. That is {accepted:,} rows here, which leaves {others:,} to review."
-  added: "Columns added: {columns}"
+  added: "Columns read: {read}. Columns added: {added}."
   skipped_row: "Row {rows} has no prediction: {reason}."
   skipped_rows: "{count:,} rows have no prediction ({rows}): {reason}."
   previews:
@@ -1006,7 +1006,7 @@ predict:
   labels: Predicted labels
   more_labels: "Further labels: {count:,}"
   earlier: Other predictions
-  written: "Predicted {answered:,} of {rows:,} rows. {output_file} has the new columns {columns}."
+  written: "Predicted {answered:,} of {rows:,} rows, into {output_file}"
   aborted: "Stopped, with {done:,} rows done. To go on: tuneboard resume {path}"
 
 chat:

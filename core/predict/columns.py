@@ -35,6 +35,10 @@ class PromptColumns:
     trained: Names  # the run's that they stand in for; of a row template, `prompt` has the slots
     warnings: list[Problem] = field(default_factory=list)
 
+    @property
+    def names(self) -> list[str]:
+        return [name for role in (*_MAIN_ROLES, *CONTEXT_ROLES) for name in self.used.get(role, [])]
+
 
 class TrainedColumns:
     """What a run's prompts were made of. `layouts` has an entry for each way in which its files were read."""

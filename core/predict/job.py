@@ -64,7 +64,8 @@ def _predict(job: Job, answers: AnswerLog) -> None:
     write_preview(job.run, answers)
     if not is_published(job.run.read_record()):  # It may have been killed just before it could say so.
         _write(job, writer, answers, fields, options.output_file)
-    job.run.update(summary={"output_file": str(options.output_file), "columns": writer.added_names(fields), **summary})
+    about = {"output_file": str(options.output_file), "columns": writer.added_names(fields)}
+    job.run.update(summary=about | {"columns_read": prompts.columns.names} | summary)
 
 
 def _answer_rest(

@@ -77,6 +77,10 @@ def read_preview(job: RunFolder) -> dict[str, list[dict[str, Any]]]:
     return {}
 
 
+def columns_in_words(summary: dict[str, Any]) -> str:
+    return text("predict.added", read=", ".join(summary["columns_read"]), added=", ".join(summary["columns"]))
+
+
 def skipped_in_words(summary: dict[str, Any]) -> list[str]:
     """A sentence for each reason for which rows have no prediction."""
     sentences = []

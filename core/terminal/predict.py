@@ -5,7 +5,7 @@ import shlex
 from rich.table import Table
 
 from core.locale import text
-from core.predict.summary import acceptance_in_words, skipped_in_words
+from core.predict.summary import acceptance_in_words, columns_in_words, skipped_in_words
 from core.runs.folder import RunFolder
 from core.runs.record import RunRecord
 from core.terminal.report import out, plain
@@ -19,7 +19,8 @@ def print_summary(job: RunFolder, record: RunRecord) -> None:
         done = (record.data or {}).get("done", 0)
         out.print(plain(text("predict.aborted", done=done, path=shlex.quote(str(job.path)))))
         return
-    out.print(plain(text("predict.written", **summary | {"columns": ", ".join(summary["columns"])})))
+    out.print(plain(text("predict.written", **summary)))
+    out.print(plain(columns_in_words(summary)))
     for sentence in (*skipped_in_words(summary), *filter(None, [acceptance_in_words(summary)])):
         out.print(plain(sentence))
     labels = [*summary["labels"].items()]

@@ -19,7 +19,7 @@ from core.data.preview import Preview
 from core.data.rows import column_key
 from core.predict.prompts import Prompts
 from core.predict.start import require_answers
-from core.predict.summary import acceptance_in_words, read_preview, skipped_in_words
+from core.predict.summary import acceptance_in_words, columns_in_words, read_preview, skipped_in_words
 from core.predict.target import FIELD, suggest_output
 from core.problems import Problem
 from core.runs.folder import RunFolder
@@ -120,6 +120,7 @@ class PredictTab:
         if chosen and chosen.record.state == State.FINISHED and (summary := chosen.record.summary):
             result = {
                 "problem": output_problem(chosen.record, self._context.access),
+                "columns": columns_in_words(summary),
                 "skipped": skipped_in_words(summary),
                 "acceptance": acceptance_in_words(summary),
                 "preview": read_preview(RunFolder(chosen.record.path)),

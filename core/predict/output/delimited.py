@@ -52,6 +52,7 @@ class _Appender:
         suits_target = is_same_format or (own == "\t") == (separator == "\t")
         self._keeps_text = suits_target and len(table.header) > 1  # One column tells no separator.
         self._separator = own if self._keeps_text else separator
+        self._gap = self._separator + " " * (self._keeps_text and parser.dialect["skipinitialspace"])
         self._is_unquoted = self._keeps_text and parser.dialect.get("quoting") == csv.QUOTE_NONE
         self._decimal_mark = _decimal_mark(data_file, self._separator)
 
@@ -73,7 +74,7 @@ class _Appender:
                         values = self._added.names  # Files that were joined each have their header.
                     padding = [""] * (len(self._table.header) - len(cells))
                     more = [delimited_text(value, self._decimal_mark) for value in values]
-                    own += self._separator + self._joined([*padding, *more])
+                    own += "".join(self._gap + (cell and self._joined([cell])) for cell in [*padding, *more])
                 file.write(own + line_end)
 
     def _rows(self, text: TextIO) -> Iterator[tuple[int, list[str], str, str]]:

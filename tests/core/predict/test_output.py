@@ -68,6 +68,13 @@ from tests.core.predict.predicting import predicted, written
             id="joined files with a name that clashes",
         ),
         pytest.param(
+            "in.csv",
+            "utf-8",
+            'id, text\n1, "a, b"\n',
+            'id, text, prediction, confidence\n1, "a, b", "A, B", 0.975\n',
+            id="a space after each comma",
+        ),
+        pytest.param(
             "in.tsv",
             "utf-16",
             'id\ttext\n1\t"a" b\n2\tc\n',
