@@ -118,6 +118,7 @@ auto:
   overflows: The model overflows in float16.
   full_weights: Small updates would be lost to rounding in 16-bit weights.
   small_encoder: A small encoder learns best with all its weights.
+  batch_by_rows: Many rows take larger batches, which are faster.
   by_rows: The fewer the rows, the more passes they need.
   label_form: The training answers are written so.
   by_stage: The usual value for this stage.
@@ -381,6 +382,10 @@ cli:
   export_aborted: The export was aborted. Nothing was written to {path}.
   see_log: "  The log is {path}"
   checked: "{examples:,} examples from {rows:,} rows. {trained_tokens:,} of {tokens:,} tokens are trained."
+  checked_labels: "{examples:,} examples from {rows:,} rows, each with one of {count:,} labels. Rows for training and validation:"
+  checked_multi_label: "{examples:,} examples from {rows:,} rows, each with any of {count:,} labels. Rows for training and validation:"
+  label_line: "{training:>8,} {validation:>6,}  {label}"
+  more_labels: "                 … and {count:,} more"
   file: "{file}: {shape} ({columns})"
   unused: "  Columns not used: {columns}"
   prompt_layout: "  Prompt the model in this layout:"
@@ -768,6 +773,7 @@ best:
     eval_loss: loss
     eval_answer_accuracy: accuracy
     eval_accuracy: accuracy
+    eval_micro_f1: micro-F1
     eval_reward: reward
 
 evaluate:
@@ -2252,6 +2258,9 @@ problems:
   classifier_takes_no_prompt:
     cause: A classifier cannot be trained as a soft prompt.
     remedy: Use the method lora, full or freeze.
+  classifier_not_finite:
+    cause: The classifier's scores are not numbers. Its weights have diverged, or it overflows in float16.
+    remedy: Use an earlier checkpoint, or train again with a lower learning rate or with dtype set to float32.
   classifier_cannot_stream:
     cause: A classifier must know all its labels before it starts, so it cannot train on a stream.
     remedy: Turn streaming off. To train on a part of a large dataset, set max_samples.

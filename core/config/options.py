@@ -618,6 +618,16 @@ class Options(OptionSet):
         return TUNERS[self.finetuning_type]
 
     @property
+    def metric(self) -> str:
+        """The stage's `metric`. But with several labels a row, accuracy would give a nearly right row nothing."""
+        return "micro_f1" if self.effective("multi_label") is True else self.stage_spec.metric
+
+    @property
+    def result_metrics(self) -> tuple[str, ...]:
+        """The stage's `result_metrics`, with the same exception."""
+        return ("eval_micro_f1", "eval_loss") if self.metric == "micro_f1" else self.stage_spec.result_metrics
+
+    @property
     def trains_adapter(self) -> bool:
         """Whether the result is an adapter, and not a whole model."""
         return self.tuner.is_adapter

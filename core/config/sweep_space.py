@@ -84,7 +84,7 @@ def trial_count(options: Options, space: Space) -> int:
 def sweep_metric(options: Options) -> str:
     """The metric that ranks the trials."""
     if options.sweep_measure == AUTO:
-        return f"eval_{options.stage_spec.metric}"
+        return f"eval_{options.metric}"
     if options.sweep_measure not in options.stage_spec.eval_metrics:
         raise UserError(
             Problem("measure_not_of_stage", "sweep_measure", measure=options.sweep_measure, stage=options.stage)

@@ -79,6 +79,11 @@ def _is_set(flag: Any) -> bool:
     return str(flag) in ("1", "1.0", "True")
 
 
+def has_label_lists(answers: Iterable[str]) -> bool:
+    """Whether some answer is a list of several labels, or of none."""
+    return any(labels is not None and len(labels) != 1 for labels in map(listed_labels, answers))
+
+
 def find_separator(answers: Mapping[str, int]) -> str | None:
     """What stands between the labels of these answers, given each one's count. None if each is one label or a list.
 
@@ -134,9 +139,7 @@ class LabelSet:
         counted = Counter(answers)
         if is_multi is None:
             separator = separator or find_separator(counted)
-            lists = (labels for labels in map(listed_labels, counted) if labels is not None)
-            is_multi = bool(separator) or any(len(labels) > 1 for labels in lists)
-            is_multi = is_multi or (NO_LABELS in counted and len(counted) > 1)
+            is_multi = bool(separator) or has_label_lists(counted)
         form = LabelSet((), (), 0, is_multi, separator if is_multi else None)
         spellings: dict[str, Counter[str]] = {}
         unlabelled = 0
@@ -173,7 +176,7 @@ class LabelSet:
             labels = self._split(answer)
         else:
             labels = split_labels(answer)
-            labels = labels if len(labels) <= 1 else [" ".join(answer.split())]
+            labels = labels if len(labels) == 1 or not answer.strip() else [" ".join(answer.split())]
         known = sorted(index for index in map(self.index, labels) if index is not None)
         return [self.names[index] for index in known] + [label for label in labels if self.index(label) is None]
 

@@ -22,7 +22,7 @@ from core.data.encoded_set import EncodedSet
 from core.data.examples import Example
 from core.data.held_out.history import History, StoredSplit
 from core.data.held_out.prompts import Prompts, short_answer
-from core.data.held_out.split import Groups, hold_out
+from core.data.held_out.split import Groups, hold_out, leaving_every_label
 from core.data.labels import LabelSet, separator_named
 from core.data.sets.dataset import DataSet
 from core.data.sets.resolve import all_sets
@@ -74,6 +74,11 @@ class Examples:
     def prompts(self) -> Prompts:
         return Prompts(np.concatenate([encoded.turns for encoded in self.sets]), self.column("turns").astype(np.int64))
 
+    @cached_property
+    def answers(self) -> list[str]:
+        """For a classifier, each example's labels as its file writes them."""
+        return [answer for encoded in self.sets for answer in encoded.metadata_values(ANSWER)]
+
     def text_of(self, example: int) -> Example | None:
         """An example as it was read from its file."""
         encoded, index = self._locate(example)
@@ -115,16 +120,11 @@ class PreparedData:
     label_form: tuple[bool, str | None] | None = None  # of a classifier: `LabelSet.is_multi` and `.separator`
 
     @cached_property
-    def answers(self) -> list[str]:
-        """For a classifier, each example's labels as its file writes them."""
-        return [answer for encoded in self.examples.sets for answer in encoded.metadata_values(ANSWER)]
-
-    @cached_property
     def labels(self) -> LabelSet | None:
         """A classifier's labels: those of its training examples."""
         if not self.label_form:
             return None
-        return LabelSet.of(map(self.answers.__getitem__, self.train.tolist()), *self.label_form)
+        return LabelSet.of(map(self.examples.answers.__getitem__, self.train.tolist()), *self.label_form)
 
     @cached_property
     def trained_prompts(self) -> np.ndarray:
@@ -244,6 +244,9 @@ def _split(
     if stored and (stored.examples not in (None, count) or stored.validation.max(initial=-1) >= examples.starts[-1]):
         return None
     groups = Groups.of(examples.prompts.head(count)) if examples.has_text else None
+    label_form = None
+    if options.stage_spec.dataset_type.has_classes:
+        label_form = (options.multi_label is True, separator_named(options.label_separator))
     if stored:
         validation = stored.validation
     elif options.eval_dataset:
@@ -254,15 +257,16 @@ def _split(
         validation = hold_out(
             examples.prompts, groups, options.val_size, options.dataset_seed, numbers, history.trained
         )
+        if label_form:
+            validation = leaving_every_label(validation, examples.answers[:count], label_form, groups)
 
     rng = np.random.RandomState(options.dataset_seed)
     if not options.eval_dataset and mix_strategy(options) != "concat":
         rng.permutation(count)  # Stored runs were mixed after this draw, and Resume must mix them alike.
     training_sets = [np.setdiff1d(np.arange(start, end), validation, True) for start, end in pairwise(starts)]
     train = _mix(training_sets, options, rng)
-    data = PreparedData(datasets, examples, cutoff, train, validation, history, groups, not stored or stored.by_prompt)
-    if options.stage_spec.dataset_type.has_classes:
-        data = replace(data, label_form=(options.multi_label is True, separator_named(options.label_separator)))
+    by_prompt = not stored or stored.by_prompt
+    data = PreparedData(datasets, examples, cutoff, train, validation, history, groups, by_prompt, label_form)
     if stored:
         return data if stored.fingerprint in (None, data.fingerprint(options.streaming)) else None
     if options.eval_dataset and len(data.seen) < len(validation):  # If all are seen, that is what the user means.

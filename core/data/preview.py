@@ -5,6 +5,7 @@ from itertools import islice
 
 from core.config.options import Options
 from core.data.audit.findings import describe_dropped
+from core.data.columns.label_form import with_label_form
 from core.data.columns.paths import nested_paths
 from core.data.columns.shapes import Shape, columns_of
 from core.data.examples import Example, RawText, Tokens
@@ -41,6 +42,7 @@ def preview(dataset: DataSet, options: Options, rows: int = PREVIEW_ROWS) -> Pre
     """Read a dataset's first `rows` rows. One on the Hub is not read, since that takes a download."""
     if dataset.hub:
         return Preview(dataset.entry)
+    options = with_label_form(options, [dataset], rows)
     source = Source(dataset, options, scanned_rows=PREVIEW_ROWS)
     name = source.names[0] if len(source.names) == 1 else dataset.name
     try:

@@ -1,7 +1,5 @@
 """An evaluation's scores in words, for the page, the terminal and the model card."""
 
-
-
 _PLAIN_NUMBERS = ("loss", "perplexity", "general_loss", "margin", "reward")  # The others are shown out of 100.
 
 

@@ -10,6 +10,7 @@ from core.inference.loaded_model import LoadedModel
 from core.inference.loading import ModelLoader
 from core.model.classifier_settings import Decision
 from core.model.label_head import LABEL_HEAD, has_label_head, label_head_of
+from core.problems import Failure, Problem
 from core.runs.model_ref import ModelRef
 
 Input = str | Conversation | Encoded  # A conversation's last answer, if it ends in one, is not read.
@@ -41,6 +42,8 @@ class Classifier:
         if not inputs:
             return np.zeros((0, len(self.labels.names)))
         logits = LABEL_HEAD.logits(self.loaded.model, [*map(self.encode, inputs)], None)
+        if not logits.isfinite().all():
+            raise Failure(Problem("classifier_not_finite"))
         return self.settings.probabilities(logits.numpy())
 
     def decide(self, probabilities: np.ndarray) -> list[Decision]:

@@ -31,7 +31,7 @@ class Decision(NamedTuple):
 @dataclass(frozen=True)
 class ClassifierSettings:
     labels: LabelSet  # in the order of the head's outputs
-    pooling: Literal["mean", "last"]  # of the tokens' last hidden states
+    pooling: Literal["mean", "last"]  # of the last hidden states; a LayerNorm without weights follows the mean
     max_length: int  # A longer text is cut to this many tokens.
     calibration: Calibration = Calibration()
 

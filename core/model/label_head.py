@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from safetensors.torch import load_file, save_file
+from torch.nn.functional import layer_norm, linear, normalize
 
 from core.data.tokens.encoded import Encoded
 from core.data.tokens.vision import Vision
@@ -18,12 +19,14 @@ from core.model.inputs import TrainingInputs
 from core.model.label_head_start import Start, start_of
 
 FILE = "label_head.safetensors"
+POOLING_EPSILON = 1e-12
 _NAME = "label_head"
-_BATCH_TOKENS = 1024
+_CPU_BATCH_TOKENS = 512
+_GPU_BATCH_TOKENS = 4096
 
 
 class LinearHead(torch.nn.Module):
-    """An affine map of the pooled state, on features that are centred and scaled so that one learning rate suits all.
+    """An affine map of the pooled state: each label has a direction from the texts' centre, and a bias.
 
     A decoder's stock classifier has no bias. So there the state's own share of `centre`, which is near 1 for every
     text, stands in for the constant, and the map is linear.
@@ -47,7 +50,7 @@ class LinearHead(torch.nn.Module):
     def forward(self, pooled: torch.Tensor) -> torch.Tensor:
         """The logits (rows, labels) before calibration, in float32."""
         with torch.autocast(pooled.device.type, enabled=False):
-            return torch.nn.functional.linear(pooled.to(self.weight.device, torch.float32), *self._affine())
+            return linear(pooled.to(self.weight.device, torch.float32), *self._affine())
 
     def calibrated(self, logits: torch.Tensor) -> torch.Tensor:
         calibration = self.settings.calibration
@@ -61,7 +64,7 @@ class LinearHead(torch.nn.Module):
 
     def _affine(self) -> tuple[torch.Tensor, torch.Tensor | None]:
         centre = self.centre.float()
-        weight = self.gain.float() * self.weight.float()
+        weight = self.gain.float() * normalize(self.weight.float())
         bias = self.bias.float() - weight @ centre
         if self.has_bias:
             return weight, bias
@@ -77,7 +80,7 @@ def has_label_head(model: Any) -> bool:
 
 
 def pooled_states(model: Any, sequences: Sequence[Encoded], wrapped: Any = None) -> torch.Tensor:
-    """(sequences, hidden): an encoder's mean over the tokens, or a decoder's last token.
+    """(sequences, hidden): a decoder's last token; or an encoder's mean over the tokens, through a plain LayerNorm.
 
     `wrapped` is the model inside DDP or DeepSpeed, through which a training step must go.
     """
@@ -88,7 +91,7 @@ def pooled_states(model: Any, sequences: Sequence[Encoded], wrapped: Any = None)
     if lm_head is None:
         hidden = (wrapped or model)(**batch).last_hidden_state.float()
         mask = mask.to(hidden.device)[..., None]
-        return (hidden * mask).sum(1) / mask.sum(1)
+        return layer_norm((hidden * mask).sum(1) / mask.sum(1), hidden.shape[-1:], eps=POOLING_EPSILON)
     states: list[torch.Tensor] = []
     with ExitStack() as hooks:
         hooks.enter_context(base.base_model.register_forward_hook(lambda _, args, output: states.append(output[0])))
@@ -101,7 +104,8 @@ def pooled_states(model: Any, sequences: Sequence[Encoded], wrapped: Any = None)
 @torch.no_grad()
 def all_pooled_states(model: Any, sequences: Sequence[Encoded]) -> torch.Tensor:
     """`pooled_states` for any number of sequences, in batches of similar lengths."""
-    batches = list(length_batches(sequences, _BATCH_TOKENS))
+    tokens = _CPU_BATCH_TOKENS if model.device.type == "cpu" else _GPU_BATCH_TOKENS
+    batches = list(length_batches(sequences, tokens))
     states = torch.cat([pooled_states(model, [sequences[index] for index in indices]) for indices in batches])
     return states[torch.tensor([index for indices in batches for index in indices]).argsort()]
 
@@ -112,10 +116,10 @@ class LabelHead:
     def create(self, model: Any, inputs: TrainingInputs) -> None:
         labels = inputs.data.labels
         assert labels
-        pooling = "last" if inputs.family.generates else "mean"
+        pooling: Literal["mean", "last"] = "last" if inputs.family.generates else "mean"
         model.eval()
         start = start_of(inputs, lambda sequences: all_pooled_states(model, sequences).cpu())
-        _attach(model, LinearHead(ClassifierSettings(labels, pooling, inputs.data.cutoff), start))  # type: ignore[arg-type]
+        _attach(model, LinearHead(ClassifierSettings(labels, pooling, inputs.data.cutoff), start))
 
     def load(self, model: Any, folder: Path) -> None:
         _attach(model, LinearHead(ClassifierSettings.read(folder), Start(**load_file(folder / FILE))))

@@ -55,7 +55,7 @@ class TextConfig:
         return next((value for value in values if type(value) is int and value > 0), 0)
 
     def _intermediate_size(self) -> int:
-        size = self.size("block_ff_dim", "intermediate_size", "n_inner", "ffn_dim") or 4 * self.hidden
+        size = self.size("block_ff_dim", "intermediate_size", "n_inner", "ffn_dim", "hidden_dim") or 4 * self.hidden
         if not self.values.get("block_auto_adjust_ff_dim"):
             return size
         multiple = self.size("block_multiple_of") or 1  # LFM2 states the size of an MLP that has no gate.
@@ -142,7 +142,9 @@ def _shares_keys(config: TextConfig, index: int) -> bool:
 def _add_feed_forward(sizes: LayerSizes, config: TextConfig, index: int, is_moe: bool) -> None:
     hidden = config.hidden
     activation = config.values.get("hidden_act") or config.values.get("hidden_activation")
-    is_gated = activation == "silu" or "gemma" in config.kind or config.kind.startswith(("gpt_oss", "lfm2"))
+    is_gated = (
+        activation == "silu" or "gemma" in config.kind or config.kind.startswith(("gpt_oss", "lfm2", "modernbert"))
+    )
     up_projections = 2 if is_gated else 1
     dense = config.size("shared_intermediate_size") or config.intermediate
     if is_moe:

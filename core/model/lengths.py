@@ -10,7 +10,7 @@ from core.config.declaration import AUTO
 from core.config.options import Options
 from core.data.cutoff import DEFAULT_CUTOFF, completion_length, cutoff_for
 from core.hardware import Machine
-from core.model.memory import GIB, MemoryBudget, ModelShape
+from core.model.memory import ATTENTION_BYTES, GIB, MemoryBudget, ModelShape
 from core.model.rope import context_limit
 
 # All that `memory_limit` reads.
@@ -24,7 +24,6 @@ MEMORY_OPTIONS = frozenset({
 _LENGTHS = [2**power for power in range(20, 8, -1)]  # Coarse steps let machines of about one size agree.
 _SHARE_OF_GPU = 0.85
 _SHARE_OF_RAM = 0.7  # The system and other programs have the rest.
-_EAGER_ATTENTION_BYTES = 12  # for each pair of tokens and each head: the scores, their softmax and its gradient
 
 
 def memory_limit(options: Options, config: Mapping[str, Any], machine: Machine) -> int | None:
@@ -48,9 +47,9 @@ def memory_limit(options: Options, config: Mapping[str, Any], machine: Machine) 
         tokens = sequences * (length + completion)
         plan = MemoryBudget(shape, options, on_cpu, tokens, tokens).plan(0)  # With none free, it saves all it may.
         attention = 0
-        if options.flash_attn == "disabled":
+        if options.flash_attn == "disabled" and not shape.keeps_attention:
             layers = shape.layers - plan.checkpointed_layers + 1
-            attention = _EAGER_ATTENTION_BYTES * shape.heads * layers * tokens * length
+            attention = ATTENTION_BYTES * shape.heads * layers * tokens * length
         return plan.peak_bytes + attention <= usable
 
     return next(filter(fits, _LENGTHS), DEFAULT_CUTOFF)

@@ -50,7 +50,8 @@ def load_model(source: ModelSource, dtype: str, options: Options | None = None, 
     auto_class = getattr(transformers, family.auto_class)
     with explain_load_errors(source), nullcontext() if family.generates else _without_load_report():
         model, info = _from_pretrained(auto_class, source, kwargs)
-    missing = sorted(key for key in info["missing_keys"] if key.partition(".")[0] not in family.unused_modules)
+    unused = (*family.unused_modules, "lm_head") if options and options.stage_spec.head else family.unused_modules
+    missing = sorted(key for key in info["missing_keys"] if key.partition(".")[0] not in unused)
     if missing:  # transformers has filled them with random numbers.
         raise UserError(
             Problem("model_incomplete", MODEL_OPTION, model=source.name, count=len(missing), first=missing[0])

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from core.config.declaration import AUTO
 from core.config.devices import strategy_of
+from core.config.families import ENCODER, family_of
 from core.config.options import Options
 from core.model.layer_sizes import TextConfig, features_in, layer_sizes, parameters_in
 from core.model.quantized_formats import is_dequantized, quantization_of
@@ -15,6 +16,7 @@ from core.model.quantized_formats import is_dequantized, quantization_of
 GIB = 2**30
 HQQ_GROUP_SIZE = 64  # weights that share a scale and a zero
 MEMORY_PLAN_OPTIONS = ("checkpointed_layers", "gradient_checkpointing", "max_tokens_per_pass")
+ATTENTION_BYTES = 12  # in eager attention, for each pair of tokens and each head: scores, softmax and gradient
 _USABLE = 0.9  # of the free memory
 # Larger micro-batches are no faster.
 _MAX_CPU_MICRO_BATCH_TOKENS = 768
@@ -63,6 +65,8 @@ class ModelShape:
     expert_layers: int = 0
     bits: int = 0  # per weight, of a checkpoint that comes quantized
     heads: int = 1
+    is_encoder: bool = False
+    keeps_attention: bool = False  # Its attention scores are held for the backward pass.
 
     @staticmethod
     def of(config: Mapping[str, Any]) -> "ModelShape | None":
@@ -76,6 +80,7 @@ class ModelShape:
         embeddings += layers * text.size("vocab_size_per_layer_input") * text.size("hidden_size_per_layer_input")
         experts = text.experts * parameters_in(sizes.experts)
         active_experts = text.size("num_experts_per_tok", "top_k_experts") or 1
+        is_encoder = family_of(config) is ENCODER
         return ModelShape(
             parameters=embeddings + parameters_in(sizes.adapted + sizes.others) + experts,
             embeddings=embeddings,
@@ -91,6 +96,9 @@ class ModelShape:
             expert_layers=sizes.expert_layers,
             bits=_quantization_bits(quantization_of(config)),
             heads=text.heads,
+            is_encoder=is_encoder,
+            # Most encoders have attention dropout or a position bias, with which PyTorch may compute the whole matrix.
+            keeps_attention=is_encoder and text.kind != "modernbert",
         )
 
 
@@ -145,8 +153,9 @@ class MemoryBudget:
             # Mixed precision keeps a 16-bit copy of each weight for the backward pass.
             states += self.shape.parameters * self._activation_size
         states += self._expert_copy_bytes(checkpointed)
-        lm_head = self._lm_head_gradient_bytes()
-        logits = self._logits_bytes(tokens)
+        has_lm_head = not self.options.stage_spec.dataset_type.has_classes
+        lm_head = self._lm_head_gradient_bytes() if has_lm_head else 0
+        logits = self._logits_bytes(tokens) if has_lm_head else 0
         per_token = self._activation_bytes_per_token(checkpointed)
         if self.on_cpu:
             return int(_CPU_LIBRARIES + states + lm_head + logits + _CPU_FRAGMENTATION * tokens * per_token)
@@ -178,6 +187,8 @@ class MemoryBudget:
         if options.needs_reference and (options.pissa_init or not options.trains_adapter):
             weights *= 2  # The reference model cannot share them.
         trained = options.tuner.trained_parameters(shape, options)
+        if shape.is_encoder and options.tuner.trains_all_weights and not options.add_special_tokens:
+            trained -= shape.embeddings
         if options.effective("additional_target"):
             trained += shape.embeddings
         if options.trains_adapter:
@@ -201,6 +212,8 @@ class MemoryBudget:
         # Each of a layer's two norms keeps its input in 32 bits, and again if its own weight is trained.
         norms = 4 * shape.hidden * (2 if self.options.trains_adapter else 4)
         per_layer = self._activation_size * values + norms
+        if shape.keeps_attention:
+            per_layer += ATTENTION_BYTES * shape.heads * self.longest
         layer_inputs = checkpointed * shape.hidden * self._weight_size
         return per_layer * (shape.layers - checkpointed + 1) + layer_inputs
 

@@ -17,7 +17,11 @@ def total_steps(options: Options, train_items: int) -> int:
 
 def auto_learning_rate(options: Options, shape: ModelShape) -> float:
     """What `learning_rate: auto` becomes."""
-    lora_rate = min(1e-3, 1e-3 * (135e6 / shape.parameters) ** 0.4)
-    rate = options.tuner.learning_rate(lora_rate) * options.stage_spec.learning_rate_factor(options)
+    if shape.is_encoder:  # In full, 1e-4 for MiniLM-L6 and 3.5e-5 for BERT-base, whatever their vocabulary.
+        layers = max(shape.parameters - shape.embeddings, 1)
+        rate = options.tuner.learning_rate(min(1e-3, 1e-3 * (10.7e6 / layers) ** 0.5))
+    else:
+        lora_rate = min(1e-3, 1e-3 * (135e6 / shape.parameters) ** 0.4)
+        rate = options.tuner.learning_rate(lora_rate) * options.stage_spec.learning_rate_factor(options)
     rate /= math.sqrt(options.effective("loraplus_lr_ratio") or 1)  # LoRA+'s two rates lie to either side of it.
     return float(f"{rate:.1e}")

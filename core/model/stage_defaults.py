@@ -10,30 +10,45 @@ from core.config.tuners import FULL, LORA
 from core.model.memory import ModelShape
 from core.model.prompt_choices import Choice
 from core.model.quantized_formats import quantization_of
+from core.model.schedule import steps_per_epoch
 
 _MAX_FULL_PARAMETERS = 450e6  # ModernBERT-large is below it, and XLM-R large above.
-_BATCH_SIZE = 16
-_WANTED_STEPS = 240
-_FEWEST_EPOCHS = 3
-_MOST_EPOCHS = 10
+_OPTIMIZATION = {"lr_scheduler_type": "linear", "warmup_ratio": 0.1, "weight_decay": 0.01}
+# From how many rows on, the batch size and the epochs are these.
+_BY_ROWS = ((100_000, 32, 2), (20_000, 32, 3), (4000, 32, 4), (0, 16, 5))
+_DECODER_EPOCHS = 3  # at most, unless that gives too few steps
+_FEWEST_STEPS = 200
+_MOST_EPOCHS = 20
 
 
 def stage_defaults(options: Options, config: Mapping[str, Any], rows: int | None = None) -> dict[str, Choice]:
-    """The choices for the options that the user has not set. `config` is the model's, and `rows` are trained on."""
+    """The choices for the options that the user has not set. `config` is the model's.
+
+    Those that depend on how many `rows` are trained on are left out without that count.
+    """
     if not options.stage_spec.dataset_type.has_classes:
         return {}
-    choices = {"per_device_train_batch_size": Choice(_BATCH_SIZE, "by_stage")}
+    choices = {key: Choice(value, "by_stage") for key, value in _OPTIMIZATION.items()}
     if _suits_full_tuning(options, config):
         choices["finetuning_type"] = Choice(FULL.name, "small_encoder")
-    if rows and not options.max_steps:
-        epochs = min(max(round(_WANTED_STEPS / math.ceil(rows / _BATCH_SIZE)), _FEWEST_EPOCHS), _MOST_EPOCHS)
-        choices["num_train_epochs"] = Choice(float(epochs), "by_rows")
-    return {key: choice for key, choice in choices.items() if key not in options.model_fields_set}
+    if rows:
+        choices |= _length_of_training(options, family_of(config).generates, rows)
+    return {key: one for key, one in choices.items() if key not in options.model_fields_set and options.applies(key)}
 
 
 def with_stage_defaults(options: Options, config: Mapping[str, Any], rows: int | None = None) -> Options:
     choices = stage_defaults(options, config, rows)
     return options.model_copy(update={key: choice.value for key, choice in choices.items()})
+
+
+def _length_of_training(options: Options, is_decoder: bool, rows: int) -> dict[str, Choice]:
+    key = "per_device_train_batch_size"
+    batch_size, epochs = next(row[1:] for row in _BY_ROWS if rows >= row[0])
+    if key not in options.model_fields_set:
+        options = options.model_copy(update={key: batch_size})
+    epochs = min(epochs, _DECODER_EPOCHS) if is_decoder else epochs
+    epochs = min(max(epochs, math.ceil(_FEWEST_STEPS / steps_per_epoch(options, rows))), _MOST_EPOCHS)
+    return {key: Choice(batch_size, "batch_by_rows"), "num_train_epochs": Choice(float(epochs), "by_rows")}
 
 
 def _suits_full_tuning(options: Options, config: Mapping[str, Any]) -> bool:

@@ -51,6 +51,11 @@ def apply_tuner(
 
 
 def apply_full(model: PreTrainedModel, tokenizer: Any, options: Options, tokens: list[int]) -> nn.Module:
+    """An encoder keeps its embedding tables, unless tokens were added: they are half its weights, and gain nothing."""
+    if not (family_of_model(model).generates or tokens):
+        for module in model.modules():
+            if isinstance(module, nn.Embedding):
+                module.requires_grad_(False)
     return model
 
 

@@ -79,7 +79,7 @@ def result_in_words(summary: dict[str, Any]) -> str:
 
 
 def _values(best: BestValidation) -> dict[str, Any]:
-    form = "{:.1%}" if best["metric"].endswith("accuracy") else "{:.4g}"
+    form = "{:.1%}" if best["metric"].endswith(("accuracy", "_f1")) else "{:.4g}"
     return {
         "metric": text(f"best.metrics.{best['metric']}"),
         "step": best["step"],

@@ -52,7 +52,9 @@ def _standings_table(summary: dict[str, Any]) -> Table:
     table = _table(text(f"evaluate.measures.{measure}"), text("verdict.interval"))
     for one in wording.standings(summary):
         interval = text("evaluate.range", low=format_metric(measure, one.low), high=format_metric(measure, one.high))
-        table.add_row(Text(plain(one.title)), format_metric(measure, one.value), interval, style="bold" * one.is_subject)
+        table.add_row(
+            Text(plain(one.title)), format_metric(measure, one.value), interval, style="bold" * one.is_subject
+        )
     return table
 
 

@@ -25,6 +25,8 @@ from core.scheduler.status import Status
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
+_LABELS_AT_EACH_END = 10
+
 
 def plain(words: object) -> str:
     """The text with its control characters replaced, so that it cannot act on the terminal."""
@@ -95,6 +97,17 @@ def _print_waits(queued: list[RunRecord]) -> None:
         say("waits", name=record.name, activity=Status(record, {}, known).activity)
 
 
+def _print_labels(labels: dict[str, Any], report: dict[str, Any]) -> None:
+    """A classifier's labels with their rows. Of many, the commonest and the rarest."""
+    counts = labels["counts"]
+    say("checked_multi_label" if labels["multi_label"] else "checked_labels", **report, count=len(counts))
+    for place, row in enumerate(counts):
+        if min(place, len(counts) - 1 - place) < _LABELS_AT_EACH_END:
+            say("label_line", **row)
+        elif place == _LABELS_AT_EACH_END:
+            say("more_labels", count=len(counts) - 2 * _LABELS_AT_EACH_END)
+
+
 def print_audit(report: dict[str, Any]) -> None:
     for file in report["files"]:
         columns = ", ".join(f"{role}={column}" for role, column in file["columns"].items())
@@ -110,7 +123,10 @@ def print_audit(report: dict[str, Any]) -> None:
             say(key)
             for line in layout.splitlines():
                 say("layout_line", line=line)
-    say("checked", **report)
+    if labels := report.get("labels"):
+        _print_labels(labels, report)
+    else:
+        say("checked", **report)
     if report["lengths"]:
         say("lengths", cutoff=report["cutoff_len"], **report["lengths"])
     for finding in report["findings"]:

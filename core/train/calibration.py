@@ -8,9 +8,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from core.model.classifier_settings import Calibration, ClassifierSettings
 
-# A handful of rows, all of them right, would drive the temperature to 0. So both values have a normal prior.
-_LOG_TEMPERATURE_SPREAD = 0.5
-_SHIFT_SPREAD = 1.0
+# A trained head is nearly calibrated, and a few dozen rows would mostly add noise. So the logarithm of the temperature
+# and the shift have Cauchy priors with these scales, whose heavy tails let clear evidence overrule them.
+_PRIOR_SCALES = (0.1, 0.3)
 _LOWEST_THRESHOLD = 0.2
 
 
@@ -21,6 +21,7 @@ def row_losses(logits: torch.Tensor, targets: torch.Tensor, is_multi: bool) -> t
     return cross_entropy(logits, targets, reduction="none")
 
 
+@torch.enable_grad()
 def calibrate(settings: ClassifierSettings, logits: torch.Tensor, targets: torch.Tensor) -> Calibration:
     """The most probable calibration, given the head's logits for held-out rows, on the CPU."""
     if not len(logits) or not logits.isfinite().all():
@@ -36,11 +37,17 @@ def calibrate(settings: ClassifierSettings, logits: torch.Tensor, targets: torch
 
     def objective() -> torch.Tensor:
         optimizer.zero_grad()
-        prior = (values / values.new_tensor([_LOG_TEMPERATURE_SPREAD, _SHIFT_SPREAD])).square().sum() / 2
+        prior = (values / values.new_tensor(_PRIOR_SCALES)).square().log1p().sum()
         loss = (row_losses(calibrated(), targets, is_multi).sum() + prior) / len(logits)
         loss.backward()
         return loss
 
+    # The prior has a peak of its own at 0, so the search starts from the best of a grid.
+    losses = {}
+    for start in np.linspace(-1.5, 2.5, 17).tolist():
+        values.data[0] = start
+        losses[start] = objective().item()
+    values.data[0] = min(losses, key=losses.__getitem__)
     optimizer.step(objective)
     log_temperature, shift = values.tolist()
     calibration = Calibration(round(float(np.exp(log_temperature)), 4), round(shift, 4), rows=len(logits))

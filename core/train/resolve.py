@@ -130,14 +130,16 @@ class Resolver:
         steps = total_steps(options, workload.train_items)
         # Validation is to take a tenth of the time at most. An example costs about a third of what training on it does.
         min_eval_steps = math.ceil(10 * workload.validation_items / 3 / options.global_batch_size)
-        validations = min(max(steps // max(min_eval_steps, 1), 1), 20)
+        has_short_steps = options.stage_spec.dataset_type.has_classes  # Saving a checkpoint takes as long as many.
+        validations = min(max(steps // max(min_eval_steps, 1), 1), 10 if has_short_steps else 20)
         self._choose("eval_first_step", options.eval_steps == AUTO, "curve_start")
         self._choose("eval_steps", math.ceil(steps / validations), "eval_cost")
         self._choose("logging_steps", min(max(steps // 2000, 1), 10), "by_steps", steps=steps)
         ends_with_best = options.load_best_model_at_end is True
         keeps_best = options.save_steps == AUTO or ends_with_best or bool(options.early_stopping_steps)
         self._choose("keep_best_checkpoint", keeps_best, "best_kept")
-        self._choose("save_steps", min(max(steps // 10, 10), 500), "by_steps", steps=steps)
+        tenth = math.ceil(steps / 10) if has_short_steps else steps // 10  # The first is in step with validation.
+        self._choose("save_steps", min(max(tenth, 10), 500), "by_steps", steps=steps)
         self._choose("save_total_limit", 10 if options.trains_adapter else 2, "checkpoint_size")
         return steps
 

@@ -17,7 +17,7 @@ from core.runs.best import BestValidation
 from core.runs.checkpoints import checkpoint_at, complete_checkpoints
 from core.runs.folder import RunFolder
 
-_METRICS = ("loss", "reward", "margin", "accuracy", "answer_accuracy")
+_METRICS = ("loss", "reward", "margin", "accuracy", "answer_accuracy", "micro_f1", "macro_f1")
 
 
 def count_parameters(model: nn.Module) -> dict[str, int]:

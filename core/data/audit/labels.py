@@ -17,7 +17,7 @@ _NAMED_CHARACTERS = 40
 
 def label_refusal(data: PreparedData, labels: LabelSet) -> Problem | None:
     """Why no classifier can be trained on these answers."""
-    everything = LabelSet.of(data.answers, labels.is_multi, labels.separator)
+    everything = LabelSet.of(data.examples.answers, labels.is_multi, labels.separator)
     if len(labels.names) < (1 if labels.unlabelled else 2):
         return Problem("one_label", "columns", label=_named(labels.names) or "[]")
     if not everything.are_labels:
@@ -30,7 +30,7 @@ def label_refusal(data: PreparedData, labels: LabelSet) -> Problem | None:
 def label_findings(data: PreparedData, labels: LabelSet) -> Iterator[Finding]:
     if label_refusal(data, labels):
         return
-    answers = data.answers
+    answers = data.examples.answers
     unknown = {answer: _unknown(labels, answer) for answer in dict.fromkeys(answers[at] for at in data.validation)}
     if rows := [at for at in data.validation if unknown[answers[at]]]:
         names = [*dict.fromkeys(name for found in unknown.values() for name in found)]

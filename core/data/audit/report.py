@@ -120,7 +120,7 @@ def _files(data: PreparedData) -> Iterator[dict[str, Any]]:
 
 def _labels(data: PreparedData, labels: LabelSet) -> dict[str, Any]:
     """A classifier's labels with their rows on each side of the split, the commonest first."""
-    held_out = Counter(label for at in data.validation for label in labels.read(data.answers[at]))
+    held_out = Counter(label for at in data.validation for label in labels.read(data.examples.answers[at]))
     trained = Counter(dict(zip(labels.names, labels.counts, strict=True)))
     rows = [{"label": name, "training": trained[name], "validation": held_out[name]} for name in trained | held_out]
     rows.sort(key=lambda row: -trained[str(row["label"])])

@@ -39,23 +39,34 @@ def arrow_batches(path: Path, batch_rows: int = _BATCH_ROWS) -> Iterator[tuple[A
 
 
 def table_rows(batches: Iterable[Any], class_names: dict[str, list[str]]) -> Iterator[Row]:
-    """The rows of Arrow batches. A column in `class_names` stores class ids, which become their names."""
+    """The rows of Arrow batches. A column in `class_names` stores class ids or lists of them, which become names."""
     numbers = count(1)
     for batch in batches:
         types = {field.name: field.type for field in batch.schema if _needs_cleaning(field.type)}
         for start in range(0, len(batch), _BATCH_ROWS):
             for cells in batch.slice(start, _BATCH_ROWS).to_pylist():
                 for column, names in class_names.items():
-                    cells[column] = names[cells[column]] if cells[column] in range(len(names)) else None
+                    cells[column] = _class_name(cells[column], names)
                 yield Row(next(numbers), cells | {name: _cleaned(cells[name], kind) for name, kind in types.items()})
+
+
+def _class_name(value: Any, names: list[str]) -> Any:
+    if isinstance(value, list):
+        return [_class_name(entry, names) for entry in value]
+    return names[value] if value in range(len(names)) else None
 
 
 def _class_names(schema: Any) -> dict[str, list[str]]:
     """The names of each `ClassLabel` column's classes, from the metadata that `datasets` writes."""
     metadata = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
     features = metadata.get("info", {}).get("features") or {}
-    labels = {name: kind for name, kind in features.items() if isinstance(kind, dict) and name in schema.names}
-    return {name: kind["names"] for name, kind in labels.items() if kind.get("_type") == "ClassLabel"}
+    columns = {name: kind for name, kind in features.items() if isinstance(kind, dict) and name in schema.names}
+    kinds = {name: kind.get("feature", kind) for name, kind in columns.items()}  # A list has its entries' kind there.
+    return {
+        name: kind["names"]
+        for name, kind in kinds.items()
+        if isinstance(kind, dict) and kind.get("_type") == "ClassLabel"
+    }
 
 
 def _needs_cleaning(kind: Any) -> bool:

@@ -53,5 +53,6 @@ class HubSet:
 def hub_rows(dataset: Any) -> Iterator[Row]:
     from datasets import ClassLabel
 
-    names = {name: kind.names for name, kind in (dataset.features or {}).items() if isinstance(kind, ClassLabel)}
+    kinds = {name: getattr(kind, "feature", kind) for name, kind in (dataset.features or {}).items()}
+    names = {name: kind.names for name, kind in kinds.items() if isinstance(kind, ClassLabel)}
     return table_rows(dataset.with_format("arrow").iter(512), names)

@@ -9,6 +9,7 @@ import numpy as np
 
 from core.config.declaration import AUTO
 from core.data.held_out.prompts import NO_HASHES, Prompts
+from core.data.labels import LabelSet
 
 FEWEST_TO_SPLIT = 40
 _AUTO_SHARE = 0.05
@@ -89,6 +90,16 @@ def hold_out(
     is_held = np.zeros(len(keys), bool)
     is_held[order[: np.abs(np.cumsum(sizes[order]) - wanted).argmin() + 1]] = True
     return np.flatnonzero(is_held[members])
+
+
+def leaving_every_label(
+    held_out: np.ndarray, answers: list[str], label_form: tuple[bool, str | None], groups: Groups
+) -> np.ndarray:
+    """The held-out examples without the groups that have a label's only rows, which a classifier could never give."""
+    trained = np.setdiff1d(np.arange(len(answers)), held_out)
+    labels = LabelSet.of(map(answers.__getitem__, trained.tolist()), *label_form)
+    needed = [at for at in held_out if None in map(labels.index, labels.read(answers[at]))]
+    return held_out[~np.isin(groups.hashes[held_out], groups.hashes[needed])] if len(trained) else held_out
 
 
 def _openings(prompts: Prompts) -> np.ndarray:

@@ -97,8 +97,8 @@ def connect_callbacks(callbacks: Callbacks, trainer: BaseTrainer, prepared: Prep
         if "eval_answer_accuracy" in options.stage_spec.result_metrics:
             trainer.validator.has_exact_answers = _has_exact_answers(prepared.inputs)
     if trainer.eval_dataset and prepared.user_callbacks:  # transformers' `EarlyStoppingCallback` reads these.
-        trainer.args.metric_for_best_model = f"eval_{options.stage_spec.metric}"
-        trainer.args.greater_is_better = options.stage_spec.metric != "loss"
+        trainer.args.metric_for_best_model = f"eval_{options.metric}"
+        trainer.args.greater_is_better = options.metric != "loss"
     if not trainer.context.is_sharded:
         callbacks.checkpoints.measure_outputs = partial(_measure_outputs, trainer)
     scores_all_rows = options.effective("predict_with_generate")

@@ -73,7 +73,7 @@ class ValidationHistory(TrainerCallback):
     @property
     def out_of_patience(self) -> bool:
         """Whether `early_stopping_steps` validations in a row have failed to improve on the best."""
-        metric = f"eval_{self._options.stage_spec.metric}"
+        metric = f"eval_{self._options.metric}"
         margin = self._options.early_stopping_threshold
         best = best_loss = math.inf
         since_best = 0
@@ -103,10 +103,9 @@ class ValidationHistory(TrainerCallback):
 
     def _metric(self) -> str:
         """The task's own metric. An explicit `load_best_model_at_end` goes by the loss or reward, as elsewhere."""
-        stage = self._options.stage_spec
         if not self._is_automatic:
-            return f"eval_{stage.metric}"
-        *preferred, fallback = stage.result_metrics
+            return f"eval_{self._options.metric}"
+        *preferred, fallback = self._options.result_metrics
         validations = [event for step, event in self._metrics.items() if step != 1]
         return next((name for name in preferred if any(one.get(name, 0) > _FLOOR for one in validations)), fallback)
 
@@ -122,7 +121,7 @@ class ValidationHistory(TrainerCallback):
 
     def _keep_rows(self, step: int) -> None:
         assert self.validator
-        names = self._options.stage_spec.result_metrics
+        names = self._options.result_metrics
         rows = {name: values for name, values in self.validator.row_scores.items() if name in names}
         if not all(np.isfinite(values).all() for values in rows.values()):
             return

@@ -13,14 +13,16 @@ from core.data.tokens.classification import ANSWER
 from core.data.tokens.encoded import Encoded
 from core.model.label_head import LinearHead, all_pooled_states, label_head_of, pooled_states
 from core.train.calibration import calibrate, row_losses
-from core.train.dataloader import BATCH_KEY, collate
+from core.train.dataloader import BATCH_KEY, build_dataloader, collate
 from core.train.micro_batches import MicroBatch, MicroBatchOutput, split_by_length
 from core.train.optimizers import with_own_rate
 from core.train.trainer import BaseTrainer
 from core.train.validation import Validator
 
 _HEAD_LEARNING_RATE = 1e-3
+_BIAS_LEARNING_RATE = 1e-2  # It is in logits, where the weights are of length 1.
 _CALIBRATION_ROWS = 1000  # at most, for a checkpoint whose step has no validation
+_VALIDATION_BATCH = 128
 _MAX_WEIGHT = 10.0  # of a rare label's rows, against the commonest label's
 # What one more micro-batch costs, in tokens of padding.
 _CPU_MICRO_BATCH_COST = 64
@@ -56,22 +58,31 @@ class ClassifierValidator(Validator):
         logits = trainer.accelerator.reduce(torch.cat(self._logits)).cpu()
         targets = trainer.targets(self._answers)
         trainer.calibrate(logits, targets)
-        settings = head.settings
+        settings, labels = head.settings, head.settings.labels
         logits = head.calibrated(logits)
-        losses = row_losses(logits, targets, settings.labels.is_multi)
+        losses = row_losses(logits, targets, labels.is_multi).numpy()
         chosen, is_true = settings.chosen(settings.probabilities(logits.numpy())), targets.numpy() > 0
-        # A label that training never saw is one that the classifier misses.
-        unknown = np.array([len(settings.labels.read(_answer(one))) for one in self._answers]) - is_true.sum(1)
-        is_right = (chosen == is_true).all(1) & (unknown == 0)
-        hits, sizes = (chosen & is_true).sum(0), chosen.sum(0) + is_true.sum(0)
-        scored_rows = len(losses) if settings.labels.is_multi else (unknown == 0).sum()
-        self.row_scores = {"eval_accuracy": is_right.astype(float).tolist(), "eval_loss": losses.tolist()}
-        return {
-            "eval_loss": losses.sum().item() / max(int(scored_rows), 1),
-            "eval_accuracy": float(is_right.mean()),
-            "eval_macro_f1": float(np.mean(2 * hits[sizes > 0] / sizes[sizes > 0])) if sizes.any() else 1.0,
-            "eval_micro_f1": float(2 * hits.sum() / total) if (total := sizes.sum() + unknown.sum()) else 1.0,
+        # A label that training never saw is one that the classifier misses. It has no loss.
+        unknown = np.array([len(labels.read(_answer(one))) for one in self._answers]) - is_true.sum(1)
+        hits, sizes = 2 * (chosen & is_true), chosen.astype(int) + is_true  # F1 is the ratio of their sums.
+        scores = {
+            "eval_loss": losses,
+            "eval_accuracy": (chosen == is_true).all(1) & (unknown == 0),
+            "eval_micro_f1": _shares_of_ratio(hits.sum(1), sizes.sum(1) + unknown),
         }
+        self.row_scores = {name: values.astype(float).tolist() for name, values in scores.items()}
+        occurs = sizes.any(0)
+        macro_f1 = np.mean(hits.sum(0)[occurs] / sizes.sum(0)[occurs]) if occurs.any() else 1.0
+        metrics = {name: values.mean() for name, values in scores.items()} | {"eval_macro_f1": macro_f1}
+        return {name: round(float(value), 8) for name, value in metrics.items()}
+
+
+def _shares_of_ratio(numerators: np.ndarray, denominators: np.ndarray) -> np.ndarray:
+    """A score for each row, such that their mean is the ratio of the two sums, and varies as that ratio does."""
+    if not denominators.any():
+        return np.ones(len(denominators))
+    ratio = numerators.sum() / denominators.sum()
+    return ratio + (numerators - ratio * denominators) / denominators.mean()
 
 
 class ClassifierTrainer(BaseTrainer, Trainer):
@@ -120,6 +131,11 @@ class ClassifierTrainer(BaseTrainer, Trainer):
         cost = _CPU_MICRO_BATCH_COST if self.args.device.type == "cpu" else _GPU_MICRO_BATCH_COST
         return [part for batch in self.execution.split(sequences) for part in split_by_length(batch, cost)]
 
+    def get_eval_dataloader(self, eval_dataset: Any = None) -> Any:
+        """Large batches, in which texts of one length find each other."""
+        dataset = self.eval_dataset if eval_dataset is None else eval_dataset
+        return build_dataloader(dataset, _VALIDATION_BATCH * self.accelerator.num_processes, self.args, shuffle=False)
+
     def dummy_example(self, sequence: Encoded) -> Encoded:
         return sequence._replace(metadata={ANSWER: self.head.settings.labels.names[0]})
 
@@ -127,7 +143,8 @@ class ClassifierTrainer(BaseTrainer, Trainer):
         is_new = self.optimizer is None
         optimizer = super().create_optimizer(*args, **kwargs)
         if is_new:
-            with_own_rate(optimizer, self.head.parameters(), lambda rate: max(rate, _HEAD_LEARNING_RATE))
+            with_own_rate(optimizer, [self.head.weight], lambda rate: max(rate, _HEAD_LEARNING_RATE))
+            with_own_rate(optimizer, [self.head.bias], lambda rate: max(rate, _BIAS_LEARNING_RATE))
         return optimizer
 
     # Calibration

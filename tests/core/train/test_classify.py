@@ -1,18 +1,197 @@
 """The stage classify: it learns, calibrates, resumes and loads, on encoders and on decoders."""
 
+import numpy as np
+import pytest
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+from core.config.draft import Draft
+from core.config.options import Options
+from core.data.labels import LabelSet
+from core.data.tokens.encoded import Encoded
 from core.inference.classifier import load_classifier
+from core.model.classifier_settings import ClassifierSettings
+from core.model.label_head import all_pooled_states, label_head_of
+from core.model.loading import load_model
+from core.model.memory import ModelShape
+from core.model.overflow import overflows
+from core.model.rope import context_limit
+from core.model.source import ModelSource
+from core.model.stage_defaults import with_stage_defaults
+from core.packs.format import is_model_file
+from core.runs.checkpoints import complete_checkpoints
 from core.runs.model_ref import ModelRef
-from tests.driving import finished, train_here
-from tests.tiny import COLOURS, THINGS, make_encoder, write_jsonl
+from core.runs.stored import stored_options
+from core.runs.workspace import Workspace
+from core.scheduler import control
+from core.scheduler.start import start_training
+from core.train.calibration import calibrate
+from core.train.micro_batches import split_by_length
+from tests.driving import ANYWHERE, curve, finished, resume_here, train_here
+from tests.tiny import COLOURS, SMOL, THINGS, make_encoder, write_jsonl
+
+TEXTS = [row["prompt"] for row in THINGS[:4]]
+TAGS = {"JAM": "sweet", "PEAS": "green; round", "SKY": "", "INK": "round"}
+TAGGED = [row | {"response": TAGS[row["prompt"].split()[-1]]} for row in THINGS]
+NOISY = [row | {"response": COLOURS[n // 5 % 4]} if n % 5 == 0 else row for n, row in enumerate(THINGS)]
 
 
-def test_an_encoder_learns_the_labels(workspace, tmp_path):
-    config = {
+@pytest.fixture(scope="module")
+def config(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("classify")
+    return {
         "stage": "classify",
-        "model_name_or_path": str(make_encoder(tmp_path / "bert")),
-        "dataset": str(write_jsonl(tmp_path / "things.jsonl", THINGS)),
+        "model_name_or_path": str(make_encoder(folder / "bert")),
+        "dataset": str(write_jsonl(folder / "noisy.jsonl", NOISY)),
+        "use_cpu": True,
+        "plot_loss": False,
+        "val_size": 32,
+        "max_steps": 12,
+        "eval_steps": 6,
+        "save_steps": 4,
+        "save_total_limit": 9,
     }
-    run = train_here(workspace, config | {"use_cpu": True, "plot_loss": False, "max_steps": 20})
-    assert finished(run)["eval_accuracy"] == 1
-    decisions = load_classifier(ModelRef.of_run(run, None)).classify([row["prompt"] for row in THINGS[:4]])
-    assert [decision.text for decision in decisions] == COLOURS
+
+
+@pytest.fixture(scope="module")
+def trained(config, tmp_path_factory):
+    return train_here(Workspace(tmp_path_factory.mktemp("workspace")), config)
+
+
+def classifier_of(run, step=None):
+    return load_classifier(ModelRef.of_run(run, step))
+
+
+def answers(run):
+    return [decision.text for decision in classifier_of(run).classify(TEXTS)]
+
+
+def test_a_small_encoder_is_tuned_in_full_and_learns_the_labels(trained):
+    finished(trained)
+    assert trained.current_record().finetuning_type == stored_options(trained).finetuning_type == "full"
+    assert answers(trained) == COLOURS
+    assert all(is_model_file(file.name) for file in complete_checkpoints(trained)[-1].model_files())
+
+
+def test_the_folded_head_gives_the_same_probabilities_on_stock_transformers(trained):
+    classifier = classifier_of(trained)
+    texts = [*TEXTS, "Box [SEP] 7", "Box " * 99]
+    batch = AutoTokenizer.from_pretrained(trained.path)(
+        texts, padding=True, truncation=True, max_length=classifier.settings.max_length, return_tensors="pt"
+    )
+    mask = batch["attention_mask"][..., None]
+    pooled = (AutoModel.from_pretrained(trained.path)(**batch).last_hidden_state * mask).sum(1) / mask.sum(1)
+    pooled = torch.nn.functional.layer_norm(pooled, [32], eps=1e-12)
+    logits = torch.nn.functional.linear(pooled, *label_head_of(classifier.loaded.model).folded())
+    assert classifier.probabilities(texts) == pytest.approx(logits.softmax(1).detach().numpy(), abs=1e-4)
+
+
+def test_the_logged_validation_is_that_of_the_loaded_result(trained):
+    held_out = [NOISY[index] for index in np.load(trained.held_out)]
+    classifier = classifier_of(trained)
+    probabilities = classifier.probabilities([row["prompt"] for row in held_out])
+    right = np.array([classifier.labels.index(row["response"]) for row in held_out])
+    summary = finished(trained)
+    assert summary["result_eval_accuracy"] == pytest.approx((probabilities.argmax(1) == right).mean())
+    assert summary["result_eval_loss"] == pytest.approx(-np.log(probabilities[range(32), right]).mean(), abs=1e-4)
+
+
+def test_every_checkpoint_has_a_calibration_of_its_own(trained):
+    calibrations = {one.step: ClassifierSettings.read(one.path).calibration for one in complete_checkpoints(trained)}
+    assert calibrations.keys() >= {4, 8, 12} and {one.rows for one in calibrations.values()} == {32}
+    assert len({one.temperature for one in calibrations.values()}) == len(calibrations)
+
+
+def test_it_resumes_to_the_losses_of_the_unbroken_run(workspace, config, trained):
+    run = train_here(workspace, config, stop_when=lambda job: len(curve(job.run)) >= 2)
+    assert run.current_record().state == "aborted" and len(curve(run)) < 12
+    finished(resume_here(run))
+    for key in ("loss", "eval_loss", "eval_macro_f1"):
+        assert curve(run, key) == curve(trained, key)
+
+
+@pytest.mark.slow
+def test_two_processes_train_as_one_does(workspace, config, tmp_path):
+    calm = make_encoder(tmp_path / "calm", hidden_dropout_prob=0, attention_probs_dropout_prob=0)
+    config = config | {"model_name_or_path": str(calm), "max_steps": 6}
+    run = start_training(workspace, config | {"num_processes": 2, "per_device_train_batch_size": 8}, ANYWHERE)
+    control.wait(run)
+    finished(run)
+    alone = train_here(workspace, config | {"per_device_train_batch_size": 16})
+    for key in ("loss", "eval_loss", "eval_accuracy"):
+        assert dict(curve(run, key)) == pytest.approx(dict(curve(alone, key)), rel=1e-3)
+
+
+@pytest.mark.parametrize("is_decoder", [False, True])
+def test_rows_get_several_labels_or_none_and_the_run_can_be_trained_further(
+    workspace, config, model, tmp_path, is_decoder
+):
+    config = config | {"dataset": str(write_jsonl(tmp_path / "tags.jsonl", TAGGED))}
+    run = train_here(workspace, config | ({"model_name_or_path": str(model)} if is_decoder else {}))
+    assert finished(run)["best"]["metric"] == "eval_micro_f1"
+    assert (stored_options(run).label_separator, stored_options(run).trains_adapter) == (";", is_decoder)
+    assert answers(run) == [*TAGS.values()]
+    assert (label_head_of(classifier_of(run).loaded.model).folded()[1] is None) == is_decoder
+    further = {"model_name_or_path": str(run.path), "dataset": str(write_jsonl(tmp_path / "new.jsonl", THINGS))}
+    assert answers(train_here(workspace, config | further | {"max_steps": 2, "val_size": 0})) == COLOURS
+
+
+@pytest.mark.parametrize("values", [{"lora_rank": 4}, {"quantization_bit": 4}, {"finetuning_type": "freeze"}])
+def test_other_methods_train_too(workspace, config, model, values):
+    base = {"model_name_or_path": str(model)} if "quantization_bit" in values else {}
+    run = train_here(workspace, config | base | values | {"max_steps": 2})
+    assert 0 < finished(run)["trainable_parameters"] < finished(run)["parameters"]
+    assert answers(run) == COLOURS
+
+
+def test_early_stopping_goes_by_accuracy(workspace, config):
+    values = {"early_stopping_steps": 2, "early_stopping_threshold": 1, "eval_steps": 1}
+    assert finished(train_here(workspace, config | values))["steps"] == 3
+
+
+@pytest.mark.parametrize(
+    ("kind", "limit"),
+    [("distilbert", 64), ("roberta", 62), ("xlm-roberta", 62), ("mpnet", 62), ("modernbert", 64), ("deberta-v2", 64)],
+)
+def test_each_encoder_takes_its_longest_text_beside_a_short_one(kind, limit, tmp_path):
+    folder = make_encoder(tmp_path, kind, "AutoModelForSequenceClassification")
+    model = load_model(ModelSource(str(folder), folder, None, False), "float32")
+    assert context_limit(model.config) == limit
+    short, long = Encoded([5, 6, 7], []), Encoded([8] * limit, [])
+    together = all_pooled_states(model, [short, long])
+    assert together[0].numpy() == pytest.approx(all_pooled_states(model, [short])[0].numpy(), abs=1e-5)
+    assert not overflows(model, [short])
+    assert ModelShape.of(model.config.to_dict()).parameters == pytest.approx(model.num_parameters(), rel=0.15)
+
+
+@pytest.mark.parametrize("is_multi", [False, True])
+def test_calibration_recovers_the_temperature_of_overconfident_logits(is_multi):
+    torch.manual_seed(0)
+    logits = 2 * torch.randn(2000, 4)
+    targets = logits.sigmoid().bernoulli() if is_multi else torch.eye(4)[logits.softmax(1).multinomial(1)[:, 0]]
+    settings = ClassifierSettings(LabelSet.of("abcd", is_multi), "mean", 64)
+    assert calibrate(settings, 3 * logits, targets).temperature == pytest.approx(3, rel=0.1)
+
+
+def test_a_few_rows_that_are_all_right_hardly_move_the_temperature():
+    settings = ClassifierSettings(LabelSet.of("abcd"), "mean", 64)
+    targets = torch.eye(4).repeat(3, 1)
+    assert 0.95 < calibrate(settings, 4 * targets, targets).temperature < 1
+
+
+def test_the_defaults_follow_the_model_and_give_way_to_the_user():
+    def method(model_config, **values):
+        options = Options(model_name_or_path="m", dataset=["d"], **{"stage": "classify"} | values)
+        return with_stage_defaults(options, model_config).finetuning_type
+
+    small = SMOL | {"model_type": "bert"}
+    assert method(small) == "full"
+    assert method(small | {"num_hidden_layers": 200}) == method(SMOL) == "lora"
+    assert method(small, finetuning_type="lora") == method(small, quantization_bit=4) == "lora"
+    assert Draft("stage: classify\n").with_entry("finetuning_type", "lora").values["finetuning_type"] == "lora"
+
+
+def test_a_long_text_does_not_pad_the_short_ones():
+    sequences = [Encoded([1] * length, []) for length in (60, 12, 11, 10, 9)]
+    assert [*map(len, split_by_length(sequences, 64))] == [1, 4]
+    assert split_by_length(sequences, 2048) == [sequences]
