@@ -1520,6 +1520,9 @@ problems:
   schema_too_large:
     cause: The schema has more than {characters} characters, or is nested more than {depth} levels deep.
     remedy: Ask for less at a time, or put what repeats into $defs.
+  schema_missing:
+    cause: A response_format of the type json_schema has no json_schema.
+    remedy: Give it one, with a name and a schema.
   no_answer_format:
     cause: "{model} has no answer format: it was not trained here on labels or on JSON."
     remedy: Give a json_schema as the response_format.

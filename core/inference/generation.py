@@ -4,9 +4,10 @@ import threading
 from collections import abc
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from core.config.job_options import Sampling
+from core.data.answer_format import AnswerFormat
 from core.data.tokens.call_formats import ToolCall
 from core.data.tokens.encoded import Encoded
 
@@ -20,10 +21,25 @@ class Chat:
     must_call: Sequence[str] = ()  # the names of the tools of which the answer has to call one
 
 
+@dataclass(frozen=True)
+class JsonSchema:
+    """A schema that a client has given. An answer has an object's keys in the order of its `properties`."""
+
+    schema: dict[str, Any]
+
+
+class ScoredToken(NamedTuple):
+    written: bytes  # A character may take several tokens.
+    logprob: float
+    likeliest: Sequence["ScoredToken"] = ()  # at its position
+
+
+Constraint = AnswerFormat | JsonSchema
 # `Encoded` is for a caller that holds the exact tokens of training. Only a generator with that tokenizer can take it.
 Prompt = Chat | Encoded
 FinishReason = Literal["eos", "stop", "length"]  # an EOS token, a stop text, or `max_new_tokens`
 TextCallback = Callable[[int, str], object]  # is given a prompt's index, and the next piece of its completion
+TokensCallback = Callable[[int, list[ScoredToken]], object]
 
 
 @dataclass(frozen=True)
@@ -38,6 +54,11 @@ class Completion:
     # One for each of `token_ids`, if asked for. They are the model's own, before temperature, top-p or a penalty.
     logprobs: list[float] | None = None
     tool_calls: Sequence[ToolCall] = ()  # only of a `Chat` with tools
+    # With `logprobs`: the probability of the answer, given the reasoning, among those that the constraint allows.
+    # It is 0 for one that was cut off.
+    confidence: float | None = None
+    # The constraint has masked the likeliest token, or completed the answer. If not, greedy decoding needed none.
+    was_steered: bool = False
 
     @property
     def ended(self) -> bool:
@@ -60,7 +81,10 @@ class Generator(Protocol):
         sampling: Sampling,
         *,
         stop: Sequence[str] = (),
+        constraint: Constraint | None = None,
         logprobs: bool = False,
+        top_logprobs: int = 0,
+        on_tokens: TokensCallback | None = None,
         on_text: TextCallback | None = None,
         on_reasoning: TextCallback | None = None,
         cancel: threading.Event | None = None,
@@ -72,7 +96,11 @@ class Generator(Protocol):
         Unfinished completions are then dropped.
 
         A completion ends before the first of the `stop` texts. `on_reasoning` streams its reasoning, and `on_text`
-        its content. Where it may call a tool, the content comes in one piece at the end, without the calls.
+        its content. Where it may call a tool, the content comes in one piece at the end, without the calls. With
+        `logprobs`, `on_tokens` is given the tokens of each piece of content just before, each with its `top_logprobs`.
+
+        A `constraint` holds the answer, and leaves reasoning and tool calls free. An answer that reaches
+        `max_new_tokens` is completed in the shortest way, so that it is valid too. Its `finish_reason` is `length`.
         """
 
 

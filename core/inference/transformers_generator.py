@@ -9,21 +9,21 @@ from typing import Any
 
 import torch
 from peft import PeftModel
-from transformers import StoppingCriteria
+from transformers import LogitsProcessor, StoppingCriteria
 
 from core.config.declaration import AUTO
 from core.config.job_options import Sampling
-from core.data.conversation import MessageReader, place_images, read_tools
-from core.data.examples import Conversation
 from core.data.rows import UnusableRow
 from core.data.tokens.encode import Encoder
 from core.data.tokens.encoded import Encoded
 from core.diagnosis import is_out_of_memory
-from core.inference.completion_row import Request, Row, ToolUse
-from core.inference.forced_calls import ForcedOpenings, call_opening
-from core.inference.generation import Chat, Completion, Completions, Prompt, TextCallback
+from core.inference.completion_row import Request, Row
+from core.inference.constraints.guides import BeamMask, Guides
+from core.inference.generation import Chat, Completion, Completions, Constraint, Prompt, TextCallback, TokensCallback
 from core.inference.iteration import iterate_callbacks
 from core.inference.loaded_model import eos_token_ids, max_sequence_length, num_virtual_tokens
+from core.inference.prompts import read_chat, require_room
+from core.inference.shared_prefix import SharedPrefix
 from core.model.batches import Batch, image_inputs, logits_and_labels, padded_batch
 from core.model.overflow import Float16Overflow
 from core.model.private.transformers import takes_static_cache
@@ -57,26 +57,32 @@ class _RowTracker(StoppingCriteria):
         """Read the logits as they leave the model. A logits processor would see them after the repetition penalty."""
 
         def record(module: torch.nn.Module, arguments: Any, output: Any) -> None:
-            self._step_logprobs = output.logits[:, -1].float().log_softmax(-1)
+            self._step_logprobs = output.logits[:, -1].float().log_softmax(-1).cpu()
 
         base_model = model.get_base_model() if isinstance(model, PeftModel) else model
         with base_model.register_forward_hook(record):
             yield
 
     def __call__(self, input_ids: torch.Tensor, scores: Any, **_: Any) -> torch.Tensor:
-        tokens = input_ids[:, -1]
-        if self._step_logprobs is not None:
-            logprobs = self._step_logprobs.to(tokens.device).gather(1, tokens[:, None])[:, 0]
-            for row, logprob in zip(self._rows, logprobs.tolist(), strict=True):
-                if not row.finish_reason:
-                    row.logprobs.append(logprob)
-        for row, token in zip(self._rows, tokens.tolist(), strict=True):
+        logprobs = self._step_logprobs  # Whoever is given a completion may run the model.
+        for at, (row, token) in enumerate(zip(self._rows, input_ids[:, -1].tolist(), strict=True)):
             if not row.finish_reason and not self._cancel.is_set():
-                row.add(token)
+                row.add(token, None if logprobs is None else logprobs[at])
                 if row.finish_reason:
                     self._emit(row.completion())
         is_done = [bool(row.finish_reason) or self._cancel.is_set() for row in self._rows]
         return input_ids.new_tensor(is_done, dtype=torch.bool)
+
+
+class _RowMask(LogitsProcessor):
+    def __init__(self, rows: list[Row]) -> None:
+        self._rows = rows
+
+    def __deepcopy__(self, memo: object) -> "_RowMask":
+        return self
+
+    def __call__(self, input_ids: Any, scores: Any) -> Any:
+        return torch.stack([row.masked(own) for row, own in zip(self._rows, scores, strict=True)])
 
 
 @dataclass(frozen=True)
@@ -88,6 +94,7 @@ class TransformersGenerator:
     batch_size: int = 1
     longest_first: bool = True  # So a lack of memory shows at once. Under a seed, a row's place decides its tokens.
     overrides: Mapping[str, Any] = field(default_factory=dict)  # further arguments for transformers' `generate`
+    prefix: SharedPrefix | None = None  # It is not computed again for the prompts that begin with it.
 
     def generate(
         self,
@@ -95,37 +102,38 @@ class TransformersGenerator:
         sampling: Sampling,
         *,
         stop: Sequence[str] = (),
+        constraint: Constraint | None = None,
         logprobs: bool = False,
+        top_logprobs: int = 0,
+        on_tokens: TokensCallback | None = None,
         on_text: TextCallback | None = None,
         on_reasoning: TextCallback | None = None,
         cancel: threading.Event | None = None,
     ) -> Completions:
+        must_call = any(isinstance(prompt, Chat) and prompt.must_call for prompt in prompts)
+        guides = None
+        if constraint or must_call:
+            guides = Guides(self.encoder, self.overrides.get("eos_token_id") or eos_token_ids(self.model), constraint)
         encoded = []
-        tool_use = {}
+        tools = {}
         for index, prompt in enumerate(prompts):
-            if isinstance(prompt, Chat):
-                prompt, tool_use[index] = self._encode(prompt)
-            encoded.append(prompt)
-        request = Request(sampling, stop, logprobs, on_text, on_reasoning, cancel or threading.Event(), tool_use)
+            if isinstance(prompt, Encoded):
+                encoded.append(prompt)
+                continue
+            try:
+                conversation = read_chat(prompt)
+                encoded.append(Encoded(self.encoder.prompt_ids(conversation), [], images=conversation.images))
+                require_room(self.model, encoded[-1])
+                tools[index] = conversation.tools
+                if guides and conversation.tools and (constraint or prompt.must_call):
+                    guides.allow_calls(index, conversation, prompt.must_call)
+            except UnusableRow as error:
+                raise UserError(Problem("bad_conversation", "messages", reason=error.reason)) from None
+        cancel = cancel or threading.Event()
+        request = Request(
+            sampling, stop, logprobs, on_text, on_reasoning, cancel, tools, guides, top_logprobs, on_tokens
+        )
         return self._generate(encoded, request)
-
-    def _encode(self, chat: Chat) -> tuple[Encoded, ToolUse]:
-        try:
-            reader = MessageReader({})
-            turns = reader.read(chat.messages)
-            if not any(turn["role"] == "user" for turn in turns):
-                raise UnusableRow("no_prompt")
-            if reader.has_image_parts:
-                place_images(turns, reader.images)
-            conversation = Conversation(turns, read_tools(chat.tools) or None, reader.images)
-            input_ids = self.encoder.prompt_ids(conversation)
-            openings = [call_opening(self.encoder, conversation, name) for name in chat.must_call]
-        except UnusableRow as error:
-            raise UserError(Problem("bad_conversation", "messages", reason=error.reason)) from None
-        limit = max_sequence_length(self.model)
-        if limit and len(input_ids) >= limit:
-            raise UserError(Problem("conversation_too_long", "messages", tokens=len(input_ids), limit=limit))
-        return Encoded(input_ids, [], images=reader.images), ToolUse(conversation.tools, openings)
 
     def _generate(self, prompts: list[Encoded], request: Request) -> Completions:
         order = list(range(len(prompts)))
@@ -162,7 +170,8 @@ class TransformersGenerator:
             has_same_room = self._kwargs(request.sampling, prompt)["max_new_tokens"] == kwargs["max_new_tokens"]
             # Padding would come between the virtual tokens of prompt tuning and the prompt.
             can_be_padded = prompt.length == first.length or not num_virtual_tokens(self.model)
-            if has_same_room and can_be_padded and (prompt is first or not prompt.images):
+            has_same_prefix = not self.prefix or self.prefix.begins(prompt) == self.prefix.begins(first)
+            if has_same_room and can_be_padded and has_same_prefix and (prompt is first or not prompt.images):
                 rows.append(Row(index, prompt, request, self.encoder, kwargs))
         return rows, kwargs
 
@@ -199,8 +208,8 @@ class TransformersGenerator:
         cache = {"cache_implementation": "static", "max_cache_len": bucket(total), "disable_compile": True}
         return width if has_room else 0, cache
 
-    def _inputs(self, rows: list[Row], min_width: int = 0) -> Batch:
-        prompts = [row.prompt for row in rows]
+    def _inputs(self, rows: list[Row], min_width: int = 0, skipped: int = 0) -> Batch:
+        prompts = [row.prompt._replace(input_ids=row.prompt.input_ids[skipped:]) for row in rows]
         if self.model.config.is_encoder_decoder:
             return padded_batch(prompts, self.model, None, PAD_MULTIPLE if needs_few_shapes(self.model.device) else 1)
         width = max(min_width, *(prompt.length for prompt in prompts))
@@ -217,20 +226,18 @@ class TransformersGenerator:
     def _completion_start(self, inputs: Batch) -> int:
         return 1 if self.model.config.is_encoder_decoder else inputs["input_ids"].shape[1]
 
-    def _with_forced_openings(self, kwargs: dict, rows: list[Row], inputs: Batch) -> dict:
-        openings = [row.tool_use.openings for row in rows]
-        if not any(openings):
-            return kwargs
-        forced = ForcedOpenings(openings, self._completion_start(inputs))
-        return kwargs | {"logits_processor": [*kwargs.get("logits_processor", ()), forced]}
-
     def _sample(self, rows: list[Row], kwargs: dict, request: Request, emit: Callable[[Completion], None]) -> None:
         """Greedy decoding or sampling, in which each step's token is final."""
         tracker = _RowTracker(rows, request.cancel, emit)
         width, cache = self._few_shapes(rows, kwargs)
-        inputs = self._inputs(rows, width)
-        kwargs = cache | self._with_forced_openings(kwargs, rows, inputs)
-        with tracker.recording_logprobs(self.model) if request.logprobs else nullcontext():
+        # A repetition penalty has to see the whole prompt.
+        shares = self.prefix and self.prefix.begins(rows[0].prompt) and kwargs["repetition_penalty"] == 1
+        prefix = self.prefix if shares else None
+        inputs = self._inputs(rows, width, len(prefix) if prefix else 0)
+        inputs |= prefix.positions(inputs["attention_mask"]) if prefix else {}
+        kwargs = cache | (_with_mask(kwargs, _RowMask(rows)) if request.guides else kwargs)
+        recording = tracker.recording_logprobs(self.model) if request.logprobs else nullcontext()
+        with recording, prefix.in_use() if prefix else nullcontext():
             self.model.generate(**inputs, stopping_criteria=[tracker], **kwargs)
         for row in rows:
             if not row.finish_reason and not request.cancel.is_set():  # The model's own config has a `max_time`.
@@ -244,28 +251,32 @@ class TransformersGenerator:
             return input_ids.new_full([len(input_ids)], request.cancel.is_set(), dtype=torch.bool)
 
         inputs = self._inputs(rows)
-        kwargs = self._with_forced_openings(kwargs, rows, inputs)
+        if request.guides:
+            kwargs = _with_mask(kwargs, BeamMask([row.guide for row in rows], self._completion_start(inputs)))
         output = self.model.generate(**inputs, stopping_criteria=[is_cancelled], **kwargs)
         for row, tokens in zip(rows, output[:, self._completion_start(inputs) :].tolist(), strict=True):
             if request.cancel.is_set():
                 return
-            for token in tokens:
+            steps = self._logprobs(row.prompt, tokens) if request.logprobs else [None] * len(tokens)
+            for token, logprobs in zip(tokens, steps, strict=True):
                 if not row.finish_reason:
-                    row.add(token)
+                    row.add(token, logprobs)
             if not row.finish_reason:
                 row.finish("length")
-            if request.logprobs:
-                row.logprobs = self._score(row)
+            row.was_steered = bool(row.guide)  # A free search may have kept other beams.
             emit(row.completion())
 
     @torch.no_grad()
-    def _score(self, row: Row) -> list[float]:
-        """The log-probabilities of a finished row's tokens, from a forward pass of its own."""
-        start = row.prompt.length
-        input_ids = row.prompt.input_ids + row.token_ids
-        sequence = Encoded(input_ids, [(start, len(input_ids), 1.0)], start, row.prompt.images)
-        logits, labels = logits_and_labels(self.model, [sequence], self.encoder.vision)
-        return (-torch.nn.functional.cross_entropy(logits[0].float(), labels[0], reduction="none")).tolist()
+    def _logprobs(self, prompt: Encoded, token_ids: list[int]) -> torch.Tensor:
+        """The model's log-probabilities before each of these tokens, from a forward pass: (tokens, vocabulary)."""
+        input_ids = prompt.input_ids + token_ids
+        sequence = Encoded(input_ids, [(prompt.length, len(input_ids), 1.0)], prompt.length, prompt.images)
+        return logits_and_labels(self.model, [sequence], self.encoder.vision)[0][0].float().log_softmax(-1).cpu()
+
+
+def _with_mask(kwargs: dict, mask: LogitsProcessor) -> dict:
+    """Some models' configs force an EOS token at the limit, which the mask would leave without any token."""
+    return kwargs | {"logits_processor": [*kwargs.get("logits_processor", ()), mask], "forced_eos_token_id": None}
 
 
 def _would_repeat_text(rows: list[Row]) -> bool:

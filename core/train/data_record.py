@@ -17,6 +17,7 @@ from core.launch.job import Job
 from core.model.inputs import TrainingInputs
 from core.model.quantized_formats import quantized_by
 from core.problems import Problem, UserError
+from core.runs.answer_format import record_answer_format
 from core.runs.column_roles import column_roles
 from core.runs.folder import RunFolder
 from core.runs.seen import read_prompts, write_prompts
@@ -54,6 +55,7 @@ def record_data(job: Job, inputs: TrainingInputs, options: Options) -> None:
         job.run.update(prompt_layouts=layouts)
     job.run.update(column_roles=column_roles(data.examples.sets))
     _write_split(job.run, data, options)
+    record_answer_format(job.run, data, options)
     if not len(data.validation):
         _report_no_validation(job, options)
     job.log_message("data", **counts(data, options))

@@ -1,0 +1,296 @@
+"""The form that all of a task's answers have: one of its labels, a list of them, or JSON of one schema.
+
+A generated answer is held to it. A wrong format would forbid right answers, so in doubt there is none.
+"""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from core.data.answer_kinds import Kind, kind_of_answers
+from core.data.answer_schema import Schema, SeenValues, merged, parse_answer
+from core.data.examples import Conversation, Example, RawText
+from core.data.labels import LabelSet, label_key, listed_labels, split_labels
+from core.data.reasoning import strip_reasoning
+
+_SAMPLED_PROMPTS = 2000
+_ANSWERS_FOR_KIND = 20_000  # distinct ones
+_PROSE_CHARACTERS = 300
+_MOST_EXCEPTIONS = 100  # distinct answers beside JSON, such as "none"
+_MOSTLY = 0.8
+_RARE_LABELS = 2
+_RARE_LABEL_SHARE = 0.15
+_UNSEEN_SHARE = 0.05
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_GAP = re.compile(rf"{_STRING}|(\s+)")
+_LISTED_ITEM = re.compile(rf"({_STRING}|'[^']*'|[^\s,\[\]]+)")
+
+
+class Answered(NamedTuple):
+    prompt: str
+    answer: str
+
+
+@dataclass(frozen=True)
+class ListForm:
+    """The pieces of which lists of labels are written, each as the data spells it. A piece may be empty."""
+
+    openings: tuple[str, ...] = ()
+    items: tuple[str, ...] = ()
+    separators: tuple[str, ...] = ()
+    closings: tuple[str, ...] = ()
+
+    @staticmethod
+    def of(lists: Sequence[Sequence[str]]) -> "ListForm":
+        """Each list is its opening, its items with a separator between each two, and its closing."""
+        slices = (slice(1), slice(1, None, 2), slice(2, -1, 2), slice(-1, None))
+        return ListForm(*(_distinct(piece for pieces in lists for piece in pieces[part]) for part in slices))
+
+    def __or__(self, other: "ListForm") -> "ListForm":
+        return ListForm(*(_distinct(getattr(self, one.name) + getattr(other, one.name)) for one in fields(self)))
+
+
+@dataclass(frozen=True)
+class AnswerFormat:
+    """An answer is one of the `literals`, a list in one of the forms of `lists`, or a value of the `schema`."""
+
+    kind: Literal["labels", "label_lists", "json"]
+    label_set: LabelSet | None = None
+    literals: tuple[str, ...] = ()
+    lists: dict[str, ListForm] = field(default_factory=dict)  # "bracketed" and "typed", which must not mix
+    schema: Schema | None = None
+    margins: tuple[str, ...] = ()  # the white space that answers begin or end with
+    longest_gap: int = 1  # of white space within JSON
+    longest_bytes: int = 0  # of an answer with its reasoning
+    has_reasoning: bool = False
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The commonest first."""
+        return tuple(name for name, _ in _label_counts(self.label_set).most_common())
+
+    @property
+    def fields(self) -> list[str]:
+        """The keys of a JSON answer, unless they are data themselves."""
+        return [*(self.schema or {}).get("properties", ())]
+
+    @staticmethod
+    def of_examples(
+        examples: Iterable[Example], earlier: "AnswerFormat | None" = None, last_only: bool = False
+    ) -> "AnswerFormat | None":
+        """The format of every answer that these examples teach. `earlier` is that which the model has learnt before."""
+        answers = Counter[str]()
+        sample: list[Answered] = []
+        rng = random.Random(0)
+        prose = 0
+        for seen, answered in enumerate(one for example in examples for one in _taught(example, last_only)):
+            if answered is None:
+                return None
+            answer = _without_reasoning(answered.answer).lstrip()
+            prose += len(answer) > _PROSE_CHARACTERS and answer[0] not in "{[" and answered.answer not in answers
+            if prose > _MOST_EXCEPTIONS:
+                return None
+            answers[answered.answer] += 1
+            at = seen if seen < _SAMPLED_PROMPTS else rng.randrange(seen + 1)  # reservoir sampling
+            if at < _SAMPLED_PROMPTS:
+                sample[at : at + 1] = [Answered(answered.prompt.lower(), answer.strip())]
+        return _infer(answers, sample, earlier) if answers else earlier
+
+    @staticmethod
+    def of_answers(answers: Iterable[str]) -> "AnswerFormat | None":
+        """None for free text. `of_examples` judges better, since it sees which answers are taken from their prompts."""
+        return _infer(Counter(answers), [], None)
+
+    @staticmethod
+    def of_labels(answers: Iterable[str]) -> "AnswerFormat":
+        """The format of answers that are known to be labels, or lists of them."""
+        written = Counter(answers)
+        counts = _bare(written)
+        return _with_surroundings(_of_labels(counts, LabelSet.of(counts.elements())), written)
+
+    def tidy(self, answer: str) -> str:
+        """An answer in the data's spelling, if the tokenizer has changed that, and with no label twice."""
+        if not self.label_set or self.schema is not None or answer in self.literals:
+            return answer
+        labels = self.label_set.read(answer)
+        is_tidy = self.kind == "label_lists" and len(_list_pieces(answer, self.label_set)) // 2 == len(labels)
+        return answer if is_tidy else self.label_set.write(labels)
+
+
+def _taught(example: Example, last_only: bool) -> Iterator[Answered | None]:
+    """The answers that have a loss. None stands for what no format describes: a tool call, plain text or tokens."""
+    if not isinstance(example, Conversation):
+        yield Answered(example.prompt, example.answer) if isinstance(example, RawText) and example.prompt else None
+        return
+    if example.is_desirable is False:
+        return
+    last_only = last_only or bool(example.rejected) or example.is_desirable is not None
+    prompt = None
+    for at, message in enumerate(example.messages, 1 - len(example.messages)):
+        if message["role"] == "user":
+            prompt = message["content"]
+        elif (
+            message["role"] == "assistant"
+            and prompt is not None
+            and message.get("weight", 1)
+            and not (at and last_only)
+        ):
+            reasoning = f"<think>{message['reasoning_content']}</think>" if message.get("reasoning_content") else ""
+            yield None if "tool_calls" in message else Answered(prompt, reasoning + message["content"])
+
+
+def _infer(written: Counter[str], sample: Sequence[Answered], earlier: AnswerFormat | None) -> AnswerFormat | None:
+    counts = _bare(written)
+    has_numbers = sum(any(map(str.isdigit, one.prompt)) for one in sample) >= _MOSTLY * len(sample)
+    step = len(counts) // _ANSWERS_FOR_KIND + 1
+    kind = kind_of_answers(dict(islice(counts.items(), 0, None, step)), may_be_numbered=not has_numbers)
+    answer_format = None
+    if kind == Kind.JSON:
+        answer_format = _of_json(counts, sample)
+    elif kind != Kind.FREE_TEXT or (earlier and earlier.label_set):
+        labels = LabelSet.of(counts.elements())
+        if earlier and earlier.label_set and _continues(counts, earlier.label_set):
+            known = earlier.label_set
+            labels = LabelSet.of(counts.elements(), known.is_multi or None, known.separator)
+            answer_format = _of_labels(counts, labels)
+        elif kind != Kind.FREE_TEXT and _is_closed(labels, sample, bool(sample) and has_numbers):
+            answer_format = _of_labels(counts, labels)
+    answer_format = answer_format and _with_surroundings(answer_format, written)
+    return _joined(earlier, answer_format) if earlier and answer_format else answer_format
+
+
+def _bare(written: Mapping[str, int]) -> Counter[str]:
+    """The answers without their reasoning, and without white space at either end."""
+    counts = Counter[str]()
+    for answer, count in written.items():
+        counts[_without_reasoning(answer).strip()] += count
+    return counts
+
+
+def _without_reasoning(answer: str) -> str:
+    """A tag within JSON is text."""
+    return answer if answer.lstrip().startswith(("{", "[")) else strip_reasoning(answer)
+
+
+def _is_closed(labels: LabelSet, sample: Sequence[Answered], prompts_have_numbers: bool) -> bool:
+    """Whether a new row is sure to have these labels. It is not where they are rare, computed, or copied."""
+    once = labels.counts.count(1)
+    if once > max(_RARE_LABELS, _RARE_LABEL_SHARE * len(labels.names)) or once > _UNSEEN_SHARE * sum(labels.counts):
+        return False
+    numbers = sum(not any(map(str.isalpha, name)) and any(map(str.isdigit, name)) for name in labels.names)
+    if prompts_have_numbers and numbers > 2 and numbers >= _MOSTLY * len(labels.names):
+        return False
+    uses = [(label.lower(), one.prompt) for one in sample for label in labels.read(one.answer)]
+    # An instruction may list the labels. Then the next row's prompt has this one too.
+    others = random.Random(0).sample([prompt for _, prompt in uses], len(uses))
+    in_own = sum(label in prompt for label, prompt in uses)
+    in_other = sum(label in other for (label, _), other in zip(uses, others, strict=True))
+    return not (uses and in_own >= _MOSTLY * len(uses) > in_other)
+
+
+def _continues(counts: Mapping[str, int], known: LabelSet) -> bool:
+    """Whether most answers are made of labels that the model knows. Too few rows to repeat are labels then."""
+    fitting = sum(count for answer, count in counts.items() if None not in map(known.index, known.read(answer)))
+    return 2 * fitting >= sum(counts.values())
+
+
+def _of_labels(counts: Mapping[str, int], labels: LabelSet) -> AnswerFormat:
+    if not labels.is_multi:
+        return AnswerFormat("labels", labels, tuple(counts))
+    if any(answer.startswith("{") for answer in counts) and (flags := _of_json(counts, [])):
+        return replace(flags, kind="label_lists", label_set=labels)
+    literals = []
+    lists: dict[str, list[list[str]]] = {}
+    for answer in counts:
+        pieces = _list_pieces(answer, labels)
+        if len(pieces) > 1:
+            lists.setdefault("typed" if listed_labels(answer) is None else "bracketed", []).append(pieces)
+        else:
+            literals.append(answer)
+    return AnswerFormat("label_lists", labels, tuple(literals), {name: ListForm.of(one) for name, one in lists.items()})
+
+
+def _list_pieces(answer: str, labels: LabelSet) -> list[str]:
+    """An answer cut at the edges of its labels, so that those are at the odd places."""
+    if listed_labels(answer) is not None:
+        return _LISTED_ITEM.split(answer)
+    spelt = split_labels(answer, labels.separator)
+    patterns = (r"\s+".join(map(re.escape, label.split())) for label in sorted(spelt, key=len, reverse=True))
+    return re.split(f"({'|'.join(patterns)})", answer, flags=re.IGNORECASE) if spelt else [answer]
+
+
+def _of_json(counts: Mapping[str, int], sample: Sequence[Answered]) -> AnswerFormat | None:
+    """A damaged object or list is no right answer, and is left out. Any other text is admitted as it stands."""
+    seen = SeenValues()
+    exceptions = []
+    damaged = 0
+    gap = 1
+    for answer, count in counts.items():
+        if (value := parse_answer(answer)) is not None:
+            seen.add(value, count)
+            gap = max(gap, *map(len, _GAP.findall(answer)), 1)
+        elif answer.startswith(("{", "[")):
+            damaged += count
+        else:
+            exceptions.append(answer)
+    if len(exceptions) > _MOST_EXCEPTIONS or damaged > _UNSEEN_SHARE * sum(counts.values()) or not seen.types:
+        return None
+    for prompt, answer in sample:
+        if (value := parse_answer(answer)) is not None:
+            seen.add(value, 0, prompt)
+    # A new answer may be indented more deeply.
+    return AnswerFormat("json", None, tuple(exceptions), schema=seen.schema(), longest_gap=gap if gap == 1 else 2 * gap)
+
+
+def _with_surroundings(answer_format: AnswerFormat, written: Iterable[str]) -> AnswerFormat:
+    answers = {answer: _without_reasoning(answer) for answer in written}
+    margins = (
+        margin for one in answers.values() for margin in (one.removesuffix(one.lstrip()), one[len(one.rstrip()) :])
+    )
+    return replace(
+        answer_format,
+        margins=_distinct(filter(None, margins)),
+        longest_bytes=max((len(answer.encode(errors="replace")) for answer in answers), default=0),
+        has_reasoning=any(answer != bare for answer, bare in answers.items()),
+    )
+
+
+def _joined(earlier: AnswerFormat, own: AnswerFormat) -> AnswerFormat:
+    """A model that was trained further on the same kind of task still gives its earlier answers, too."""
+    if (earlier.kind == "json") != (own.kind == "json") or (earlier.schema is None) != (own.schema is None):
+        return own
+    return AnswerFormat(
+        "label_lists" if "label_lists" in (earlier.kind, own.kind) else own.kind,
+        earlier.label_set and own.label_set and _joined_labels(earlier.label_set, own.label_set),
+        _distinct(earlier.literals + own.literals),
+        {
+            name: earlier.lists.get(name, ListForm()) | own.lists.get(name, ListForm())
+            for name in earlier.lists | own.lists
+        },
+        None if earlier.schema is None or own.schema is None else merged(earlier.schema, own.schema),
+        _distinct(earlier.margins + own.margins),
+        max(earlier.longest_gap, own.longest_gap),
+        max(earlier.longest_bytes, own.longest_bytes),
+        earlier.has_reasoning or own.has_reasoning,
+    )
+
+
+def _joined_labels(earlier: LabelSet, own: LabelSet) -> LabelSet:
+    spellings = {label_key(name): name for name in (*earlier.names, *own.names)}
+    counts = Counter[str]()
+    for name, count in (*_label_counts(earlier).items(), *_label_counts(own).items()):
+        counts[spellings[label_key(name)]] += count
+    form = own if own.is_multi else earlier
+    return replace(form, names=tuple(counts), counts=tuple(counts.values()), rows=earlier.rows + own.rows)
+
+
+def _label_counts(labels: LabelSet | None) -> Counter[str]:
+    return Counter(dict(zip(labels.names, labels.counts, strict=True)) if labels else {})
+
+
+def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(texts))

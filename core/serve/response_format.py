@@ -1,0 +1,53 @@
+"""A request's `response_format`, and its answer's `logprobs`, in OpenAI's shapes."""
+
+import json
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from core.inference.generation import JsonSchema, ScoredToken
+from core.nesting import MAX_DEPTH, is_too_deep
+from core.problems import Problem, UserError
+
+_SCHEMA_CHARACTERS = 100_000
+_LOWEST_LOGPROB = -9999.0  # OpenAI's, for a token that is as good as impossible
+
+
+class _NamedSchema(BaseModel):
+    """`name`, `description` and `strict` change nothing: every schema is held strictly, and the model sees none."""
+
+    definition: dict[str, Any] = Field({"type": "object"}, alias="schema")
+
+
+class ResponseFormat(BaseModel):
+    """`answer_format` is our own type. It stands for the labels or the schema that the run was trained on."""
+
+    type: Literal["text", "json_object", "json_schema", "answer_format"]
+    json_schema: _NamedSchema | None = None
+
+    def given_schema(self) -> JsonSchema | None:
+        if self.type != "json_schema":
+            return JsonSchema({"type": "object"}) if self.type == "json_object" else None
+        if not self.json_schema:
+            raise UserError(Problem("schema_missing", "response_format"))
+        require_small(self.json_schema.definition, "response_format")
+        return JsonSchema(self.json_schema.definition)
+
+
+def require_small(schema: Any, field: str) -> None:
+    """Refuse what could take the grammar's compiler too long, or too deep."""
+    if is_too_deep(schema) or len(json.dumps(schema)) > _SCHEMA_CHARACTERS:
+        raise UserError(Problem("schema_too_large", field, characters=f"{_SCHEMA_CHARACTERS:,}", depth=MAX_DEPTH))
+
+
+def as_openai_logprobs(tokens: list[ScoredToken]) -> dict[str, Any]:
+    content = [_entry(token) | {"top_logprobs": [*map(_entry, token.likeliest)]} for token in tokens]
+    return {"content": content, "refusal": None}
+
+
+def _entry(token: ScoredToken) -> dict[str, Any]:
+    return {
+        "token": token.written.decode(errors="backslashreplace"),
+        "logprob": token.logprob if token.logprob > _LOWEST_LOGPROB else _LOWEST_LOGPROB,
+        "bytes": [*token.written],
+    }

@@ -1,0 +1,98 @@
+from dataclasses import replace
+
+import pytest
+import torch
+from peft import PeftModel
+
+from core.config.job_options import Sampling
+from core.data.answer_format import AnswerFormat
+from core.data.examples import Conversation
+from core.data.tokens.encoded import Encoded
+from core.inference.generation import Chat, in_prompt_order
+from core.inference.loading import ModelLoader
+from core.inference.predictor import Predictor
+from core.inference.shared_prefix import shared_prefix
+from core.inference.transformers_generator import TransformersGenerator
+from core.runs.model_ref import ModelRef
+from tests.core.data.templates import answer, user
+from tests.families import make_family
+from tests.tiny import COLOURS
+
+QUESTIONS = ["Box 7 is for SKY", "Box 1077 is for JAM", "Box 9 is for INK", "Who?", "Box 1 is for PEAS"]
+CHATS = [Chat([user(question)]) for question in QUESTIONS]
+SHARED = list(range(40, 100))
+PROMPTS = [Encoded([*SHARED, *range(100 + n, 101 + 4 * n)], []) for n in range(4)]
+
+
+def predict(predictor, prompts, **more):
+    return sorted(predictor.predict(prompts, **more), key=lambda prediction: prediction.index)
+
+
+@pytest.fixture(scope="module")
+def predictor(taught):
+    return Predictor.load(ModelRef.of_run(taught, None))
+
+
+def test_a_run_answers_with_its_labels_and_is_least_sure_of_what_it_never_saw(predictor):
+    predictions = predict(predictor, CHATS)
+    assert [one.labels for one in predictions if one.index != 3] == [("blue",), ("red",), ("black",), ("green",)]
+    assert predictions[3].text in COLOURS
+    assert (
+        min(predictions, key=lambda one: one.confidence).index == 3 and max(one.confidence for one in predictions) <= 1
+    )
+
+
+def test_neither_the_batch_nor_merging_the_adapter_changes_a_confidence(predictor, taught):
+    unmerged = Predictor(ModelLoader(ModelRef.of_run(taught, None)).tuned(), predictor.answer_format, batch_size=1)
+    assert isinstance(unmerged.loaded.model, PeftModel) and not isinstance(predictor.loaded.model, PeftModel)
+    alone = [predict(unmerged, [chat])[0] for chat in CHATS]
+    together = predict(predictor, CHATS)
+    assert [one.text for one in alone] == [one.text for one in together]
+    assert [one.confidence for one in alone] == pytest.approx([one.confidence for one in together], abs=1e-4)
+
+
+def test_a_prompt_without_an_answer_has_its_problem_and_the_others_keep_their_places(predictor):
+    example = Conversation([user(QUESTIONS[0]), answer("?")])
+    predictions = predict(predictor, [Chat([user("x " * 600)]), Chat([]), example])
+    assert [(one.text, one.problem and one.problem.code) for one in predictions] == [
+        ("", "conversation_too_long"),
+        ("", "bad_conversation"),
+        ("blue", None),
+    ]
+    assert predictions[2].completion.index == 2
+
+
+def test_a_label_that_a_model_repeats_is_given_once():
+    lists = AnswerFormat.of_labels(["b; a", "a", "b"])
+    assert [lists.tidy(text) for text in ("b; a", "b; a; b")] == ["b; a", "a; b"]
+
+
+def test_a_shared_prefix_is_computed_once_for_all_calls(predictor):
+    predictor = Predictor(predictor.loaded, predictor.answer_format, batch_size=2)
+    widths = []
+    embeddings = predictor.loaded.model.get_input_embeddings()
+    with embeddings.register_forward_hook(lambda module, arguments, output: widths.append(output.shape[1])):
+        for prompts in (PROMPTS, PROMPTS[:1], PROMPTS[1:]):
+            assert len(predict(predictor, prompts)) == len(prompts)
+    assert sum(width >= len(SHARED) for width in widths) == 1
+
+
+@pytest.mark.parametrize(
+    ("family", "is_shared"),
+    [("qwen3", True), ("gemma4", True), ("mistral3", True), ("phi4_mini", True), ("gpt_oss", False), ("lfm2", False)],
+)
+def test_a_shared_prefix_changes_no_answer(tmp_path, family, is_shared):
+    loaded = ModelLoader(ModelRef.of_model(str(make_family(tmp_path, family)), False)).base()
+    prefix = shared_prefix(loaded.model, PROMPTS)
+    assert bool(prefix) == is_shared
+    plain = TransformersGenerator(loaded.model, loaded.encoder)
+    prompts = [*PROMPTS, Encoded(SHARED[::-1], [])]
+    expected = in_prompt_order(plain.generate(prompts, Sampling(max_new_tokens=10), logprobs=True))
+    whole = torch.tensor([PROMPTS[0].input_ids])
+    logits = loaded.model(whole).logits
+    for one in replace(plain, batch_size=3, prefix=prefix).generate(
+        prompts, Sampling(max_new_tokens=10), logprobs=True
+    ):
+        assert one.token_ids == expected[one.index].token_ids
+        assert one.logprobs == pytest.approx(expected[one.index].logprobs, abs=1e-4)
+        assert loaded.model(whole).logits.allclose(logits, atol=1e-5)  # while generation is paused
