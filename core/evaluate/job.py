@@ -101,7 +101,8 @@ def _evaluate_each(
             job.phase("loading", done, total)
             loaded = load()
             progress(0)
-            results[name] = judge.evaluate(loaded, progress)
+            evaluate = evaluator.evaluate_run if name == subject else judge.evaluate
+            results[name] = evaluate(loaded, progress)
             del loaded
             gc.collect()
         else:
