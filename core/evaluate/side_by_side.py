@@ -27,15 +27,21 @@ class _Job(NamedTuple):
     folder: RunFolder
     id: str  # Another job may come to have its folder.
     kind: Any  # of its answers
+    subject: str  # the name that it gives the run's model
 
 
 def side_by_side(evaluations: list[RunRecord | None]) -> SideBySide:
-    jobs = [_Job(RunFolder(job.path), job.id, (job.summary or {}).get("kind")) if job else None for job in evaluations]
+    jobs = [_job_of(record) if record else None for record in evaluations]
     try:
         has_same_rows, rescored = _on_shared_rows(tuple(jobs))
     except (OSError, ValueError, KeyError):  # Its predictions are gone, so its rows are not known.
         has_same_rows, rescored = False, None
     return rescored or SideBySide(evaluation_scores(evaluations), has_same_rows)
+
+
+def _job_of(record: RunRecord) -> _Job:
+    summary = record.summary or {}
+    return _Job(RunFolder(record.path), record.id, summary.get("kind"), summary.get("models", ["tuned"])[-1])
 
 
 @lru_cache(32)
@@ -49,16 +55,20 @@ def _on_shared_rows(jobs: tuple[_Job | None, ...]) -> tuple[bool, SideBySide | N
     if all(rows == first for rows in others):
         return True, None
     answers = {
-        job: {_key(row): row["tuned_answer"] for row in rows if row.get("tuned_answer") is not None}
+        job: {_key(row): answer for row in rows if (answer := row.get(f"{job.subject}_answer")) is not None}
         for job, rows in predictions.items()
     }
     shared = [key for key in first if key[1] is not None and all(key in by_row for by_row in answers.values())]
     if not shared or len({job.kind for job in present}) > 1:
         return False, None
-    from core.evaluate.metrics import answer_metrics  # It loads numpy.
+    from core.evaluate.metrics import answer_scores  # It loads numpy.
 
     references = [key[1] or "" for key in shared]
-    metrics = {job: answer_metrics([answers[job][key] for key in shared], references, job.kind) for job in present}
+    as_text = all(job.subject == "tuned" for job in present)  # A classifier writes no text.
+    metrics = {
+        job: answer_scores([answers[job][key] for key in shared], references, job.kind, as_text=as_text).metrics
+        for job in present
+    }
     names = [name for name in metrics[present[0]] if all(name in found for found in metrics.values())]
     scores = {name: [metrics[job][name].value if job else None for job in jobs] for name in names}
     return False, SideBySide(scores, has_same_rows=True, shared_rows=len(shared))

@@ -13,9 +13,9 @@ from core.evaluate.cases import Case
 from core.evaluate.evaluators.base import Evaluator, Progress
 from core.evaluate.metrics import AnswerKind
 from core.evaluate.scoring import ModelResults, score_answers
-from core.inference.classifier import Classifier
 from core.inference.loaded_model import LoadedModel
-from core.model.classifier_settings import ClassifierSettings, Decision
+from core.inference.predictor import Predictor
+from core.model.classifier_settings import ClassifierSettings
 
 _CASES_PER_UPDATE = 256
 _SPARE_TOKENS = 32
@@ -50,13 +50,13 @@ class ClassifierEvaluator(Evaluator):
         return _SPARE_TOKENS + max(len((case.reference or "").encode()) for case in self.cases)
 
     def evaluate(self, loaded: LoadedModel, progress: Progress) -> ModelResults:
-        classifier = Classifier(loaded)
-        decisions: list[Decision] = []
-        for start in range(0, len(self.cases), _CASES_PER_UPDATE):
-            chunk = self.cases[start : start + _CASES_PER_UPDATE]
-            decisions += classifier.classify([case.encoded_prompt for case in chunk])
-            progress(len(decisions) / len(self.cases))
-        return self.score_answers([each.text for each in decisions], [each.confidence for each in decisions])
+        predictions = {}
+        for prediction in Predictor(loaded).predict([case.encoded_prompt for case in self.cases]):
+            predictions[prediction.index] = prediction
+            if len(predictions) % _CASES_PER_UPDATE == 0:
+                progress(len(predictions) / len(self.cases))
+        in_order = [predictions[index] for index in range(len(self.cases))]
+        return self.score_answers([each.text for each in in_order], [each.confidence for each in in_order])
 
     def score_answers(
         self, answers: Sequence[str | None], confidences: Sequence[float | None] | None = None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from core.evaluate.cases import Case
-from core.evaluate.evaluators.answers import AnswerEvaluator
+from core.evaluate.evaluators.answers import AnswerEvaluator, Completions
 from core.evaluate.evaluators.base import HeadEvaluator, Progress
 from core.evaluate.metrics import DIVISOR, LOSS, preference_metrics
 from core.evaluate.scoring import Columns, ModelResults
@@ -15,10 +15,10 @@ class PreferenceEvaluator(AnswerEvaluator):
 
     objective_metrics = ("margin", "preferred")
 
-    def evaluate(self, loaded: LoadedModel, progress: Progress) -> ModelResults:
+    def measure(self, loaded: LoadedModel, progress: Progress, answered: Completions) -> ModelResults:
         groups = [group for case in self.cases for group in (case.sequences, case.rejected_sequences)]
         totals = self.token_totals(loaded, groups, progress)
-        results = self.score(loaded, totals[::2], self.generate(loaded, progress))
+        results = self.score(loaded, totals[::2], self.generate(loaded, progress, answered))
         if not any(case.rejected_sequences or case.is_pair for case in self.cases):
             return results
         logprobs = [-float(row[LOSS] / row[DIVISOR]) if row[DIVISOR] else None for row in totals]

@@ -2,7 +2,7 @@
 
 from core.config.job_options import EvaluateOptions
 from core.data.tokens.encode import Encoder
-from core.evaluate.evaluators.answers import AnswerEvaluator
+from core.evaluate.evaluators.answers import AnswerEvaluator, Completions
 from core.evaluate.evaluators.base import Progress
 from core.evaluate.metrics import mean
 from core.evaluate.rows import EvaluationRows
@@ -31,11 +31,11 @@ class RewardEvaluator(AnswerEvaluator):
             return super().default_max_new_tokens()
         return int(self.model_ref.options.max_completion_length)
 
-    def evaluate(self, loaded: LoadedModel, progress: Progress) -> ModelResults:
+    def measure(self, loaded: LoadedModel, progress: Progress, answered: Completions) -> ModelResults:
         if not self._reward:
-            return super().evaluate(loaded, progress)
+            return super().measure(loaded, progress, answered)
         totals = self.token_totals(loaded, [case.sequences for case in self.cases], progress)
-        completions = self.generate(loaded, progress)
+        completions = self.generate(loaded, progress, answered)
         prompts = [self.cases[index].encoded_prompt for index in completions]
         all_rewards = zip(completions, self._reward(prompts, list(completions.values())), strict=True)
         rewards = {index: reward for index, reward in all_rewards if reward is not None}
