@@ -1,10 +1,11 @@
 """What a run's curves say about it, and the one thing to do. `core/scheduler/follow_up.py` does it."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+from core.config.declaration import AUTO
 from core.config.options import Options
 from core.locale import phrase
 from core.problems import Problem, UserError
@@ -48,7 +49,7 @@ class Advice:
 
 
 def advice_for(run: RunFolder) -> Advice | None:
-    """None for a healthy run; and for a sweep's trial or another tool's run, whose options are not the user's to redo."""
+    """None for a healthy run, for a sweep's trial, which its sweep looks after, and for another tool's run."""
     record = run.current_record()
     if not record.is_readable or not record.job_kind.trains or record.sweep or record.foreign:
         return None
@@ -62,6 +63,9 @@ def advice_for(run: RunFolder) -> Advice | None:
         validation_rows=max((record.data or {}).get("validation", 0), 1),
     )
     with suppress(UserError, OSError):  # Its options may be damaged, and a live run removes checkpoints.
+        best = best_validation(run)
+        if best and best["is_result"] and stored_options(run).load_best_model_at_end == AUTO:
+            curves = replace(curves, tested_step=best["step"])
         if record.error and record.error["code"] == "not_finite":
             return _retry(stored_options(run), "advice_not_finite", step=record.error["values"]["step"])
         if finding := curves.finding():
@@ -102,8 +106,7 @@ def _use_best(curves: Curves, run: RunFolder, record: RunRecord, facts: dict[str
     if best and best["is_noise"] and best["metric"] == curves.metric:  # The test row by row knows more than the log.
         return None
     costs = curves.costs(curves.metric)
-    last = costs[-1][1]
-    better = {step: cost for step, cost in costs if step > 1 and last - cost > curves.margin(cost)}
+    better = {step: cost for step, cost in costs if step > 1 and curves.is_clearly_better(step)}
     saved = {checkpoint.step for checkpoint in complete_checkpoints(run, weights_only=True)}
     in_use = record.chosen_step if record.is_live else default_step(run)
     # Of equals, the one that training keeps.

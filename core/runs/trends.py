@@ -46,6 +46,7 @@ class Curves:
     validations: Sequence[log.Event]
     total_steps: int
     validation_rows: int
+    tested_step: int | None = None  # a step that training has found better than the last, by a test row by row
 
     def finding(self) -> Finding | None:
         """The gravest trend that the curves show now."""
@@ -59,44 +60,59 @@ class Curves:
         """A validation metric's curve."""
         return [(one["current_steps"], _sign(metric) * one[metric]) for one in self.validations if metric in one]
 
-    def margin(self, cost: float) -> float:
-        """By how much a validation must be worse than one of this cost, to matter and not to be noise."""
-        if is_share(self.metric):
-            return max(0.02, 3 * self._standard_error(-cost))
+    def is_clearly_better(self, step: int) -> bool:
+        """Whether that step's validation beats each of the last two, by enough to matter and to be no noise."""
+        later = [point for point in self.costs(self.metric) if point[0] > 1]
+        costs = [cost for _, cost in later]
+        at = [one for one, _ in later].index(step)
+        recent = min(costs[-2:])
+        if step == self.tested_step:
+            return recent - costs[at] > self._smallest_change(costs[at])
+        # The best of many validations is a lucky one, so it counts together with its better neighbour.
+        neighbour = min(costs[max(at - 1, 0) : at] + costs[at + 1 : at + 2], default=costs[at])
+        level = max(costs[at], (costs[at] + neighbour) / 2)
+        return recent - level > self._margin((level + recent) / 2)
+
+    def _smallest_change(self, cost: float) -> float:
+        return 0.02 if is_share(self.metric) else 0.05 * abs(cost) + 0.02
+
+    def _margin(self, cost: float) -> float:
+        """By how much two validations near this cost must differ, to matter and to be no noise."""
         values = [value for step, value in self.costs(self.metric) if step > 1]
-        if self.metric == "eval_loss":
-            return max(0.05 * cost + 0.02, 4 * _noise(values))
-        # Rewards are sampled, and their scale is the user's.
-        return max(1.5 * max(map(abs, values)) / math.sqrt(self.validation_rows), 4 * _noise(values))
+        chance = 0.0 if is_share(self.metric) else 4 * _noise(values)
+        if self.metric != "eval_loss":
+            scale = max(1, *map(abs, values))  # A reward has the user's own.
+            chance = max(chance, 2.5 * scale * self._standard_error(abs(cost) / scale))
+        return max(self._smallest_change(cost), chance)
 
     def _training_diverges(self) -> Finding | None:
         """The training curve has lost half of what it had gained, or has left its start far behind."""
         metric, windows = self.stage.metric, self._windows
         if len(windows) < 2:
             return None
-        is_loss = metric == "loss"
-        # A loss can blow up within the first window. A reward is too noisy for its first point to say anything.
-        first = (self.training[0][0], self.training[0][1]) if is_loss else windows[0]
-        start = min(windows[0][1], 2 * first[1]) if is_loss else first[1]
-        step, lowest = min([(first[0], start), *windows[:-1]], key=lambda point: point[1])
+        values = [value for _, value in self.training]
+        step, start = windows[0]
+        if metric == "loss" and start > 2 * values[0] + 1:  # It blew up within the first window.
+            step, start = self.training[0]
+        step, lowest = min([(step, start), *windows[1:-1]], key=lambda point: point[1])
         now = windows[-1][1]
-        scale = start if is_loss else max(abs(start), abs(lowest))
-        # Far from its lowest, a curve that has blown up is noisy too. So the noise is also judged by the time before.
-        noise = _noise([value for _, value in self.training]) / math.sqrt(self._window_points)
-        margin = max(0.5 * (start - lowest), 0.3 * scale, min(7 * noise, 2 * scale) if is_loss else 6 * noise)
-        if now - lowest <= margin or self._is_at_its_best():
+        scale = max(abs(start), abs(lowest), values[0] if metric == "loss" else 0)
+        if metric == "loss":  # One that has blown up is noisy too, which must not excuse it.
+            chance = min(7 * _noise(values) / math.sqrt(self._window_points), scale)
+        else:  # A rare reward is mostly 0, and so is its median change.
+            spread = math.sqrt(fmean((after - before) ** 2 for before, after in pairwise(values)) / 2)
+            chance = 6 * spread / math.sqrt(self._window_points)
+        if now - lowest <= max(0.5 * (start - lowest), 0.4 * scale, chance) or self._is_at_its_best(scale):
             return None
         return Finding(Trend.DIVERGING, metric, step, _sign(metric) * lowest, _sign(metric) * now)
 
-    def _is_at_its_best(self) -> bool:
-        """Whether a validation within the last two windows was the best so far, as when the rows come in order."""
+    def _is_at_its_best(self, first_loss: float) -> bool:
+        """Whether a recent validation was the best so far, as when harder rows come late in an unshuffled file."""
         costs = self.costs(self.metric)
-        if len(costs) < 2:
+        if len(costs) < 2 or costs[-1][0] < self._windows[-2][0] or self._loss_has_risen(costs[0][0]):
             return False
-        is_recent = costs[-1][0] >= self._windows[-2][0]
-        return (
-            is_recent and costs[-1][1] < min(cost for _, cost in costs[:-1]) and not self._loss_has_risen(costs[0][0])
-        )
+        has_recovered = self.validations[-1].get("eval_loss", 0) <= first_loss  # The first one may be after a blow-up.
+        return has_recovered and costs[-1][1] < min(cost for _, cost in costs[:-1])
 
     def _validation_worsens(self) -> Finding | None:
         """The last two validations are clearly worse than the best one."""
@@ -104,17 +120,16 @@ class Curves:
         later = [point for point in costs if point[0] > 1]
         if len(later) < 3:
             return None
-        step, best = min(later, key=lambda point: point[1])
-        recent = min(cost for _, cost in later[-2:])
-        sign = _sign(self.metric)
+        step, best = min(later, key=lambda point: (point[1], point[0] != self.tested_step))
+        sign, now = _sign(self.metric), later[-1][1]
         first_step, first = costs[0]
-        if first_step == 1 and first < best and recent - first > self.margin(first):  # No checkpoint is worth having.
-            is_confirmed = self._loss_agrees(first_step)
-            return Finding(Trend.DIVERGING, self.metric, 1, sign * first, sign * later[-1][1]) if is_confirmed else None
-        if recent - best <= self.margin(best) or not self._loss_agrees(step):
+        if first_step == 1 and first < best:  # It is worse than it began, so no checkpoint is worth having.
+            is_clear = min(now, later[-2][1]) - first > 2 * self._margin(first) and self._loss_agrees(1)
+            return Finding(Trend.DIVERGING, self.metric, 1, sign * first, sign * now) if is_clear else None
+        if not (self.is_clearly_better(step) and self._loss_agrees(step)):
             return None
         trend = Trend.OVERFITTING if self._training_has_improved(step) else Trend.DIVERGING
-        return Finding(trend, self.metric, step, sign * best, sign * later[-1][1])
+        return Finding(trend, self.metric, step, sign * best, sign * now)
 
     def _loss_agrees(self, step: int) -> bool:
         """An accuracy on few rows jumps about. Its fall counts only if the validation loss has risen with it."""
@@ -127,7 +142,7 @@ class Curves:
     def _training_has_improved(self, step: int) -> bool:
         """Whether the training curve is no worse than it was at that step."""
         then = next((cost for end, cost in self._windows if end >= step), None)
-        return then is None or self._windows[-1][1] <= then + 0.1 * abs(self._windows[0][1])
+        return then is None or self._windows[-1][1] <= then + 0.2 * abs(self._windows[0][1])
 
     def _still_improves(self) -> Finding | None:
         """Near the end, the second half of the run has gained clearly, and its last third has gained too."""
@@ -142,7 +157,7 @@ class Curves:
             is_improving = self._loss_still_falls()
         else:
             half, third = _gains(costs)
-            is_improving = half > self.margin(costs[-1][1]) and third > 0
+            is_improving = half > self._margin(costs[-1][1]) and third > 0
         step, middle = _near(costs, 1 / 2)
         sign = _sign(self.metric)
         return (
