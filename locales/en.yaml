@@ -105,7 +105,7 @@ chart:
     reward: Reward
     loss: Loss
     margin: Margin
-    accuracy: Reward accuracy
+    accuracy: Accuracy
     completion_length: Completion length
     learning_rate: Learning rate
     grad_norm: Gradient norm
@@ -434,6 +434,50 @@ train:
   start: Start
   start_sweep: Start {count} trials
   start_note: The run goes on if you close this page.
+  plan:
+    under_a_minute: Under a minute
+    about: About {time}
+    between: "{low} to {time}"
+    minutes: "{count} min"
+    hours: "{count} h"
+    days: "{count} days"
+    bases:
+      same_model: From the speed of this model's earlier runs on this machine.
+      other_models: From the speed of other models on this machine. A download comes on top.
+      hardware: A rough figure from this machine's hardware. A download comes on top. After a first run, it is measured.
+    steps: "{count:,} steps"
+    about_steps: about {count:,} steps
+    each_trial: for each trial
+    rate: Learning rate {rate:g}
+    memory: "{peak:.1f} of {available:.0f} GiB"
+  auto:
+    start: Find the best
+    help: Tries suitable models and settings within the time limit, and ranks them beside simple baselines. It keeps the options that you have set.
+    limit: Time limit for finding the best model
+    within: in {time}
+  task:
+    kinds:
+      labels: "{labels:,} labels, {rows:,} rows."
+      multi_label: "{labels:,} labels, several a row, {rows:,} rows."
+      json: JSON answers, {rows:,} rows.
+      tool_calls: Tool calls, {rows:,} rows.
+      free_text: Free-text answers, {rows:,} rows.
+      preferences: Chosen and rejected answers, {rows:,} rows.
+      good_bad: Good and bad answers, {rows:,} rows.
+      plain_text: Plain text, {rows:,} rows.
+    multilingual: The text needs a multilingual model.
+    fitted: The model and the stage are chosen to fit.
+    offers:
+      classifier: A classifier learns labels faster, and usually better.
+      stage: Another stage fits this data.
+      model: Another model fits this data.
+    use: Use {choice}
+    use_classifier: Classify with {choice}
+  at_hand:
+    title: Common options
+    quantization_bit: QLoRA
+    "off": "Off"
+    bits: "{count}-bit"
   more: More options
   find: Find an option
   not_found: No option matches those words.
@@ -469,6 +513,9 @@ train:
       reference: Reference
       tool: Tool
       text: Text
+      label: Label
+    more_labels: and {count:,} more labels, with {fewest:,} to {most:,} rows each
+    more_even_labels: and {count:,} more labels, with {most:,} rows each
     remote: A dataset on the Hub is read when it is checked or trained on.
     tokens: "{count:,} token ids"
     audit: Check all rows on the Data tab
@@ -575,7 +622,12 @@ data:
   ready: Ready to train
   refused: Would be refused
   summary: Audit
+  labels:
+    note: Rows trained + rows held out
+    several: several a row
+    unlabelled: "Rows without any label: {count:,}"
   measures:
+    labels: Labels
     rows: Rows read
     examples: Kept
     dropped: Dropped
@@ -625,7 +677,7 @@ runs:
     best_eval_loss: Best validation loss
     reward: Reward
     eval_reward: Validation reward
-    accuracy: Reward accuracy
+    validation: Validation {metric}
     throughput: Tokens per second
     ram: Memory
     vram_reserved: VRAM
@@ -642,6 +694,7 @@ runs:
     cancel: Cancel
     resume: Resume
     evaluate: Evaluate
+    predict: Predict
     chat: Chat
     export: Export
     clone: Clone

@@ -30,6 +30,8 @@ class Draft:
     of_data: Mapping[str, str] = field(default_factory=dict)
     # Values that another choice in the form made pointless, such as a LoRA rank under Full. They return with it.
     set_aside: Mapping[str, Any] = field(default_factory=dict)
+    # What the page has chosen, and not the user, as the form shows it. Only this may be changed to fit other data.
+    suggested: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -54,6 +56,12 @@ class Draft:
     @property
     def has_data(self) -> bool:
         return self.options.dataset != [_PLACEHOLDERS["dataset"]]
+
+    def is_suggested(self, name: str) -> bool:
+        """Whether an option is still as the page has chosen it."""
+        return name in self.suggested and self.suggested[name] == self.entries.get(
+            name, dump_value(OPTIONS[name].default)
+        )
 
     @cached_property
     def problems(self) -> list[Problem]:
@@ -109,7 +117,8 @@ class Draft:
             draft = draft._spelling_out(name)._written({name: value})
         of_data = {name: entry for name, entry in self.of_data.items() if name not in values}
         set_aside = {name: value for name, value in self.set_aside.items() if name not in values}
-        return replace(draft, of_data=of_data, set_aside=set_aside)._settled(self)
+        suggested = {name: entry for name, entry in self.suggested.items() if name not in values}
+        return replace(draft, of_data=of_data, set_aside=set_aside, suggested=suggested)._settled(self)
 
     def with_answers(self, values: Mapping[str, Any]) -> "Draft":
         """The draft with options that hold for its present data only."""

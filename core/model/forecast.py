@@ -73,6 +73,13 @@ def _binding_limit(options: Options, memory_limit: int | None, sizes: list[int])
     return None if is_refused and options.long_examples == "whole" else memory_limit
 
 
+def tokens_in(size: int, options: Options) -> int:
+    """About how many tokens an example of this many bytes becomes."""
+    dataset_type = options.stage_spec.dataset_type
+    has_template = not (dataset_type.has_classes or dataset_type.is_plain_text)
+    return size // _BYTES_PER_TOKEN + (dataset_type.sequences_per_example * _TEMPLATE_TOKENS if has_template else 1)
+
+
 def _estimate_tokens(options: Options, cutoff: int, sizes: list[int], is_plain_text: bool) -> tuple[int, int]:
     """The tokens in the longest example, and in the largest step."""
     block_size = block_size_for(options, cutoff)
@@ -81,7 +88,7 @@ def _estimate_tokens(options: Options, cutoff: int, sizes: list[int], is_plain_t
     elif not sizes and options.cutoff_len == AUTO:
         cutoff = min(cutoff, DEFAULT_CUTOFF)
     sequences = options.stage_spec.dataset_type.sequences_per_example
-    lengths = sorted(min(size // _BYTES_PER_TOKEN + sequences * _TEMPLATE_TOKENS, sequences * cutoff) for size in sizes)
+    lengths = sorted(min(tokens_in(size, options), sequences * cutoff) for size in sizes)
     batch_size = options.per_device_train_batch_size * options.gradient_accumulation_steps
     longest = max(lengths, default=cutoff)
     step_tokens = sum(lengths[-batch_size:]) if lengths and not options.packs else batch_size * min(cutoff, block_size)

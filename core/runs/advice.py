@@ -16,7 +16,7 @@ from core.runs.folder import RunFolder
 from core.runs.measure import Measure
 from core.runs.record import RunRecord, State
 from core.runs.stored import stored_options
-from core.runs.trends import Curves, Finding, Trend
+from core.runs.trends import Curves, Finding, Trend, training_metric
 from core.runs.validations import training_curve, validations_in
 
 _RATE_DIVISOR = 5
@@ -57,7 +57,7 @@ def advice_for(run: RunFolder) -> Advice | None:
         return None
     curves = Curves(
         stage=record.stage_spec,
-        training=training_curve(run.trainer_log, record.stage_spec.metric),
+        training=training_curve(run.trainer_log, training_metric(record.stage_spec)),
         validations=validations_in(run.trainer_log),
         total_steps=record.total_steps or 0,
         validation_rows=max((record.data or {}).get("validation", 0), 1),

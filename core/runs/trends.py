@@ -42,7 +42,7 @@ class Finding(NamedTuple):
 @dataclass(frozen=True)
 class Curves:
     stage: Stage
-    training: Sequence[Point]  # of the stage's `metric`
+    training: Sequence[Point]  # of `training_metric`
     validations: Sequence[log.Event]
     total_steps: int
     validation_rows: int
@@ -87,32 +87,36 @@ class Curves:
 
     def _training_diverges(self) -> Finding | None:
         """The training curve has lost half of what it had gained, or has left its start far behind."""
-        metric, windows = self.stage.metric, self._windows
+        metric, windows = training_metric(self.stage), self._windows
         if len(windows) < 2:
             return None
-        values = [value for _, value in self.training]
+        sign, values = _sign(metric), [value for _, value in self.training]
         step, start = windows[0]
-        if metric == "loss" and start > 2 * values[0] + 1:  # It blew up within the first window.
+        has_blown_up = metric == "loss" and max(cost for _, cost in windows) > 2 * min(values[0], start) + 2
+        if has_blown_up and start > 2 * values[0] + 2:  # within the first window
             step, start = self.training[0]
         step, lowest = min([(step, start), *windows[1:-1]], key=lambda point: point[1])
         now = windows[-1][1]
         scale = max(abs(start), abs(lowest), values[0] if metric == "loss" else 0)
-        if metric == "loss":  # One that has blown up is noisy too, which must not excuse it.
-            chance = min(7 * _noise(values) / math.sqrt(self._window_points), scale)
+        if has_blown_up:  # Such a curve is noisy too, which must not excuse it.
+            chance = 0.0
+        elif metric == "loss":
+            chance = max(7 * _noise(values), 5 * _spread(values)) / math.sqrt(self._window_points)
         else:  # A rare reward is mostly 0, and so is its median change.
-            spread = math.sqrt(fmean((after - before) ** 2 for before, after in pairwise(values)) / 2)
-            chance = 6 * spread / math.sqrt(self._window_points)
-        if now - lowest <= max(0.5 * (start - lowest), 0.4 * scale, chance) or self._is_at_its_best(scale):
+            chance = 6 * _spread(values) / math.sqrt(self._window_points)
+        if now - lowest <= max(0.5 * (start - lowest), 0.4 * scale, chance):
             return None
-        return Finding(Trend.DIVERGING, metric, step, _sign(metric) * lowest, _sign(metric) * now)
+        if not has_blown_up and self._validation_holds():
+            return None
+        return Finding(Trend.DIVERGING, metric, step, sign * lowest, sign * now)
 
-    def _is_at_its_best(self, first_loss: float) -> bool:
-        """Whether a recent validation was the best so far, as when harder rows come late in an unshuffled file."""
+    def _validation_holds(self) -> bool:
+        """Whether a recent validation was as good as any, as when harder rows come late in an unshuffled file."""
         costs = self.costs(self.metric)
-        if len(costs) < 2 or costs[-1][0] < self._windows[-2][0] or self._loss_has_risen(costs[0][0]):
+        if len(costs) < 2 or costs[-1][0] < self._windows[-2][0]:
             return False
-        has_recovered = self.validations[-1].get("eval_loss", 0) <= first_loss  # The first one may be after a blow-up.
-        return has_recovered and costs[-1][1] < min(cost for _, cost in costs[:-1])
+        best = min(cost for _, cost in costs)
+        return costs[-1][1] - best <= self._margin(best)
 
     def _validation_worsens(self) -> Finding | None:
         """The last two validations are clearly worse than the best one."""
@@ -186,11 +190,16 @@ class Curves:
     @cached_property
     def _windows(self) -> list[Point]:
         """The last step and the typical cost of each window. The last one ends at the newest point."""
-        size, metric = self._window_points, self.stage.metric
+        size, metric = self._window_points, training_metric(self.stage)
         typical = median if metric == "loss" else fmean  # A loss has spikes, and a reward may be only 0 or 1.
         ends = sorted({*range(len(self.training), size - 1, -size), size}) if len(self.training) >= 2 * size else []
         windows = (self.training[end - size : end] for end in ends)
         return [(points[-1][0], _sign(metric) * typical([value for _, value in points])) for points in windows]
+
+
+def training_metric(stage: Stage) -> str:
+    """The training curve to watch. The loss says nothing of a run that learns from rewards."""
+    return "reward" if stage.is_online else "loss"
 
 
 def _sign(metric: str) -> int:
@@ -202,6 +211,11 @@ def _noise(values: Sequence[float]) -> float:
     slopes = [after - before for before, after in pairwise(values)]
     bends = [abs(after - before) for before, after in pairwise(slopes)]
     return 1.4826 * median(bends) / math.sqrt(6) if bends else 0.0
+
+
+def _spread(values: Sequence[float]) -> float:
+    """The standard deviation about a smooth curve, from the mean square of its changes."""
+    return math.sqrt(fmean((after - before) ** 2 for before, after in pairwise(values)) / 2)
 
 
 def _near(costs: Sequence[Point], share: float) -> Point:

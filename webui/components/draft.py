@@ -3,7 +3,7 @@
 import base64
 import tempfile
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from starlette.routing import Route
 from core.config.check import check_draft
 from core.config.draft import Draft, overridden
 from core.config.families import family_of
-from core.config.options import Options
+from core.config.options import OPTIONS, Options
 from core.config.yaml_text import dump_config
 from core.data.sets.bundled import example_for
 from core.data.sets.resolve import find_sets
@@ -25,11 +25,13 @@ from core.runs.pending import stand_in
 from core.runs.stored import stored_values
 from webui.components.columns import with_columns
 from webui.components.panels import Payload, json_route
+from webui.components.task import fitted_to_task, offer_for, task_in, with_offer
 from webui.context import Context, current_user
 from webui.markup import collect_problems
 
 # What would make a clone collide with its run, or would take that run's consent for granted.
 _NOT_CLONED = ("run_name", "output_dir", "save_model_dir", "overwrite_output_dir", "trust_remote_code")
+_ABOUT_DATA = ("upload", "answer", "table", "columns")  # the edits after which the data may hold another task
 
 
 def draft_route(name: str, handler: Callable[[Draft, Payload], dict[str, Any]]) -> Route:
@@ -57,7 +59,7 @@ class Editing:
         with collect_problems() as problems:
             match edit["kind"]:
                 case "yaml":
-                    self.draft = Draft(edit["source"], self.draft.of_data, self.draft.set_aside)
+                    self.draft = replace(self.draft, source=edit["source"])
                 case "entry":
                     self.draft = self.draft.with_entry(edit["name"], edit["entry"])
                 case "answer":
@@ -68,6 +70,8 @@ class Editing:
                     self.draft = with_columns(self.draft, edit["role"], edit["columns"])
                 case "upload":
                     self.draft = self.draft.with_data(edit["file"], keeps_file_options=not self._finds_data())
+                case "offer":
+                    self._take_offer()
                 case "example":
                     self._try_example()
                 case "load":
@@ -78,6 +82,8 @@ class Editing:
                     self._train_further(edit["run"])
                 case "back":
                     self._replace(Draft(**edit["draft"]))
+            if edit["kind"] in _ABOUT_DATA or edit.get("name") in ("dataset", "stage"):
+                self.draft = fitted_to_task(self.draft, self.context)
         self.problems += problems
 
     def as_json(self) -> dict[str, Any]:
@@ -96,6 +102,11 @@ class Editing:
         with collect_problems() as problems:
             find_sets(self.draft.options, "dataset", self.context.access)
         return self.draft.has_data and all(problem.choices for problem in problems)
+
+    def _take_offer(self) -> None:
+        task = task_in(self.draft, self.context)
+        if task and (offer := offer_for(self.draft, task, self.context)):
+            self._replace(with_offer(self.draft, offer))
 
     def _try_example(self) -> None:
         takes_images = False
@@ -125,11 +136,13 @@ class Editing:
         record = run.read_record()
         folder = record.foreign or str(run.path)
         name_is_unambiguous = self.context.access.model(record.name) == folder
-        self._replace(Draft(dump_config({"model_name_or_path": record.name if name_is_unambiguous else folder})))
+        config = {"model_name_or_path": record.name if name_is_unambiguous else folder}
+        self._replace(Draft(dump_config(config | ({} if record.stage_spec.generates else {"stage": record.stage}))))
 
 
 def first_draft(context: Context) -> Draft:
-    return Draft(dump_config({"model_name_or_path": default_model(context.machine)}))
+    model = {"model_name_or_path": default_model(context.machine)}
+    return Draft(dump_config(model), suggested=model | {"stage": OPTIONS["stage"].default})
 
 
 def located(options: Options, context: Context) -> Options:

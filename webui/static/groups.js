@@ -12,6 +12,8 @@ function formOf(id) {
     entries: {}, // the text of each option that is not at its default
     notes: {}, // the markup of each option's problems
     hidden: null, // the options that do not apply; at first, those that the markup hides
+    unused: [], // the options that do not apply either, given `defaults`
+    defaults: {}, // what the run would use in place of an option's declared default
     opened: [], // the groups to open at the next draw
     takesImages: false,
     hasExperts: false,
@@ -30,10 +32,14 @@ const entryOf = (box) => (box.type === "checkbox" ? String(box.checked) : box.va
 const nameOf = (field) => field.dataset.option;
 
 // `typedIn` names a box to leave alone, since the user is typing in it.
-function fillBoxes({ root, entries }, typedIn) {
+function fillBoxes({ root, entries, defaults }, typedIn) {
   for (const box of root?.querySelectorAll("[name]") ?? []) {
+    if (box.placeholder) {
+      box.dataset.declared ??= box.placeholder;
+      box.placeholder = defaults[box.name] ?? box.dataset.declared;
+    }
     if (box.name === typedIn && box === document.activeElement) continue;
-    const entry = entries[box.name] ?? defaultOf(box);
+    const entry = entries[box.name] ?? ((box.type === "radio" && defaults[box.name]) || defaultOf(box));
     if (box.type === "checkbox") box.checked = entry === "true";
     else if (box.type === "radio") box.checked = entry === box.value;
     else if (box.value !== entry) box.value = entry;
@@ -47,9 +53,11 @@ function drawNote(form, field) {
   note.markup = markup;
 }
 
+const applies = (form, field) => ![...form.hidden, ...form.unused].includes(nameOf(field));
+
 function drawGroup(form, group) {
   const fields = group.declaredFields;
-  const applying = fields.filter((field) => !form.hidden.includes(nameOf(field)));
+  const applying = fields.filter((field) => applies(form, field));
   for (const field of fields) {
     const isMatch = form.matches?.some((match) => match.name === nameOf(field)) ?? true;
     field.hidden = !applying.includes(field) || !isMatch;
@@ -78,6 +86,7 @@ function draw(form) {
   const focused = form.root.contains(document.activeElement) && document.activeElement.closest("[data-option]");
   for (const field of form.root.querySelectorAll("[data-option]")) drawNote(form, field);
   for (const group of form.groups) drawGroup(form, group);
+  for (const field of form.root.querySelectorAll("#at-hand [data-option]")) field.hidden = !applies(form, field);
   form.opened = [];
   if (focused?.hidden) focused.parentElement.querySelector(`#${focused.id} ~ :not([hidden]) [name]`)?.focus();
   drawHints(form);
@@ -139,6 +148,12 @@ export function fill(id, entries, typedIn) {
   fillBoxes(Object.assign(formOf(id), { entries: { ...entries } }), typedIn);
 }
 
+// Takes what the model and the data decide, and leaves alone the box that is being typed in.
+export function adapt(id, state) {
+  update(id, state);
+  fillBoxes(formOf(id), document.activeElement.type === "radio" ? null : document.activeElement.name);
+}
+
 export const update = (id, state) => draw(Object.assign(formOf(id), state));
 export const show = (id, state) => update(id, JSON.parse(state));
 export const mount = (root, raise) => connect(root.closest("[id$=groups]").id, root, () => raise.edited({}));
@@ -154,7 +169,7 @@ export function connect(id, root, edited) {
   root.addEventListener("input", ({ target: box }) => {
     if (box.type === "search") return search(form, box.value);
     if (!box.name) return;
-    if (entryOf(box) === defaultOf(box)) delete form.entries[box.name];
+    if (entryOf(box) === defaultOf(box) && !(box.name in form.defaults)) delete form.entries[box.name];
     else form.entries[box.name] = entryOf(box);
     edited(box.name, entryOf(box));
     draw(form);

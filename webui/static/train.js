@@ -1,4 +1,4 @@
-// The Train tab: the form, the YAML box, the preview and Start, each a view of the draft.
+// The Train tab: the form, the YAML box, the preview, the plan and Start, each a view of the draft.
 
 import { showMessage } from "./connection.js";
 import * as draft from "./draft.js";
@@ -21,7 +21,7 @@ function save(name, content) {
   URL.revokeObjectURL(link.href);
 }
 
-// The preview and the memory estimate. They read files, so they follow the form at their own pace.
+// The task, the preview and the plan. They read files, so they follow the form at their own pace.
 function followData(element) {
   const part = (id) => element.querySelector(`#${id}`);
   let entries = {};
@@ -31,7 +31,7 @@ function followData(element) {
 
   // While other data is being read, the last one's preview is dimmed, and its questions cannot be answered.
   function markOutdated(isOutdated) {
-    for (const id of ["question", "mapping", "verdict", "memory"]) part(id).inert = isOutdated;
+    for (const id of ["task", "question", "mapping", "verdict", "memory"]) part(id).inert = isOutdated;
   }
 
   async function look(signal) {
@@ -41,10 +41,11 @@ function followData(element) {
     const isWhole = [estimatedModel, element.querySelector(`[name=${MODEL}]`).dataset.picked].includes(entries[MODEL]);
     const isTypingModel = !isWhole && document.activeElement.matches(`[name=${MODEL}], #yaml *`);
     if (isTypingModel) return fillSlots(element, { memory: "" });
-    const { slots, takesImages, hasExperts } = await draft.ask("train/estimate", {}, signal);
+    const { slots, form } = await draft.ask("train/estimate", {}, signal);
     estimatedModel = entries[MODEL];
     fillSlots(element, slots);
-    groups.update(FORM, { takesImages, hasExperts });
+    part("plan").inert = false;
+    groups.adapt(FORM, form);
   }
 
   function cancel() {
@@ -68,6 +69,7 @@ function followData(element) {
       markOutdated(true);
       showMessage(part("upload-note"), null);
     }
+    part("plan").inert = view.hasData; // It is dimmed until it is that of this draft.
     entries = view.entries;
     lookAfter(["yaml", "entry"].includes(lastEdit.kind) ? TYPING_PAUSE_MS : 0);
   });
@@ -83,15 +85,16 @@ function showFirstError(element) {
   place?.querySelector("input, textarea, select, button")?.focus({ preventScroll: true });
 }
 
-async function start(element, button) {
-  if (button.ariaBusy === "true") return;
+// `request` has auto's time limit, if that is what to start.
+async function start(element, button, request = {}) {
+  if (element.querySelector('#start-bar [aria-busy="true"]')) return;
   const connection = element.querySelector("#connection");
   const slow = setTimeout(() => showMessage(connection, "waiting"), SLOW_START_MS);
   button.ariaBusy = "true";
   try {
     if (!(await uploaded())) return;
     await draft.settled();
-    const { run, sweep, form, slots } = await draft.ask("train/start", {});
+    const { run, sweep, form, slots } = await draft.ask("train/start", request);
     if (run || sweep) {
       draft.forgetOrigin();
       return navigate("runs", run ?? null, sweep);
@@ -141,16 +144,20 @@ function connectYaml(element) {
 
 function connectForm(element) {
   const part = (selector) => element.querySelector(selector);
-  groups.connect(FORM, part("#train-form"), (name, entry) => draft.edit({ kind: "entry", name, entry }));
+  groups.connect(FORM, part(".tb-train"), (name, entry) => draft.edit({ kind: "entry", name, entry }));
   draft.onChange(({ view, lastEdit }) => {
     groups.fill(FORM, view.entries, lastEdit.kind === "entry" && lastEdit.name);
     groups.update(FORM, view.form);
     fillSlots(element, view.slots);
     part("#start").textContent = view.start;
+    part("#auto").hidden = !view.hasData || "sweep" in view.entries;
     part(".tb-train").inert = false;
   });
   connectModels(part(`[name=${MODEL}]`));
-  part('[data-edit="example"]').addEventListener("click", () => draft.edit({ kind: "example" }));
+  element.addEventListener("click", ({ target }) => target.dataset.edit && draft.edit({ kind: target.dataset.edit }));
+  part("#start-auto").addEventListener("click", () =>
+    start(element, part("#start-auto"), { timeLimit: Number(part("#auto select").value) }),
+  );
   part("#start").addEventListener("click", () => start(element, part("#start")));
 }
 

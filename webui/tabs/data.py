@@ -13,6 +13,7 @@ from core.check.start import CheckFolder, find_check, start_check
 from core.config.draft import Draft
 from core.data.encoded_set import EncodedSet
 from core.data.prepare import Examples
+from core.data.tokens.classification import ANSWER
 from core.data.tokens.pieces import token_pieces
 from core.problems import UserError
 from core.scheduler import control
@@ -64,6 +65,7 @@ class DataTab:
         report = check.results() if check else None
         slots = {"audit": render("data.audit", Status.of(check), report) if check else ""}
         slots["lengths"] = render("data.lengths", report) if report and report["lengths"] else ""
+        slots["labels"] = render("data.labels", report["labels"]) if report and "labels" in report else ""
         return {"slots": slots, "examples": _examples(report).starts[-1] if report else 0}
 
     def _example(self, payload: Payload) -> dict[str, Any]:
@@ -75,6 +77,10 @@ class DataTab:
         number = min(max(int(payload["example"]), 0), examples.starts[-1] - 1)
         sides = [side for sequence in examples.sequences_of(number) for side in sequence.sides]
         sequences = [(side, token_pieces(side, examples.sets[0].tokenizer_file)) for side in sides]
+        first, pieces = sequences[0]
+        if first.metadata and ANSWER in first.metadata:  # A classifier's loss is on its labels, and on no token.
+            markup = render("data.classified", examples.row_of(number), pieces, first.metadata[ANSWER])
+            return {"slots": {"example": markup}}
         return {"slots": {"example": render("data.example", examples.row_of(number), sequences)}}
 
     def _download(self, request: Request) -> Response:

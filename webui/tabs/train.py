@@ -9,7 +9,7 @@ from typing import Any
 
 from core.config.draft import Draft
 from core.config.families import family_of
-from core.config.jobs import SWEEP, TRAIN
+from core.config.jobs import JOBS, SWEEP, TRAIN
 from core.config.options import OPTIONS, Options
 from core.config.stages import STAGES
 from core.config.sweep_space import space_of, trial_count
@@ -17,11 +17,12 @@ from core.config.tuners import TUNERS
 from core.config.yaml_text import parse_config
 from core.data.preview import PREVIEW_ROWS
 from core.locale import text
-from core.model.forecast import forecast, known_config
+from core.model.forecast import known_config
 from core.model.hubs import is_config_cached
 from core.model.layer_sizes import TextConfig
 from core.model.search import may_be_local
 from core.problems import Problem
+from core.runs.outlook import DataSize, outlook
 from core.runs.uploads import hold_uploads
 from core.scheduler.request import JobRequest
 from webui.components.columns import pickers
@@ -29,11 +30,16 @@ from webui.components.draft import Editing, draft_route, first_draft, located, u
 from webui.components.form import grouped_options, notes_by_field
 from webui.components.model_search import model_search_route
 from webui.components.panels import Payload, json_route, live_panel
+from webui.components.plan import duration_in_words, shown_defaults
 from webui.components.reading import read_data
+from webui.components.task import auto_values, located_data, offer_for, task_in
 from webui.context import RUN_ENVIRONMENT, Context, current_user
 from webui.markup import collect_problems, render, render_problems
 
 _MAIN = {name for name, option in OPTIONS.items() if option.metadata.group == "main"}
+# These have a second box, outside their closed groups.
+_AT_HAND = ("num_train_epochs", "learning_rate", "lora_rank", "quantization_bit", "run_name")
+_TIME_LIMITS = (5, 10, 20, 60, 180, 480)  # minutes, for auto
 
 
 class TrainTab:
@@ -47,7 +53,7 @@ class TrainTab:
             draft_route("train/start", self._start_run),
             model_search_route(context),
         ]
-        choices = {"stages": STAGES, "tuners": TUNERS}
+        choices = {"stages": STAGES, "tuners": TUNERS, "at_hand": _AT_HAND, "time_limits": _TIME_LIMITS}
         too_large = Problem("upload_too_large", limit=f"{context.upload_bytes / 2**20:,.3g}")
         groups = grouped_options(Options)
         live_panel("train", render("train.skeleton", OPTIONS, groups, choices, context.upload_bytes, too_large))
@@ -57,14 +63,14 @@ class TrainTab:
         return {"user": current_user.get(), "draft": asdict(first_draft(self._context))}
 
     def _edit(self, draft: Draft, payload: Payload) -> dict[str, Any]:
-        """Apply the page's edits, and show the result in the form. It reads no data, so that typing stays quick."""
+        """Apply the page's edits, and show the result in the form. Only an edit of the data reads it."""
         editing = Editing(self._context, draft, payload["failedRun"])
         for edit in payload["edits"]:
             editing.apply(edit)
         draft = editing.draft
         hold_uploads(self._context.workspace, draft.source, self._context.access.who)
         last_kind = payload["edits"][-1]["kind"]
-        hidden = _hidden(draft)
+        hidden = _hidden(draft.options)
 
         # Beneath the YAML go the faults that have no box; and all of them, unless the user is typing in a box.
         has_box = OPTIONS.keys() - hidden if last_kind == "entry" else _MAIN
@@ -80,7 +86,7 @@ class TrainTab:
             "notes": notes_by_field(draft.problems, draft.warnings),
             "opened": _groups_of(at_fault) if last_kind in ("open", "load", "clone", "back") else [],
         }
-        view = {"entries": draft.entries, "form": form, "start": _start_label(draft)}
+        view = {"entries": draft.entries, "form": form, "start": _start_label(draft), "hasData": draft.has_data}
         return {"kept": editing.as_json(), "view": view | {"slots": {"yaml-note": yaml_note, "refusal": ""}}}
 
     def _preview(self, draft: Draft, payload: Payload) -> dict[str, Any]:
@@ -93,42 +99,65 @@ class TrainTab:
         asked = [*problems, *(data.warnings if data else [])]
         failure = unmended_failure(draft, payload["failedRun"], self._context)
         is_asked_anew = failure and any(problem.code == failure["code"] for problem in asked)
+        task = task_in(draft, self._context)
+        offer = offer_for(draft, task, self._context) if task else {}
+        is_fitted = draft.is_suggested("stage") and draft.is_suggested("model_name_or_path") and not offer
         slots = {
+            "task": render("train.task", task, offer, options if is_fitted else None, STAGES),
             "question": render("reading.questions", problems, "warning" if data else None),
             "mapping": render("reading.pickers", pickers(data, draft, compact=True) if needs_pickers else [], "train"),
-            "verdict": render("train.verdict", data, PREVIEW_ROWS, options, draft.has_data),
+            "verdict": render("train.verdict", data, PREVIEW_ROWS, options, draft.has_data, task),
             "cloned-failure": render("train.failure", None if is_asked_anew else failure),
         }
         return {"slots": slots}
 
     def _estimate(self, draft: Draft, _: Payload) -> dict[str, Any]:
-        """Estimate the memory, and tell which options suit the model. A route of its own: it may ask the Hub."""
-        memory = ""
+        """The plan, and which options suit the model. A route of its own: it may ask the Hub."""
+        context = self._context
+        plan = None
         config: dict[str, Any] = {}
-        access = self._context.access
+        is_readable = False
         with collect_problems():
-            options = located(draft.options, self._context)
-            is_mistyped_path = may_be_local(options.model_name_or_path, access) and not is_config_cached(options)
-            if is_mistyped_path:
-                return {"slots": {"memory": ""}, "takesImages": False, "hasExperts": False}
-            config = known_config(options)
-            data = read_data(draft, access).preview
-            if data and not data.error and not draft.problems:
-                is_plain_text = data.shape is not None and data.shape.kind == "text"
-                machine = self._context.machine.limited_to(options.gpu_ids)
-                estimate = forecast(options, machine, data.sizes, is_plain_text)
-                memory = render("train.memory", estimate) if estimate else ""
-        offered = {"takesImages": family_of(config).takes_images, "hasExperts": TextConfig(config).has_experts}
-        return {"slots": {"memory": memory}, **offered}
+            options = located(draft.options, context)
+            is_mistyped_path = may_be_local(options.model_name_or_path, context.access) and not is_config_cached(
+                options
+            )
+            if not is_mistyped_path:
+                config = known_config(options)
+                data = read_data(draft, context.access).preview
+                size = DataSize()
+                if data and not data.error and not draft.problems:
+                    is_readable = True
+                    task = task_in(draft, context)
+                    size = DataSize(
+                        task and task.rows, data.sizes, data.shape is not None and data.shape.kind == "text"
+                    )
+                    options = options.model_copy(update=located_data(options, context.access))
+                machine = context.machine.limited_to(options.gpu_ids)
+                plan = outlook(options, size, machine, context.workspace.records() if is_readable else ())
+        shown = plan if is_readable else None
+        slots = {
+            "plan": render("train.plan", shown, shown and shown.duration and duration_in_words(shown.duration)),
+            "memory": render("train.memory", shown.memory) if shown and shown.memory else "",
+        }
+        form = {
+            "takesImages": family_of(config).takes_images,
+            "hasExperts": TextConfig(config).has_experts,
+            "defaults": shown_defaults(plan) if plan else {},
+            "unused": sorted({*_hidden(plan.options)} - {*_hidden(draft.options)}) if plan else [],
+        }
+        return {"slots": slots, "form": form}
 
-    def _start_run(self, draft: Draft, _: Payload) -> dict[str, Any]:
-        """The Start button: queue a run or a sweep, or show why it is refused."""
+    def _start_run(self, draft: Draft, payload: Payload) -> dict[str, Any]:
+        """The Start button, and auto's if there is a `timeLimit`: queue a run or a sweep, or show why it is refused."""
         context = self._context
         with collect_problems() as problems:
             config = parse_config(draft.source)
             kind = SWEEP if config.get("sweep") else TRAIN
+            if "timeLimit" in payload:
+                kind, config = JOBS["auto"], auto_values(draft) | {"time_limit": payload["timeLimit"]}
             request = JobRequest(kind, context.workspace, context.access, config, environment=RUN_ENVIRONMENT)
-            return {"sweep" if kind is SWEEP else "run": request.start().read_record().id}
+            return {"run" if kind is TRAIN else "sweep": request.start().read_record().id}
         problems = read_data(draft, context.access).others(problems)
         beside_fields = [problem for problem in problems if not problem.choices]  # A question shows once.
         beside_start = [problem for problem in problems if problem.choices or problem.field not in _MAIN]
@@ -139,8 +168,8 @@ class TrainTab:
         return {"form": form, "slots": {"refusal": render("reading.questions", beside_start, "error")}}
 
 
-def _hidden(draft: Draft) -> list[str]:
-    return [name for name in OPTIONS if not draft.options.applies(name)]
+def _hidden(options: Options) -> list[str]:
+    return [name for name in OPTIONS if not options.applies(name)]
 
 
 def _groups_of(fields: list[str | None]) -> list[str]:

@@ -34,7 +34,7 @@ def simulate(seed, training, validation, accuracy=None, rows=40, noise=0.25, sta
     if stage is GRPO:
         values = random.binomial(8, training(spent)) / 8
     else:
-        values = training(spent) * random.lognormal(0, noise, steps)
+        values = training(spent) * random.lognormal(0, noise(spent) if callable(noise) else noise, steps)
     points = list(enumerate(values.tolist(), 1))
     # What a viewer of the live run would have been told, at each twentieth of it.
     return [
@@ -55,12 +55,16 @@ HEALTHY = {
     "converges": (falling(2.5, 0.7, 7), falling(2.5, 0.9, 7)),
     "noisy batches": (falling(2.5, 0.7, 7), falling(2.5, 0.9, 7), None, 40, 0.5),
     "learns little": (falling(1.3, 1.2, 5), falling(1.3, 1.25, 5), None, 40, 0.35),
-    "loss near zero": (falling(3, 0.003, 12), falling(3, 0.01, 12), None, 40, 1.0),
+    "loss near zero": (falling(3, 0.003, 12), falling(3, 0.01, 12), None, 40, rising(0.2, 1.2, 3)),
     "loss rises while accuracy holds": (falling(2.5, 0.02, 8), turning, rising(0.1, 0.9, 8), 200),
     "accuracy on few rows": (falling(2.5, 0.1, 8), falling(2.5, 0.5, 8), rising(0.1, 0.8, 8), 12),
     "reward levels off": (rising(0.2, 0.7, 8), rising(0.2, 0.7, 8), None, 40, 0, GRPO),
     "reward is rare": (rising(0.03, 0.06, 8), rising(0.03, 0.06, 8), None, 40, 0, GRPO),
 }
+
+
+def forgetting(spent):
+    return np.where(spent < 0.7, falling(4.3, 0.8, 7)(spent), 4.3)
 
 
 def blowing_up(spent):
@@ -85,6 +89,7 @@ AILING = {
         200,
     ),
     "blows up": (Trend.DIVERGING, blowing_up, blowing_up),
+    "falls back to chance": (Trend.DIVERGING, forgetting, forgetting, None, 40, 0.1),
     "blows up at once": (Trend.DIVERGING, at_once, at_once),
     "reward collapses": (Trend.DIVERGING, collapsing, collapsing, None, 40, 0, GRPO),
     "loss still falls": (Trend.UNCONVERGED, falling(3, 0.2, 1.2), falling(3, 0.3, 1.2)),
