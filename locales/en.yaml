@@ -3,7 +3,7 @@
 
 groups:
   main: Model, data and method
-  stage: Preferences and rewards
+  stage: Labels, preferences and rewards
   vision: Images
   data: Datasets, validation and length
   reading: Reading the data

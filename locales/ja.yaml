@@ -476,7 +476,6 @@ runs:
     best_eval_loss: ベスト検証損失
     reward: 報酬
     eval_reward: 検証報酬
-    accuracy: 報酬の正解率
     throughput: トークン/秒
     ram: メモリ
     vram_reserved: VRAM

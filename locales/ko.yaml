@@ -476,7 +476,6 @@ runs:
     best_eval_loss: 최저 검증 손실
     reward: 보상
     eval_reward: 검증 보상
-    accuracy: 보상 정확도
     throughput: 초당 토큰
     ram: 메모리
     vram_reserved: VRAM

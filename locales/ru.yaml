@@ -476,7 +476,6 @@ runs:
     best_eval_loss: Лучший вал. лосс
     reward: Награда
     eval_reward: Вал. награда
-    accuracy: Точность наград
     throughput: Токенов/с
     ram: Память
     vram_reserved: Видеопамять

@@ -476,7 +476,6 @@ runs:
     best_eval_loss: 最佳验证损失
     reward: 奖励
     eval_reward: 验证奖励
-    accuracy: 奖励准确率
     throughput: 每秒 token 数
     ram: 内存
     vram_reserved: 显存

@@ -70,9 +70,7 @@ class Options(OptionSet):
         ..., "Data", "A file, a folder or a Hub id. Commas join several, and name#500 takes 500 rows.", "main",
         search_terms="training data, train file")
     finetuning_type: Annotated[str, NameOf(TUNERS)] = option(
-        "lora", "Method",
-        "Train a LoRA adapter, all weights, a few layers, or a soft prompt. A small encoder trains all by default.",
-        "main",
+        "lora", "Method", "Train a LoRA adapter, all weights, a few layers, or a soft prompt.", "main",
         search_terms="tuner, peft, adapter, full fine-tuning, prompt tuning")
     stage: Annotated[str, NameOf(STAGES)] = option(
         "sft", "Learn from", "What the data holds.", "main", search_terms="task, objective, rlhf")
