@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from core.evaluate.finished import evaluations_of, is_sound
+from core.evaluate.power import rounded_up
 from core.runs.model_ref import ModelRef
 
 ACCURACY = 0.95
@@ -47,10 +48,13 @@ def acceptance(confidences: Sequence[float | None], correct: Sequence[bool | Non
 
 
 def acceptance_of(model_ref: ModelRef) -> dict[str, Any] | None:
-    """The `acceptance` of the newest evaluation of these weights that answered as Predict does."""
+    """The `acceptance` of the newest evaluation of these weights that answered as Predict does.
+
+    One that had too few rows to find a threshold says nothing against an earlier one's, and is passed over.
+    """
     for evaluation in evaluations_of(model_ref) if model_ref.run else ():
         found = (evaluation.record.summary or {}).get("acceptance")
-        if found and is_sound(evaluation, model_ref):
+        if found and not found["rows_needed"] and is_sound(evaluation, model_ref):
             return found
     return None
 
@@ -80,11 +84,10 @@ def _most_accepted(counts: np.ndarray, errors: np.ndarray) -> int:
 def _rows_needed(counts: np.ndarray, errors: np.ndarray, rows: int) -> int | None:
     """About how many rows with these results would prove a threshold. None if too few of these reach the accuracy."""
     is_promising = (errors < (1 - ACCURACY) * counts) & (counts >= max(rows / 4, 3))
-    needed = max(_MIN_ROWS, rows + 1)
+    needed = rounded_up(max(_MIN_ROWS, rows + 1))
     while is_promising.any() and needed < _MAX_ROWS_NEEDED:
-        needed = int(round(needed + 4.9, -1)) if needed < 100 else int(float(f"{needed * 1.05:.2g}"))
         scale = needed / rows
         if _most_accepted(np.round(counts * scale).astype(int), np.round(errors * scale)):
             return needed
-        needed = math.ceil(needed * 1.15)
+        needed = rounded_up(needed * 1.2)
     return None

@@ -10,6 +10,7 @@ from core.config.job_options import BASELINES
 from core.data.examples import Conversation, RawText
 from core.data.labels import LabelSet
 from core.evaluate.embeddings import embedding_labels, embedding_rows
+from core.evaluate.evaluators import ClassifierEvaluator
 from core.evaluate.evaluators.base import Evaluator, Progress
 from core.evaluate.few_shot import NoRoom, few_shot_answers
 from core.evaluate.scoring import ModelResults
@@ -103,11 +104,10 @@ class Baselines:
 
     @cached_property
     def _label_set(self) -> LabelSet:
-        return LabelSet.of((row.answer for row in self._rows or ()), None if self._has_several else False)
-
-    @property
-    def _has_several(self) -> bool:
-        return self.evaluator.kind == "label_lists"
+        if isinstance(self.evaluator, ClassifierEvaluator):  # Its options may say how its labels are separated.
+            return self.evaluator.labels
+        is_multi = None if self.evaluator.kind == "label_lists" else False
+        return LabelSet.of((row.answer for row in self._rows or ()), is_multi)
 
     def _labelled(self) -> tuple[list[str], list[list[str]]]:
         """The training prompts and their labels."""

@@ -1,0 +1,146 @@
+"""What the verdict rests on and says, from given answers. No model is run."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from core.data.tokens.encoded import Encoded
+from core.evaluate import intervals
+from core.evaluate.cases import Case
+from core.evaluate.comparison import compare
+from core.evaluate.metrics import LEADING_METRICS, answer_kind, mean
+from core.evaluate.rows import EvaluationRows
+from core.evaluate.scoring import score_answers
+from core.evaluate.wording import acceptance_in_words, against_in_words, standings, verdict_in_words, verdict_notes
+
+LABELS = ["red", "blue", "green", "black"] * 10
+ESSAYS = [f"The box number {n} holds a jar of jam and some other things that nobody wanted" for n in range(40)]
+LOSSES = ({"loss": [5.0] * 40}, {"loss": [1.0] * 40})
+PREFERENCES = ({"preferred": [0] * 40}, {"preferred": [1] * 40})
+
+
+@pytest.fixture(autouse=True)
+def few_resamples(monkeypatch):
+    monkeypatch.setattr(intervals, "_RESAMPLES", 200)
+
+
+def judged(references, base, tuned, more=({}, {}), objectives=(), conversations=None, **baselines):
+    """The summary and its rows. `more` has each model's further metrics."""
+    examples = conversations or range(len(references))
+    cases = [Case("a.csv", n, n, "?", Encoded([1], []), one) for n, one in zip(examples, references, strict=True)]
+    kind = answer_kind(references)
+    evaluator = SimpleNamespace(
+        cases=cases,
+        kind=kind,
+        rows=EvaluationRows(None, []),
+        objective_metrics=objectives,
+        leading_metrics=lambda: [*objectives, *LEADING_METRICS[kind]],
+        case_columns=lambda: {"reference": references},
+    )
+
+    def results(answers, own):
+        metrics = {name: mean(values) for name, values in ({"ended": [1] * len(cases)} | own).items()}
+        return score_answers(cases, answers, kind).preceded_by(metrics, {})
+
+    models = {"base": results(base, more[0]), "tuned": results(tuned, more[1])}
+    summary, rows = compare(evaluator, models, {name: score_answers(cases, one, kind) for name, one in baselines.items()})
+    return json.loads(json.dumps(summary | {"max_new_tokens": 32})), rows
+
+
+def right_on(rows, references=LABELS):
+    return [reference if at in rows else "?" for at, reference in enumerate(references)]
+
+
+def outcome(summary):
+    return tuple(summary["verdict"][key] for key in ("measure", "outcome", "rival"))
+
+
+def test_the_verdict_is_against_the_best_baseline_and_names_it():
+    baselines = {"commonest": ["red"] * 40, "tfidf": right_on(range(38))}
+    summary, rows = judged(LABELS, right_on(()), right_on(range(26)), **baselines)
+    assert outcome(summary) == ("accuracy", "worse", "tfidf")
+    assert summary["measures"]["accuracy"]["outcome"] == "better"
+    title, reason = verdict_in_words(summary)
+    assert title == "This model is worse than tf-idf."
+    assert reason.startswith("Accuracy is 65.0% on 40 rows, against 95.0% for tf-idf.")
+    assert [(one.name, one.value) for one in standings(summary)] == [
+        ("tfidf", 0.95),
+        ("tuned", 0.65),
+        ("commonest", 0.25),
+        ("base", 0),
+    ]
+    assert summary["changes"] == {"improved": 0, "regressed": 12, "same": 28}
+    assert (rows[30]["tfidf_answer"], rows[30]["change"]) == ("green", "regressed")
+
+
+def test_to_be_better_it_must_beat_each_rival_and_not_only_the_highest():
+    summary, _ = judged(LABELS, right_on(range(22)), right_on(range(30)), tfidf=right_on(range(19, 40)))
+    assert summary["measures"]["accuracy"]["outcome"] == "better"
+    assert outcome(summary) == ("accuracy", "unclear", "tfidf")
+    title, reason = verdict_in_words(summary)
+    assert title == "Too few rows to tell this model from tf-idf."
+    assert reason.endswith("It takes about 120 rows to show a difference of 22.5 points.")
+
+
+def test_a_small_difference_on_many_rows_is_not_put_down_to_too_few():
+    references = LABELS * 50
+    summary, _ = judged(references, right_on(range(20, 1800), references), right_on(range(1785), references))
+    assert verdict_in_words(summary)[0] == "This model is about as good as the base."
+
+
+@pytest.mark.parametrize(
+    "references",
+    [LABELS, [f"code {n}" for n in range(40)], [json.dumps({"n": n}) for n in range(40)]],
+    ids=["labels", "values", "json"],
+)
+def test_a_model_that_gets_nothing_right_is_not_better_by_its_loss(references):
+    summary, _ = judged(references, ["no"] * 40, ["code x"] * 40, LOSSES)
+    assert (summary["verdict"]["outcome"], verdict_in_words(summary)[0]) == ("same", "This model gets no row right.")
+    assert "Loss did improve, from 5 to 1, but the verdict rests on the answers." in verdict_notes(summary)
+
+
+def test_preferences_that_turn_the_answers_wrong_are_worse():
+    summary, _ = judged(LABELS, LABELS, right_on(range(10)), PREFERENCES, ("margin", "preferred"))
+    assert outcome(summary) == ("accuracy", "worse", "base")
+
+
+@pytest.mark.parametrize(
+    ("tuned", "found", "title"),
+    [
+        (["a a a a"] * 40, "mixed", "This model's own answers score lower than those of the base."),
+        (ESSAYS, "better", "This model prefers the good answers more than the base does."),
+    ],
+)
+def test_preferences_among_long_answers_count_only_while_its_own_answers_hold(tuned, found, title):
+    summary, _ = judged(ESSAYS, ESSAYS, tuned, PREFERENCES, ("margin", "preferred"))
+    assert (outcome(summary), verdict_in_words(summary)[0]) == (("preferred", found, "base"), title)
+
+
+def test_long_answers_are_judged_by_their_words_and_the_verdict_says_what_that_cannot_show():
+    assert outcome(judged(ESSAYS, ESSAYS, ["box box"] * 40, LOSSES)[0]) == ("rouge_l", "worse", "base")
+    summary, _ = judged(ESSAYS, ["box box"] * 40, ESSAYS, LOSSES)
+    assert "closer to the references" in verdict_in_words(summary)[0]
+    assert "cannot show that an answer is true" in verdict_notes(summary)[0]
+
+
+def test_the_turns_of_one_conversation_are_not_counted_as_evidence_apart():
+    summary, _ = judged(LABELS, right_on(()), right_on(range(20)), conversations=[n // 10 for n in range(40)])
+    assert (summary["conversations"], summary["verdict"]["outcome"]) == (4, "unclear")
+    assert summary["verdict"]["rows_needed"] > 40
+
+
+def test_cut_answers_and_missing_baselines_are_named():
+    summary, _ = judged(LABELS, right_on(()), right_on(range(37)), ({}, {"ended": [1] * 37 + [0] * 3}))
+    notes = verdict_notes(summary | {"missing_baselines": {"commonest": "no_rows", "tfidf": "no_rows"}})
+    assert notes[0].startswith("3 of its 40 answers were cut off at 32 tokens")
+    assert notes[1].endswith("its data has changed or gone: the commonest answer, tf-idf.")
+
+
+def test_a_summary_of_an_earlier_release_is_worded():
+    loss = intervals.compare_models("loss", {"base": mean([5, 6] * 4), "tuned": mean([1] * 8)})
+    summary = {"rows": 8, "models": ["base", "tuned"], "measures": {"loss": loss}}
+    summary["verdict"] = {"measure": "loss", "outcome": "better"}
+    assert verdict_in_words(summary)[0] == "This model predicts the text better than the base."
+    assert [one.name for one in standings(summary) if one.is_rival] == ["base"]
+    assert (verdict_notes(summary), against_in_words(summary), acceptance_in_words(summary)) == ([], [], None)
