@@ -12,9 +12,9 @@ from dataclasses import replace
 from core.config.declaration import AUTO
 from core.config.job_options import Sampling
 from core.config.stages import SFT
+from core.data.answer_format import AnswerFormat
 from core.data.conversation import Message
 from core.data.examples import Conversation, RawText
-from core.data.labels import LabelSet
 from core.data.rows import UnusableRow
 from core.data.tokens.encode import Encoder
 from core.data.tokens.encoded import Encoded
@@ -23,7 +23,9 @@ from core.evaluate.evaluators.base import Evaluator, Progress
 from core.evaluate.metrics.json_values import parse_json
 from core.inference.loaded_model import max_sequence_length
 from core.inference.loading import ModelLoader
+from core.inference.predictor import Predictor
 from core.model.baselines import covering_order
+from core.runs.answer_format import answer_format_of
 from core.runs.model_ref import ModelRef
 from core.runs.training_rows import TrainingRow, prompt_text
 
@@ -39,19 +41,16 @@ class NoRoom(Exception):
 
 
 def few_shot_answers(evaluator: Evaluator, rows: Sequence[TrainingRow], progress: Progress) -> list[str]:
-    from core.data.answer_format import AnswerFormat
-    from core.inference.predictor import Predictor
-
-    answers = [row.answer for row in rows]
-    has_labels = evaluator.kind in ("labels", "label_lists")
-    answer_format = AnswerFormat.of_labels(answers) if has_labels else AnswerFormat.of_answers(answers)
+    answer_format = answer_format_of(evaluator.model_ref)
+    if not answer_format and evaluator.kind in ("labels", "label_lists"):
+        answer_format = AnswerFormat.of_labels(row.answer for row in rows)
     base = ModelLoader(_as_chat_model(evaluator.model_ref)).base()
     system = evaluator.options.default_system or evaluator.model_ref.options.default_system
     questions = [_question(evaluator, case, system) for case in evaluator.cases]
     if any(question.images for question in questions):  # The training rows' images are not kept.
         rows = []
     limit = max_sequence_length(base.model) or sys.maxsize
-    prompts = fitting_prompts(base.encoder, instruction(answer_format, answers, system), rows, questions, limit)
+    prompts = fitting_prompts(base.encoder, instruction(answer_format, system), rows, questions, limit)
 
     sampling = Sampling(max_new_tokens=AUTO if answer_format else evaluator.options.max_new_tokens)
     predictor = Predictor(base, answer_format, evaluator.options.per_device_eval_batch_size)
@@ -62,7 +61,7 @@ def few_shot_answers(evaluator: Evaluator, rows: Sequence[TrainingRow], progress
     return [found[index] for index in range(len(prompts))]
 
 
-def instruction(answer_format, answers: Sequence[str], system: str | None) -> str:
+def instruction(answer_format: AnswerFormat | None, system: str | None) -> str:
     """The system prompt: the run's own, and then what an answer must be."""
     if not answer_format:
         task = "Answer as briefly as in the examples, and in the same form."
@@ -71,8 +70,8 @@ def instruction(answer_format, answers: Sequence[str], system: str | None) -> st
         task = f"Answer each message with JSON that follows this schema, and nothing else.\n\n{schema}"
     else:
         wanted = "the one label that fits it best"
-        if answer_format.kind == "label_lists":
-            wanted = f"all the labels that apply to it, written like {LabelSet.of(answers).write(['a', 'b'])}"
+        if answer_format.label_set and answer_format.kind == "label_lists":
+            wanted = f"all the labels that apply to it, written like {answer_format.label_set.write(['a', 'b'])}"
         labels = "\n".join(sorted(answer_format.labels))
         task = f"Answer each message with {wanted}, and nothing else. The labels are:\n\n{labels}"
     return f"{system}\n\n{task}" if system else task

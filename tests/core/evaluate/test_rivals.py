@@ -111,8 +111,8 @@ def test_each_model_is_asked_with_its_own_system_prompt(workspace, run, model, c
     config |= QUICK | {"dataset": str(write_jsonl(tmp_path / "t.jsonl", THINGS)), "max_steps": 1, "val_size": 4}
     new = train_here(workspace, config | {"default_system": "Answer with the name of a colour, please."})
     data = str(write_jsonl(tmp_path / "u.jsonl", boxes([77, 78], OLD)))
-    alone = evaluate_here(workspace, run, eval_dataset=data, checkpoint=75)
-    job = evaluate_here(workspace, new, eval_dataset=data, against="taught/checkpoint-75")
+    alone = evaluate_here(workspace, run, eval_dataset=data, checkpoint=75, max_new_tokens=8)
+    job = evaluate_here(workspace, new, eval_dataset=data, against="taught/checkpoint-75", max_new_tokens=8)
     summary = finished(job)
     assert summary["measures"]["loss"]["against"] == pytest.approx(finished(alone)["measures"]["loss"]["tuned"])
     assert verdict_in_words(summary)[0] == "This model is worse than taught/checkpoint-75."
@@ -133,8 +133,8 @@ def test_what_cannot_be_compared_is_refused_at_once(workspace, run, classifier, 
 
     assert refusal("taught") == refusal(run.read_record().id) == "against_itself"
     assert refusal(classifier.read_record().model) == "against_other_kind"
-    assert refusal("taught/checkpoint-3") in ("no_such_checkpoint",)
-    assert refusal("tought") == "run_not_found"
+    assert refusal("taught/checkpoint-3") == "no_such_checkpoint"
+    assert refusal("tought") == "run_unknown_near"
     assert refusal(str(model), replace(ANYWHERE, bases=(workspace.path,), roots=(workspace.path,))) == "path_outside"
     assert run.jobs_of(EVALUATE) == []
 
