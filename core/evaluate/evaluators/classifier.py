@@ -28,7 +28,7 @@ class ClassifierEvaluator(Evaluator):
 
     @cached_property
     def labels(self) -> LabelSet:
-        return ClassifierSettings.read(self.model_ref.weights_folder).labels
+        return ClassifierSettings.read(self.model_ref.weights_folder()).labels
 
     def build_cases(self, examples: Examples, indices: Iterable[int]) -> list[Case]:
         assert isinstance(self.encoder, ClassificationEncoder)
