@@ -377,6 +377,7 @@ cli:
   reward: reward {reward:.4f}
   aborted: "The run was aborted. To go on: tuneboard resume {path}"
   exported: Exported to {path}.
+  probabilities_verified: They differ by at most {difference:.2g} ({allowed:.2g} is allowed), and {same_labels:.0%} of the texts get the same labels.
   verified: Reloaded from disk, its logits differ from the trained model's by at most {difference:.2g} ({allowed:.2g} is allowed).
   pushed: Pushed to {url}
   export_aborted: The export was aborted. Nothing was written to {path}.
@@ -1124,6 +1125,13 @@ card:
   text_only: This file holds the language model alone, and takes no images or audio.
   before_quantization: The scores are of the weights before their conversion to GGUF.
   usage: Usage
+  one_label: A text gets the likeliest of {labels:,} labels.
+  several_labels: A text gets each of the {labels:,} labels whose score is at least {threshold}.
+  calibrated: The scores are probabilities, calibrated on {calibration_rows:,} held-out rows.
+  not_calibrated: The scores are not calibrated, as no rows were held out for that.
+  max_length: It reads a text's first {max_length:,} tokens.
+  mean_pooling: The last layers of these weights compute the mean over the tokens, with very large and very small constants. Do not quantize them or train them further.
+  layout: "It was trained on texts in this layout:"
   training: Training
   root: "Root model: {name}"
   root_revision: "Root model: {name}, at revision {revision}"
@@ -1143,6 +1151,18 @@ export:
     merged: Merged
     adapter: Adapter
     gguf: GGUF
+    onnx: ONNX
+  format_uses:
+    merged: Merged is one whole model, for transformers.
+    adapter: An adapter is small, and needs its base and PEFT.
+    gguf: GGUF is for llama.cpp and Ollama.
+    onnx: ONNX runs in onnxruntime, without PyTorch.
+  probabilities_checked:
+    merged: Reloaded in transformers' text-classification pipeline, it gives the trained model's probabilities for {texts} texts of {shortest:,} to {longest:,} tokens.
+    onnx: Reloaded in onnxruntime, it gives the trained model's probabilities for {texts} texts of {shortest:,} to {longest:,} tokens.
+  probability_difference: Largest difference in a probability
+  same_labels: Same labels
+  texts: of {texts} texts
   target_help: A new or empty folder, in the workspace or one named with --allow.
   load_yaml: Load a LLaMA-Factory export YAML
   download: Download
@@ -1152,6 +1172,9 @@ export:
     base: >-
       The adapter was trained on a quantized base and is merged into the unquantized one. That moves a logit by up to
       {difference:.2g}, and keeps the next token at {same_top_token:.0%} of the positions.
+    classifier_base: >-
+      The adapter was trained on a quantized base and is merged into the unquantized one. That moves a logit by up to
+      {difference:.2g}, and keeps the likeliest label of {same_top_token:.0%} of the examples tried.
     quantized: >-
       Quantizing the verified f16 file moves a logit by up to {difference:.2g}, and keeps the next token at
       {same_top_token:.0%} of the positions.
@@ -2053,6 +2076,21 @@ problems:
   export_differs:
     cause: The export's logits differ from the trained model's by {difference}, and only {allowed} is allowed.
     remedy: Nothing was kept. The adapter in the run's folder still works with PEFT.
+  export_scores_differ:
+    cause: The export's probabilities differ from the trained model's by {difference}, and only {allowed} is allowed.
+    remedy: Nothing was kept. Export it in float32, or in another format.
+  no_stock_classifier:
+    cause: transformers has no sequence classifier of the {kind} architecture that can hold this model.
+    remedy: Export it with format=onnx.
+  too_many_labels_to_merge:
+    cause: The classifier has {labels} labels, and transformers' own classifier of this encoder can hold {most}.
+    remedy: Export it with format=onnx, which holds any number.
+  onnx_untraceable:
+    cause: "This {kind} model cannot be converted to ONNX: {reason}"
+    remedy: Export it in another format.
+  classifier_not_for_vllm:
+    cause: A classifier's adapter has no form for vLLM.
+    remedy: Turn this off, or export it as merged.
   export_is_base:
     cause: The export behaves like the base model, not like the trained one. Merging lost the adapter, probably to rounding.
     remedy: Nothing was kept. The adapter in the run's folder still works with PEFT.

@@ -11,6 +11,7 @@ import pytest
 from core.launch.imports import quick_imports
 from core.runs.folder import RunFolder
 from core.runs.workspace import Workspace
+from tests.classifiers import colours, tags  # noqa: F401 - fixtures
 from tests.driving import processes_of, train_here
 from tests.tiny import ROWS, THINGS, make_model, write_jsonl
 

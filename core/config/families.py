@@ -48,7 +48,7 @@ DECODER = Family(
     encoder=Lazy(".model.description:text_encoder"),
     fast_path=True,
     sequence_parallel=True,
-    export_formats=("merged", "adapter", "gguf"),
+    export_formats=("merged", "adapter", "gguf", "onnx"),
     pipeline_tag="text-generation",
     snippet="chat",
 )
@@ -92,6 +92,7 @@ ENCODER = Family(
     encoder=Lazy(".model.description:classification_encoder"),
     unused_modules=("pooler",),
     generates=False,
+    export_formats=("merged", "adapter", "onnx"),
     pipeline_tag="text-classification",
 )
 

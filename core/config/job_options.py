@@ -113,8 +113,10 @@ class PredictOptions(CheckpointOptions):
 
 
 class ExportOptions(CheckpointOptions):
-    format: Literal["merged", "adapter", "gguf"] = option(
-        "merged", "Format", "Merged is for transformers and vLLM, adapter for PEFT, and GGUF for llama.cpp and Ollama.",
+    format: Literal["merged", "adapter", "gguf", "onnx"] = option(
+        "merged", "Format",
+        "Merged is for transformers and vLLM, adapter for PEFT, GGUF for llama.cpp and Ollama, and ONNX for a "
+        "classifier in onnxruntime.",
         "main")
     gguf_type: GgufType = option(
         "f16", "GGUF type", "Smaller types are less exact. Those after q8_0 need llama-quantize on the PATH.", "main",

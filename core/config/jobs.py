@@ -198,7 +198,7 @@ EXPORT = JobKind(
     started_message="The export's job is in {path}",
     print_summary=Lazy(".terminal.summaries:print_export_summary"),
     command=Command(
-        help="Write a run's model as merged weights, an adapter or GGUF, and verify it. Takes an export YAML too.",
+        help="Write a run's model merged, as an adapter, as GGUF or as ONNX, and verify it. Takes an export YAML too.",
         arguments=(
             Argument("--to", "export_dir", "a new or empty folder", "DIR"),
             Argument("--format", "format", "what to write (default: merged)"),

@@ -161,7 +161,8 @@ CLASSIFY = Stage(
     result_metrics=("eval_accuracy", "eval_loss"),
     charts=("accuracy", "loss"),
     evaluator=Lazy(".evaluate.evaluators:ClassifierEvaluator"),
-    export_formats=("merged", "adapter"),
+    export_formats=("merged", "adapter", "onnx"),
+    snippet="classifier",
 )
 PT = Stage(
     name="pt",

@@ -143,7 +143,7 @@ def _reload(context: ExportContext, loader: ModelLoader, base_options: Options) 
         new_tokens = context.run.read_record().encoded["new_tokens"]
         for name, new_rows in load_file(staging / vllm_adapter.NEW_ROWS).items():
             vllm_adapter.embedding_matrices(base)[name].data[new_tokens] = new_rows.to(base.device)
-    if context.model_ref.family.generates:
+    if context.uses_chat_template:
         base.generation_config = GenerationConfig.from_pretrained(staging)
     model = PeftModel.from_pretrained(base, staging).eval()
     if context.head:

@@ -20,7 +20,7 @@ from core.runs.provenance import RootModel, Training, provenance_of, training_of
 
 _SHOWN_WARNINGS = ("trained_prompts_unknown", "measure_worse", "forgetting", "loss_cut")
 _READING_OPTIONS = {"columns", "sheet", "header_row", "read_hidden_rows", "max_samples"}
-_LIBRARIES = {"merged": "transformers", "adapter": "peft", "gguf": "gguf"}
+_LIBRARIES = {"merged": "transformers", "adapter": "peft", "gguf": "gguf", "onnx": "onnx"}
 
 
 def write_card(context: ExportContext) -> None:
@@ -32,6 +32,7 @@ def write_card(context: ExportContext) -> None:
         f"# {_code(own.name)}",
         _about(context, provenance.root, own),
         *_usage(context),
+        *_classifier_notes(context),
         f"## {text('card.scores')}",
         *_scores(context),
         f"## {text('card.training')}",
@@ -47,10 +48,13 @@ def _metadata(context: ExportContext, root: RootModel | None) -> ModelCardData:
     is_on_hub = root and root.hub in ("huggingface", "cache")
     fits_root = "base" not in context.summary or context.summary["base"]["kind"] == "hub"
     family = DECODER if context.options.format == "gguf" else model_ref.family
+    pipeline_tag = family.pipeline_tag if model_ref.options.stage_spec.generates else None
+    if model_ref.is_classifier:
+        pipeline_tag = "text-classification"
     return ModelCardData(
         base_model=root.name if root and is_on_hub and fits_root else None,
         library_name=_LIBRARIES[context.options.format],
-        pipeline_tag=family.pipeline_tag if model_ref.options.stage_spec.generates else None,
+        pipeline_tag=pipeline_tag,
         tags=["tuneboard", model_ref.options.stage, model_ref.options.finetuning_type],
     )
 
@@ -69,6 +73,22 @@ def _usage(context: ExportContext) -> list[str]:
     language, code = context.usage()
     lost_its_towers = context.options.format == "gguf" and context.model_ref.family.takes_images
     return [f"## {text('card.usage')}", _block(code, language), *([text("card.text_only")] if lost_its_towers else [])]
+
+
+def _classifier_notes(context: ExportContext) -> list[str]:
+    if not (facts := context.summary.get("classifier")):
+        return []
+    notes = [
+        text("card.several_labels" if facts["multi_label"] else "card.one_label", **facts),
+        text("card.calibrated" if facts["calibration_rows"] else "card.not_calibrated", **facts),
+        text("card.max_length", **facts),
+    ]
+    if context.options.format == "merged" and facts["pooling"] != "last":
+        notes.append(text("card.mean_pooling"))
+    parts = ["\n".join(f"- {note}" for note in notes)]
+    if layouts := context.run.read_record().prompt_layouts:
+        parts += [text("card.layout"), *(_block(layout, "text") for layout in layouts)]
+    return parts
 
 
 def _root(root: RootModel | None) -> list[str]:

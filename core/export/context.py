@@ -13,6 +13,8 @@ from core.config.job_options import ExportOptions, Sampling
 from core.config.jobs import EXPORT
 from core.data.examples import Conversation
 from core.data.tokens.encoded import Encoded
+from core.export.classifier.companions import summary_of
+from core.export.classifier.head import FoldedHead
 from core.export.snippets import Snippet, portable_snippet
 from core.export.verify import TOLERANCE, Comparison, compare, is_nearer_to_base, next_token_logits
 from core.inference.loaded_model import LoadedModel
@@ -21,6 +23,7 @@ from core.inference.trained_outputs import read_probes, verify_as_trained
 from core.inference.transformers_generator import TransformersGenerator
 from core.launch.job import Job
 from core.model.heads import Head, head_of
+from core.model.label_head import label_head_of
 from core.problems import Failure, Problem
 from core.runs.folder import RunFolder
 from core.runs.model_ref import ModelRef
@@ -61,7 +64,7 @@ class ExportContext:
 
     @property
     def head(self) -> Head | None:
-        return head_of(self.model_ref.options)
+        return FoldedHead() if self.model_ref.is_classifier else head_of(self.model_ref.options)
 
     @property
     def uses_chat_template(self) -> bool:
@@ -112,6 +115,8 @@ class ExportContext:
         self.expected = self.logits(trained)
         self.summary["prompt"] = self._prompt_text(trained)
         self.summary["answer"] = self.answer(trained)
+        if self.model_ref.is_classifier:
+            self.summary["classifier"] = summary_of(label_head_of(trained.model).settings, trained.encoder.tokenizer)
         if isinstance(trained.model, PeftModel):
             with trained.model.disable_adapter():
                 self.base_logits = self.logits(trained)

@@ -22,7 +22,8 @@ FIELD = "export_hub_model_id"
 _MODEL_FILE = re.compile(
     rf"""({SHIPPED_BASE}/)?(
         model(-\d+-of-\d+)?\.safetensors | model\.safetensors\.index\.json
-        | (adapter_model|new_embeddings|value_head)\.safetensors
+        | (adapter_model|new_embeddings|value_head|classifier_head)\.safetensors
+        | model\.onnx(\.data)? | classifier\.json
         | (adapter_|generation_|tokenizer_|processor_|preprocessor_|video_preprocessor_)?config\.json
         | (tokenizer|vocab|added_tokens|added_tokens_info|special_tokens_map|chat_template)\.json
         | (tokenizer|spiece)\.model | merges\.txt | (chat_template|additional_chat_templates/[^/]+)\.jinja

@@ -8,20 +8,26 @@ from transformers.utils import logging
 from core.config.check import validated
 from core.config.job_options import ExportOptions
 from core.config.yaml_text import read_config
-from core.export import adapter, hub, merged
+from core.export import hub
 from core.export.card import write_card
 from core.export.context import ExportContext
 from core.export.files import describe_files
-from core.export.gguf import exporter as gguf
 from core.files import sync_file
 from core.launch.job import Job
+from core.lazy import Lazy
 from core.model.source import read_model_config
 from core.problems import Problem, UserError
 from core.runs.model_ref import ModelRef
 from core.runs.workspace import Workspace
 
 # Each writes and verifies its files in the context's `staging`, and fills in its `summary`.
-_EXPORTERS = {"merged": merged.export, "adapter": adapter.export, "gguf": gguf.export}
+_EXPORTERS = {
+    "merged": Lazy(".export.merged:export"),
+    "adapter": Lazy(".export.adapter:export"),
+    "gguf": Lazy(".export.gguf.exporter:export"),
+    "onnx": Lazy(".export.classifier.onnx_graph:export"),
+}
+_CLASSIFIER_EXPORTERS = _EXPORTERS | {"merged": Lazy(".export.classifier.merged:export")}
 
 
 def run(job: Job) -> None:
@@ -35,7 +41,8 @@ def run(job: Job) -> None:
     if context.staging.parent == options.export_dir:
         audience.make(options.export_dir)
     audience.make(context.staging)
-    _EXPORTERS[options.format](context)
+    exporters = _CLASSIFIER_EXPORTERS if context.model_ref.is_classifier else _EXPORTERS
+    exporters[options.format](context)
     write_card(context)
     summary = context.summary | describe_files(context.staging)
     job.defer_stop()

@@ -51,7 +51,15 @@ def export(context: ExportContext) -> None:
 
 
 def load_and_merge(context: ExportContext, dtype: str) -> LoadedModel:
-    """Load the trained model, record its outputs, and merge its adapter if it has one.
+    loaded = load_trained(context, dtype)
+    merge_adapter(context, loaded)
+    if context.uses_chat_template:
+        complete_template(context, loaded.encoder)
+    return loaded
+
+
+def load_trained(context: ExportContext, dtype: str) -> LoadedModel:
+    """Load the trained model for merging, and record its outputs.
 
     An adapter that was trained on a quantized base is merged into the unquantized one, as rounding would erase it.
     """
@@ -66,13 +74,15 @@ def load_and_merge(context: ExportContext, dtype: str) -> LoadedModel:
     loaded = ModelLoader(context.model_ref, dtype, quantized=False, warn=context.job.warn).tuned()
     context.record_expected(loaded)
     if quantized_logits is not None:
-        context.record_drift("base", compare(context.expected, quantized_logits, dtype))
+        cause = "classifier_base" if context.model_ref.is_classifier else "base"
+        context.record_drift(cause, compare(context.expected, quantized_logits, dtype))
+    return loaded
+
+
+def merge_adapter(context: ExportContext, loaded: LoadedModel) -> None:
     if isinstance(loaded.model, PeftModel):
         context.phase("merging")
         loaded.model = loaded.model.merge_and_unload(safe_merge=True)
-    if context.uses_chat_template:
-        complete_template(context, loaded.encoder)
-    return loaded
 
 
 def save(context: ExportContext, loaded: LoadedModel, folder: Path) -> None:

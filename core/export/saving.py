@@ -17,7 +17,7 @@ def save_companions(context: ExportContext, loaded: LoadedModel, folder: Path) -
     loaded.encoder.processor.save_pretrained(folder)
     if context.head:
         context.head.save(loaded.model, folder)
-    if context.model_ref.family.generates:
+    if context.uses_chat_template:
         # `save_pretrained` refuses a temperature without sampling.
         generation.exported_generation_config(loaded.model, context.options).to_json_file(folder / generation.FILE)
         _show_text_tokens(folder / "tokenizer.json", loaded)

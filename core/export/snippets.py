@@ -22,6 +22,8 @@ _NO_CPU_REPACKING = (
 )
 _QUESTION = "messages = [{'role': 'user', 'content': 'Hello'}]"
 
+_TEXT = "Hello"
+
 
 class Snippet(NamedTuple):
     language: str
@@ -179,6 +181,64 @@ def _reward_model(export: _Export) -> list[str]:
     ]
 
 
+def _classifier(export: _Export) -> list[str]:
+    """Each form ends with `scores`, the probability of each label for one text, and prints the answer from that."""
+    facts = export.summary["classifier"]
+    forms = {"merged": _classifier_pipeline, "adapter": _classifier_adapter, "onnx": _classifier_onnx}
+    if not facts["multi_label"]:
+        answer = ["label = max(scores, key=scores.get)", "print(label, scores[label])"]
+    else:
+        fallback = " or [max(scores, key=scores.get)]" if facts["at_least_one_label"] else ""
+        answer = [f"print([label for label in scores if scores[label] >= {facts['threshold']}]{fallback})"]
+    return [*forms[export.record.format](export), *answer]
+
+
+def _classifier_pipeline(export: _Export) -> list[str]:
+    return [
+        "from transformers import pipeline",
+        "",
+        f"classify = pipeline('text-classification', {export.folder!r}, truncation=True, top_k=None)",
+        f"scores = {{entry['label']: entry['score'] for entry in classify([{_TEXT!r}])[0]}}",
+    ]
+
+
+def _classifier_adapter(export: _Export) -> list[str]:
+    facts = export.summary["classifier"]
+    pooled = "[0, -1]" if facts["pooling"] == "last" else "[0].mean(0)"
+    return [
+        "import json",
+        "from pathlib import Path",
+        "from safetensors.torch import load_file",
+        *_loading(export),
+        "head = load_file(folder + '/classifier_head.safetensors')",
+        "labels = json.loads(Path(folder, 'classifier.json').read_bytes())['labels']['names']",
+        f"inputs = tokenizer({_TEXT!r}, truncation=True, max_length={facts['max_length']}, return_tensors='pt')",
+        f"state = base.base_model(inputs['input_ids']).last_hidden_state{pooled}.float()",
+        "logits = head['weight'] @ state + head['bias']",
+        f"scores = dict(zip(labels, logits.{'sigmoid()' if facts['multi_label'] else 'softmax(0)'}.tolist()))",
+    ]
+
+
+def _classifier_onnx(export: _Export) -> list[str]:
+    splits = export.summary["classifier"]["split_special_tokens"]
+    return [
+        "import json",
+        "from pathlib import Path",
+        "from onnxruntime import InferenceSession",
+        "from tokenizers import Tokenizer",
+        "",
+        f"folder = {export.folder!r}",
+        "session = InferenceSession(folder + '/model.onnx')",
+        "labels = json.loads(Path(folder, 'config.json').read_bytes())['id2label']",
+        "tokenizer = Tokenizer.from_file(folder + '/tokenizer.json')",
+        *(["tokenizer.encode_special_tokens = True  # A special token in a text stays text."] if splits else []),
+        f"rows = tokenizer.encode_batch([{_TEXT!r}])",
+        "inputs = {'input_ids': [row.ids for row in rows], 'attention_mask': [row.attention_mask for row in rows]}",
+        "[probabilities] = session.run(['probabilities'], inputs)",
+        "scores = {labels[str(index)]: score for index, score in enumerate(probabilities[0].tolist())}",
+    ]
+
+
 # By the name that a stage's or a family's record gives as its `snippet`
 _USES: dict[str | None, Callable[[_Export], list[str]]] = {
     None: _loading,
@@ -186,4 +246,5 @@ _USES: dict[str | None, Callable[[_Export], list[str]]] = {
     "image_chat": _image_chat,
     "seq2seq": _seq2seq,
     "reward_model": _reward_model,
+    "classifier": _classifier,
 }

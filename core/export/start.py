@@ -7,6 +7,7 @@ from pathlib import Path
 from core.config.check import no_effect_warnings
 from core.config.job_options import ExportOptions
 from core.config.jobs import EXPORT
+from core.export.formats import default_format, format_problem, missing_onnx_package
 from core.export.target import check_target
 from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
@@ -23,6 +24,8 @@ def start_export(request: JobRequest) -> RunFolder:
     options: ExportOptions = request.options()
     model_ref = request.model_ref
     assert model_ref and model_ref.run
+    if model_ref.is_classifier and "format" not in options.model_fields_set:
+        options = options.model_copy(update={"format": default_format(model_ref)})
     remove_left_staging(model_ref.run)
     target = options.export_dir
     try:
@@ -66,23 +69,15 @@ def remove_left_staging(run: RunFolder) -> None:
 
 
 def _check_format(model_ref: ModelRef, options: ExportOptions) -> None:
-    """Refuse a format that the run's tuner, stage or model family cannot be exported in."""
-    run_options = model_ref.options
-    if options.format == "adapter":
-        if not run_options.trains_adapter:
-            raise UserError(Problem("no_adapter", "format"))
-        if options.lora_post_process_for_vllm and not run_options.is_plain_lora:
-            raise UserError(Problem("vllm_takes_lora", "lora_post_process_for_vllm"))
-    elif run_options.tuner.prepends_tokens:
-        raise UserError(Problem("prompt_cannot_merge", "format"))
-    elif model_ref.quantized_by:
-        raise UserError(Problem("quantized_cannot_merge", "format", method=model_ref.quantized_by))
-    formats = [name for name in run_options.stage_spec.export_formats if name in model_ref.family.export_formats]
-    if options.format not in formats:
-        values = {"format": options.format, "stage": run_options.stage, "family": model_ref.family.label}
-        raise UserError(Problem("format_not_for_model", "format", formats=", ".join(formats), **values))
-    if options.format == "gguf" and model_ref.run and model_ref.run.read_record().encoded.get("has_images"):
-        raise UserError(Problem("gguf_trained_on_images", "format"))
+    """Refuse a format that does not suit the run, or that this machine cannot write."""
+    if problem := format_problem(model_ref, options.format):
+        raise UserError(problem)
+    takes_vllm_form = model_ref.options.is_plain_lora and not model_ref.is_classifier
+    if options.format == "adapter" and options.lora_post_process_for_vllm and not takes_vllm_form:
+        code = "classifier_not_for_vllm" if model_ref.is_classifier else "vllm_takes_lora"
+        raise UserError(Problem(code, "lora_post_process_for_vllm"))
+    if options.format == "onnx" and (problem := missing_onnx_package()):
+        raise UserError(problem)
     if options.format == "gguf" and options.gguf_type not in NATIVE_GGUF_TYPES and not shutil.which("llama-quantize"):
         raise UserError(Problem("no_quantizer", "gguf_type", type=options.gguf_type))
 

@@ -58,6 +58,9 @@ def print_export_summary(job: RunFolder, record: RunRecord) -> None:
     say("exported", path=record.export_dir)
     if "difference" in summary:
         say("verified", **summary)
+    if scores := summary.get("probabilities"):
+        out.print(text(f"export.probabilities_checked.{record.format}", **scores))
+        say("probabilities_verified", **scores)
     if "as_trained" in summary:
         out.print(text("export.as_trained" if summary["as_trained"] else "export.not_as_trained"))
     for drift in summary.get("drifts", []):

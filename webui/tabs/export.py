@@ -1,6 +1,6 @@
 """The Export tab: choose a run and a format, watch the job that writes and verifies it, and download the result."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from core.config.job_options import ExportOptions
 from core.config.jobs import EXPORT
 from core.config.yaml_text import read_config
 from core.export.files import files_of
+from core.export.formats import default_format, formats_of
 from core.export.snippets import local_snippet
 from core.export.target import suggest_target
 from core.locale import text
@@ -49,8 +50,7 @@ class ExportTab:
                     with gr.Row():
                         picker = self._picker = ModelPicker(context, "export", any_model=False)
                     option = declared(ExportOptions)["format"]
-                    formats = [(text(f"export.formats.{name}"), name) for name in option.choices or ()]
-                    form.add(option.name, gr.Radio, choices=formats, value=option.default)
+                    form.add(option.name, gr.Radio, choices=_labelled(option.choices or ()), value=option.default)
                     form.add("gguf_type")
                     form.add("lora_post_process_for_vllm")
                     form.add("export_dir", gr.Textbox, info=text("export.target_help"), max_lines=1)
@@ -69,7 +69,7 @@ class ExportTab:
         outputs = [*form.feedback, form.widgets["export_dir"], self._suggested, self._refusal]
         opened, *others = picker.wire(tab)
         for event in (opened.then, *(other.then for other in others), form.widgets["format"].input):
-            event(self._suggest, inputs, outputs, **NO_PREPROCESS)
+            event(self._suggest, inputs, [*outputs, form.widgets["format"]], **NO_PREPROCESS)
         opened.then(_empty_or_content, picker.run, [empty, content], **NO_PREPROCESS)
         self._chosen = gr.Textbox(visible=False)
         loading = load.upload(self._load, load, [*form.inputs, self._loaded, self._chosen], **UNQUEUED)
@@ -77,8 +77,18 @@ class ExportTab:
         button.click(self._export, inputs, outputs, **NO_PREPROCESS).then(**picker.announce)
 
     def _suggest(self, inputs: Mapping[Any, Any]) -> Updates:
+        """Offer the formats that suit the run, and a folder."""
+        radio = self.form.widgets["format"]
+        updates: Updates = {}
+        with collect_problems():  # `_renewed_folder` meets the same problem, and shows it.
+            model_ref = self._picker.model_ref(*(inputs[widget] for widget in self._picker.inputs))
+            formats = formats_of(model_ref)
+            chosen = inputs[radio] if inputs[radio] in formats else default_format(model_ref)
+            inputs = {**inputs, radio: chosen}
+            info = " ".join(text(f"export.format_uses.{name}") for name in formats)
+            updates[radio] = gr.update(choices=_labelled(formats), value=chosen, info=info)
         values, _ = self.form.read(inputs)
-        updates = self.form.show(values, [])
+        updates |= self.form.show(values, [])
         with collect_problems() as problems:
             updates |= self._renewed_folder(inputs, values)
         return updates | {self._refusal: gr.update(value=render_problems(problems, "warning"), visible=bool(problems))}
@@ -134,6 +144,10 @@ class ExportTab:
             return Response(status_code=404)
         outcome = zipped(job.read_record(), self._context.access)
         return PlainTextResponse(outcome.cause, 404) if isinstance(outcome, Problem) else outcome
+
+
+def _labelled(formats: Iterable[str]) -> list[tuple[str, str]]:
+    return [(text(f"export.formats.{name}"), name) for name in formats]
 
 
 def _empty_or_content(run: str | None) -> list[Any]:
