@@ -192,7 +192,7 @@ def test_the_finished_run_evaluates_to_its_old_scores(root):
     with working_here(root):
         assert tuneboard.main(["evaluate", "finished", "--detach"]) == 0
     new = stored_job(root, "003-evaluate")["summary"]
-    assert (new["rows"], new["verdict"]) == (old["rows"], old["verdict"])
+    assert (new["rows"], new["measures"]["loss"]["outcome"]) == (old["rows"], old["measures"]["loss"]["outcome"])
     for model in ("base", "tuned"):
         assert new["measures"]["loss"][model] == pytest.approx(old["measures"]["loss"][model], rel=TOLERANCE)
 

@@ -120,5 +120,5 @@ def test_check_evaluate_and_export(run, config, tmp_path, monkeypatch):
     assert tuneboard.check(config, template="qwen")["examples"] == 48
     monkeypatch.setattr(control, "wait", lambda job: work(job).current_record())
     with launching_here():
-        assert tuneboard.evaluate("taught")["verdict"]["outcome"] == "better"
+        assert tuneboard.evaluate("taught", baselines=["commonest"])["verdict"]["outcome"] == "better"
         assert "model.safetensors" in tuneboard.export(tuneboard.Run(run.path), tmp_path / "out")["files"]

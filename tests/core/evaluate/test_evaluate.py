@@ -202,7 +202,7 @@ def test_missing_held_out_rows_are_refused_and_changed_ones_are_still_found(work
 @pytest.mark.slow
 def test_the_command_prints_the_verdict_and_a_job_can_be_aborted(workspace, run):
     ended = command("evaluate", "taught", "max_new_tokens=8")
-    assert ended.returncode == 0 and "The tuned model is better. Accuracy went from 0.0% to" in ended.stdout
+    assert ended.returncode == 0 and "against 100.0% for tf-idf" in ended.stdout and "Few-shot base" in ended.stdout
     assert "temperature" in command("evaluate", "taught", "temprature=1").stderr
     job = evaluation_of(workspace, run)
     process_of(job, "worker")
@@ -220,7 +220,7 @@ def test_learning_nothing_is_not_called_worse_for_added_tokens_or_better_for_tra
         for more in ({}, {"train_on_prompt": True}, {"add_special_tokens": "<yes>"})
     ]
     plain, prompted, added = (summary_of(evaluate_here(workspace, run, max_new_tokens=2)) for run in runs)
-    assert plain["verdict"] == {"measure": "loss", "outcome": "same"}
+    assert plain["measures"]["loss"]["outcome"] == plain["verdict"]["outcome"] == "same"
     assert prompted["measures"]["loss"]["tuned"] == pytest.approx(plain["measures"]["loss"]["tuned"])
     assert added["measures"]["loss"]["base"]["value"] > 1.2 * plain["measures"]["loss"]["base"]["value"]
 

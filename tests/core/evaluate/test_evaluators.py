@@ -28,6 +28,6 @@ def test_a_stages_own_metric_leads_but_only_on_rows_that_have_it(
         return finished(job), [key for key in Predictions(job).read()[0] if key.startswith("tuned_")]
 
     summary, found = evaluate("own.jsonl", own_rows[-4:])
-    assert (summary["verdict"]["measure"], found) == (metric, [*columns, *ANSWER_COLUMNS])
+    assert metric in summary["leading"] and found == [*columns, *ANSWER_COLUMNS]
     summary, found = evaluate("other.jsonl", other_rows[-4:])
     assert (metric in summary["measures"], "loss" in summary["measures"], found) == (False, True, ANSWER_COLUMNS)

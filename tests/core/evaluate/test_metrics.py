@@ -4,7 +4,7 @@ import sacrebleu
 
 from core.evaluate.intervals import compare_models
 from core.evaluate.metrics import answer_kind, answer_metrics, answer_scores, mean
-from core.evaluate.wording import verdict_in_words
+from core.evaluate.wording import verdict_in_words, verdict_notes
 
 SENTENCES = [
     "The parcel left our depot on Monday and should reach you by Friday.",
@@ -120,5 +120,8 @@ def test_a_thought_is_not_scored_and_labels_forgive_any_scripts_quotes():
 def test_a_better_model_that_still_prefers_the_rejected_answers_is_called_so(preferred, warned):
     models = {"base": mean([0] * 20), "tuned": mean([1] * preferred + [0] * (20 - preferred))}
     summary = {"models": [*models], "measures": {"preferred": compare_models("preferred", models)}}
-    title, reason = verdict_in_words(summary | {"verdict": {"measure": "preferred", "outcome": "better"}})
-    assert (title, "still" in reason) == ("The tuned model is better.", warned)
+    summary["verdict"] = {"measure": "preferred", "outcome": "better"}
+    assert (verdict_in_words(summary)[0], bool(verdict_notes(summary))) == (
+        "This model is better than the base.",
+        warned,
+    )

@@ -11,7 +11,7 @@ from core.config.yaml_text import apply_overrides
 from core.data.cache import cache_dir
 from core.data.held_out.prompts import Prompts
 from core.evaluate.predictions import Predictions
-from core.evaluate.wording import verdict_in_words
+from core.evaluate.wording import verdict_in_words, verdict_notes
 from core.problems import UserError, choices_of
 from core.runs import log
 from core.runs.seen import read_prompts
@@ -111,7 +111,7 @@ def test_only_unseen_rows_are_scored_and_with_none_there_is_no_verdict(train, ev
     alone, _ = evaluate(run, numbered(3, 50))
     summary, answers = evaluate(run, seen + numbered(3, 50))
     assert (summary["measures"], summary["rows"], summary["seen_rows"]) == (alone["measures"], 3, 2)
-    assert "trained on their prompt: 2" in verdict_in_words(summary)[1]
+    assert "trained on their prompt: 2" in " ".join(verdict_notes(summary))
 
 
 def test_validation_leaves_out_trained_prompts_and_trained_turns(train, evaluate, tmp_path):

@@ -86,8 +86,12 @@ def test_a_stage_learns_resumes_evaluates_and_exports(workspace, config_for, tmp
         assert [value for _, value in curve(broken, name)] == pytest.approx([v for _, v in curve(run, name)], abs=1e-5)
 
     summary = finished(evaluate_here(workspace, run, max_new_tokens=1))
-    measure = {"pt": "loss", "rm": "preferred"}.get(stage, key)
-    assert summary["verdict"] == {"measure": measure, "outcome": "alone" if stage == "rm" else "better"}
+    measure = {"pt": "loss", "rm": "preferred", "dpo": "accuracy", "kto": "accuracy"}.get(stage, key)
+    assert summary["verdict"]["measure"] == measure
+    if stage in ("dpo", "kto"):  # The margin has grown, but no answer of one token is right.
+        assert summary["measures"]["margin"]["outcome"] == "better" != summary["verdict"]["outcome"]
+    else:
+        assert summary["verdict"]["outcome"] == ("alone" if stage == "rm" else "better")
     if key == "reward":
         assert summary["measures"]["reward"]["tuned"]["value"] == curve(run, "eval_reward")[-1][1]
         assert {len(event["rows"]) for event in log.read_all(run.trained_rows)} == {4}

@@ -17,7 +17,7 @@ from tests.tiny import ROWS, write_jsonl
 
 def as_released(run):
     """Take from the run and its folders in the cache all that the release did not write. Returns those folders."""
-    for file in (run.held_out_rows, run.trained_prompts, run.short_answers):
+    for file in (run.held_out_rows, run.trained_prompts, run.short_answers, run.baseline_rows, run.data_hashes):
         file.unlink()
     [encoded] = cached_examples(run).sets
     folder = encoded.folder.with_name("released")
