@@ -1,13 +1,10 @@
 """The formats in which a run can be exported. Told without loading it."""
 
-from collections.abc import Mapping
 from importlib.util import find_spec
-from typing import Any
 
 from core.config.declaration import declared
 from core.config.job_options import ExportOptions
-from core.export.classifier.architectures import max_labels
-from core.model.classifier_settings import ClassifierSettings
+from core.export.classifier.architectures import POOLING_ENCODERS
 from core.model.forecast import known_config
 from core.problems import Problem
 from core.runs.model_ref import ModelRef
@@ -42,17 +39,10 @@ def format_problem(model_ref: ModelRef, name: str) -> Problem | None:
         return Problem("format_not_for_model", "format", formats=", ".join(formats), **values)
     if name == "gguf" and model_ref.run and model_ref.run.read_record().encoded.get("has_images"):
         return Problem("gguf_trained_on_images", "format")
-    is_encoder = model_ref.is_classifier and not model_ref.family.generates
-    if name == "merged" and is_encoder and (config := known_config(options)):
-        labels = len(ClassifierSettings.read(model_ref.weights_folder()).labels.names)
-        return no_stock_classifier(config, labels) if labels > max_labels(config) else None
+    if name == "merged" and model_ref.is_classifier and not model_ref.family.generates:
+        kind = known_config(options).get("model_type")
+        return Problem("no_stock_classifier", "format", kind=kind) if kind and kind not in POOLING_ENCODERS else None
     return None
-
-
-def no_stock_classifier(config: Mapping[str, Any], labels: int) -> Problem:
-    if most := max_labels(config):
-        return Problem("too_many_labels_to_merge", "format", labels=labels, most=most)
-    return Problem("no_stock_classifier", "format", kind=config.get("model_type"))
 
 
 def missing_onnx_package() -> Problem | None:

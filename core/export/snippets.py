@@ -205,6 +205,7 @@ def _classifier_pipeline(export: _Export) -> list[str]:
 def _classifier_adapter(export: _Export) -> list[str]:
     facts = export.summary["classifier"]
     pooled = "[0, -1]" if facts["pooling"] == "last" else "[0].mean(0)"
+    normalizing = [] if facts["pooling"] == "last" else ["state = (state - state.mean()) / state.std(correction=0)"]
     return [
         "import json",
         "from pathlib import Path",
@@ -214,6 +215,7 @@ def _classifier_adapter(export: _Export) -> list[str]:
         "labels = json.loads(Path(folder, 'classifier.json').read_bytes())['labels']['names']",
         f"inputs = tokenizer({_TEXT!r}, truncation=True, max_length={facts['max_length']}, return_tensors='pt')",
         f"state = base.base_model(inputs['input_ids']).last_hidden_state{pooled}.float()",
+        *normalizing,
         "logits = head['weight'] @ state + head['bias']",
         f"scores = dict(zip(labels, logits.{'sigmoid()' if facts['multi_label'] else 'softmax(0)'}.tolist()))",
     ]

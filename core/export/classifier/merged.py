@@ -9,12 +9,11 @@ import torch
 from transformers import MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING, AutoModelForSequenceClassification, pipeline
 
 from core.config.declaration import AUTO
-from core.export.classifier.architectures import max_labels
+from core.export.classifier.architectures import POOLING_ENCODERS
 from core.export.classifier.check import BATCH_SIZE, ProbabilityCheck
 from core.export.classifier.companions import add_labels, prepare_tokenizer, save_tokenizer
 from core.export.classifier.mean_pooling import with_mean_pooling
 from core.export.context import ExportContext
-from core.export.formats import no_stock_classifier
 from core.export.merged import load_trained, merge_adapter
 from core.export.saving import remove_local_paths
 from core.model.label_head import label_head_of
@@ -64,12 +63,10 @@ def _stock_classifier(trained: Any, pad_token_id: int) -> Any:
     """transformers' own classifier of the architecture, with the calibrated head. A decoder's shares the weights."""
     weight, bias = label_head_of(trained).folded()
     config = trained.config
-    if bias is not None:
-        if len(weight) > max_labels(config.to_dict()):
-            raise UserError(no_stock_classifier(config.to_dict(), len(weight)))
+    if bias is not None and config.model_type in POOLING_ENCODERS:
         return with_mean_pooling(trained, weight, bias)
-    if type(config) not in MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING:
-        raise UserError(no_stock_classifier(config.to_dict(), len(weight)))
+    if bias is not None or type(config) not in MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING:
+        raise UserError(Problem("no_stock_classifier", "format", kind=config.model_type))
     config = copy.deepcopy(config)
     config.num_labels = len(weight)
     config.pad_token_id = pad_token_id

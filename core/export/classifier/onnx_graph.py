@@ -11,6 +11,7 @@ import onnxruntime
 import torch
 from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 from tokenizers import Tokenizer
+from torch.nn.functional import layer_norm, linear
 from transformers.exporters import OnnxConfig, OnnxExporter
 
 from core.export.classifier.check import BATCH_SIZE, ProbabilityCheck
@@ -19,7 +20,7 @@ from core.export.context import ExportContext
 from core.export.merged import load_trained, merge_adapter
 from core.export.saving import remove_local_paths
 from core.inference.loaded_model import LoadedModel
-from core.model.label_head import label_head_of
+from core.model.label_head import POOLING_EPSILON, label_head_of
 from core.problems import Problem, UserError
 
 FILE = "model.onnx"
@@ -46,7 +47,10 @@ class _Graph(torch.nn.Module):
             states = self.model(input_ids=input_ids, attention_mask=attention_mask)[0]
             is_read = attention_mask
         shares = is_read[..., None].to(states.dtype)
-        logits = torch.nn.functional.linear((states * shares).sum(1) / shares.sum(1), self.weight, self.bias)
+        pooled = (states * shares).sum(1) / shares.sum(1)
+        if self.settings.pooling == "mean":
+            pooled = layer_norm(pooled, pooled.shape[-1:], eps=POOLING_EPSILON)
+        logits = linear(pooled, self.weight, self.bias)
         probabilities = logits.sigmoid() if self.settings.labels.is_multi else logits.softmax(-1)
         return {"logits": logits, "probabilities": probabilities}
 

@@ -1,7 +1,6 @@
 """A classifier's exports give its labels and calibrated probabilities in the stock programs."""
 
 import ast
-import json
 
 import numpy as np
 import onnx_ir
@@ -12,7 +11,7 @@ from transformers import pipeline
 
 from core.export import formats
 from core.export.classifier import companions, merged, onnx_graph
-from core.export.classifier.architectures import MODERNBERT, WITH_RECTIFIER, WITH_TANH, max_labels
+from core.export.classifier.architectures import POOLING_ENCODERS
 from core.export.classifier.mean_pooling import with_mean_pooling
 from core.export.snippets import local_snippet
 from core.inference.classifier import load_classifier
@@ -77,12 +76,14 @@ def test_onnx_takes_any_batch_and_length_and_names_no_folder(name, request, tmp_
     assert faulty.current_record().error["code"] == "export_scores_differ"
 
 
-def test_an_adapter_comes_with_its_calibrated_head(tags, tmp_path):
-    job = export_here(tags, tmp_path / "out", format="adapter")
+@pytest.mark.parametrize("is_encoder", [False, True])
+def test_an_adapter_comes_with_its_calibrated_head(is_encoder, tags, tmp_path):
+    run = train_classifier(tmp_path, make_encoder(tmp_path / "bert"), finetuning_type="lora") if is_encoder else tags
+    job = export_here(run, tmp_path / "out", format="adapter")
     assert "generation_config.json" not in finished(job)["files"]
     names = {}
     exec(local_snippet(job.read_record()).code.replace("'Hello'", repr(TEXTS[-1])), names)
-    np.testing.assert_allclose([*names["scores"].values()], trained(tags).probabilities(TEXTS[-1:])[0], atol=1e-4)
+    np.testing.assert_allclose([*names["scores"].values()], trained(run).probabilities(TEXTS[-1:])[0], atol=1e-4)
 
 
 def swapped_labels(config, settings):
@@ -110,19 +111,20 @@ def test_a_faulty_export_fails_and_leaves_nothing(tags, tmp_path, monkeypatch, f
     assert (job.current_record().error["code"], list(tmp_path.iterdir())) == ("export_scores_differ", [])
 
 
-@pytest.mark.parametrize("kind", [*WITH_TANH, *WITH_RECTIFIER, MODERNBERT])
-def test_each_stock_classifier_pools_the_mean_with_as_many_labels_as_it_claims(kind, tmp_path):
+@pytest.mark.parametrize("kind", POOLING_ENCODERS)
+def test_each_stock_classifier_pools_the_mean_even_in_float16(kind, tmp_path):
     settings = {"pooler_hidden_size": 32, "relative_attention": True} if kind == "deberta-v2" else {}
     encoder = transformers.AutoModel.from_pretrained(make_encoder(tmp_path, kind, "AutoModel", **settings))
     for norm in (module for module in encoder.modules() if isinstance(module, torch.nn.LayerNorm)):
         for parameter in norm.parameters():
             parameter.data += torch.randn_like(parameter) / 4
-    weight = torch.randn(max_labels(json.loads((tmp_path / "config.json").read_text())), 32)
+    weight = torch.randn(40, 32) / 2
     bias = torch.randn(len(weight))
     mask = (torch.arange(9) < torch.tensor([[9], [4], [2]])).long()
     batch = {"input_ids": torch.randint(5, 50, (3, 9)), "attention_mask": mask}
     with torch.no_grad():
-        expected = ((encoder(**batch)[0] * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)) @ weight.T + bias
+        mean = (encoder(**batch)[0] * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+        expected = torch.nn.functional.layer_norm(mean, [32], eps=0) @ weight.T + bias
         model = with_mean_pooling(encoder, weight, bias)
         torch.testing.assert_close(model(**batch).logits, expected, atol=2e-3, rtol=0)
         if kind != "mpnet":
