@@ -2082,9 +2082,6 @@ problems:
   no_stock_classifier:
     cause: transformers has no sequence classifier of the {kind} architecture that can hold this model.
     remedy: Export it with format=onnx.
-  too_many_labels_to_merge:
-    cause: The classifier has {labels} labels, and transformers' own classifier of this encoder can hold {most}.
-    remedy: Export it with format=onnx, which holds any number.
   onnx_untraceable:
     cause: "This {kind} model cannot be converted to ONNX: {reason}"
     remedy: Export it in another format.
