@@ -130,7 +130,7 @@ class EvaluateTab:
         if unreadable:
             raise UserError(*unreadable)
         if against and against.run:
-            values["against"] = str(against.weights_folder if against.step else against.run.path)
+            values["against"] = str(against.weights_folder() if against.step else against.run.path)
         elif against:
             values["against"] = against.options.model_name_or_path
         model_ref = self._picker.model_ref(*(inputs[widget] for widget in self._picker.inputs))
