@@ -13,7 +13,7 @@ from core.runs.best import best_validation, default_step
 from core.runs.checkpoints import complete_checkpoints
 from core.runs.chosen import can_use
 from core.runs.folder import RunFolder
-from core.runs.measure import Measure
+from core.runs.measure import Measure, result_metrics_of
 from core.runs.record import RunRecord, State
 from core.runs.stored import stored_options
 from core.runs.trends import Curves, Finding, Trend, training_metric
@@ -57,6 +57,7 @@ def advice_for(run: RunFolder) -> Advice | None:
         return None
     curves = Curves(
         stage=record.stage_spec,
+        result_metrics=result_metrics_of(record),
         training=training_curve(run.trainer_log, training_metric(record.stage_spec)),
         validations=validations_in(run.trainer_log),
         total_steps=record.total_steps or 0,

@@ -99,7 +99,9 @@ def _seconds_per_token(record: RunRecord) -> float | None:
 def _cost(record: RunRecord) -> float:
     """That of one of its tokens, in forward passes times parameters."""
     needs_reference = record.stage_spec.needs_reference(Options(model_name_or_path="?", dataset=["?"]))
-    return _passes(record.tuner.trains_all_weights, needs_reference) * (record.summary or {})["parameters"]
+    summary = record.summary or {}
+    adapter = summary.get("trainable_parameters", 0) if record.tuner.is_adapter else 0
+    return float(_passes(record.tuner.trains_all_weights, needs_reference) * (summary["parameters"] - adapter))
 
 
 def _passes(trains_all_weights: bool, needs_reference: bool) -> float:

@@ -1,14 +1,16 @@
 """The validation metric that a run is judged by, and its value for the weights that stand for the run."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from core.config.stages import Stage
 from core.locale import Phrase, phrase
+from core.problems import UserError
 from core.runs import log
 from core.runs.best import default_step, value_at_result
 from core.runs.folder import RunFolder
 from core.runs.record import RunRecord, State
+from core.runs.stored import stored_options
 from core.runs.validations import validations_in
 
 _FLOOR = 0.05  # An accuracy that never passes this says little, so the stage's next metric decides.
@@ -35,27 +37,35 @@ def is_share(metric: str) -> bool:
     return metric not in ("eval_loss", "eval_reward")
 
 
-def leading_metric(stage: Stage, validations: Sequence[log.Event]) -> str:
-    """The task's own metric: the first of the stage's `result_metrics` that is informative after the first step."""
-    *preferred, fallback = stage.result_metrics
+def leading_metric(result_metrics: Sequence[str], validations: Sequence[log.Event]) -> str:
+    """The task's own metric: the first of a run's `result_metrics` that is informative after the first step."""
+    *preferred, fallback = result_metrics
     later = [event for event in validations if event.get("current_steps") != 1]
     return next((name for name in preferred if any(event.get(name, 0) > _FLOOR for event in later)), fallback)
 
 
+def result_metrics_of(record: RunRecord) -> tuple[str, ...]:
+    """Only a classifier's depend on its options, so no other run's are read."""
+    if record.stage_spec.dataset_type.has_classes:
+        with suppress(UserError, OSError):
+            return stored_options(RunFolder(record.path)).result_metrics
+    return record.stage_spec.result_metrics
+
+
 def measure_of(record: RunRecord) -> Measure | None:
     """That of a live run's latest validation, or of a stopped run's model. None if it has not been validated."""
-    stage, summary = record.stage_spec, record.summary or {}
+    metrics, summary = result_metrics_of(record), record.summary or {}
     if record.state == State.FINISHED:  # The summary spares a list of many runs the reading of their logs.
-        keys = (*stage.result_metrics, "eval_loss")
+        keys = (*metrics, "eval_loss")
         result = {key: value for key in keys if (value := value_at_result(summary, key)) is not None}
         if result:
-            return _measure_in(result, leading_metric(stage, [result]))
+            return _measure_in(result, leading_metric(metrics, [result]))
     run = RunFolder(record.path)
     if not (validations := validations_in(run.trainer_log)):
         return None
     step = None if record.is_live else default_step(run)
     until_step = [event for event in validations if not step or event["current_steps"] <= step]
-    return _measure_in(until_step[-1], leading_metric(stage, validations)) if until_step else None
+    return _measure_in(until_step[-1], leading_metric(metrics, validations)) if until_step else None
 
 
 def _measure_in(validation: log.Event, metric: str) -> Measure | None:

@@ -42,6 +42,7 @@ class Finding(NamedTuple):
 @dataclass(frozen=True)
 class Curves:
     stage: Stage
+    result_metrics: Sequence[str]
     training: Sequence[Point]  # of `training_metric`
     validations: Sequence[log.Event]
     total_steps: int
@@ -54,7 +55,7 @@ class Curves:
 
     @cached_property
     def metric(self) -> str:
-        return leading_metric(self.stage, self.validations)
+        return leading_metric(self.result_metrics, self.validations)
 
     def costs(self, metric: str) -> list[Point]:
         """A validation metric's curve."""
@@ -111,9 +112,9 @@ class Curves:
         return Finding(Trend.DIVERGING, metric, step, sign * lowest, sign * now)
 
     def _validation_holds(self) -> bool:
-        """Whether a recent validation was as good as any, as when harder rows come late in an unshuffled file."""
+        """Whether the latest validation was as good as any, as when harder rows come late in an unshuffled file."""
         costs = self.costs(self.metric)
-        if len(costs) < 2 or costs[-1][0] < self._windows[-2][0]:
+        if len(costs) < 2:
             return False
         best = min(cost for _, cost in costs)
         return costs[-1][1] - best <= self._margin(best)

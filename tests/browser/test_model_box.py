@@ -45,7 +45,7 @@ def test_a_model_is_found_and_picked_by_keyboard_and_on_a_phone(visit, hub, work
     yaml_has(page, "model_name_or_path: mine/llama-cached")
     expect(popup).to_be_hidden()
     expect(model).to_be_focused()
-    expect(page.locator("#memory")).to_contain_text("GiB")
+    expect(page.locator("#plan")).to_contain_text("GiB")
     assert replies and not any(TOKEN in request.response().text() for request in replies)
 
     # What is typed stays, unless a model is picked.

@@ -9,12 +9,15 @@ import pytest
 from starlette.responses import Response
 from starlette.testclient import TestClient
 
+from core.config.draft import Draft
 from core.config.jobs import TRAIN
 from core.config.yaml_text import dump_config, parse_config
 from core.locale import phrase
+from core.model.suggestions import default_encoder
 from core.problems import Choice, Problem
 from core.runs.folder import RunFolder
 from core.runs.record import RunRecord, State
+from webui.components.task import auto_values
 
 HOSTILE = "'\"><img src=x onerror=alert(1)>"
 
@@ -127,3 +130,59 @@ def test_a_request_that_the_page_cancels_is_no_error(page, context, method, path
     client = TestClient(cancelled, base_url=str(page.base_url), cookies=page.cookies)
     client.request(method, path, content=b"{}")  # It raises what the app raises.
     assert 401 not in statuses and not list(context.workspace.path.rglob("gone.csv"))
+
+
+def tickets(*texts):
+    rows = (
+        f"{text} {word},{label}" for text, label in zip(texts, ("post", HOSTILE[2:]), strict=True) for word in WORDS
+    )
+    return "\n".join(["text,category", *rows]).encode()
+
+
+WORDS = [first + second for first in "abcde" for second in "xyzw"]
+ENGLISH = tickets("Where is the parcel that I have ordered", "I would like to have my money back")
+RUSSIAN = tickets("Где посылка которую я заказал", "Я хочу вернуть свои деньги")
+FREE_TEXT = "\n".join(["prompt,response", *(f"What is {word}?,It is the word {word} of ours." for word in WORDS)])
+
+
+@pytest.fixture
+def fresh(page):
+    tab = Tab(page, "")
+    tab.kept["draft"] = tab.ask("train/open")["draft"]
+    return tab
+
+
+def choice(tab):
+    return tab.config.get("stage", "sft"), tab.config["model_name_or_path"]
+
+
+def test_a_dropped_file_decides_the_stage_and_the_model_that_nobody_has_set(fresh):
+    first = choice(fresh)
+    slots = fresh.drop("en.csv", ENGLISH)
+    assert choice(fresh) == ("classify", default_encoder())
+    assert "2 labels, 40 rows" in slots["task"] and "<button" not in slots["task"] and slots["question"] == ""
+    assert "<b>20</b>" in slots["verdict"] and "<img" not in slots["verdict"] and "Prompt" not in slots["verdict"]
+    assert auto_values(Draft(**fresh.kept["draft"])).keys() == {"dataset"}
+    fresh.drop("ru.csv", RUSSIAN)
+    assert choice(fresh) == ("classify", default_encoder(needs_multilingual=True))
+    fresh.drop("free.csv", FREE_TEXT.encode())
+    assert choice(fresh) == first
+
+
+@pytest.mark.parametrize(("name", "entry"), [("model_name_or_path", "my/model"), ("stage", "sft"), ("packing", "true")])
+def test_what_the_user_has_set_changes_only_when_the_offer_is_taken(fresh, name, entry):
+    fresh.edit("entry", name=name, entry=entry)
+    before = fresh.config
+    assert 'data-edit="offer"' in fresh.drop("en.csv", ENGLISH)["task"]
+    assert fresh.config == before | {"dataset": fresh.config["dataset"]}
+    fresh.edit("offer")
+    assert choice(fresh) == ("classify", default_encoder())
+    assert "<button" not in fresh.ask("train/preview")["slots"]["task"]
+
+
+def test_a_model_that_the_page_chose_follows_the_stage_that_the_user_chooses(fresh):
+    first = choice(fresh)
+    fresh.edit("entry", name="stage", entry="classify")
+    assert choice(fresh) == ("classify", default_encoder())
+    fresh.edit("entry", name="stage", entry="sft")
+    assert choice(fresh) == first

@@ -12,7 +12,7 @@ from core.data.sets.bundled import EXAMPLE_PREFIX
 from core.data.sets.resolve import find_sets
 from core.data.task import Task, see_task
 from core.model.recommend import first_choice, stage_for, suitable
-from core.model.suggestions import ENCODERS, default_model
+from core.model.suggestions import ENCODERS, default_encoder, default_model
 from webui.context import Context
 from webui.markup import collect_problems
 
@@ -69,24 +69,39 @@ def offer_for(draft: Draft, task: Task, context: Context) -> dict[str, Any]:
 
 
 def fitted_to_task(draft: Draft, context: Context) -> Draft:
-    """The draft with the offer taken, unless the user has set the model, or anything that may depend on it.
+    """The draft with a stage and a model that fit its data, as far as the user has left those to the page.
 
-    An example comes with its own stage, and is left alone.
+    An option that the user has set may depend on both, so then they are only offered. An example keeps its stage.
     """
-    if not draft.is_suggested(_MODEL) or draft.options.dataset[0].startswith(EXAMPLE_PREFIX):
+    if not draft.is_suggested(_MODEL):
         return draft
-    if any(not draft.is_suggested(name) for name in draft.config.keys() - _NEUTRAL - {"stage", *draft.of_data}):
-        return draft
-    if not (task := task_in(draft, context)):
+    if not draft.is_suggested("stage"):
+        return _with_model_for_stage(draft, context)
+    has_own_options = not all(map(draft.is_suggested, draft.config.keys() - _NEUTRAL - draft.of_data.keys()))
+    if has_own_options or draft.options.dataset[0].startswith(EXAMPLE_PREFIX) or not (task := task_in(draft, context)):
         return draft
     offer = offer_for(draft, task, context)
-    if not offer or ("stage" in offer and not draft.is_suggested("stage")):
-        return draft
-    return with_offer(draft, offer)
+    return with_offer(draft, offer) if offer else draft
+
+
+def _with_model_for_stage(draft: Draft, context: Context) -> Draft:
+    """The user has chosen the stage. An encoder suits only a classifier."""
+    options, machine = draft.options, context.machine
+    task = task_in(draft, context)
+    if task and stage_for(task) == options.stage:
+        model = first_choice(task, machine).model
+    elif options.stage == CLASSIFY.name:
+        model = default_encoder(bool(task and task.is_multilingual))
+    else:
+        is_encoder = any(options.model_name_or_path == encoder.name for encoder in ENCODERS)
+        model = default_model(machine) if is_encoder else options.model_name_or_path
+    return draft if model == options.model_name_or_path else with_offer(draft, {_MODEL: model})
 
 
 def with_offer(draft: Draft, offer: dict[str, Any]) -> Draft:
     """What was offered stays the page's choice, and so follows the next file too."""
+    # Such as QLoRA, which the previous model needed.
     outdated = [name for name in draft.suggested.keys() - {_MODEL, "stage"} if draft.is_suggested(name)]
+    outdated = outdated if _MODEL in offer else []
     fitted = draft.with_values(dict.fromkeys(outdated) | offer)
     return replace(fitted, suggested={**fitted.suggested, **{name: dump_value(offer[name]) for name in offer}})

@@ -39,7 +39,7 @@ function fillBoxes({ root, entries, defaults }, typedIn) {
       box.placeholder = defaults[box.name] ?? box.dataset.declared;
     }
     if (box.name === typedIn && box === document.activeElement) continue;
-    const entry = entries[box.name] ?? ((box.type === "radio" && defaults[box.name]) || defaultOf(box));
+    const entry = entries[box.name] ?? ((box.matches("[type=radio], select") && defaults[box.name]) || defaultOf(box));
     if (box.type === "checkbox") box.checked = entry === "true";
     else if (box.type === "radio") box.checked = entry === box.value;
     else if (box.value !== entry) box.value = entry;

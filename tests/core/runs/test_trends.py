@@ -37,10 +37,11 @@ def simulate(seed, training, validation, accuracy=None, rows=40, noise=0.25, sta
         values = training(spent) * random.lognormal(0, noise(spent) if callable(noise) else noise, steps)
     points = list(enumerate(values.tolist(), 1))
     # What a viewer of the live run would have been told, at each twentieth of it.
-    return [
-        Curves(stage, points[:now], [one for one in validations if one["current_steps"] <= now], steps, rows).finding()
-        for now in range(steps // 20, steps + 1, steps // 20)
-    ]
+    findings = []
+    for now in range(steps // 20, steps + 1, steps // 20):
+        validated = [one for one in validations if one["current_steps"] <= now]
+        findings.append(Curves(stage, stage.result_metrics, points[:now], validated, steps, rows).finding())
+    return findings
 
 
 def rising(start, ceiling, speed):

@@ -1,0 +1,71 @@
+"""The plan beside Start agrees with the run that it is the plan of."""
+
+from dataclasses import replace
+
+import pytest
+
+from core.config.check import check_options
+from core.hardware import Machine
+from core.runs import log
+from core.runs.duration import Basis, Duration
+from core.runs.outlook import DataSize, outlook
+from core.runs.stored import stored_options, stored_values
+from tests.driving import finished, train_here
+from tests.tiny import THINGS, make_encoder, write_jsonl
+from webui.components.plan import duration_in_words
+
+CPU = Machine(None, 16, 2)
+DATA = DataSize(len(THINGS), [60] * len(THINGS))
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"num_train_epochs": 0.7, "gradient_accumulation_steps": 3, "val_size": 0.2, "loraplus_lr_ratio": 4},
+        {"stage": "classify", "val_size": 24, "max_minutes": 1e-6},  # Its stage has defaults of its own.
+    ],
+)
+def test_steps_and_rate_are_those_that_training_takes(workspace, config, tmp_path, values):
+    values = (
+        config | values | {"dataset": str(write_jsonl(tmp_path / "things.jsonl", THINGS)), "eval_first_step": False}
+    )
+    if values.get("stage"):
+        values["model_name_or_path"] = str(make_encoder(tmp_path / "bert"))
+    plan = outlook(check_options(values), DATA, CPU)
+    run = train_here(workspace, values)
+    finished(run)
+    used = stored_options(run)
+    assert (plan.steps, plan.learning_rate) == (run.read_record().total_steps, used.learning_rate)
+    assert (plan.options.finetuning_type, plan.options.num_train_epochs) == (
+        used.finetuning_type,
+        used.num_train_epochs,
+    )
+
+
+def test_the_time_comes_from_the_nearest_earlier_run_on_this_machine(taught):
+    options, record = check_options(stored_values(taught)), taught.read_record()
+    record = record.updated(summary=record.summary | {"train_seconds": 6000})
+    assert log.latest(taught.trainer_log)["total_tokens"]
+
+    measured = outlook(options, DATA, CPU, [record]).duration
+    assert (measured.basis, measured.seconds) == (Basis.SAME_MODEL, pytest.approx(6000, rel=0.1))
+    in_full = outlook(options.model_copy(update={"finetuning_type": "full"}), DATA, CPU, [record]).duration
+    assert (in_full.basis, in_full.seconds) == (Basis.OTHER_MODELS, pytest.approx(9000, rel=0.1))
+    assert outlook(options, DATA, CPU, [record.updated(host="elsewhere")]).duration.basis == Basis.HARDWARE
+    on_gpu = options.model_copy(update={"use_cpu": False})
+    assert outlook(on_gpu, DATA, replace(CPU, gpu="T4"), [record]).duration.basis == Basis.HARDWARE
+
+
+@pytest.mark.parametrize(
+    ("seconds", "basis", "words"),
+    [
+        (20, Basis.HARDWARE, "Under a minute"),
+        (250, Basis.SAME_MODEL, "About 4 min"),
+        (250, Basis.HARDWARE, "2 to 10 min"),
+        (5400, Basis.SAME_MODEL, "About 90 min"),
+        (20_000, Basis.OTHER_MODELS, "3 to 8 h"),
+        (400_000, Basis.SAME_MODEL, "About 5 days"),
+    ],
+)
+def test_the_time_is_said_as_roughly_as_it_is_known(seconds, basis, words):
+    assert duration_in_words(Duration(seconds, basis)) == words
