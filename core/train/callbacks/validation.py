@@ -12,10 +12,9 @@ from core.config.options import Options
 from core.launch.job import Job
 from core.runs import log
 from core.runs.best import BestValidation
+from core.runs.measure import leading_metric
 from core.train.significance import is_clear_gain
 from core.train.validation import Validator
-
-_FLOOR = 0.05  # An accuracy that never passes this says little, so the stage's next metric decides.
 
 
 class ValidationHistory(TrainerCallback):
@@ -105,9 +104,7 @@ class ValidationHistory(TrainerCallback):
         """The task's own metric. An explicit `load_best_model_at_end` goes by the loss or reward, as elsewhere."""
         if not self._is_automatic:
             return f"eval_{self._options.metric}"
-        *preferred, fallback = self._options.result_metrics
-        validations = [event for step, event in self._metrics.items() if step != 1]
-        return next((name for name in preferred if any(one.get(name, 0) > _FLOOR for one in validations)), fallback)
+        return leading_metric(self._options.result_metrics, [one for step, one in self._metrics.items() if step != 1])
 
     def _rank_by(self, metric: str) -> Callable[[int], tuple[float, float, int]]:
         """A key by which the best step sorts first. The loss settles a tie."""
