@@ -372,6 +372,9 @@ cli:
   measures:
     eval_loss: loss
     eval_answer_accuracy: accuracy
+    eval_accuracy: accuracy
+    eval_macro_f1: macro-F1
+    eval_micro_f1: micro-F1
     eval_margin: margin
     eval_reward: reward
   reward: reward {reward:.4f}

@@ -315,13 +315,15 @@ class Options(OptionSet):
     learning_rate: Auto | Positive = option(
         AUTO, "Learning rate",
         "Auto follows the model's size: for LoRA, 1e-3 at 135M parameters and 2e-4 at 8B. "
-        "Full takes a tenth of that, and freeze a third. Prompt tuning takes 0.03. Stages other than sft take less.",
+        "Full takes a tenth of that, and freeze a third. Prompt tuning takes 0.03. Stages other than sft take less. "
+        "An encoder takes 1e-4 in full, and less if it is larger than MiniLM.",
         "optimizer", forwarded=True, search_terms="lr, step size")
     max_steps: Count | None = option(
         None, "Max steps", "Train for this many optimizer steps, instead of a number of epochs.", "optimizer",
         search_terms="steps, iterations")
     num_train_epochs: Positive = option(
-        3.0, "Epochs", "Passes over the data.", "optimizer", when={"max_steps": (None,)}, forwarded=True)
+        3.0, "Epochs", "Passes over the data. A classifier's default follows its rows, from 2 to 20.", "optimizer",
+        when={"max_steps": (None,)}, forwarded=True)
     per_device_train_batch_size: Count = option(
         8, "Batch size",
         "Examples in a batch, on each device. It does not affect memory: a step is computed in micro-batches that fit.",

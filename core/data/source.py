@@ -332,7 +332,7 @@ class Source:
         )
         if may_lack_labels and mapping.get("kto_tag") == "label" and not has_column(head, "label"):
             del mapping["kto_tag"]
-        if options.stage == "classify" and (found := self._label_columns_of(name, head)):
+        if options.stage_spec.dataset_type.has_classes and (found := self._label_columns_of(name, head)):
             mapping |= found
         try:
             return detect_shape(head, mapping, options.data_formatter_template, name)
@@ -360,7 +360,7 @@ class Source:
         try:
             shape = detect_shape(head, self._mapping, None, name)
             # `text,language` is plain text with a note, unless the user wants to classify.
-            if shape.kind != "text" or "text" in self._mapping or self._options.stage != "classify":
+            if shape.kind != "text" or "text" in self._mapping or not self._options.stage_spec.dataset_type.has_classes:
                 return {}
         except UserError as error:
             if error.problems[0].code != "shape_unknown":

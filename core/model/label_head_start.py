@@ -16,6 +16,7 @@ from core.model.inputs import TrainingInputs
 
 _ROWS_PER_LABEL = 32
 _MIN_ROWS = 256  # With few labels, each gets more rows.
+_SMALLEST_RADIUS = 0.05  # of the centre's length. Texts that hardly differ must not make the head amplify noise.
 _NAME_WEIGHT = 0.25
 # The logit of a text that lies exactly in a label's direction. It is lower where labels are hard to tell apart.
 _SCALES = (5.0, 7.0, 10.0, 14.0)
@@ -42,7 +43,7 @@ def start_of(inputs: TrainingInputs, embed: Callable[[Sequence[Encoded]], torch.
     for row, example in enumerate(examples):
         members[row, labels.indices(data.examples.answers[example])] = 1
     centre = states.mean(0)
-    radius = (states - centre).norm(dim=1).mean().clamp(min=1e-6)
+    radius = (states - centre).norm(dim=1).mean().clamp(min=_SMALLEST_RADIUS * centre.norm().item())
     features = (states - centre) / radius
     sums, sizes = members.T @ features, members.sum(0)[:, None]
     hints = torch.zeros_like(sums)

@@ -43,7 +43,10 @@ def print_training_summary(run: RunFolder, record: RunRecord) -> None:
     if summary["stopped_by"]:
         out.print(plain(text("runs.stopped_by", rule=summary["stopped_by"])))
     say("finished_reward" if "reward" in summary else "finished", path=path, **summary)
-    for key in ("eval_loss", "eval_answer_accuracy", "eval_margin", "eval_reward"):
+    keys = ("eval_loss", "eval_answer_accuracy", "eval_margin", "eval_reward")
+    if record.stage_spec.dataset_type.has_classes:
+        keys = ("eval_loss", "eval_accuracy", "eval_macro_f1", "eval_micro_f1")
+    for key in keys:
         if key in summary:
             say("validation", measure=text(f"cli.measures.{key}"), first=summary[f"first_{key}"], last=summary[key])
     if reason := result_in_words(summary):

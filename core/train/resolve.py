@@ -138,8 +138,11 @@ class Resolver:
         ends_with_best = options.load_best_model_at_end is True
         keeps_best = options.save_steps == AUTO or ends_with_best or bool(options.early_stopping_steps)
         self._choose("keep_best_checkpoint", keeps_best, "best_kept")
-        tenth = math.ceil(steps / 10) if has_short_steps else steps // 10  # The first is in step with validation.
-        self._choose("save_steps", min(max(tenth, 10), 500), "by_steps", steps=steps)
+        save_steps = min(max(steps // 10, 10), 500)
+        eval_steps = self.options.eval_steps
+        if has_short_steps and workload.validation_items and isinstance(eval_steps, int) and eval_steps <= 500:
+            save_steps = eval_steps * max(round(save_steps / eval_steps), 1)  # One save then serves the best one too.
+        self._choose("save_steps", save_steps, "by_steps", steps=steps)
         self._choose("save_total_limit", 10 if options.trains_adapter else 2, "checkpoint_size")
         return steps
 

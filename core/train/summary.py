@@ -92,6 +92,10 @@ def _validation_warnings(summary: dict[str, Any]) -> list[Problem]:
     metric = summary["best"]["metric"] if summary["best"] else "eval_loss"
     if metric != "eval_loss" and summary.get(f"result_{metric}", summary[metric]) > summary[f"first_{metric}"]:
         return []  # A model that grows surer of its few mistakes has a rising loss, while it gets more right.
+    if "eval_macro_f1" in summary:  # A classifier's head starts out good, so its loss on few rows may rise a little.
+        has_fallen = summary.get("result_eval_micro_f1", summary["eval_micro_f1"]) < summary["first_eval_micro_f1"]
+        if not (has_fallen and result > 1.5 * first):
+            return []
     if result > 1.02 * first:
         return [Problem("got_worse", "learning_rate", first=f"{first:.3g}", last=f"{result:.3g}")]
     if metric == "eval_loss" and result > 1.1 * best + 0.02:

@@ -7,7 +7,7 @@ from core.data.source import Source
 
 def with_label_columns(options: Options) -> Options:
     """The options with `columns` as found in the training data, where their names do not tell. They must be located."""
-    if options.stage != "classify":
+    if not options.stage_spec.dataset_type.has_classes:
         return options
     local = (dataset for dataset in find_sets(options, "dataset") if not dataset.hub)
     found = next(filter(None, (Source(dataset, options).label_columns() for dataset in local)), None)

@@ -44,7 +44,9 @@ def judged(references, base, tuned, more=({}, {}), objectives=(), conversations=
         return score_answers(cases, answers, kind).preceded_by(metrics, {})
 
     models = {"base": results(base, more[0]), "tuned": results(tuned, more[1])}
-    summary, rows = compare(evaluator, models, {name: score_answers(cases, one, kind) for name, one in baselines.items()})
+    summary, rows = compare(
+        evaluator, models, {name: score_answers(cases, one, kind) for name, one in baselines.items()}
+    )
     return json.loads(json.dumps(summary | {"max_new_tokens": 32})), rows
 
 

@@ -7,7 +7,11 @@ from core.model.baselines import feature_labels, tfidf_labels, tfidf_rows
 
 @pytest.mark.parametrize(
     ("parcel", "money", "filler"),
-    [("parcel", "refund", "where is my {} number {}"), ("包裹", "退款", "我的{}在哪里{}号"), ("พัสดุ", "คืนเงิน", "ของฉัน{}อยู่ไหน{}")],
+    [
+        ("parcel", "refund", "where is my {} number {}"),
+        ("包裹", "退款", "我的{}在哪里{}号"),
+        ("พัสดุ", "คืนเงิน", "ของฉัน{}อยู่ไหน{}"),
+    ],
 )
 def test_tfidf_learns_labels_in_any_script(parcel, money, filler):
     prompts = [filler.format(word, n) for n in range(6) for word in (parcel, money)]

@@ -3,11 +3,11 @@ import json
 from unittest import mock
 
 import pytest
-from core.inference.predictor import Predictor
 
 import tuneboard
 from core.config.access import Access
 from core.config.jobs import PREDICT
+from core.inference.predictor import Predictor
 from core.predict import job as predict_job
 from core.predict.summary import read_preview
 from core.problems import UserError

@@ -1,5 +1,7 @@
 """The stage classify: it learns, calibrates, resumes and loads, on encoders and on decoders."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -7,10 +9,12 @@ from transformers import AutoModel, AutoTokenizer
 
 from core.config.draft import Draft
 from core.config.options import Options
+from core.data.examples import Conversation
 from core.data.labels import LabelSet
 from core.data.tokens.encoded import Encoded
 from core.inference.classifier import load_classifier
 from core.model.classifier_settings import ClassifierSettings
+from core.model.description import initial_encoder
 from core.model.label_head import all_pooled_states, label_head_of
 from core.model.loading import load_model
 from core.model.memory import ModelShape
@@ -20,12 +24,14 @@ from core.model.source import ModelSource
 from core.model.stage_defaults import with_stage_defaults
 from core.packs.format import is_model_file
 from core.runs.checkpoints import complete_checkpoints
+from core.runs.folder import RunFolder
 from core.runs.model_ref import ModelRef
 from core.runs.stored import stored_options
 from core.runs.workspace import Workspace
 from core.scheduler import control
 from core.scheduler.start import start_training
 from core.train.calibration import calibrate
+from core.train.callbacks.validation import ValidationHistory
 from core.train.micro_batches import split_by_length
 from tests.driving import ANYWHERE, curve, finished, resume_here, train_here
 from tests.tiny import COLOURS, SMOL, THINGS, make_encoder, write_jsonl
@@ -144,9 +150,25 @@ def test_other_methods_train_too(workspace, config, model, values):
     assert answers(run) == COLOURS
 
 
-def test_early_stopping_goes_by_accuracy(workspace, config):
-    values = {"early_stopping_steps": 2, "early_stopping_threshold": 1, "eval_steps": 1}
-    assert finished(train_here(workspace, config | values))["steps"] == 3
+@pytest.mark.parametrize(
+    ("accuracies", "losses", "stops"),
+    [((0.5, 0.6, 0.7), (1, 2, 3), False), ((0.7, 0.6, 0.5), (3, 2, 1), True), ((1, 1, 1), (3, 2, 1), False)],
+)
+def test_early_stopping_goes_by_accuracy_and_then_by_the_loss(tmp_path, accuracies, losses, stops):
+    run = RunFolder(tmp_path)
+    events = enumerate(zip(accuracies, losses, strict=True), 1)
+    write_jsonl(run.trainer_log, [{"current_steps": n, "eval_accuracy": a, "eval_loss": b} for n, (a, b) in events])
+    options = Options(model_name_or_path="m", dataset=["d"], stage="classify", early_stopping_steps=2)
+    assert ValidationHistory(SimpleNamespace(run=run), options).out_of_patience == stops
+
+
+def test_weighing_rare_labels_leaves_the_probabilities_at_their_true_shares(workspace, config, tmp_path):
+    rows = [{"prompt": "Box", "response": "rare" if n < 2 else "common"} for n in range(20)]
+    values = {"dataset": str(write_jsonl(tmp_path / "uneven.jsonl", rows)), "per_device_train_batch_size": 20}
+    calm = make_encoder(tmp_path / "calm", hidden_dropout_prob=0, attention_probs_dropout_prob=0)
+    values |= {"model_name_or_path": str(calm), "val_size": 0, "max_steps": 30, "save_steps": 30}
+    run = train_here(workspace, config | values)
+    assert classifier_of(run).probabilities(["Box"])[0] == pytest.approx([0.9, 0.1], abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -162,6 +184,22 @@ def test_each_encoder_takes_its_longest_text_beside_a_short_one(kind, limit, tmp
     assert together[0].numpy() == pytest.approx(all_pooled_states(model, [short])[0].numpy(), abs=1e-5)
     assert not overflows(model, [short])
     assert ModelShape.of(model.config.to_dict()).parameters == pytest.approx(model.num_parameters(), rel=0.15)
+
+
+def test_a_tokenizer_that_comes_only_as_a_sentencepiece_file_is_read(tmp_path):
+    from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
+
+    file = tmp_path / "spm.model"
+    pieces = {"pad_id": 0, "bos_id": 1, "eos_id": 2, "unk_id": 3, "minloglevel": 2}
+    pieces |= {"pad_piece": "[PAD]", "bos_piece": "[CLS]", "eos_piece": "[SEP]", "unk_piece": "[UNK]"}
+    with file.open("wb") as writer:
+        texts = (row["prompt"] for row in THINGS)
+        SentencePieceTrainer.train(sentence_iterator=texts, model_writer=writer, vocab_size=36, **pieces)
+    (tmp_path / "config.json").write_text('{"model_type": "deberta-v2"}')  # as DeBERTa-v3 is published
+    options = Options(model_name_or_path=str(tmp_path), dataset=["d"], stage="classify")
+    encoder, _ = initial_encoder(ModelSource.saved_in(tmp_path, options), options, None)
+    ids = encoder.prompt_ids(Conversation([{"role": "user", "content": TEXTS[0]}]))
+    assert ids == [1, *SentencePieceProcessor(str(file)).encode(TEXTS[0]), 2]
 
 
 @pytest.mark.parametrize("is_multi", [False, True])
