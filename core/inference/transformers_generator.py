@@ -163,13 +163,15 @@ class TransformersGenerator:
         """The first waiting prompt with those that can share its batch, and the arguments for `generate`."""
         first = next(iter(waiting.values()))
         kwargs = self._kwargs(request.sampling, first)
+        # Padding would come between the prompt and the virtual tokens of prompt tuning, or a prefix.
+        follows_prefix = self.prefix and self.prefix.begins(first) and not self.prefix.allows_padding
+        allows_padding = not (num_virtual_tokens(self.model) or follows_prefix)
         rows = []
         for index in list(waiting)[: 1 if first.images else size]:
             prompt = waiting[index]
             # Near the model's limit, a long prompt would leave the others in its batch no room for their answers.
             has_same_room = self._kwargs(request.sampling, prompt)["max_new_tokens"] == kwargs["max_new_tokens"]
-            # Padding would come between the virtual tokens of prompt tuning and the prompt.
-            can_be_padded = prompt.length == first.length or not num_virtual_tokens(self.model)
+            can_be_padded = prompt.length == first.length or allows_padding
             has_same_prefix = not self.prefix or self.prefix.begins(prompt) == self.prefix.begins(first)
             if has_same_room and can_be_padded and has_same_prefix and (prompt is first or not prompt.images):
                 rows.append(Row(index, prompt, request, self.encoder, kwargs))
@@ -234,7 +236,7 @@ class TransformersGenerator:
         shares = self.prefix and self.prefix.begins(rows[0].prompt) and kwargs["repetition_penalty"] == 1
         prefix = self.prefix if shares else None
         inputs = self._inputs(rows, width, len(prefix) if prefix else 0)
-        inputs |= prefix.positions(inputs["attention_mask"]) if prefix else {}
+        inputs |= prefix.arguments(inputs["attention_mask"]) if prefix else {}
         kwargs = cache | (_with_mask(kwargs, _RowMask(rows)) if request.guides else kwargs)
         recording = tracker.recording_logprobs(self.model) if request.logprobs else nullcontext()
         with recording, prefix.in_use() if prefix else nullcontext():

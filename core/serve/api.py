@@ -26,7 +26,7 @@ from core.data.tokens.call_formats import ToolCall
 from core.inference.generation import Chat, Completion, Completions, Constraint, Generator, ScoredToken
 from core.problems import Failure, Problem, UserError
 from core.serve.openai_app import create_app, error_and_status, new_envelope, require_model
-from core.serve.response_format import ResponseFormat, as_openai_logprobs, require_small
+from core.serve.response_format import ResponseFormat, as_openai_logprobs
 
 _SHOWN_CHARACTERS = 300
 
@@ -81,9 +81,6 @@ class ChatRequest(BaseModel):
         return Chat(self.messages, self.tools, names)
 
     def constraint(self, answer_format: Callable[[], AnswerFormat | None]) -> Constraint | None:
-        if self.tools and (self.response_format or self.tool_choice not in (None, "auto", "none")):
-            for tool in self.tools:
-                require_small(tool, "tools")
         if not self.response_format or self.response_format.type != "answer_format":
             return self.response_format and self.response_format.given_schema()
         if own := answer_format():

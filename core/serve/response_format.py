@@ -1,15 +1,12 @@
 """A request's `response_format`, and its answer's `logprobs`, in OpenAI's shapes."""
 
-import json
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from core.inference.generation import JsonSchema, ScoredToken
-from core.nesting import MAX_DEPTH, is_too_deep
 from core.problems import Problem, UserError
 
-_SCHEMA_CHARACTERS = 100_000
 _LOWEST_LOGPROB = -9999.0  # OpenAI's, for a token that is as good as impossible
 
 
@@ -30,14 +27,7 @@ class ResponseFormat(BaseModel):
             return JsonSchema({"type": "object"}) if self.type == "json_object" else None
         if not self.json_schema:
             raise UserError(Problem("schema_missing", "response_format"))
-        require_small(self.json_schema.definition, "response_format")
         return JsonSchema(self.json_schema.definition)
-
-
-def require_small(schema: Any, field: str) -> None:
-    """Refuse what could take the grammar's compiler too long, or too deep."""
-    if is_too_deep(schema) or len(json.dumps(schema)) > _SCHEMA_CHARACTERS:
-        raise UserError(Problem("schema_too_large", field, characters=f"{_SCHEMA_CHARACTERS:,}", depth=MAX_DEPTH))
 
 
 def as_openai_logprobs(tokens: list[ScoredToken]) -> dict[str, Any]:

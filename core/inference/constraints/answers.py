@@ -3,7 +3,7 @@
 from core.data.answer_format import AnswerFormat, ListForm
 from core.data.tokens.encode import Encoder
 from core.inference.constraints.lark import Lark
-from core.inference.constraints.vocabulary import Vocabulary, literal
+from core.inference.constraints.vocabulary import Vocabulary
 from core.inference.generation import Constraint
 
 LONGEST_GAP = 40  # of white space in JSON whose layout is not known: a line break and its indentation
@@ -33,20 +33,12 @@ def reply_grammar(constraint: Constraint, encoder: Encoder, vocabulary: Vocabula
     bos = optional([encoder.answer_bos] if encoder.answer_bos else [])
     content = lark.rule(f"{start} ({answer}) {optional(trailing)}")
     thought_format = encoder.thinking.format
-    thought = _thought(lark, vocabulary, thought_format.closing_tag)
+    thought = lark.text_up_to(thought_format.closing_tag, vocabulary)
     if is_in_thought:
         return lark.grammar(f"{thought} {content}")
     if may_reason:
         return lark.grammar(f"{bos} ({start} {vocabulary.lark(thought_format.opening_tag)} {thought})? {content}")
     return lark.grammar(f"{bos} {content}")
-
-
-def _thought(lark: Lark, vocabulary: Vocabulary, closing: str) -> str:
-    """Any text, up to the first closing tag."""
-    if closing not in vocabulary.control:
-        return lark.rule(f"/(?s:.*)/ {literal(closing)}", "[lazy]")
-    text = lark.terminal(f"/(?s:.+)/ & ~(/(?s:.*)/ {literal(closing)} /(?s:.*)/)")
-    return lark.rule(f"{text}? {vocabulary.lark(closing)}")
 
 
 def _answer(lark: Lark, answer_format: AnswerFormat, margin: str) -> str:

@@ -14,14 +14,18 @@ from core.inference.constraints.answers import reply_grammar
 from core.inference.constraints.calls import CallGrammar
 from core.inference.constraints.guide import Guide
 from core.inference.constraints.matchers import compile_grammar
+from core.inference.constraints.schema_limits import size_problem
 from core.inference.constraints.vocabulary import Vocabulary, vocabulary_of
-from core.inference.generation import Constraint
+from core.inference.generation import Constraint, JsonSchema
+from core.problems import UserError
 
 
 class Guides:
     """Compiles the grammars of one request. A constraint that cannot be followed is refused here, before any work."""
 
     def __init__(self, encoder: Encoder, eos_token_ids: Sequence[int], constraint: Constraint | None) -> None:
+        if isinstance(constraint, JsonSchema) and (problem := size_problem(constraint.schema)):
+            raise UserError(problem)
         self._encoder = encoder
         self._vocabulary = vocabulary_of(encoder, tuple(eos_token_ids))
         self._constraint = constraint

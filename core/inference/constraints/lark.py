@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from core.data.answer_schema import KEY_ORDER, Schema, types_of
-from core.inference.constraints.vocabulary import literal
+from core.inference.constraints.vocabulary import Vocabulary, literal
 
 _PARAMETER_BITS = 64  # A parametric rule has one for each key that it keeps track of.
 _HEX = "[0-9a-fA-F]"
@@ -70,22 +70,34 @@ class Lark:
         return self.rule(" | ".join(choices)) if choices else "any"
 
     def object(self, values: Mapping[str, str], required: Collection[str]) -> str:
-        """An object with these keys and values in any order, each at most once."""
-        keys = sorted(values, key=lambda key: key not in required)
+        """An object with these keys and values in any order."""
+        members = {key: self._member(self._string(key), value) for key, value in values.items()}
+        return self.rule('"{" GAP? ' + self.any_order(members, required, '"," GAP?') + ' "}"')
+
+    def any_order(self, members: Mapping[str, str], required: Collection[str], separator: str = "") -> str:
+        """The members in any order, each at most once. Of very many, only the first 64 are counted."""
+        keys = sorted(members, key=lambda key: key not in required)
         if not keys:
-            return self.rule('"{" GAP? "}"')
+            return ""
         needed = min(sum(key in required for key in keys), _PARAMETER_BITS)
-        members = f"members{len(self._lines)}"
+        one = f"one{len(self._lines)}"
         rest = f"rest{len(self._lines)}"
         if_any_is_left = f" %if not(is_ones([0:{len(keys)}]))" if len(keys) <= _PARAMETER_BITS else ""
         if_complete = f" %if is_ones([0:{needed}])" if needed else ""
-        self._lines.append(f'{rest}::_: "," GAP? {members}::_{if_any_is_left} | "}}"{if_complete}')
+        self._lines.append(f'{rest}::_: {separator} {one}::_{if_any_is_left} | ""{if_complete}')
         choices = []
         for bit, key in enumerate(keys):
             then = f"{rest}::set_bit({bit}) %if bit_clear({bit})" if bit < _PARAMETER_BITS else f"{rest}::_"
-            choices.append(f"{self._member(self._string(key), values[key])} {then}")
-        self._lines.append(f"{members}::_: " + " | ".join(choices))
-        return self.rule(f'"{{" GAP? {members}::0x0' + ("" if needed else ' | "{" GAP? "}"'))
+            choices.append(f"{members[key]} {then}")
+        self._lines.append(f"{one}::_: " + " | ".join(choices))
+        return self.rule(f"{one}::0x0") + ("" if needed else "?")
+
+    def text_up_to(self, tag: str, vocabulary: Vocabulary) -> str:
+        """Any text, and the first `tag` in it. The tag is a control token, or has none."""
+        if tag not in vocabulary.control:
+            return self.rule(f"/(?s:.*)/ {literal(tag)}", "[lazy]")
+        text = self.terminal(f"/(?s:.+)/ & ~(/(?s:.*)/ {literal(tag)} /(?s:.*)/)")
+        return self.rule(f"{text}? {vocabulary.lark(tag)}")
 
     def _container(self, name: str, schema: Schema) -> str:
         if name == "array":
@@ -110,7 +122,7 @@ class Lark:
 
 def _json_character(character: str) -> str:
     """A regular expression for the ways in which a JSON string may have the character."""
-    if character.isascii() and character.isalnum():
+    if character.isascii() and (character.isalnum() or character in "_ "):
         return character
     units = character.encode("utf-16-be").hex(" ", 2).split()
     plain = {json.dumps(character, ensure_ascii=False)[1:-1], *([r"\/"] if character == "/" else [])}

@@ -11,10 +11,11 @@ from core.problems import Problem, UserError
 # The lexer's fuel is raised for tens of thousands of labels. An error must not quote the grammar, which holds data.
 _LIMITS = LLParserLimits(initial_lexer_fuel=20_000_000, step_lexer_fuel=4_000_000, verbose_errors=False)
 _SHOWN_CHARACTERS = 300
-_LONGEST_ENDING = 20_000  # bytes
+_LONGEST_ENDING = 10_000  # bytes
 _DEEPEST = 200  # More closing brackets in a row are the text of a string.
 _CLOSERS = b"}]"
 _SHORT_VALUES = b'n"0f[{,:'
+_LAST_RESORT = b"\\ \t\r\n"
 _OTHER_BYTES = bytes([*range(0x30, 0x7F), *range(0x21, 0x30), *range(0x80, 0xF8), 0x20, *range(0x20)])
 _PREFERRED = bytes(dict.fromkeys(_SHORT_VALUES + _OTHER_BYTES))
 
@@ -63,7 +64,9 @@ def _next_towards_end(matcher: LLMatcher, vocabulary: Vocabulary, uses: Counter[
     is_in_string = len(closers) == len(_CLOSERS)
     if best := allowed(vocabulary(b'"')) if is_in_string else [token for token in closers if uses[token] < _DEEPEST]:
         return best[0]
-    candidates = sorted(vocabulary(_PREFERRED), key=lambda token: (vocabulary.written[token].isspace(), uses[token]))
+    candidates = sorted(
+        vocabulary(_PREFERRED), key=lambda token: (vocabulary.written[token] in _LAST_RESORT, uses[token])
+    )
     return next(
         (token for token in (*candidates, *vocabulary.control.values()) if matcher.validate_tokens([token])), None
     )

@@ -60,6 +60,10 @@ class Vocabulary:
             token for part in parts for token in ([self.control[part]] if part in self.control else self(part.encode()))
         ]
 
+    def is_one_piece(self, text: str) -> bool:
+        """Whether a template's text is one control token, or has none."""
+        return text in self.control or not self._control_pattern.search(text)
+
     def lark(self, text: str) -> str:
         """A template's text as a sequence in a Lark rule."""
         parts = filter(None, self._control_pattern.split(text))

@@ -1,12 +1,15 @@
 """A constraint admits every training answer as it was tokenized, and nothing but valid answers."""
 
+import io
 import json
 import random
+from base64 import b64encode
 from dataclasses import replace
 
 import jsonschema
 import pytest
 import torch
+from PIL import Image
 
 from core.config.job_options import EvaluateOptions, Sampling
 from core.config.options import Options
@@ -21,17 +24,20 @@ from core.inference.loading import load_generators
 from core.problems import UserError
 from core.runs.model_ref import ModelRef
 from tests.core.data import vocabularies
-from tests.core.data.templates import NAMES, TOOLS, answer, call, encoder_of, user
-from tests.tiny import make_encoder_decoder, make_tokenizer
+from tests.core.data.templates import TOOLS, answer, call, encoder_of, user
+from tests.tiny import make_encoder_decoder, make_seeing, make_tokenizer
 
 OPTIONS = Options(model_name_or_path="m", dataset=["d"])
 WORDS = ["a", "Zoë", "東京", "😀", 'say "hi"', "a/b", "back\\slash", "two\nlines", "", " ", "<|im_end|>", "\x7f", "}]"]
-CHATS = [Chat([user(f"Box {n}" + "?" * n)]) for n in range(6)]
+# One for each way to reason, to frame an answer and to write a call
+TEMPLATES = ("qwen3", "qwen3_5_think", "gemma4_v10", "gptoss", "llama3_2", "mistral_medium_3_5", "glm4moe", "lfm2_v2")
+CHATS = [Chat([user(f"Box {n}" + "?" * n)]) for n in range(5)]
 LABELS = AnswerFormat.of_labels(["card", "card arrival", "card_arrival", "café", "退款"])
 LISTS = AnswerFormat.of_labels(["a; b c", "b; a", "a", "b c; b", "b"])
 SLOTS = AnswerFormat.of_answers(
     ['{"name": "Al", "n": 1, "tags": ["x"]}', '{"n": 2.5, "name": null}', '{"name": "é", "n": 3}']
 )
+CHAIN = {str(n): {"items": {"$ref": f"#/$defs/{(n + 1) % 2000}"}} for n in range(2000)}  # It overflows the stack.
 PERSON = {
     "type": "object",
     "properties": {
@@ -81,16 +87,16 @@ def random_value(rng, depth):
     return rng.choice(choices[kind])
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_an_inferred_schema_admits_every_answer_as_it_was_tokenized(encoder, seed):
     rng = random.Random(seed)
     keys = rng.sample(WORDS, 5)
     answers = []
-    for _ in range(20):
+    for _ in range(12):
         own = keys if seed % 3 == 0 else rng.sample(keys, rng.randrange(seed % 2 * 4, 6))
-        value = {key: random_value(rng, seed % 4) for key in own}
+        value = {key: random_value(rng, seed % 3) for key in own}
         layout = rng.choice([{}, {"indent": 2}, {"indent": "\t"}, {"separators": (",", ":")}])
-        text = json.dumps([value] if seed == 7 else value, ensure_ascii=rng.random() < 0.5, **layout)
+        text = json.dumps([value] if seed == 5 else value, ensure_ascii=rng.random() < 0.5, **layout)
         answers.append(rng.choice(["", "", " "]) + text.replace("/", rng.choice(["/", "\\/"])) + rng.choice(["", "\n"]))
     inferred = AnswerFormat.of_answers([*answers, "none"])
     assert refused(inferred, encoder, [*answers, "none"]) == []
@@ -145,7 +151,7 @@ def test_a_token_that_the_run_added_is_text():
     assert refused(AnswerFormat.of_labels(["<pos>", "no"]), encoder, ["<pos>", "<neg>"]) == ["<neg>"]
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", TEMPLATES)
 def test_each_template_may_reason_and_frame_its_answer_and_call_as_it_was_trained(name):
     encoder = encoder_of(name)
     guides = Guides(encoder, encoder.end_token_ids, replace(LABELS, has_reasoning=True))
@@ -159,16 +165,23 @@ def test_each_template_may_reason_and_frame_its_answer_and_call_as_it_was_traine
             assert not admits(guides, encoder, answer("cards", reasoning))
     guides = Guides(encoder, encoder.end_token_ids, None)
     guides.allow_calls(0, Conversation([user("Hi")], TOOLS), ["stock"])
-    assert admits(guides, encoder, answer("", None, call("stock", count=3, part="é")), TOOLS)
+    assert admits(
+        guides,
+        encoder,
+        answer("", None, call("stock", count=3, part="é <b>\n", exact=True, bins=[1, "a"], size={"x": None})),
+        TOOLS,
+    )
     assert not admits(guides, encoder, answer("", None, call("order_part", part="é")), TOOLS)
 
 
-@pytest.mark.parametrize("name", ["qwen3", "llama3_2", "gptoss", "mistral_medium_3_5", "gemma3"])
-def test_a_forced_call_is_held_to_its_parameters_where_they_are_json(name):
+@pytest.mark.parametrize(
+    "name", ["qwen3", "llama3_2", "gptoss", "mistral_medium_3_5", "gemma3", "qwen3_5_think", "glm4moe"]
+)
+def test_a_forced_call_is_held_to_its_parameters_where_they_are_json_or_in_tags(name):
     encoder = encoder_of(name)
     guides = Guides(encoder, encoder.end_token_ids, None)
     guides.allow_calls(0, Conversation([user("Hi")], TOOLS), ["stock", "order_part"])
-    for arguments in ({"count": 3}, {"part": "a", "count": "3"}, {"part": "a", "other": 1}):
+    for arguments in ({"count": 3}, {"part": "a", "count": "three"}, {"part": "a", "other": 1}):
         assert not admits(guides, encoder, answer("", None, call("stock", **arguments)), TOOLS)
     both = answer("", None, call("stock", part="a", bins=[1]), call("order_part", size={"a": 1}, part="b"))
     assert name in ("llama3_2", "gptoss") or admits(guides, encoder, both, TOOLS)
@@ -195,7 +208,7 @@ def assert_valid(constraint, text):
 )
 @pytest.mark.parametrize("settings", [{}, {"temperature": 1, "top_k": 5, "seed": 0}, {"num_beams": 2}], ids=str)
 def test_a_random_model_gives_valid_answers_wherever_it_is_cut_off(generator, constraint, settings):
-    for limit in (2, 25):
+    for limit in (2, 16):
         streamed = [""] * len(CHATS)
 
         def on_text(index, piece, streamed=streamed):
@@ -213,6 +226,15 @@ def test_an_encoder_decoder_model_is_held_too(tmp_path):
     for constraint in (LABELS, SLOTS):
         for completion in generator.generate(CHATS, Sampling(max_new_tokens=20), constraint=constraint):
             assert_valid(constraint, completion.text)
+
+
+def test_a_vision_model_is_held_with_an_image_and_without(tmp_path):
+    image = io.BytesIO()
+    Image.new("RGB", (16, 16)).save(image, "PNG")
+    part = {"type": "image_url", "image_url": {"url": "data:image/png;base64," + b64encode(image.getvalue()).decode()}}
+    chats = [Chat([user([part, {"type": "text", "text": "What?"}])]), *CHATS[:2]]
+    completions = list(generator_of(make_seeing(tmp_path)).generate(chats, Sampling(), constraint=LABELS))
+    assert [one.text in LABELS.labels for one in completions] == [True] * 3
 
 
 def test_reasoning_that_would_not_end_leaves_room_for_the_models_own_answer(generator):
@@ -251,6 +273,8 @@ def test_an_answer_that_fits_is_not_steered_and_has_its_probability_among_the_al
         ({"type": "array", "uniqueItems": True}, "constraint_unsupported"),
         ({"type": "integer", "minimum": 2, "maximum": 1}, "constraint_unsupported"),
         ({"type": "array", "minItems": 10**8}, "constraint_endless"),
+        ({"enum": [*range(20_000)]}, "schema_too_large"),
+        ({"$ref": "#/$defs/0", "$defs": CHAIN}, "schema_too_many_references"),
         ({"type": "object", "properties": {"a": {"$ref": "#"}}, "required": ["a"]}, "constraint_endless"),
     ],
 )

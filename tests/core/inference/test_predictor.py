@@ -21,7 +21,7 @@ from tests.tiny import COLOURS
 QUESTIONS = ["Box 7 is for SKY", "Box 1077 is for JAM", "Box 9 is for INK", "Who?", "Box 1 is for PEAS"]
 CHATS = [Chat([user(question)]) for question in QUESTIONS]
 SHARED = list(range(40, 100))
-PROMPTS = [Encoded([*SHARED, *range(100 + n, 101 + 4 * n)], []) for n in range(4)]
+PROMPTS = [Encoded([*SHARED, *range(100 + n, 100 + n + more)], []) for n, more in enumerate((1, 4, 4, 11))]
 
 
 def predict(predictor, prompts, **more):
@@ -77,14 +77,11 @@ def test_a_shared_prefix_is_computed_once_for_all_calls(predictor):
     assert sum(width >= len(SHARED) for width in widths) == 1
 
 
-@pytest.mark.parametrize(
-    ("family", "is_shared"),
-    [("qwen3", True), ("gemma4", True), ("mistral3", True), ("phi4_mini", True), ("gpt_oss", False), ("lfm2", False)],
-)
-def test_a_shared_prefix_changes_no_answer(tmp_path, family, is_shared):
+@pytest.mark.parametrize("family", ["gemma4", "qwen3_5", "gpt_oss"])  # shared KV and windows; recurrent layers; sinks
+def test_a_shared_prefix_changes_no_answer(tmp_path, family):
     loaded = ModelLoader(ModelRef.of_model(str(make_family(tmp_path, family)), False)).base()
     prefix = shared_prefix(loaded.model, PROMPTS)
-    assert bool(prefix) == is_shared
+    assert len(prefix) == len(SHARED)
     plain = TransformersGenerator(loaded.model, loaded.encoder)
     prompts = [*PROMPTS, Encoded(SHARED[::-1], [])]
     expected = in_prompt_order(plain.generate(prompts, Sampling(max_new_tokens=10), logprobs=True))
