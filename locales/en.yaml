@@ -1599,6 +1599,9 @@ problems:
   schema_too_large:
     cause: The schema has more than {characters} characters, or is nested more than {depth} levels deep.
     remedy: Ask for less at a time, or put what repeats into $defs.
+  schema_too_many_references:
+    cause: The schema refers to {count} definitions, which is more than can be compiled safely.
+    remedy: Write those in place that are used once, or ask for less at a time.
   schema_missing:
     cause: A response_format of the type json_schema has no json_schema.
     remedy: Give it one, with a name and a schema.

@@ -1,9 +1,12 @@
 """Load the models that Chat and `serve` answer with. Each is prompted as it was trained."""
 
+from functools import partial
+
 from fastapi import FastAPI
 
 from core.inference.generation import Generator
 from core.inference.loading import load_generators
+from core.runs.answer_format import answer_format_of
 from core.runs.model_ref import ModelRef
 from core.serve.api import create_api
 from core.serve.classifier import MessageClassifier
@@ -27,7 +30,8 @@ def load_sides(model_ref: ModelRef, against: ModelRef | None) -> dict[str, Model
     return {"base": load_alone(against), "tuned": tuned} if against else {"tuned": tuned}
 
 
-def api_for(name: str, model: Model, key: str | None) -> FastAPI:
+def api_for(name: str, model: Model, key: str | None, model_ref: ModelRef) -> FastAPI:
+    """A request may ask for the answer format of `model_ref`."""
     if isinstance(model, MessageClassifier):
         return create_classifier_api(name, model, key)
-    return create_api({name: model}, key)
+    return create_api({name: model}, key, partial(answer_format_of, model_ref))
