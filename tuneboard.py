@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from core import __version__
 
 if TYPE_CHECKING:
-    from core.public import Error, Run, UserError, check, delete, pack, relocate, resume, runs, train
+    from core.public import Error, Run, UserError, auto, check, delete, pack, relocate, resume, runs, train
     from core.public import open as open  # Not in `__all__`, where `import *` would hide the built-in.
     from core.runs.workspace import Workspace
     from core.serve.hosting import Hosting
@@ -24,6 +24,7 @@ __all__ = [
     "Run",
     "UserError",
     "__version__",
+    "auto",
     "check",
     "delete",
     "doctor",

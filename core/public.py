@@ -1,6 +1,7 @@
 """The functions that `tuneboard.py` makes public. Keep them few: each must work in every later release."""
 
 import os
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -10,7 +11,7 @@ from typing import Any
 
 from core.config.access import Access
 from core.config.declaration import declared
-from core.config.jobs import JOBS, TRAIN, JobKind, NeedsModel
+from core.config.jobs import AUTO_SWEEP, JOBS, TRAIN, JobKind, NeedsModel
 from core.config.yaml_text import read_config
 from core.data.sets.bundled import config_file
 from core.launch.in_process import run_in_process
@@ -22,13 +23,15 @@ from core.problems import Failure, Problem, UserError
 from core.runs import log
 from core.runs.advice import advice_for
 from core.runs.folder import RunFolder
+from core.runs.record import State
 from core.runs.workspace import Workspace
 from core.scheduler import control
 from core.scheduler.follow_up import take_advice
+from core.scheduler.queue import advance
 from core.scheduler.request import JobRequest, LifeLockTaker
 from core.scheduler.review import review_config
 from core.sweeps import control as sweeps
-from core.sweeps.folder import find_sweep
+from core.sweeps.folder import SweepFolder, find_sweep
 
 Place = str | os.PathLike[str]
 Config = Place | Mapping[str, Any]
@@ -105,6 +108,38 @@ def train(
         _refuse_if_any(brought)
         return Run(start().path)
     return Run(run_in_process(home, start, brought).path).wait()
+
+
+def auto(
+    data: Place | Sequence[Place], *, detach: bool = False, workspace: Place | None = None, **options: Any
+) -> dict[str, Any]:
+    """Find the best model for the data within `time_limit` minutes. Returns what `tuneboard auto --json` prints.
+
+    Given the name or the id of an earlier one instead, it waits for that, after resuming it if it was stopped.
+    """
+    home = _home(workspace)
+    is_name = isinstance(data, str) and not options and not os.path.exists(data)  # noqa: PTH110
+    if sweep := find_sweep(home, data) if is_name else None:
+        if sweep.status().can_resume:
+            sweeps.resume(sweep, home, home.local_access())
+    else:
+        values, access = _read(None, options | {"dataset": data}, home)
+        sweep = JobRequest(AUTO_SWEEP, home, access, values).start()
+    return sweep.status().as_json() if detach else _sweep_result(sweep, home)
+
+
+def _sweep_result(sweep: SweepFolder, home: Workspace) -> dict[str, Any]:
+    try:
+        while (status := sweep.status()).is_live:
+            if not any(trial.state == State.RUNNING for trial in status.trials):
+                advance(home)
+            time.sleep(0.5)
+    except KeyboardInterrupt:
+        sweeps.stop(sweep)
+        raise
+    if status.state == State.FAILED and (failed := next((trial for trial in status.trials if trial.error), None)):
+        raise (failed.record and control.failure_of(failed.record)) or UserError(Problem.from_json(failed.error or {}))
+    return status.as_json()
 
 
 def resume(run: Place, *, callbacks: Sequence[Any] = (), detach: bool = False, workspace: Place | None = None) -> Run:
@@ -201,7 +236,8 @@ def job_function(kind: JobKind) -> Callable[..., dict[str, Any]]:
 def public_names() -> dict[str, Any]:
     """What `tuneboard` offers: the names above, and a function for each kind of job whose record asks for one."""
     named = {
-        value.__name__: value for value in (Run, UserError, check, delete, open, pack, relocate, resume, runs, train)
+        value.__name__: value
+        for value in (Run, UserError, auto, check, delete, open, pack, relocate, resume, runs, train)
     }
     return named | {"Error": Error} | {name: job_function(kind) for name, kind in JOBS.items() if kind.function}
 

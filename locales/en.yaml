@@ -127,6 +127,7 @@ auto:
   mixing: Datasets with weights are repeated to meet them; others are concatenated.
   twice_rank: Scales the adapter's output by 2.
   curve_start: The first step is validated unless eval_steps is set.
+  time_limit: Leaves the time of a run with a limit to its training.
   eval_cost: Keeps validation near a tenth of the run's time.
   by_steps: Suits a run of {steps:,} steps.
   best_kept: The best checkpoint is kept unless save_steps is set, and always if the run stops early or ends with it.
@@ -263,6 +264,7 @@ cli:
   commands:
     ui: Serve the dashboard.
     sweep: Train many runs from one config, and rank them; or show a sweep by its name.
+    auto: Find the best model for your data within a time limit, and test it against the baselines.
     check: Check a config and its data, without loading any weights.
     runs: List the runs.
     queue: Start whatever waits and can start, and list the rest in order.
@@ -296,6 +298,7 @@ cli:
     max-uploads-total: "what all uploads together may take, in MiB (default: {default})"
     open: open the page in a browser
     config: a YAML file of options
+    data: a data file, a folder or a Hub id; or a YAML file of options
     overrides: options, as docs/options.md lists them; --key value works too
     max-upload: "the largest file that can be uploaded, in MiB (default: {default})"
     tls-cert: serve HTTPS with this certificate
@@ -788,6 +791,53 @@ compare:
   go_on: Go on with the winner
   evaluate: Evaluate the winner
   confirm_delete: Delete the sweep {name}, and all its trials but the winner? Their uploaded files, checks and cached data go too, unless something else uses them. Your own files stay. This cannot be undone.
+
+auto_sweep:
+  title: Auto
+  task: "{kind}. Rows: {train:,} to train on, {validation:,} to choose the winner, {test:,} to test it."
+  kinds:
+    labels: One of {labels} labels
+    multi_label: Any of {labels} labels
+    json: JSON answers
+    tool_calls: Tool calls
+    free_text: Free text
+    preferences: Preferences
+    good_bad: Good and bad answers
+    plain_text: Plain text
+  time: "{spent:.1f} of {limit:g} minutes"
+  started: "Auto {name}: {limit:g} minutes."
+  trial: "Trial {number}, {model}: {state} {score}"
+  testing: Testing the winner against the baselines.
+  planning: The winner is tested against the baselines at the end, on rows that no trial sees.
+  columns:
+    model: Model
+    speed: Rows a second
+    size: Parameters
+    time: Trained for
+  measures:
+    eval_accuracy: Validation accuracy
+    eval_macro_f1: Validation macro-F1
+    eval_micro_f1: Validation micro-F1
+    eval_field_f1: Validation field F1
+    eval_call_f1: Validation call F1
+    eval_exact_match: Validation exact match
+    eval_rouge_l: Validation ROUGE-L
+    eval_bits_per_byte: Validation bits per byte
+    eval_loss: Validation loss
+    eval_margin: Validation margin
+    eval_reward: Validation reward
+  refit: trial {number} again, with the validation rows
+  shortened: "{share:.0%} of the steps"
+  number: Trial {number}
+  prior_decided: "{rows} validation rows cannot tell these scores apart, so the model that is usually better wins."
+  refit_wins: The winner has trained on the validation rows too. Its score in brackets is that of the trial that it repeats.
+  untested: The winner has not been tested yet. Resume, or evaluate it.
+  test: "The winner on {rows:,} test rows: {measure}"
+  interval: 95% interval
+  details: See the test
+  export: Export
+  winner: "The winner is {name}. Next: tuneboard predict {name} FILE --to OUT, or tuneboard export {name} --to DIR"
+  untested_winner: "The winner so far is {name}. To test it: tuneboard evaluate {name}"
 
 damage:
   missing: is missing
@@ -2937,6 +2987,36 @@ problems:
   trial_unscored:
     cause: The validation did not give the metric by which trials are ranked. Answers have an accuracy only if they are labels.
     remedy: Choose another sweep_measure, such as eval_exact_match.
+  auto_needs_rows:
+    cause: "Auto needs at least {fewest} usable rows, to train, choose and test on. The data has {rows}."
+    remedy: Add rows, or run tuneboard check to see why some cannot be used. An ordinary run takes fewer.
+  auto_needs_test:
+    cause: No test rows could be held out that leave others to train on.
+    remedy: Set a smaller test_size, add rows with other prompts, or give test_dataset.
+  test_is_training_data:
+    cause: The test data has most of the training data's prompts, so it could not show how the model does on new ones.
+    remedy: Give other test data, or none. Auto then holds some rows out.
+  not_with_auto:
+    cause: "{key} cannot be used with auto, which plans its own trials and reads the data whole."
+    remedy: Leave it out. To try models of your own, list them in models.
+  models_given_twice:
+    cause: Both models and model_name_or_path are set.
+    remedy: Keep one of them.
+  measure_needs_one_model:
+    cause: "{measure} depends on the tokenizer, so it cannot rank different models."
+    remedy: Leave sweep_measure out, or name one model.
+  model_too_large_here:
+    cause: It does not fit in this machine's memory.
+    remedy: Use a machine with more memory to try it.
+  model_not_tried:
+    cause: It was not expected to win in the time that was left.
+    remedy: Raise time_limit, or name it in models.
+  trial_out_of_time:
+    cause: Downloading and loading the model took most of the time that was left.
+    remedy: Raise time_limit. What has been downloaded is kept for the next time.
+  time_limit_passed:
+    cause: It took {spent} minutes, since {limit} were too few on this machine to train and test a model.
+    remedy: Raise time_limit.
   sweep_needs_validation:
     cause: Trials are ranked on validation data, and there is none.
     remedy: Set the validation size (val_size), or give eval_dataset. Auto holds none out of fewer than 40 examples.

@@ -119,6 +119,8 @@ SWEEP = JobKind(
     start=Lazy(".sweeps.control:start_requested_sweep"),
     queue_more=Lazy(".sweeps.trials:queue_trials"),
 )
+# Stored as `sweep`, with `auto`. It takes the options of `AutoOptions` too.
+AUTO_SWEEP = replace(SWEEP, start=Lazy(".sweeps.auto.start:start_auto"))
 CHECK = JobKind(
     name="check",
     options=Options,

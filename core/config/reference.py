@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from core.config.auto_options import AutoOptions
 from core.config.compat.foreign_keys import foreign_keys_of
 from core.config.conflicts import RESERVED_ARGUMENTS
 from core.config.declaration import OptionSpec, declared, groups_of
@@ -44,6 +45,7 @@ def reference() -> str:
         lines += _table(text(f"groups.{group}"), [*_HEADER, "Also known as"], rows)
     lines.append(f"`extra_args` refuses the keys above, and these: {reserved}.\n")
     for command, model in (
+        ("auto", AutoOptions),
         ("evaluate", EvaluateOptions),
         ("predict", PredictOptions),
         ("chat", ChatOptions),

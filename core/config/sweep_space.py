@@ -12,6 +12,8 @@ from core.problems import Problem, UserError
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?"
 _RANGE = re.compile(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})(?:\s+(log|linear))?", re.IGNORECASE)
+BITS_PER_BYTE = "eval_bits_per_byte"  # the loss on each byte of text, which does not depend on the tokenizer
+LOWER_IS_BETTER = ("eval_loss", BITS_PER_BYTE)
 _DEFAULT_TRIALS = 12
 _MAX_TRIALS = 1000
 _NOT_SWEEPABLE = ("trust_remote_code", "run_name", "output_dir", "save_model_dir", "overwrite_output_dir")
@@ -94,7 +96,7 @@ def sweep_metric(options: Options) -> str:
 
 def needs_answers(measure: str, options: Options) -> bool:
     """Whether the metric is computed from generated answers, so that trials need `predict_with_generate`."""
-    return options.applies("predict_with_generate") and measure != "eval_loss"
+    return options.applies("predict_with_generate") and measure not in LOWER_IS_BETTER
 
 
 def comparability_warnings(options: Options, measure: str) -> list[Problem]:

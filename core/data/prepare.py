@@ -21,7 +21,7 @@ from core.data.cutoff import cutoff_for
 from core.data.encoded_set import EncodedSet
 from core.data.examples import Example
 from core.data.held_out.history import History, StoredSplit
-from core.data.held_out.prompts import Prompts, short_answer
+from core.data.held_out.prompts import NO_HASHES, Prompts, short_answer
 from core.data.held_out.split import Groups, hold_out, leaving_every_label
 from core.data.labels import LabelSet, separator_named
 from core.data.sets.dataset import DataSet
@@ -247,23 +247,28 @@ def _split(
     label_form = None
     if options.stage_spec.dataset_type.has_classes:
         label_form = (options.multi_label is True, separator_named(options.label_separator))
+    test_prompts = history.test.identities(groups.generic) if history.test and groups else NO_HASHES
+    tested = _with_prompts(examples, groups, test_prompts)
     if stored:
         validation = stored.validation
     elif options.eval_dataset:
-        validation = np.arange(count, examples.starts[-1])
+        validation = np.setdiff1d(np.arange(count, examples.starts[-1]), tested)
     else:
         assert groups
         numbers = np.repeat(np.arange(len(options.dataset)), np.diff(starts))
-        validation = hold_out(
-            examples.prompts, groups, options.val_size, options.dataset_seed, numbers, history.trained
-        )
+        not_free = np.concatenate([history.trained, test_prompts])
+        validation = hold_out(examples.prompts, groups, options.val_size, options.dataset_seed, numbers, not_free)
         if label_form:
-            validation = leaving_every_label(validation, examples.answers[:count], label_form, groups)
+            validation = leaving_every_label(
+                np.union1d(validation, tested), examples.answers[:count], label_form, groups
+            )
+            validation = np.setdiff1d(validation, tested)
 
     rng = np.random.RandomState(options.dataset_seed)
     if not options.eval_dataset and mix_strategy(options) != "concat":
         rng.permutation(count)  # Stored runs were mixed after this draw, and Resume must mix them alike.
-    training_sets = [np.setdiff1d(np.arange(start, end), validation, True) for start, end in pairwise(starts)]
+    untrained = np.union1d(validation, tested)
+    training_sets = [np.setdiff1d(np.arange(start, end), untrained, True) for start, end in pairwise(starts)]
     train = _mix(training_sets, options, rng)
     by_prompt = not stored or stored.by_prompt
     data = PreparedData(datasets, examples, cutoff, train, validation, history, groups, by_prompt, label_form)
@@ -272,6 +277,15 @@ def _split(
     if options.eval_dataset and len(data.seen) < len(validation):  # If all are seen, that is what the user means.
         return replace(data, validation=np.setdiff1d(validation, data.seen))
     return data
+
+
+def _with_prompts(examples: Examples, groups: Groups | None, hashes: np.ndarray) -> np.ndarray:
+    """The examples that have one of these prompts. An opening that many chats share does not count."""
+    if not (groups and len(hashes)):
+        return np.empty(0, np.int64)
+    found = examples.prompts.found_in(hashes)
+    found[: len(groups.is_opening)] &= ~groups.is_opening
+    return np.flatnonzero(examples.prompts.any_turn(found))
 
 
 def mix_strategy(options: Options) -> str:

@@ -1,10 +1,9 @@
 """See what task a dataset holds, without a tokenizer: its kind, its labels, its size and its language."""
 
-import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import islice
 from statistics import fmean
 
 from core.config.dataset_types import PREFERENCE
@@ -17,12 +16,11 @@ from core.data.examples import Conversation, Example, RawText
 from core.data.labels import LabelSet
 from core.data.language import ENGLISH, language_of
 from core.data.reasoning import strip_reasoning
+from core.data.sample import sample_of
 from core.data.sets.dataset import DataSet
 from core.data.sets.resolve import find_sets
 from core.data.source import HEAD_ROWS, Source
 
-_COUNTED_ROWS = 1_000_000
-_SAMPLED_ROWS = 20_000
 _TOOL_CALLS_SHARE = 0.1
 _MOSTLY = 0.9
 _REMEMBERED = 16
@@ -60,13 +58,13 @@ def see_task(options: Options, downloads: bool = False) -> Task | None:
     if not datasets:
         return None
     reading, columns = reading_options(datasets, options)
-    samples = [_sample(Source(dataset, reading, scanned_rows=HEAD_ROWS)) for dataset in datasets]
-    examples = [example for sample, _ in samples for example in sample]
+    samples = [sample_of(Source(dataset, reading, scanned_rows=HEAD_ROWS)) for dataset in datasets]
+    examples = [row.example for sample in samples for row in sample.rows]
     if not examples:
         return None
     if len(_seen) >= _REMEMBERED:
         _seen.clear()
-    task = _seen[key] = replace(task_of(examples, sum(rows for _, rows in samples)), columns=columns)
+    task = _seen[key] = replace(task_of(examples, sum(sample.total for sample in samples)), columns=columns)
     return task
 
 
@@ -117,17 +115,6 @@ def reading_options(datasets: Sequence[DataSet], options: Options) -> tuple[Opti
     if shape.kind in PREFERENCE.shapes:
         return reading.model_copy(update={"stage": DPO.name}), columns
     return reading.model_copy(update={"stage": KTO.name} if "kto_tag" in shape.roles else {}), columns
-
-
-def _sample(source: Source) -> tuple[list[Example], int]:
-    """Examples from all over a dataset, which may be sorted by label; and about how many it has."""
-    rows = chain.from_iterable(source.rows(name, quietly=True) for name in source.names)
-    total = sum(1 for _ in islice(rows, _COUNTED_ROWS))
-    used = min(total, source.max_rows or total)
-    count = min(used, _SAMPLED_ROWS)
-    entries = islice(source.entries({*random.Random(0).sample(range(total), count)}), max(count, 1))
-    examples = [entry.example for entry in entries if entry.example]
-    return examples, round(used * len(examples) / max(count, 1))
 
 
 def _cache_key(datasets: Sequence[DataSet], options: Options) -> str:

@@ -124,8 +124,8 @@ def _held_out_rows(
         if getattr(options, key):
             job.warn(Problem("no_effect", key, key=key, other="eval_dataset", value=phrase("values.empty")))
     own = model_ref.options
-    if run.held_out_rows.exists():
-        source = HeldOutSource(run.held_out_rows, own)
+    if run.evaluation_rows.exists():
+        source = HeldOutSource(run.evaluation_rows, own)
         cutoff = cutoff_for(own, context_limit(config))
         examples = _checked(job, [encode_set(source, encoder, own, cutoff, partial(job.phase, "tokenizing"))], cutoff)
         validation = np.arange(examples.starts[-1])

@@ -16,9 +16,9 @@ def selection_rows(model_ref: ModelRef, encoder: Encoder, rows: EvaluationRows, 
     run = model_ref.run
     if not (run and _was_chosen(model_ref)):
         return 0
-    if are_held_out:
+    if are_held_out and not run.test_rows.exists():
         return len(rows.indices)
-    if not run.held_out_rows.exists():
+    if not (run.held_out_rows.exists() and run.held_out_rows.stat().st_size):
         return 0
     options = model_ref.options
     source = HeldOutSource(run.held_out_rows, options)

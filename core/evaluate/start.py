@@ -89,6 +89,8 @@ def _has_validation_rows(model_ref: ModelRef) -> bool:
     run = model_ref.run
     if not run:
         return False
+    if run.test_rows.exists():
+        return True
     if counts := run.read_record().data:
         return bool(counts["validation"])
     return run.held_out.exists()  # A rebuilt record has no counts.

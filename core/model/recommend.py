@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.config.options import Options
-from core.config.stages import DPO, KTO, PT, SFT
+from core.config.stages import CLASSIFY, DPO, KTO, PT, SFT
 from core.data.answer_kinds import Kind
 from core.data.task import Task
 from core.hardware import Machine, free_ram
@@ -13,7 +13,6 @@ from core.model.listing import Listing
 from core.model.memory import GIB
 from core.model.suggestions import ENCODERS, SUGGESTIONS, EncoderSuggestion, default_model
 
-_CLASSIFY = "classify"
 _STAGES = {Kind.PREFERENCES: DPO.name, Kind.GOOD_BAD: KTO.name, Kind.PLAIN_TEXT: PT.name}
 # Each is clearly better than the one before it. All are ungated.
 _ENGLISH_DECODERS = ("HuggingFaceTB/SmolLM2-135M-Instruct", "HuggingFaceTB/SmolLM2-360M-Instruct")
@@ -48,15 +47,19 @@ class Candidate:
 
 def stage_for(task: Task) -> str:
     if task.has_labels and not task.has_images:
-        return _CLASSIFY
+        return CLASSIFY.name
     return _STAGES.get(task.kind, SFT.name)
 
 
 def suitable(task: Task, machine: Machine, stage: str | None = None) -> list[Candidate]:
     """The models that suit the task, cheapest first, whether or not they fit. A later one is likely the better."""
     stage = stage or stage_for(task)
-    if stage == _CLASSIFY:
+    if stage == CLASSIFY.name:
         return [_encoder(model, machine) for model in _encoders_for(task)]
+    return decoders_for(task, machine, stage)
+
+
+def decoders_for(task: Task, machine: Machine, stage: str) -> list[Candidate]:
     if task.has_images:
         return [_decoder(name, stage, machine) for name in _VISION_MODELS]
     names = _MULTILINGUAL_DECODERS if task.is_multilingual else (*_ENGLISH_DECODERS, *_MULTILINGUAL_DECODERS)
@@ -74,7 +77,7 @@ def first_choice(task: Task, machine: Machine) -> Candidate:
     fitting = candidates(task, machine)
     if not machine.gpu:
         return fitting[0]
-    if fitting[0].stage == _CLASSIFY:
+    if fitting[0].stage == CLASSIFY.name:
         sentence_encoders = {model.name for model in ENCODERS if model.is_sentence_encoder}
         return next((model for model in reversed(fitting) if model.model in sentence_encoders), fitting[0])
     return next((model for model in fitting if model.model == default_model(machine)), fitting[0])
@@ -97,7 +100,7 @@ def _encoder(model: EncoderSuggestion, machine: Machine) -> Candidate:
     parameters = model.millions * 10**6
     available = machine.memory_gib * GIB if machine.gpu else free_ram()
     fits = parameters * _BYTES_PER_TRAINED_WEIGHT + _ENCODER_SPARE_BYTES <= available
-    return Candidate(_CLASSIFY, model.name, parameters, model.compute_millions * 10**6, fits=fits)
+    return Candidate(CLASSIFY.name, model.name, parameters, model.compute_millions * 10**6, fits=fits)
 
 
 def _decoder(name: str, stage: str, machine: Machine) -> Candidate:

@@ -238,7 +238,7 @@ class _Collector:
                 group = groups.setdefault(("checkpoint", str(step)), {}) if is_main else own
             elif top == "jobs" and RunFolder(file.parent) not in evaluations:
                 continue
-            elif top in (run.held_out_rows.name, "held_out_images") and file.stat().st_size:
+            elif top in (run.held_out_rows.name, run.test_rows.name, "held_out_images") and file.stat().st_size:
                 group = groups.setdefault(("held_out", record.name), {})
             elif top == run.baseline_rows.name and file.stat().st_size:
                 if not is_main:  # An ancestor is there for its weights.

@@ -47,6 +47,16 @@ class RunLayout:
         return self.path / "held_out.jsonl"
 
     @property
+    def test_rows(self) -> Path:
+        """For a trial of auto, the examples that it neither trains nor validates on, in the same form."""
+        return self.path / "test_rows.jsonl"
+
+    @property
+    def evaluation_rows(self) -> Path:
+        """What Evaluate scores unless it is given data."""
+        return self.test_rows if self.test_rows.exists() else self.held_out_rows
+
+    @property
     def trained_prompts(self) -> Path:
         """The hashes of the prompts that the run and its ancestors trained on."""
         return self.path / "trained_prompts.bin"

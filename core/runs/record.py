@@ -176,6 +176,7 @@ class RunRecord(StoredRecord):
     hardware: dict[str, Any] = {}
     execution: dict[str, Any] | None = None
     auto: dict[str, dict[str, Any]] = {}
+    pace: dict[str, Any] | None = None  # what a trial of auto has measured; see `core.sweeps.auto.setup.Pace`
     rules_fired: dict[str, dict[str, Any]] | None = None
     brought_callbacks: list[str] = []
     save_model_dir: str | None = None

@@ -15,6 +15,7 @@ from core.data.examples import Example
 from core.data.held_out.history import History, StoredSplit
 from core.data.held_out.prompts import Prompts
 from core.data.held_out.split import Groups
+from core.data.held_out.stored import HeldOutSource
 from core.data.sets.dataset import DataSet
 from core.data.sets.resolve import find_sets
 from core.data.source import Source
@@ -54,7 +55,15 @@ def history_for_run(run: RunFolder) -> History:
     record = run.read_record()
     is_kept = run.inherited_prompts.exists()
     history = History(read_prompts(run.inherited_prompts)) if is_kept else _seen_by_parent(record, ())
-    return replace(history, split=stored_split(run) or _split_of_earlier_trial(run, record))
+    return replace(history, split=stored_split(run) or _split_of_earlier_trial(run, record), test=_test_prompts(run))
+
+
+def _test_prompts(run: RunFolder) -> Prompts | None:
+    if not run.test_rows.exists():
+        return None
+    return Prompts.of(
+        entry.example for entry in HeldOutSource(run.test_rows, stored_options(run)).entries() if entry.example
+    )
 
 
 def seen_by_model(name: str, workspace: Workspace, descendants: tuple[Path, ...] = ()) -> History:

@@ -32,6 +32,19 @@ def queue_job(request: JobRequest, options: OptionSet, warnings: Sequence[Proble
 
     If the same job on a model is queued or running already, that one is returned, and nothing is started.
     """
+    job = make_job(request, options, warnings, **fields)
+    advance(request.workspace)
+    return job
+
+
+def make_job(
+    request: JobRequest,
+    options: OptionSet,
+    warnings: Sequence[Problem] = (),
+    variables: Mapping[str, str] | None = None,
+    **fields: Any,
+) -> RunFolder:
+    """`queue_job`, without moving the queue. For `variables`, see `enqueue`."""
     kind = request.kind
     model_ref = request.model_ref
     if model_ref:
@@ -60,8 +73,7 @@ def queue_job(request: JobRequest, options: OptionSet, warnings: Sequence[Proble
         job = RunFolder(_next_folder(owner.path / kind.folder, kind))
         record = RunRecord.new(kind, job.path.name, workspace=str(request.workspace.path), **fields)
         record = record.updated(started_by=request.access.who).with_warnings(*warnings)
-        create_job(job, given_values(options), record)
-    advance(request.workspace)
+        create_job(job, given_values(options), record, variables=variables)
     return job
 
 

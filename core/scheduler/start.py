@@ -77,11 +77,14 @@ def make_run(
     warnings: list[Problem],
     take_life_lock: LifeLockTaker | None = None,
     variables: Mapping[str, str] | None = None,
+    add_files: Callable[[RunFolder], None] | None = None,
 ) -> RunFolder:
     """Make a run's folder and enqueue it, without moving the queue. `fields` go to its record. See `enqueue`."""
 
     def fill(run: RunFolder) -> None:
         keep_inputs(options, run)
+        if add_files:
+            add_files(run)
         if take_life_lock:
             take_life_lock(run)
 

@@ -2,7 +2,8 @@
 
 import shutil
 import socket
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from core.config.jobs import SWEEP
 from core.config.options import OPTIONS, Options
 from core.config.sweep_space import Space, boundary_values, comparability_warnings, space_of, sweep_metric, trial_count
 from core.config.yaml_text import dump_config, read_config
+from core.data.columns.label_form import with_label_form
 from core.data.held_out.split import FEWEST_TO_SPLIT
 from core.data.preview import preview
 from core.data.sets.resolve import all_sets
@@ -34,55 +36,78 @@ from core.scheduler.queue import advance
 from core.scheduler.request import JobRequest
 from core.scheduler.review import startable_options
 from core.scheduler.spawn import child_environment, variables_to_record
+from core.sweeps.auto.status import AutoStatus
 from core.sweeps.folder import SweepFolder, SweepStatus, Trial
 from core.sweeps.record import SweepRecord
 from core.sweeps.trials import stored_access
 
 
 def start_requested_sweep(request: JobRequest) -> SweepFolder:
-    return start_sweep(request.workspace, request.values, request.access, request.environment)
+    """Refuse the config, or make the sweep's folder. `trials.queue_trials` then makes its runs as the queue moves."""
+    values, warnings = from_llamafactory(request.values)
+    options, space = _checked_sweep(values, request.access)
+    metric = sweep_metric(with_label_form(options))
+    warnings += comparability_warnings(options, metric)
+    fields = {"measure": metric, "count": trial_count(options, space), "prunes": options.sweep_pruning}
+    return make_sweep(request, values, options, warnings, fields)
 
 
 def start_sweep(
     workspace: Workspace, config: Mapping[str, Any], access: Access, environment: Mapping[str, str] | None = None
 ) -> SweepFolder:
-    """Refuse the config, or make the sweep's folder. `trials.queue_trials` then makes its runs as the queue moves."""
-    values, warnings = from_llamafactory(config)
-    options, space = _checked_sweep(values, access)
-    metric = sweep_metric(options)
+    return start_requested_sweep(JobRequest(SWEEP, workspace, access, config, environment=environment))
+
+
+def make_sweep(
+    request: JobRequest,
+    config: Mapping[str, Any],
+    options: Options,
+    warnings: list[Problem],
+    fields: Mapping[str, Any],
+    suffix: str = "sweep",
+    fill: Callable[[SweepFolder], None] = lambda sweep: None,
+) -> SweepFolder:
+    """Write the folder and move the queue. `options` are a trial's, `fields` the record's; `fill` adds files."""
+    workspace, access = request.workspace, request.access
     devices = placement_of(options, workspace, None).get("wants")
     if not devices:  # It would train on SageMaker.
         raise UserError(Problem("not_in_a_sweep", "accelerate_config_file", key="accelerate_config_file"))
     trials_dir = options.output_dir or workspace.runs_dir
-    warnings += comparability_warnings(options, metric)
-    fields: dict[str, Any] = {
-        "measure": metric,
-        "count": trial_count(options, space),
-        "prunes": options.sweep_pruning,
+    fields = {
         "at_once": max(len(devices["among"]) // devices["count"], 1),
         "trials": [],
         "tried_before": 0,
         "stopped": False,
         "place": str(trials_dir),
         "host": socket.gethostname(),
-        "environment": variables_to_record(child_environment()) | dict(environment or {}),
+        "environment": variables_to_record(child_environment()) | dict(request.environment or {}),
         "started_by": access.who,
         "access": stored_access(access),
         "warnings": [warning.as_json() for warning in warnings],
+        **fields,
     }
     with workspace.locked():
-        name = options.run_name or workspace.next_run_name(f"{all_sets(options)[0].name}-sweep")
+        name = options.run_name or workspace.next_run_name(f"{all_sets(options)[0].name}-{suffix}")
         workspace.refuse_taken(name)
         sweep = SweepFolder(workspace.sweeps_dir / slug(name))
         if any(trials_dir.glob(f"{slug(name)}-trial-*")):
             raise UserError(Problem("name_taken", "run_name", name=name))
         workspace.audience.make(sweep.path)
-        sweep.config.write_text(dump_config(values), encoding="utf-8")
+        sweep.config.write_text(dump_config(config), encoding="utf-8")
+        fill(sweep)
         with sweep.locked():
             sweep.write(SweepRecord.new(SWEEP, name, moved_at=now(), workspace=str(workspace.path), **fields))
             kept_environment.keep(sweep.path, child_environment())
     advance(workspace)
     return sweep
+
+
+def refuse_options_of_one_run(variants: list[Options]) -> None:
+    for key in ("slurm", "save_model_dir", "machine_rank", "main_process_ip"):
+        if any(getattr(variant, key) for variant in variants):
+            raise UserError(Problem("not_in_a_sweep", key, key=key))
+    if (folder := variants[0].output_dir) and not is_free(folder, "output_dir"):
+        raise UserError(Problem("folder_in_use", "output_dir", path=folder))
 
 
 def _checked_sweep(values: dict[str, Any], access: Access) -> tuple[Options, Space]:
@@ -99,13 +124,9 @@ def _checked_sweep(values: dict[str, Any], access: Access) -> tuple[Options, Spa
     for key in space:
         if not any(OPTIONS[key].applies(dict(variant)) for variant in variants):
             raise UserError(Problem("swept_in_vain", "sweep", key=key))
-    for key in ("slurm", "save_model_dir", "machine_rank", "main_process_ip"):
-        if any(getattr(variant, key) for variant in variants):
-            raise UserError(Problem("not_in_a_sweep", key, key=key))
+    refuse_options_of_one_run(variants)
     if any(map(_lacks_validation_data, variants)):
         raise UserError(Problem("sweep_needs_validation", "val_size"))
-    if options.output_dir and not is_free(options.output_dir, "output_dir"):
-        raise UserError(Problem("folder_in_use", "output_dir", path=options.output_dir))
     return options, space
 
 
@@ -134,9 +155,13 @@ def stop(sweep: SweepFolder, kill: bool = False) -> bool:
             if run.host != socket.gethostname():
                 raise UserError(Problem("other_host", run=run.name, host=run.host))
         made = [entry for entry, trial in zip(status.record.trials, status.trials, strict=True) if _was_begun(trial)]
-        sweep.write(status.record.updated(stopped=True, trials=made))
+        record = status.paused() if isinstance(status, AutoStatus) else status.record
+        sweep.write(record.updated(stopped=True, trials=made))
         kept_environment.forget(sweep.path)
     killed = False
+    if isinstance(status, AutoStatus) and status.test_job:
+        with suppress(UserError):  # It has just ended.
+            control.abort_gently(status.test_job)
     # The queued go first: aborting one moves the queue, which would start the others.
     for trial in sorted(sweep.status().live, key=lambda trial: trial.state != State.QUEUED):
         with suppress(UserError):  # It has just ended.
@@ -181,6 +206,9 @@ def resume(sweep: SweepFolder, workspace: Workspace, access: Access) -> None:
         record = record.updated(access=record.access | {"remote_code": access.remote_code}, environment=environment)
         if record.moved:  # What its user could reach elsewhere says nothing here.
             record = record.updated(access=record.access | {"roots": stored_access(access)["roots"]})
+        if isinstance(status, AutoStatus):  # Its clock runs again, and a test that was cut off is started anew.
+            clock = {"spent": status.spent, "since": time.time(), "winner": None, "test_job": None}
+            record = record.updated(auto=status.auto | clock, count=len(status.trials) + 1)
         sweep.write(record.updated(stopped=False, tried_before=len(status.trials), host=socket.gethostname()))
         kept_environment.keep(sweep.path, child_environment())
     advance(workspace)
@@ -193,6 +221,8 @@ def _check_moved(status: SweepStatus, values: dict[str, Any], workspace: Workspa
         require_inputs(last, stored_options(last), access)
     bases = tuple(map(Path, status.record.access["bases"])) or access.bases
     first = {key: candidates[0] for key, candidates in boundary_values(space_of(check_draft(values))).items()}
+    if isinstance(status, AutoStatus):
+        first = status.trials[-1].params if status.trials else status.setup.contenders[0].values
     options = startable_options(values | first, replace(access, bases=bases, find_run=workspace.path_of))
     placement_of(options, workspace, None)
 

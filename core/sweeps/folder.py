@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from core.config.jobs import SWEEP
 from core.config.moves import Moves
 from core.config.options import Options
+from core.config.sweep_space import LOWER_IS_BETTER
 from core.config.yaml_text import read_config
 from core.files import lock_file
 from core.lazy import Lazy
@@ -31,6 +32,7 @@ from core.sweeps.record import SweepRecord, TrialResult
 PRUNED = "sweep_pruning"  # a pruned trial's `stopped_by`
 DATA_CHANGED = "sweep_data_changed"  # the error of a trial that found other data than the earlier ones
 _FAILURES_TO_GIVE_UP = 3
+_AUTO_STATUS = Lazy(".sweeps.auto.status:AutoStatus")
 _REBUILD = Lazy(".sweeps.rebuild:rebuild")
 
 
@@ -133,7 +135,7 @@ class SweepStatus:
 
     @property
     def greater_is_better(self) -> bool:
-        return self.record.measure != "eval_loss"
+        return self.record.measure not in LOWER_IS_BETTER
 
     @property
     def live(self) -> list[Trial]:
@@ -174,6 +176,11 @@ class SweepStatus:
         """Also while a trial of a stopped sweep runs, having been resumed by itself."""
         is_idle = not self.is_live or (self.record.stopped and self.state == State.RUNNING)
         return is_idle and self.has_work_left
+
+    @property
+    def total(self) -> int:
+        """How many trials it has in all, as far as that is known."""
+        return self.record.count
 
     @property
     def finished(self) -> int:
@@ -231,6 +238,9 @@ class SweepStatus:
         """The best trial that finished. None once that has been deleted: no other takes its place."""
         return self.best_left if self.best_left == self.best else None
 
+    def score_of(self, trial: Trial) -> float | None:
+        return trial.score
+
     @property
     def best_left(self) -> Trial | None:
         """The best trial that finished and still exists."""
@@ -239,15 +249,15 @@ class SweepStatus:
 
     def as_json(self) -> dict[str, Any]:
         """What `tuneboard sweep --json` and the HTTP API give."""
-        keys = ("id", "name", "created_at", "started_by", "measure", "count")
-        stored = {key: getattr(self.record, key) for key in keys}
+        keys = ("id", "name", "created_at", "started_by", "measure")
+        stored = {key: getattr(self.record, key) for key in keys} | {"count": self.total}
         leaderboard = [
             {
                 "number": trial.number,
                 "run": trial.name,
                 "path": str(trial.run.path),
                 "state": trial.state,
-                "score": trial.score,
+                "score": self.score_of(trial),
                 "params": trial.params,
                 "error": trial.error,
             }
@@ -269,6 +279,11 @@ class SweepFolder:
     @property
     def record_file(self) -> Path:
         return self.path / "sweep.json"
+
+    @property
+    def test_rows(self) -> Path:
+        """Of auto: the rows that its trials leave out, and on which the winner is tested."""
+        return RunFolder(self.path).test_rows
 
     def read_record(self) -> SweepRecord:
         """See `RecordFile`. A folder without a record is being made or deleted."""
@@ -301,7 +316,7 @@ class SweepFolder:
             run_record = _trial_record(run, record.id, number)
             stored = (entry["made"], entry["refusal"], record.measure, entry.get("result"))
             trials.append(Trial(number, entry["params"], run, run_record, *stored))
-        return SweepStatus(record, trials)
+        return _AUTO_STATUS(record, trials) if record.auto else SweepStatus(record, trials)
 
 
 def _trial_record(run: RunFolder, sweep_id: str, number: int) -> RunRecord | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from core.config.check import check_draft
+from core.config.options import Options
 from core.config.sweep_space import Range, Space, space_of, sweep_metric, trial_count
 from core.config.yaml_text import read_config
 from core.problems import UserError
@@ -30,10 +31,11 @@ def rebuild(sweep: SweepFolder, sound: Values) -> Values | None:
             for run in runs
             if run.sweep and run.path.name == f"{sweep.path.name}-trial-{run.sweep['trial']}"
         }
+        of_auto = next((run.pace["measure"] for run in trials.values() if run.pace), None)
         values: Values = {
             "name": options.run_name or sweep.path.name,
-            "measure": sweep_metric(options),
-            "count": trial_count(options, space),
+            "measure": of_auto or sweep_metric(_with_known_labels(options, trials)),
+            "count": trial_count(options, space) if space else max([0, *trials]),
             "prunes": options.sweep_pruning,
             "place": str(next((run.path.parent for run in trials.values()), workspace.runs_dir)),
         }
@@ -41,8 +43,16 @@ def rebuild(sweep: SweepFolder, sound: Values) -> Values | None:
         if "trials" not in sound:
             paths = {n: Path(values["place"], f"{sweep.path.name}-trial-{n}") for n in range(1, max([0, *trials]) + 1)}
             values["trials"] = [_entry(path, trials.get(number), config, space) for number, path in paths.items()]
+        if "trials" not in sound:  # Without its trials' plans, auto goes on as a sweep that has ended.
+            sound = {key: value for key, value in sound.items() if key != "auto"}
         return values | sound | {"stopped": True}
     return None
+
+
+def _with_known_labels(options: Options, trials: Mapping[int, RunRecord]) -> Options:
+    """The options with `multi_label` as a trial has found it."""
+    found = (run.auto["multi_label"]["value"] for run in trials.values() if "multi_label" in run.auto)
+    return options.model_copy(update={"multi_label": next(found, options.multi_label)})
 
 
 def _entry(path: Path, run: RunRecord | None, config: Mapping[str, Any], space: Space) -> TrialEntry:

@@ -24,6 +24,16 @@ class TrialEntry(TypedDict):
     made: bool  # Its run was made, or was refused.
     refusal: StoredProblem | None
     result: NotRequired[TrialResult]
+    plan: NotRequired[dict[str, Any]]  # for a trial of auto, its `Plan`
+
+
+@with_config(KEEP_UNKNOWN_KEYS)
+class AutoState(TypedDict):
+    setup: dict[str, Any]  # its `Setup`
+    spent: float  # the seconds on its clock at `since`
+    since: float | None  # when it was started or resumed, as `time.time` counts; None while it is stopped
+    winner: int | None  # the trial's number, once that is decided
+    test_job: str | None  # the folder's name of the winner's evaluation
 
 
 @with_config(KEEP_UNKNOWN_KEYS)
@@ -45,6 +55,7 @@ class SweepRecord(StoredRecord):
     stopped: bool = False
     place: str = ""  # the folder in which the trials' runs are made
     access: StoredAccess = StoredAccess(bases=[], roots=[], remote_code=False)
+    auto: AutoState | None = None  # for `tuneboard auto`
     moved_at: str = ""
     workspace: str = ""  # in which it was last written
     moved: dict[str, str] = Field(default_factory=dict)  # where the paths in its config are now, by what they were

@@ -3,6 +3,7 @@
 import socket
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ from core.scheduler.placement import placement_of
 from core.scheduler.review import review_config
 from core.scheduler.spawn import machine_variables
 from core.scheduler.start import make_run
+from core.sweeps.auto.status import AutoStatus
+from core.sweeps.auto.steps import copy_test_rows, moved_on
 from core.sweeps.folder import SweepFolder, SweepStatus, Trial, all_sweeps
 from core.sweeps.record import StoredAccess
 from core.sweeps.released import released_values
@@ -72,15 +75,19 @@ def _take_next_step(sweep: SweepFolder, status: SweepStatus, workspace: Workspac
             refusal = diagnose(error).problems[0].as_json()
         index = planned.number - 1
         entries[index] = {**entries[index], "made": True, "refusal": refusal}
-    elif status.needs_more_trials and len(status.live) < record.at_once:
+    elif not status.needs_more_trials or len(status.live) >= record.at_once:
+        return False
+    elif isinstance(status, AutoStatus):
+        access = _restored_access(record.access, workspace)
+        sweep.write(moved_on(status, workspace, access, kept_environment.kept(sweep.path)).updated(moved_at=now()))
+        return True
+    else:
         from core.sweeps.search import propose  # Optuna takes half a second to import.
 
         options = check_draft(read_config(sweep.config))
         path = Path(record.place, f"{slug(record.name)}-trial-{len(status.trials) + 1}")
         params = propose(status, space_of(options), options.seed)
         entries.append({"params": params, "path": str(path), "made": False, "refusal": None})
-    else:
-        return False
     sweep.write(record.updated(trials=entries, moved_at=now()))
     return True
 
@@ -89,8 +96,9 @@ def _make_trial_run(
     trial: Trial, status: SweepStatus, config: Mapping[str, Any], workspace: Workspace, variables: dict[str, str] | None
 ) -> None:
     sweep = status.record
-    values: dict[str, Any] = {"auto_resume": _DEFAULT_AUTO_RESUME}
-    if needs_answers(sweep.measure, check_draft({**config, **trial.params})):
+    values: dict[str, Any] = {} if sweep.auto else {"auto_resume": _DEFAULT_AUTO_RESUME}  # Auto has no time for that.
+    options = check_draft({**config, **trial.params})
+    if needs_answers(sweep.measure, options) and options.val_size != 0:
         values["predict_with_generate"] = True
     values |= {key: value for key, value in config.items() if OPTIONS[key].metadata.group != "sweep"}
     values |= trial.params
@@ -103,7 +111,8 @@ def _make_trial_run(
         variables = machine_variables()
         warnings.append(Problem("environment_lost"))
     placement = placement_of(options, workspace, sweep.environment)
-    make_run(workspace, options, placement | fields, warnings, variables=variables)
+    add_files = partial(copy_test_rows, SweepFolder(sweep.path)) if sweep.auto else None
+    make_run(workspace, options, placement | fields, warnings, variables=variables, add_files=add_files)
 
 
 def stored_access(access: Access) -> StoredAccess:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from core.config.check import validated
 from core.config.job_options import ChatOptions
-from core.config.jobs import SWEEP
+from core.config.jobs import AUTO_SWEEP, SWEEP
 from core.config.yaml_text import apply_overrides
 from core.locale import text
 from core.network import is_loopback, listen
@@ -59,6 +59,20 @@ def sweep(workspace: Workspace, args: Namespace) -> int:
     def start() -> SweepFolder:
         values, access = config_from_arguments(workspace, args)
         return JobRequest(SWEEP, workspace, access, values).start()
+
+    return follow_sweep(workspace, lambda: found_sweep or start(), args)
+
+
+def auto(workspace: Workspace, args: Namespace) -> int:
+    """Start auto on data or a config, and follow it. Given a sweep's name instead, follow or show that one."""
+    found_sweep = None if args.overrides or os.path.exists(args.data) else find_sweep(workspace, args.data)  # noqa: PTH110
+
+    def start() -> SweepFolder:
+        if Path(args.data).suffix in (".yaml", ".yml") or args.data.startswith("dataset="):
+            values, access = config_from_arguments(workspace, Namespace(**vars(args), config=args.data))
+        else:
+            values, access = apply_overrides({"dataset": args.data}, args.overrides), workspace.local_access()
+        return JobRequest(AUTO_SWEEP, workspace, access, values).start()
 
     return follow_sweep(workspace, lambda: found_sweep or start(), args)
 
@@ -165,6 +179,7 @@ def _print_model_warnings(model_ref: ModelRef) -> None:
 COMMANDS = {
     "check": check,
     "sweep": sweep,
+    "auto": auto,
     "abort": abort,
     "save": save,
     "advice": advice,

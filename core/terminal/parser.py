@@ -45,6 +45,7 @@ def _arguments_by_command() -> dict[str, Arguments]:
             "--users": users,
         },
         "sweep": {"config": config, "overrides": overrides, "--detach": switch, "--json": switch},
+        "auto": {"data": {"metavar": "DATA"}, "overrides": overrides, "--detach": switch, "--json": switch},
         "check": {"config": config, "overrides": overrides, "--json": switch},
         "runs": {"--search": {"default": "", "metavar": "WORDS"}, "--json": switch},
         "queue": {"--first": run},

@@ -17,7 +17,9 @@ from core.runs.record import State
 from core.runs.workspace import Workspace
 from core.scheduler.queue import advance
 from core.sweeps import control as sweeps
+from core.sweeps.auto.status import AutoStatus
 from core.sweeps.folder import SweepFolder, SweepStatus, Trial
+from core.terminal import auto
 from core.terminal.follow import StopSignals
 from core.terminal.report import err, out, plain, print_error, print_warning, say
 
@@ -28,13 +30,21 @@ def follow_sweep(workspace: Workspace, start: Callable[[], SweepFolder], args: N
         sweep = start()
         status = sweep.status()
         status.record.require_readable()
-        err.print(plain(text("cli.sweep", **status.record.as_json())))
-        for warning in status.warnings:
+        if isinstance(status, AutoStatus):
+            auto.print_start(status)
+        else:
+            err.print(plain(text("cli.sweep", **status.record.as_json())))
+        for warning in (warned := status.warnings):
             print_warning(warning)
         if signals or not getattr(args, "detach", False):
             status = _follow(workspace, sweep, signals)
+    for warning in status.warnings:
+        if warning not in warned:
+            print_warning(warning)
     if getattr(args, "json", False):
         print(json.dumps(status.as_json(), indent=2))
+    elif isinstance(status, AutoStatus) and not status.is_live:
+        auto.print_leaderboard(status)
     elif not status.is_live:
         _print_leaderboard(status)
     if status.state != State.FAILED:
@@ -50,6 +60,7 @@ def follow_sweep(workspace: Workspace, start: Callable[[], SweepFolder], args: N
 def _follow(workspace: Workspace, sweep: SweepFolder, signals: list[int]) -> SweepStatus:
     """Print a line whenever a trial changes its state, and return the sweep's last status."""
     printed = {(trial.number, trial.state) for trial in sweep.status().trials if not trial.is_live}
+    is_testing = False
     while (status := sweep.status()).is_live:
         if signals and status.state != State.STOPPING:
             sweeps.stop(sweep)
@@ -57,18 +68,24 @@ def _follow(workspace: Workspace, sweep: SweepFolder, signals: list[int]) -> Swe
         for trial in status.trials:
             if trial.state != State.QUEUED and (trial.number, trial.state) not in printed:
                 printed.add((trial.number, trial.state))
-                _print_trial(trial, status.record.count)
+                _print_trial(status, trial)
+        if isinstance(status, AutoStatus) and status.test and not is_testing:
+            is_testing = True
+            err.print(text("auto_sweep.testing"))
         if not any(trial.state == State.RUNNING for trial in status.trials):
             advance(workspace)
         time.sleep(0.5)
     return status
 
 
-def _print_trial(trial: Trial, count: int) -> None:
+def _print_trial(status: SweepStatus, trial: Trial) -> None:
+    if isinstance(status, AutoStatus):
+        auto.print_trial(status, trial)
+        return
     line = text(
         "cli.trial",
         number=trial.number,
-        count=count,
+        count=status.total,
         params=dump_value(trial.params),
         state=text(f"states.{trial.state}"),
         score=_format_score(trial.score),

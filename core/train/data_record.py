@@ -88,7 +88,7 @@ def _write_split(run: RunFolder, data: PreparedData, options: Options) -> None:
 
 
 def _report_no_validation(job: Job, options: Options) -> None:
-    if job.run.read_record().sweep:
+    if job.run.read_record().sweep and options.val_size != 0:  # Only the refit of auto's winner asks for none.
         raise UserError(Problem("sweep_needs_validation", "val_size"))
     keys = ("early_stopping_steps", "load_best_model_at_end", "predict_with_generate")
     job.warn(

@@ -13,6 +13,7 @@ from core.runs.stored import stored_options
 from core.train.build import build_trainer
 from core.train.callbacks.build import Callbacks, build_callbacks, connect_callbacks, trackers_open
 from core.train.callbacks.checkpoint import remove_extra_checkpoints
+from core.train.callbacks.deadline import TimedTrial, watch_startup
 from core.train.callbacks.flow import NothingLeftToTrain
 from core.train.configure import configure_execution
 from core.train.dataset import TrainingData
@@ -46,6 +47,9 @@ def run(job: Job) -> None:
 
 def _train(job: Job, ranks: Ranks, has_overflowed: bool) -> None:
     """Train from the newest checkpoint, or from the start. If float16 `has_overflowed`, in a wider dtype."""
+    timed = TimedTrial.of(job.run)
+    startup_watch = watch_startup(job, timed)
+
     # Tokenize the data, download the weights, and find the checkpoint to resume from.
     with ranks.main_first():
         prepared = prepare(job)
@@ -54,7 +58,7 @@ def _train(job: Job, ranks: Ranks, has_overflowed: bool) -> None:
     # Load the model, and decide what each `auto` becomes.
     resolver = Resolver(prepared.pinned_options)
     loaded = load_in_working_precision(job, ranks, resolver, prepared, has_overflowed)
-    plan = plan_run(job, resolver, prepared, data.workload(shape_of(loaded.base), prepared.options))
+    plan = plan_run(job, resolver, prepared, data.workload(shape_of(loaded.base), prepared.options), bool(timed))
     options = plan.options
 
     # Add the adapter, or freeze layers.
@@ -65,11 +69,12 @@ def _train(job: Job, ranks: Ranks, has_overflowed: bool) -> None:
         check_disk(job.run, model, options, plan.steps)
 
     # Build the trainer.
-    callbacks = build_callbacks(job, ranks, options, prepared, model)
+    callbacks = build_callbacks(job, ranks, options, prepared, model, timed)
     context = TrainerContext(job, options, prepared.inputs.encoder, ranks.strategy, loaded.reference)
     trainer = build_trainer(prepared.trainer_class, context, prepared.device, model, data, callbacks.in_order)
     configure_execution(trainer, ranks, prepared, plan)
     connect_callbacks(callbacks, trainer, prepared)
+    startup_watch.cancel()
 
     # Train. transformers' loop calls `BaseTrainer.training_step` once for each optimizer step.
     checkpoint = str(prepared.checkpoint.path) if prepared.checkpoint else None

@@ -26,13 +26,17 @@ class RunPlan:
     memory: MemoryPlan
 
 
-def plan_run(job: Job, resolver: Resolver, prepared: PreparedRun, workload: Workload) -> RunPlan:
+def plan_run(
+    job: Job, resolver: Resolver, prepared: PreparedRun, workload: Workload, is_timed: bool = False
+) -> RunPlan:
     """Replace each `auto` that is left after the precision, and write the choices to the run folder."""
     data, device = prepared.inputs.data, prepared.device
     resolver.resolve_data(data)
     resolver.resolve_stage(data, context_limit(prepared.inputs.config))
     resolver.resolve_learning_rate(workload)
     memory = resolver.resolve_memory(workload, device)
+    if is_timed:
+        resolver.resolve_sparingly(workload)
     steps = resolver.resolve_schedule(workload)
     # Only the user's own config tells an explicit `false` from what `auto` has become.
     resolver.resolve_result(may_keep_best=check_draft(read_config(job.run.config)).keep_best_checkpoint is not False)

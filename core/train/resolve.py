@@ -18,6 +18,7 @@ from core.model.schedule import auto_learning_rate, steps_per_epoch, total_steps
 from core.problems import Problem
 
 _GPU_FLOPS = 1e14  # uncompiled, roughly on a recent card
+_TIMED_CHECKPOINTS = 3
 _WORTH_COMPILING_SECONDS = 300
 
 
@@ -120,6 +121,15 @@ class Resolver:
         rate = auto_learning_rate(options, workload.shape)
         self._choose("learning_rate", rate, "by_size", millions=workload.shape.parameters / 1e6)
         self._choose("lora_alpha", 2.0 * options.lora_rank ** (0.5 if options.use_rslora else 1), "twice_rank")
+
+    def resolve_sparingly(self, workload: Workload) -> None:
+        """For a run within a time limit: validate and save seldom, and generate only at the end."""
+        steps = total_steps(self.options, workload.train_items)
+        generates = self.options.effective("predict_with_generate")
+        self._choose("eval_first_step", not generates, "time_limit")
+        self._choose("eval_steps", steps if generates else math.ceil(steps / _TIMED_CHECKPOINTS), "time_limit")
+        self._choose("save_steps", math.ceil(steps / _TIMED_CHECKPOINTS), "time_limit")
+        self._choose("save_total_limit", 1, "time_limit")
 
     def resolve_schedule(self, workload: Workload) -> int:
         """Choose when to log, validate and save. Returns the number of steps in the run."""

@@ -9,9 +9,11 @@ from core.runs import comparison, log
 from core.runs.folder import RunFolder
 from core.scheduler.status import Status
 from core.sweeps import control as sweeps
+from core.sweeps.auto.status import AutoStatus
 from core.sweeps.folder import SweepFolder, SweepStatus, find_sweep
 from webui.components.curves import points
 from webui.components.panels import Payload, json_route
+from webui.components.sweep import sweep_slots
 from webui.context import Context
 from webui.markup import collect_problems, render, render_problems
 
@@ -32,7 +34,10 @@ class Comparison:
         return None, [run for run in map(self._context.run, payload.get("runs", [])[:MAX_CURVES]) if run]
 
     def _watched(self, payload: Payload) -> list[Path]:
-        return [file for run in self._chosen(payload)[1] for file in (run.record_file, run.trainer_log)]
+        status, runs = self._chosen(payload)
+        if isinstance(status, AutoStatus) and status.test_job:
+            runs.append(status.test_job)
+        return [file for run in runs for file in (run.record_file, run.trainer_log)]
 
     def _compare(self, payload: Payload) -> dict[str, Any]:
         sweep_status, runs = self._chosen(payload)
@@ -44,8 +49,7 @@ class Comparison:
             curve = {"id": status.record.id, "name": status.record.name, "total": status.total_steps}
             curves.append(curve | points(log.read_new(run.trainer_log, cursor)))
         if sweep_status:
-            heading = render("compare.sweep", sweep_status)
-            tables = render("compare.leaderboard", sweep_status, [record.id for record in records])
+            heading, tables = sweep_slots(sweep_status, [record.id for record in records])
         else:
             trained = [comparison.training_scores(record) for record in records]
             evaluated = side_by_side([comparison.evaluation_of(run) for run in runs])

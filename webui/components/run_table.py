@@ -65,7 +65,7 @@ class RunTable:
             if not row or row.modified != modified or row.live:
                 status = sweep.status()
                 place = max((trial.place + 1e-3 for trial in trials if trial and trial.place), default=None)
-                markup = render("compare.row", status)
+                markup = render("sweep.row", status)
                 row = _Row(record.id, f"{record.moved_at}+", place, modified, status.is_live, markup)
             self._sweep_rows[sweep] = row
             yield row

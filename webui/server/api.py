@@ -18,7 +18,7 @@ from starlette.responses import Response, StreamingResponse
 from core import __version__
 from core.config.compat.llamafactory import from_llamafactory
 from core.config.declaration import declared, paths_of_kind
-from core.config.jobs import CHECK, JOBS, SWEEP, JobKind, NeedsModel
+from core.config.jobs import AUTO_SWEEP, CHECK, JOBS, SWEEP, JobKind, NeedsModel
 from core.config.paths import PathKind
 from core.diagnosis import diagnose
 from core.export.target import suggest_target
@@ -310,6 +310,12 @@ def _sweep_routes(context: Context) -> APIRouter:
             .status()
             .as_json()
         )
+
+    @router.post("/auto", status_code=201)
+    def start_auto(config: Config) -> Json:
+        """Find the best model for a `dataset` within `time_limit` minutes. Any training option that is set is kept."""
+        request = JobRequest(AUTO_SWEEP, context.workspace, context.access, config, environment=RUN_ENVIRONMENT)
+        return request.start().status().as_json()
 
     @router.get("")
     def list_sweeps() -> list[Json]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from core.data.held_out.prompts import NO_HASHES
+from core.data.held_out.prompts import NO_HASHES, Prompts
 from core.problems import Problem
 
 
@@ -24,3 +24,4 @@ class History:
     trained: np.ndarray = field(default_factory=NO_HASHES.copy)  # hashes of the prompts that earlier runs trained on
     warnings: tuple[Problem, ...] = ()  # about earlier runs whose prompts are not known
     split: StoredSplit | None = None
+    test: Prompts | None = None  # of the rows that the run must neither train nor validate on

@@ -5,33 +5,47 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from xxhash import xxh3_128_hexdigest
 
 from core.config.options import Options
 from core.data.example_files import example_from, example_line, image_content
-from core.data.examples import Conversation
+from core.data.examples import Conversation, Example
 from core.data.prepare import Examples
 from core.data.rows import Row
 from core.data.sets.dataset import DataSet
 from core.data.source import Entry, Source
 from core.files import replace_file
 
-_IMAGES = "held_out_images"
-_IMAGE_NAME = re.compile(rf"{_IMAGES}/\w+(\.\w+)?")
+IMAGES = "held_out_images"
+_IMAGE_NAME = re.compile(rf"{IMAGES}/\w+(\.\w+)?")
+
+
+class HeldOutRow(NamedTuple):
+    example: Example
+    file: str
+    row: int
+    has_reference: bool
 
 
 def write_held_out(file: Path, examples: Examples, indices: np.ndarray) -> None:
     without_reference = set(examples.with_flag("no_reference").tolist())
-    lines = []
+    rows = []
     for index in indices.tolist():
         example = examples.text_of(index)
         assert example
+        rows.append(HeldOutRow(example, *examples.row_of(index), index not in without_reference))
+    write_rows(file, rows)
+
+
+def write_rows(file: Path, rows: Sequence[HeldOutRow]) -> None:
+    lines = []
+    for example, name, row, has_reference in rows:
         if isinstance(example, Conversation):
             example = replace(example, images=[_copy_image(image, file.parent) for image in example.images])
-        name, row = examples.row_of(index)
-        lines.append(example_line(example, file=name, row=row, has_reference=index not in without_reference))
+        lines.append(example_line(example, file=name, row=row, has_reference=has_reference))
     replace_file(file, b"".join(lines))
 
 
@@ -39,9 +53,9 @@ def _copy_image(image: str, folder: Path) -> str:
     """Copy an image into the folder, under a name made of its content, and return that path relative to the folder."""
     content = image_content(image)
     suffix = "" if image.startswith("data:") else Path(image).suffix
-    name = f"{_IMAGES}/{xxh3_128_hexdigest(content)}{suffix if suffix[1:].isalnum() else ''}"
+    name = f"{IMAGES}/{xxh3_128_hexdigest(content)}{suffix if suffix[1:].isalnum() else ''}"
     if not (folder / name).exists():
-        (folder / _IMAGES).mkdir(exist_ok=True)
+        (folder / IMAGES).mkdir(exist_ok=True)
         replace_file(folder / name, content)
     return name
 
@@ -74,4 +88,4 @@ class HeldOutSource(Source):
 
     def _image_paths(self, names: Sequence[str]) -> list[str]:
         """A run folder may come from elsewhere, so a name of any other form stands for a missing image."""
-        return [str(self._folder / (name if _IMAGE_NAME.fullmatch(name) else f"{_IMAGES}/?")) for name in names]
+        return [str(self._folder / (name if _IMAGE_NAME.fullmatch(name) else f"{IMAGES}/?")) for name in names]

@@ -19,6 +19,7 @@ from core.launch.job import Job
 from core.model.inputs import TrainingInputs
 from core.problems import Problem
 from core.train.callbacks.checkpoint import CheckpointCallback, VllmAdapterCallback
+from core.train.callbacks.deadline import DeadlineCallback, TimedTrial
 from core.train.callbacks.finite import FiniteCallback
 from core.train.callbacks.flow import FlowCallback
 from core.train.callbacks.log import LogCallback
@@ -46,6 +47,7 @@ class Callbacks:
     rules: RuleCallback
     flow: FlowCallback
     checkpoints: CheckpointCallback
+    timed: TimedTrial | None
 
     def stopped_by(self, options: Options) -> str:
         """What ended a run that stopped before its last step without being aborted."""
@@ -53,10 +55,12 @@ class Callbacks:
             return self.rules.stopped_by
         if self.validations.out_of_patience:
             return f"early_stopping_steps: {options.early_stopping_steps}"
-        return "callbacks"
+        return "time_limit" if self.timed else "callbacks"
 
 
-def build_callbacks(job: Job, ranks: Ranks, options: Options, prepared: PreparedRun, model: nn.Module) -> Callbacks:
+def build_callbacks(
+    job: Job, ranks: Ranks, options: Options, prepared: PreparedRun, model: nn.Module, timed: TimedTrial | None = None
+) -> Callbacks:
     """Build the callbacks, with the state that they saved in the checkpoint if the run resumes."""
     assert isinstance(options.save_total_limit, int)
     saved_state = prepared.checkpoint.progress() if prepared.checkpoint else {}
@@ -77,13 +81,15 @@ def build_callbacks(job: Job, ranks: Ranks, options: Options, prepared: Prepared
         was_stopped=bool(rules.stopped_by),
     )
     in_order = [FiniteCallback(uses_float16(options)), log, validations, rules]
+    if timed:
+        in_order.insert(0, DeadlineCallback(job, ranks, options, timed, prepared.inputs.data))
     if job.run.read_record().sweep:
         in_order.append(PruningCallback(job, ranks, rules, log))
     if options.effective("lora_post_process_for_vllm"):
         in_order.append(VllmAdapterCallback(job, ranks, model, prepared.inputs.new_tokens))
     checkpoints = CheckpointCallback(job, ranks, options.save_total_limit, log, rules, validations)
     return Callbacks(
-        [*in_order, checkpoints, *prepared.user_callbacks, flow], log, validations, rules, flow, checkpoints
+        [*in_order, checkpoints, *prepared.user_callbacks, flow], log, validations, rules, flow, checkpoints, timed
     )
 
 
@@ -109,7 +115,8 @@ def connect_callbacks(callbacks: Callbacks, trainer: BaseTrainer, prepared: Prep
         data, encoder = prepared.inputs.data, prepared.inputs.encoder
         examples = data.validation if scores_all_rows else data.validation[:_SAMPLE_CANDIDATES]
         cases = build_cases(data.examples, examples, encoder)
-        trainer.validator.generation_metrics = ValidationGenerator(job, options, cases, encoder)
+        measure = callbacks.timed.setup.measure if callbacks.timed else ""
+        trainer.validator.generation_metrics = ValidationGenerator(job, options, cases, encoder, measure)
 
 
 def _measure_outputs(trainer: BaseTrainer) -> TrainedOutputs | None:

@@ -24,7 +24,8 @@ from core.train.callbacks.trackers import Tracker
 # These are logged in any stage that reports them. A stage's record may name more, as `charts` and `eval_metrics`.
 _TRAIN_METRICS = ("loss", "accuracy", "margin", "reward", "completion_length", "tied")
 _EVAL_METRICS = re.compile(
-    r"eval_(loss|reward|margin|exact_match|json_valid|(answer_)?accuracy|macro_f1|rouge_.|bleu|ended)"
+    r"eval_(loss|bits_per_byte|reward|margin|exact_match|json_valid|(answer_)?accuracy|(m[ai]cro|field|call)_f1"
+    r"|rouge_.|bleu|ended)"
 )
 _SPEED_WINDOW_STEPS = 20
 _PRINT_EVERY_SECONDS = 2

@@ -6,7 +6,7 @@ from core.config.job_options import Sampling
 from core.config.options import Options
 from core.data.tokens.encode import Encoder
 from core.evaluate.cases import Case, max_new_tokens_for
-from core.evaluate.metrics import answer_kind, answer_metrics, mean
+from core.evaluate.metrics import AnswerKind, answer_kind, answer_metrics, mean
 from core.inference.generation import Completion, in_prompt_order
 from core.inference.transformers_generator import TransformersGenerator
 from core.launch.job import Job
@@ -16,12 +16,20 @@ from core.train.validation import ValidationInterrupted
 
 _MAX_SAMPLE_TOKENS = 48
 _BATCH_SIZE = 32
+_KINDS: dict[str, AnswerKind] = {
+    "eval_exact_match": "short",
+    "eval_micro_f1": "label_lists",
+    "eval_field_f1": "json",
+    "eval_call_f1": "tools",
+}
 
 
 class ValidationGenerator:
     """Generates for a few samples to show; or, with `predict_with_generate`, for every row, and scores the result."""
 
-    def __init__(self, job: Job, options: Options, cases: list[Case], encoder: Encoder) -> None:
+    def __init__(self, job: Job, options: Options, cases: list[Case], encoder: Encoder, measure: str = "") -> None:
+        """`measure` is one that must be logged, though a few rows may look like answers of another kind."""
+        self._kind = _KINDS.get(measure)
         self._job = job
         self._encoder = encoder
         self._scores_all_rows = options.effective("predict_with_generate")
@@ -67,6 +75,7 @@ class ValidationGenerator:
 
     def _score(self, completions: list[Completion]) -> dict[str, float]:
         references = [case.reference or "" for case in self._cases]
-        metrics = answer_metrics([completion.text for completion in completions], references, answer_kind(references))
+        kind = self._kind or answer_kind(references)
+        metrics = answer_metrics([completion.text for completion in completions], references, kind)
         metrics["ended"] = mean([completion.ended for completion in completions])
         return {f"eval_{name}": metric.value for name, metric in metrics.items()}

@@ -1,0 +1,137 @@
+"""Divide auto's data: the test rows, which no trial sees, and the validation rows, which choose the winner."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from core.config.access import Access
+from core.config.auto_options import AutoOptions
+from core.config.declaration import AUTO
+from core.config.options import Options
+from core.data.held_out.prompts import Prompts
+from core.data.held_out.split import Groups, hold_out, wanted_count
+from core.data.held_out.stored import HeldOutRow
+from core.data.sample import Sample, sample_of
+from core.data.sets.dataset import DataSet
+from core.data.sets.file_splits import TEST, VALIDATION, assign_splits
+from core.data.sets.resolve import find_entries, find_sets
+from core.data.sets.validation_files import MOST_VALIDATED
+from core.data.source import HEAD_ROWS, Source
+from core.problems import Problem, UserError
+
+FEWEST_ROWS = 20
+_TEST_SHARE = 0.08
+_VALIDATION_SHARE = 0.05
+# Fewer rows than these say nothing; but of very few rows, a fifth is the most that each may take.
+_LEAST_TEST = 40
+_LEAST_VALIDATION = 20
+_LARGEST_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The most rows that are worth their time."""
+
+    train: int
+    validation: int
+    test: int
+
+
+@dataclass(frozen=True)
+class Division:
+    test: list[HeldOutRow]
+    has_own_test: bool
+    train_rows: int
+    validation_rows: int
+    values: dict[str, Any]  # the options that give every trial the same training and validation rows
+
+
+def divide(options: Options, auto: AutoOptions, limits: Limits, access: Access) -> Division:
+    """`options` are located, and read the data as the trials will."""
+    datasets = find_sets(options, "dataset")
+    validation_sets = find_sets(options, "eval_dataset")
+    test_sets = find_entries(auto.test_dataset or [], "eval_dataset", options.dataset_dir, access, options.file_splits)
+    if not test_sets and validation_sets and all(map(_is_named_test, validation_sets)):
+        test_sets, validation_sets = validation_sets, []
+    if not validation_sets and options.val_size == AUTO:
+        validation_sets = _own_split(datasets, VALIDATION, options)
+    test_sets = test_sets or _own_split(datasets, TEST, options)
+
+    samples = [sample_of(Source(dataset, options, HEAD_ROWS)) for dataset in datasets]
+    pool = [row for sample in samples for row in sample.rows]
+    total = sum(sample.total for sample in samples)
+    if total < FEWEST_ROWS:
+        raise UserError(Problem("auto_needs_rows", "dataset", rows=total, fewest=FEWEST_ROWS))
+    if test_sets:
+        test = [row for dataset in test_sets for row in _held_out_sample(dataset, options).rows]
+        _check_test(test, pool)
+    else:
+        test = _drawn(pool, _size(auto.test_size, total, _TEST_SHARE, _LEAST_TEST, limits.test), options)
+        total -= len(test)
+
+    values: dict[str, Any] = {}
+    if total > limits.train and not (options.max_samples or any(dataset.count for dataset in datasets)):
+        counts = [max(round(sample.total * limits.train / total), 1) for sample in samples]
+        values["dataset"] = [f"{dataset.entry}#{count}" for dataset, count in zip(datasets, counts, strict=True)]
+        total = limits.train
+    if validation_sets:
+        counts = [_held_out_sample(dataset, options).total for dataset in validation_sets]
+        most = MOST_VALIDATED if options.eval_dataset else limits.validation
+        values["eval_dataset"] = [
+            f"{dataset.entry}#{most}" if count > most and not dataset.count else dataset.entry
+            for dataset, count in zip(validation_sets, counts, strict=True)
+        ]
+        return Division(test, bool(test_sets), total, sum(min(count, most) for count in counts), values)
+    validation = _size(options.val_size, total, _VALIDATION_SHARE, _LEAST_VALIDATION, limits.validation)
+    if not 0 < validation < total:
+        raise UserError(Problem("sweep_needs_validation", "val_size"))
+    values |= {"eval_dataset": None, "val_size": validation}
+    return Division(test, bool(test_sets), total - validation, validation, values)
+
+
+def _size(given: float | str, total: int, share: float, least: int, most: int) -> int:
+    if given != AUTO:
+        return wanted_count(given, total)
+    return min(max(round(share * total), min(least, int(_LARGEST_SHARE * total))), most)
+
+
+def _drawn(pool: list[HeldOutRow], count: int, options: Options) -> list[HeldOutRow]:
+    """Whole prompts, stratified where the answers are labels."""
+    prompts = Prompts.of(row.example for row in pool)
+    indices = hold_out(prompts, Groups.of(prompts), count, options.dataset_seed + 1)
+    if not 0 < len(indices) < len(pool):
+        raise UserError(Problem("auto_needs_test", "test_size"))
+    return [pool[index] for index in indices]
+
+
+def _check_test(test: list[HeldOutRow], pool: list[HeldOutRow]) -> None:
+    """Training leaves out the prompts of the test rows, which must not be most of its own."""
+    if not test:
+        raise UserError(Problem("nothing_to_evaluate", "test_dataset"))
+    prompts = Prompts.of(row.example for row in pool)
+    tested = Prompts.of(row.example for row in test).identities(Groups.of(prompts).generic)
+    if prompts.found_in(tested)[prompts.last].mean() > 0.5:
+        raise UserError(Problem("test_is_training_data", "test_dataset"))
+
+
+def _is_named_test(dataset: DataSet) -> bool:
+    if dataset.entry.endswith(f"@{TEST}"):
+        return True
+    return bool(dataset.files) and {*assign_splits(dataset.files, {}).values()} == {TEST}
+
+
+def _own_split(datasets: list[DataSet], split: str, options: Options) -> list[DataSet]:
+    """The datasets' files of this split that have answers. A competition's test file has none."""
+    found = []
+    for held_out in (dataset.held_out[split] for dataset in datasets if split in dataset.held_out):
+        try:
+            found += [held_out] if _held_out_sample(held_out, options).rows else []
+        except UserError as error:
+            if error.problems[0].code not in ("shape_unknown", "column_missing", "data_not_for_stage", "data_empty"):
+                raise
+    return found
+
+
+def _held_out_sample(dataset: DataSet, options: Options) -> Sample:
+    """A file may lack the training data's `columns`, if its own names tell what they hold."""
+    reading = options.model_copy(update={"eval_dataset": [dataset.entry], "max_samples": None})
+    return sample_of(Source(dataset, reading, HEAD_ROWS))

@@ -1,0 +1,172 @@
+"""`tuneboard auto` on tiny models: its rows, its deadline, stopping and resuming, and its result."""
+
+import csv
+import json
+from unittest import mock
+
+import pytest
+
+import tuneboard
+from core.config.jobs import AUTO_SWEEP
+from core.model.classifier_settings import ClassifierSettings
+from core.problems import UserError
+from core.runs import log
+from core.runs.stored import stored_options
+from core.runs.workspace import Workspace
+from core.scheduler.queue import advance
+from core.scheduler.request import JobRequest
+from core.sweeps import control
+from core.sweeps.auto.status import AutoStatus
+from core.train.callbacks import deadline
+from tests.driving import ANYWHERE, evaluate_here, launching_here, work
+from tests.tiny import ROWS, THINGS, make_encoder, write_jsonl
+from webui.components.sweep import sweep_slots
+
+
+def write_table(path, rows):
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows([("Message", "Team"), *((row["prompt"], row["response"]) for row in rows)])
+    return str(path)
+
+
+def start(workspace, **values):
+    return JobRequest(AUTO_SWEEP, workspace, ANYWHERE, {"use_cpu": True, "plot_loss": False} | values).start()
+
+
+def work_off(sweep, workspace, stop_when=None):
+    """Do the part of each of its launchers. Call under `launching_here`."""
+    while (status := sweep.status()).is_live:
+        work(status.live[0].run if status.live else status.test_job, stop_when)
+        advance(workspace)
+    return status
+
+
+def prompts_in(file):
+    return {json.loads(line)["messages"][0]["content"] for line in file.read_text().splitlines()}
+
+
+@pytest.fixture(scope="module")
+def encoders(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("encoders")
+    return [str(make_encoder(folder / "two-layers")), str(make_encoder(folder / "one-layer", num_hidden_layers=1))]
+
+
+@pytest.fixture(scope="module")
+def ended(encoders, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("auto")
+    workspace = Workspace(folder / "workspace")
+    data = write_table(folder / "things.csv", sorted(THINGS, key=lambda row: row["response"]))
+    models = [*encoders, str(folder / "missing")]
+    with launching_here():
+        sweep = start(workspace, dataset=data, models=models, time_limit=60, max_steps=12, learning_rate=1e-3)
+        return work_off(sweep, workspace)
+
+
+def test_the_cheapest_goes_first_and_the_winner_is_trained_again_with_the_validation_rows(ended, encoders):
+    assert ended.state == "finished"
+    assert [trial.record.model for trial in ended.trials[:2]] == encoders[::-1]
+    refit = ended.winner
+    repeated = ended.trials[ended.plan_of(refit).refits - 1]
+    assert refit.record.data["training"] == repeated.record.data["training"] + repeated.record.data["validation"] == 128
+    assert ClassifierSettings.read(refit.run.path).calibration == ClassifierSettings.read(repeated.run.path).calibration
+    assert {stored_options(trial.run).learning_rate for trial in ended.trials} == {1e-3}
+    assert [reason["code"] for _, reason in ended.skipped] == ["model_folder_missing"]
+
+
+def test_no_trial_has_seen_the_test_rows_and_all_were_ranked_on_the_same_rows(ended):
+    tested = prompts_in(ended.winner.run.test_rows)
+    first, second = (prompts_in(trial.run.held_out_rows) for trial in ended.trials[:2])
+    assert first == second
+    assert (len(tested), len(first), tested & first) == (32, 20, set())
+    for trial in ended.trials:
+        trained = {row for event in log.read_all(trial.run.trained_rows) for _, row, _ in event["rows"]}
+        assert trained.isdisjoint(json.loads(line)["row"] for line in trial.run.test_rows.read_text().splitlines())
+
+
+def test_the_reported_score_is_what_evaluate_gives_by_default(ended):
+    listed = ended.as_json()
+    assert listed["winner"] == ended.winner.record.id
+    assert {"commonest", "tfidf"} <= listed["baselines"].keys()
+    workspace = Workspace.of(ended.winner.record)
+    summary = evaluate_here(workspace, workspace.find(listed["winner"])).read_record().summary
+    assert (summary["rows"], summary["selection_rows"], summary["seen_rows"]) == (32, 0, 0)
+    score = summary["measures"]["accuracy"][summary["models"][-1]]
+    assert score == {key: listed["test"][key] for key in ("value", "low", "high")}
+
+
+def test_the_terminal_and_the_page_say_when_a_baseline_is_not_beaten(ended, capsys):
+    assert ended.as_json()["baselines"]["tfidf"]["accuracy"]["value"] == 1
+    assert tuneboard.main(["auto", ended.record.name, "--workspace", ended.record.workspace]) == 0
+    for shown in (capsys.readouterr().out, "".join(sweep_slots(ended, []))):
+        assert all(words in shown for words in ("one-layer", "two-layers", "missing", "tf-idf"))
+        assert "is better than" not in shown
+
+
+def test_a_late_trial_shortens_its_schedule_and_a_stopped_one_is_usable_and_resumes(encoders, tmp_path, workspace):
+    """Each step takes a second by the trial's clock."""
+    now = mock.Mock(wraps=deadline.time)
+    now.time.side_effect = now.monotonic.side_effect = lambda: began + len(steps)
+    began, steps = deadline.time.time(), []
+    on_step_end = deadline.DeadlineCallback.on_step_end
+    values = {"dataset": write_table(tmp_path / "things.csv", THINGS), "model_name_or_path": encoders[1]}
+    with (
+        launching_here(),
+        mock.patch.object(deadline, "time", now),
+        mock.patch.object(
+            deadline.DeadlineCallback, "on_step_end", lambda *a, **k: (steps.append(1), on_step_end(*a, **k))[1]
+        ),
+        mock.patch.object(AutoStatus, "spent", property(lambda status: len(steps))),
+    ):
+        sweep = start(workspace, **values, time_limit=0.75, max_steps=1000)
+        [trial] = sweep.status().trials
+        work(trial.run, stop_when=lambda job: len(steps) >= 8)
+        sweep.write(sweep.status().paused())
+        stopped = sweep.status()
+        assert (stopped.state, stopped.winner.number) == ("aborted", 1)
+        assert evaluate_here(workspace, trial.run).read_record().summary["rows"] == 32
+
+        control.resume(sweep, workspace, ANYWHERE)
+        status = work_off(sweep, workspace)
+    rates = [event["learning_rate"] for event in log.read_all(trial.run.trainer_log) if "learning_rate" in event]
+    assert (status.state, len(status.trials), status.winner.record.summary["steps"]) == ("finished", 1, len(rates))
+    assert 20 < len(rates) < 45
+    assert rates[-1] < 0.1 * max(rates)
+    assert max(rates) > 0.9 * stored_options(trial.run).learning_rate
+
+
+def test_free_text_is_ranked_by_bytes_and_a_test_split_is_kept_for_the_test(model, tmp_path, workspace):
+    folder = tmp_path / "data"
+    folder.mkdir()
+    rows = [row | {"response": f"Box {n} has a colour that is hard to put in words"} for n, row in enumerate(ROWS)]
+    write_jsonl(folder / "train.jsonl", rows[:40])
+    write_jsonl(folder / "test.jsonl", rows[38:])
+    with launching_here():
+        sweep = start(workspace, dataset=str(folder), model_name_or_path=str(model), max_steps=2, eval_samples=0)
+        work(sweep.status().trials[0].run)
+        [trial] = sweep.status().trials
+    assert prompts_in(trial.run.test_rows) == {row["prompt"] for row in rows[38:]}
+    assert (trial.record.data["training"], trial.record.data["validation"]) == (30, 8)
+    # The tokenizer has a token for each byte, and one more for the answer's end.
+    assert trial.score == pytest.approx(trial.record.summary["eval_loss"] / 0.6931, rel=0.06)
+
+
+@pytest.mark.parametrize(
+    ("values", "code"),
+    [
+        ({"time_limt": 5}, "unknown_key_near"),
+        ({"time_limit": 0}, "bad_value"),
+        ({"sweep": {"seed": ["1", "2"]}}, "not_with_auto"),
+        ({"max_samples": 10}, "auto_needs_rows"),
+        ({"val_size": 0}, "sweep_needs_validation"),
+        ({"test_size": 500}, "auto_needs_test"),
+        ({"test_dataset": "SAME"}, "test_is_training_data"),
+    ],
+)
+def test_refusals_leave_nothing_behind(encoders, tmp_path, values, code):
+    workspace = Workspace(tmp_path / "workspace")
+    data = write_table(tmp_path / "things.csv", THINGS)
+    values = {key: data if value == "SAME" else value for key, value in values.items()}
+    with pytest.raises(UserError) as raised:
+        start(workspace, dataset=data, models=encoders, **values)
+    assert raised.value.problems[0].code == code
+    assert not workspace.sweeps_dir.exists()
