@@ -884,7 +884,7 @@ best:
     eval_reward: reward
 
 evaluate:
-  about: Puts the same questions to the base and the tuned model, on rows that training did not see.
+  about: Compares the model with the alternatives, on rows that training did not see.
   start: Evaluate
   drop: Use another file
   idle_title: Not evaluated yet

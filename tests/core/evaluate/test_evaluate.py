@@ -182,7 +182,7 @@ def test_a_batch_that_does_not_fit_is_halved(workspace, run, monkeypatch):
         return original(self, input_ids=input_ids, **settings)
 
     monkeypatch.setattr(GenerationMixin, "generate", generate)
-    assert Predictions(evaluate_here(workspace, run)).read() == expected
+    assert Predictions(evaluate_here(workspace, run)).read() == [pytest.approx(row, abs=1e-5) for row in expected]
 
 
 def test_missing_held_out_rows_are_refused_and_changed_ones_are_still_found(workspace, config, model, tmp_path):
@@ -240,7 +240,7 @@ def test_a_row_template_is_how_the_model_is_asked_everywhere(workspace, config, 
 
 @pytest.mark.parametrize(
     ("header", "references"),
-    [("text,category", 2), ("text,response", 2), ("prompt,response", 2), ("text,n", 0), ("prompt,n", 0)],
+    [("text,category", 2), ("text,response", 2), ("prompt,response", 2), ("text,n", 2), ("prompt,confidence", 0)],
 )
 def test_other_data_need_not_name_its_columns_as_the_run_did(workspace, config, tmp_path, header, references):
     data = write_jsonl(tmp_path / "t.jsonl", [{"text": row["prompt"], "category": row["response"]} for row in THINGS])

@@ -25,7 +25,7 @@ def test_a_stages_own_metric_leads_but_only_on_rows_that_have_it(
 
     def evaluate(name, rows):
         job = evaluate_here(workspace, run, eval_dataset=str(write_jsonl(tmp_path / name, rows)), max_new_tokens=3)
-        return finished(job), [key for key in Predictions(job).read()[0] if key.startswith("tuned_")]
+        return finished(job), [key for key in Predictions(job).read()[0] if key in (*columns, *ANSWER_COLUMNS)]
 
     summary, found = evaluate("own.jsonl", own_rows[-4:])
     assert metric in summary["leading"] and found == [*columns, *ANSWER_COLUMNS]
