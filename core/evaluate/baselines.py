@@ -138,6 +138,6 @@ class Baselines:
         run = self.evaluator.model_ref.run
         assert run
         counts = run.read_record().data
-        rows = max(kept, counts["train"]) if counts and is_sample(self._rows or []) else kept
+        rows = max(kept, counts["training"]) if counts and is_sample(self._rows or []) else kept
         if used < rows:
             self.sampled[name] = {"used": used, "rows": rows}

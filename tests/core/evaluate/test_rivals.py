@@ -193,3 +193,10 @@ def test_a_baseline_that_fails_costs_no_other_score(workspace, run, monkeypatch)
     monkeypatch.setattr("core.evaluate.baselines.tfidf_labels", lambda *_: 1 / 0)
     summary = finished(evaluate_here(workspace, run, baselines="commonest, tfidf", max_new_tokens=8))
     assert (summary["missing_baselines"]["tfidf"], summary["verdict"]["rival"]) == ("failed", "commonest")
+
+
+def test_a_baseline_that_learns_from_a_sample_is_said_to(workspace, run, monkeypatch):
+    monkeypatch.setattr("core.runs.training_rows._MAX_ROWS", 40)
+    run.baseline_rows.write_text("".join(run.baseline_rows.read_text().splitlines(keepends=True)[:40]))
+    summary = finished(evaluate_here(workspace, run, baselines="tfidf", max_samples=2, max_new_tokens=8))
+    assert "To bound its time, tf-idf learned from 40 of the 136 training rows." in verdict_notes(summary)
