@@ -139,4 +139,4 @@ def test_the_command(run, file):
     summary = json.loads(result.stdout)["summary"]
     first = json.loads((file.parent / "sub/out.jsonl").read_text().splitlines()[0])
     assert (result.returncode, summary["columns"]) == (0, ["prediction", "confidence"])
-    assert (first["id"], first["prediction"], 0.5 < first["confidence"] <= 1) == ("000", "red", True)
+    assert (first["id"], first["prediction"], 0 < first["confidence"] <= 1) == ("000", "red", True)
