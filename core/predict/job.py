@@ -42,7 +42,7 @@ def _predict(job: Job, answers: AnswerLog) -> None:
     model_ref = ModelRef.of_job(job.run)
     options = stored_options(job.run)
     job.phase("reading_file")
-    require_same_file(job.run.read_record())
+    require_same_file(job.run.read_record(), options.file)
     prompts = Prompts(model_ref, options)
     total = sum(1 for _ in prompts)
     writer = Writer(prompts.file.data_file, options.output_file.suffix.lower())
@@ -57,13 +57,13 @@ def _predict(job: Job, answers: AnswerLog) -> None:
 
     job.phase("writing_file")
     answer_format = answer_format_of(model_ref)
-    fields = json_fields(answer_format.fields, answers) if answer_format and answer_format.kind == "json" else []
+    fields = json_fields(answer_format.fields if answer_format else (), answers)
     summary = summarize(answers, None if options.default_system else acceptance_of(model_ref))
     if summary["cut"]:
         job.warn(Problem("predict_answers_cut", "max_new_tokens", count=f"{summary['cut']:,}"))
     write_preview(job.run, answers)
     if not is_published(job.run.read_record()):  # It may have been killed just before it could say so.
-        _write(job, writer, answers, fields, options.output_file)
+        _write(job, writer, answers, fields, options)
     about = {"output_file": str(options.output_file), "columns": writer.added_names(fields)}
     job.run.update(summary=about | {"columns_read": prompts.columns.names} | summary)
 
@@ -123,14 +123,15 @@ def _require_same_model(job: Job, model_ref: ModelRef, has_answers: bool) -> Non
     _record_fingerprint(job, "model", fingerprint)
 
 
-def _write(job: Job, writer: Writer, answers: AnswerLog, fields: list[str], target: Path) -> None:
+def _write(job: Job, writer: Writer, answers: AnswerLog, fields: list[str], options: PredictOptions) -> None:
+    target = options.output_file
     record = job.run.read_record()
     draft = draft_of(record)
     target.parent.mkdir(parents=True, exist_ok=True)
     draft.unlink(missing_ok=True)
-    require_same_file(record)  # The answers belong to the rows that it had then.
+    require_same_file(record, options.file)  # The answers belong to the rows that it had then.
     writer.write(answers, fields, draft)
-    require_same_file(record)
+    require_same_file(record, options.file)
     _record_fingerprint(job, "output", digest(draft))
     job.defer_stop()  # From here on, the job is as good as finished.
     publish(draft, target)

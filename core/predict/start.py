@@ -55,7 +55,7 @@ def resume_prediction(job: RunFolder, request: JobRequest) -> None:
     request.access.target(options.output_file, FIELD)
     ModelRef.of_run(job.owner(), record.checkpoint, request.access)
     if not is_published(record):
-        require_same_file(record)
+        require_same_file(record, options.file)
         try:
             check_target(options.output_file, options.file, request.workspace, job)
         except UserError as error:
@@ -66,8 +66,9 @@ def resume_prediction(job: RunFolder, request: JobRequest) -> None:
 
 
 def remove_draft(job: RunFolder) -> None:
-    with suppress(OSError):
-        draft_of(job.read_record()).unlink()
+    if (record := job.read_record()).output_file:
+        with suppress(OSError):
+            draft_of(record).unlink()
 
 
 def stored_options(job: RunFolder) -> PredictOptions:
@@ -79,8 +80,7 @@ def stored_options(job: RunFolder) -> PredictOptions:
     return options.model_copy(update={OPTION: Path(record.dataset[0]), FIELD: Path(record.output_file)})
 
 
-def require_same_file(record: RunRecord) -> None:
-    [file] = map(Path, record.dataset or [""])
+def require_same_file(record: RunRecord, file: Path) -> None:
     if not file.is_file():
         raise UserError(Problem("file_missing", OPTION, path=file))
     if digest(file) != record.fingerprints.get("file"):

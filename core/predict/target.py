@@ -33,7 +33,7 @@ def own_format(file: Path) -> str:
     path = data_path(file)
     suffix = format_of(path)
     if suffix in WORKBOOK_FORMATS:
-        from core.predict.output.same_workbook import own_suffix  # Every command imports this module.
+        from core.predict.output.same_workbook import own_suffix  # It loads openpyxl, which is slow to import.
 
         with suppress(OSError, EOFError):
             return own_suffix(DataFile(path, OPTION)) or ".xlsx"

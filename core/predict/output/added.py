@@ -1,6 +1,5 @@
 """The columns that are added to a file: their names, and each row's values."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -54,19 +53,23 @@ class AddedColumns:
 
 def json_object(text: str) -> dict[str, Any]:
     """The members of an answer that is a JSON object, else none. A fraction keeps its digits."""
-    with suppress(json.JSONDecodeError, RecursionError):
+    with suppress(ValueError, RecursionError):
         if isinstance(parsed := DECODER.decode(text), dict):
             return parsed
     return {}
 
 
 def json_fields(known: Sequence[str], answers: Iterable[Answer]) -> list[str]:
-    """The fields of the run's answers, and then any others that these have."""
+    """The `known` fields of the run's answers, and any others that these have. None if most are no JSON objects."""
     fields = dict.fromkeys(known)
+    lead = 0  # of the objects over the other answers
     for answer in answers:
-        if len(fields) < _MAX_FIELDS:
-            fields |= dict.fromkeys(json_object(answer.text))
-    return [*fields][:_MAX_FIELDS]
+        if not answer.code:
+            members = json_object(answer.text)
+            lead += 1 if members else -1
+            if len(fields) < _MAX_FIELDS:
+                fields |= dict.fromkeys(members)
+    return [*fields][:_MAX_FIELDS] if known or lead > 0 else []
 
 
 def free_names(own: Iterable[str], fields: Sequence[str]) -> list[str]:

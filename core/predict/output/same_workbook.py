@@ -40,6 +40,7 @@ _SHEET_DATA = re.compile(rb"<((?:\w+:)?)sheetData\b")
 _HAS_VALUE = re.compile(rb"<(?:\w+:)?(?:v|is|f)\b")
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 _RANGE = rb"""(<(?:\w+:)?(?:%s)\s[^>]*?\bref=["'])([A-Z]+\d+(?::[A-Z]+\d+)?)"""
+_DIMENSION, _TABLE, _FILTER = (re.compile(_RANGE % names) for names in (b"dimension", b"table", b"autoFilter|sortState"))
 
 
 def own_suffix(data_file: DataFile) -> str | None:
@@ -130,9 +131,10 @@ class _SheetEditor:
         values_of = self._added.lookup()
         for index, (before, number, row) in enumerate(_pieces(xml)):
             if index == 0:
-                before = self._with_widths(re.sub(_RANGE % b"dimension", self._widened_dimension, before, count=1))
+                before = self._with_widths(_DIMENSION.sub(self._widened_dimension, before, count=1))
+            before = _FILTER.sub(self._widened_range, before)
             if not row:
-                yield re.sub(_RANGE % b"autoFilter|sortState", self._widened_range, before)
+                yield before
             elif number == self._header_row:
                 yield before + self._with_cells(row, number, self._added.names)
             else:
@@ -140,7 +142,7 @@ class _SheetEditor:
 
     def widened_table(self, xml: bytes) -> bytes:
         """Take the new columns into the Excel table beside them, or sorting it would part rows from their answers."""
-        widened = re.sub(_RANGE % b"table", self._widened_range, xml, count=1)
+        widened = _TABLE.sub(self._widened_range, xml, count=1)
         columns = _TABLE_COLUMNS.search(widened)
         if widened == xml or not columns or re.search(rb"""tableType=["'](?!worksheet)""", xml):
             return xml
@@ -153,7 +155,7 @@ class _SheetEditor:
         opening = f'<{prefix}tableColumns count="{len(ids) + len(self._added.names)}">'
         listed = opening.encode() + columns["content"] + f"{more}</{prefix}tableColumns>".encode()
         widened = widened[: columns.start()] + listed + widened[columns.end() :]
-        return re.sub(_RANGE % b"autoFilter|sortState", self._widened_range, widened)
+        return _FILTER.sub(self._widened_range, widened)
 
     def _widened_range(self, found: re.Match[bytes]) -> bytes:
         """A range of the data that ends just before the new columns, with them."""

@@ -21,7 +21,7 @@ def prompts_of(file, roles=PAIR, trained=None, **values):
         return Prompts(ModelRef(options, mock.Mock()), PredictOptions(file=file, output_file="unused", **values))
 
 
-def predicted(file, suffix=None, answer=str.upper, has_fields=False, **values):
+def predicted(file, suffix=None, answer=str.upper, **values):
     """The file that is written."""
     prompts = prompts_of(file, **values)
     answers = [
@@ -31,7 +31,7 @@ def predicted(file, suffix=None, answer=str.upper, has_fields=False, **values):
     target = file.with_name(f"out{suffix or file.suffix}")
     writer = Writer(prompts.file.data_file, target.suffix)
     writer.check()
-    writer.write(answers, json_fields([], answers) if has_fields else [], target)
+    writer.write(answers, json_fields([], answers), target)
     return target
 
 

@@ -159,7 +159,7 @@ def test_parquet_keeps_its_schema_and_gets_typed_fields(tmp_path):
     }
     parquet.write_table(pa.table(columns, metadata={"by": "me"}), file := tmp_path / "in.parquet")
     answers = {"a": '{"city": "Oslo", "nights": 2}', "c": '{"city": null, "nights": 1.5, "pets": ["cat"]}'}
-    table = parquet.read_table(predicted(file, answer=answers.get, has_fields=True))
+    table = parquet.read_table(predicted(file, answer=answers.get))
     assert table.select([*columns]).equals(parquet.read_table(file), check_metadata=True)
     assert table.drop_columns([*columns]).to_pydict() == {
         "prediction": [answers["a"], None, answers["c"]],
