@@ -1104,7 +1104,7 @@ predict:
   of_rows: of {rows:,}
   mean_confidence: Mean confidence
   accepted: Can be accepted unread
-  acceptance: "By the evaluation, rows with a confidence of {threshold} or more are at least {accuracy:.0%} right. That is {accepted:,} rows here, which leaves {others:,} to review."
+  acceptance: "By the evaluation, at least {accuracy:.0%} of the rows with a confidence of {threshold} or more are right. Rows that reach it: {accepted:,}. Left to review: {others:,}."
   added: "Columns read: {read}. Columns added: {added}."
   skipped_row: "Row {rows} has no prediction: {reason}."
   skipped_rows: "{count:,} rows have no prediction ({rows}): {reason}."

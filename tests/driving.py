@@ -14,7 +14,7 @@ import psutil
 
 from core.check.start import start_check_of
 from core.config.access import Access
-from core.config.jobs import EVALUATE, EXPORT
+from core.config.jobs import EVALUATE, EXPORT, PREDICT
 from core.launch import launcher, worker
 from core.launch.job import Job
 from core.runs import log
@@ -118,6 +118,14 @@ def evaluation_of(workspace, model, **values):
 def evaluate_here(workspace, model, **values):
     with launching_here():
         return work(evaluation_of(workspace, model, **values))
+
+
+def predict_here(run, file, output_file):
+    values = {"file": file, "output_file": output_file}
+    with launching_here():
+        return work(
+            JobRequest(PREDICT, Workspace.of(run.read_record()), ANYWHERE, values, ModelRef.of_run(run, None)).start()
+        )
 
 
 def curve(run, key="loss"):

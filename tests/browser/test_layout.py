@@ -17,7 +17,7 @@ from core.serve.users import Users
 from tests.browser.acting import choose_model, drop
 from tests.browser.conftest import Dashboard
 from tests.browser.test_draft import PASSWORD, log_in
-from tests.driving import evaluate_here, export_here
+from tests.driving import evaluate_here, export_here, predict_here
 from tests.tiny import ROWS, write_jsonl
 
 WIDTHS = (360, 430, 768, 1024, 1280)
@@ -53,6 +53,9 @@ def views(page, runs):
         expect(page.locator(f"#tab-{tab} {sign}").first).to_be_visible()
         page.locator(f"#tab-{tab} details.tb-card").evaluate_all("(all) => all.forEach((one) => one.open = true)")
         yield tab
+    page.locator("#tab-predict-button").click()
+    expect(page.locator("#predict .tb-predictions").first).to_be_visible()
+    yield "predict"
     page.locator("#tab-chat-button").click()
     expect(page.locator("#chat [role=status]")).to_be_visible()
     page.locator(".tb-compose textarea").fill("What does box 77 cost?")
@@ -80,6 +83,7 @@ def faults_at_each_width(page, name):
 def test_nothing_overflows_overlaps_or_is_out_of_reach(run, visit, dashboard, workspace, model, tmp_path):
     evaluate_here(workspace, run, max_new_tokens=4)
     export_here(run, workspace.path / "exports" / "taught")
+    predict_here(run, write_jsonl(tmp_path / "new.jsonl", ROWS[:3]), workspace.path / "exports" / "new-predicted.csv")
     others = [add_run(workspace, run, f"support-tickets-lora-rank-{rank}") for rank in (16, 64, 256)]
     url = f"{dashboard.url}/?run={run.read_record().id}"
     page = visit(url, lambda page: log_in(page, "anastasia"))

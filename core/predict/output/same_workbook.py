@@ -40,7 +40,9 @@ _SHEET_DATA = re.compile(rb"<((?:\w+:)?)sheetData\b")
 _HAS_VALUE = re.compile(rb"<(?:\w+:)?(?:v|is|f)\b")
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 _RANGE = rb"""(<(?:\w+:)?(?:%s)\s[^>]*?\bref=["'])([A-Z]+\d+(?::[A-Z]+\d+)?)"""
-_DIMENSION, _TABLE, _FILTER = (re.compile(_RANGE % names) for names in (b"dimension", b"table", b"autoFilter|sortState"))
+_DIMENSION, _TABLE, _FILTER = (
+    re.compile(_RANGE % names) for names in (b"dimension", b"table", b"autoFilter|sortState")
+)
 
 
 def own_suffix(data_file: DataFile) -> str | None:
