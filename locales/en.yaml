@@ -583,6 +583,10 @@ data:
   hidden_sheet: "{sheet} (hidden)"
   header_row: Header row
   click_header: Click a row to make it the header.
+  classifier_roles:
+    prompt: Text column
+    response: Label column
+    query: Added to the text
   roles:
     prompt: Prompt column
     response: Answer column
@@ -630,6 +634,7 @@ data:
   refused: Would be refused
   summary: Audit
   labels:
+    shape: texts and labels
     note: Rows trained + rows held out
     several: several a row
     unlabelled: "Rows without any label: {count:,}"
@@ -2066,7 +2071,7 @@ problems:
     remedy: Those steps are trained again. What is left of it is in {path}.
   advice_diverging:
     cause: "Training diverges: the {metric} went from {before} at step {step} to {now}."
-    remedy: A retry starts a new run at a learning rate of {rate} instead of {old_rate}, on the same rows. This one stops, and is kept.
+    remedy: A retry starts a new run at a learning rate of {rate} instead of {old_rate}, on the same rows. This one ends here, and is kept.
   advice_not_finite:
     cause: "Training diverged at step {step}: the loss or the weights are no longer finite numbers (NaN)."
     remedy: A retry starts a new run at a learning rate of {rate} instead of {old_rate}, on the same rows. This one is kept.

@@ -19,6 +19,7 @@ class Picker(NamedTuple):
     chosen: list[str]
     columns: list[str]  # all that are offered, nested values too
     takes_several: bool
+    is_for_classifier: bool = False  # Its role is then named as a text or a label.
 
 
 def pickers(data: Preview | None, draft: Draft, compact: bool = False) -> list[Picker]:
@@ -31,11 +32,12 @@ def pickers(data: Preview | None, draft: Draft, compact: bool = False) -> list[P
         roles = [role for role in roles if role in _MAIN_ROLES or (role == "text" and "response" not in read)]
     columns = list(dict.fromkeys([*data.columns, *data.paths]))
     column_by_key = {column_key(column): column for column in columns}
+    has_classes = draft.options.stage_spec.dataset_type.has_classes
     offered = []
     for role in roles:
         names = data.shape.keys_of(role) if data.shape else as_names(draft.options.columns.get(role, ""))
         chosen = [column_by_key[key] for key in map(column_key, names) if key in column_by_key]
-        offered.append(Picker(role, chosen, columns, role in MULTI_COLUMN_ROLES))
+        offered.append(Picker(role, chosen, columns, role in MULTI_COLUMN_ROLES, has_classes))
     return offered
 
 

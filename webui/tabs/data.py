@@ -48,7 +48,7 @@ class DataTab:
             with suppress(UserError):  # It has usually ended.
                 control.abort(superseded)
         slots = {
-            "rows": render("data.rows", preview),
+            "rows": render("data.rows", preview, draft.options.stage_spec.dataset_type.has_classes),
             "question": render("reading.questions", [*draft.problems, *unread, *refused], None),
             "mapping": render("reading.pickers", pickers(preview, draft), "data"),
         }

@@ -7,9 +7,10 @@ Start calls `_start_run`, which makes a `JobRequest` of the config. Next: `core/
 from dataclasses import asdict
 from typing import Any
 
+from core.config.auto_options import DEFAULT_TIME_LIMIT
 from core.config.draft import Draft
 from core.config.families import family_of
-from core.config.jobs import JOBS, SWEEP, TRAIN
+from core.config.jobs import AUTO_SWEEP, SWEEP, TRAIN
 from core.config.options import OPTIONS, Options
 from core.config.stages import STAGES
 from core.config.sweep_space import space_of, trial_count
@@ -39,7 +40,8 @@ from webui.markup import collect_problems, render, render_problems
 _MAIN = {name for name, option in OPTIONS.items() if option.metadata.group == "main"}
 # These have a second box, outside their closed groups.
 _AT_HAND = ("num_train_epochs", "learning_rate", "lora_rank", "quantization_bit", "run_name")
-_TIME_LIMITS = (5, 10, 20, 60, 180, 480)  # minutes, for auto
+# Auto's, in minutes, and whether each is the default.
+_TIME_LIMITS = {limit: limit == DEFAULT_TIME_LIMIT for limit in (5, 10, 20, 60, 180, 480)}
 
 
 class TrainTab:
@@ -155,7 +157,7 @@ class TrainTab:
             config = parse_config(draft.source)
             kind = SWEEP if config.get("sweep") else TRAIN
             if "timeLimit" in payload:
-                kind, config = JOBS["auto"], auto_values(draft) | {"time_limit": payload["timeLimit"]}
+                kind, config = AUTO_SWEEP, auto_values(draft) | {"time_limit": payload["timeLimit"]}
             request = JobRequest(kind, context.workspace, context.access, config, environment=RUN_ENVIRONMENT)
             return {"run" if kind is TRAIN else "sweep": request.start().read_record().id}
         problems = read_data(draft, context.access).others(problems)
