@@ -7,14 +7,15 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Literal, NamedTuple
 
 from core.data.answer_kinds import Kind, kind_of_answers
 from core.data.answer_schema import Schema, SeenValues, merged, parse_answer
 from core.data.examples import Conversation, Example, RawText
-from core.data.labels import LabelSet, label_key, listed_labels, split_labels
+from core.data.labels import LabelSet, label_key, listed_labels
+from core.data.list_form import ListForm, distinct, list_pieces
 from core.data.reasoning import strip_reasoning
 
 _SAMPLED_PROMPTS = 2000
@@ -25,33 +26,12 @@ _MOSTLY = 0.8
 _RARE_LABELS = 2
 _RARE_LABEL_SHARE = 0.15
 _UNSEEN_SHARE = 0.05
-_STRING = r'"(?:[^"\\]|\\.)*"'
-_GAP = re.compile(rf"{_STRING}|(\s+)")
-_LISTED_ITEM = re.compile(rf"({_STRING}|'[^']*'|[^\s,\[\]]+)")
+_GAP = re.compile(r'"(?:[^"\\]|\\.)*"|(\s+)')  # white space outside strings
 
 
 class Answered(NamedTuple):
     prompt: str
     answer: str
-
-
-@dataclass(frozen=True)
-class ListForm:
-    """The pieces of which lists of labels are written, each as the data spells it. A piece may be empty."""
-
-    openings: tuple[str, ...] = ()
-    items: tuple[str, ...] = ()
-    separators: tuple[str, ...] = ()
-    closings: tuple[str, ...] = ()
-
-    @staticmethod
-    def of(lists: Sequence[Sequence[str]]) -> "ListForm":
-        """Each list is its opening, its items with a separator between each two, and its closing."""
-        slices = (slice(1), slice(1, None, 2), slice(2, -1, 2), slice(-1, None))
-        return ListForm(*(_distinct(piece for pieces in lists for piece in pieces[part]) for part in slices))
-
-    def __or__(self, other: "ListForm") -> "ListForm":
-        return ListForm(*(_distinct(getattr(self, one.name) + getattr(other, one.name)) for one in fields(self)))
 
 
 @dataclass(frozen=True)
@@ -117,7 +97,7 @@ class AnswerFormat:
         if not self.label_set or self.schema is not None or answer in self.literals:
             return answer
         labels = self.label_set.read(answer)
-        is_tidy = self.kind == "label_lists" and len(_list_pieces(answer, self.label_set)) // 2 == len(labels)
+        is_tidy = self.kind == "label_lists" and len(list_pieces(answer, self.label_set)) // 2 == len(labels)
         return answer if is_tidy else self.label_set.write(labels)
 
 
@@ -206,21 +186,12 @@ def _of_labels(counts: Mapping[str, int], labels: LabelSet) -> AnswerFormat:
     literals = []
     lists: dict[str, list[list[str]]] = {}
     for answer in counts:
-        pieces = _list_pieces(answer, labels)
+        pieces = list_pieces(answer, labels)
         if len(pieces) > 1:
             lists.setdefault("typed" if listed_labels(answer) is None else "bracketed", []).append(pieces)
         else:
             literals.append(answer)
     return AnswerFormat("label_lists", labels, tuple(literals), {name: ListForm.of(one) for name, one in lists.items()})
-
-
-def _list_pieces(answer: str, labels: LabelSet) -> list[str]:
-    """An answer cut at the edges of its labels, so that those are at the odd places."""
-    if listed_labels(answer) is not None:
-        return _LISTED_ITEM.split(answer)
-    spelt = split_labels(answer, labels.separator)
-    patterns = (r"\s+".join(map(re.escape, label.split())) for label in sorted(spelt, key=len, reverse=True))
-    return re.split(f"({'|'.join(patterns)})", answer, flags=re.IGNORECASE) if spelt else [answer]
 
 
 def _of_json(counts: Mapping[str, int], sample: Sequence[Answered]) -> AnswerFormat | None:
@@ -253,7 +224,7 @@ def _with_surroundings(answer_format: AnswerFormat, written: Iterable[str]) -> A
     )
     return replace(
         answer_format,
-        margins=_distinct(filter(None, margins)),
+        margins=distinct(filter(None, margins)),
         longest_bytes=max((len(answer.encode(errors="replace")) for answer in answers), default=0),
         has_reasoning=any(answer != bare for answer, bare in answers.items()),
     )
@@ -266,13 +237,13 @@ def _joined(earlier: AnswerFormat, own: AnswerFormat) -> AnswerFormat:
     return AnswerFormat(
         "label_lists" if "label_lists" in (earlier.kind, own.kind) else own.kind,
         earlier.label_set and own.label_set and _joined_labels(earlier.label_set, own.label_set),
-        _distinct(earlier.literals + own.literals),
+        distinct(earlier.literals + own.literals),
         {
             name: earlier.lists.get(name, ListForm()) | own.lists.get(name, ListForm())
             for name in earlier.lists | own.lists
         },
         None if earlier.schema is None or own.schema is None else merged(earlier.schema, own.schema),
-        _distinct(earlier.margins + own.margins),
+        distinct(earlier.margins + own.margins),
         max(earlier.longest_gap, own.longest_gap),
         max(earlier.longest_bytes, own.longest_bytes),
         earlier.has_reasoning or own.has_reasoning,
@@ -290,7 +261,3 @@ def _joined_labels(earlier: LabelSet, own: LabelSet) -> LabelSet:
 
 def _label_counts(labels: LabelSet | None) -> Counter[str]:
     return Counter(dict(zip(labels.names, labels.counts, strict=True)) if labels else {})
-
-
-def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(texts))

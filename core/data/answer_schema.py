@@ -12,7 +12,7 @@ from core.nesting import is_too_deep
 Schema = dict[str, Any]  # `{}` admits any value.
 KEY_ORDER = "propertyOrdering"  # in the schema of an object whose keys are always the same, in the same order
 
-_MOST_KEYS = 1000
+_MOST_KEYS = 500
 _MOST_CHOICES = 200
 _USES_PER_CHOICE = 10
 _RARE_KEYS = 3

@@ -1,6 +1,7 @@
 """The grammar of a whole reply whose answer is constrained. Its reasoning is free."""
 
-from core.data.answer_format import AnswerFormat, ListForm
+from core.data.answer_format import AnswerFormat
+from core.data.list_form import ListForm
 from core.data.tokens.encode import Encoder
 from core.inference.constraints.lark import Lark
 from core.inference.constraints.vocabulary import Vocabulary

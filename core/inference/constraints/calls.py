@@ -128,7 +128,7 @@ class CallGrammar:
         return f"{value} GAP? {self._vocabulary.lark(tag)}" if value else self._lark.text_up_to(tag, self._vocabulary)
 
     def _value(self, schema: Any, parameters: dict[str, Any]) -> str | None:
-        """A parameter's value in JSON; or None if its schema cannot be compiled, which is no reason to refuse a tool."""
+        """A parameter's value in JSON; or None if its schema cannot be compiled. The tool is usable all the same."""
         if not isinstance(schema, dict):
             return None
         if '"$ref"' in json.dumps(schema):

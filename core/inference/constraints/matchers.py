@@ -1,5 +1,6 @@
 """Compile a grammar into llguidance's matcher, and find the tokens that bring a matcher to its end."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -8,9 +9,13 @@ from llguidance import LLMatcher, LLParserLimits
 from core.inference.constraints.vocabulary import Vocabulary
 from core.problems import Problem, UserError
 
-# The lexer's fuel is raised for tens of thousands of labels. An error must not quote the grammar, which holds data.
-_LIMITS = LLParserLimits(initial_lexer_fuel=20_000_000, step_lexer_fuel=4_000_000, verbose_errors=False)
+# These are raised for tens of thousands of labels, and for hundreds of keys.
+# An error must not quote the grammar, which holds data.
+_LIMITS = LLParserLimits(
+    max_items_in_row=5000, initial_lexer_fuel=20_000_000, step_lexer_fuel=4_000_000, verbose_errors=False
+)
 _SHOWN_CHARACTERS = 300
+_PLACE_IN_GRAMMAR = re.compile(r"^at \d+\(\d+\): (failed to compile JSON schema: )?")
 _LONGEST_ENDING = 10_000  # bytes
 _DEEPEST = 200  # More closing brackets in a row are the text of a string.
 _CLOSERS = b"}]"
@@ -34,8 +39,10 @@ def compile_grammar(grammar: str, vocabulary: Vocabulary) -> LLMatcher:
 def require_sound(matcher: LLMatcher) -> None:
     """A matcher does not raise. It keeps its error, as when a grammar is invalid or takes too much work."""
     if matcher.is_error():
-        reason = matcher.get_error().strip().partition("\n")[0][:_SHOWN_CHARACTERS]
-        raise UserError(Problem("constraint_unsupported", "response_format", reason=reason))
+        reason = (
+            _PLACE_IN_GRAMMAR.sub("", matcher.get_error()).strip().partition("\n")[0][:_SHOWN_CHARACTERS].rstrip(".:")
+        )
+        raise UserError(Problem("constraint_unsupported", "response_format", reason=reason + "."))
 
 
 def tokens_to_the_end(matcher: LLMatcher, vocabulary: Vocabulary) -> Iterator[int]:

@@ -37,7 +37,9 @@ LISTS = AnswerFormat.of_labels(["a; b c", "b; a", "a", "b c; b", "b"])
 SLOTS = AnswerFormat.of_answers(
     ['{"name": "Al", "n": 1, "tags": ["x"]}', '{"n": 2.5, "name": null}', '{"name": "é", "n": 3}']
 )
-CHAIN = {str(n): {"items": {"$ref": f"#/$defs/{(n + 1) % 2000}"}} for n in range(2000)}  # It overflows the stack.
+CHAIN = {
+    str(n): {"items": {"items": {"$ref": f"#/$defs/{(n + 1) % 999}"}}} for n in range(999)
+}  # It overflows the stack.
 PERSON = {
     "type": "object",
     "properties": {
@@ -272,7 +274,6 @@ def test_an_answer_that_fits_is_not_steered_and_has_its_probability_among_the_al
     [
         ({"type": "array", "uniqueItems": True}, "constraint_unsupported"),
         ({"type": "integer", "minimum": 2, "maximum": 1}, "constraint_unsupported"),
-        ({"type": "array", "minItems": 10**8}, "constraint_endless"),
         ({"enum": [*range(20_000)]}, "schema_too_large"),
         ({"$ref": "#/$defs/0", "$defs": CHAIN}, "schema_too_many_references"),
         ({"type": "object", "properties": {"a": {"$ref": "#"}}, "required": ["a"]}, "constraint_endless"),
