@@ -1646,13 +1646,13 @@ problems:
     cause: tool_choice asks for a tool that is not in tools.
     remedy: Add the tool to tools, or set tool_choice to auto.
   constraint_unsupported:
-    cause: "An answer cannot be held to this schema: {reason}"
+    cause: "An answer cannot be held to this schema: {reason}."
     remedy: Leave out or simplify that part of the schema.
   constraint_endless:
     cause: No answer of up to {limit} characters was found that fits this schema.
     remedy: Lower its minimum lengths, and let each recursion end.
   schema_too_large:
-    cause: The schema has more than {characters} characters, or is nested more than {depth} levels deep.
+    cause: The schema has more than {characters} characters, {depth} levels of nesting, or {keys} keys in one object.
     remedy: Ask for less at a time, or put what repeats into $defs.
   schema_too_many_references:
     cause: The schema refers to {count} definitions, which is more than can be compiled safely.

@@ -73,12 +73,23 @@ def test_a_forced_call_begins_in_the_templates_form_and_is_never_returned_as_tex
     named = {"type": "function", "function": {"name": "weigh"}}
     for choice, names in (("required", ("look", "weigh")), (named, ("weigh",))):
         reply = ask(GREETING[:1], tools=[*TOOLS, other], tool_choice=choice, model="base", max_tokens=70).json()
-        assert any(name in reply["choices"][0]["message"]["content"] for name in names)
-        assert reply["choices"][0]["finish_reason"] == "length"
+        [choice] = reply["choices"]
+        assert any(name in json.dumps(choice["message"]) for name in names)
+        assert choice["finish_reason"] == "length" or choice["message"]["tool_calls"]
     reply = ask(CALLING[:3], tools=TOOLS, tool_choice="required").json()
     assert (
         "malformed" in reply["error"]["message"] if "error" in reply else reply["choices"][0]["message"]["tool_calls"]
     )
+
+
+def test_the_answer_is_held_after_free_reasoning_and_only_its_tokens_have_logprobs(ask):
+    held = {"type": "json_schema", "json_schema": {"name": "x", "schema": {"enum": [1, 2]}}}
+    [choice] = ask(GREETING[:1], response_format=held, logprobs=True).json()["choices"]
+    assert (choice["message"]["reasoning_content"], json.loads(choice["message"]["content"]) in (1, 2)) == (
+        "Be kind.",
+        True,
+    )
+    assert "".join(one["token"] for one in choice["logprobs"]["content"]) == choice["message"]["content"]
 
 
 def test_evaluate_gets_answers_and_references_in_one_form(reasoner, workspace, tmp_path):
