@@ -1,5 +1,7 @@
 """Evaluate gives the answers and the confidences that Predict gives, for a classifier and for a generative run."""
 
+import shutil
+
 import numpy as np
 import pytest
 from sklearn.metrics import f1_score
@@ -10,21 +12,22 @@ from core.inference.classifier import load_classifier
 from core.inference.generation import Chat
 from core.inference.predictor import Predictor
 from core.inference.transformers_generator import TransformersGenerator
+from core.runs.folder import RunFolder
 from core.runs.model_ref import ModelRef
 from tests.driving import evaluate_here, finished, train_here
-from tests.tiny import COLOURS, THINGS, make_encoder, write_jsonl
+from tests.tiny import COLOURS, THINGS, write_jsonl
 
 UNSEEN = [row | {"prompt": row["prompt"].replace("Box ", "Box 10")} for row in THINGS[:8]]
 
 
-def classifier_on(workspace, tmp_path, rows):
-    config = {"stage": "classify", "model_name_or_path": str(make_encoder(tmp_path / "bert")), "max_steps": 8}
-    data = write_jsonl(tmp_path / "train.jsonl", rows)
-    return train_here(workspace, config | {"dataset": str(data), "use_cpu": True, "plot_loss": False})
+def copy_of(trained, workspace):
+    run = RunFolder(shutil.copytree(trained.path, workspace.runs_dir / trained.path.name))
+    run.write(trained.read_record().updated(path=run.path, folder=str(run.path), workspace=str(workspace.path)))
+    return run
 
 
-def test_a_classifier_is_scored_with_its_confidence_on_a_file_with_a_label_column(workspace, tmp_path):
-    run = classifier_on(workspace, tmp_path, THINGS)
+def test_a_classifier_is_scored_with_its_confidence_on_a_file_with_a_label_column(workspace, colours, tmp_path):
+    run = copy_of(colours, workspace)
     labels = [*(row["response"].upper() for row in UNSEEN[:7]), "pink"]
     file = write_jsonl(
         tmp_path / "a.jsonl", [{"prompt": r["prompt"], "label": a} for r, a in zip(UNSEEN, labels, strict=True)]
@@ -49,25 +52,18 @@ def test_a_classifier_is_scored_with_its_confidence_on_a_file_with_a_label_colum
     assert side_by_side([job.read_record(), fewer.read_record()]).scores["accuracy"] == [right[0]] * 2
 
 
-def test_a_classifier_of_several_labels_leads_with_micro_f1(workspace, tmp_path):
-    def labelled(rows):
-        return [row | {"response": row["response"] + ", warm" * (row["response"] == "red")} for row in rows]
-
-    rows = labelled(THINGS)
-    run = classifier_on(
-        workspace, tmp_path, [*rows, {"prompt": "Jam", "response": "red"}, {"prompt": "Sun", "response": "warm"}]
-    )
-    job = evaluate_here(workspace, run, eval_dataset=str(write_jsonl(tmp_path / "a.jsonl", labelled(UNSEEN))))
+def test_a_classifier_of_several_labels_leads_with_micro_f1(workspace, tags):
+    job = evaluate_here(workspace, copy_of(tags, workspace))
     summary = finished(job)
     wanted, given = (
-        [[name in row[column] for name in (*COLOURS, "warm")] for row in Predictions(job).read()]
+        [[name in row[column] for name in (*COLOURS, "round")] for row in Predictions(job).read()]
         for column in ("reference", "model_answer")
     )
     assert (summary["kind"], summary["verdict"]["measure"]) == ("label_lists", "micro_f1")
     assert (
         0 < summary["measures"]["micro_f1"]["model"]["value"] == pytest.approx(f1_score(wanted, given, average="micro"))
     )
-    assert summary["labels"]["warm"]["support"] == 2
+    assert summary["labels"]["round"]["support"] == sum(row[-1] for row in wanted) > 0
 
 
 @pytest.mark.parametrize("has_learnt", [True, False])
