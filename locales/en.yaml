@@ -906,6 +906,7 @@ evaluate:
   points: "{value} points"
   interval_note: In brackets, the 95% interval.
   against: Compared with {name}
+  against_both: Its base, and baselines
   baselines: Baselines
   turns: "The {rows:,} rows are the assistant's turns in {conversations:,} conversations. The intervals count conversations."
   constrained: "Predict holds each answer to the run's format, which changes {count:,} of them. {measure} is then {value}."
@@ -940,7 +941,7 @@ evaluate:
   matrix:
     title: Confusion matrix
     text: Each row is a reference, and each column an answer. Click a count to read its rows.
-    part: Most confused {count:,}
+    part: "{count:,} most confused"
     whole: All {count:,}
     others: Other labels
     not_a_label: Not a label
@@ -950,7 +951,7 @@ evaluate:
   changes_from: "Compared with: {name}"
   source_turn: "{file}, row {row}, turn {turn}"
   wrong: Wrong
-  confidence: confidence {confidence:.0%}
+  confidence: confidence {confidence:.1%}
   predicted: "Predict gives: {answer}"
   confusions: Commonest confusions
   times: Times

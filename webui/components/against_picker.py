@@ -24,8 +24,9 @@ _RUN_AND_STEP = re.compile(r"([0-9a-f]{12})(?::(\d+))?")
 class AgainstPicker:
     """The browser keeps the choice for each run. A panel reads it with `againstOf` of `static/against.js`."""
 
-    def __init__(self, context: Context, name: str) -> None:
+    def __init__(self, context: Context, name: str, has_baselines: bool = False) -> None:
         self._context = context
+        self._has_baselines = has_baselines
         self.box = gr.Dropdown(
             label=text("subject.against"),
             interactive=True,
@@ -60,7 +61,10 @@ class AgainstPicker:
         choices |= {key: name for key, name in usable_runs(self._context).items() if key != selected}
         with collect_problems():
             if run := self._context.run(selected):
-                if stored_options(run).stage_spec.generates:
+                stage = stored_options(run).stage_spec
+                if self._has_baselines and not stage.is_reward_model:
+                    choices[_DEFAULT] = text("evaluate.against_both" if stage.generates else "evaluate.baselines")
+                elif stage.generates:
                     choices[_DEFAULT] = text("subject.against_base")
                 for checkpoint in reversed(complete_checkpoints(run, weights_only=True)):
                     choices[f"{selected}:{checkpoint.step}"] = text("subject.against_step", step=checkpoint.step)

@@ -58,7 +58,7 @@ class EvaluateTab:
                     form.add("eval_dataset", placeholder=text("evaluate.held_out"))
                     upload = gr.UploadButton(text("evaluate.drop"), size="sm", elem_id="evaluate-upload")
                     self._columns = html(visible=False, elem_id="evaluate-columns")
-                    self._against = AgainstPicker(context, "evaluate")
+                    self._against = AgainstPicker(context, "evaluate", has_baselines=True)
                     self._refusal = html(visible=False, elem_id="evaluate-refusal")
                     button = gr.Button(text("evaluate.start"), variant="primary", elem_id="evaluate-start")
                 form.add_groups()
