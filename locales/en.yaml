@@ -840,7 +840,6 @@ auto_sweep:
   test: "The winner on {rows:,} test rows: {measure}"
   interval: 95% interval
   details: See the test
-  export: Export
   winner: "The winner is {name}. Next: tuneboard predict {name} FILE --to OUT, or tuneboard export {name} --to DIR"
   untested_winner: "The winner so far is {name}. To test it: tuneboard evaluate {name}"
 

@@ -67,11 +67,12 @@ class _Planner:
             return self._refit()
         target = self._target(untried)
         kept = self.leader.plan.contender if target is None else target
-        later = 0 if target is None else _UNMEASURED_MARGIN * self._seconds(target)
-        refit = _LEAST_REFIT_SHARE * self._seconds(kept)
-        has_time_to_refit = later + refit + self._test_seconds(kept) <= self.left
+        whole = self._seconds(kept) * (1 if target is None else _UNMEASURED_MARGIN)
+        later = 0 if target is None else whole
+        trials = (target is not None) + _LEAST_REFIT_SHARE
+        has_time_to_refit = trials * self._seconds(kept) + self._test_seconds(kept) <= self.left
         if self._wants_refit and has_time_to_refit and not (self.setup.tries_all and untried):
-            later += self._seconds(kept)
+            later += whole
         for contender, settings in self._extras(untried, target):
             own_test = self._test_seconds(contender)
             afterwards = later + max(self._test_seconds(kept) - own_test, 0)
