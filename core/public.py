@@ -118,12 +118,12 @@ def auto(
     Given the name or the id of an earlier one instead, it waits for that, after resuming it if it was stopped.
     """
     home = _home(workspace)
-    is_name = isinstance(data, str) and not options and not os.path.exists(data)  # noqa: PTH110
-    if sweep := find_sweep(home, data) if is_name else None:
+    is_path = isinstance(data, str | os.PathLike) and os.path.exists(data)  # noqa: PTH110
+    if sweep := None if options or is_path else find_sweep(home, data):
         if sweep.status().can_resume:
             sweeps.resume(sweep, home, home.local_access())
     else:
-        values, access = _read(None, options | {"dataset": data}, home)
+        values, access = _read(None, options | {"dataset": [data] if is_path else data}, home)
         sweep = JobRequest(AUTO_SWEEP, home, access, values).start()
     return sweep.status().as_json() if detach else _sweep_result(sweep, home)
 

@@ -836,6 +836,7 @@ auto_sweep:
   number: Trial {number}
   prior_decided: "{rows} validation rows cannot tell these scores apart, so the model that is usually better wins."
   refit_wins: The winner has trained on the validation rows too. Its score in brackets is that of the trial that it repeats.
+  short_test: Time was short, so the test left out the slower baselines, and perhaps some rows. Evaluate the winner for all.
   untested: The winner has not been tested yet. Resume, or evaluate it.
   test: "The winner on {rows:,} test rows: {measure}"
   interval: 95% interval

@@ -65,13 +65,15 @@ def sweep(workspace: Workspace, args: Namespace) -> int:
 
 def auto(workspace: Workspace, args: Namespace) -> int:
     """Start auto on data or a config, and follow it. Given a sweep's name instead, follow or show that one."""
-    found_sweep = None if args.overrides or os.path.exists(args.data) else find_sweep(workspace, args.data)  # noqa: PTH110
+    is_path = os.path.exists(args.data)  # noqa: PTH110 - Path.exists raises for too long a name
+    found_sweep = None if args.overrides or is_path else find_sweep(workspace, args.data)
 
     def start() -> SweepFolder:
         if Path(args.data).suffix in (".yaml", ".yml") or args.data.startswith("dataset="):
             values, access = config_from_arguments(workspace, Namespace(**vars(args), config=args.data))
         else:
-            values, access = apply_overrides({"dataset": args.data}, args.overrides), workspace.local_access()
+            dataset = [args.data] if is_path else args.data  # A file's name may have a comma.
+            values, access = apply_overrides({"dataset": dataset}, args.overrides), workspace.local_access()
         return JobRequest(AUTO_SWEEP, workspace, access, values).start()
 
     return follow_sweep(workspace, lambda: found_sweep or start(), args)

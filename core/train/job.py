@@ -47,8 +47,8 @@ def run(job: Job) -> None:
 
 def _train(job: Job, ranks: Ranks, has_overflowed: bool) -> None:
     """Train from the newest checkpoint, or from the start. If float16 `has_overflowed`, in a wider dtype."""
-    timed = TimedTrial.of(job.run)
-    startup_watch = watch_startup(job, timed)
+    if timed := TimedTrial.of(job.run):
+        watch_startup(job, timed)
 
     # Tokenize the data, download the weights, and find the checkpoint to resume from.
     with ranks.main_first():
@@ -74,7 +74,6 @@ def _train(job: Job, ranks: Ranks, has_overflowed: bool) -> None:
     trainer = build_trainer(prepared.trainer_class, context, prepared.device, model, data, callbacks.in_order)
     configure_execution(trainer, ranks, prepared, plan)
     connect_callbacks(callbacks, trainer, prepared)
-    startup_watch.cancel()
 
     # Train. transformers' loop calls `BaseTrainer.training_step` once for each optimizer step.
     checkpoint = str(prepared.checkpoint.path) if prepared.checkpoint else None

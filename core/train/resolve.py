@@ -123,13 +123,14 @@ class Resolver:
         self._choose("lora_alpha", 2.0 * options.lora_rank ** (0.5 if options.use_rslora else 1), "twice_rank")
 
     def resolve_sparingly(self, workload: Workload) -> None:
-        """For a run within a time limit: validate and save seldom, and generate only at the end."""
+        """For a run within a time limit: validate and save seldom, generate only at the end, and do not compile."""
         steps = total_steps(self.options, workload.train_items)
         generates = self.options.effective("predict_with_generate")
         self._choose("eval_first_step", not generates, "time_limit")
         self._choose("eval_steps", steps if generates else math.ceil(steps / _TIMED_CHECKPOINTS), "time_limit")
         self._choose("save_steps", math.ceil(steps / _TIMED_CHECKPOINTS), "time_limit")
         self._choose("save_total_limit", 1, "time_limit")
+        self._choose("torch_compile", False, "time_limit")
 
     def resolve_schedule(self, workload: Workload) -> int:
         """Choose when to log, validate and save. Returns the number of steps in the run."""

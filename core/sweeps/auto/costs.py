@@ -19,8 +19,11 @@ _TFIDF_MOST_SECONDS = 45
 _LONGEST_STARTUP = 90  # seconds. What is beyond it was a download, or the tokenizing of large data.
 _SPARE_SECONDS = 5
 _MARGIN = 1.25
-_TEST_SHARE = 0.2  # of the limit, which the test may take
-_FEWEST_TEST_ROWS = 30
+# The test may take this share of the limit; and the larger one, if that is what a few rows need.
+_TEST_SHARE = 0.2
+_LARGEST_TEST_SHARE = 0.4
+_FEW_TEST_ROWS = 30
+_FEWEST_TEST_ROWS = 8
 _CHEAP_BASELINES = ["commonest", "tfidf"]
 
 
@@ -44,9 +47,10 @@ def validation_seconds(setup: Setup, pace: Pace) -> float:
 
 def reserve_for_test(setup: Setup, pace: Pace) -> float:
     """The seconds to leave for the test of a model of this pace. A slow one is tested on fewer rows."""
-    least = _test_cost(setup, pace, all_baselines=False).of(min(setup.test_rows, _FEWEST_TEST_ROWS))
+    cheapest = _test_cost(setup, pace, all_baselines=False)
+    fewest, few = (cheapest.of(min(setup.test_rows, rows)) for rows in (_FEWEST_TEST_ROWS, _FEW_TEST_ROWS))
     whole = _test_cost(setup, pace, all_baselines=True).of(setup.test_rows)
-    return max(least, min(whole, _TEST_SHARE * setup.seconds))
+    return max(fewest, min(few, _LARGEST_TEST_SHARE * setup.seconds), min(whole, _TEST_SHARE * setup.seconds))
 
 
 def options_for_test(setup: Setup, pace: Pace | None, seconds: float) -> dict[str, Any]:
@@ -77,4 +81,4 @@ def _test_cost(setup: Setup, pace: Pace, all_baselines: bool) -> _Cost:
 
 def _generating(setup: Setup) -> float:
     decoding = _DECODING_ON_GPU if setup.on_gpu else _DECODING_ON_CPU
-    return _FORWARD * (1 - setup.answer_share) + decoding * setup.answer_share
+    return setup.turns * (_FORWARD * (1 - setup.answer_share) + decoding * setup.answer_share)

@@ -87,6 +87,8 @@ def notes_on(status: AutoStatus) -> list[str]:
         notes.append(text("auto_sweep.refit_wins"))
     if status.winner and not status.test_summary and status.state == State.ABORTED:
         notes.append(text("auto_sweep.untested"))
+    if (summary := status.test_summary) and "not_asked" in summary.get("missing_baselines", {}).values():
+        notes.append(text("auto_sweep.short_test"))
     return notes
 
 

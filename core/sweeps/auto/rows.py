@@ -14,8 +14,8 @@ from core.data.sample import Sample, sample_of
 from core.data.sets.dataset import DataSet
 from core.data.sets.file_splits import TEST, VALIDATION, assign_splits
 from core.data.sets.resolve import find_entries, find_sets
-from core.data.sets.validation_files import MOST_VALIDATED
 from core.data.source import HEAD_ROWS, Source
+from core.data.task import Task
 from core.problems import Problem, UserError
 
 FEWEST_ROWS = 20
@@ -25,6 +25,13 @@ _VALIDATION_SHARE = 0.05
 _LEAST_TEST = 40
 _LEAST_VALIDATION = 20
 _LARGEST_SHARE = 0.2
+# For each second of the limit, on a CPU: the text that the smallest model could train on at best, and the text that
+# may validate, for a classifier and for a model that generates.
+_TRAINED_BYTES_PER_SECOND = 20_000
+_CLASSIFIED_BYTES_PER_SECOND = 300
+_GENERATED_BYTES_PER_SECOND = 100
+_GPU_SPEEDUP = 20
+_FEWEST_KEPT_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,14 @@ class Division:
     train_rows: int
     validation_rows: int
     values: dict[str, Any]  # the options that give every trial the same training and validation rows
+
+
+def limits_for(task: Task, seconds: float, on_gpu: bool, generates: bool) -> Limits:
+    rows_per_byte = seconds * (_GPU_SPEEDUP if on_gpu else 1) / max(task.prompt_bytes + task.answer_bytes, 1)
+    train = max(int(_TRAINED_BYTES_PER_SECOND * rows_per_byte), _FEWEST_KEPT_ROWS)
+    speed = _GENERATED_BYTES_PER_SECOND if generates else _CLASSIFIED_BYTES_PER_SECOND
+    validation, test = ((200, 500) if on_gpu else (64, 200)) if generates else (500, 1000)
+    return Limits(train, min(validation, max(int(speed * rows_per_byte), _LEAST_VALIDATION)), test)
 
 
 def divide(options: Options, auto: AutoOptions, limits: Limits, access: Access) -> Division:
@@ -75,7 +90,7 @@ def divide(options: Options, auto: AutoOptions, limits: Limits, access: Access) 
         total = limits.train
     if validation_sets:
         counts = [_held_out_sample(dataset, options).total for dataset in validation_sets]
-        most = MOST_VALIDATED if options.eval_dataset else limits.validation
+        most = max(limits.validation // len(counts), 1)
         values["eval_dataset"] = [
             f"{dataset.entry}#{most}" if count > most and not dataset.count else dataset.entry
             for dataset, count in zip(validation_sets, counts, strict=True)

@@ -1,6 +1,8 @@
 """What auto knows: its setup, which is fixed at the start, and what each trial has measured."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Self
 
 from pydantic import TypeAdapter
@@ -19,13 +21,7 @@ class _Stored:
         return _adapter(type(self)).dump_python(self, mode="json")
 
 
-_adapters: dict[type, TypeAdapter[Any]] = {}
-
-
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    if kind not in _adapters:
-        _adapters[kind] = TypeAdapter(kind)
-    return _adapters[kind]
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 @dataclass(frozen=True)
@@ -60,6 +56,7 @@ class Setup(_Stored):
     generates: bool = False  # The test makes the models write their answers.
     generates_to_validate: bool = False
     answer_share: float = 0.0  # of an example's text
+    turns: float = 1.0  # the answers in an example, on average
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,6 +19,7 @@ from core.config.sweep_space import BITS_PER_BYTE, needs_answers, sweep_metric
 from core.data.answer_kinds import Kind
 from core.data.columns.label_form import with_label_form
 from core.data.columns.types import with_column_types
+from core.data.held_out.prompts import Prompts
 from core.data.held_out.stored import write_rows
 from core.data.sets.resolve import locate
 from core.data.task import Task, see_task
@@ -30,7 +31,7 @@ from core.problems import Problem, UserError
 from core.runs.pending import stand_in
 from core.scheduler.request import JobRequest
 from core.scheduler.review import startable_options
-from core.sweeps.auto.rows import Limits, divide
+from core.sweeps.auto.rows import divide, limits_for
 from core.sweeps.auto.setup import Contender, Setup
 from core.sweeps.control import make_sweep, refuse_options_of_one_run
 from core.sweeps.folder import SweepFolder
@@ -48,10 +49,6 @@ _GENERATED_MEASURES = {
 _SHORT_ANSWER_BYTES = 30  # Such answers are right or wrong.
 _EMBEDDINGS_WORK = 0.1  # An embedding costs only the optimizer's step.
 _DECODER_HANDICAP = 4  # doublings. A decoder classifies about as well as an encoder of a sixteenth of its size.
-# More text than this could not be trained on even once in a second, by the smallest model on fast hardware.
-_BYTES_PER_SECOND_ON_CPU = 20_000
-_BYTES_PER_SECOND_ON_GPU = 400_000
-_FEWEST_KEPT_ROWS = 2000
 
 
 def start_auto(request: JobRequest) -> SweepFolder:
@@ -82,7 +79,9 @@ def start_auto(request: JobRequest) -> SweepFolder:
 
     measure = _measure(task, options, len(contenders))
     generates_to_validate = needs_answers(measure, options)
-    division = divide(options, auto, _limits(task, options, auto, machine, generates_to_validate), access)
+    division = divide(
+        options, auto, limits_for(task, 60 * auto.time_limit, bool(machine.gpu), options.stage_spec.generates), access
+    )
     setup = Setup(
         seconds=60 * auto.time_limit,
         measure=measure,
@@ -99,6 +98,7 @@ def start_auto(request: JobRequest) -> SweepFolder:
         generates=options.stage_spec.generates and task.kind != Kind.PLAIN_TEXT,
         generates_to_validate=generates_to_validate,
         answer_share=task.answer_bytes / max(task.prompt_bytes + task.answer_bytes, 1),
+        turns=float(Prompts.of(row.example for row in division.test).counts.mean()),
     )
     settled = options.model_dump(mode="json", include={*_READING}, exclude_defaults=True)
     values = {key: value for key, value in (values | settled | division.values).items() if value is not None}
@@ -198,13 +198,3 @@ def _measure(task: Task, options: Options, models: int) -> str:
         return _GENERATED_MEASURES[task.kind]
     is_short = stage == SFT and task.kind == Kind.FREE_TEXT and task.answer_bytes <= _SHORT_ANSWER_BYTES
     return "eval_exact_match" if is_short else BITS_PER_BYTE
-
-
-def _limits(task: Task, options: Options, auto: AutoOptions, machine: Machine, generates_to_validate: bool) -> Limits:
-    speed = _BYTES_PER_SECOND_ON_GPU if machine.gpu else _BYTES_PER_SECOND_ON_CPU
-    train = max(int(60 * auto.time_limit * speed / max(task.prompt_bytes + task.answer_bytes, 1)), _FEWEST_KEPT_ROWS)
-    if not options.stage_spec.generates:
-        return Limits(train, validation=500, test=1000)
-    if machine.gpu:
-        return Limits(train, validation=200, test=500)
-    return Limits(train, validation=64 if generates_to_validate else 100, test=200)

@@ -59,6 +59,8 @@ class AutoStatus(SweepStatus):
     @property
     def spent(self) -> float:
         """Seconds by the wall clock, without those in which it was stopped or waited in the queue."""
+        if self.test and self.test.state in (State.FINISHED, State.FAILED):
+            return self._spent_until(_timestamp(self.test.ended_at))
         return self._spent_until(time.time() if self.is_live else self._last_activity())
 
     def paused(self) -> SweepRecord:
@@ -77,7 +79,7 @@ class AutoStatus(SweepStatus):
         for job in self._jobs:
             left_queue = end if job.state == State.QUEUED else _timestamp(job.started_at or job.ended_at)
             if job.wants and job.place > 0:
-                waited += max(left_queue - max(job.place, since), 0)
+                waited += max(min(left_queue, end) - max(job.place, since), 0)
         return self.auto["spent"] + max(end - since - waited, 0)
 
     def _last_activity(self) -> float:
@@ -85,9 +87,10 @@ class AutoStatus(SweepStatus):
         for job in self._jobs:
             if job.state != State.INTERRUPTED:
                 times.append(_timestamp(job.ended_at))
-            for file in (RunFolder(job.path).trainer_log, RunFolder(job.path).output):
+                continue
+            for file in (RunFolder(job.path).trainer_log, RunFolder(job.path).output):  # Its end was noticed later.
                 with suppress(OSError):
-                    times += [file.stat().st_mtime] if job.state == State.INTERRUPTED else []
+                    times.append(file.stat().st_mtime)
         return max(times)
 
     @property

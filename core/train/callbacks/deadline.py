@@ -37,6 +37,8 @@ _WARM_STEPS = 3  # The first steps are slow, so they count only while there are 
 _TOLERANCE = 0.03  # of the steps that are left. A smaller change of the estimate leaves the schedule as it is.
 _SAVED_BYTES_PER_SECOND = 100e6
 _ENDING_SECONDS = 2
+_TRAINING_PHASES = ("training", "validating", "saving")
+_NO_LIMIT = 1e9  # seconds, for a trial that is resumed by itself after auto has ended
 _STARTUP_SHARE = 0.6  # of a trial's time, within which it must have begun to train
 
 
@@ -59,22 +61,25 @@ class TimedTrial:
         plan = status.plan_of(status.trials[record.sweep["trial"] - 1])
         return TimedTrial(
             status.setup,
-            deadline=time.time() + plan.ends_at - status.spent,
+            deadline=time.time() + (_NO_LIMIT if status.is_decided else plan.ends_at - status.spent),
             is_needed=not any(trial.state == State.FINISHED for trial in status.trials),
             repeats=status.trials[plan.refits - 1].run if plan.refits else None,
         )
 
 
-def watch_startup(job: Job, trial: TimedTrial | None) -> threading.Timer:
-    """Fail a trial whose download or loading outlasts its time. Cancel the timer when training begins."""
-    failure = UserError(Problem(OUT_OF_TIME, "model_name_or_path"))
-    seconds = _STARTUP_SHARE * (trial.deadline - time.time()) if trial else 0
-    timer = threading.Timer(seconds, lambda: job.exit(Outcome.failed(failure, job.rank)))
-    timer.daemon = True
+def watch_startup(job: Job, trial: TimedTrial) -> None:
+    """Fail a trial whose download or loading outlasts its time, unless it is needed or has trained before."""
+
+    def check() -> None:
+        record = job.run.read_record() if job.run.is_run() else None
+        if record and record.state == State.RUNNING and record.phase not in _TRAINING_PHASES:
+            job.exit(Outcome.failed(UserError(Problem(OUT_OF_TIME, "model_name_or_path")), job.rank))
+
     record = job.run.read_record()
-    if trial and not (trial.is_needed or record.is_in_process or record.pace):
+    if not (trial.is_needed or record.is_in_process or record.pace):
+        timer = threading.Timer(_STARTUP_SHARE * (trial.deadline - time.time()), check)
+        timer.daemon = True
         timer.start()
-    return timer
 
 
 class DeadlineCallback(TrainerCallback):

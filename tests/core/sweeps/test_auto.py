@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 from unittest import mock
 
 import pytest
@@ -19,7 +20,7 @@ from core.sweeps import control
 from core.sweeps.auto.status import AutoStatus
 from core.train.callbacks import deadline
 from tests.driving import ANYWHERE, evaluate_here, launching_here, work
-from tests.tiny import ROWS, THINGS, make_encoder, write_jsonl
+from tests.tiny import ROWS, THINGS, make_encoder, make_tokenizer, write_jsonl
 from webui.components.sweep import sweep_slots
 
 
@@ -146,8 +147,55 @@ def test_free_text_is_ranked_by_bytes_and_a_test_split_is_kept_for_the_test(mode
         [trial] = sweep.status().trials
     assert prompts_in(trial.run.test_rows) == {row["prompt"] for row in rows[38:]}
     assert (trial.record.data["training"], trial.record.data["validation"]) == (30, 8)
-    # The tokenizer has a token for each byte, and one more for the answer's end.
-    assert trial.score == pytest.approx(trial.record.summary["eval_loss"] / 0.6931, rel=0.06)
+    answers = [row["response"] for row in rows if row["prompt"] in prompts_in(trial.run.held_out_rows)]
+    tokens = sum(len(make_tokenizer().encode(answer)) + 1 for answer in answers)  # with the answer's end
+    bits = trial.record.summary["eval_loss"] * tokens / math.log(2)
+    assert trial.score == pytest.approx(bits / len("".join(answers)), rel=1e-3)
+
+
+def call(n):
+    calls = [{"function": {"name": "f", "arguments": {"n": n}}}]
+    return {"messages": [{"role": "user", "content": f"Find {n}"}, {"role": "assistant", "tool_calls": calls}]}
+
+
+@pytest.mark.parametrize(
+    ("row", "stage", "measure"),
+    [
+        (lambda n: {"text": f"Box {n} is here", "slots": {"n": n}}, "sft", "eval_field_f1"),
+        (call, "sft", "eval_call_f1"),
+        (lambda n: {"text": f"Box {n} is here", "tags": ["a", "b", "c"][n % 3 :]}, "classify", "eval_micro_f1"),
+        (lambda n: {"prompt": f"Box {n}?", "chosen": "Yes", "rejected": "No"}, "dpo", "eval_accuracy"),
+    ],
+)
+def test_a_trial_is_scored_by_its_tasks_own_measure(model, tmp_path, workspace, row, stage, measure):
+    data = write_jsonl(tmp_path / "data.jsonl", map(row, range(24)))
+    with launching_here():
+        sweep = start(workspace, dataset=str(data), model_name_or_path=str(model), max_steps=1, val_size=2)
+        work(sweep.status().trials[0].run)
+    [trial] = sweep.status().trials
+    assert (trial.state, trial.record.stage, trial.metric) == ("finished", stage, measure)
+    assert 0 <= trial.score <= 1
+
+
+def test_a_trial_that_is_late_to_start_fails_with_its_reason(ended):
+    job = mock.Mock(rank=0)
+    job.run.read_record.return_value = ended.winner.record.updated(state="running", phase="downloading", pace=None)
+    with mock.patch.object(deadline.threading, "Timer") as timer:
+        deadline.watch_startup(job, deadline.TimedTrial(ended.setup, 0, is_needed=True, repeats=None))
+        timer.assert_not_called()
+        deadline.watch_startup(job, deadline.TimedTrial(ended.setup, 0, is_needed=False, repeats=None))
+    timer.call_args.args[1]()
+    assert job.exit.call_args.args[0].error["code"] == "trial_out_of_time"
+
+
+def test_a_sweep_of_classifiers_ranks_by_the_tasks_measure(encoders, tmp_path, workspace):
+    tagged = [row | {"response": row["response"] + "; small" * (n % 3 == 0)} for n, row in enumerate(THINGS)]
+    for name, rows, measure in (("one.csv", THINGS, "eval_accuracy"), ("several.csv", tagged, "eval_micro_f1")):
+        config = {"dataset": write_table(tmp_path / name, rows), "model_name_or_path": encoders[1], "stage": "classify"}
+        with launching_here(held=False):
+            sweep = control.start_sweep(workspace, config | {"sweep": {"seed": ["1"]}, "use_cpu": True}, ANYWHERE)
+        assert sweep.read_record().measure == measure
+        assert stored_options(sweep.status().trials[0].run).columns == {"prompt": "Message", "response": "Team"}
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ class Simulation:
         (1, ["small"]),
         (2.5, ["small", "small again"]),
         (7, ["small", "large"]),
-        (13.3, ["small", "large", "large again"]),
+        (13.5, ["small", "large", "large again"]),
         (20, ["small", "middle", "large", "large again"]),
     ],
 )
