@@ -40,6 +40,13 @@ def llama(hidden, layers, intermediate, **more):
 
 SMALL = llama(2048, 16, 8192)
 LARGE = llama(4096, 32, 14336, tie_word_embeddings=False)
+BERT = {
+    "architectures": ["BertModel"],
+    "model_type": "bert",
+    "hidden_size": 384,
+    "num_hidden_layers": 6,
+    "vocab_size": 9,
+}
 
 
 def entry(name, config=SMALL, total=1_235_814_400, files=("config.json", "model.safetensors"), **more):
@@ -75,6 +82,8 @@ MODELS = [
     entry("no/llama-reward", SMALL | {"architectures": ["LlamaForSequenceClassification"]}),
     entry("no/llama-speech", pipeline_tag="text-to-speech"),
     entry("no/llama-<img src=x onerror=alert(1)>"),
+    entry("open/bert", BERT, 23_000_000, pipeline_tag="sentence-similarity"),
+    entry("open/bert-world", BERT, 118_000_000, pipeline_tag="fill-mask", tags=["multilingual"]),
     entry("odd/endless", SMALL | {"num_hidden_layers": 10**12}),
     entry("open/gpt-oss", SMALL | {"quantization_config": {"quant_method": "mxfp4"}}),
     entry("no/llama-odd-method", SMALL | {"quantization_config": ["gptq"]}),

@@ -48,7 +48,8 @@ def serve(
     logging.disable_progress_bar()
     models = load_sides(model_ref, against) if side_by_side else {model_ref.name: load_alone(model_ref)}
     torch.set_num_threads(max(torch.get_num_threads() // len(models), 1))  # They answer at the same time.
-    apps = {name: api_for(name, model, key, model_ref) for name, model in models.items()}
+    model_refs = {"base": against} if against else {}
+    apps = {name: api_for(name, model, key, model_refs.get(name, model_ref)) for name, model in models.items()}
     app = Starlette(routes=[Mount(f"/{name}" if side_by_side else "", one) for name, one in apps.items()])
     if not key and listener.family != socket.AF_UNIX:  # The chat process's socket lies in a private folder.
         app.add_middleware(OwnerOnly, key=owner_key_file().read_text().strip())

@@ -14,9 +14,9 @@ from core.model.fit import shape_of
 from core.model.listing import Listing
 from core.model.memory import MemoryBudget
 from core.model.search import ModelSearch
-from core.model.suggestions import SUGGESTIONS, default_model
+from core.model.suggestions import ENCODERS, SUGGESTIONS, default_model
 from core.network import get_free_port
-from tests.mock_hub import LARGE, SMALL, TOKEN, llama, mock_hub, put_in_cache, use_hub
+from tests.mock_hub import BERT, LARGE, SMALL, TOKEN, llama, mock_hub, put_in_cache, use_hub
 
 OPTIONS = Options(model_name_or_path="?", dataset=["?"])
 T4 = Machine("T4", 15, 8)
@@ -152,3 +152,21 @@ def test_the_default_model_needs_no_login():
     defaults = [default_model(Machine(gpu, gib, 8)) for gpu, gib in ((None, 64), ("GTX", 2), ("T4", 15), ("H100", 80))]
     assert defaults == 2 * ["HuggingFaceTB/SmolLM2-135M-Instruct"] + 2 * ["Qwen/Qwen2.5-1.5B-Instruct"]
     assert not any(model.is_gated for model in SUGGESTIONS if model.name in defaults)
+
+
+def test_encoders_are_offered_first_for_a_classifier_and_for_no_other_stage(search, cache):
+    put_in_cache(cache, "mine/llama")
+    put_in_cache(cache, "mine/bert", BERT)
+    assert not any(match.model.is_encoder for query in ("", "bert") for match in found(search, query).values())
+    search = replace(search, options=OPTIONS.model_copy(update={"stage": "classify"}))
+    listed = found(search, "")
+    assert list(listed)[: len(ENCODERS) + 2] == ["mine/bert", *(encoder.name for encoder in ENCODERS), "mine/llama"]
+    assert {listed[encoder.name].fit for encoder in ENCODERS} == {"fits"} and "google/flan-t5-small" not in listed
+    assert found(search, "multilingual", asks_hub=False).keys() == {one.name for one in ENCODERS if one.is_multilingual}
+    on_hub = found(search, "open/bert")
+    assert {name: match.model.is_multilingual for name, match in on_hub.items()} == {
+        "open/bert": False,
+        "open/bert-world": True,
+    }
+    small_gpu = found(replace(search, machine=Machine("GTX", 4, 8)), "ModernBERT", asks_hub=False)
+    assert small_gpu["answerdotai/ModernBERT-base"].fit == "fits" != small_gpu["answerdotai/ModernBERT-large"].fit
