@@ -204,8 +204,16 @@ def _classifier_pipeline(export: _Export) -> list[str]:
 
 def _classifier_adapter(export: _Export) -> list[str]:
     facts = export.summary["classifier"]
-    pooled = "[0, -1]" if facts["pooling"] == "last" else "[0].mean(0)"
-    normalizing = [] if facts["pooling"] == "last" else ["state = (state - state.mean()) / state.std(correction=0)"]
+    normalizing = "state = (state - state.mean()) / state.std(correction=0)"
+    pooling = {
+        "last": ["state = states[-1]"],
+        "mean": ["state = states.mean(0)", normalizing],
+        "weighted_mean": [
+            "shares = base.encoder.compute_position_bias(states[None])[0, :, 0].float().softmax(1).T",
+            "state = (states.unflatten(1, (shares.shape[1], -1)) * shares[..., None]).sum(0).flatten()",
+            normalizing,
+        ],
+    }
     return [
         "import json",
         "from pathlib import Path",
@@ -214,8 +222,8 @@ def _classifier_adapter(export: _Export) -> list[str]:
         "head = load_file(folder + '/classifier_head.safetensors')",
         "labels = json.loads(Path(folder, 'classifier.json').read_bytes())['labels']['names']",
         f"inputs = tokenizer({_TEXT!r}, truncation=True, max_length={facts['max_length']}, return_tensors='pt')",
-        f"state = base.base_model(inputs['input_ids']).last_hidden_state{pooled}.float()",
-        *normalizing,
+        "states = base.base_model(inputs['input_ids']).last_hidden_state[0].float()",
+        *pooling[facts["pooling"]],
         "logits = head['weight'] @ state + head['bias']",
         f"scores = dict(zip(labels, logits.{'sigmoid()' if facts['multi_label'] else 'softmax(0)'}.tolist()))",
     ]

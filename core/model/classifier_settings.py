@@ -10,6 +10,7 @@ import numpy as np
 from core.data.labels import LabelSet
 
 FILE = "classifier.json"
+Pooling = Literal["mean", "weighted_mean", "last"]  # see core/model/pooling.py
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Decision(NamedTuple):
 @dataclass(frozen=True)
 class ClassifierSettings:
     labels: LabelSet  # in the order of the head's outputs
-    pooling: Literal["mean", "last"]  # of the last hidden states; a LayerNorm without weights follows the mean
+    pooling: Pooling
     max_length: int  # A longer text is cut to this many tokens.
     calibration: Calibration = Calibration()
 
@@ -40,6 +41,11 @@ class ClassifierSettings:
         stored = json.loads((folder / FILE).read_bytes())
         labels = LabelSet.from_json(stored["labels"])
         return ClassifierSettings(labels, stored["pooling"], stored["max_length"], Calibration(**stored["calibration"]))
+
+    @property
+    def has_bias(self) -> bool:
+        """A decoder's head has none, like transformers' own classifier on a decoder."""
+        return self.pooling != "last"
 
     def write(self, folder: Path) -> None:
         (folder / FILE).write_bytes(json.dumps(asdict(self), ensure_ascii=False, indent=2).encode())

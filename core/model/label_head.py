@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import torch
 from safetensors.torch import load_file, save_file
-from torch.nn.functional import layer_norm, linear, normalize
+from torch.nn.functional import linear, normalize
 
 from core.data.tokens.encoded import Encoded
 from core.data.tokens.vision import Vision
@@ -17,9 +17,9 @@ from core.model.embeddings import has_tied_embeddings
 from core.model.heads import attach_head, without_peft
 from core.model.inputs import TrainingInputs
 from core.model.label_head_start import Start, start_of
+from core.model.pooling import pool, pooling_for
 
 FILE = "label_head.safetensors"
-POOLING_EPSILON = 1e-12
 _NAME = "label_head"
 _CPU_BATCH_TOKENS = 512
 _GPU_BATCH_TOKENS = 4096
@@ -43,10 +43,6 @@ class LinearHead(torch.nn.Module):
         self.register_buffer("centre", start.centre)
         self.register_buffer("gain", start.gain)
 
-    @property
-    def has_bias(self) -> bool:
-        return self.settings.pooling == "mean"
-
     def forward(self, pooled: torch.Tensor) -> torch.Tensor:
         """The logits (rows, labels) before calibration, in float32."""
         with torch.autocast(pooled.device.type, enabled=False):
@@ -66,7 +62,7 @@ class LinearHead(torch.nn.Module):
         centre = self.centre.float()
         weight = self.gain.float() * normalize(self.weight.float())
         bias = self.bias.float() - weight @ centre
-        if self.has_bias:
+        if self.settings.has_bias:
             return weight, bias
         return weight + bias.outer(centre / centre.square().sum()), None
 
@@ -80,25 +76,23 @@ def has_label_head(model: Any) -> bool:
 
 
 def pooled_states(model: Any, sequences: Sequence[Encoded], wrapped: Any = None) -> torch.Tensor:
-    """(sequences, hidden): a decoder's last token; or an encoder's mean over the tokens, through a plain LayerNorm.
+    """Run the model, and pool its last hidden states to (sequences, hidden).
 
     `wrapped` is the model inside DDP or DeepSpeed, through which a training step must go.
     """
     base = without_peft(model)
     batch = padded_batch(sequences, model, None)
-    mask = batch["attention_mask"]
     lm_head = base.get_output_embeddings()
     if lm_head is None:
-        hidden = (wrapped or model)(**batch).last_hidden_state.float()
-        mask = mask.to(hidden.device)[..., None]
-        return layer_norm((hidden * mask).sum(1) / mask.sum(1), hidden.shape[-1:], eps=POOLING_EPSILON)
+        hidden = (wrapped or model)(**batch).last_hidden_state
+        return pool(base, hidden, batch["attention_mask"].to(hidden.device), pooling_for(base))
     states: list[torch.Tensor] = []
     with ExitStack() as hooks:
         hooks.enter_context(base.base_model.register_forward_hook(lambda _, args, output: states.append(output[0])))
         hooks.enter_context(lm_head.register_forward_pre_hook(lambda _, args: args[0][:, :0]))  # It has nothing to do.
         (wrapped or model)(**batch, use_cache=False)
     [hidden] = states
-    return hidden[torch.arange(len(hidden)), mask.sum(1).to(hidden.device) - 1].float()
+    return pool(base, hidden, batch["attention_mask"].to(hidden.device), pooling_for(base))
 
 
 @torch.no_grad()
@@ -116,7 +110,7 @@ class LabelHead:
     def create(self, model: Any, inputs: TrainingInputs) -> None:
         labels = inputs.data.labels
         assert labels
-        pooling: Literal["mean", "last"] = "last" if inputs.family.generates else "mean"
+        pooling = pooling_for(without_peft(model))
         model.eval()
         start = start_of(inputs, lambda sequences: all_pooled_states(model, sequences).cpu())
         _attach(model, LinearHead(ClassifierSettings(labels, pooling, inputs.data.cutoff), start))

@@ -16,7 +16,7 @@ from core.model.inputs import TrainingInputs
 
 _ROWS_PER_LABEL = 32
 _MIN_ROWS = 256  # With few labels, each gets more rows.
-_SMALLEST_RADIUS = 0.05  # of the centre's length. Texts that hardly differ must not make the head amplify noise.
+_SMALLEST_RADIUS = 0.01  # of the centre's length. Texts that hardly differ must not make the head amplify noise.
 _NAME_WEIGHT = 0.25
 # The logit of a text that lies exactly in a label's direction. It is lower where labels are hard to tell apart.
 _SCALES = (5.0, 7.0, 10.0, 14.0)

@@ -27,7 +27,7 @@ def calibrate(settings: ClassifierSettings, logits: torch.Tensor, targets: torch
     if not len(logits) or not logits.isfinite().all():
         return Calibration()
     is_multi = settings.labels.is_multi
-    has_shift = is_multi and settings.pooling == "mean"  # A decoder's head has no bias to fold it into.
+    has_shift = is_multi and settings.has_bias
     logits, targets = logits.double(), targets.double()
     values = torch.zeros(2, dtype=torch.float64, requires_grad=True)
     optimizer = torch.optim.LBFGS([values], max_iter=50, line_search_fn="strong_wolfe")

@@ -3,6 +3,7 @@
 BERT's classifier reads the first token alone, through a dense layer and an activation. So the export gets one more
 transformer layer, whose attention is uniform: it writes the normalized mean of all tokens into each token. The dense
 layer keeps the activation where it is linear. ModernBERT's classifier pools the mean by itself.
+MPNet's attention has a bias by position even then, and its head was trained on the mean with those weights.
 
 The factors are powers of two, so they are exact in any dtype, and they keep every value within the range of float16.
 """
@@ -50,14 +51,9 @@ def _fill_pooling_layer(model: Any) -> None:
     for parameter in _of_type(last_trained, nn.LayerNorm)[-1].parameters():
         parameter.mul_(_RESIDUAL)
     _clear(pooling)
-    query, key, value, output, *_ = _of_type(pooling, nn.Linear)
+    _query, _key, value, output, *_ = _of_type(pooling, nn.Linear)
     value.weight.fill_diagonal_(1 / _RESIDUAL)
     output.weight.fill_diagonal_(_MEAN)
-    if model.config.model_type == "mpnet":
-        # Every layer adds a bias by position to its attention scores. Added to scores this large, it is rounded away.
-        # They alone are beyond the range of float16.
-        query.bias.fill_(2.0**15)
-        key.bias.fill_(2.0**15)
 
 
 def _fill_head(model: Any, weight: torch.Tensor, bias: torch.Tensor) -> None:

@@ -27,10 +27,6 @@ def export(context: ExportContext) -> None:
     merge_dtype = str(loaded.model.dtype).removeprefix("torch.")
     if context.options.export_dtype == AUTO:
         dtype = merge_dtype  # It may have overflowed in float16, and been moved.
-    if dtype == "float16" and loaded.model.config.model_type == "mpnet":  # See `mean_pooling.py`.
-        if context.options.export_dtype != AUTO:
-            raise UserError(Problem("export_overflows", "export_dtype"))
-        dtype = "float32"
     check = ProbabilityCheck(context, loaded)
     merge_adapter(context, loaded)
 

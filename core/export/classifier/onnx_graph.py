@@ -11,7 +11,7 @@ import onnxruntime
 import torch
 from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 from tokenizers import Tokenizer
-from torch.nn.functional import layer_norm, linear
+from torch.nn.functional import linear
 from transformers.exporters import OnnxConfig, OnnxExporter
 
 from core.export.classifier.check import BATCH_SIZE, ProbabilityCheck
@@ -20,7 +20,8 @@ from core.export.context import ExportContext
 from core.export.merged import load_trained, merge_adapter
 from core.export.saving import remove_local_paths
 from core.inference.loaded_model import LoadedModel
-from core.model.label_head import POOLING_EPSILON, label_head_of
+from core.model.label_head import label_head_of
+from core.model.pooling import pool
 from core.problems import Problem, UserError
 
 FILE = "model.onnx"
@@ -40,16 +41,9 @@ class _Graph(torch.nn.Module):
         self.weight, self.bias = (part if part is None else torch.nn.Parameter(part) for part in head.folded())
 
     def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> dict[str, torch.Tensor]:
-        if self.settings.pooling == "last":
-            states = self.model(input_ids=input_ids, attention_mask=attention_mask, use_cache=False)[0]
-            is_read = attention_mask * (attention_mask.cumsum(1) == attention_mask.sum(1, keepdim=True))
-        else:
-            states = self.model(input_ids=input_ids, attention_mask=attention_mask)[0]
-            is_read = attention_mask
-        shares = is_read[..., None].to(states.dtype)
-        pooled = (states * shares).sum(1) / shares.sum(1)
-        if self.settings.pooling == "mean":
-            pooled = layer_norm(pooled, pooled.shape[-1:], eps=POOLING_EPSILON)
+        no_cache = {"use_cache": False} if self.settings.pooling == "last" else {}
+        states = self.model(input_ids=input_ids, attention_mask=attention_mask, **no_cache)[0]
+        pooled = pool(self.model, states, attention_mask, self.settings.pooling)
         logits = linear(pooled, self.weight, self.bias)
         probabilities = logits.sigmoid() if self.settings.labels.is_multi else logits.softmax(-1)
         return {"logits": logits, "probabilities": probabilities}

@@ -15,6 +15,7 @@ from core.export.classifier.architectures import POOLING_ENCODERS
 from core.export.classifier.mean_pooling import with_mean_pooling
 from core.export.snippets import local_snippet
 from core.inference.classifier import load_classifier
+from core.model.pooling import pool, pooling_for
 from core.problems import UserError
 from core.runs.model_ref import ModelRef
 from tests.classifiers import train_classifier
@@ -78,7 +79,8 @@ def test_onnx_takes_any_batch_and_length_and_names_no_folder(name, request, tmp_
 
 @pytest.mark.parametrize("is_encoder", [False, True])
 def test_an_adapter_comes_with_its_calibrated_head(is_encoder, tags, tmp_path):
-    run = train_classifier(tmp_path, make_encoder(tmp_path / "bert"), finetuning_type="lora") if is_encoder else tags
+    mpnet = make_encoder(tmp_path / "mpnet", "mpnet", initializer_range=0.2)
+    run = train_classifier(tmp_path, mpnet, finetuning_type="lora") if is_encoder else tags
     job = export_here(run, tmp_path / "out", format="adapter")
     assert "generation_config.json" not in finished(job)["files"]
     names = {}
@@ -118,17 +120,17 @@ def test_each_stock_classifier_pools_the_mean_even_in_float16(kind, tmp_path):
     for norm in (module for module in encoder.modules() if isinstance(module, torch.nn.LayerNorm)):
         for parameter in norm.parameters():
             parameter.data += torch.randn_like(parameter) / 4
+    if kind == "mpnet":
+        encoder.encoder.relative_attention_bias.weight.data.normal_()
     weight = torch.randn(40, 32) / 2
     bias = torch.randn(len(weight))
     mask = (torch.arange(9) < torch.tensor([[9], [4], [2]])).long()
     batch = {"input_ids": torch.randint(5, 50, (3, 9)), "attention_mask": mask}
     with torch.no_grad():
-        mean = (encoder(**batch)[0] * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
-        expected = torch.nn.functional.layer_norm(mean, [32], eps=0) @ weight.T + bias
+        expected = pool(encoder, encoder(**batch)[0], mask, pooling_for(encoder)) @ weight.T + bias
         model = with_mean_pooling(encoder, weight, bias)
         torch.testing.assert_close(model(**batch).logits, expected, atol=2e-3, rtol=0)
-        if kind != "mpnet":
-            torch.testing.assert_close(model.half()(**batch).logits.float(), expected, atol=0.1, rtol=0)
+        torch.testing.assert_close(model.half()(**batch).logits.float(), expected, atol=0.1, rtol=0)
 
 
 def test_only_the_formats_that_suit_a_run_are_offered(colours, tags, taught, tmp_path, monkeypatch):
