@@ -158,6 +158,7 @@ log:
   execution: "The {path} path, in micro-batches of up to {pass_tokens:,} tokens; layers with gradient checkpointing: {checkpointed_layers}."
   retrying: "Out of memory (OOM). Trying again in micro-batches of up to {pass_tokens:,} tokens; layers with gradient checkpointing: {checkpointed_layers}."
   step: "Step {step:,} of {total:,}: loss {loss:.4f}"
+  labelled_data: "{examples:,} examples from {rows:,} rows, {validation:,} for validation, with {labels:,} labels."
   validated: "Step {step:,}: validation loss {eval_loss:.4f}"
   rewards: "Reward functions: {names}."
   rewarded: "Step {step:,}: validation reward {eval_reward:.4f}"

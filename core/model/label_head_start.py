@@ -52,9 +52,10 @@ def start_of(inputs: TrainingInputs, embed: Callable[[Sequence[Encoded]], torch.
         hints[named] = _NAME_WEIGHT * (names - names.mean(0))  # without what all names share, such as being short
     weight = normalize(sums / sizes + hints)
     shares = torch.tensor(labels.counts) / labels.rows
-    if labels.is_multi:  # Each label's boundary lies half-way to its mean.
+    if labels.is_multi:  # Each label's boundary lies half-way between its rows and the others.
         scale = _MULTI_LABEL_SCALE
-        bias = shares.logit(1e-3) - scale * (weight * sums / sizes).sum(1) / 2
+        others = -sums / (len(features) - sizes).clamp(min=1)  # All features sum to 0.
+        bias = shares.logit(1e-3) - scale * (weight * (sums / sizes + others)).sum(1) / 2
     else:
         own = members.argmax(1)
         # A row is compared with its own label as that would be without the row.

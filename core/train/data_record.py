@@ -58,7 +58,10 @@ def record_data(job: Job, inputs: TrainingInputs, options: Options) -> None:
     record_answer_format(job.run, data, options)
     if not len(data.validation):
         _report_no_validation(job, options)
-    job.log_message("data", **counts(data, options))
+    if data.labels:
+        job.log_message("labelled_data", labels=len(data.labels.names), **counts(data, options))
+    else:
+        job.log_message("data", **counts(data, options))
     job.warn(*(finding.problem for finding in inputs.audit.findings))
     write_json(job.run.probes, [_probe(sequence, options) for sequence in _probe_sequences(data)])
 

@@ -60,6 +60,11 @@ def config(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def without_dropout(tmp_path_factory):
+    return str(make_encoder(tmp_path_factory.mktemp("bert"), hidden_dropout_prob=0, attention_probs_dropout_prob=0))
+
+
+@pytest.fixture(scope="module")
 def trained(config, tmp_path_factory):
     return train_here(Workspace(tmp_path_factory.mktemp("workspace")), config)
 
@@ -117,9 +122,8 @@ def test_it_resumes_to_the_losses_of_the_unbroken_run(workspace, config, trained
 
 
 @pytest.mark.slow
-def test_two_processes_train_as_one_does(workspace, config, tmp_path):
-    calm = make_encoder(tmp_path / "calm", hidden_dropout_prob=0, attention_probs_dropout_prob=0)
-    config = config | {"model_name_or_path": str(calm), "max_steps": 6}
+def test_two_processes_train_as_one_does(workspace, config, without_dropout):
+    config = config | {"model_name_or_path": without_dropout, "max_steps": 6}
     run = start_training(workspace, config | {"num_processes": 2, "per_device_train_batch_size": 8}, ANYWHERE)
     control.wait(run)
     finished(run)
@@ -130,10 +134,10 @@ def test_two_processes_train_as_one_does(workspace, config, tmp_path):
 
 @pytest.mark.parametrize("is_decoder", [False, True])
 def test_rows_get_several_labels_or_none_and_the_run_can_be_trained_further(
-    workspace, config, model, tmp_path, is_decoder
+    workspace, config, model, without_dropout, tmp_path, is_decoder
 ):
     config = config | {"dataset": str(write_jsonl(tmp_path / "tags.jsonl", TAGGED))}
-    run = train_here(workspace, config | ({"model_name_or_path": str(model)} if is_decoder else {}))
+    run = train_here(workspace, config | {"model_name_or_path": str(model) if is_decoder else without_dropout})
     assert finished(run)["best"]["metric"] == "eval_micro_f1"
     assert (stored_options(run).label_separator, stored_options(run).trains_adapter) == (";", is_decoder)
     assert answers(run) == [*TAGS.values()]
@@ -162,11 +166,12 @@ def test_early_stopping_goes_by_accuracy_and_then_by_the_loss(tmp_path, accuraci
     assert ValidationHistory(SimpleNamespace(run=run), options).out_of_patience == stops
 
 
-def test_weighing_rare_labels_leaves_the_probabilities_at_their_true_shares(workspace, config, tmp_path):
+def test_weighing_rare_labels_leaves_the_probabilities_at_their_true_shares(
+    workspace, config, without_dropout, tmp_path
+):
     rows = [{"prompt": "Box", "response": "rare" if n < 2 else "common"} for n in range(20)]
     values = {"dataset": str(write_jsonl(tmp_path / "uneven.jsonl", rows)), "per_device_train_batch_size": 20}
-    calm = make_encoder(tmp_path / "calm", hidden_dropout_prob=0, attention_probs_dropout_prob=0)
-    values |= {"model_name_or_path": str(calm), "val_size": 0, "max_steps": 30, "save_steps": 30}
+    values |= {"model_name_or_path": without_dropout, "val_size": 0, "max_steps": 30, "save_steps": 30}
     run = train_here(workspace, config | values)
     assert classifier_of(run).probabilities(["Box"])[0] == pytest.approx([0.9, 0.1], abs=0.02)
 
