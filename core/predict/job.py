@@ -85,9 +85,9 @@ def _answer_rest(
         if job.stop_requested:
             raise Stopped
         answered = [_unanswered(prompt) for prompt in chunk]
-        asked = [index for index, prompt in enumerate(chunk) if prompt.example]
-        predictions = predictor.predict([chunk[index].example for index in asked], sampling) if asked else ()
-        for count, prediction in enumerate(predictions, 1):
+        examples = {index: prompt.example for index, prompt in enumerate(chunk) if prompt.example}
+        asked = [*examples]
+        for count, prediction in enumerate(predictor.predict([*examples.values()], sampling), 1):
             index = asked[prediction.index]
             answered[index] = _answer(chunk[index], prediction)
             job.phase("predicting", done + count, total)

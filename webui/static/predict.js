@@ -116,7 +116,8 @@ export async function mount(element) {
     if (target.id === "predict-start") await start();
     if (dataset.rows) {
       for (const button of element.querySelectorAll("[data-rows]")) button.ariaPressed = String(button === target);
-      for (const table of element.querySelectorAll("[data-preview]")) table.hidden = table.dataset.preview !== dataset.rows;
+      for (const table of element.querySelectorAll("[data-preview]"))
+        table.hidden = table.dataset.preview !== dataset.rows;
     }
     if (dataset.show) {
       element.classList.add("started");
@@ -124,7 +125,8 @@ export async function mount(element) {
       scrollTo(0, 0);
     }
     for (const action of ["abort", "resume"]) {
-      if (dataset[action]) fillSlots(element, await post(`predict/${action}`, { run: choice.run, job: dataset[action] }));
+      if (dataset[action])
+        fillSlots(element, await post(`predict/${action}`, { run: choice.run, job: dataset[action] }));
     }
   });
 }
