@@ -136,7 +136,8 @@ def test_two_processes_train_as_one_does(workspace, config, without_dropout):
 def test_rows_get_several_labels_or_none_and_the_run_can_be_trained_further(
     workspace, config, model, without_dropout, tmp_path, is_decoder
 ):
-    config = config | {"dataset": str(write_jsonl(tmp_path / "tags.jsonl", TAGGED))}
+    config = config | {"dataset": str(write_jsonl(tmp_path / "tags.jsonl", TAGGED)), "learning_rate": 1e-3}
+    config |= {"max_steps": 24, "eval_steps": 12, "save_steps": 24}
     run = train_here(workspace, config | {"model_name_or_path": str(model) if is_decoder else without_dropout})
     assert finished(run)["best"]["metric"] == "eval_micro_f1"
     assert (stored_options(run).label_separator, stored_options(run).trains_adapter) == (";", is_decoder)
