@@ -23,6 +23,14 @@ def default_format(model_ref: ModelRef) -> str:
     return next((name for name in _BY_PREFERENCE if not format_problem(model_ref, name)), _BY_PREFERENCE[0])
 
 
+def unused_options(model_ref: ModelRef) -> list[str]:
+    """The export's options that mean nothing for this run."""
+    if not model_ref.is_classifier:
+        return []
+    sampling = [name for name, option in declared(ExportOptions).items() if option.metadata.group == "sampling"]
+    return [*sampling, "lora_post_process_for_vllm"]
+
+
 def format_problem(model_ref: ModelRef, name: str) -> Problem | None:
     """Why the run's tuner, stage or model cannot be exported in this format."""
     options = model_ref.options

@@ -86,9 +86,11 @@ class Form:
         }
         return updates | self.groups.fill({name: entry for name, entry in entries.items() if entry})
 
-    def show(self, values: Mapping[str, Any], problems: Iterable[Problem], reveal: bool = False) -> Updates:
-        """Hide what does not apply, and put each problem beside its field. `reveal` opens their groups."""
-        applying = self._applying(values)
+    def show(
+        self, values: Mapping[str, Any], problems: Iterable[Problem], reveal: bool = False, unused: Iterable[str] = ()
+    ) -> Updates:
+        """Hide what does not apply or is `unused`, and put each problem beside its field. `reveal` opens groups."""
+        applying = self._applying(values) - set(unused)
         markup = notes_by_field(problems)
         updates = {self._cells[name]: gr.update(visible=name in applying) for name in self._conditional()}
         for name, note in self._notes.items():
@@ -96,7 +98,9 @@ class Form:
         opened = [group for name, group in self._grouped.items() if reveal and name in markup and name in applying]
         return updates | self.groups.show(opened, hidden=[*self._grouped.keys() - applying], notes=markup)
 
-    def report(self, values: Mapping[str, Any], problems: list[Problem], refusal: gr.HTML) -> Updates:
+    def report(
+        self, values: Mapping[str, Any], problems: list[Problem], refusal: gr.HTML, unused: Iterable[str] = ()
+    ) -> Updates:
         """Show the problems of a submit: each beside its field, and those whose field is out of sight in `refusal`.
 
         A question shows once, in `refusal`, with a button for each answer that this form can take.
@@ -104,7 +108,7 @@ class Form:
         beside_fields = [problem for problem in problems if not problem.choices]
         beside_button = [problem for problem in problems if problem.choices or problem.field not in self.widgets]
         markup = render("reading.questions", beside_button, None, self._options)
-        updates = self.show(values, beside_fields, reveal=True)
+        updates = self.show(values, beside_fields, reveal=True, unused=unused)
         return updates | {refusal: gr.update(value=markup, visible=bool(beside_button))}
 
     def _applying(self, values: Mapping[str, Any]) -> set[str]:

@@ -13,6 +13,7 @@ function scoreRow({ label, score }, isGiven) {
   const row = span(isGiven ? "tb-likely given" : "tb-likely");
   const bar = span("tb-likely-bar");
   bar.style.setProperty("--share", score);
+  row.title = label;
   row.append(span("tb-likely-label", label), span("tb-likely-value", percent(score)), bar);
   return row;
 }

@@ -16,7 +16,7 @@ from core.config.job_options import ExportOptions
 from core.config.jobs import EXPORT
 from core.config.yaml_text import read_config
 from core.export.files import files_of
-from core.export.formats import default_format, formats_of
+from core.export.formats import default_format, formats_of, unused_options
 from core.export.snippets import local_snippet
 from core.export.target import suggest_target
 from core.locale import text
@@ -80,15 +80,17 @@ class ExportTab:
         """Offer the formats that suit the run, and a folder."""
         radio = self.form.widgets["format"]
         updates: Updates = {}
+        unused: list[str] = []
         with collect_problems():  # `_renewed_folder` meets the same problem, and shows it.
             model_ref = self._picker.model_ref(*(inputs[widget] for widget in self._picker.inputs))
+            unused = unused_options(model_ref)
             formats = formats_of(model_ref)
             chosen = inputs[radio] if inputs[radio] in formats else default_format(model_ref)
             inputs = {**inputs, radio: chosen}
             info = " ".join(text(f"export.format_uses.{name}") for name in formats)
             updates[radio] = gr.update(choices=_labelled(formats), value=chosen, info=info)
         values, _ = self.form.read(inputs)
-        updates |= self.form.show(values, [])
+        updates |= self.form.show(values, [], unused=unused)
         with collect_problems() as problems:
             updates |= self._renewed_folder(inputs, values)
         return updates | {self._refusal: gr.update(value=render_problems(problems, "warning"), visible=bool(problems))}
@@ -119,17 +121,20 @@ class ExportTab:
     def _export(self, inputs: Mapping[Any, Any]) -> Updates:
         values, unreadable = self.form.read(inputs)
         renewed: Updates = {}
+        unused: list[str] = []
         with collect_problems() as problems:
             if unreadable:
                 raise UserError(*unreadable)
             model_ref = self._picker.model_ref(*(inputs[widget] for widget in self._picker.inputs))
+            unused = unused_options(model_ref)
+            values = {name: value for name, value in values.items() if name not in unused}
             request = JobRequest(EXPORT, self._context.workspace, self._context.access, values, model_ref)
             if values.get("export_dir") != inputs[self._suggested]:
                 request.start()
             elif not live_twin(request, request.options(), ignoring=["export_dir"]):  # A second click has a new one.
                 replace(request, values={**values, "export_dir": self._free_folder(inputs, values)}).start()
             renewed = self._renewed_folder(inputs, values)
-        return self.form.report(values, problems, self._refusal) | renewed
+        return self.form.report(values, problems, self._refusal, unused) | renewed
 
     def _show(self, jobs: list[RunFolder], payload: Payload) -> dict[str, Any]:
         statuses = [Status.of(job) for job in jobs]
