@@ -181,7 +181,7 @@ def _continues(counts: Mapping[str, int], known: LabelSet) -> bool:
 def _of_labels(counts: Mapping[str, int], labels: LabelSet) -> AnswerFormat:
     if not labels.is_multi:
         return AnswerFormat("labels", labels, tuple(counts))
-    if any(answer.startswith("{") for answer in counts) and (flags := _of_json(counts, [])):
+    if any(map(_is_flags, counts)) and (flags := _of_json(counts, [])):
         return replace(flags, kind="label_lists", label_set=labels)
     literals = []
     lists: dict[str, list[list[str]]] = {}
@@ -192,6 +192,12 @@ def _of_labels(counts: Mapping[str, int], labels: LabelSet) -> AnswerFormat:
         else:
             literals.append(answer)
     return AnswerFormat("label_lists", labels, tuple(literals), {name: ListForm.of(one) for name, one in lists.items()})
+
+
+def _is_flags(answer: str) -> bool:
+    """Whether it has a yes or a no for each label, as `{"spam": true}` and `[0, 1, 0]` do."""
+    value = parse_answer(answer)
+    return isinstance(value, dict) or (value is not None and len(value) != len(listed_labels(answer) or value))
 
 
 def _of_json(counts: Mapping[str, int], sample: Sequence[Answered]) -> AnswerFormat | None:

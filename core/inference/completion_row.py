@@ -57,7 +57,8 @@ class Row:
         self._among_allowed: list[float] = []  # each token's log-probability among those that the guide allowed
         self._unsent: list[ScoredToken] = []
         self._completed: str | None = None  # the whole text, if the guide had to complete it
-        self.guide = request.guides and request.guides.for_prompt(index, bool(self._opened), self._max_new_tokens)
+        guides = request.guides
+        self.guide = guides.for_prompt(index, bool(self._opened), self._max_new_tokens) if guides else None
 
     @property
     def has_streamed(self) -> bool:
@@ -152,7 +153,8 @@ class Row:
             return
         reply = self._encoder.reader.read(self._opened + written, self._tools, is_partial)
         reasoning = reply.reasoning[len(self._sent.reasoning) :]
-        content = reply.content[len(self._sent.content) :]
+        # A client compares a label as it comes, so no white space may follow it.
+        content = (reply.content.rstrip() if self.guide else reply.content)[len(self._sent.content) :]
         if self._request.on_reasoning and reasoning:
             self._request.on_reasoning(self.index, reasoning)
         if self._request.on_tokens and content:

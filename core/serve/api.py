@@ -81,8 +81,10 @@ class ChatRequest(BaseModel):
         return Chat(self.messages, self.tools, names)
 
     def constraint(self, answer_format: Callable[[], AnswerFormat | None]) -> Constraint | None:
-        if not self.response_format or self.response_format.type != "answer_format":
-            return self.response_format and self.response_format.given_schema()
+        if not self.response_format:
+            return None
+        if self.response_format.type != "answer_format":
+            return self.response_format.given_schema()
         if own := answer_format():
             return own
         raise UserError(Problem("no_answer_format", "response_format", model=self.model))

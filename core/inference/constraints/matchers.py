@@ -39,10 +39,9 @@ def compile_grammar(grammar: str, vocabulary: Vocabulary) -> LLMatcher:
 def require_sound(matcher: LLMatcher) -> None:
     """A matcher does not raise. It keeps its error, as when a grammar is invalid or takes too much work."""
     if matcher.is_error():
-        reason = (
-            _PLACE_IN_GRAMMAR.sub("", matcher.get_error()).strip().partition("\n")[0][:_SHOWN_CHARACTERS].rstrip(".:")
-        )
-        raise UserError(Problem("constraint_unsupported", "response_format", reason=reason + "."))
+        first_line = _PLACE_IN_GRAMMAR.sub("", matcher.get_error()).strip().partition("\n")[0]
+        reason = first_line[:_SHOWN_CHARACTERS].rstrip(".:")
+        raise UserError(Problem("constraint_unsupported", "response_format", reason=reason))
 
 
 def tokens_to_the_end(matcher: LLMatcher, vocabulary: Vocabulary) -> Iterator[int]:

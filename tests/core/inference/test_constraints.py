@@ -219,7 +219,7 @@ def test_a_random_model_gives_valid_answers_wherever_it_is_cut_off(generator, co
         sampling = EvaluateOptions(max_new_tokens=limit, **settings)
         for one in list(generator.generate(CHATS, sampling, constraint=constraint, logprobs=True, on_text=on_text)):
             assert_valid(constraint, one.text)
-            assert streamed[one.index].strip() == one.text and one.was_steered
+            assert streamed[one.index] == one.text and one.was_steered
             assert len(one.token_ids) <= limit and (one.confidence > 0) == one.ended
 
 

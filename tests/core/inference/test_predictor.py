@@ -65,6 +65,7 @@ def test_a_prompt_without_an_answer_has_its_problem_and_the_others_keep_their_pl
 def test_a_label_that_a_model_repeats_is_given_once():
     lists = AnswerFormat.of_labels(["b; a", "a", "b"])
     assert [lists.tidy(text) for text in ("b; a", "b; a; b")] == ["b; a", "a; b"]
+    assert AnswerFormat.of_labels(["[0, 1, 1]", "[1, 0, 0]"]).tidy("[1, 1, 0]") == "[1, 1, 0]"
 
 
 def test_a_shared_prefix_is_computed_once_for_all_calls(predictor):

@@ -61,7 +61,7 @@ def test_an_object_that_is_cut_off_is_valid_and_says_that_it_was_cut_off(chat):
 
 def test_a_run_can_be_asked_for_its_own_format(chat, generators):
     request = {"model": "base", "messages": ASK, "response_format": {"type": "answer_format"}}
-    assert chat.create(**request).choices[0].message.content.strip() in COLOURS
+    assert chat.create(**request).choices[0].message.content in COLOURS
     with pytest.raises(openai.BadRequestError, match="no answer format"):
         client_of(create_api(generators, None)).chat.completions.create(**request)
 
