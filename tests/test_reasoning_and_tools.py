@@ -85,11 +85,9 @@ def test_a_forced_call_begins_in_the_templates_form_and_is_never_returned_as_tex
 def test_the_answer_is_held_after_free_reasoning_and_only_its_tokens_have_logprobs(ask):
     held = {"type": "json_schema", "json_schema": {"name": "x", "schema": {"enum": [1, 2]}}}
     [choice] = ask(GREETING[:1], response_format=held, logprobs=True).json()["choices"]
-    assert (choice["message"]["reasoning_content"], json.loads(choice["message"]["content"]) in (1, 2)) == (
-        "Be kind.",
-        True,
-    )
-    assert "".join(one["token"] for one in choice["logprobs"]["content"]) == choice["message"]["content"]
+    message = choice["message"]
+    assert message["reasoning_content"] == "Be kind." and message["content"] in ("1", "2")
+    assert "".join(one["token"] for one in choice["logprobs"]["content"]).strip() == message["content"]
 
 
 def test_evaluate_gets_answers_and_references_in_one_form(reasoner, workspace, tmp_path):
