@@ -30,7 +30,7 @@ def main(data: Path, work: Path) -> None:
     (work / "banking.yaml").write_text("model_name_or_path: HuggingFaceTB/SmolLM2-135M-Instruct\ndataset: train.csv\n")
     for command in (
         "train banking.yaml run_name=banking",
-        "evaluate banking eval_dataset=test.csv",
+        "evaluate banking eval_dataset=test.csv baselines=none",
         "export banking --to banking-gguf --format gguf",
     ):
         print("$ tuneboard", command, flush=True)

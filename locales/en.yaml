@@ -782,6 +782,7 @@ compare:
   tick_more: Tick another run to compare them.
   scores: Scores
   evaluated: "Evaluate: {measure}"
+  verdict: Verdict
   not_evaluated: Evaluate the runs to see the scores of their answers here.
   unfair: These runs were not scored on the same rows or tokens, so their numbers are not directly comparable.
   differences: Options that differ
@@ -1046,7 +1047,7 @@ verdict:
     few_shot: the few-shot base
     embeddings: the base's embeddings
   cut_off: "{count:,} of its {rows:,} answers were cut off at {tokens:,} tokens, and are scored as they stand."
-  rival_cut_off: "{count:,} of the {rows:,} answers of {rival} were cut off at {tokens:,} tokens."
+  rival_cut_off: "Answers of {rival} that were cut off: {count:,}."
   limit_too_low: That limit is below the automatic one and may have lowered the scores. Raise max_new_tokens, or leave it empty.
   mostly_wrong: It is still wrong on most rows.
   limits:

@@ -46,6 +46,7 @@ def compare(evaluator: Evaluator, models: Results, baselines: Results) -> tuple[
             baseline: {name: one.estimates[baseline] for name, one in measures.items() if baseline in one.estimates}
             for baseline in baselines
         },
+        "cut_off": {name: one.columns["ended"].count(False) for name, one in models.items() if "ended" in one.columns},
         "acceptance": _acceptance(results.as_predicted),
         **results.details,
     }

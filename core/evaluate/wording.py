@@ -196,20 +196,20 @@ def _headline(summary: Summary) -> str:
 
 
 def _is_all_wrong(summary: Summary) -> bool:
-    measure = summary["verdict"]["measure"]
-    return is_share(measure) and measure not in _PROXIES and not any(one.value for one in standings(summary))
+    verdict = summary["verdict"]
+    measure = verdict["measure"]
+    scores_nothing = not _estimate(summary, measure, summary["models"][-1])["value"]
+    return scores_nothing and is_share(measure) and measure not in _PROXIES and verdict["outcome"] != "worse"
 
 
 def _cut_off(summary: Summary) -> Iterator[str]:
     ended = summary["measures"].get("ended", {})
-    subject = summary["models"][-1]
-    for model in reversed(summary["models"]):
-        count = round((1 - ended[model]["value"]) * ended["rows"]) if model in ended else 0
-        values = {"count": count, "rows": ended.get("rows"), "tokens": summary.get("max_new_tokens")}
-        if count and model == subject:
-            yield text("verdict.cut_off", **values)
-        elif count and model == rival_of(summary):
-            yield text("verdict.rival_cut_off", rival=_named(summary, model), **values)
+    counts = {name: round((1 - ended[name]["value"]) * ended["rows"]) for name in summary["models"] if name in ended}
+    counts |= summary.get("cut_off", {})
+    if count := counts.get(summary["models"][-1]):
+        yield text("verdict.cut_off", count=count, rows=ended["rows"], tokens=summary["max_new_tokens"])
+    if (rival := rival_of(summary)) and counts.get(rival):
+        yield text("verdict.rival_cut_off", rival=_named(summary, rival), count=counts[rival])
     if summary.get("answers_cut"):
         yield text("verdict.limit_too_low")
 
@@ -258,6 +258,8 @@ def _shown(value: Any) -> str:
         return ", ".join(map(_shown, value))
     if value is None:
         return "–"
+    if isinstance(value, float):
+        return f"{value:g}"
     if isinstance(value, str):
         words = Path(value).name if value.startswith("/") else " ".join(value.split())
     else:

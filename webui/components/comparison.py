@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from core.evaluate.side_by_side import side_by_side
+from core.evaluate.wording import verdict_in_words
 from core.runs import comparison, log
 from core.runs.folder import RunFolder
 from core.scheduler.status import Status
@@ -52,10 +53,13 @@ class Comparison:
             heading, tables = sweep_slots(sweep_status, [record.id for record in records])
         else:
             trained = [comparison.training_scores(record) for record in records]
-            evaluated = side_by_side([comparison.evaluation_of(run) for run in runs])
+            evaluations = [comparison.evaluation_of(run) for run in runs]
+            evaluated = side_by_side(evaluations)
+            verdicts = [job and job.summary and verdict_in_words(job.summary)[0] for job in evaluations]
             losses_agree = comparison.have_comparable_losses(records)
             heading = render("compare.heading", statuses)
-            tables = render("compare.tables", statuses, trained, evaluated, comparison.differences(runs), losses_agree)
+            differences = comparison.differences(runs)
+            tables = render("compare.tables", statuses, trained, evaluated, verdicts, differences, losses_agree)
         views = dict.fromkeys(view for record in records for view in record.stage_spec.charts)
         return {
             "missing": not sweep_status and not runs,

@@ -103,6 +103,7 @@ def test_a_classifier_is_compared_with_a_generative_run_on_rows_that_neither_has
         "gone_labels": [OLD[3][1]],
     }
     assert summary["against"]["options"]["stage"] == ["sft", "classify"]
+    assert summary["cut_off"] == {"against": [row["against_ended"] for row in rows].count(False)}
     print_evaluation_summary(job, job.read_record())
     assert "Labels that taught never learned: violet." in capsys.readouterr().out
 
