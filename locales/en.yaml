@@ -833,7 +833,7 @@ auto_sweep:
     eval_loss: Validation loss
     eval_margin: Validation margin
     eval_reward: Validation reward
-  refit: trial {number} again, with the validation rows
+  refit: repeats trial {number}, with the validation rows
   shortened: "{share:.0%} of the steps"
   number: Trial {number}
   prior_decided: "{rows} validation rows cannot tell these scores apart, so the model that is usually better wins."

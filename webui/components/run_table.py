@@ -17,6 +17,7 @@ from core.runs.workspace import Workspace
 from core.scheduler.places import Place, places
 from core.scheduler.status import Status
 from core.sweeps.folder import SweepFolder, all_sweeps
+from webui.components.sweep import sweep_row
 from webui.markup import render
 
 
@@ -65,7 +66,7 @@ class RunTable:
             if not row or row.modified != modified or row.live:
                 status = sweep.status()
                 place = max((trial.place + 1e-3 for trial in trials if trial and trial.place), default=None)
-                markup = render("sweep.row", status)
+                markup = sweep_row(status)
                 row = _Row(record.id, f"{record.moved_at}+", place, modified, status.is_live, markup)
             self._sweep_rows[sweep] = row
             yield row

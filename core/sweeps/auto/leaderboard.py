@@ -95,4 +95,6 @@ def notes_on(status: AutoStatus) -> list[str]:
 def _size(parameters: int) -> str:
     if parameters >= 1e9:
         return f"{parameters / 1e9:.1f}B"
-    return f"{parameters / 1e6:.{int(parameters < 1e7)}f}M" if parameters else ""
+    if parameters >= 1e6:
+        return f"{parameters / 1e6:.0f}M"
+    return f"{parameters / 1e3:.0f}k" if parameters else ""

@@ -18,8 +18,9 @@ from core.scheduler.queue import advance
 from core.scheduler.request import JobRequest
 from core.sweeps import control
 from core.sweeps.auto.status import AutoStatus
+from core.sweeps.folder import find_sweep
 from core.train.callbacks import deadline
-from tests.driving import ANYWHERE, evaluate_here, launching_here, work
+from tests.driving import ANYWHERE, evaluate_here, launching_here, until, work
 from tests.tiny import ROWS, THINGS, make_encoder, make_tokenizer, write_jsonl
 from webui.components.sweep import sweep_slots
 
@@ -151,6 +152,22 @@ def test_free_text_is_ranked_by_bytes_and_a_test_split_is_kept_for_the_test(mode
     tokens = sum(len(make_tokenizer().encode(answer)) + 1 for answer in answers)  # with the answer's end
     bits = trial.record.summary["eval_loss"] * tokens / math.log(2)
     assert trial.score == pytest.approx(bits / len("".join(answers)), rel=1e-3)
+
+
+def test_it_runs_to_its_end_by_itself_and_its_winner_outlives_it(encoders, tmp_path, workspace):
+    """With real processes. Nothing but its own launchers moves it on."""
+    files = {"data": THINGS[:100], "eval_dataset": THINGS[100:120], "test_dataset": THINGS[120:]}
+    files = {key: write_table(tmp_path / f"{number}.csv", rows) for number, (key, rows) in enumerate(files.items())}
+    options = {"max_steps": 3, "learning_rate": 1e-3, "use_cpu": True, "plot_loss": False}
+    started = tuneboard.auto(**files, model_name_or_path=encoders[1], detach=True, **options)
+    sweep = find_sweep(workspace, started["id"])
+    until(lambda: not sweep.status().is_live, seconds=400)
+
+    result = tuneboard.auto(started["name"])
+    assert (result["state"], result["count"], result["test"]["rows"]) == ("finished", 1, 40)
+    assert result["rows"] == {"train": 100, "validation": 20, "test": 40}
+    tuneboard.delete(started["name"])
+    assert [run.record["id"] for run in tuneboard.runs()] == [result["winner"]]
 
 
 def call(n):
