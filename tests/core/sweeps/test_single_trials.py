@@ -18,7 +18,7 @@ from tests import driving
 from tests.driving import ANYWHERE, launching_here
 from tests.tiny import write_jsonl
 from tuneboard import main
-from webui.markup import render
+from webui.components.sweep import sweep_row, sweep_slots
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def end(sweep, workspace):
 
 def shown(sweep):
     status = sweep.status()
-    return " ".join((render("compare.sweep", status) + render("compare.leaderboard", status, [])).split())
+    return " ".join("".join(sweep_slots(status, [])).split())
 
 
 def test_the_state_follows_trials_that_are_resumed_singly(sweep, end, workspace):
@@ -78,7 +78,7 @@ def test_a_cancelled_trial_is_not_counted_as_finished(sweep, end, workspace):
     end(1, 0.5), end(2), end(3, 0.3)
     assert sweep.status().as_json()["finished"] == 2
     assert "Trials finished: 2 of 3 · Aborted: 1" in shown(sweep) and 'data-action="resume"' in shown(sweep)
-    assert "2/3" in render("compare.row", sweep.status())
+    assert "2/3" in sweep_row(sweep.status())
     sweeps.resume(sweep, workspace, ANYWHERE)
     end(2, 0.4)
     assert sweep.status().finished == 3
