@@ -53,6 +53,9 @@ def test_check_start_follow_abort_resume_export_and_download(script, config, mon
     lines = [json.loads(line) for line in script.get(f"{address}/log?follow=true").iter_lines()]
     assert [line["current_steps"] for line in lines if "loss" in line] == [1, 2, 3, 4]
     assert script.get(address).json()["latest"]["current_steps"] == 4
+    described = script.get(address).json()
+    assert (described["validation"]["value"], described["advice"]) == (curve(run, "eval_loss")[-1][1], None)
+    assert code(script.post(f"{address}/advice", json={"action": "retry"})) == (409, "no_such_advice")
     assert [one["state"] for one in script.get("/api/v1/runs?search=script").json()] == ["finished"]
 
     job = f"{address}/jobs/{export.current_record().id}"
