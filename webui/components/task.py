@@ -90,7 +90,7 @@ def _with_model_for_stage(draft: Draft, context: Context) -> Draft:
     task = task_in(draft, context)
     if task and stage_for(task) == options.stage:
         model = first_choice(task, machine).model
-    elif options.stage == CLASSIFY.name:
+    elif options.stage_spec.dataset_type.has_classes:
         model = default_encoder(bool(task and task.is_multilingual))
     else:
         is_encoder = any(options.model_name_or_path == encoder.name for encoder in ENCODERS)
