@@ -116,8 +116,8 @@ def _answers_by_prompt(hashes: np.ndarray) -> dict[int, set[int]]:
 
 
 def _labels(run: RunFolder) -> LabelSet | None:
-    rows = training_rows(run)
-    return LabelSet.of(row.answer for row in rows) if rows else None
+    labels = LabelSet.of(row.answer for row in training_rows(run) or ())
+    return labels if labels.are_labels else None
 
 
 def _lacking(labels: LabelSet | None, among: LabelSet | None) -> list[str]:

@@ -36,6 +36,7 @@ class Baselines:
         """The names of the baselines to run."""
         options = self.evaluator.options
         suitable = self._suitable()
+        chosen: list[str]
         if options.baselines:
             self.missing |= {name: "not_asked" for name in suitable if name not in options.baselines}
             chosen = [name for name in suitable if name in options.baselines]

@@ -102,6 +102,11 @@ def test_a_model_that_gets_nothing_right_is_not_better_by_its_loss(references):
     assert "Loss did improve, from 5 to 1, but the verdict rests on the answers." in verdict_notes(summary)
 
 
+def test_no_row_right_is_said_even_where_the_rows_are_too_few_to_call_it_worse():
+    summary, _ = judged(LABELS[:4] * 2, ["no"] * 8, ["no"] * 8, commonest=["red"] * 8)
+    assert (summary["verdict"]["outcome"], verdict_in_words(summary)[0]) == ("unclear", "This model gets no row right.")
+
+
 def test_preferences_that_turn_the_answers_wrong_are_worse():
     summary, _ = judged(LABELS, LABELS, right_on(range(10)), PREFERENCES, ("margin", "preferred"))
     assert outcome(summary) == ("accuracy", "worse", "base")
