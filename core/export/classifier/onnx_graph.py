@@ -38,7 +38,9 @@ class _Graph(torch.nn.Module):
         head = label_head_of(trained)
         self.settings = head.settings
         self.model = trained.base_model
-        self.weight, self.bias = (part if part is None else torch.nn.Parameter(part) for part in head.folded())
+        weight, bias = head.folded()
+        self.weight = torch.nn.Parameter(weight)
+        self.bias = None if bias is None else torch.nn.Parameter(bias)
 
     def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> dict[str, torch.Tensor]:
         no_cache = {"use_cache": False} if self.settings.pooling == "last" else {}
