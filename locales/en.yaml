@@ -1754,7 +1754,7 @@ problems:
     cause: "It is not clear whether {file} has the right answers in one of these columns: {columns}."
     remedy: Choose the column, or say that there is none.
   answers_not_found:
-    cause: "No answers were found in {file}, so nothing is scored. These columns are not used: {columns}."
+    cause: "No answers were found in {file}, so its rows are not scored. These columns are not used: {columns}."
     remedy: If one of them holds the answers, choose it. With a row template, give it the name of the template's slot.
   prompt_incomplete:
     cause: "It is not clear whether the model needs this part of {file} to answer: {columns}."
