@@ -75,6 +75,7 @@ class Source:
         self.dataset = dataset
         self._scanned_rows = HEAD_ROWS if options.streaming else scanned_rows
         self._labels_agree: set[str] = set()  # the files whose `label` column has been read through
+        self._labelled_readings: dict[str, list[Shape]] = {}  # by file, since finding them takes a pass over it
         self.names = [*dataset.files] or [dataset.entry]
         self.warnings: list[Problem] = []
         self.image_files: set[str] = set()
@@ -365,8 +366,10 @@ class Source:
         except UserError as error:
             if error.problems[0].code != "shape_unknown":
                 return {}
-        rows = head if self._options.streaming or len(head) < HEAD_ROWS else self.rows(name, quietly=True)
-        readings = labelled_readings(spread_sample(rows), self._mapping)
+        if name not in self._labelled_readings:
+            rows = head if self._options.streaming or len(head) < HEAD_ROWS else self.rows(name, quietly=True)
+            self._labelled_readings[name] = labelled_readings(spread_sample(rows), self._mapping)
+        readings = self._labelled_readings[name]
         if len(readings) > 1:
             raise UserError(which_reading(readings, self._mapping, head, name))
         spelling = {column_key(column): column for column in columns_of(head)}

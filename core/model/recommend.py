@@ -24,6 +24,8 @@ _VISION_MODELS = ("HuggingFaceTB/SmolVLM-256M-Instruct", "Qwen/Qwen3.5-0.8B", "Q
 _BYTES_PER_TOKEN = 4
 _LONG_TEXT_TOKENS = 400  # Of texts that are so long on average, an encoder of 512 tokens cuts many short.
 _MANY_ROWS = 5000  # From here on an encoder needs no head start on whole texts.
+_MASKED_LM_HANDICAP = 1.5  # It has not learnt to embed whole texts.
+_DECODER_HANDICAP = 4  # A decoder classifies about as well as an encoder of a sixteenth of its size.
 _BYTES_PER_TRAINED_WEIGHT = 16  # the weight, its gradient and AdamW's two moments
 _ENCODER_SPARE_BYTES = GIB
 
@@ -36,6 +38,7 @@ class Candidate:
     active_parameters: int  # those that every token goes through. Time is about in proportion to them.
     needs_qlora: bool = False
     fits: bool = True  # in this machine's memory
+    handicap: float = 0  # how far it is behind what its size suggests, in doublings of that size
 
     @property
     def values(self) -> dict[str, Any]:
@@ -52,10 +55,10 @@ def stage_for(task: Task) -> str:
 
 
 def suitable(task: Task, machine: Machine, stage: str | None = None) -> list[Candidate]:
-    """The models that suit the task, cheapest first, whether or not they fit. A later one is likely the better."""
+    """The models that suit the task, cheapest first, whether or not they fit."""
     stage = stage or stage_for(task)
     if stage == CLASSIFY.name:
-        return [_encoder(model, machine) for model in _encoders_for(task)]
+        return [_encoder(model, task, machine) for model in _encoders_for(task)]
     return decoders_for(task, machine, stage)
 
 
@@ -85,10 +88,9 @@ def first_choice(task: Task, machine: Machine) -> Candidate:
 
 def _encoders_for(task: Task) -> list[EncoderSuggestion]:
     in_language = [model for model in ENCODERS if model.is_multilingual == task.is_multilingual]
-    is_long = task.prompt_bytes > _LONG_TEXT_TOKENS * _BYTES_PER_TOKEN
     long_context = max(model.context_length for model in in_language)
     # With few rows, an encoder that has learnt to embed whole texts is far ahead of a larger one that has not.
-    takes_long_context = is_long or task.rows >= _MANY_ROWS
+    takes_long_context = _has_long_texts(task) or task.rows >= _MANY_ROWS
     return [
         model
         for model in in_language
@@ -96,11 +98,17 @@ def _encoders_for(task: Task) -> list[EncoderSuggestion]:
     ]
 
 
-def _encoder(model: EncoderSuggestion, machine: Machine) -> Candidate:
+def _encoder(model: EncoderSuggestion, task: Task, machine: Machine) -> Candidate:
     parameters = model.millions * 10**6
     available = machine.memory_gib * GIB if machine.gpu else free_ram()
     fits = parameters * _BYTES_PER_TRAINED_WEIGHT + _ENCODER_SPARE_BYTES <= available
-    return Candidate(CLASSIFY.name, model.name, parameters, model.compute_millions * 10**6, fits=fits)
+    handicap = 0 if model.is_sentence_encoder or _has_long_texts(task) else _MASKED_LM_HANDICAP
+    active = model.compute_millions * 10**6
+    return Candidate(CLASSIFY.name, model.name, parameters, active, fits=fits, handicap=handicap)
+
+
+def _has_long_texts(task: Task) -> bool:
+    return task.prompt_bytes > _LONG_TEXT_TOKENS * _BYTES_PER_TOKEN
 
 
 def _decoder(name: str, stage: str, machine: Machine) -> Candidate:
@@ -110,4 +118,6 @@ def _decoder(name: str, stage: str, machine: Machine) -> Candidate:
     assert shape
     fit = fit_of(listing, shape, Options(model_name_or_path=name, dataset=["?"]), machine)
     needs_qlora = fit == "qlora" and machine.has_cuda
-    return Candidate(stage, name, parameters, parameters, needs_qlora, fits=needs_qlora or fit in ("fits", "slow"))
+    fits = needs_qlora or fit in ("fits", "slow")
+    handicap = _DECODER_HANDICAP if stage == CLASSIFY.name else 0
+    return Candidate(stage, name, parameters, parameters, needs_qlora, fits, handicap)

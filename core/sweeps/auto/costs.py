@@ -24,6 +24,7 @@ _TEST_SHARE = 0.2
 _LARGEST_TEST_SHARE = 0.4
 _FEW_TEST_ROWS = 30
 _FEWEST_TEST_ROWS = 8
+_NO_SAVING = 1.15  # Nothing is given up to make a test shorter than this many times its start.
 _CHEAP_BASELINES = ["commonest", "tfidf"]
 
 
@@ -55,9 +56,12 @@ def reserve_for_test(setup: Setup, pace: Pace) -> float:
 
 def options_for_test(setup: Setup, pace: Pace | None, seconds: float) -> dict[str, Any]:
     """The options of the fullest evaluation that takes no longer. It gives up the costly baselines before any row."""
-    if not pace or _test_cost(setup, pace, all_baselines=True).of(setup.test_rows) <= seconds:
+    if not pace:
         return {}
     cost = _test_cost(setup, pace, all_baselines=False)
+    seconds = max(seconds, _NO_SAVING * cost.fixed)
+    if _test_cost(setup, pace, all_baselines=True).of(setup.test_rows) <= seconds:
+        return {}
     rows = max(int((seconds - cost.fixed) / cost.per_row), _FEWEST_TEST_ROWS)
     return {"baselines": _CHEAP_BASELINES} | ({"max_samples": rows} if rows < setup.test_rows else {})
 

@@ -11,7 +11,6 @@ from core.config.auto_options import AutoOptions
 from core.config.check import check_draft, validated
 from core.config.compat.llamafactory import from_llamafactory
 from core.config.declaration import AUTO, declared
-from core.config.families import family_of
 from core.config.options import Options
 from core.config.search import nearest_key
 from core.config.stages import CLASSIFY, SFT
@@ -48,7 +47,7 @@ _GENERATED_MEASURES = {
 }
 _SHORT_ANSWER_BYTES = 30  # Such answers are right or wrong.
 _EMBEDDINGS_WORK = 0.1  # An embedding costs only the optimizer's step.
-_DECODER_HANDICAP = 4  # doublings. A decoder classifies about as well as an encoder of a sixteenth of its size.
+_PRIOR_OF_NAMED = 0.3  # The user's models may be of any kind, so their sizes say less.
 
 
 def start_auto(request: JobRequest) -> SweepFolder:
@@ -156,15 +155,15 @@ def _contender(name: str, values: dict[str, Any], access: Access) -> Contender:
     parameters, embeddings = (shape.parameters, shape.embeddings) if shape else (10**8, 0)
     is_classifier = options.stage_spec.dataset_type.has_classes
     active = max(parameters - embeddings, 1) if is_classifier else parameters
-    model = Candidate(options.stage, name, parameters, active)
-    return _of_candidate(model, is_classifier and family_of(config).generates)
+    contender = _of_candidate(Candidate(options.stage, name, parameters, active))
+    return replace(contender, prior=_PRIOR_OF_NAMED * contender.prior)
 
 
 def _recommended(task: Task, machine: Machine, values: dict[str, Any]) -> list[Contender]:
     stage = values["stage"]
     contenders = [_of_candidate(model) for model in suitable(task, machine, stage)]
     if stage == CLASSIFY.name and machine.gpu:
-        contenders += [_of_candidate(model, is_handicapped=True) for model in decoders_for(task, machine, stage)]
+        contenders += [_of_candidate(model) for model in decoders_for(task, machine, stage)]
     if "quantization_bit" in values:
         contenders = [replace(contender, values={_MODEL: contender.model}) for contender in contenders]
     if all(contender.refusal for contender in contenders):  # The estimate may be wrong, and the trial will say so.
@@ -172,13 +171,13 @@ def _recommended(task: Task, machine: Machine, values: dict[str, Any]) -> list[C
     return sorted(contenders, key=lambda contender: contender.work)
 
 
-def _of_candidate(model: Candidate, is_handicapped: bool = False) -> Contender:
+def _of_candidate(model: Candidate) -> Contender:
     active = model.active_parameters
     return Contender(
         values={key: value for key, value in model.values.items() if key != "stage"},
         parameters=model.parameters,
         work=active + _EMBEDDINGS_WORK * (model.parameters - active),
-        prior=math.log2(active) - _DECODER_HANDICAP * is_handicapped,
+        prior=math.log2(active) - model.handicap,
         refusal=None if model.fits else Problem("model_too_large_here").as_json(),
     )
 

@@ -159,3 +159,4 @@ def test_a_test_that_is_short_of_time_gives_up_baselines_and_then_rows():
     assert options_for_test(setup, pace, 1000) == {}
     assert options_for_test(setup, pace, 60) == {"baselines": ["commonest", "tfidf"]}
     assert 30 <= options_for_test(setup, pace, 40)["max_samples"] < 60
+    assert options_for_test(setup, pace_of(0.001), 0) == {}  # That would save no time.
