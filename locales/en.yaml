@@ -465,14 +465,14 @@ train:
     within: in {time}
   task:
     kinds:
-      labels: "{labels:,} labels, {rows:,} rows."
-      multi_label: "{labels:,} labels, several a row, {rows:,} rows."
-      json: JSON answers, {rows:,} rows.
-      tool_calls: Tool calls, {rows:,} rows.
-      free_text: Free-text answers, {rows:,} rows.
-      preferences: Chosen and rejected answers, {rows:,} rows.
-      good_bad: Good and bad answers, {rows:,} rows.
-      plain_text: Plain text, {rows:,} rows.
+      labels: "{labels:,} labels, {rows} rows."
+      multi_label: "{labels:,} labels, several a row, {rows} rows."
+      json: JSON answers, {rows} rows.
+      tool_calls: Tool calls, {rows} rows.
+      free_text: Free-text answers, {rows} rows.
+      preferences: Chosen and rejected answers, {rows} rows.
+      good_bad: Good and bad answers, {rows} rows.
+      plain_text: Plain text, {rows} rows.
     multilingual: The text needs a multilingual model.
     fitted: The model and the stage are chosen to fit.
     offers:

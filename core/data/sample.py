@@ -14,6 +14,7 @@ _SAMPLED_ROWS = 20_000
 class Sample(NamedTuple):
     rows: list[HeldOutRow]  # all that can be used, unless they are very many
     total: int  # about how many can be used. Beyond a million, they are not counted.
+    is_counted: bool = True  # to its end
 
 
 def sample_of(source: Source) -> Sample:
@@ -26,4 +27,4 @@ def sample_of(source: Source) -> Sample:
         for entry in islice(source.entries(drawn), max(len(drawn), 1))
         if entry.example
     ]
-    return Sample(rows, round(len(used) * len(rows) / max(len(drawn), 1)))
+    return Sample(rows, round(len(used) * len(rows) / max(len(drawn), 1)), len(used) < _COUNTED_ROWS)

@@ -40,6 +40,7 @@ class Task:
     prompt_bytes: float = 0  # of text in an example, on average
     answer_bytes: float = 0
     columns: dict[str, Columns] = field(default_factory=dict)  # the `columns` that were found by what they hold
+    is_counted: bool = True  # Otherwise there are more than `rows`: beyond the million, or on the Hub.
 
     @property
     def has_labels(self) -> bool:
@@ -52,7 +53,7 @@ def see_task(options: Options, downloads: bool = False) -> Task | None:
     None if no row can be used, or if the data is all on the Hub and nothing `downloads`. Raises what reading raises.
     """
     datasets = [dataset for dataset in find_sets(options, "dataset") if downloads or not dataset.hub]
-    key = _cache_key(datasets, options)
+    key = _cache_key(datasets, options) + ascii(options.dataset)
     if task := _seen.get(key):
         return task
     if not datasets:
@@ -64,7 +65,9 @@ def see_task(options: Options, downloads: bool = False) -> Task | None:
         return None
     if len(_seen) >= _REMEMBERED:
         _seen.clear()
-    task = _seen[key] = replace(task_of(examples, sum(sample.total for sample in samples)), columns=columns)
+    is_counted = len(datasets) == len(options.dataset) and all(sample.is_counted for sample in samples)
+    task = task_of(examples, sum(sample.total for sample in samples))
+    task = _seen[key] = replace(task, columns=columns, is_counted=is_counted)
     return task
 
 

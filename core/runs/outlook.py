@@ -43,7 +43,8 @@ def outlook(options: Options, data: DataSize, machine: Machine, records: Sequenc
     shape = ModelShape.of(config)
     rows = _training_rows(options, data.rows)
     options = with_stage_defaults(options, config, rows)
-    rate = options.learning_rate if options.learning_rate != AUTO else shape and auto_learning_rate(options, shape)
+    automatic_rate = auto_learning_rate(options, shape) if shape else None
+    rate = automatic_rate if options.learning_rate == AUTO else options.learning_rate
     memory = forecast(options, machine, [*data.sizes], data.is_plain_text)
 
     row_tokens = _mean_tokens(options, data, records)

@@ -131,9 +131,8 @@ class TrainTab:
                 if data and not data.error and not draft.problems:
                     is_readable = True
                     task = task_in(draft, context)
-                    size = DataSize(
-                        task and task.rows, data.sizes, data.shape is not None and data.shape.kind == "text"
-                    )
+                    is_plain_text = data.shape is not None and data.shape.kind == "text"
+                    size = DataSize(task.rows if task and task.is_counted else None, data.sizes, is_plain_text)
                     options = options.model_copy(update=located_data(options, context.access))
                 machine = context.machine.limited_to(options.gpu_ids)
                 plan = outlook(options, size, machine, context.workspace.records() if is_readable else ())
