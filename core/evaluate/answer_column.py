@@ -5,7 +5,7 @@ Such a file reads without fault as prompts alone, and would be evaluated without
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -42,6 +42,7 @@ _NO_COLUMN = "(no column)"  # No file has it, so its rows are read as having no 
 _ABOUT_COLUMNS = ("shape_unknown", "column_missing", "label_ambiguous", "data_not_for_stage")
 _MIN_KNOWN = 0.5  # of a column's values, for it to hold the run's answers
 _MAX_CHOICES = 5
+_CHECKED_FILES = 20
 
 
 def known_answers(run: RunFolder | None) -> list[str]:
@@ -60,8 +61,7 @@ def with_answer_column(dataset: DataSet, options: Options, known: Sequence[str])
     is_preference_only = stage.dataset_type.has_rejected and not stage.generates
     if stage.dataset_type.is_plain_text or is_preference_only:
         return dataset
-    source = Source(dataset, options, scanned_rows=HEAD_ROWS)
-    file = _File(dataset, options, source.names[0], list(islice(source.rows(source.names[0], quietly=True), HEAD_ROWS)))
+    file = _File.first_of(dataset, options)
     given = dict(dataset.columns)
     mapping = file.inherited(given) | given
     if "response" in given:
@@ -73,7 +73,7 @@ def with_answer_column(dataset: DataSet, options: Options, known: Sequence[str])
 
     dataset = replace(dataset, columns=mapping) if given else dataset
     if not columns_of(file.head) or file.has_answers(dataset):
-        return dataset
+        return replace(dataset, warnings=(*dataset.warnings, *_unscored_files(dataset, options, mapping)))
     readings = {name: found for name in file.unused(mapping) if (found := file.with_answers_in(name, mapping))}
     with_known = [name for name in readings if file.holds_known(name, known)]
     named = [name for name in readings if _ANSWER_NAME.fullmatch(column_key(name))]
@@ -81,7 +81,7 @@ def with_answer_column(dataset: DataSet, options: Options, known: Sequence[str])
     sure = [name for name in with_known if name in named] or [name for name in with_known if file.holds_words(name)]
     if not (with_known or _are_labels(known)):
         sure = named
-    if len(sure) == 1 and len(source.names) == 1:
+    if len(sure) == 1 and len(dataset.files) <= 1:
         return readings[sure[0]]
     if doubtful := [*dict.fromkeys([*with_known, *named])]:
         raise UserError(file.question("answers_unclear", doubtful))
@@ -90,6 +90,16 @@ def with_answer_column(dataset: DataSet, options: Options, known: Sequence[str])
         warning = file.question("answers_not_found", others)
         return replace(dataset, warnings=(*dataset.warnings, warning))
     return dataset
+
+
+def _unscored_files(dataset: DataSet, options: Options, mapping: Mapping[str, Columns]) -> Iterator[Problem]:
+    """A warning for each further file that has a column to spare and no answers. One mapping cannot suit both."""
+    for name, path in islice(dataset.files.items(), 1, _CHECKED_FILES):
+        with suppress(UserError):
+            file = _File.first_of(replace(dataset, files={name: path}), options)
+            unused = [*filter(file.may_hold_answers, file.unused(mapping))]
+            if unused and not file.has_answers(file.dataset):
+                yield Problem("answers_not_found", "columns", file=name, columns=", ".join(unused[:_MAX_CHOICES]))
 
 
 def _are_labels(known: Sequence[str]) -> bool:
@@ -105,6 +115,12 @@ class _File:
     options: Options
     name: str
     head: list[Row]
+
+    @staticmethod
+    def first_of(dataset: DataSet, options: Options) -> "_File":
+        source = Source(dataset, options, scanned_rows=HEAD_ROWS)
+        name = source.names[0]
+        return _File(dataset, options, name, list(islice(source.rows(name, quietly=True), HEAD_ROWS)))
 
     def inherited(self, given: Mapping[str, Columns]) -> dict[str, Columns]:
         """The run's own `columns`, as far as this file has them and the user has not said otherwise."""

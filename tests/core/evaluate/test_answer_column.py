@@ -5,7 +5,7 @@ import pytest
 from core.config.job_options import EvaluateOptions
 from core.data.source import Source
 from core.evaluate.answer_column import with_answer_column
-from core.evaluate.start import data_options, named_sets
+from core.evaluate.start import data_options, evaluation_sets, named_sets
 from core.problems import UserError
 from core.runs.model_ref import ModelRef
 from tests.core.data.using import options_for, words_of
@@ -77,3 +77,12 @@ def test_any_other_unused_column_is_named_and_a_misspelt_one_is_refused(tmp_path
     assert read(tmp_path, "prompt,Antwort\nJam?,It is red.\nSky?,Blue.", []) == (None, ["answers_not_found"])
     with pytest.raises(UserError, match="lable"):
         read(tmp_path, "prompt,label\nJam?,red", columns={"response": "lable"})
+
+
+def test_a_folders_file_that_alone_has_its_answers_elsewhere_is_named(tmp_path):
+    (tmp_path / "a.csv").write_text("prompt,response\nJam?,red")
+    (tmp_path / "b.csv").write_text("prompt,label\nSky?,blue")
+    [dataset] = evaluation_sets(ModelRef(options_for()), EvaluateOptions(eval_dataset=[str(tmp_path)]))
+    assert [(warning.code, warning.values) for warning in dataset.warnings] == [
+        ("answers_not_found", {"file": "b.csv", "columns": "label"})
+    ]
