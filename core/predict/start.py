@@ -42,7 +42,7 @@ def require_answers(model_ref: ModelRef) -> None:
     """Refuse a run that has no answer to give to a row."""
     options = model_ref.options
     stage = options.stage_spec
-    if stage.dataset_type.has_rejected and not stage.generates:
+    if stage.is_reward_model:
         raise UserError(Problem("scorer_cannot_talk", run=model_ref.name))
     if stage.dataset_type.is_plain_text or (options.data_formatter_template and not options.response_template):
         raise UserError(Problem("predict_plain_text", run=model_ref.name))
