@@ -25,6 +25,7 @@ PATH_OPTIONS = sorted(
 PATH_TYPES = {name: kind for name, kind in vars(paths).items() if hasattr(kind, "__metadata__")}
 PATH_TYPES |= {"DataSets": DataSets, "ClassNames": ClassNames}
 REQUIRED = {"model_name_or_path": "a/b", "dataset": "d.csv", "export_dir": "out"}
+REQUIRED |= {"file": "d.csv", "output_file": "out.csv"}
 REFUSALS = {PathKind.URL: "address_from_page", PathKind.OPAQUE: "extra_has_path"}
 
 
