@@ -92,7 +92,8 @@ def _validation_warnings(summary: dict[str, Any]) -> list[Problem]:
     metric = summary["best"]["metric"] if summary["best"] else "eval_loss"
     if metric != "eval_loss" and summary.get(f"result_{metric}", summary[metric]) > summary[f"first_{metric}"]:
         return []  # A model that grows surer of its few mistakes has a rising loss, while it gets more right.
-    if "eval_macro_f1" in summary:  # A classifier's head starts out good, so its loss on few rows may rise a little.
+    is_classifier = "eval_micro_f1" in summary and "eval_answer_accuracy" not in summary
+    if is_classifier:  # Its head starts out good, so its loss on few rows may rise a little.
         has_fallen = summary.get("result_eval_micro_f1", summary["eval_micro_f1"]) < summary["first_eval_micro_f1"]
         if not (has_fallen and result > 1.5 * first):
             return []
