@@ -47,7 +47,7 @@ def test_a_second_click_on_evaluate_starts_no_twin(run, workspace, visit, dashbo
     page = visit(f"{dashboard.url}/?tab=evaluate")
     expect(page.locator("#evaluate")).to_contain_text("Not evaluated yet")
     with launching_here():  # It stays live until `work` is called.
-        first = evaluation_of(workspace, run)
+        first = evaluation_of(workspace, run, baselines=None)  # as the page asks for it
     expect(page.locator("#evaluate")).not_to_contain_text("Not evaluated yet")
     with page.expect_response(lambda response: "gradio_api" in response.url and "predict" in response.url):
         page.locator("#evaluate-start").click()
