@@ -8,6 +8,7 @@ import torch
 from core.inference.loaded_model import LoadedModel, max_sequence_length
 from core.inference.loading import ModelLoader
 from core.model.baselines import Labels, covering_order, feature_labels
+from core.model.products import use_onednn
 from core.runs.model_ref import ModelRef
 
 _MAX_TOKENS = 512
@@ -26,7 +27,9 @@ def embedding_labels(
     progress: Callable[[float], None],
 ) -> list[list[str]]:
     rows = embedding_rows(prompts, labels)
-    features = _embed(ModelLoader(model_ref).base(), [*(prompts[row] for row in rows), *new_prompts], progress)
+    base = ModelLoader(model_ref).base()
+    use_onednn(base.model)
+    features = _embed(base, [*(prompts[row] for row in rows), *new_prompts], progress)
     return feature_labels(features[: len(rows)], [labels[row] for row in rows], features[len(rows) :], several)
 
 

@@ -18,6 +18,7 @@ from core.model.heads import attach_head, without_peft
 from core.model.inputs import TrainingInputs
 from core.model.label_head_start import Start, start_of
 from core.model.pooling import pool, pooling_for
+from core.model.products import use_onednn
 
 FILE = "label_head.safetensors"
 _NAME = "label_head"
@@ -112,10 +113,12 @@ class LabelHead:
         assert labels
         pooling = pooling_for(without_peft(model))
         model.eval()
+        use_onednn(model)
         start = start_of(inputs, lambda sequences: all_pooled_states(model, sequences).cpu())
         _attach(model, LinearHead(ClassifierSettings(labels, pooling, inputs.data.cutoff), start))
 
     def load(self, model: Any, folder: Path) -> None:
+        use_onednn(model)
         _attach(model, LinearHead(ClassifierSettings.read(folder), Start(**load_file(folder / FILE))))
 
     def save(self, model: Any, folder: Path) -> None:

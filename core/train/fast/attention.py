@@ -9,8 +9,8 @@ from torch.nn.attention.varlen import varlen_attn
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedConfig
 
+from core.model.products import compute_dtype
 from core.train.fast.flat import Layout
-from core.train.fast.products import compute_dtype
 
 NAME = "tuneboard_flat"
 # torch 2.11 has no such argument.

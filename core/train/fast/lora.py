@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from peft.tuners import lora
 
-from core.train.fast.products import addmm_, compute_dtype, matmul
+from core.model.products import addmm_, compute_dtype, matmul
 
 
 class FusedLinear(lora.Linear):

@@ -7,7 +7,7 @@ import torch
 from transformers import PreTrainedConfig
 
 from core.model.memory import logits_per_chunk
-from core.train.fast.products import compute_dtype, matmul
+from core.model.products import compute_dtype, matmul
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,11 @@ from typing import Any
 import torch
 from peft.tuners import lora
 
+from core.model import products
 from core.model.heads import without_peft
 from core.model.private.transformers import attention_implementation, can_set_attention, set_own_attention
 from core.train import row_scores
-from core.train.fast import attention, products
+from core.train.fast import attention
 from core.train.fast.compiled import set_layers_compiled
 from core.train.fast.flat import FlatBatch, flatten, split
 from core.train.fast.lora import FusedLinear, can_fuse

@@ -13,9 +13,10 @@ from core.data.examples import Conversation
 from core.data.labels import LabelSet
 from core.data.tokens.encoded import Encoded
 from core.inference.classifier import load_classifier
+from core.model import products
 from core.model.classifier_settings import ClassifierSettings
 from core.model.description import initial_encoder
-from core.model.label_head import all_pooled_states, label_head_of
+from core.model.label_head import all_pooled_states, label_head_of, pooled_states
 from core.model.loading import load_model
 from core.model.memory import ModelShape
 from core.model.overflow import overflows
@@ -239,3 +240,20 @@ def test_a_long_text_does_not_pad_the_short_ones():
     sequences = [Encoded([1] * length, []) for length in (60, 12, 11, 10, 9)]
     assert [*map(len, split_by_length(sequences, 64))] == [1, 4]
     assert split_by_length(sequences, 2048) == [sequences]
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
+def test_onednn_gives_the_states_and_gradients_of_stock_layers(without_dropout, monkeypatch):
+    monkeypatch.setattr(products, "PREFER_ONEDNN", True)
+    stock, swapped = (AutoModel.from_pretrained(without_dropout, add_pooling_layer=False) for _ in range(2))
+    products.use_onednn(swapped)
+    assert not any(type(module) is torch.nn.Linear for module in swapped.modules())
+
+    sequences = [Encoded([2, 7, 9, 11, 3], []), Encoded([2, 8, 3], [])]
+    expected, states = (pooled_states(model, sequences) for model in (stock, swapped))
+    for pooled in (expected, states):
+        pooled[:, :3].sum().backward()
+
+    torch.testing.assert_close(states, expected)
+    for weight, stock_weight in zip(swapped.parameters(), stock.parameters(), strict=True):
+        torch.testing.assert_close(weight.grad, stock_weight.grad, atol=1e-4, rtol=1e-4)

@@ -15,7 +15,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from trl import SFTConfig, SFTTrainer
 
 from core.data.tokens.encoded import Encoded
-from core.train.fast import attention, lora, loss, products
+from core.model import products
+from core.train.fast import attention, lora, loss
 from core.train.fast.flat import flatten, split
 from core.train.fast.path import FastPath
 from core.train.fast.selfcheck import enable_if_correct
@@ -125,7 +126,7 @@ def test_shared_kv_layers_get_their_gradient_when_checkpointed_and_towers_keep_t
 def test_micro_batches_of_ever_new_sizes_do_not_fill_the_memory_with_onednns_code():
     script = """
 import psutil, torch
-from core.train.fast import products
+from core.model import products
 products.PREFER_ONEDNN, weight, held = True, torch.ones(576, 576), []
 for tokens in range(700, 100, -1):
     products.matmul(torch.ones(tokens, 576), weight)

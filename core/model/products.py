@@ -40,6 +40,13 @@ def _uses_onednn(left: torch.Tensor) -> bool:
     return PREFER_ONEDNN and is_cpu_float32 and left.numel() > 0 and not torch.compiler.is_compiling()
 
 
+def use_onednn(model: torch.nn.Module) -> None:
+    """Have the model's plain linear layers multiply through oneDNN, on a CPU where that is faster."""
+    for module in model.modules():
+        if PREFER_ONEDNN and type(module) is torch.nn.Linear:
+            module.__class__ = OneDnnLinear
+
+
 class OneDnnLinear(torch.nn.Linear):
     """`nn.Linear`, with its products through `matmul`."""
 
