@@ -2,7 +2,7 @@
 
 groups:
   main: モデル・データ・手法
-  stage: 選好と報酬
+  stage: ラベル・選好・報酬
   vision: 画像
   data: データセット・検証・長さ
   reading: データの読み込み
@@ -77,7 +77,15 @@ phases:
   judging_base: ベースモデルで推論中
   judging_tuned: 学習済みモデルで推論中
   judging_model: モデルで推論中
+  judging_against: 比較対象のモデルで推論中
+  judging_commonest: 最頻の回答を集計中
+  judging_tfidf: TF-IDF ベースラインを学習中
+  judging_few_shot: 例を付けてベースモデルで推論中
+  judging_embeddings: ベースモデルで埋め込みを計算中
   scoring: スコアを計算中
+  reading_file: ファイルを読み込み中
+  predicting: 予測中
+  writing_file: ファイルを書き込み中
 
 status:
   counted: "{phase} {share:.0%}"
@@ -116,7 +124,7 @@ chart:
     reward: 報酬
     loss: 損失
     margin: マージン
-    accuracy: 報酬の正解率
+    accuracy: 正解率
     completion_length: 回答の長さ
     learning_rate: 学習率
     grad_norm: 勾配ノルム
@@ -128,12 +136,17 @@ auto:
   no_bf16: この GPU は bfloat16 に対応していません。
   overflows: このモデルは float16 でオーバーフローします。
   full_weights: 16 ビットの重みでは、小さな更新が丸めで失われます。
+  small_encoder: 小さなエンコーダーは、全重みを学習するのが最も効果的です。
+  batch_by_rows: 行数が多いときは、より高速な大きいバッチを使います。
+  by_rows: 行数が少ないほど、多くのエポックが必要です。
+  label_form: 学習用の回答がこの形式で書かれています。
   by_stage: このステージの標準的な値です。
   balance: 悪い回答の重みの合計を、良い回答と揃えます。
   by_size: "{millions:,.0f}M パラメータでのこの手法に適した値です。"
   mixing: 重み付きのデータセットは比率に合うよう繰り返し、それ以外は連結します。
   twice_rank: アダプターの出力を 2 倍にします。
   curve_start: eval_steps が未設定なら、最初のステップも検証します。
+  time_limit: 制限時間のあるランでは、時間を学習に回します。
   eval_cost: 検証時間をラン全体の約 1 割に抑えます。
   by_steps: "{steps:,} ステップのランに適した値です。"
   best_kept: save_steps が未設定なら、ベストのチェックポイントを残します。早期終了する場合や、ベストを最終結果にする場合は必ず残します。
@@ -177,6 +190,7 @@ reasons:
   not_object: 'JSON オブジェクトではない'
   no_answer: '回答が空'
   no_prompt: 'プロンプトが空'
+  blank_row: 空行か、データの行ではありません
   characters_destroyed: "このモデルのトークナイザーで表現できない文字がある: {characters}"
   late_column: 'ストリームの最初の {rows} 行にない列 {column} がある'
   no_marker: 'テキストに回答マーカーがない'
@@ -245,6 +259,7 @@ app:
     data: データ
     runs: ラン一覧
     evaluate: 評価
+    predict: 予測
     chat: チャット
     export: エクスポート
   cpu: CPU · {cores} コア · {memory:.0f} GiB
@@ -265,6 +280,7 @@ login:
 
 stages:
   sft: 回答（SFT）
+  classify: ラベル（分類器）
   pt: テキスト（事前学習）
   dpo: 選好（DPO）
   kto: 良し悪し（KTO）
@@ -282,6 +298,7 @@ families:
   decoder: デコーダー
   vision: 視覚言語
   two_part: エンコーダー・デコーダー
+  encoder: エンコーダー
 
 train:
   drop: CSV、Excel、JSON などのデータファイルをドロップ
@@ -290,6 +307,50 @@ train:
   start: 開始
   start_sweep: "{count} トライアルを開始"
   start_note: ページを閉じてもランは続きます。
+  plan:
+    under_a_minute: 1 分未満
+    about: 約 {time}
+    between: "{low}〜{time}"
+    minutes: "{count} 分"
+    hours: "{count} 時間"
+    days: "{count} 日"
+    bases:
+      same_model: このマシンでの、このモデルの過去のランの速度から推定しています。
+      other_models: このマシンでのほかのモデルの速度から推定しています。ダウンロード時間は含みません。
+      hardware: このマシンのハードウェアからの概算で、ダウンロード時間は含みません。一度学習すると、実測に基づく値になります。
+    steps: "{count:,} ステップ"
+    about_steps: 約 {count:,} ステップ
+    each_trial: 1 トライアルあたり
+    rate: 学習率 {rate:g}
+    memory: "{peak:.1f} / {available:.0f} GiB"
+  auto:
+    start: ベストを探す
+    help: 制限時間内に適したモデルと設定を試し、単純なベースラインと並べて順位を付けます。設定済みのオプションはそのまま使います。
+    limit: ベストのモデルを探す制限時間
+    within: "{time}以内"
+  task:
+    kinds:
+      labels: ラベル {labels:,} 種類、{rows} 行。
+      multi_label: ラベル {labels:,} 種類（マルチラベル）、{rows} 行。
+      json: JSON の回答、{rows} 行。
+      tool_calls: ツール呼び出し、{rows} 行。
+      free_text: 自由記述の回答、{rows} 行。
+      preferences: 採用回答と不採用回答、{rows} 行。
+      good_bad: 良い回答と悪い回答、{rows} 行。
+      plain_text: プレーンテキスト、{rows} 行。
+    multilingual: このテキストには多言語モデルが必要です。
+    fitted: これに合うモデルとステージを選びました。
+    offers:
+      classifier: ラベルの学習は分類器のほうが速く、たいてい精度も上です。
+      stage: このデータには別のステージが適しています。
+      model: このデータには別のモデルが適しています。
+    use: "{choice} を使う"
+    use_classifier: "{choice} で分類"
+  at_hand:
+    title: よく使うオプション
+    quantization_bit: QLoRA
+    "off": オフ
+    bits: "{count} ビット"
   more: 詳細オプション
   find: オプションを検索
   not_found: 該当するオプションはありません。
@@ -315,6 +376,9 @@ train:
       reference: 正解
       tool: ツール
       text: テキスト
+      label: ラベル
+    more_labels: ほか {count:,} 種類のラベル（各 {fewest:,}〜{most:,} 行）
+    more_even_labels: ほか {count:,} 種類のラベル（各 {most:,} 行）
     remote: Hub のデータセットは、チェック時または学習時に読み込まれます。
     tokens: トークン ID {count:,} 個
     audit: 「データ」タブで全行をチェック
@@ -335,6 +399,9 @@ train:
   models:
     placeholder: モデルを検索するか、パスを入力
     downloaded: ダウンロード済み
+    encoder: エンコーダー
+    multilingual_encoder: 多言語エンコーダー
+    encoder_basis: エンコーダーはチャットモデルより速くラベルを学習します。英語以外のテキストには多言語のものを選んでください。
     gated: 要アクセス申請
     private: 非公開
     size_unknown: サイズ不明
@@ -382,6 +449,10 @@ data:
   hidden_sheet: "{sheet}（非表示）"
   header_row: ヘッダー行
   click_header: 行をクリックすると、その行がヘッダーになります。
+  classifier_roles:
+    prompt: テキスト列
+    response: ラベル列
+    query: テキストに追加
   roles:
     prompt: プロンプト列
     response: 回答列
@@ -405,6 +476,7 @@ data:
     preference: プロンプトと採用回答・不採用回答の組
     unpaired_preference: true か false のラベルが付いた回答、または選好ペア
     prompt_only: プロンプト
+    classification: テキストとそのラベル（複数可）
   choices:
     columns: "{shape}: {columns}"
     label_marks: 回答の良し悪しを表す（悪い回答を除外）
@@ -427,7 +499,13 @@ data:
   ready: 学習可能
   refused: このままでは学習不可
   summary: データチェック
+  labels:
+    shape: テキストとラベル
+    note: 学習する行 + ホールドアウトした行
+    several: マルチラベル
+    unlabelled: "ラベルのない行: {count:,}"
   measures:
+    labels: ラベル
     rows: 読み込んだ行
     examples: 使用
     dropped: 除外
@@ -465,6 +543,7 @@ runs:
     name: ラン
     state: 状態
     steps: ステップ数
+    validation: 検証
     model: モデル
     user: 実行者
     disk: ディスク
@@ -476,6 +555,7 @@ runs:
     best_eval_loss: ベスト検証損失
     reward: 報酬
     eval_reward: 検証報酬
+    validation: 検証{metric}
     throughput: トークン/秒
     ram: メモリ
     vram_reserved: VRAM
@@ -492,6 +572,7 @@ runs:
     cancel: キャンセル
     resume: 再開
     evaluate: 評価
+    predict: 予測
     chat: チャット
     export: エクスポート
     clone: 複製
@@ -529,6 +610,7 @@ runs:
   best_reward: ベスト検証報酬は {reward:.3f}（ステップ {step:,}）です。
   rollouts: ステップ {step:,} で生成した回答
   answer: 回答
+  chosen: このランのモデルは、ステップ {step:,} のチェックポイントです。
   ended_with: 最終結果はステップ {step:,} のチェックポイントです。
   stopped_by: ルール {rule} により停止しました。
   rule_fired: "{actions}（ステップ {first_step:,}〜{last_step:,} で {times:,} 回）"
@@ -565,6 +647,7 @@ compare:
   tick_more: 比較するランをもう 1 つ選んでください。
   scores: スコア
   evaluated: "評価: {measure}"
+  verdict: 判定
   not_evaluated: ランを評価すると、回答のスコアがここに表示されます。
   unfair: これらのランはスコアの算出に使った行やトークンが異なるため、数値を直接は比較できません。
   differences: 値が異なるオプション
@@ -581,6 +664,53 @@ compare:
   evaluate: 1 位を評価
   confirm_delete: スイープ {name} と、1 位以外のすべてのトライアルを削除しますか？アップロードしたファイル、チェック結果、キャッシュも、ほかで使われていなければ削除されます。お手元の元のファイルは残ります。この操作は元に戻せません。
 
+auto_sweep:
+  title: 自動探索
+  task: "{kind}。学習に {train:,} 行、ベストの選択に {validation:,} 行、そのテストに {test:,} 行を使います。"
+  kinds:
+    labels: "{labels} 種類のラベルから 1 つ"
+    multi_label: "{labels} 種類のラベルから任意の数"
+    json: JSON の回答
+    tool_calls: ツール呼び出し
+    free_text: 自由記述
+    preferences: 選好
+    good_bad: 良い回答と悪い回答
+    plain_text: プレーンテキスト
+  time: "{spent:.1f} / {limit:g} 分"
+  started: "自動探索 {name}: 制限時間 {limit:g} 分。"
+  trial: "トライアル {number}、{model}: {state} {score}"
+  testing: ベストのモデルをテストし、ベースラインと比較しています。
+  planning: 最後に、どのトライアルも使わない行でベストのモデルをテストし、ベースラインと比較します。
+  columns:
+    model: モデル
+    speed: 行/秒
+    size: パラメータ数
+    time: 学習時間
+  measures:
+    eval_accuracy: 検証正解率
+    eval_macro_f1: 検証マクロ F1
+    eval_micro_f1: 検証マイクロ F1
+    eval_field_f1: 検証フィールド F1
+    eval_call_f1: 検証呼び出し F1
+    eval_exact_match: 検証完全一致率
+    eval_rouge_l: 検証 ROUGE-L
+    eval_bits_per_byte: 検証ビット/バイト
+    eval_loss: 検証損失
+    eval_margin: 検証マージン
+    eval_reward: 検証報酬
+  refit: 検証用の行を加えてトライアル {number} を再学習
+  shortened: ステップ数の {share:.0%}
+  number: トライアル {number}
+  prior_decided: 検証用の {rows} 行ではこれらのスコアの差を判別できないため、一般に優れているモデルを選びました。
+  refit_wins: ベストのモデルは検証用の行でも学習しています。括弧内のスコアは、元になったトライアルのものです。
+  short_test: 時間が足りず、テストでは低速なベースラインを省きました。一部の行も省いた可能性があります。完全な結果を得るには、ベストのモデルを評価してください。
+  untested: ベストのモデルはまだテストしていません。再開するか、評価してください。
+  test: "テスト用の {rows:,} 行でのベストのモデル: {measure}"
+  interval: 95% 信頼区間
+  details: テストを見る
+  winner: "ベストは {name} です。次の手順: tuneboard predict {name} FILE --to OUT または tuneboard export {name} --to DIR"
+  untested_winner: "現時点のベストは {name} です。テストするには: tuneboard evaluate {name}"
+
 damage:
   missing: が見つかりません
   empty: が空です
@@ -594,11 +724,26 @@ damage:
 subject:
   run: ラン
   run_or_model: ランまたは任意のモデル
+  against: 比較対象
+  against_base: ベースモデル
+  against_nothing: なし
+  against_step: ステップ {step:,} のチェックポイント
   checkpoint: 重み
   final: 最終結果
   final_best: 最終結果（ステップ {step:,}、ベスト）
   step: ステップ {step:,} のチェックポイント
   best_step: ステップ {step:,} のチェックポイント（検証ベスト）
+
+advice:
+  training: 学習{metric}
+  validation: 検証{metric}
+  max_steps: "{count} ステップ"
+  num_train_epochs: "{count} エポック"
+  actions:
+    use_best: ベストを採用
+    retry: 学習率を下げて再試行
+    train_longer: 長く学習
+  followed: "{name} を開く"
 
 best:
   is_result: 最終結果はステップ {step:,} のチェックポイントです。検証{metric}は {value} で、ステップ {last_step:,} では {last_value} でした。
@@ -607,22 +752,74 @@ best:
     eval_loss: 損失
     eval_answer_accuracy: 正解率
     eval_accuracy: 正解率
+    eval_micro_f1: マイクロ F1
     eval_reward: 報酬
 
 evaluate:
-  about: 学習に使っていない行で、ベースモデルと学習済みモデルに同じ質問をします。
+  about: 学習に使っていない行で、モデルをほかの選択肢と比較します。
   start: 評価
   drop: 別のファイルを使う
   idle_title: まだ評価していません
   idle_text: 判定、スコア、すべての回答がここに表示されます。
   earlier: ほかの評価
   held_out: ホールドアウトした行
+  answers_in: 正解は {column} 列にあります。
+  no_answers: 正解はありません。採点しません。
   show: 表示
   scores: すべてのスコア
   scores_note: 括弧内は 95% 信頼区間です。回答は {tokens:,} トークンで打ち切っています。
   interval: "{value}（{low}〜{high}）"
   range: "{low}〜{high}"
   points: "{value} ポイント"
+  interval_note: 括弧内は 95% 信頼区間です。
+  against: "{name} との比較"
+  against_both: ベースモデルとベースライン
+  baselines: ベースライン
+  turns: この {rows:,} 行は、{conversations:,} 件の会話に含まれるアシスタントのターンです。信頼区間は会話単位で計算しています。
+  constrained: 「予測」は各回答をランの形式に制約するため、{count:,} 件の回答が変わります。その場合の{measure}は {value} です。
+  held:
+    title: 「予測」での回答
+    text: "「予測」は各回答をランのラベルまたは JSON スキーマに制約します。「チャット」とエクスポートしたモデルは制約しません。これにより変わる回答: {count:,} 件。"
+  precision: 適合率
+  recall: 再現率
+  never_expected: 正解にはなし、出力 {count:,} 回
+  labels:
+    title: ラベル別スコア
+    text: スコアの低い順です。適合率はそのラベルを出力したときに正しかった割合、再現率はそのラベルの行のうち正しく出力できた割合です。
+    name: ラベル
+    support: 行数
+  fields:
+    title: フィールド別スコア
+    text: スコアの低い順です。値は完全に一致する必要があります。null、空文字列、フィールドの欠落は、いずれも値なしとして扱います。
+    name: フィールド
+    support: 値の数
+  tools:
+    title: ツール呼び出し
+    text: ツールとすべての引数が正しい呼び出しを正解とします。並列呼び出しの順序は問いません。
+    name: ツール
+    support: 呼び出し数
+    outcomes:
+      expected: 呼ぶべき数
+      right: 正解
+      wrong_arguments: 引数の誤り
+      wrong_tool: ツールの誤り
+      missed: 漏れ
+      needless: 不要
+  matrix:
+    title: 混同行列
+    text: 行が正解、列が回答です。件数をクリックすると、該当するデータを表示します。
+    part: 混同の多い {count:,} 種類
+    whole: 全 {count:,} 種類
+    others: その他のラベル
+    not_a_label: ラベル以外
+  cell: "{label} → {answer}"
+  all_rows: すべての行を表示
+  beside: 比較する回答
+  changes_from: "比較対象: {name}"
+  source_turn: "{file} の {row} 行目、ターン {turn}"
+  wrong: 不正解
+  confidence: 確信度 {confidence:.1%}
+  predicted: "「予測」の回答: {answer}"
   confusions: よくある取り違え
   times: 回数
   answers: 回答
@@ -638,6 +835,7 @@ evaluate:
   page: "{count:,} 件中 {first:,}〜{last:,} 件"
   changes:
     all: すべて
+    wrong: 不正解
     improved: 改善
     regressed: 悪化
     same: 変化なし
@@ -654,6 +852,16 @@ evaluate:
     json_valid: JSON 有効率
     accuracy: 正解率
     macro_f1: マクロ F1
+    micro_f1: マイクロ F1
+    exact_set: ラベル集合の完全一致率
+    field_f1: フィールド F1
+    call_f1: 呼び出し F1
+    right_tool: ツールの正解率
+    right_arguments: ツールと引数の正解率
+    missed_calls: 呼び出し漏れ
+    needless_calls: 不要な呼び出し
+    confidence: 平均確信度
+    calibration_error: 較正誤差
     rouge_1: ROUGE-1
     rouge_2: ROUGE-2
     rouge_l: ROUGE-L
@@ -663,6 +871,129 @@ evaluate:
     margin: マージン
     preferred: 選好の正解率
     reward: 報酬
+
+verdict:
+  headlines:
+    better: このモデルは{rival}より優れています。
+    worse: このモデルは{rival}より劣っています。
+    closer: このモデルの回答は、{rival}よりも正解に近くなっています。
+    prefers: このモデルは、{rival}よりも良い回答を選好します。
+    fits: このモデルは、{rival}よりもテキストをうまく予測します。
+    mixed: このモデルが生成した回答のスコアは、{rival}を下回っています。
+    too_few: 行数が少なく、このモデルと{rival}の差を判別できません。
+    as_good: このモデルは{rival}とほぼ同等です。
+    same: このモデルのスコアは{rival}と同じです。
+    all_wrong: このモデルは 1 行も正解していません。
+  scores: "{rows:,} 行での{measure}は {ours} で、{rival}は {theirs} です。"
+  difference: 差の 95% 信頼区間は {low}〜{high} です。
+  but_answers: ただし、生成した回答の{measure}は {ours} で、比較対象は {theirs} です。
+  rows_needed: "{gap} の差を示すには、約 {rows:,} 行が必要です。"
+  alone:
+    title: "{measure}: {ours}。"
+    text: "{rows:,} 行での値です。95% 信頼区間は {low}〜{high} です。"
+  all_seen:
+    title: これらのプロンプトはすべて学習に使われているため、判定できません。
+    text: この {rows:,} 行への回答からわかるのは記憶した内容で、新しい行での性能ではありません。学習に使っていない行で評価してください。
+  all_seen_by_one:
+    title: どのプロンプトも 2 つのモデルのどちらかの学習に使われているため、判定できません。
+    text: この {rows:,} 行への回答からわかるのは、記憶した内容です。どちらの学習にも使っていない行のファイルで比較してください。
+  unscored:
+    title: 採点の基準となる正解がありません。
+    text: "{rows:,} 件のプロンプトに正解が付いていないため、回答を読んで判断してください。"
+  titles:
+    commonest: 最頻の回答
+    tfidf: TF-IDF
+    few_shot: Few-shot のベース
+    embeddings: ベースの埋め込み
+  names:
+    base: ベースモデル
+    commonest: 最頻の回答
+    tfidf: TF-IDF ベースライン
+    few_shot: Few-shot のベースモデル
+    embeddings: ベースモデルの埋め込み
+  cut_off: "{rows:,} 件の回答のうち {count:,} 件は {tokens:,} トークンで打ち切られ、そのまま採点されています。"
+  rival_cut_off: "{rival}の回答のうち打ち切られたもの: {count:,} 件。"
+  limit_too_low: この上限は自動の値より低く、スコアを下げた可能性があります。max_new_tokens を増やすか、空欄にしてください。
+  mostly_wrong: それでも、大半の行で不正解です。
+  limits:
+    closer: ROUGE-L は、回答と正解に共通する単語を数えます。回答が正しいか、役に立つかまではわからないため、いくつか読んで確認してください。
+    prefers: これは、与えられた回答をモデルがどう順位付けするかの指標です。モデル自身の回答の良し悪しはわからないため、いくつか読んで確認してください。
+    fits: 損失は、モデルが正解をどれだけうまく予測するかの指標です。モデル自身の回答が正しいかはわかりません。
+  still_rejected: 大半の行でまだ不採用回答を選好しているため、モデル自身の回答は改善していない可能性があります。
+  only_objective: "{measure}は {theirs} から {ours} に改善しましたが、判定は回答に基づいています。"
+  imprecise: "{rows:,} 行では、このスコアが {low}〜{high} の範囲にあることしかわかりません。400 行あれば、誤差は 5 ポイント以内になります。"
+  baseline_wins: ベースラインのほうが上です。{rival}の{measure}は {theirs} です。
+  missing:
+    not_asked: "オプション baselines に含まれないため、比較していません: {baselines}。"
+    no_rows: "ランが学習した行を保存しておらず、データも変更されたか見つからないため、比較していません: {baselines}。"
+    other_task: "ランが学習した行にこの種の回答がないため、比較していません: {baselines}。"
+    no_room: "ラベルやフィールドとプロンプトがベースモデルのコンテキストに収まらないため、比較していません: {baselines}。"
+    failed: "失敗したため、比較していません（詳細はジョブのログ）: {baselines}。"
+  sampled: 時間を抑えるため、{baseline}は学習用の {rows:,} 行のうち {used:,} 行で学習しました。
+  seen_rows: "プロンプトが学習に使われていたため除外した行: {count:,}。"
+  repeated_rows: "重複のため除外した行: {count:,}。"
+  selection_rows: この重みは、このうち {count:,} 行での検証スコアで選ばれたため、スコアがやや高めに出ます。新しい行を使えば、偏りのない値が得られます。
+  acceptance:
+    some: 確信度が {threshold} 以上の予測は、正解率 {accuracy:.0%} で確認なしに採用できます。該当するのは全体の {share:.0%}（{rows:,} 行中 {accepted:,} 行）で、そのうち {accepted_accuracy:.1%} が正解です。
+    few_rows: "{rows:,} 行では、正解率 {accuracy:.0%} で予測を確認なしに採用できる確信度のしきい値を求められません。同程度の結果なら、約 {rows_needed:,} 行あれば足ります。"
+    none: この {rows:,} 行では、正解率 {accuracy:.0%} で予測を確認なしに採用できる確信度のしきい値は見つかりませんでした。
+  against:
+    changes: "{name} と比べて、{improved:,} 行で改善、{regressed:,} 行で悪化、{same:,} 行で変化なしです。"
+    seen_rows: "プロンプトが {name} の学習に使われていたため除外した行: {count:,}。"
+    unreadable_rows: "{name} が読み込めないため除外した行: {count:,}。"
+    data: "{name} のデータと比べて、追加 {added:,} 行、削除 {removed:,} 行、回答の変更 {relabelled:,} 行、変更なし {unchanged:,} 行です。"
+    same_data: データの行と回答は {name} と同じです。
+    data_unknown: どちらかにデータの記録がないため、{name} のデータとは比較できません。
+    no_run: "{name} はランではないため、学習データが不明です。これらの行を学習している可能性があります。"
+    new_labels: "{name} が学習していないラベル: {labels}。"
+    gone_labels: "{name} だけが学習したラベル: {labels}。"
+    options: "変更されたオプション: {options}。"
+  interval: 95% 信頼区間
+  field_scores:
+    precision: 適合率
+    recall: 再現率
+    f1: F1
+  and_more: "{shown}、ほか {count:,} 件"
+
+predict:
+  offer: ファイルで予測
+  empty_title: 予測に使えるモデルがまだありません
+  empty_text: まずモデルを学習してください。ここにドロップしたファイルのすべての行に回答できるようになります。
+  idle_title: ファイルに予測を付けて返します
+  idle_text: 各行にモデルの予測と確信度を追加します。ファイルのほかの内容は変わりません。
+  drop: ファイルをドロップするか、クリックして選択
+  formats: Excel、CSV、JSON、Parquet、テキスト
+  drop_another: 別のファイルをドロップするか、クリックして選択
+  one_file: ファイルは 1 つずつドロップしてください。
+  no_file: 先にファイルを選んでください。
+  start: 予測
+  options: オプション
+  output_help: 空欄なら、入力と同じ形式でワークスペースの exports フォルダーに保存します。
+  read_column: "{columns} を読む"
+  progress: "{done:,} / {total:,} 行"
+  kept: "{rows:,} 行中 {done:,} 行が完了しています。「再開」で続きから実行します。"
+  download: ダウンロード
+  answered: 予測した行
+  of_rows: 全 {rows:,} 行中
+  mean_confidence: 平均確信度
+  accepted: 確認なしで採用可
+  acceptance: "評価によると、確信度が {threshold} 以上の行は {accuracy:.0%} 以上が正解です。該当する行: {accepted:,}。確認が必要な行: {others:,}。"
+  added: "読み込んだ列: {read}。追加した列: {added}。"
+  skipped_row: "{rows} 行目には予測がありません: {reason}。"
+  skipped_rows: "{count:,} 行に予測がありません（{rows}）: {reason}。"
+  previews:
+    first: 先頭の行
+    least_sure: 確信度の低い行
+  row: 行
+  prompt: プロンプト
+  prediction: 予測
+  confidence: 確信度
+  no_prediction: "予測なし: {reason}"
+  labels: 予測されたラベル
+  more_labels: "その他のラベル: {count:,} 種類"
+  earlier: ほかの予測
+  written: "{rows:,} 行中 {answered:,} 行を予測しました。出力先: {output_file}"
+  aborted: "{done:,} 行まで完了して停止しました。続けるには: tuneboard resume {path}"
 
 chat:
   load: ロード
@@ -689,6 +1020,11 @@ chat:
   layout: "このランは、次の形式のプロンプトで学習されています:"
   use_layout: この形式を使う
   tools: "ツール"
+  own_system: 空欄なら、各モデルの学習時のものを使います。
+  give_text: 分類するテキストを入力してください。Enter で送信、Shift+Enter で改行します。
+  confidence: 確信度 {share}
+  no_label: ラベルなし
+  truncated: テキストがモデルの読める長さを超えているため、末尾を省きました。
   tools_help: "モデルが呼び出せる関数の JSON リスト。"
   reasoning: "推論"
   call: "ツール呼び出し"
@@ -701,6 +1037,18 @@ export:
     merged: マージ済み
     adapter: アダプター
     gguf: GGUF
+    onnx: ONNX
+  format_uses:
+    merged: 「マージ済み」は単体で完結したモデルで、transformers 用です。
+    adapter: アダプターは小さく、ベースモデルと PEFT が必要です。
+    gguf: GGUF は llama.cpp と Ollama 用です。
+    onnx: ONNX は PyTorch なしで、onnxruntime で動きます。
+  probabilities_checked:
+    merged: transformers の text-classification パイプラインで再ロードし、{texts} 件のテキスト（{shortest:,}〜{longest:,} トークン）で学習済みモデルと同じ確率になることを確認しました。
+    onnx: onnxruntime で再ロードし、{texts} 件のテキスト（{shortest:,}〜{longest:,} トークン）で学習済みモデルと同じ確率になることを確認しました。
+  probability_difference: 確率の最大差
+  same_labels: ラベル一致率
+  texts: "{texts} 件のテキスト中"
   target_help: ワークスペース内、または --allow で指定したフォルダー内の、新規または空のフォルダー。
   load_yaml: LLaMA-Factory のエクスポート用 YAML を読み込む
   download: ダウンロード
@@ -708,6 +1056,7 @@ export:
   llama_agrees: llama.cpp でもプロンプトのトークンが一致し、同じ回答が得られました。
   drifts:
     base: 量子化したベースで学習したアダプターを、量子化していないベースにマージしています。これによりロジットは最大 {difference:.2g} 変化し、次トークンは {same_top_token:.0%} の位置で一致します。
+    classifier_base: 量子化したベースで学習したアダプターを、量子化していないベースにマージしています。これによりロジットは最大 {difference:.2g} 変化し、最も確率の高いラベルは試したサンプルの {same_top_token:.0%} で一致します。
     quantized: 検証済みの f16 ファイルの量子化により、ロジットは最大 {difference:.2g} 変化し、次トークンは {same_top_token:.0%} の位置で一致します。
   empty_title: エクスポートできるランがまだありません
   empty_text: ランは、チェックポイントが保存されるとエクスポートできます。
@@ -744,7 +1093,7 @@ packs:
   pack: 別のマシン用にパック
   inside: "パックの内容:"
   private: データが含まれるため、閲覧してよい相手とだけ共有してください。
-  with_data: 学習データを含める
+  with_data: データファイルを含める
   download: ダウンロード（{size}）
   choose: パック（.zip）を選択
   or_path: "または、パック、ランのフォルダー、LLaMA-Factory の出力のパスを入力:"
@@ -757,6 +1106,7 @@ packs:
     run: ラン {name}（設定、ログ、回答例、評価を含む）
     ancestor: 開始点となったラン {name}
     held_out: "{name} のホールドアウトした行"
+    baseline_rows: "{name} が学習した行のテキスト（「評価」のベースラインの学習用）"
     checkpoint: ステップ {name} のチェックポイント
     data: "{name} のデータ"
     model: ローカルのモデル {name}
@@ -1110,6 +1460,27 @@ problems:
   tool_not_given:
     cause: "tool_choice で指定されたツールが tools にありません。"
     remedy: "そのツールを tools に追加するか、tool_choice を auto にしてください。"
+  constraint_unsupported:
+    cause: "回答をこのスキーマに制約できません: {reason}。"
+    remedy: スキーマのその部分を削除するか、単純にしてください。
+  constraint_endless:
+    cause: このスキーマに合う {limit} 文字以内の回答が見つかりませんでした。
+    remedy: 最小長を小さくし、すべての再帰が終了するようにしてください。
+  schema_too_large:
+    cause: スキーマが上限（{characters} 文字、入れ子 {depth} 階層、1 オブジェクトあたり {keys} キー）のいずれかを超えています。
+    remedy: 一度に求める内容を減らすか、繰り返す部分を $defs にまとめてください。
+  schema_too_many_references:
+    cause: スキーマが {count} 個の定義を参照しており、安全にコンパイルできる数を超えています。
+    remedy: 1 回しか使わない定義はその場に書くか、一度に求める内容を減らしてください。
+  schema_missing:
+    cause: タイプが json_schema の response_format に json_schema がありません。
+    remedy: name と schema を含む json_schema を指定してください。
+  no_answer_format:
+    cause: "{model} には回答形式がありません。ここでラベルや JSON を学習したモデルではありません。"
+    remedy: response_format に json_schema を指定してください。
+  top_logprobs_alone:
+    cause: top_logprobs には logprobs が必要です。
+    remedy: logprobs を true にしてください。
   call_malformed:
     cause: "モデルにツールを呼び出させましたが、呼び出しの形式が不正です：{text}"
     remedy: "温度を指定して再度試すか、このツールの呼び出しでモデルを学習してください。"
@@ -1191,6 +1562,12 @@ problems:
   column_named_twice:
     cause: "{role} のリストに、同じ列が 2 回あります。"
     remedy: 各列は 1 回だけ指定してください。
+  answers_unclear:
+    cause: "{file} の次の列のどれかに正解があるのか、判断できません: {columns}。"
+    remedy: 列を選ぶか、正解がないことを指定してください。
+  answers_not_found:
+    cause: "{file} に正解が見つからないため、採点しません。次の列は使われていません: {columns}。"
+    remedy: いずれかが正解の列なら、それを選んでください。行テンプレートを使う場合は、列名をテンプレートのプレースホルダーに合わせてください。
   prompt_incomplete:
     cause: "モデルの回答に {file} の次の部分が必要かどうか判断できません: {columns}。"
     remedy: プロンプトに含めるかどうか選んでください。
@@ -1322,7 +1699,7 @@ problems:
     remedy: モデルのトークナイザーを同じフォルダーに保存してください。
   model_not_causal:
     cause: '{model} は {kind} モデルで、テキストを生成しません。'
-    remedy: チャットモデルなどの因果言語モデルを選んでください。
+    remedy: テキストをラベルに分類するなら、ステージ classify で学習してください。それ以外はチャットモデルを選んでください。
   model_incomplete:
     cause: '{model} には {first} など {count} 個の重みがありません。'
     remedy: ダウンロードし直すか、テキスト生成用に保存されたモデルを選んでください。
@@ -1503,6 +1880,39 @@ problems:
   checkpoint_damaged:
     cause: ステップ {step} のチェックポイントが破損しているか書き込み途中だったため、それより前から続行しました。
     remedy: その間のステップは学習し直します。残っていたファイルは {path} にあります。
+  advice_diverging:
+    cause: 学習が発散しています。{metric}がステップ {step} の {before} から {now} になりました。
+    remedy: 再試行すると、学習率を {old_rate} から {rate} に変え、同じ行で新しいランを開始します。このランはここで終了し、削除はされません。
+  advice_not_finite:
+    cause: ステップ {step} で学習が発散しました。損失または重みが有限の値ではありません（NaN）。
+    remedy: 再試行すると、学習率を {old_rate} から {rate} に変え、同じ行で新しいランを開始します。このランは残ります。
+  advice_overfitting:
+    cause: 過学習しています。{metric}がステップ {step} の {before} から {now} になりました。
+    remedy: ここで停止し、ステップ {kept} のチェックポイントをこのランのモデルにしてください。あとで再開もできます。
+  advice_overfitted:
+    cause: 過学習しました。{metric}がステップ {step} の {before} から {now} になりました。
+    remedy: ステップ {kept} のチェックポイントをこのランのモデルにしてください。最後のステップのチェックポイントは残ります。
+  advice_overfitted_in_use:
+    cause: 過学習しました。{metric}がステップ {step} の {before} から {now} になりました。
+    remedy: このランのモデルはステップ {kept} のチェックポイントなので、対応は不要です。
+  advice_overfitted_choose:
+    cause: 過学習しました。{metric}がステップ {step} の {before} から {now} になりました。
+    remedy: 最終結果は置き換えられません。評価、予測、エクスポートの際にチェックポイント {kept} を選んでください。
+  advice_overfitted_not_kept:
+    cause: 過学習しています。{metric}がステップ {step} の {before} から {now} になりました。
+    remedy: その時点のチェックポイントは残っていません。エポック数を減らすか、keep_best_checkpoint を auto のままにしてください。
+  advice_unconverged:
+    cause: まだ収束していません。{metric}はステップ {step} の {before} から {now} になり、改善が続いています。
+    remedy: 同じ行で {length}の新しいランを実行すると、さらに良くなる見込みです。このランは残ります。
+  no_such_advice:
+    cause: "{run} には現在、該当するアドバイスがありません。"
+    remedy: アドバイスは学習曲線に応じて変わるため、ランをもう一度確認してください。
+  result_needed:
+    cause: "{other} の開始点になっているため、{run} の最終結果は置き換えられません。"
+    remedy: 評価、予測、エクスポートの際にチェックポイント {step} を選んでください。
+  data_changed_since:
+    cause: "{run} のデータが学習後に変更されたため、新しいランでは別の行がホールドアウトされてしまいます。"
+    remedy: データを元に戻してください。現在のデータで学習するには、ランを複製してください。
   got_worse:
     cause: 検証損失が {first} から {last} に上昇しました。モデルが悪化している可能性が高いです。
     remedy: 学習率を下げる、エポック数を減らす、サンプルを増やすなどを試してください。
@@ -1536,6 +1946,18 @@ problems:
   export_differs:
     cause: エクスポートしたモデルと学習済みモデルのロジットの差が {difference} あり、許容値 {allowed} を超えています。
     remedy: ファイルは保存していません。ランのフォルダーにあるアダプターは、引き続き PEFT で使えます。
+  export_scores_differ:
+    cause: エクスポートの確率が学習済みモデルと {difference} 異なります。許容値は {allowed} です。
+    remedy: 何も保存していません。float32 か別の形式でエクスポートしてください。
+  no_stock_classifier:
+    cause: transformers には、このモデルを格納できる {kind} アーキテクチャのシーケンス分類器がありません。
+    remedy: format=onnx でエクスポートしてください。
+  onnx_untraceable:
+    cause: "この {kind} モデルは ONNX に変換できません: {reason}"
+    remedy: 別の形式でエクスポートしてください。
+  classifier_not_for_vllm:
+    cause: 分類器のアダプターには vLLM 用の形式がありません。
+    remedy: これをオフにするか、マージ済みとしてエクスポートしてください。
   export_is_base:
     cause: エクスポートしたモデルが、学習済みモデルではなくベースモデルと同じ挙動です。マージ時の丸めでアダプターの効果が失われたと考えられます。
     remedy: ファイルは保存していません。ランのフォルダーにあるアダプターは、引き続き PEFT で使えます。
@@ -1638,6 +2060,21 @@ problems:
   best_lost:
     cause: ベストのチェックポイント（ステップ {step}）は破損しているか、削除されています。
     remedy: 代わりに最後のステップを最終結果とします。
+  against_itself:
+    cause: "{name} をそれ自身とは比較できません。"
+    remedy: 別のラン、このランのチェックポイント、またはモデルを指定してください。
+  against_other_kind:
+    cause: "{name} と {other} は出力の種類が異なるため、同じ指標では採点できません。"
+    remedy: 報酬モデルは報酬モデルと、それ以外のランは回答を返すランやモデルと比較してください。エクスポートした分類器の場合は、そのランを指定してください。
+  against_other_template:
+    cause: "{name} と {other} は異なる行テンプレートで学習しているため、どちらも学習していない行を特定できません。"
+    remedy: 同じ新しいファイルでそれぞれを評価し、「ラン一覧」タブで 2 つのランを比較してください。
+  against_other_layout:
+    cause: "{other} は、別の列を連結したプロンプトで学習しています。ここでは {name} と同じ形で質問するため、学習済みの行を見逃す可能性があります。"
+    remedy: 公平な値を得るには、同じ新しいファイルでもそれぞれを評価してください。
+  against_reads_nothing:
+    cause: "{other} は、これらの行を 1 つも読み込めません。"
+    remedy: コンテキストに収まる行で比較してください。画像を扱えないモデルなら、画像のない行を使ってください。
   nothing_held_out:
     cause: '{name} には、評価に使えるホールドアウトした行がありません。'
     remedy: 学習に使っていないサンプルのファイルを eval_dataset に指定してください。
@@ -1662,6 +2099,9 @@ problems:
   forgetting:
     cause: 一般テキストの損失が {base} から {tuned} に上昇しました。タスク以外の能力が一部失われています（破滅的忘却）。
     remedy: その能力が必要なら、一般的なサンプルをデータに混ぜるか、学習率やエポック数を下げてください。
+  text_unusable:
+    cause: "インデックス {index} のテキストを分類できません: {reason}。"
+    remedy: 取り除くか、代わりのテキストを送ってください。
   bad_conversation:
     cause: 'この会話には回答できません: {reason}。'
     remedy: 各メッセージにロールとテキストを付け、ユーザーのメッセージを 1 件以上含めてください。
@@ -1755,6 +2195,36 @@ problems:
   no_signal:
     cause: "{share} のプロンプトで全回答の報酬が同じになりました。アドバンテージが 0 のため、それらからは何も学習されません。"
     remedy: モデルがときどき獲得できる報酬にするか、プロンプトあたりの回答数を増やすか、先に教師ありファインチューニングを行ってください。
+  one_label:
+    cause: 学習用の行のラベルがすべて {label} のため、分類するものがありません。
+    remedy: ほかのラベルの行を追加するか、ラベルのある列を回答列に選んでください。
+  not_labels:
+    cause: "回答がラベルではありません。{rows} 行に {distinct} 種類の回答があり、大半は 1 回しか現れません（例: {examples}）。"
+    remedy: ラベルのある列を回答列に選び、各ラベルに複数の行を用意してください。1 つのセルに複数のラベルがある場合は label_separator を設定します。このような回答の生成を学習するには、ステージ sft を使ってください。
+  labels_not_trained:
+    cause: "検証用の行に、学習用の行にないラベルがあります: {labels}（計 {count} 件: {where}）。これらは不正解として数えます。"
+    remedy: これらのラベルの行を学習データに追加するか、表記を直してください。
+  labels_rare:
+    cause: "学習用の行が {least} 行未満のラベルがあります: {labels}（計 {count} 種類）。"
+    remedy: 行を追加するか、表記の誤りであれば直してください。
+  labels_merged:
+    cause: "大文字・小文字や空白だけが異なるラベルは、同じラベルとして扱います: {labels}。"
+    remedy: 区別したい場合は、名前を変えてください。
+  blank_labels:
+    cause: "回答が空の行は、どのラベルにも該当しない例として学習します（計 {count} 行: {where}）。"
+    remedy: まだラベルを付けていないだけなら、取り除いてください。
+  texts_cut:
+    cause: "{cutoff} トークンを超えるテキストは切り詰められ、先頭だけが読まれます（計 {count} 件: {where}）。"
+    remedy: "{needed} トークンすべてを読むには、cutoff_len を増やすか、ModernBERT などコンテキストの長いモデルを選んでください。"
+  classifier_takes_no_prompt:
+    cause: 分類器はソフトプロンプトでは学習できません。
+    remedy: 手法 lora、full、freeze のいずれかを使ってください。
+  classifier_not_finite:
+    cause: 分類器のスコアが数値になっていません。重みが発散したか、float16 でオーバーフローしています。
+    remedy: 以前のチェックポイントを使うか、学習率を下げる、または dtype を float32 にして学習し直してください。
+  classifier_cannot_stream:
+    cause: 分類器は開始前にすべてのラベルを把握する必要があるため、ストリーミングでは学習できません。
+    remedy: streaming をオフにしてください。大きなデータセットの一部で学習するには、max_samples を設定します。
   one_verdict:
     cause: 回答のラベルがすべて同じです。KTO には良い回答と悪い回答の両方が必要です。
     remedy: もう一方のラベルの回答を追加してください。良い回答だけなら、ステージ sft を使ってください。
@@ -2331,12 +2801,90 @@ problems:
   format_not_for_model:
     cause: ステージ {stage} の{family}モデルは、{format} 形式でエクスポートできません。
     remedy: "次のいずれかの形式でエクスポートしてください: {formats}。"
+  predict_plain_text:
+    cause: "{run} はプレーンテキストで学習したため、回答するプロンプトがありません。"
+    remedy: プロンプトと回答、またはラベルで学習したランを選んでください。
+  predict_several_files:
+    cause: "{file} には {count} 個のデータファイルがあります。"
+    remedy: 1 つずつ予測してください。
+  predict_which_column:
+    cause: "{file} のどの列をモデルに読ませますか？"
+    remedy: 学習時と同じ種類のテキストがある列を選んでください。
+  predict_which_columns:
+    cause: ランのプロンプトは列 {columns} から作られていますが、{file} のどの列にあたるか判断できません。
+    remedy: この順で、それぞれの列を選んでください。コマンドラインでは columns.prompt=[a, b] と指定します。
+  predict_column_lacking:
+    cause: ランのプロンプトには {columns} も含まれていましたが、{file} にはありません。
+    remedy: その列なしで回答します。別の名前になっている場合は、列のマッピングを設定してください。
+  predict_columns_differ:
+    cause: ランのプロンプトは {trained} から作られていましたが、今回は {used} から作られています。
+    remedy: モデルはこの形のプロンプトを学習していないため、回答を確認してください。
+  predict_output_format:
+    cause: "{path} に、書き出せる形式の拡張子がありません。"
+    remedy: 名前の末尾を {formats} のいずれかにしてください。
+  predict_output_exists:
+    cause: "{path} はすでに存在するか、別の予測が書き込み中です。"
+    remedy: 別の名前にしてください。ファイルを上書きすることはありません。
+  predict_output_appeared:
+    cause: 予測の開始後に、{path} という名前の別のファイルが作られました。
+    remedy: そのファイルを移動してから再開してください。これまでの回答は残っています。
+  predict_output_in_own:
+    cause: "{path} は Tuneboard が別の用途に使っています。"
+    remedy: "{exports} の中か、ワークスペースの外のファイルを指定してください。"
+  predict_output_gone:
+    cause: "{path} が見つからないか、書き込み後に変更されています。"
+    remedy: もう一度予測してください。
+  predict_over_sheet_limit:
+    cause: "{file} の {row} 行目がブックに収まりません。上限は {rows} 行、1 セルあたり {characters} 文字です。"
+    remedy: 代わりに .csv、.jsonl、.parquet のいずれかに書き出してください。
+  predict_workbook_converted:
+    cause: 新しいブックには {file} から読み込んだシートだけが含まれ、各セルは表示どおりの文字列になります。
+    remedy: 書式やほかのシートを残すには、先にファイルを .xlsx で保存してください。
+  predict_file_changed:
+    cause: 予測の開始後に {path} が変更されたため、回答が行と対応しない可能性があります。
+    remedy: 元のファイルに戻して再開するか、新しく予測を開始してください。
+  predict_model_changed:
+    cause: 予測の開始後に {run} のモデルが変わりました。
+    remedy: すべての行に同じモデルが回答するよう、新しく予測を開始してください。
+  predict_answers_cut:
+    cause: "max_new_tokens で打ち切られた回答: {count} 件。"
+    remedy: これらの予測は不完全です。max_new_tokens を増やして、もう一度予測してください。
   job_not_resumable:
     cause: "{name} は種類が {kind} のジョブのため、再開できません。"
     remedy: もう一度開始してください。
   trial_unscored:
     cause: 検証で、トライアルの順位付けに使う指標が得られませんでした。正解率があるのは、回答がラベルの場合だけです。
     remedy: eval_exact_match など、別の sweep_measure を選んでください。
+  auto_needs_rows:
+    cause: 自動探索には、学習・選択・テスト用に使える行が {fewest} 行以上必要です。このデータは {rows} 行です。
+    remedy: 行を追加するか、tuneboard check で使えない行の理由を確認してください。通常のランなら、より少ない行でも学習できます。
+  auto_needs_test:
+    cause: 学習用の行を残したまま、テスト用の行をホールドアウトできませんでした。
+    remedy: test_size を小さくするか、別のプロンプトの行を追加するか、test_dataset を指定してください。
+  test_is_training_data:
+    cause: テストデータに学習データのプロンプトの大半が含まれているため、新しいプロンプトでの性能を測れません。
+    remedy: 別のテストデータを指定するか、指定を外してください。指定がなければ、自動探索が一部の行をホールドアウトします。
+  not_with_auto:
+    cause: auto はトライアルを自分で計画し、データ全体を読み込むため、{key} は併用できません。
+    remedy: 指定を外してください。試したいモデルがあれば、models に列挙してください。
+  models_given_twice:
+    cause: models と model_name_or_path の両方が設定されています。
+    remedy: どちらか一方だけにしてください。
+  measure_needs_one_model:
+    cause: "{measure} はトークナイザーに依存するため、異なるモデルの順位付けには使えません。"
+    remedy: sweep_measure の指定を外すか、モデルを 1 つだけ指定してください。
+  model_too_large_here:
+    cause: このマシンのメモリに収まりません。
+    remedy: 試すには、メモリの多いマシンを使ってください。
+  model_not_tried:
+    cause: 残り時間では 1 位になる見込みがありませんでした。
+    remedy: time_limit を増やすか、models に指定してください。
+  trial_out_of_time:
+    cause: モデルのダウンロードとロードで、残り時間の大半を使いました。
+    remedy: time_limit を増やしてください。ダウンロード済みのものは次回も使えます。
+  time_limit_passed:
+    cause: このマシンでは {limit} 分でモデルの学習とテストを終えられず、{spent} 分かかりました。
+    remedy: time_limit を増やしてください。
 
 options:
   Options:
@@ -2352,6 +2900,12 @@ options:
     stage:
       label: ステージ
       help: どの種類のデータから学習するか。
+    multi_label:
+      label: マルチラベル
+      help: 1 行に複数のラベル（またはラベルなし）を認めるかどうか。auto は、回答がリストか a; b の形ならオンです。
+    label_separator:
+      label: ラベルの区切り
+      help: 1 行のラベル同士を区切る文字。; や newline など。JSON のリストなら none。区切りがある場合、空の回答はラベルなしの行になります。
     pref_loss:
       label: 選好損失
       help: sigmoid は通常の DPO です。ORPO と SimPO は参照モデルが不要です。
@@ -2558,13 +3112,13 @@ options:
       help: ビジョンタワーと言語モデルをつなぐ部分を学習しません。
     learning_rate:
       label: 学習率
-      help: auto はモデルのサイズで決まります。LoRA は 135M パラメータで 1e-3、8B で 2e-4、full はその 10 分の 1、freeze は 3 分の 1、prompt は 0.03 です。sft 以外のステージではさらに小さくなります。
+      help: auto はモデルのサイズで決まります。LoRA は 135M パラメータで 1e-3、8B で 2e-4、full はその 10 分の 1、freeze は 3 分の 1、prompt は 0.03 です。sft 以外のステージではさらに小さくなります。エンコーダーは full で 1e-4、MiniLM より大きければそれより小さくなります。
     max_steps:
       label: 最大ステップ数
       help: エポック数の代わりに、この回数のオプティマイザーステップだけ学習します。
     num_train_epochs:
       label: エポック数
-      help: データ全体を学習する回数。
+      help: データ全体を学習する回数。分類器のデフォルトは行数に応じて 2〜20 です。
     per_device_train_batch_size:
       label: バッチサイズ
       help: デバイスごとの 1 バッチのサンプル数。各ステップはメモリに収まるマイクロバッチに分けて計算するため、必要なメモリには影響しません。
@@ -2669,7 +3223,7 @@ options:
       help: ランの数。auto はリストの全組み合わせで、範囲を含む場合は 12 です。
     sweep_measure:
       label: 順位付けの指標
-      help: トライアルの順位付けに使う指標。auto は検証損失で、GRPO と RLOO では報酬です。
+      help: トライアルの順位付けに使う指標。auto は検証損失で、GRPO と RLOO では報酬、分類器では正解率です。
     sweep_pruning:
       label: 枝刈り
       help: 完了済みトライアルの同時点の中央値より悪いトライアルを終了します。
@@ -2863,6 +3417,12 @@ options:
     eval_dataset:
       label: データ
       help: 空欄なら、ランでホールドアウトした行を使います。正解のないプロンプトも使えます。
+    against:
+      label: 比較対象
+      help: ベースモデルの代わりに比較する、別のラン、チェックポイント、またはモデル。
+    baselines:
+      label: ベースライン
+      help: commonest、tfidf、few_shot、embeddings から任意に選ぶか、none。空欄なら、タスクに適したものをすべて使います。
     columns:
       label: 列のマッピング
       help: 列名がランのデータと異なる場合に、各列の役割を指定します。
@@ -2893,14 +3453,45 @@ options:
     num_beams:
       label: ビーム数
       help: 2 以上でビームサーチになります。
+  PredictOptions:
+    file:
+      label: ファイル
+      help: 回答する行のファイル。学習で読み込める形式ならどれでも使えます。
+    output_file:
+      label: 出力ファイル
+      help: 新しいファイル。形式は拡張子（csv、tsv、jsonl、json、xlsx、parquet）で決まります。
+    columns:
+      label: 列のマッピング
+      help: 列名がランのデータと異なる場合に、各列の役割を指定します。
+    sheet:
+      label: シート
+      help: ブックから読み込むシート。
+    header_row:
+      label: ヘッダー行
+      help: 列名のある行（表計算ソフトでの行番号）。ヘッダーがなければ 0。空欄なら自動で検出します。
+    dataset_encoding:
+      label: 文字コード
+      help: cp1250、shift_jis など。Unicode 以外のファイルに指定します。
+    default_system:
+      label: システムプロンプト
+      help: システムプロンプトのない会話に付けます。空欄ならランの設定を使います。
+    max_new_tokens:
+      label: 最大生成トークン数
+      help: 回答の最大長。auto はランのラベルや JSON が収まる長さで、それ以外は 1,024 です。
+    per_device_eval_batch_size:
+      label: バッチサイズ
+      help: 同時に生成する回答の数。メモリが不足すると半分にします。
   ChatOptions:
     default_system:
       label: システムプロンプト
       help: 空欄なら、ランの学習時のものを使います。
+    against:
+      label: 比較対象
+      help: 各メッセージに一緒に回答する、別のラン、チェックポイント、またはモデル。
   ExportOptions:
     format:
       label: 形式
-      help: 「マージ済み」は transformers と vLLM 用、「アダプター」は PEFT 用、「GGUF」は llama.cpp と Ollama 用です。
+      help: 「マージ済み」は transformers と vLLM 用、「アダプター」は PEFT 用、「GGUF」は llama.cpp と Ollama 用、「ONNX」は onnxruntime で動かす分類器用です。
     gguf_type:
       label: GGUF のタイプ
       help: 小さいタイプほど精度が下がります。q8_0 より後のタイプには、PATH 上に llama-quantize が必要です。

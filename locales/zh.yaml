@@ -2,7 +2,7 @@
 
 groups:
   main: 模型、数据与方法
-  stage: 偏好与奖励
+  stage: 标签、偏好与奖励
   vision: 图像
   data: 数据集、验证与长度
   reading: 数据读取
@@ -77,7 +77,15 @@ phases:
   judging_base: 正在向基座模型提问
   judging_tuned: 正在向微调模型提问
   judging_model: 正在向模型提问
+  judging_against: 正在向对比模型提问
+  judging_commonest: 正在查找最常见的回答
+  judging_tfidf: 正在训练 TF-IDF 基线
+  judging_few_shot: 正在带示例向基座模型提问
+  judging_embeddings: 正在用基座模型计算嵌入
   scoring: 正在评分
+  reading_file: 正在读取文件
+  predicting: 正在预测
+  writing_file: 正在写入文件
 
 status:
   counted: "{phase} {share:.0%}"
@@ -116,7 +124,7 @@ chart:
     reward: 奖励
     loss: 损失
     margin: 奖励差
-    accuracy: 奖励准确率
+    accuracy: 准确率
     completion_length: 回答长度
     learning_rate: 学习率
     grad_norm: 梯度范数
@@ -128,12 +136,17 @@ auto:
   no_bf16: 此 GPU 不支持 bfloat16。
   overflows: 模型在 float16 下会溢出。
   full_weights: 使用 16 位权重时，微小的更新会因舍入而丢失。
+  small_encoder: 小型编码器训练全部权重时效果最好。
+  batch_by_rows: 行数多时使用更大的批次，速度更快。
+  by_rows: 行数越少，需要的训练轮数越多。
+  label_form: 训练回答就是这样写的。
   by_stage: 此阶段的常用值。
   balance: 使差回答与好回答的总权重相等。
   by_size: 适合此方法和 {millions:,.0f}M 的参数量。
   mixing: 设有权重的数据集会重复采样以满足权重，否则直接拼接。
   twice_rank: 将适配器的输出放大到 2 倍。
   curve_start: 未设置 eval_steps 时，在第一步进行验证。
+  time_limit: 任务有时限，因此把时间留给训练。
   eval_cost: 使验证耗时约占任务总时长的十分之一。
   by_steps: 适合共 {steps:,} 步的任务。
   best_kept: 未设置 save_steps 时保留最佳检查点；若任务会提前停止或以最佳检查点为结果，则始终保留。
@@ -177,6 +190,7 @@ reasons:
   not_object: '不是 JSON 对象'
   no_answer: '回答为空'
   no_prompt: '提示词为空'
+  blank_row: 该行为空，或不是数据行
   characters_destroyed: 此模型的分词器无法表示这些字符：{characters}
   late_column: '含有列 {column}，而数据流的前 {rows} 行没有该列'
   no_marker: '文本中没有回答标记'
@@ -245,6 +259,7 @@ app:
     data: 数据
     runs: 任务
     evaluate: 评估
+    predict: 预测
     chat: 对话
     export: 导出
   cpu: CPU · {cores} 核 · {memory:.0f} GiB
@@ -265,6 +280,7 @@ login:
 
 stages:
   sft: 回答（SFT）
+  classify: 标签（分类器）
   pt: 纯文本（预训练）
   dpo: 偏好（DPO）
   kto: 好与差（KTO）
@@ -282,6 +298,7 @@ families:
   decoder: 解码器
   vision: 视觉语言
   two_part: 编码器-解码器
+  encoder: 编码器
 
 train:
   drop: 拖入 CSV、Excel、JSON 或其他数据文件
@@ -290,6 +307,50 @@ train:
   start: 开始
   start_sweep: 开始 {count} 次试验
   start_note: 关闭本页后，任务仍会继续。
+  plan:
+    under_a_minute: 不到 1 分钟
+    about: 约 {time}
+    between: "{low} 至 {time}"
+    minutes: "{count} 分钟"
+    hours: "{count} 小时"
+    days: "{count} 天"
+    bases:
+      same_model: 根据此模型以往在本机上的训练速度估算。
+      other_models: 根据其他模型在本机上的速度估算，不含下载时间。
+      hardware: 根据本机硬件粗略估算，不含下载时间。训练过一次后改用实测速度。
+    steps: "{count:,} 步"
+    about_steps: 约 {count:,} 步
+    each_trial: 按每次试验计
+    rate: 学习率 {rate:g}
+    memory: "{peak:.1f} / {available:.0f} GiB"
+  auto:
+    start: 自动选优
+    help: 在时限内尝试合适的模型和设置，并与简单的基线一起排名。你已设置的选项保持不变。
+    limit: 寻找最佳模型的时限
+    within: 限时 {time}
+  task:
+    kinds:
+      labels: "{labels:,} 个标签，{rows} 行。"
+      multi_label: "{labels:,} 个标签（每行可有多个），{rows} 行。"
+      json: JSON 回答，{rows} 行。
+      tool_calls: 工具调用，{rows} 行。
+      free_text: 自由文本回答，{rows} 行。
+      preferences: 优选和落选回答，{rows} 行。
+      good_bad: 好回答和差回答，{rows} 行。
+      plain_text: 纯文本，{rows} 行。
+    multilingual: 这些文本需要多语言模型。
+    fitted: 已据此选好模型和训练阶段。
+    offers:
+      classifier: 分类器学习标签更快，效果通常也更好。
+      stage: 另一个训练阶段更适合此数据。
+      model: 另一个模型更适合此数据。
+    use: 使用 {choice}
+    use_classifier: 用 {choice} 分类
+  at_hand:
+    title: 常用选项
+    quantization_bit: QLoRA
+    "off": 关闭
+    bits: "{count} 位"
   more: 更多选项
   find: 查找选项
   not_found: 没有匹配的选项。
@@ -315,6 +376,9 @@ train:
       reference: 参考答案
       tool: 工具
       text: 文本
+      label: 标签
+    more_labels: 另有 {count:,} 个标签，各有 {fewest:,} 至 {most:,} 行
+    more_even_labels: 另有 {count:,} 个标签，各有 {most:,} 行
     remote: Hub 上的数据集会在检查或训练时读取。
     tokens: "{count:,} 个 token ID"
     audit: 到“数据”页检查所有行
@@ -335,6 +399,9 @@ train:
   models:
     placeholder: 搜索模型，或输入路径
     downloaded: 已下载
+    encoder: 编码器
+    multilingual_encoder: 多语言编码器
+    encoder_basis: 编码器学习标签比对话模型更快。非英语文本请选多语言编码器。
     gated: 需申请访问
     private: 私有
     size_unknown: 大小未知
@@ -382,6 +449,10 @@ data:
   hidden_sheet: "{sheet}（隐藏）"
   header_row: 表头行
   click_header: 点击某一行，将其设为表头。
+  classifier_roles:
+    prompt: 文本列
+    response: 标签列
+    query: 附加到文本
   roles:
     prompt: 提示词列
     response: 回答列
@@ -405,6 +476,7 @@ data:
     preference: 带有优选回答和落选回答的提示词
     unpaired_preference: 带有 true 或 false 标签的回答，或偏好对
     prompt_only: 提示词
+    classification: 文本及其一个或多个标签
   choices:
     columns: "{shape}：{columns}"
     label_marks: 它标注回答的好与差。排除差回答。
@@ -427,7 +499,13 @@ data:
   ready: 可以训练
   refused: 无法用于训练
   summary: 数据检查
+  labels:
+    shape: 文本和标签
+    note: 训练行数 + 留出行数
+    several: 每行可有多个
+    unlabelled: 没有任何标签的行：{count:,}
   measures:
+    labels: 标签
     rows: 读取行数
     examples: 保留
     dropped: 丢弃
@@ -465,6 +543,7 @@ runs:
     name: 任务
     state: 状态
     steps: 步数
+    validation: 验证
     model: 模型
     user: 发起人
     disk: 磁盘
@@ -476,6 +555,7 @@ runs:
     best_eval_loss: 最佳验证损失
     reward: 奖励
     eval_reward: 验证奖励
+    validation: 验证{metric}
     throughput: 每秒 token 数
     ram: 内存
     vram_reserved: 显存
@@ -492,6 +572,7 @@ runs:
     cancel: 取消
     resume: 恢复
     evaluate: 评估
+    predict: 预测
     chat: 对话
     export: 导出
     clone: 克隆
@@ -529,6 +610,7 @@ runs:
   best_reward: 最佳验证奖励：{reward:.3f}（第 {step:,} 步）。
   rollouts: 第 {step:,} 步采样的回答
   answer: 回答
+  chosen: 其模型取自第 {step:,} 步的检查点。
   ended_with: 结果取自第 {step:,} 步的检查点。
   stopped_by: 因规则 {rule} 而停止。
   rule_fired: "{actions}；第 {first_step:,} 至 {last_step:,} 步间触发 {times:,} 次"
@@ -565,6 +647,7 @@ compare:
   tick_more: 再勾选一个任务即可对比。
   scores: 得分
   evaluated: 评估：{measure}
+  verdict: 结论
   not_evaluated: 评估这些任务后，可在此查看其回答的得分。
   unfair: 这些任务评分所用的数据行或 token 不同，数值不能直接比较。
   differences: 有差异的选项
@@ -581,6 +664,53 @@ compare:
   evaluate: 评估最佳试验
   confirm_delete: 要删除超参搜索 {name} 及其除最佳试验外的所有试验吗？它们的上传文件、检查结果和缓存数据若未被别处使用，也会一并删除。你自己的文件会保留。此操作无法撤销。
 
+auto_sweep:
+  title: 自动选优
+  task: "{kind}。{train:,} 行用于训练，{validation:,} 行用于选出最佳模型，{test:,} 行用于测试。"
+  kinds:
+    labels: 单标签分类，共 {labels} 个标签
+    multi_label: 多标签分类，共 {labels} 个标签
+    json: JSON 回答
+    tool_calls: 工具调用
+    free_text: 自由文本
+    preferences: 偏好
+    good_bad: 好回答和差回答
+    plain_text: 纯文本
+  time: "{spent:.1f} / {limit:g} 分钟"
+  started: 自动选优 {name}：限时 {limit:g} 分钟。
+  trial: 试验 {number}，{model}：{state} {score}
+  testing: 正在测试最佳模型，并与基线对比。
+  planning: 最后会用所有试验都未见过的数据行测试最佳模型，并与基线对比。
+  columns:
+    model: 模型
+    speed: 每秒行数
+    size: 参数量
+    time: 训练用时
+  measures:
+    eval_accuracy: 验证准确率
+    eval_macro_f1: 验证 Macro-F1
+    eval_micro_f1: 验证 Micro-F1
+    eval_field_f1: 验证字段 F1
+    eval_call_f1: 验证调用 F1
+    eval_exact_match: 验证完全匹配
+    eval_rouge_l: 验证 ROUGE-L
+    eval_bits_per_byte: 验证每字节比特数
+    eval_loss: 验证损失
+    eval_margin: 验证奖励差
+    eval_reward: 验证奖励
+  refit: 加入验证数据，重做试验 {number}
+  shortened: "{share:.0%} 的步数"
+  number: 试验 {number}
+  prior_decided: "{rows} 行验证数据不足以区分这些得分，因此通常表现更好的模型胜出。"
+  refit_wins: 最佳模型也用验证数据训练过。括号内的得分来自它所重做的那次试验。
+  short_test: 由于时间不足，测试略去了较慢的基线，也可能略去了部分数据行。评估最佳模型可得到完整结果。
+  untested: 最佳模型尚未测试。请恢复运行，或评估它。
+  test: 最佳模型在 {rows:,} 行测试数据上的结果：{measure}
+  interval: 95% 置信区间
+  details: 查看测试
+  winner: 最佳模型是 {name}。下一步：tuneboard predict {name} FILE --to OUT，或 tuneboard export {name} --to DIR
+  untested_winner: 目前的最佳模型是 {name}。如需测试：tuneboard evaluate {name}
+
 damage:
   missing: 不存在
   empty: 为空
@@ -594,11 +724,26 @@ damage:
 subject:
   run: 任务
   run_or_model: 任务或任意模型
+  against: 对比对象
+  against_base: 其基座模型
+  against_nothing: 不对比
+  against_step: 其第 {step:,} 步的检查点
   checkpoint: 权重
   final: 最终结果
   final_best: 最终结果（第 {step:,} 步，最佳）
   step: 第 {step:,} 步的检查点
   best_step: 第 {step:,} 步的检查点（验证最佳）
+
+advice:
+  training: 训练{metric}
+  validation: 验证{metric}
+  max_steps: "{count} 步"
+  num_train_epochs: "{count} 轮"
+  actions:
+    use_best: 使用最佳检查点
+    retry: 降低学习率重试
+    train_longer: 延长训练
+  followed: 打开 {name}
 
 best:
   is_result: 结果取自第 {step:,} 步的检查点，其验证{metric}为 {value}，而第 {last_step:,} 步为 {last_value}。
@@ -607,22 +752,74 @@ best:
     eval_loss: 损失
     eval_answer_accuracy: 准确率
     eval_accuracy: 准确率
+    eval_micro_f1: Micro-F1
     eval_reward: 奖励
 
 evaluate:
-  about: 用训练时未见过的数据行，向基座模型和微调模型提出相同的问题。
+  about: 用训练时未见过的数据行，将模型与其他方案对比。
   start: 评估
   drop: 使用其他文件
   idle_title: 尚未评估
   idle_text: 结论、得分和每条回答都会显示在这里。
   earlier: 其他评估
   held_out: 留出数据
+  answers_in: 答案在 {column} 列。
+  no_answers: 没有答案，不评分。
   show: 显示
   scores: 全部得分
   scores_note: 括号内为 95% 置信区间。回答在 {tokens:,} 个 token 处截断。
   interval: "{value}（{low} 至 {high}）"
   range: "{low} 至 {high}"
   points: "{value} 个百分点"
+  interval_note: 括号内为 95% 置信区间。
+  against: 与 {name} 对比
+  against_both: 其基座模型和基线
+  baselines: 基线
+  turns: 这 {rows:,} 行是 {conversations:,} 段对话中助手的各轮回答。置信区间按对话计算。
+  constrained: “预测”会将每条回答约束为任务的格式，其中 {count:,} 条因此改变。此时{measure}为 {value}。
+  held:
+    title: 按“预测”的方式回答
+    text: “预测”会将每条回答约束为任务的标签或 JSON Schema，“对话”和导出的模型则不会。因此改变的回答：{count:,} 条。
+  precision: 精确率
+  recall: 召回率
+  never_expected: 参考答案中没有；给出 {count:,} 次
+  labels:
+    title: 各标签得分
+    text: 得分最低的排在最前。精确率是给出该标签时正确的比例，召回率是属于该标签的行中被找出的比例。
+    name: 标签
+    support: 行数
+  fields:
+    title: 各字段得分
+    text: 得分最低的排在最前。值必须完全正确。null、空文本和缺失的字段都算作没有值。
+    name: 字段
+    support: 值的个数
+  tools:
+    title: 工具调用
+    text: 工具及其全部参数都正确，调用才算正确。并行调用的顺序不限。
+    name: 工具
+    support: 调用次数
+    outcomes:
+      expected: 应调用
+      right: 正确
+      wrong_arguments: 参数错误
+      wrong_tool: 工具错误
+      missed: 遗漏
+      needless: 多余
+  matrix:
+    title: 混淆矩阵
+    text: 每行是一个参考答案，每列是一个回答。点击数字可查看对应的数据行。
+    part: 最易混淆的 {count:,} 个
+    whole: 全部 {count:,} 个
+    others: 其他标签
+    not_a_label: 非标签
+  cell: "{label} → {answer}"
+  all_rows: 显示所有行
+  beside: 用于对比的回答
+  changes_from: 对比对象：{name}
+  source_turn: "{file}，第 {row} 行，第 {turn} 轮"
+  wrong: 错误
+  confidence: 置信度 {confidence:.1%}
+  predicted: “预测”给出：{answer}
   confusions: 最常见的混淆
   times: 次数
   answers: 回答
@@ -638,6 +835,7 @@ evaluate:
   page: 第 {first:,} 至 {last:,} 行，共 {count:,} 行
   changes:
     all: 全部
+    wrong: 错误
     improved: 变好
     regressed: 变差
     same: 不变
@@ -654,6 +852,16 @@ evaluate:
     json_valid: 合法 JSON
     accuracy: 准确率
     macro_f1: Macro-F1
+    micro_f1: Micro-F1
+    exact_set: 标签集完全匹配
+    field_f1: 字段 F1
+    call_f1: 调用 F1
+    right_tool: 工具正确率
+    right_arguments: 工具和参数正确率
+    missed_calls: 遗漏的调用
+    needless_calls: 多余的调用
+    confidence: 平均置信度
+    calibration_error: 校准误差
     rouge_1: ROUGE-1
     rouge_2: ROUGE-2
     rouge_l: ROUGE-L
@@ -663,6 +871,129 @@ evaluate:
     margin: 奖励差
     preferred: 偏好准确率
     reward: 奖励
+
+verdict:
+  headlines:
+    better: 此模型优于{rival}。
+    worse: 此模型不如{rival}。
+    closer: 与{rival}相比，此模型的回答更接近参考答案。
+    prefers: 此模型比{rival}更偏好好回答。
+    fits: 此模型对文本的预测优于{rival}。
+    mixed: 此模型自己生成的回答，得分低于{rival}。
+    too_few: 行数太少，无法区分此模型与{rival}。
+    as_good: 此模型与{rival}大致相当。
+    same: 此模型与{rival}得分相同。
+    all_wrong: 此模型一行也没有答对。
+  scores: 在 {rows:,} 行上，{measure}为 {ours}，而{rival}为 {theirs}。
+  difference: 差值的 95% 置信区间为 {low} 至 {high}。
+  but_answers: 但就其生成的回答而言，{measure}为 {ours}，对方为 {theirs}。
+  rows_needed: 要证实 {gap} 的差距，约需 {rows:,} 行。
+  alone:
+    title: "{measure}：{ours}。"
+    text: 基于 {rows:,} 行。95% 置信区间为 {low} 至 {high}。
+  all_seen:
+    title: 无法得出结论，因为模型在所有这些提示词上都训练过。
+    text: 它对这 {rows:,} 行的回答只能说明它记住了什么，不能说明它在新数据上的表现。请用它未见过的数据行评估。
+  all_seen_by_one:
+    title: 无法得出结论，因为每条提示词都被两个模型之一训练过。
+    text: 它们对这 {rows:,} 行的回答只能说明它们记住了什么。请用两者都未见过的数据文件来对比。
+  unscored:
+    title: 没有可供评分的参考答案。
+    text: 这 {rows:,} 条提示词没有附带答案，请自行判断。
+  titles:
+    commonest: 最常见回答
+    tfidf: TF-IDF
+    few_shot: 少样本基座模型
+    embeddings: 基座模型嵌入
+  names:
+    base: 基座模型
+    commonest: 最常见回答
+    tfidf: 基于 TF-IDF 的基线
+    few_shot: 少样本基座模型
+    embeddings: 基座模型嵌入
+  cut_off: 它的 {rows:,} 条回答中有 {count:,} 条在 {tokens:,} 个 token 处被截断，按截断后的内容评分。
+  rival_cut_off: "{rival}被截断的回答：{count:,} 条。"
+  limit_too_low: 该上限低于自动值，可能拉低了得分。请调高 max_new_tokens，或将其留空。
+  mostly_wrong: 它在大多数行上仍然答错。
+  limits:
+    closer: ROUGE-L 统计回答与参考答案共有的词，不能说明回答是否真实或有用，请抽读一些。
+    prefers: 这衡量的是模型如何给现成的回答排序，不能说明它自己的回答好不好，请抽读一些。
+    fits: 损失衡量的是模型对参考答案的预测能力，不能说明它自己的回答是否正确。
+  still_rejected: 它在大多数行上仍偏好落选回答，因此它自己的回答可能还没有改善。
+  only_objective: "{measure}确实从 {theirs} 改善到了 {ours}，但结论以回答为准。"
+  imprecise: 仅凭 {rows:,} 行，只能确定此得分在 {low} 至 {high} 之间。有 400 行时，误差可在 5 个百分点以内。
+  baseline_wins: 有基线胜过它：{rival}的{measure}为 {theirs}。
+  missing:
+    not_asked: 以下基线未包含在选项 baselines 中，未作对比：{baselines}。
+    no_rows: 任务未保留训练数据行，且其数据已更改或丢失，以下基线未作对比：{baselines}。
+    other_task: 任务的训练数据中没有此类回答可供学习，以下基线未作对比：{baselines}。
+    no_room: 标签或字段加上提示词超出了基座模型的上下文长度，以下基线未作对比：{baselines}。
+    failed: 以下基线运行失败（详见作业日志），未作对比：{baselines}。
+  sampled: 为控制用时，{baseline}只用了 {rows:,} 行训练数据中的 {used:,} 行。
+  seen_rows: 因模型训练过其提示词而排除的行：{count:,}。
+  repeated_rows: 因重复而排除的行：{count:,}。
+  selection_rows: 这组权重是按其中 {count:,} 行上的验证得分选出的，因此得分略微偏高。用新的数据行可得到无偏的结果。
+  acceptance:
+    some: 置信度不低于 {threshold} 的预测可免审核直接采用，准确率可达 {accuracy:.0%}。这类预测占 {share:.0%}：此处为 {rows:,} 行中的 {accepted:,} 行，其中 {accepted_accuracy:.1%} 正确。
+    few_rows: "{rows:,} 行太少，无法确定能以 {accuracy:.0%} 的准确率免审核采用预测的置信度阈值。按目前的结果，约需 {rows_needed:,} 行。"
+    none: 在这 {rows:,} 行上，未能证实有哪个置信度阈值足以按 {accuracy:.0%} 的准确率免审核采用预测。
+  against:
+    changes: 与 {name} 相比，它在 {improved:,} 行上更好，{regressed:,} 行上更差，{same:,} 行上持平。
+    seen_rows: 因 {name} 训练过其提示词而排除的行：{count:,}。
+    unreadable_rows: 因 {name} 无法读取而排除的行：{count:,}。
+    data: 与 {name} 的数据相比：新增 {added:,} 行，删除 {removed:,} 行，{relabelled:,} 行改了回答，{unchanged:,} 行未变。
+    same_data: 其数据行和回答与 {name} 的相同。
+    data_unknown: 两者之一没有保留数据记录，因此无法与 {name} 的数据对比。
+    no_run: "{name} 不是任务，因此其数据未知。它可能见过这些行。"
+    new_labels: "{name} 从未学过的标签：{labels}。"
+    gone_labels: 只有 {name} 学过的标签：{labels}。
+    options: 有变化的选项：{options}。
+  interval: 95% 置信区间
+  field_scores:
+    precision: 精确率
+    recall: 召回率
+    f1: F1
+  and_more: "{shown}，另有 {count:,} 个"
+
+predict:
+  offer: 对文件进行预测
+  empty_title: 还没有可用于预测的模型
+  empty_text: 请先训练一个模型。之后把文件拖到这里，它就会逐行作答。
+  idle_title: 放入文件，原样加上预测
+  idle_text: 每行都会加上模型的预测及其置信度，文件的其余内容保持不变。
+  drop: 拖入文件，或点击选择
+  formats: Excel、CSV、JSON、Parquet 或文本
+  drop_another: 拖入其他文件，或点击选择
+  one_file: 每次只能拖入一个文件。
+  no_file: 请先选择文件。
+  start: 预测
+  options: 选项
+  output_help: 留空则沿用输入文件的格式，并保存到工作区的 exports 文件夹。
+  read_column: 读取 {columns}
+  progress: "{done:,} / {total:,} 行"
+  kept: 已完成 {rows:,} 行中的 {done:,} 行。“恢复”会从这里继续。
+  download: 下载
+  answered: 已预测行数
+  of_rows: 共 {rows:,} 行
+  mean_confidence: 平均置信度
+  accepted: 可免审核采用
+  acceptance: 根据评估，置信度不低于 {threshold} 的行中至少有 {accuracy:.0%} 是正确的。达到该阈值的行：{accepted:,}。待审核的行：{others:,}。
+  added: 读取的列：{read}。新增的列：{added}。
+  skipped_row: 第 {rows} 行没有预测：{reason}。
+  skipped_rows: 有 {count:,} 行没有预测（{rows}）：{reason}。
+  previews:
+    first: 前几行
+    least_sure: 最不确定
+  row: 行
+  prompt: 提示词
+  prediction: 预测
+  confidence: 置信度
+  no_prediction: 没有预测：{reason}
+  labels: 预测的标签
+  more_labels: 其余标签：{count:,} 个
+  earlier: 其他预测
+  written: 已预测 {rows:,} 行中的 {answered:,} 行，写入 {output_file}
+  aborted: 已停止，完成了 {done:,} 行。如需继续：tuneboard resume {path}
 
 chat:
   load: 加载
@@ -689,6 +1020,11 @@ chat:
   layout: 此任务训练时的提示词采用以下格式：
   use_layout: 使用此格式
   tools: "工具"
+  own_system: 留空则各模型使用自己训练时的系统提示词。
+  give_text: 输入要分类的文本。Enter 发送，Shift+Enter 换行。
+  confidence: 置信度 {share}
+  no_label: 无标签
+  truncated: 文本超出了模型能读取的长度，末尾已被略去。
   tools_help: "模型可调用的函数的 JSON 列表。"
   reasoning: "推理过程"
   call: "工具调用"
@@ -701,6 +1037,18 @@ export:
     merged: 合并模型
     adapter: 适配器
     gguf: GGUF
+    onnx: ONNX
+  format_uses:
+    merged: 合并模型是一个完整的模型，用于 transformers。
+    adapter: 适配器很小，需要配合基座模型和 PEFT 使用。
+    gguf: GGUF 用于 llama.cpp 和 Ollama。
+    onnx: ONNX 在 onnxruntime 中运行，无需 PyTorch。
+  probabilities_checked:
+    merged: 在 transformers 的 text-classification pipeline 中重新加载后，它对 {texts} 条文本（{shortest:,} 至 {longest:,} 个 token）给出的概率与训练后的模型一致。
+    onnx: 在 onnxruntime 中重新加载后，它对 {texts} 条文本（{shortest:,} 至 {longest:,} 个 token）给出的概率与训练后的模型一致。
+  probability_difference: 概率的最大差异
+  same_labels: 标签一致
+  texts: 共 {texts} 条文本
   target_help: 新文件夹或空文件夹，须位于工作区或 --allow 指定的文件夹内。
   load_yaml: 加载 LLaMA-Factory 的导出 YAML
   download: 下载
@@ -708,6 +1056,7 @@ export:
   llama_agrees: llama.cpp 得到的提示词 token 相同，给出的回答也相同。
   drifts:
     base: 适配器在量化的基座模型上训练，现合并到未量化的基座模型中。这使 logit 最多偏移 {difference:.2g}，{same_top_token:.0%} 的位置上下一个 token 保持不变。
+    classifier_base: 适配器在量化的基座模型上训练，现合并到未量化的基座模型中。这使 logit 最多偏移 {difference:.2g}，所测样本中有 {same_top_token:.0%} 的最可能标签保持不变。
     quantized: 对校验过的 f16 文件进行量化，使 logit 最多偏移 {difference:.2g}，{same_top_token:.0%} 的位置上下一个 token 保持不变。
   empty_title: 暂无可导出的内容
   empty_text: 任务保存了检查点后即可导出。
@@ -744,7 +1093,7 @@ packs:
   pack: 打包到其他机器
   inside: 迁移包包含：
   private: 其中含有你的数据，请只分享给有权查看的人。
-  with_data: 包含训练数据
+  with_data: 包含数据文件
   download: 下载（{size}）
   choose: 选择迁移包（.zip）
   or_path: 或输入迁移包、任务文件夹或 LLaMA-Factory 输出的路径：
@@ -757,6 +1106,7 @@ packs:
     run: 任务 {name}，含其设置、日志、回答示例和评估
     ancestor: 它所基于的任务 {name}
     held_out: "{name} 的留出数据"
+    baseline_rows: "{name} 的训练数据行（文本形式），供“评估”的基线学习"
     checkpoint: 第 {name} 步的检查点
     data: 来自 {name} 的数据
     model: 本地模型 {name}
@@ -1110,6 +1460,27 @@ problems:
   tool_not_given:
     cause: "tool_choice 要求的工具不在 tools 中。"
     remedy: "请把该工具加入 tools，或将 tool_choice 设为 auto。"
+  constraint_unsupported:
+    cause: 无法按此 Schema 约束回答：{reason}。
+    remedy: 请删去或简化 Schema 的这一部分。
+  constraint_endless:
+    cause: 在 {limit} 个字符以内，找不到符合此 Schema 的回答。
+    remedy: 请调低其中的最小长度，并确保每个递归都能终止。
+  schema_too_large:
+    cause: Schema 超过了 {characters} 个字符、{depth} 层嵌套或单个对象 {keys} 个键的上限。
+    remedy: 请减少单次请求的内容，或把重复的部分放入 $defs。
+  schema_too_many_references:
+    cause: Schema 引用了 {count} 个定义，超出了可安全编译的数量。
+    remedy: 请将只用一次的定义内联，或减少单次请求的内容。
+  schema_missing:
+    cause: 类型为 json_schema 的 response_format 缺少 json_schema。
+    remedy: 请补上，并包含 name 和 schema。
+  no_answer_format:
+    cause: "{model} 没有回答格式：它不是在这里用标签或 JSON 训练的。"
+    remedy: 请在 response_format 中提供 json_schema。
+  top_logprobs_alone:
+    cause: top_logprobs 需要 logprobs。
+    remedy: 请将 logprobs 设为 true。
   call_malformed:
     cause: "已强制模型调用工具，但其调用格式有误：{text}"
     remedy: "请设置温度后重试，或用该工具的调用示例训练模型。"
@@ -1191,6 +1562,12 @@ problems:
   column_named_twice:
     cause: "{role} 的列表中有一列出现了两次。"
     remedy: 每列只写一次。
+  answers_unclear:
+    cause: 无法确定 {file} 的以下各列中是否有正确答案：{columns}。
+    remedy: 请选择该列，或指明没有答案。
+  answers_not_found:
+    cause: "{file} 中没有找到答案，因此不对其数据行评分。以下列未被使用：{columns}。"
+    remedy: 如果其中某列是答案，请选择它。使用行模板时，请将该列改为模板中占位符的名称。
   prompt_incomplete:
     cause: 无法确定模型作答时是否需要 {file} 的这部分内容：{columns}。
     remedy: 请选择是否将其加入提示词。
@@ -1322,7 +1699,7 @@ problems:
     remedy: 请将模型的分词器保存到同一文件夹。
   model_not_causal:
     cause: "{model} 是 {kind} 模型，不能生成文本。"
-    remedy: 请选择对话模型或其他因果语言模型。
+    remedy: 若要给文本分类，请用 classify 阶段训练它；否则请选择对话模型。
   model_incomplete:
     cause: "{model} 缺少 {count} 个权重，例如 {first}。"
     remedy: 请重新下载，或选择为文本生成而保存的模型。
@@ -1503,6 +1880,39 @@ problems:
   checkpoint_damaged:
     cause: 第 {step} 步的检查点已损坏或未写完，因此任务从更早的位置继续。
     remedy: 这些步会重新训练。该检查点的残余文件在 {path} 中。
+  advice_diverging:
+    cause: 训练正在发散：{metric}从第 {step} 步的 {before} 变为 {now}。
+    remedy: 重试会用相同的数据行开始新任务，学习率由 {old_rate} 改为 {rate}。当前任务到此结束，并会保留。
+  advice_not_finite:
+    cause: 训练在第 {step} 步发散：损失或权重已不是有限数（NaN）。
+    remedy: 重试会用相同的数据行开始新任务，学习率由 {old_rate} 改为 {rate}。当前任务会保留。
+  advice_overfitting:
+    cause: 任务正在过拟合：{metric}从第 {step} 步的 {before} 变为 {now}。
+    remedy: 可在此停止，并以第 {kept} 步的检查点作为其模型。之后仍可恢复训练。
+  advice_overfitted:
+    cause: 任务已过拟合：{metric}从第 {step} 步的 {before} 变为 {now}。
+    remedy: 请以第 {kept} 步的检查点作为其模型。最后一步的检查点会保留。
+  advice_overfitted_in_use:
+    cause: 任务已过拟合：{metric}从第 {step} 步的 {before} 变为 {now}。
+    remedy: 其模型已是第 {kept} 步的检查点，无需处理。
+  advice_overfitted_choose:
+    cause: 任务已过拟合：{metric}从第 {step} 步的 {before} 变为 {now}。
+    remedy: 其结果无法替换。评估、预测或导出时请选择检查点 {kept}。
+  advice_overfitted_not_kept:
+    cause: 任务出现过拟合：{metric}从第 {step} 步的 {before} 变为 {now}。
+    remedy: 当时的检查点没有保留。请减少训练轮数，或让 keep_best_checkpoint 保持为 auto。
+  advice_unconverged:
+    cause: 任务尚未收敛：{metric}从第 {step} 步的 {before} 变为 {now}，且仍在改善。
+    remedy: 用相同的数据行新训练 {length}，效果很可能更好。当前任务会保留。
+  no_such_advice:
+    cause: "{run} 目前没有这条建议可供采纳。"
+    remedy: 建议会随曲线变化，请重新查看该任务。
+  result_needed:
+    cause: "{other} 基于 {run} 的结果，因此该结果无法替换。"
+    remedy: 评估、预测或导出时请选择检查点 {step}。
+  data_changed_since:
+    cause: "{run} 的数据在训练后已更改，新任务留出的数据行会不同。"
+    remedy: 请将数据恢复原样；或克隆该任务，用当前的数据训练。
   got_worse:
     cause: 验证损失从 {first} 升至 {last}，模型很可能比原来更差。
     remedy: 请尝试降低学习率、减少训练轮数或增加样本。
@@ -1536,6 +1946,18 @@ problems:
   export_differs:
     cause: 导出模型与训练后模型的 logits 相差 {difference}，而容许值仅为 {allowed}。
     remedy: 未保留任何文件。任务文件夹中的适配器仍可通过 PEFT 使用。
+  export_scores_differ:
+    cause: 导出模型的概率与训练后的模型相差 {difference}，而允许的差异只有 {allowed}。
+    remedy: 未保留任何文件。请以 float32 或其他格式导出。
+  no_stock_classifier:
+    cause: transformers 中没有能容纳此模型的 {kind} 架构序列分类器。
+    remedy: 请用 format=onnx 导出。
+  onnx_untraceable:
+    cause: 此 {kind} 模型无法转换为 ONNX：{reason}
+    remedy: 请以其他格式导出。
+  classifier_not_for_vllm:
+    cause: 分类器的适配器没有可供 vLLM 使用的形式。
+    remedy: 请关闭此选项，或导出为合并模型。
   export_is_base:
     cause: 导出模型的表现与基座模型相同，而不像训练后的模型。合并时丢失了适配器，很可能是舍入所致。
     remedy: 未保留任何文件。任务文件夹中的适配器仍可通过 PEFT 使用。
@@ -1638,6 +2060,21 @@ problems:
   best_lost:
     cause: 最佳检查点（第 {step} 步）已损坏或已被移除。
     remedy: 任务改以最后一步为结果。
+  against_itself:
+    cause: "{name} 不能与自身对比。"
+    remedy: 请指定其他任务、它的某个检查点或一个模型。
+  against_other_kind:
+    cause: "{name} 和 {other} 的输出类型不同，无法用同一指标评分。"
+    remedy: 奖励模型请与奖励模型对比，其他任务请与能作答的任务或模型对比。对于导出的分类器，请指定它的任务。
+  against_other_template:
+    cause: "{name} 和 {other} 训练时使用的行模板不同，无法判断哪些行两者都未见过。"
+    remedy: 请用同一个新文件分别评估，再到“任务”页对比这两个任务。
+  against_other_layout:
+    cause: "{other} 训练时的提示词由其他列拼接而成。这里按 {name} 的方式向它提问，它见过的行可能无法被识别。"
+    remedy: 为得到公平的结果，请再用同一个新文件分别评估。
+  against_reads_nothing:
+    cause: "{other} 无法读取这些行中的任何一行。"
+    remedy: 请用不超出其上下文长度的行来对比；若它不接受图像，这些行也不能带图像。
   nothing_held_out:
     cause: "{name} 没有可供评估的留出数据。"
     remedy: 请将一个未用于训练的样本文件指定为 eval_dataset。
@@ -1662,6 +2099,9 @@ problems:
   forgetting:
     cause: 通用文本损失从 {base} 升至 {tuned}，模型在训练目标之外的能力有所下降（灾难性遗忘）。
     remedy: 如果需要这些能力，请在数据中混入通用样本，或降低学习率、减少训练轮数。
+  text_unusable:
+    cause: 索引为 {index} 的文本无法分类：{reason}。
+    remedy: 请去掉它，或换成一段文本。
   bad_conversation:
     cause: 无法回答此对话：{reason}。
     remedy: 发送的每条消息都须有角色和文本，且至少有一条来自用户。
@@ -1755,6 +2195,36 @@ problems:
   no_signal:
     cause: 有 {share} 的提示词，其所有回答得到的奖励都相同，优势为零，模型从中学不到东西。
     remedy: 请使用模型有时能拿到的奖励、增加每条提示词的回答数，或先做监督微调。
+  one_label:
+    cause: 所有训练数据行的标签都是 {label}，没有可区分的类别。
+    remedy: 请添加带有其他标签的行，或将标签所在的列选为回答列。
+  not_labels:
+    cause: 这些回答不是标签：{rows} 行中有 {distinct} 种不同的回答，且大多只出现一次，例如 {examples}。
+    remedy: 请将标签所在的列选为回答列，并为每个标签提供多行数据。若一个单元格含多个标签，请设置 label_separator。若要学习写出这类回答，请使用 sft 阶段。
+  labels_not_trained:
+    cause: 部分验证数据行的标签在训练数据中没有出现：{labels}（共 {count} 处：{where}）。这些行按答错计。
+    remedy: 请添加带有这些标签的训练数据行，或更正其拼写。
+  labels_rare:
+    cause: 部分标签的训练数据少于 {least} 行：{labels}（共 {count} 个）。
+    remedy: 请为它们添加数据行；若是拼写错误，请更正。
+  labels_merged:
+    cause: 部分标签与另一标签只有大小写或空格之差，已视为同一标签：{labels}。
+    remedy: 如果它们本应不同，请重命名。
+  blank_labels:
+    cause: 回答为空的行会按“不属于任何标签”来训练（共 {count} 行：{where}）。
+    remedy: 如果它们只是尚未标注，请将其删除。
+  texts_cut:
+    cause: 超过 {cutoff} 个 token 的文本会被截断，只读取开头部分（共 {count} 条：{where}）。
+    remedy: 若要读取全部 {needed} 个 token，请调高 cutoff_len，或选择上下文更长的模型，例如 ModernBERT。
+  classifier_takes_no_prompt:
+    cause: 分类器不能以软提示方式训练。
+    remedy: 请使用 lora、full 或 freeze 方法。
+  classifier_not_finite:
+    cause: 分类器的得分不是数值。其权重已发散，或在 float16 下溢出。
+    remedy: 请使用更早的检查点，或降低学习率、或将 dtype 设为 float32 后重新训练。
+  classifier_cannot_stream:
+    cause: 分类器必须在开始前知道全部标签，因此无法用流式数据训练。
+    remedy: 请关闭 streaming。若只想用大型数据集的一部分训练，请设置 max_samples。
   one_verdict:
     cause: 所有回答的标签都相同，而 KTO 同时需要好回答和差回答。
     remedy: 请补充另一类回答；如果只有好回答，请使用 sft 阶段。
@@ -2331,12 +2801,90 @@ problems:
   format_not_for_model:
     cause: "{stage} 阶段训练的{family}模型无法导出为 {format} 格式。"
     remedy: 请导出为以下格式之一：{formats}。
+  predict_plain_text:
+    cause: "{run} 是用纯文本训练的，没有可回答的提示词。"
+    remedy: 请选择用提示词和回答、或用标签训练的任务。
+  predict_several_files:
+    cause: "{file} 包含 {count} 个数据文件。"
+    remedy: 请每次只预测一个。
+  predict_which_column:
+    cause: 模型应读取 {file} 的哪一列？
+    remedy: 请选择内容与训练文本类似的那一列。
+  predict_which_columns:
+    cause: 任务的提示词由 {columns} 这几列组成，但无法确定它们对应 {file} 中的哪些列。
+    remedy: 请按此顺序为每一项选择一列。在命令行中写作 columns.prompt=[a, b]。
+  predict_column_lacking:
+    cause: 任务的提示词还包含 {columns}，而 {file} 中没有。
+    remedy: 将在缺少它的情况下作答。如果它在这里叫别的名称，请设置列映射。
+  predict_columns_differ:
+    cause: 任务的提示词由 {trained} 组成，而这些提示词由 {used} 组成。
+    remedy: 模型没有见过这种形式的提示词，请检查其回答。
+  predict_output_format:
+    cause: "{path} 的扩展名不属于可写入的格式。"
+    remedy: 请让文件名以 {formats} 之一结尾。
+  predict_output_exists:
+    cause: "{path} 已存在，或另一个预测正在写入它。"
+    remedy: 请换一个名称。已有文件绝不会被覆盖。
+  predict_output_appeared:
+    cause: 预测开始后，{path} 这个名称被另一个文件占用了。
+    remedy: 请移走该文件后恢复。已有的回答会保留。
+  predict_output_in_own:
+    cause: Tuneboard 用 {path} 存放其他内容。
+    remedy: 请选择 {exports} 中或工作区之外的文件。
+  predict_output_gone:
+    cause: "{path} 已不存在，或在写入后被更改过。"
+    remedy: 请重新预测。
+  predict_over_sheet_limit:
+    cause: "{file} 的第 {row} 行超出了工作簿的容量：最多 {rows} 行，每个单元格最多 {characters} 个字符。"
+    remedy: 请改为写入 .csv、.jsonl 或 .parquet 文件。
+  predict_workbook_converted:
+    cause: 新工作簿只包含从 {file} 读取的那张工作表，各单元格按其显示的文本保存。
+    remedy: 若要保留格式和其他工作表，请先将文件另存为 .xlsx。
+  predict_file_changed:
+    cause: "{path} 在预测开始后已更改，回答可能不再与各行对应。"
+    remedy: 请放回原来的文件后恢复，或开始新的预测。
+  predict_model_changed:
+    cause: "{run} 的模型在预测开始后已更改。"
+    remedy: 请开始新的预测，使所有行都由同一个模型作答。
+  predict_answers_cut:
+    cause: 在 max_new_tokens 处被截断的回答：{count} 条。
+    remedy: 这些预测不完整。请调高 max_new_tokens 后重新预测。
   job_not_resumable:
     cause: "{name} 是 {kind} 类型的作业，无法恢复。"
     remedy: 请重新启动它。
   trial_unscored:
     cause: 验证没有给出用于试验排名的指标。只有当回答是标签时才有准确率。
     remedy: 请选择其他 sweep_measure，例如 eval_exact_match。
+  auto_needs_rows:
+    cause: 自动选优至少需要 {fewest} 行可用数据，用于训练、选择和测试，而数据只有 {rows} 行。
+    remedy: 请添加数据行，或运行 tuneboard check 查看部分行不可用的原因。普通任务所需的行数更少。
+  auto_needs_test:
+    cause: 无法在留出测试数据后仍剩下可供训练的行。
+    remedy: 请调小 test_size、添加提示词不同的行，或提供 test_dataset。
+  test_is_training_data:
+    cause: 测试数据包含训练数据的大部分提示词，无法反映模型在新提示词上的表现。
+    remedy: 请提供其他测试数据，或不提供，由自动选优留出一部分行。
+  not_with_auto:
+    cause: "{key} 不能与 auto 一起使用，因为 auto 会自行规划试验并完整读取数据。"
+    remedy: 请去掉它。若要尝试自选的模型，请在 models 中列出。
+  models_given_twice:
+    cause: 同时设置了 models 和 model_name_or_path。
+    remedy: 请只保留一个。
+  measure_needs_one_model:
+    cause: "{measure} 取决于分词器，因此不能用来给不同的模型排名。"
+    remedy: 请去掉 sweep_measure，或只指定一个模型。
+  model_too_large_here:
+    cause: 本机内存装不下它。
+    remedy: 如需尝试，请使用内存更大的机器。
+  model_not_tried:
+    cause: 预计它无法在剩余时间内胜出。
+    remedy: 请调高 time_limit，或在 models 中指定它。
+  trial_out_of_time:
+    cause: 下载和加载模型占用了大部分剩余时间。
+    remedy: 请调高 time_limit。已下载的内容会保留，供下次使用。
+  time_limit_passed:
+    cause: 共用时 {spent} 分钟，因为在本机上 {limit} 分钟不足以训练并测试一个模型。
+    remedy: 请调高 time_limit。
 
 options:
   Options:
@@ -2352,6 +2900,12 @@ options:
     stage:
       label: 训练阶段
       help: 取决于数据的内容。
+    multi_label:
+      label: 多标签
+      help: 一行是否可以有多个标签或没有标签。回答是列表或形如 a; b 时，auto 为开启。
+    label_separator:
+      label: 标签分隔符
+      help: 一行中各标签之间的分隔符，例如 ; 或 newline；JSON 列表则为 none。设有分隔符时，空回答表示该行没有标签。
     pref_loss:
       label: 偏好损失
       help: sigmoid 即标准 DPO。ORPO 和 SimPO 不需要参考模型。
@@ -2558,13 +3112,13 @@ options:
       help: 保持视觉编码器与语言模型之间的部分不变。
     learning_rate:
       label: 学习率
-      help: auto 随模型大小而定：LoRA 在 135M 参数时为 1e-3，8B 时为 2e-4；全参数取其十分之一，冻结取其三分之一。软提示为 0.03。sft 以外的阶段取值更低。
+      help: auto 随模型大小而定：LoRA 在 135M 参数时为 1e-3，8B 时为 2e-4；全参数取其十分之一，冻结取其三分之一。软提示为 0.03。sft 以外的阶段取值更低。编码器全参数训练时为 1e-4，比 MiniLM 大的则更低。
     max_steps:
       label: 最大步数
       help: 按优化器步数训练，而不按训练轮数。
     num_train_epochs:
       label: 训练轮数
-      help: 遍历数据的次数。
+      help: 遍历数据的次数。分类器的默认值随行数而定，为 2 至 20。
     per_device_train_batch_size:
       label: 批大小
       help: 每个设备上每批的样本数。它不决定内存需求：每一步会拆成放得下的微批次来计算。
@@ -2669,7 +3223,7 @@ options:
       help: 要运行的任务数。auto 为各列表的全部组合，含有范围时为 12。
     sweep_measure:
       label: 排名指标
-      help: 用于试验排名的指标。auto 为验证损失；GRPO 和 RLOO 则为奖励。
+      help: 用于试验排名的指标。auto 为验证损失；GRPO 和 RLOO 为奖励；分类器为准确率。
     sweep_pruning:
       label: 试验剪枝
       help: 某次试验的表现差于已完成试验同期的中位数时，将其结束。
@@ -2863,6 +3417,12 @@ options:
     eval_dataset:
       label: 数据
       help: 留空则使用任务的留出数据。也可以使用不带回答的提示词。
+    against:
+      label: 对比对象
+      help: 用于代替基座模型的其他任务、检查点或模型。
+    baselines:
+      label: 基线
+      help: commonest、tfidf、few_shot、embeddings 中的任意几个，或 none。留空则使用所有适用的基线。
     columns:
       label: 列映射
       help: 此数据的列名与任务的不同时，指明各列的内容。
@@ -2893,14 +3453,45 @@ options:
     num_beams:
       label: 束宽
       help: 大于 1 时使用束搜索。
+  PredictOptions:
+    file:
+      label: 文件
+      help: 要作答的数据行，可以是训练支持的任何格式。
+    output_file:
+      label: 输出文件
+      help: 一个新文件。扩展名决定其格式：csv、tsv、jsonl、json、xlsx 或 parquet。
+    columns:
+      label: 列映射
+      help: 此数据的列名与任务的不同时，指明各列的内容。
+    sheet:
+      label: 工作表
+      help: 要从工作簿中读取的工作表。
+    header_row:
+      label: 表头行
+      help: 列名所在的行，按电子表格的行号计；没有表头则为 0。留空则自动查找。
+    dataset_encoding:
+      label: 文件编码
+      help: 例如 cp1250 或 shift_jis，用于非 Unicode 编码的文件。
+    default_system:
+      label: 系统提示词
+      help: 用于没有系统提示词的对话。留空则沿用任务的设置。
+    max_new_tokens:
+      label: 最大生成 token 数
+      help: 回答的最大长度。auto 取足以容纳任务的标签或 JSON 的长度，其他情况为 1,024。
+    per_device_eval_batch_size:
+      label: 批大小
+      help: 同时生成的回答数。内存不足时会减半。
   ChatOptions:
     default_system:
       label: 系统提示词
       help: 留空则使用任务训练时的系统提示词。
+    against:
+      label: 对比对象
+      help: 同时回答每条消息的其他任务、检查点或模型。
   ExportOptions:
     format:
       label: 格式
-      help: 合并模型用于 transformers 和 vLLM，适配器用于 PEFT，GGUF 用于 llama.cpp 和 Ollama。
+      help: 合并模型用于 transformers 和 vLLM，适配器用于 PEFT，GGUF 用于 llama.cpp 和 Ollama，ONNX 用于在 onnxruntime 中运行分类器。
     gguf_type:
       label: GGUF 类型
       help: 类型越小，精度越低。q8_0 之后的类型需要 PATH 中有 llama-quantize。
