@@ -13,7 +13,8 @@ EXAMPLE_PREFIX = "example:"
 
 def bundled_data() -> dict[str, Path]:
     """The bundled data files, by the name `example:NAME`."""
-    return {EXAMPLE_PREFIX + path.stem: path for path in sorted(EXAMPLES.glob("*.csv"))}
+    files = sorted([*EXAMPLES.glob("*.csv"), *EXAMPLES.glob("*.jsonl")])
+    return {EXAMPLE_PREFIX + path.stem: path for path in files}
 
 
 def config_file(named: str | os.PathLike[str]) -> Path:
