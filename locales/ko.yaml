@@ -2,7 +2,7 @@
 
 groups:
   main: 모델, 데이터, 학습 방식
-  stage: 선호도와 보상
+  stage: 레이블, 선호도, 보상
   vision: 이미지
   data: 데이터셋, 검증, 길이
   reading: 데이터 읽기
@@ -77,7 +77,15 @@ phases:
   judging_base: 베이스 모델 답변 생성 중
   judging_tuned: 튜닝 모델 답변 생성 중
   judging_model: 모델 답변 생성 중
+  judging_against: 비교 모델 답변 생성 중
+  judging_commonest: 최빈 답변 찾는 중
+  judging_tfidf: tf-idf 베이스라인 학습 중
+  judging_few_shot: 베이스 모델 퓨샷 답변 생성 중
+  judging_embeddings: 베이스 모델로 임베딩 중
   scoring: 채점 중
+  reading_file: 파일 읽는 중
+  predicting: 예측 중
+  writing_file: 파일 쓰는 중
 
 status:
   counted: "{phase} {share:.0%}"
@@ -116,7 +124,7 @@ chart:
     reward: 보상
     loss: 손실
     margin: 마진
-    accuracy: 보상 정확도
+    accuracy: 정확도
     completion_length: 답변 길이
     learning_rate: 학습률
     grad_norm: 그래디언트 노름
@@ -128,12 +136,17 @@ auto:
   no_bf16: GPU가 bfloat16을 지원하지 않습니다.
   overflows: 이 모델은 float16에서 오버플로합니다.
   full_weights: 16비트 가중치에서는 작은 업데이트가 반올림으로 사라집니다.
+  small_encoder: 작은 인코더는 전체 가중치를 학습할 때 성능이 가장 좋습니다.
+  batch_by_rows: 행이 많으면 더 빠른 큰 배치를 씁니다.
+  by_rows: 행이 적을수록 더 많은 에포크가 필요합니다.
+  label_form: 학습 답변이 이 형식으로 쓰여 있습니다.
   by_stage: 이 단계에서 흔히 쓰는 값입니다.
   balance: 나쁜 답변 전체의 비중을 좋은 답변 전체와 같게 맞춥니다.
   by_size: 파라미터 {millions:,.0f}M 규모에서 이 방식에 맞는 값입니다.
   mixing: 가중치가 있는 데이터셋은 비율에 맞게 반복하고, 없으면 이어 붙입니다.
   twice_rank: 어댑터의 출력을 2배로 합니다.
   curve_start: eval_steps를 설정하지 않으면 첫 스텝에서 검증합니다.
+  time_limit: 시간 제한이 있는 실행에서는 시간을 학습에 씁니다.
   eval_cost: 검증 시간을 전체 실행 시간의 약 10%로 유지합니다.
   by_steps: "{steps:,}스텝 실행에 맞는 값입니다."
   best_kept: save_steps를 설정하지 않으면 최적 체크포인트를 보관합니다. 조기 종료하거나 최적 체크포인트를 결과로 쓰는 실행은 항상 보관합니다.
@@ -177,6 +190,7 @@ reasons:
   not_object: 'JSON 객체가 아님'
   no_answer: '답변이 비어 있음'
   no_prompt: '프롬프트가 비어 있음'
+  blank_row: 빈 행이거나 데이터 행이 아님
   characters_destroyed: '이 모델의 토크나이저가 표현하지 못하는 문자가 있음: {characters}'
   late_column: '스트림의 처음 {rows}행에 없는 {column} 열이 있음'
   no_marker: '텍스트에 답변 표지가 없음'
@@ -245,6 +259,7 @@ app:
     data: 데이터
     runs: 실행
     evaluate: 평가
+    predict: 예측
     chat: 채팅
     export: 내보내기
   cpu: CPU · {cores}코어 · {memory:.0f} GiB
@@ -265,6 +280,7 @@ login:
 
 stages:
   sft: 답변(SFT)
+  classify: 레이블(분류기)
   pt: 일반 텍스트(사전 학습)
   dpo: 선호도(DPO)
   kto: 좋음/나쁨(KTO)
@@ -282,6 +298,7 @@ families:
   decoder: 디코더
   vision: 비전-언어
   two_part: 인코더-디코더
+  encoder: 인코더
 
 train:
   drop: CSV, Excel, JSON 등 데이터 파일 끌어다 놓기
@@ -290,6 +307,50 @@ train:
   start: 시작
   start_sweep: 트라이얼 {count}개 시작
   start_note: 이 페이지를 닫아도 실행은 계속됩니다.
+  plan:
+    under_a_minute: 1분 미만
+    about: 약 {time}
+    between: "{low}~{time}"
+    minutes: "{count}분"
+    hours: "{count}시간"
+    days: "{count}일"
+    bases:
+      same_model: 이 머신에서 이 모델을 이전에 실행한 속도가 기준입니다.
+      other_models: 이 머신에서 다른 모델을 실행한 속도가 기준입니다. 다운로드 시간은 별도입니다.
+      hardware: 이 머신의 하드웨어로 어림한 값입니다. 다운로드 시간은 별도입니다. 첫 실행 후에는 측정값을 씁니다.
+    steps: "{count:,}스텝"
+    about_steps: 약 {count:,}스텝
+    each_trial: 트라이얼당
+    rate: 학습률 {rate:g}
+    memory: "{available:.0f} GiB 중 {peak:.1f} GiB"
+  auto:
+    start: 최적 모델 찾기
+    help: 제한 시간 안에 적합한 모델과 설정을 시도하고, 간단한 베이스라인과 함께 순위를 매깁니다. 직접 설정한 옵션은 유지됩니다.
+    limit: 최적 모델 찾기의 제한 시간
+    within: "{time} 이내"
+  task:
+    kinds:
+      labels: 레이블 {labels:,}개, {rows}행.
+      multi_label: 레이블 {labels:,}개(행당 여러 개), {rows}행.
+      json: JSON 답변, {rows}행.
+      tool_calls: 도구 호출, {rows}행.
+      free_text: 자유 형식 답변, {rows}행.
+      preferences: 선호 답변과 비선호 답변, {rows}행.
+      good_bad: 좋은 답변과 나쁜 답변, {rows}행.
+      plain_text: 일반 텍스트, {rows}행.
+    multilingual: 이 텍스트에는 다국어 모델이 필요합니다.
+    fitted: 데이터에 맞는 모델과 단계를 선택했습니다.
+    offers:
+      classifier: 분류기는 레이블을 더 빨리, 대개 더 잘 학습합니다.
+      stage: 이 데이터에는 다른 단계가 맞습니다.
+      model: 이 데이터에는 다른 모델이 맞습니다.
+    use: "{choice} 사용"
+    use_classifier: "{choice} 모델로 분류"
+  at_hand:
+    title: 자주 쓰는 옵션
+    quantization_bit: QLoRA
+    "off": 끔
+    bits: "{count}비트"
   more: 추가 옵션
   find: 옵션 찾기
   not_found: 일치하는 옵션이 없습니다.
@@ -315,6 +376,9 @@ train:
       reference: 정답
       tool: 도구
       text: 텍스트
+      label: 레이블
+    more_labels: 외 레이블 {count:,}개(각 {fewest:,}~{most:,}행)
+    more_even_labels: 외 레이블 {count:,}개(각 {most:,}행)
     remote: Hub의 데이터셋은 점검하거나 학습할 때 읽습니다.
     tokens: 토큰 ID {count:,}개
     audit: 데이터 탭에서 모든 행 점검
@@ -335,6 +399,9 @@ train:
   models:
     placeholder: 모델을 검색하거나 경로를 입력하세요
     downloaded: 다운로드됨
+    encoder: 인코더
+    multilingual_encoder: 다국어 인코더
+    encoder_basis: 인코더는 채팅 모델보다 레이블을 빨리 학습합니다. 영어가 아닌 텍스트에는 다국어 인코더를 쓰세요.
     gated: 접근 승인 필요
     private: 비공개
     size_unknown: 크기 알 수 없음
@@ -382,6 +449,10 @@ data:
   hidden_sheet: "{sheet}(숨김)"
   header_row: 헤더 행
   click_header: 헤더로 쓸 행을 클릭하세요.
+  classifier_roles:
+    prompt: 텍스트 열
+    response: 레이블 열
+    query: 텍스트에 추가
   roles:
     prompt: 프롬프트 열
     response: 답변 열
@@ -405,6 +476,7 @@ data:
     preference: 선호 답변과 비선호 답변이 있는 프롬프트
     unpaired_preference: true/false 레이블이 있는 답변 또는 선호도 쌍
     prompt_only: 프롬프트
+    classification: 텍스트와 그 레이블(하나 또는 여러 개)
   choices:
     columns: "{shape}: {columns}"
     label_marks: 답변의 좋고 나쁨을 나타냅니다. 나쁜 답변은 제외합니다.
@@ -427,7 +499,13 @@ data:
   ready: 학습 준비 완료
   refused: 학습 불가
   summary: 점검 결과
+  labels:
+    shape: 텍스트와 레이블
+    note: 학습 행 + 홀드아웃 행
+    several: 행당 여러 개
+    unlabelled: "레이블이 없는 행: {count:,}개"
   measures:
+    labels: 레이블
     rows: 읽은 행
     examples: 사용
     dropped: 제외
@@ -465,6 +543,7 @@ runs:
     name: 실행
     state: 상태
     steps: 스텝
+    validation: 검증
     model: 모델
     user: 사용자
     disk: 디스크
@@ -476,6 +555,7 @@ runs:
     best_eval_loss: 최저 검증 손실
     reward: 보상
     eval_reward: 검증 보상
+    validation: 검증 {metric}
     throughput: 초당 토큰
     ram: 메모리
     vram_reserved: VRAM
@@ -492,6 +572,7 @@ runs:
     cancel: 취소
     resume: 재개
     evaluate: 평가
+    predict: 예측
     chat: 채팅
     export: 내보내기
     clone: 복제
@@ -529,6 +610,7 @@ runs:
   best_reward: "최고 검증 보상: {reward:.3f}(스텝 {step:,})."
   rollouts: 스텝 {step:,}에서 샘플링한 답변
   answer: 답변
+  chosen: 이 실행의 모델은 스텝 {step:,}의 체크포인트입니다.
   ended_with: 결과는 스텝 {step:,}의 체크포인트입니다.
   stopped_by: "{rule} 규칙에 따라 종료되었습니다."
   rule_fired: "{actions} · 스텝 {first_step:,}~{last_step:,}에서 {times:,}회"
@@ -565,6 +647,7 @@ compare:
   tick_more: 비교할 실행을 하나 더 선택하세요.
   scores: 점수
   evaluated: "평가: {measure}"
+  verdict: 판정
   not_evaluated: 실행을 평가하면 답변 점수가 여기에 표시됩니다.
   unfair: 채점에 쓴 행이나 토큰이 실행마다 달라 수치를 직접 비교할 수 없습니다.
   differences: 서로 다른 옵션
@@ -581,6 +664,53 @@ compare:
   evaluate: 1위 평가
   confirm_delete: "{name} 스윕과 1위를 제외한 모든 트라이얼을 삭제할까요? 업로드한 파일, 점검 결과, 캐시된 데이터도 다른 곳에서 쓰지 않으면 삭제됩니다. 사용자의 원본 파일은 남습니다. 되돌릴 수 없습니다."
 
+auto_sweep:
+  title: 자동 탐색
+  task: "{kind}. 학습용 {train:,}행, 1위 선정용 {validation:,}행, 테스트용 {test:,}행."
+  kinds:
+    labels: 레이블 {labels}개 중 하나
+    multi_label: 레이블 {labels}개 중 여러 개
+    json: JSON 답변
+    tool_calls: 도구 호출
+    free_text: 자유 형식 텍스트
+    preferences: 선호도
+    good_bad: 좋은 답변과 나쁜 답변
+    plain_text: 일반 텍스트
+  time: "{limit:g}분 중 {spent:.1f}분"
+  started: "자동 탐색 {name}: {limit:g}분."
+  trial: "트라이얼 {number}, {model}: {state} {score}"
+  testing: 1위를 베이스라인과 비교해 테스트하는 중입니다.
+  planning: 마지막에 어떤 트라이얼도 보지 않은 행으로 1위를 베이스라인과 비교합니다.
+  columns:
+    model: 모델
+    speed: 초당 행 수
+    size: 파라미터
+    time: 학습 시간
+  measures:
+    eval_accuracy: 검증 정확도
+    eval_macro_f1: 검증 macro-F1
+    eval_micro_f1: 검증 micro-F1
+    eval_field_f1: 검증 필드 F1
+    eval_call_f1: 검증 호출 F1
+    eval_exact_match: 검증 완전 일치
+    eval_rouge_l: 검증 ROUGE-L
+    eval_bits_per_byte: 검증 바이트당 비트
+    eval_loss: 검증 손실
+    eval_margin: 검증 마진
+    eval_reward: 검증 보상
+  refit: 검증 행을 더해 트라이얼 {number} 반복
+  shortened: 스텝의 {share:.0%}
+  number: 트라이얼 {number}
+  prior_decided: 검증 행 {rows}개로는 이 점수들의 우열을 가릴 수 없어, 대체로 더 나은 모델을 1위로 정했습니다.
+  refit_wins: 1위는 검증 행도 학습했습니다. 괄호 안의 점수는 반복 대상인 원래 트라이얼의 점수입니다.
+  short_test: 시간이 부족해 테스트에서 느린 베이스라인을 생략했고, 일부 행도 빠졌을 수 있습니다. 모두 보려면 1위를 평가하세요.
+  untested: 1위를 아직 테스트하지 않았습니다. 재개하거나 평가하세요.
+  test: "테스트 행 {rows:,}개에서의 1위: {measure}"
+  interval: 95% 신뢰구간
+  details: 테스트 보기
+  winner: "1위는 {name}입니다. 다음 단계: tuneboard predict {name} FILE --to OUT 또는 tuneboard export {name} --to DIR"
+  untested_winner: "현재 1위는 {name}입니다. 테스트 방법: tuneboard evaluate {name}"
+
 damage:
   missing: 파일이 없습니다
   empty: 파일이 비어 있습니다
@@ -594,11 +724,26 @@ damage:
 subject:
   run: 실행
   run_or_model: 실행 또는 모델
+  against: 비교 대상
+  against_base: 베이스 모델
+  against_nothing: 없음
+  against_step: 스텝 {step:,} 체크포인트
   checkpoint: 가중치
   final: 최종 결과
   final_best: 최종 결과(스텝 {step:,}, 최적)
   step: 스텝 {step:,} 체크포인트
   best_step: 스텝 {step:,} 체크포인트(검증 최적)
+
+advice:
+  training: 학습 {metric}
+  validation: 검증 {metric}
+  max_steps: "{count}스텝"
+  num_train_epochs: "{count}에포크"
+  actions:
+    use_best: 최적 체크포인트 사용
+    retry: 학습률 낮춰 재시도
+    train_longer: 더 오래 학습
+  followed: "{name} 열기"
 
 best:
   is_result: 결과는 스텝 {step:,}의 체크포인트입니다. 검증 {metric} 값은 {value}이며, 스텝 {last_step:,}에서는 {last_value}입니다.
@@ -607,22 +752,74 @@ best:
     eval_loss: 손실
     eval_answer_accuracy: 정확도
     eval_accuracy: 정확도
+    eval_micro_f1: micro-F1
     eval_reward: 보상
 
 evaluate:
-  about: 학습에 쓰지 않은 행으로 베이스 모델과 튜닝 모델에 같은 질문을 합니다.
+  about: 학습에 쓰지 않은 행으로 모델을 다른 대안과 비교합니다.
   start: 평가
   drop: 다른 파일 사용
   idle_title: 아직 평가하지 않았습니다
   idle_text: 판정, 점수, 모든 답변이 여기에 표시됩니다.
   earlier: 다른 평가
   held_out: 홀드아웃 행
+  answers_in: 정답은 {column} 열에 있습니다.
+  no_answers: 정답이 없습니다. 채점하지 않습니다.
   show: 보기
   scores: 전체 점수
   scores_note: 괄호 안은 95% 신뢰구간입니다. 답변은 최대 {tokens:,}토큰으로 제한했습니다.
   interval: "{value} ({low} ~ {high})"
   range: "{low} ~ {high}"
   points: "{value}포인트"
+  interval_note: 괄호 안은 95% 신뢰구간입니다.
+  against: "비교 대상: {name}"
+  against_both: 베이스 모델과 베이스라인
+  baselines: 베이스라인
+  turns: "{rows:,}개 행은 대화 {conversations:,}개에 담긴 어시스턴트의 턴입니다. 신뢰구간은 대화 단위로 계산합니다."
+  constrained: 예측에서는 각 답변을 실행의 형식으로 제한하므로 {count:,}개가 달라집니다. 이때 {measure} 값은 {value}입니다.
+  held:
+    title: 예측에서의 답변 기준
+    text: "예측에서는 각 답변을 실행의 레이블이나 JSON 스키마로 제한합니다. 채팅과 내보낸 모델은 제한하지 않습니다. 달라지는 답변: {count:,}개."
+  precision: 정밀도
+  recall: 재현율
+  never_expected: 정답에 없음, {count:,}회 답변
+  labels:
+    title: 레이블별 점수
+    text: 점수가 낮은 순입니다. 정밀도는 그 레이블로 답했을 때 맞은 비율이고, 재현율은 그 레이블의 행을 맞힌 비율입니다.
+    name: 레이블
+    support: 행 수
+  fields:
+    title: 필드별 점수
+    text: 점수가 낮은 순입니다. 값은 정확히 일치해야 합니다. null, 빈 텍스트, 없는 필드는 모두 값이 없는 것으로 봅니다.
+    name: 필드
+    support: 값 수
+  tools:
+    title: 도구 호출
+    text: 도구와 모든 인수가 맞아야 올바른 호출입니다. 병렬 호출은 순서를 따지지 않습니다.
+    name: 도구
+    support: 호출 수
+    outcomes:
+      expected: 정답 호출
+      right: 일치
+      wrong_arguments: 인수 오류
+      wrong_tool: 도구 오류
+      missed: 누락
+      needless: 불필요
+  matrix:
+    title: 혼동 행렬
+    text: 행은 정답, 열은 모델의 답변입니다. 숫자를 클릭하면 해당 데이터 행을 볼 수 있습니다.
+    part: 혼동 상위 {count:,}개
+    whole: 전체 {count:,}개
+    others: 기타 레이블
+    not_a_label: 레이블 아님
+  cell: "{label} → {answer}"
+  all_rows: 모든 행 보기
+  beside: 비교할 답변
+  changes_from: "비교 대상: {name}"
+  source_turn: "{file}, {row}행, 턴 {turn}"
+  wrong: 오답
+  confidence: 확신도 {confidence:.1%}
+  predicted: "예측에서의 답변: {answer}"
   confusions: 자주 혼동한 답변
   times: 횟수
   answers: 답변
@@ -638,6 +835,7 @@ evaluate:
   page: "{count:,}개 중 {first:,}~{last:,}"
   changes:
     all: 전체
+    wrong: 오답
     improved: 개선
     regressed: 악화
     same: 동일
@@ -654,6 +852,16 @@ evaluate:
     json_valid: 유효한 JSON
     accuracy: 정확도
     macro_f1: Macro-F1
+    micro_f1: Micro-F1
+    exact_set: 집합 완전 일치
+    field_f1: 필드 F1
+    call_f1: 호출 F1
+    right_tool: 도구 일치
+    right_arguments: 도구와 인수 일치
+    missed_calls: 누락된 호출
+    needless_calls: 불필요한 호출
+    confidence: 평균 확신도
+    calibration_error: 캘리브레이션 오차
     rouge_1: ROUGE-1
     rouge_2: ROUGE-2
     rouge_l: ROUGE-L
@@ -663,6 +871,129 @@ evaluate:
     margin: 마진
     preferred: 선호 정확도
     reward: 보상
+
+verdict:
+  headlines:
+    better: 이 모델이 {rival}보다 낫습니다.
+    worse: 이 모델이 {rival}보다 못합니다.
+    closer: 이 모델의 답변이 {rival}보다 정답에 가깝습니다.
+    prefers: 이 모델이 {rival}보다 좋은 답변을 더 선호합니다.
+    fits: 이 모델이 {rival}보다 텍스트를 잘 예측합니다.
+    mixed: 이 모델이 직접 생성한 답변은 {rival}보다 점수가 낮습니다.
+    too_few: 행이 너무 적어 {rival} 대비 우열을 가릴 수 없습니다.
+    as_good: 이 모델은 {rival} 수준과 비슷합니다.
+    same: 이 모델의 점수는 {rival}의 점수와 같습니다.
+    all_wrong: 이 모델은 한 행도 맞히지 못했습니다.
+  scores: "{rows:,}개 행에서 {measure} 값은 {ours}이며, {rival}의 값은 {theirs}입니다."
+  difference: 차이의 95% 신뢰구간은 {low} ~ {high}입니다.
+  but_answers: 하지만 직접 생성한 답변의 {measure} 값은 {ours}이며, 비교 대상은 {theirs}입니다.
+  rows_needed: "{gap} 차이를 확인하려면 약 {rows:,}개 행이 필요합니다."
+  alone:
+    title: "{measure}: {ours}."
+    text: "{rows:,}개 행 기준입니다. 95% 신뢰구간은 {low} ~ {high}입니다."
+  all_seen:
+    title: 모델이 이 프롬프트를 모두 학습했으므로 판정하지 않습니다.
+    text: "{rows:,}개 행의 답변은 새 행에서의 성능이 아니라 기억한 내용을 보여 줍니다. 모델이 보지 않은 행으로 평가하세요."
+  all_seen_by_one:
+    title: 모든 프롬프트를 두 모델 중 하나가 학습했으므로 판정하지 않습니다.
+    text: "{rows:,}개 행의 답변은 기억한 내용을 보여 줍니다. 두 모델 모두 보지 않은 행이 담긴 파일로 비교하세요."
+  unscored:
+    title: 채점 기준이 될 정답이 없습니다.
+    text: 프롬프트 {rows:,}개에 정답이 없으므로 직접 판단하세요.
+  titles:
+    commonest: 최빈 답변
+    tfidf: Tf-idf
+    few_shot: 퓨샷 베이스
+    embeddings: 베이스 임베딩
+  names:
+    base: 베이스 모델
+    commonest: 최빈 답변
+    tfidf: tf-idf
+    few_shot: 퓨샷 베이스 모델
+    embeddings: 베이스 모델 임베딩
+  cut_off: 답변 {rows:,}개 중 {count:,}개가 {tokens:,}토큰에서 잘렸으며, 잘린 그대로 채점했습니다.
+  rival_cut_off: "{rival}의 잘린 답변: {count:,}개."
+  limit_too_low: 이 한도는 자동 한도보다 낮아 점수가 떨어졌을 수 있습니다. max_new_tokens를 늘리거나 비워 두세요.
+  mostly_wrong: 그래도 대부분의 행에서 틀립니다.
+  limits:
+    closer: ROUGE-L은 답변과 정답에 공통으로 나오는 단어를 셉니다. 답변이 사실인지, 유용한지는 알 수 없으니 몇 개를 직접 읽어 보세요.
+    prefers: 주어진 답변의 순위를 모델이 어떻게 매기는지 측정한 값입니다. 직접 생성한 답변이 좋은지는 알 수 없으니 몇 개를 읽어 보세요.
+    fits: 손실은 모델이 정답을 얼마나 잘 예측하는지 측정합니다. 직접 생성한 답변이 맞는지는 알 수 없습니다.
+  still_rejected: 여전히 대부분의 행에서 비선호 답변을 더 높게 보므로, 직접 생성한 답변은 아직 나아지지 않았을 수 있습니다.
+  only_objective: "{measure} 값은 {theirs}에서 {ours}까지 개선되었지만, 판정은 답변을 기준으로 합니다."
+  imprecise: "{rows:,}개 행으로는 이 점수가 {low} ~ {high} 범위에 있다는 것만 알 수 있습니다. 400개 행이면 오차가 5포인트 이내가 됩니다."
+  baseline_wins: 베이스라인이 더 낫습니다. {rival}의 {measure} 값은 {theirs}입니다.
+  missing:
+    not_asked: "baselines 옵션에서 빠져 있어 비교하지 않음: {baselines}."
+    no_rows: "실행에 학습 행이 보관되어 있지 않고 데이터도 바뀌었거나 사라져 비교하지 않음: {baselines}."
+    other_task: "실행의 학습 행에 이런 종류의 답변이 없어 비교하지 않음: {baselines}."
+    no_room: "레이블 또는 필드와 프롬프트가 베이스 모델의 컨텍스트에 들어가지 않아 비교하지 않음: {baselines}."
+    failed: "실패하여 비교하지 않음(작업 로그 참조): {baselines}."
+  sampled: 시간을 제한하기 위해 {baseline}에는 학습 행 {rows:,}개 중 {used:,}개만 썼습니다.
+  seen_rows: "모델이 프롬프트를 학습했기 때문에 제외한 행: {count:,}개."
+  repeated_rows: "중복이라 제외한 행: {count:,}개."
+  selection_rows: 이 가중치는 이 행들 중 {count:,}개의 검증 점수로 선택했으므로 점수가 조금 높게 나옵니다. 새 행을 쓰면 편향 없는 값을 얻습니다.
+  acceptance:
+    some: 확신도가 {threshold} 이상인 예측은 검토 없이 채택해도 정확도 {accuracy:.0%} 수준입니다. 전체 행의 {share:.0%}에 해당하며, 여기서는 {rows:,}개 중 {accepted:,}개이고 그중 {accepted_accuracy:.1%}가 맞았습니다.
+    few_rows: "{rows:,}개 행은 너무 적어, 정확도 {accuracy:.0%}로 예측을 검토 없이 채택할 확신도 임계값을 찾을 수 없습니다. 이런 결과라면 약 {rows_needed:,}개가 필요합니다."
+    none: 이 {rows:,}개 행에서는 정확도 {accuracy:.0%}로 예측을 검토 없이 채택할 만한 확신도 임계값이 확인되지 않았습니다.
+  against:
+    changes: "{name} 대비 {improved:,}개 행에서 낫고, {regressed:,}개 행에서 못하며, {same:,}개 행에서 같습니다."
+    seen_rows: "{name}에서 프롬프트를 학습했기 때문에 제외한 행: {count:,}개."
+    unreadable_rows: "{name}에서 읽을 수 없어 제외한 행: {count:,}개."
+    data: "{name}의 데이터 대비 추가 {added:,}행, 삭제 {removed:,}행, 답변 변경 {relabelled:,}행, 동일 {unchanged:,}행입니다."
+    same_data: 데이터의 행과 답변이 {name}의 데이터와 같습니다.
+    data_unknown: 둘 중 하나에 데이터 기록이 없어 {name}의 데이터와 비교할 수 없습니다.
+    no_run: "{name} 모델은 실행이 아니어서 학습 데이터를 알 수 없습니다. 이 행들을 이미 보았을 수 있습니다."
+    new_labels: "{name}에서 학습하지 않은 레이블: {labels}."
+    gone_labels: "{name}에서만 학습한 레이블: {labels}."
+    options: "바뀐 옵션: {options}."
+  interval: 95% 신뢰구간
+  field_scores:
+    precision: 정밀도
+    recall: 재현율
+    f1: F1
+  and_more: "{shown} 외 {count:,}개"
+
+predict:
+  offer: 파일로 예측
+  empty_title: 아직 예측에 쓸 모델이 없습니다
+  empty_text: 먼저 모델을 학습하세요. 그러면 여기에 놓은 파일의 모든 행에 모델이 답합니다.
+  idle_title: 파일을 넣으면 같은 파일에 예측이 추가됩니다
+  idle_text: 각 행에 모델의 예측과 확신도가 추가됩니다. 파일의 나머지 내용은 그대로입니다.
+  drop: 파일을 끌어다 놓거나 클릭하여 선택
+  formats: Excel, CSV, JSON, Parquet 또는 텍스트
+  drop_another: 다른 파일을 끌어다 놓거나 클릭하여 선택
+  one_file: 파일은 한 번에 하나씩 놓으세요.
+  no_file: 먼저 파일을 선택하세요.
+  start: 예측
+  options: 옵션
+  output_help: 비워 두면 입력 파일과 같은 형식으로 워크스페이스의 exports 폴더에 저장합니다.
+  read_column: "{columns} 읽기"
+  progress: "{total:,}행 중 {done:,}행"
+  kept: "{rows:,}행 중 {done:,}행을 마쳤습니다. 재개하면 이어서 진행합니다."
+  download: 다운로드
+  answered: 예측한 행
+  of_rows: 전체 {rows:,}개 중
+  mean_confidence: 평균 확신도
+  accepted: 검토 없이 채택 가능
+  acceptance: "평가에 따르면 확신도가 {threshold} 이상인 행은 {accuracy:.0%} 이상이 맞습니다. 해당하는 행: {accepted:,}개. 검토할 행: {others:,}개."
+  added: "읽은 열: {read}. 추가한 열: {added}."
+  skipped_row: "{rows}행에는 예측이 없습니다: {reason}."
+  skipped_rows: "{count:,}개 행({rows})에는 예측이 없습니다: {reason}."
+  previews:
+    first: 처음 몇 행
+    least_sure: 확신도 낮은 순
+  row: 행
+  prompt: 프롬프트
+  prediction: 예측
+  confidence: 확신도
+  no_prediction: "예측 없음: {reason}"
+  labels: 예측된 레이블
+  more_labels: "그 밖의 레이블: {count:,}개"
+  earlier: 다른 예측
+  written: "{rows:,}행 중 {answered:,}행을 예측해 {output_file}에 저장했습니다"
+  aborted: "{done:,}행을 마치고 중지했습니다. 재개 방법: tuneboard resume {path}"
 
 chat:
   load: 로드
@@ -689,6 +1020,11 @@ chat:
   layout: "이 실행은 다음 형식의 프롬프트로 학습했습니다:"
   use_layout: 이 형식 사용
   tools: "도구"
+  own_system: 비워 두면 각 모델이 학습할 때의 시스템 프롬프트를 씁니다.
+  give_text: 분류할 텍스트를 입력하세요. Enter로 전송, Shift+Enter로 줄 바꿈.
+  confidence: 확신도 {share}
+  no_label: 레이블 없음
+  truncated: 텍스트가 모델이 읽을 수 있는 길이보다 길어 뒷부분을 제외했습니다.
   tools_help: "모델이 호출할 수 있는 함수의 JSON 목록입니다."
   reasoning: "추론"
   call: "도구 호출"
@@ -701,6 +1037,18 @@ export:
     merged: 병합 모델
     adapter: 어댑터
     gguf: GGUF
+    onnx: ONNX
+  format_uses:
+    merged: 병합 모델은 transformers용 완전한 단일 모델입니다.
+    adapter: 어댑터는 작지만 베이스 모델과 PEFT가 필요합니다.
+    gguf: GGUF는 llama.cpp와 Ollama용입니다.
+    onnx: ONNX는 PyTorch 없이 onnxruntime에서 실행됩니다.
+  probabilities_checked:
+    merged: transformers의 text-classification 파이프라인으로 다시 로드한 결과, {shortest:,}~{longest:,}토큰의 텍스트 {texts}개에서 학습된 모델과 같은 확률을 냅니다.
+    onnx: onnxruntime으로 다시 로드한 결과, {shortest:,}~{longest:,}토큰의 텍스트 {texts}개에서 학습된 모델과 같은 확률을 냅니다.
+  probability_difference: 최대 확률 차이
+  same_labels: 레이블 일치
+  texts: 텍스트 {texts}개 중
   target_help: 워크스페이스나 --allow로 지정한 폴더 안의 새 폴더 또는 빈 폴더입니다.
   load_yaml: LLaMA-Factory 내보내기 YAML 불러오기
   download: 다운로드
@@ -710,6 +1058,7 @@ export:
     base: >-
       양자화된 베이스에서 학습한 어댑터를 양자화하지 않은 베이스에 병합했습니다. 이 때문에 로짓이 최대
       {difference:.2g}만큼 달라지며, 다음 토큰은 전체 위치의 {same_top_token:.0%}에서 같습니다.
+    classifier_base: 양자화된 베이스에서 학습한 어댑터를 양자화하지 않은 베이스에 병합했습니다. 이 때문에 로짓이 최대 {difference:.2g}만큼 달라지며, 확률이 가장 높은 레이블은 시험한 예제의 {same_top_token:.0%}에서 같습니다.
     quantized: >-
       검증된 f16 파일을 양자화하면 로짓이 최대 {difference:.2g}만큼 달라지며, 다음 토큰은 전체 위치의
       {same_top_token:.0%}에서 같습니다.
@@ -748,7 +1097,7 @@ packs:
   pack: 다른 머신용 팩 만들기
   inside: "팩에 담기는 내용:"
   private: 데이터가 들어 있으므로 열람해도 되는 사람에게만 공유하세요.
-  with_data: 학습 데이터 포함
+  with_data: 데이터 파일 포함
   download: 다운로드({size})
   choose: 팩 선택(.zip)
   or_path: "또는 팩, 실행 폴더, LLaMA-Factory 출력 폴더의 경로를 입력하세요:"
@@ -761,6 +1110,7 @@ packs:
     run: "{name} 실행과 그 설정, 로그, 샘플 답변, 평가"
     ancestor: 기반이 되는 {name} 실행
     held_out: "{name}의 홀드아웃 행"
+    baseline_rows: 평가의 베이스라인이 학습하는 {name}의 학습 행(텍스트)
     checkpoint: 스텝 {name} 체크포인트
     data: "{name}의 데이터"
     model: 로컬 모델 {name}
@@ -1121,6 +1471,27 @@ problems:
   tool_not_given:
     cause: "tool_choice가 요구하는 도구가 tools에 없습니다."
     remedy: "그 도구를 tools에 추가하거나 tool_choice를 auto로 설정하세요."
+  constraint_unsupported:
+    cause: "답변을 이 스키마로 제한할 수 없습니다: {reason}."
+    remedy: 스키마의 해당 부분을 빼거나 단순화하세요.
+  constraint_endless:
+    cause: 이 스키마에 맞는 {limit}자 이하의 답변을 찾지 못했습니다.
+    remedy: 최소 길이를 줄이고, 모든 재귀가 끝날 수 있게 하세요.
+  schema_too_large:
+    cause: 스키마가 한도({characters}자, 중첩 {depth}단계, 객체당 키 {keys}개)를 넘습니다.
+    remedy: 한 번에 요청하는 양을 줄이거나 반복되는 부분을 $defs에 넣으세요.
+  schema_too_many_references:
+    cause: 스키마가 정의 {count}개를 참조하여 안전하게 컴파일할 수 있는 한도를 넘습니다.
+    remedy: 한 번만 쓰는 정의는 그 자리에 직접 쓰거나, 한 번에 요청하는 양을 줄이세요.
+  schema_missing:
+    cause: json_schema 유형의 response_format에 json_schema가 없습니다.
+    remedy: name과 schema를 담아 지정하세요.
+  no_answer_format:
+    cause: "{model}에는 답변 형식이 없습니다. 여기서 레이블이나 JSON으로 학습한 모델이 아닙니다."
+    remedy: response_format으로 json_schema를 지정하세요.
+  top_logprobs_alone:
+    cause: top_logprobs에는 logprobs가 필요합니다.
+    remedy: logprobs를 true로 설정하세요.
   call_malformed:
     cause: "모델이 도구를 호출하도록 했지만 호출 형식이 잘못되었습니다: {text}"
     remedy: "온도를 지정해 다시 요청하거나 이 도구의 호출로 모델을 학습하세요."
@@ -1202,6 +1573,12 @@ problems:
   column_named_twice:
     cause: "{role}의 리스트에 같은 열이 두 번 나옵니다."
     remedy: 각 열을 한 번만 지정하세요.
+  answers_unclear:
+    cause: "{file}의 다음 열 중에 정답이 있는지 분명하지 않습니다: {columns}."
+    remedy: 열을 선택하거나 정답이 없다고 지정하세요.
+  answers_not_found:
+    cause: "{file}에서 정답을 찾지 못해 행을 채점하지 않습니다. 사용하지 않는 열: {columns}."
+    remedy: 그중에 정답 열이 있으면 선택하세요. 행 템플릿을 쓴다면 열 이름을 템플릿의 슬롯 이름과 같게 하세요.
   prompt_incomplete:
     cause: "모델이 답하는 데 {file}의 다음 부분이 필요한지 알 수 없습니다: {columns}."
     remedy: 프롬프트에 넣을지 선택하세요.
@@ -1335,7 +1712,7 @@ problems:
     remedy: 모델의 토크나이저를 같은 폴더에 저장하세요.
   model_not_causal:
     cause: "{model} 모델은 텍스트를 생성하지 않는 {kind} 모델입니다."
-    remedy: 채팅 모델이나 다른 인과적 언어 모델(causal LM)을 선택하세요.
+    remedy: 텍스트를 레이블로 분류하려면 classify 단계로 학습하세요. 그 외에는 채팅 모델을 선택하세요.
   model_incomplete:
     cause: "{model}에 {first} 등 가중치 {count}개가 없습니다."
     remedy: 다시 다운로드하거나, 텍스트 생성용으로 저장된 모델을 선택하세요.
@@ -1518,6 +1895,39 @@ problems:
   checkpoint_damaged:
     cause: 스텝 {step}의 체크포인트가 손상되었거나 일부만 저장되어 그 이전부터 재개했습니다.
     remedy: 해당 스텝은 다시 학습합니다. 남은 파일은 {path}에 있습니다.
+  advice_diverging:
+    cause: 학습이 발산하고 있습니다. {metric} 값이 스텝 {step}에서 {before}, 지금은 {now}입니다.
+    remedy: 재시도하면 같은 행으로 {old_rate} 대신 {rate}의 학습률을 써서 새 실행을 시작합니다. 이 실행은 여기서 끝나며 보관됩니다.
+  advice_not_finite:
+    cause: 스텝 {step}에서 학습이 발산했습니다. 손실이나 가중치가 더는 유한한 값이 아닙니다(NaN).
+    remedy: 재시도하면 같은 행으로 {old_rate} 대신 {rate}의 학습률을 써서 새 실행을 시작합니다. 이 실행은 보관됩니다.
+  advice_overfitting:
+    cause: 과적합되고 있습니다. {metric} 값이 스텝 {step}에서 {before}, 지금은 {now}입니다.
+    remedy: 여기서 멈추고 스텝 {kept}의 체크포인트를 이 실행의 모델로 쓰세요. 나중에 재개할 수도 있습니다.
+  advice_overfitted:
+    cause: 과적합되었습니다. {metric} 값이 스텝 {step}에서 {before}, 마지막에는 {now}입니다.
+    remedy: 스텝 {kept}의 체크포인트를 이 실행의 모델로 쓰세요. 마지막 스텝의 체크포인트는 남습니다.
+  advice_overfitted_in_use:
+    cause: 과적합되었습니다. {metric} 값이 스텝 {step}에서 {before}, 마지막에는 {now}입니다.
+    remedy: 이 실행의 모델은 스텝 {kept}의 체크포인트이므로 따로 할 일은 없습니다.
+  advice_overfitted_choose:
+    cause: 과적합되었습니다. {metric} 값이 스텝 {step}에서 {before}, 마지막에는 {now}입니다.
+    remedy: 결과는 교체할 수 없습니다. 평가, 예측, 내보내기를 할 때 스텝 {kept}의 체크포인트를 선택하세요.
+  advice_overfitted_not_kept:
+    cause: 과적합되고 있습니다. {metric} 값이 스텝 {step}에서 {before}, 지금은 {now}입니다.
+    remedy: 그 시점의 체크포인트는 보관되지 않았습니다. 에포크를 줄이거나 keep_best_checkpoint를 auto로 두세요.
+  advice_unconverged:
+    cause: 아직 수렴하지 않았습니다. {metric} 값이 스텝 {step}에서 {before}, 지금은 {now}이며 계속 좋아지고 있습니다.
+    remedy: 같은 행으로 {length} 동안 새로 실행하면 더 좋아질 가능성이 높습니다. 이 실행은 보관됩니다.
+  no_such_advice:
+    cause: "{run}에는 지금 적용할 수 있는 해당 권장 조치가 없습니다."
+    remedy: 권장 조치는 곡선에 따라 바뀌므로 실행을 다시 확인하세요.
+  result_needed:
+    cause: "{other}의 기반이므로 {run}의 결과를 교체할 수 없습니다."
+    remedy: 평가, 예측, 내보내기를 할 때 스텝 {step}의 체크포인트를 선택하세요.
+  data_changed_since:
+    cause: 학습 이후 {run}의 데이터가 바뀌어, 새 실행에서는 홀드아웃 행이 달라집니다.
+    remedy: 데이터를 원래대로 되돌리세요. 현재 데이터로 학습하려면 실행을 복제하세요.
   got_worse:
     cause: 검증 손실이 {first}에서 {last}까지 올라 모델이 이전보다 나빠졌을 가능성이 높습니다.
     remedy: 학습률을 낮추거나, 에포크를 줄이거나, 예제를 늘려 보세요.
@@ -1553,6 +1963,18 @@ problems:
   export_differs:
     cause: 내보낸 모델과 학습된 모델의 로짓 차이({difference})가 허용치({allowed})를 넘습니다.
     remedy: 내보낸 파일은 남기지 않았습니다. 실행 폴더의 어댑터는 PEFT로 계속 사용할 수 있습니다.
+  export_scores_differ:
+    cause: 내보낸 모델의 확률이 학습된 모델과 {difference}만큼 다릅니다. 허용치는 {allowed}입니다.
+    remedy: 아무것도 저장하지 않았습니다. float32나 다른 형식으로 내보내세요.
+  no_stock_classifier:
+    cause: transformers에는 이 모델을 담을 수 있는 {kind} 아키텍처의 시퀀스 분류기가 없습니다.
+    remedy: format=onnx로 내보내세요.
+  onnx_untraceable:
+    cause: "이 {kind} 모델은 ONNX로 변환할 수 없습니다: {reason}"
+    remedy: 다른 형식으로 내보내세요.
+  classifier_not_for_vllm:
+    cause: 분류기의 어댑터에는 vLLM용 형식이 없습니다.
+    remedy: 이 옵션을 끄거나 병합 모델로 내보내세요.
   export_is_base:
     cause: 내보낸 모델이 학습된 모델이 아니라 베이스 모델처럼 동작합니다. 병합 중 반올림으로 어댑터의 효과가 사라진 것 같습니다.
     remedy: 내보낸 파일은 남기지 않았습니다. 실행 폴더의 어댑터는 PEFT로 계속 사용할 수 있습니다.
@@ -1655,6 +2077,21 @@ problems:
   best_lost:
     cause: 최적 체크포인트(스텝 {step})가 손상되었거나 삭제되었습니다.
     remedy: 대신 마지막 스텝을 실행 결과로 사용합니다.
+  against_itself:
+    cause: "{name}을(를) 자기 자신과 비교할 수는 없습니다."
+    remedy: 다른 실행, 이 실행의 체크포인트 또는 모델을 지정하세요.
+  against_other_kind:
+    cause: "{name}, {other} 두 모델은 출력의 종류가 달라 같은 지표로 채점할 수 없습니다."
+    remedy: 보상 모델은 보상 모델과, 그 외의 실행은 답변을 내는 실행이나 모델과 비교하세요. 내보낸 분류기는 그 실행을 지정하세요.
+  against_other_template:
+    cause: "{name}, {other} 두 실행은 서로 다른 행 템플릿으로 학습해, 둘 다 보지 않은 행을 가려낼 수 없습니다."
+    remedy: 같은 새 파일로 각각 평가한 뒤 실행 탭에서 두 실행을 비교하세요.
+  against_other_layout:
+    cause: "{other} 실행은 다른 열을 합친 프롬프트로 학습했습니다. 여기서는 {name}의 방식으로 질문하므로, 이미 본 행을 가려내지 못할 수 있습니다."
+    remedy: 공정한 수치를 얻으려면 같은 새 파일로도 각각 평가하세요.
+  against_reads_nothing:
+    cause: "{other}에서 읽을 수 있는 행이 하나도 없습니다."
+    remedy: 그 모델의 컨텍스트에 들어가는 행으로 비교하세요. 이미지를 받지 않는 모델이면 이미지가 없는 행이어야 합니다.
   nothing_held_out:
     cause: "{name}에는 평가에 쓸 홀드아웃 행이 없습니다."
     remedy: 학습에 쓰지 않은 예제 파일을 eval_dataset으로 지정하세요.
@@ -1679,6 +2116,9 @@ problems:
   forgetting:
     cause: 범용 텍스트 손실이 {base}에서 {tuned}까지 올랐습니다. 모델이 학습한 과제 외의 능력을 일부 잃었습니다(파국적 망각).
     remedy: 그 능력이 필요하면 데이터에 범용 예제를 섞거나, 학습률 또는 에포크를 줄이세요.
+  text_unusable:
+    cause: "인덱스 {index}의 텍스트를 분류할 수 없습니다: {reason}."
+    remedy: 그 항목을 빼거나 그 자리에 텍스트를 보내세요.
   bad_conversation:
     cause: "이 대화에는 답변할 수 없습니다: {reason}."
     remedy: 메시지마다 역할과 텍스트를 넣고, 사용자 메시지를 하나 이상 포함하세요.
@@ -1772,6 +2212,36 @@ problems:
   no_signal:
     cause: 프롬프트의 {share}에서 모든 답변의 보상이 같았습니다. 이런 프롬프트에서는 어드밴티지가 0이어서 아무것도 학습되지 않습니다.
     remedy: 모델이 가끔은 받을 수 있는 보상을 쓰거나, 프롬프트당 답변 수를 늘리거나, 지도 파인튜닝(SFT)을 먼저 하세요.
+  one_label:
+    cause: 모든 학습 행의 레이블이 {label}뿐이어서 구분할 것이 없습니다.
+    remedy: 다른 레이블의 행을 추가하거나, 레이블이 있는 열을 답변 열로 선택하세요.
+  not_labels:
+    cause: "답변이 레이블이 아닙니다. {rows}개 행에 서로 다른 답변이 {distinct}개 있고, 대부분 한 번만 나옵니다. 예: {examples}."
+    remedy: 레이블이 있는 열을 답변 열로 선택하고, 레이블마다 여러 행을 넣으세요. 한 셀에 레이블이 여러 개면 label_separator를 설정하세요. 이런 답변을 생성하도록 학습하려면 sft 단계를 쓰세요.
+  labels_not_trained:
+    cause: "일부 검증 행에 학습 행에는 없는 레이블이 있습니다: {labels}(총 {count}개: {where}). 이 행은 오답으로 처리됩니다."
+    remedy: 이 레이블의 학습 행을 추가하거나 표기를 바로잡으세요.
+  labels_rare:
+    cause: "학습 행이 {least}개 미만인 레이블이 있습니다: {labels}(총 {count}개)."
+    remedy: 해당 레이블의 행을 추가하거나, 오타라면 바로잡으세요.
+  labels_merged:
+    cause: "대소문자나 공백만 다른 레이블은 같은 레이블로 취급합니다: {labels}."
+    remedy: 서로 다른 레이블이라면 이름을 바꾸세요.
+  blank_labels:
+    cause: "답변이 빈 행은 어떤 레이블에도 해당하지 않는 것으로 학습합니다(총 {count}개: {where})."
+    remedy: 아직 레이블을 달지 않은 행이라면 제거하세요.
+  texts_cut:
+    cause: "{cutoff}토큰보다 긴 텍스트는 잘라서 앞부분만 읽습니다(총 {count}개: {where})."
+    remedy: "{needed}토큰을 모두 읽으려면 cutoff_len을 늘리거나 ModernBERT처럼 컨텍스트가 더 긴 모델을 선택하세요."
+  classifier_takes_no_prompt:
+    cause: 분류기는 소프트 프롬프트로 학습할 수 없습니다.
+    remedy: lora, full 또는 freeze 방식을 쓰세요.
+  classifier_not_finite:
+    cause: 분류기의 점수가 숫자가 아닙니다. 가중치가 발산했거나 float16에서 오버플로했습니다.
+    remedy: 이전 체크포인트를 쓰거나, 학습률을 낮추거나 dtype을 float32로 설정해 다시 학습하세요.
+  classifier_cannot_stream:
+    cause: 분류기는 시작 전에 모든 레이블을 알아야 하므로 스트리밍으로 학습할 수 없습니다.
+    remedy: streaming을 끄세요. 큰 데이터셋의 일부만 학습하려면 max_samples를 설정하세요.
   one_verdict:
     cause: 모든 답변의 레이블이 같습니다. KTO에는 좋은 답변과 나쁜 답변이 모두 필요합니다.
     remedy: 다른 쪽 답변을 추가하세요. 좋은 답변만 있다면 sft 단계를 사용하세요.
@@ -2356,12 +2826,90 @@ problems:
   format_not_for_model:
     cause: "{stage} 단계의 {family} 계열 모델은 {format} 형식으로 내보낼 수 없습니다."
     remedy: "다음 형식 중 하나로 내보내세요: {formats}."
+  predict_plain_text:
+    cause: "{run} 실행은 일반 텍스트로 학습했으므로 답할 프롬프트가 없습니다."
+    remedy: 프롬프트와 답변 또는 레이블로 학습한 실행을 선택하세요.
+  predict_several_files:
+    cause: "{file}에 데이터 파일이 {count}개 있습니다."
+    remedy: 한 번에 하나씩 예측하세요.
+  predict_which_column:
+    cause: 모델이 {file}의 어느 열을 읽어야 하나요?
+    remedy: 학습에 쓴 것과 비슷한 텍스트가 있는 열을 선택하세요.
+  predict_which_columns:
+    cause: 이 실행의 프롬프트는 {columns} 열로 이루어지는데, {file}의 어느 열이 이에 해당하는지 분명하지 않습니다.
+    remedy: 각각에 해당하는 열을 그 순서대로 선택하세요. 명령줄에서는 columns.prompt=[a, b]처럼 씁니다.
+  predict_column_lacking:
+    cause: 이 실행의 프롬프트에는 {columns} 열도 있었지만 {file}에는 없습니다.
+    remedy: 그 열 없이 답변합니다. 이 파일에서 이름이 다르다면 열 매핑을 설정하세요.
+  predict_columns_differ:
+    cause: 이 실행의 프롬프트는 {trained} 열로 만들었지만, 지금은 {used} 열로 만듭니다.
+    remedy: 모델이 이런 형식의 프롬프트를 본 적이 없으므로 답변을 확인하세요.
+  predict_output_format:
+    cause: "{path}의 확장자는 저장할 수 있는 형식이 아닙니다."
+    remedy: "이름이 다음 중 하나로 끝나게 하세요: {formats}."
+  predict_output_exists:
+    cause: "{path} 파일이 이미 있거나 다른 예측이 쓰는 중입니다."
+    remedy: 다른 이름을 선택하세요. 파일은 절대 덮어쓰지 않습니다.
+  predict_output_appeared:
+    cause: 예측을 시작한 뒤 {path} 경로에 다른 파일이 생겼습니다.
+    remedy: 그 파일을 옮기고 재개하세요. 지금까지의 답변은 보관됩니다.
+  predict_output_in_own:
+    cause: "{path}에는 Tuneboard가 다른 항목을 보관합니다."
+    remedy: "{exports} 안이나 워크스페이스 밖의 파일을 선택하세요."
+  predict_output_gone:
+    cause: "{path} 파일이 사라졌거나 저장된 뒤 변경되었습니다."
+    remedy: 다시 예측하세요.
+  predict_over_sheet_limit:
+    cause: "{file}의 {row}행이 통합 문서의 한도({rows}행, 셀당 {characters}자)를 넘습니다."
+    remedy: 대신 .csv, .jsonl 또는 .parquet 파일로 저장하세요.
+  predict_workbook_converted:
+    cause: 새 통합 문서에는 {file}에서 읽은 시트만 들어가며, 각 셀은 표시되는 텍스트로 저장됩니다.
+    remedy: 서식과 다른 시트를 유지하려면 먼저 파일을 .xlsx로 저장하세요.
+  predict_file_changed:
+    cause: 예측을 시작한 뒤 {path} 파일이 바뀌어 답변이 행과 맞지 않을 수 있습니다.
+    remedy: 이전 파일로 되돌리고 재개하거나, 새 예측을 시작하세요.
+  predict_model_changed:
+    cause: 예측을 시작한 뒤 {run}의 모델이 바뀌었습니다.
+    remedy: 한 모델이 모든 행에 답하도록 새 예측을 시작하세요.
+  predict_answers_cut:
+    cause: "max_new_tokens에서 잘린 답변: {count}개."
+    remedy: 해당 예측은 불완전합니다. max_new_tokens를 늘려 다시 예측하세요.
   job_not_resumable:
     cause: "{name} 작업은 {kind} 유형이어서 재개할 수 없습니다."
     remedy: 다시 시작하세요.
   trial_unscored:
     cause: 검증에서 트라이얼 순위를 매길 지표가 나오지 않았습니다. 정확도는 답변이 레이블일 때만 있습니다.
     remedy: eval_exact_match 같은 다른 sweep_measure를 선택하세요.
+  auto_needs_rows:
+    cause: 자동 탐색에는 학습, 선정, 테스트에 쓸 수 있는 행이 {fewest}개 이상 필요합니다. 이 데이터에는 {rows}개가 있습니다.
+    remedy: 행을 추가하거나, tuneboard check로 일부 행을 쓸 수 없는 이유를 확인하세요. 일반 실행은 더 적은 행으로도 됩니다.
+  auto_needs_test:
+    cause: 학습할 행을 남기면서 테스트 행을 떼어 둘 수 없었습니다.
+    remedy: test_size를 줄이거나, 프롬프트가 다른 행을 추가하거나, test_dataset을 지정하세요.
+  test_is_training_data:
+    cause: 테스트 데이터에 학습 데이터의 프롬프트가 대부분 들어 있어, 새 프롬프트에서의 성능을 알 수 없습니다.
+    remedy: 다른 테스트 데이터를 지정하거나 비워 두세요. 비워 두면 자동 탐색이 일부 행을 떼어 둡니다.
+  not_with_auto:
+    cause: 자동 탐색은 트라이얼을 직접 계획하고 데이터를 전부 읽으므로 {key} 옵션을 함께 쓸 수 없습니다.
+    remedy: 이 옵션을 빼세요. 원하는 모델을 시도하려면 models에 나열하세요.
+  models_given_twice:
+    cause: models와 model_name_or_path가 모두 설정되어 있습니다.
+    remedy: 하나만 남기세요.
+  measure_needs_one_model:
+    cause: "{measure} 지표는 토크나이저에 따라 달라지므로 서로 다른 모델의 순위를 매길 수 없습니다."
+    remedy: sweep_measure를 빼거나 모델을 하나만 지정하세요.
+  model_too_large_here:
+    cause: 이 머신의 메모리에 들어가지 않습니다.
+    remedy: 시도하려면 메모리가 더 큰 머신을 쓰세요.
+  model_not_tried:
+    cause: 남은 시간 안에 1위가 될 가능성이 낮았습니다.
+    remedy: time_limit을 늘리거나 models에 이 모델을 지정하세요.
+  trial_out_of_time:
+    cause: 모델 다운로드와 로드에 남은 시간을 대부분 썼습니다.
+    remedy: time_limit을 늘리세요. 다운로드한 파일은 다음번을 위해 보관됩니다.
+  time_limit_passed:
+    cause: 이 머신에서 모델을 학습하고 테스트하기에 {limit}분은 부족해 {spent}분이 걸렸습니다.
+    remedy: time_limit을 늘리세요.
 
 options:
   Options:
@@ -2377,6 +2925,12 @@ options:
     stage:
       label: 학습 단계
       help: 데이터에 담긴 내용에 맞게 선택합니다.
+    multi_label:
+      label: 다중 레이블
+      help: 한 행에 레이블이 여러 개이거나 없을 수 있는지 여부입니다. auto는 답변이 리스트이거나 a; b 형태일 때 켜집니다.
+    label_separator:
+      label: 레이블 구분자
+      help: 한 행의 레이블 사이에 오는 문자로, ; 또는 newline 등입니다. JSON 리스트는 none입니다. 구분자가 있으면 빈 답변은 레이블이 없는 행으로 봅니다.
     pref_loss:
       label: 선호 손실
       help: sigmoid가 원래의 DPO입니다. ORPO와 SimPO에는 참조 모델이 필요 없습니다.
@@ -2583,13 +3137,13 @@ options:
       help: 비전 타워와 언어 모델 사이의 부분을 학습하지 않습니다.
     learning_rate:
       label: 학습률
-      help: auto는 모델 크기를 따릅니다. LoRA는 135M 파라미터에서 1e-3, 8B에서 2e-4이고, full은 그 10분의 1, freeze는 3분의 1입니다. prompt는 0.03입니다. sft 외의 단계는 더 낮습니다.
+      help: auto는 모델 크기를 따릅니다. LoRA는 135M 파라미터에서 1e-3, 8B에서 2e-4이고, full은 그 10분의 1, freeze는 3분의 1입니다. prompt는 0.03입니다. sft 외의 단계는 더 낮습니다. 인코더는 full에서 1e-4이며, MiniLM보다 크면 더 낮습니다.
     max_steps:
       label: 최대 스텝 수
       help: 에포크 수 대신 이만큼의 옵티마이저 스텝 동안 학습합니다.
     num_train_epochs:
       label: 에포크
-      help: 데이터 전체를 반복하는 횟수입니다.
+      help: 데이터 전체를 반복하는 횟수입니다. 분류기의 기본값은 행 수에 따라 2~20입니다.
     per_device_train_batch_size:
       label: 배치 크기
       help: 장치별 배치당 예제 수입니다. 스텝을 메모리에 맞는 마이크로 배치로 나눠 계산하므로 필요한 메모리와는 무관합니다.
@@ -2694,7 +3248,7 @@ options:
       help: 만들 실행의 수입니다. auto는 리스트의 모든 조합이며, 범위가 있으면 12입니다.
     sweep_measure:
       label: 순위 기준
-      help: 트라이얼의 순위를 매기는 지표입니다. auto는 검증 손실이며, GRPO와 RLOO에서는 보상입니다.
+      help: 트라이얼의 순위를 매기는 지표입니다. auto는 검증 손실이며, GRPO와 RLOO에서는 보상, 분류기에서는 정확도입니다.
     sweep_pruning:
       label: 가지치기
       help: 완료된 트라이얼의 같은 시점 중앙값보다 나쁜 트라이얼을 종료합니다.
@@ -2888,6 +3442,12 @@ options:
     eval_dataset:
       label: 데이터
       help: 비워 두면 실행의 홀드아웃 행을 씁니다. 정답이 없는 프롬프트도 됩니다.
+    against:
+      label: 비교 대상
+      help: 베이스 모델 대신 비교할 다른 실행, 체크포인트 또는 모델입니다.
+    baselines:
+      label: 베이스라인
+      help: commonest, tfidf, few_shot, embeddings 중에서 고르거나 none으로 지정합니다. 비워 두면 태스크에 맞는 것을 모두 씁니다.
     columns:
       label: 열 매핑
       help: 열 이름이 실행의 데이터와 다를 때 각 열의 역할을 지정합니다.
@@ -2918,14 +3478,45 @@ options:
     num_beams:
       label: 빔 수
       help: 1보다 크면 빔 서치를 씁니다.
+  PredictOptions:
+    file:
+      label: 파일
+      help: 답변할 행입니다. 학습에서 읽을 수 있는 형식이면 모두 됩니다.
+    output_file:
+      label: 출력 파일
+      help: 새 파일입니다. 확장자(csv, tsv, jsonl, json, xlsx, parquet)가 형식을 정합니다.
+    columns:
+      label: 열 매핑
+      help: 열 이름이 실행의 데이터와 다를 때 각 열의 역할을 지정합니다.
+    sheet:
+      label: 시트
+      help: 통합 문서에서 읽을 시트입니다.
+    header_row:
+      label: 헤더 행
+      help: 열 이름이 있는 행의 스프레드시트 기준 번호입니다. 없으면 0입니다. 비워 두면 자동으로 찾습니다.
+    dataset_encoding:
+      label: 파일 인코딩
+      help: 유니코드가 아닌 파일에 cp1250, shift_jis처럼 지정합니다.
+    default_system:
+      label: 시스템 프롬프트
+      help: 시스템 프롬프트가 없는 대화에 적용됩니다. 비워 두면 실행의 값을 씁니다.
+    max_new_tokens:
+      label: 최대 생성 토큰 수
+      help: 답변의 최대 길이입니다. auto는 실행의 레이블이나 JSON에 충분한 길이이며, 그 외에는 1,024입니다.
+    per_device_eval_batch_size:
+      label: 배치 크기
+      help: 한 번에 생성할 답변 수입니다. 메모리가 부족하면 절반으로 줄입니다.
   ChatOptions:
     default_system:
       label: 시스템 프롬프트
       help: 비워 두면 학습할 때의 시스템 프롬프트를 씁니다.
+    against:
+      label: 비교 대상
+      help: 각 메시지에 함께 답할 다른 실행, 체크포인트 또는 모델입니다.
   ExportOptions:
     format:
       label: 형식
-      help: 병합 모델은 transformers와 vLLM용, 어댑터는 PEFT용, GGUF는 llama.cpp와 Ollama용입니다.
+      help: 병합 모델은 transformers와 vLLM용, 어댑터는 PEFT용, GGUF는 llama.cpp와 Ollama용, ONNX는 onnxruntime에서 쓰는 분류기용입니다.
     gguf_type:
       label: GGUF 타입
       help: 작은 타입일수록 정밀도가 낮습니다. q8_0 뒤의 타입은 PATH에 llama-quantize가 있어야 합니다.
