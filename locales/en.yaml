@@ -1019,6 +1019,9 @@ verdict:
     as_good: This model is about as good as {rival}.
     same: This model scores the same as {rival}.
     all_wrong: This model gets no row right.
+    no_call: This model gets no tool call right.
+    no_value: This model gets no field's value right.
+    no_label: This model finds none of the labels.
   scores: "{measure} is {ours} on {rows:,} rows, against {theirs} for {rival}."
   difference: With 95% confidence, the difference is between {low} and {high}.
   but_answers: But on its own answers, {measure} is {ours}, against {theirs}.

@@ -16,6 +16,8 @@ Summary = dict[str, Any]
 
 # These show less than that the answers are right, so "better" is worded as what they do show.
 _PROXIES = {"rouge_l": "closer", "preferred": "prefers", "margin": "prefers", "loss": "fits"}
+# At an F1 of 0, the rows that rightly have no call, value or label may all be right.
+_NOTHING_FOUND = {"call_f1": "no_call", "field_f1": "no_value", "micro_f1": "no_label"}
 _LOWER_IS_BETTER = ("loss", "perplexity")  # of those that a verdict can rest on
 _SHARES_OF_ROWS = ("accuracy", "exact_match")
 _WIDE_INTERVAL = 0.2
@@ -186,7 +188,7 @@ def _headline(summary: Summary) -> str:
     verdict = summary["verdict"]
     outcome = verdict["outcome"]
     if _is_all_wrong(summary):
-        return "all_wrong"
+        return _NOTHING_FOUND.get(verdict["measure"], "all_wrong")
     if outcome == "better":
         is_scorer = "ended" not in summary["measures"] and verdict["measure"] == "preferred"
         return "better" if is_scorer else _PROXIES.get(verdict["measure"], "better")

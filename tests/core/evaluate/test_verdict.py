@@ -92,14 +92,25 @@ def test_a_small_difference_on_many_rows_is_not_put_down_to_too_few():
 
 
 @pytest.mark.parametrize(
-    "references",
-    [LABELS, [f"code {n}" for n in range(40)], [json.dumps({"n": n}) for n in range(40)]],
+    ("references", "missed"),
+    [
+        (LABELS, "row"),
+        ([f"code {n}" for n in range(40)], "row"),
+        ([json.dumps({"n": n}) for n in range(40)], "field's value"),
+    ],
     ids=["labels", "values", "json"],
 )
-def test_a_model_that_gets_nothing_right_is_not_better_by_its_loss(references):
+def test_a_model_that_gets_nothing_right_is_not_better_by_its_loss(references, missed):
     summary, _ = judged(references, ["no"] * 40, ["code x"] * 40, LOSSES)
-    assert (summary["verdict"]["outcome"], verdict_in_words(summary)[0]) == ("same", "This model gets no row right.")
+    assert summary["verdict"]["outcome"] == "same"
+    assert verdict_in_words(summary)[0] == f"This model gets no {missed} right."
     assert "Loss did improve, from 5 to 1, but the verdict rests on the answers." in verdict_notes(summary)
+
+
+def test_a_model_that_never_calls_is_not_said_to_get_every_turn_wrong():
+    never_calls = {"call_f1": [0] * 40}
+    summary, _ = judged(ESSAYS, ESSAYS, ESSAYS, (never_calls, never_calls), ("call_f1",))
+    assert verdict_in_words(summary)[0] == "This model gets no tool call right."
 
 
 def test_no_row_right_is_said_even_where_the_rows_are_too_few_to_call_it_worse():
