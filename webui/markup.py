@@ -1,5 +1,6 @@
 """HTML for the page. Templates escape everything, so text from data, models and run names stays text."""
 
+import json
 import reprlib
 import shlex
 from collections.abc import Collection, Iterable, Iterator
@@ -62,6 +63,13 @@ def _cell(value: Any) -> str:
     return (value if isinstance(value, str) else reprlib.repr(value))[:300]
 
 
+def _tool_call(call: dict[str, Any]) -> str:
+    """As in `get_weather(city="Lisbon")`."""
+    function = call["function"]
+    arguments = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in function["arguments"].items())
+    return f"{function['name']}({', '.join(arguments)})"
+
+
 def _choices_for(problem: Problem | dict[str, Any], options: Collection[str] | None) -> list[Choice]:
     """A question's answers. With `options`, only those that a form of these options can take."""
     choices = choices_of(problem)
@@ -97,6 +105,7 @@ _templates.filters |= {
     "set_name": lambda entry: PurePath(entry).name if entry.startswith("/") else entry.removeprefix(EXAMPLE_PREFIX),
     "local_time": _local_time,
     "cell": _cell,
+    "tool_call": _tool_call,
     "duration": format_duration,
     "searchable": searchable,
     "thumbnail": _thumbnail,
