@@ -1063,7 +1063,7 @@ verdict:
   baseline_wins: "A baseline beats it: {measure} is {theirs} for {rival}."
   missing:
     not_asked: "Not compared, since the option baselines leaves them out: {baselines}."
-    no_rows: "Not compared, since the run kept no training rows and its data has changed or gone: {baselines}."
+    no_rows: "Not compared, since the run was packed without its data, or kept no training rows and its data has changed or gone: {baselines}."
     other_task: "Not compared, since the run's training rows have no such answers to learn from: {baselines}."
     no_room: "Not compared, since the labels or fields and a prompt do not fit in the base's context: {baselines}."
     failed: "Not compared, since it failed, as the job's log shows: {baselines}."
@@ -1277,7 +1277,7 @@ packs:
   pack: Pack for another machine
   inside: "The pack holds:"
   private: It holds your data, so share it only with those who may read that.
-  with_data: Include the data files
+  with_data: Include the training data
   download: Download ({size})
   choose: Choose a pack (.zip)
   or_path: "Or type the path of a pack, a run's folder or LLaMA-Factory's output:"

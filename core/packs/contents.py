@@ -122,15 +122,19 @@ class _Collector:
         if record.started_from:  # Its adapter is merged in already, but an export can do without the base given it.
             self._follow(Path(record.started_from))
         if is_main:
-            is_unfinished = record.state != State.FINISHED
-            # Release 0.1 kept neither the held-out rows nor what was trained on.
-            if self._with_data or is_unfinished or not run.held_out_rows.exists():
+            if self._takes_data(run):
                 inputs += self._add_data(run, options)
-            if is_unfinished and not all_checkpoints(run):  # Later it has copies of its own.
+            if record.state != State.FINISHED and not all_checkpoints(run):  # Later it has copies of its own.
                 files = [Path(callback_parts(entry)[0]) for entry in options.callbacks or () if entry.startswith("/")]
                 files += [options.reward_file] if options.reward_file else []
                 inputs += [self._add_input("code", file.parent, [file], [file]) for file in files]
         self._used_inputs[run] = [index for index in inputs if index is not None]
+
+    def _takes_data(self, run: RunFolder) -> bool:
+        """Whether its training data goes in, in any form. An ancestor is there only for its weights."""
+        # Release 0.1 kept neither the held-out rows nor what was trained on.
+        is_needed = run.read_record().state != State.FINISHED or not run.held_out_rows.exists()
+        return run == self._main and (self._with_data or is_needed)
 
     def _follow(self, path: Path) -> bool:
         """Take in the run that a path is, or whose checkpoint or base it is. Returns False if there is none."""
@@ -241,7 +245,7 @@ class _Collector:
             elif top in (run.held_out_rows.name, run.test_rows.name, "held_out_images") and file.stat().st_size:
                 group = groups.setdefault(("held_out", record.name), {})
             elif top == run.baseline_rows.name and file.stat().st_size:
-                if not is_main:  # An ancestor is there for its weights.
+                if not self._takes_data(run):
                     continue
                 group = groups.setdefault(("baseline_rows", record.name), {})
             group[f"{prefix}/{name}"] = file

@@ -50,8 +50,8 @@ def classifier(tmp_path_factory):
 
 
 def test_baselines_answer_the_same_rows_after_the_data_is_gone_and_the_run_was_packed(classifier, workspace, tmp_path):
-    assert "baseline_rows" in [part.kind for part in contents_of(classifier, ANYWHERE).parts]
-    tuneboard.pack("sorter", tmp_path / "run.zip", workspace=classifier.path.parent.parent)
+    assert "baseline_rows" in [part.kind for part in contents_of(classifier, ANYWHERE, with_data=True).parts]
+    tuneboard.pack("sorter", tmp_path / "run.zip", with_data=True, workspace=classifier.path.parent.parent)
     run = open_pack(workspace, tmp_path / "run.zip", ANYWHERE)
     job = evaluate_here(workspace, run, baselines=None)
     summary, rows = finished(job), Predictions(job).read()
@@ -66,6 +66,19 @@ def test_baselines_answer_the_same_rows_after_the_data_is_gone_and_the_run_was_p
     learned = {row.prompt for row in training_rows(run)}
     assert (len(learned), learned & {row["prompt"] for row in rows}) == (160, set())
     assert evaluation_scores([evaluation_of(run)])["accuracy"] == [summary["measures"]["accuracy"]["model"]["value"]]
+
+
+def test_a_pack_without_the_data_has_no_training_text_and_its_verdict_names_no_rival(classifier, workspace, tmp_path):
+    tuneboard.pack("sorter", tmp_path / "run.zip", workspace=classifier.path.parent.parent)
+    packed = (tmp_path / "run.zip").read_bytes()  # It is not compressed.
+    assert b"is for" in packed
+    assert not [row for row in training_rows(classifier) if row.prompt.encode() in packed]
+    run = open_pack(workspace, tmp_path / "run.zip", ANYWHERE)
+    run.update(encoded=run.read_record().encoded | {"sets": []})  # Another machine has not this one's cache.
+    summary = finished(evaluate_here(workspace, run, baselines=None))
+    assert summary["missing_baselines"] == dict.fromkeys(("commonest", "tfidf", "embeddings"), "no_rows")
+    assert (summary["verdict"]["outcome"], summary["verdict"]["rival"]) == ("alone", None)
+    assert any("packed without its data" in note for note in verdict_notes(summary))
 
 
 def test_predict_gets_the_threshold_of_the_newest_evaluation_that_had_enough_rows(classifier, tmp_path):
