@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from peft import PeftModel
 from transformers.utils import logging
 
 from core.config.check import validated
@@ -26,9 +25,9 @@ from core.evaluate.rows import find_rows
 from core.evaluate.selection import selection_rows
 from core.inference.loaded_model import LoadedModel
 from core.inference.loading import ModelLoader
+from core.inference.predictor import merged_if_exact
 from core.launch.job import Job
 from core.locale import phrase
-from core.model.loading import is_quantized
 from core.problems import Problem
 from core.runs import log
 from core.runs.model_ref import ModelRef
@@ -121,7 +120,7 @@ def _progress(job: Job, phase: str, done: int, part: int, total: int) -> Progres
 def _load(loader: ModelLoader, model_ref: ModelRef) -> LoadedModel:
     if not model_ref.run:
         return loader.base()
-    return _merged(loader.tuned()) if model_ref.options.stage_spec.generates else loader.tuned()
+    return merged_if_exact(loader.tuned()) if model_ref.options.stage_spec.generates else loader.tuned()
 
 
 def _answers_were_cut(evaluator: Evaluator, summary: dict[str, Any]) -> bool:
@@ -139,15 +138,6 @@ def _warn_of_unused_sampling(job: Job, options: EvaluateOptions) -> None:
     if not (options.temperature or options.do_sample is True):
         unused = sorted(options.model_fields_set & {"top_p", "top_k"})
         job.warn(*(Problem("no_effect", key, key=key, other="temperature", value=0) for key in unused))
-
-
-def _merged(loaded: LoadedModel) -> LoadedModel:
-    """Merge a LoRA adapter if the weights are in float32, where that changes nothing but the speed."""
-    model = loaded.model
-    is_lora = isinstance(model, PeftModel) and not model.active_peft_config.is_prompt_learning
-    if is_lora and model.dtype.itemsize == 4 and not is_quantized(model):
-        loaded.model = model.merge_and_unload()
-    return loaded
 
 
 def _write_log(job: Job, summary: dict[str, Any], seconds: float) -> None:

@@ -64,9 +64,7 @@ class Predictor:
         loaded = loader.tuned() if model_ref.run else loader.base()
         if not is_classifier(loaded):
             model_ref.require_generation()
-        if _merges_exactly(loaded.model):
-            loaded.model = loaded.model.merge_and_unload()
-        return Predictor(loaded, answer_format_of(model_ref), batch_size)
+        return Predictor(merged_if_exact(loaded), answer_format_of(model_ref), batch_size)
 
     def predict(
         self, prompts: Sequence[Question], sampling: Sampling | None = None, cancel: threading.Event | None = None
@@ -134,6 +132,13 @@ def _classify(classifier: Classifier, encoded: dict[int, Encoded], cancel: threa
 def _without_reasoning(text: str) -> str:
     """A completion's reasoning comes first. A tag further on is text, as in a string of JSON."""
     return text.partition(THINK.closing_tag)[2].strip() if text.startswith(THINK.opening_tag) else text
+
+
+def merged_if_exact(loaded: LoadedModel) -> LoadedModel:
+    """Merge a LoRA adapter where that changes nothing but the speed."""
+    if _merges_exactly(loaded.model):
+        loaded.model = loaded.model.merge_and_unload()
+    return loaded
 
 
 def _merges_exactly(model: Any) -> bool:
