@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from core.data.answer_kinds import Kind, kind_of_answers
+from core.data.answer_kinds import Answered, Kind, kind_of_answers
 from core.data.answer_schema import Schema, SeenValues, merged, parse_answer
 from core.data.examples import Conversation, Example, RawText
 from core.data.labels import LabelSet, label_key, listed_labels
@@ -22,16 +22,8 @@ _SAMPLED_PROMPTS = 2000
 _ANSWERS_FOR_KIND = 20_000  # distinct ones
 _PROSE_CHARACTERS = 300
 _MOST_EXCEPTIONS = 100  # distinct answers beside JSON, such as "none"
-_MOSTLY = 0.8
-_RARE_LABELS = 2
-_RARE_LABEL_SHARE = 0.15
-_UNSEEN_SHARE = 0.05
+_MOST_DAMAGED = 0.05  # of JSON answers
 _GAP = re.compile(r'"(?:[^"\\]|\\.)*"|(\s+)')  # white space outside strings
-
-
-class Answered(NamedTuple):
-    prompt: str
-    answer: str
 
 
 @dataclass(frozen=True)
@@ -60,9 +52,15 @@ class AnswerFormat:
 
     @staticmethod
     def of_examples(
-        examples: Iterable[Example], earlier: "AnswerFormat | None" = None, last_only: bool = False
+        examples: Iterable[Example],
+        earlier: "AnswerFormat | None" = None,
+        last_only: bool = False,
+        held_out: Iterable[Example] = (),
     ) -> "AnswerFormat | None":
-        """The format of every answer that these examples teach. `earlier` is that which the model has learnt before."""
+        """The format of every answer that these examples teach. `earlier` is that which the model has learnt before.
+
+        The `held_out` rows of the same data only help to tell its kind: without them, a label of two rows has one.
+        """
         answers = Counter[str]()
         sample: list[Answered] = []
         rng = random.Random(0)
@@ -78,12 +76,13 @@ class AnswerFormat:
             at = seen if seen < _SAMPLED_PROMPTS else rng.randrange(seen + 1)  # reservoir sampling
             if at < _SAMPLED_PROMPTS:
                 sample[at : at + 1] = [Answered(answered.prompt.lower(), answer.strip())]
-        return _infer(answers, sample, earlier) if answers else earlier
+        untaught = Counter(one.answer for example in held_out for one in _taught(example, last_only) if one)
+        return _infer(answers, sample, earlier, untaught) if answers else earlier
 
     @staticmethod
     def of_answers(answers: Iterable[str]) -> "AnswerFormat | None":
         """None for free text. `of_examples` judges better, since it sees which answers are taken from their prompts."""
-        return _infer(Counter(answers), [], None)
+        return _infer(Counter(answers), [], None, Counter())
 
     @staticmethod
     def of_labels(answers: Iterable[str]) -> "AnswerFormat":
@@ -91,6 +90,10 @@ class AnswerFormat:
         written = Counter(answers)
         counts = _bare(written)
         return _with_surroundings(_of_labels(counts, LabelSet.of(counts.elements())), written)
+
+    def fits(self, answers: Sequence[str]) -> bool:
+        """Whether most of these answers are made of its labels."""
+        return bool(self.label_set and answers and _continues(_bare(Counter(answers)), self.label_set))
 
     def tidy(self, answer: str) -> str:
         """An answer in the data's spelling, if the tokenizer has changed that, and with no label twice."""
@@ -123,22 +126,21 @@ def _taught(example: Example, last_only: bool) -> Iterator[Answered | None]:
             yield None if "tool_calls" in message else Answered(prompt, reasoning + message["content"])
 
 
-def _infer(written: Counter[str], sample: Sequence[Answered], earlier: AnswerFormat | None) -> AnswerFormat | None:
+def _infer(
+    written: Counter[str], sample: Sequence[Answered], earlier: AnswerFormat | None, untaught: Counter[str]
+) -> AnswerFormat | None:
     counts = _bare(written)
-    has_numbers = sum(any(map(str.isdigit, one.prompt)) for one in sample) >= _MOSTLY * len(sample)
-    step = len(counts) // _ANSWERS_FOR_KIND + 1
-    kind = kind_of_answers(dict(islice(counts.items(), 0, None, step)), may_be_numbered=not has_numbers)
+    of_data = counts + _bare(untaught)
+    step = len(of_data) // _ANSWERS_FOR_KIND + 1
+    kind = kind_of_answers(dict(islice(of_data.items(), 0, None, step)), sample)
     answer_format = None
     if kind == Kind.JSON:
         answer_format = _of_json(counts, sample)
-    elif kind != Kind.FREE_TEXT or (earlier and earlier.label_set):
-        labels = LabelSet.of(counts.elements())
-        if earlier and earlier.label_set and _continues(counts, earlier.label_set):
-            known = earlier.label_set
-            labels = LabelSet.of(counts.elements(), known.is_multi or None, known.separator)
-            answer_format = _of_labels(counts, labels)
-        elif kind != Kind.FREE_TEXT and _is_closed(labels, sample, bool(sample) and has_numbers):
-            answer_format = _of_labels(counts, labels)
+    elif earlier and (known := earlier.label_set) and _continues(counts, known):
+        answer_format = _of_labels(counts, LabelSet.of(counts.elements(), known.is_multi or None, known.separator))
+    elif kind != Kind.FREE_TEXT:
+        form = LabelSet.of(of_data.elements())
+        answer_format = _of_labels(counts, LabelSet.of(counts.elements(), form.is_multi, form.separator))
     answer_format = answer_format and _with_surroundings(answer_format, written)
     return _joined(earlier, answer_format) if earlier and answer_format else answer_format
 
@@ -154,22 +156,6 @@ def _bare(written: Mapping[str, int]) -> Counter[str]:
 def _without_reasoning(answer: str) -> str:
     """A tag within JSON is text."""
     return answer if answer.lstrip().startswith(("{", "[")) else strip_reasoning(answer)
-
-
-def _is_closed(labels: LabelSet, sample: Sequence[Answered], prompts_have_numbers: bool) -> bool:
-    """Whether a new row is sure to have these labels. It is not where they are rare, computed, or copied."""
-    once = labels.counts.count(1)
-    if once > max(_RARE_LABELS, _RARE_LABEL_SHARE * len(labels.names)) or once > _UNSEEN_SHARE * sum(labels.counts):
-        return False
-    numbers = sum(not any(map(str.isalpha, name)) and any(map(str.isdigit, name)) for name in labels.names)
-    if prompts_have_numbers and numbers > 2 and numbers >= _MOSTLY * len(labels.names):
-        return False
-    uses = [(label.lower(), one.prompt) for one in sample for label in labels.read(one.answer)]
-    # An instruction may list the labels. Then the next row's prompt has this one too.
-    others = random.Random(0).sample([prompt for _, prompt in uses], len(uses))
-    in_own = sum(label in prompt for label, prompt in uses)
-    in_other = sum(label in other for (label, _), other in zip(uses, others, strict=True))
-    return not (uses and in_own >= _MOSTLY * len(uses) > in_other)
 
 
 def _continues(counts: Mapping[str, int], known: LabelSet) -> bool:
@@ -214,7 +200,7 @@ def _of_json(counts: Mapping[str, int], sample: Sequence[Answered]) -> AnswerFor
             damaged += count
         else:
             exceptions.append(answer)
-    if len(exceptions) > _MOST_EXCEPTIONS or damaged > _UNSEEN_SHARE * sum(counts.values()) or not seen.types:
+    if len(exceptions) > _MOST_EXCEPTIONS or damaged > _MOST_DAMAGED * sum(counts.values()) or not seen.types:
         return None
     for prompt, answer in sample:
         if (value := parse_answer(answer)) is not None:

@@ -9,7 +9,7 @@ from statistics import fmean
 from core.config.dataset_types import PREFERENCE
 from core.config.options import OPTIONS, Options
 from core.config.stages import DPO, KTO, SFT
-from core.data.answer_kinds import Kind, kind_of_answers
+from core.data.answer_kinds import Answered, Kind, kind_of_answers
 from core.data.cells import parse_if_json
 from core.data.columns.paths import Columns
 from core.data.examples import Conversation, Example, RawText
@@ -22,7 +22,6 @@ from core.data.sets.resolve import find_sets
 from core.data.source import HEAD_ROWS, Source
 
 _TOOL_CALLS_SHARE = 0.1
-_MOSTLY = 0.9
 _REMEMBERED = 16
 _READING_OPTIONS = {name for name, option in OPTIONS.items() if option.metadata.group == "reading"}
 _seen: dict[str, "Task"] = {}
@@ -138,8 +137,7 @@ def _kind_of(examples: Sequence[Example], prompts: list[str], answers: list[str]
     calling = sum(any("tool_calls" in message for message in chat.messages) for chat in chats)
     if calling >= _TOOL_CALLS_SHARE * len(examples):
         return Kind.TOOL_CALLS
-    with_digits = sum(any(map(str.isdigit, prompt[:500])) for prompt in prompts)
-    return kind_of_answers(Counter(answers), may_be_numbered=with_digits < _MOSTLY * len(prompts))
+    return kind_of_answers(Counter(answers), [*map(Answered, prompts, answers)])
 
 
 def _label_counts(answers: list[str], rows: int) -> dict[str, int]:

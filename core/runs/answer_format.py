@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
@@ -25,6 +26,11 @@ from core.runs.workspace import Workspace
 _STORED = TypeAdapter[AnswerFormat | None](AnswerFormat | None)  # null for free text
 
 
+class _Split(NamedTuple):
+    trained: Iterable[Example]
+    held_out: Iterable[Example] = ()
+
+
 def answer_format_of(model_ref: ModelRef) -> AnswerFormat | None:
     """None for free text, for a model without a run, and for one that generates no text."""
     return _of_run(model_ref.run, ()) if model_ref.run else None
@@ -34,7 +40,7 @@ def record_answer_format(run: RunFolder, data: PreparedData, options: Options) -
     """Store the format of the training answers. A stream's are not known yet, and are read when they are needed."""
     is_kept = run.answer_format.exists() and all_checkpoints(run)  # The earlier runs may be gone by now.
     if options.stage_spec.generates and data.examples.has_text and not (options.streaming or is_kept):
-        answer_format = _infer(run, options, _texts(data.examples, data.train), ())
+        answer_format = _infer(run, options, _split(data.examples, data.train, options), ())
         replace_file(run.answer_format, _STORED.dump_json(answer_format, indent=2) + b"\n")
 
 
@@ -43,22 +49,20 @@ def _of_run(run: RunFolder, descendants: tuple[Path, ...]) -> AnswerFormat | Non
         return _STORED.validate_json(run.answer_format.read_bytes())
     with suppress(UserError, OSError, ValueError):
         options = stored_options(run)
-        if options.stage_spec.generates and (examples := _recovered_examples(run, options)):
-            return _infer(run, options, examples, descendants)
+        if options.stage_spec.generates and (split := _recovered_split(run, options)):
+            return _infer(run, options, split, descendants)
     return None
 
 
-def _infer(
-    run: RunFolder, options: Options, examples: Iterable[Example], descendants: tuple[Path, ...]
-) -> AnswerFormat | None:
+def _infer(run: RunFolder, options: Options, split: _Split, descendants: tuple[Path, ...]) -> AnswerFormat | None:
     parent = _parent(run)
     is_loop = parent and parent.path in (*descendants, run.path)  # A run has taken the place of a deleted one.
     earlier = _of_run(parent, (*descendants, run.path)) if parent and not is_loop else None
     if options.stage_spec.dataset_type.is_prompt_only:
         # Rewards teach no answer to the letter. The earlier format holds, unless the references are of another kind.
-        references = [one for one in examples if _has_reference(one)]
+        references = [one for one in split.trained if _has_reference(one)]
         return earlier and AnswerFormat.of_examples(references, earlier, last_only=True)
-    return AnswerFormat.of_examples(examples, earlier, options.effective("mask_history"))
+    return AnswerFormat.of_examples(split.trained, earlier, options.effective("mask_history"), split.held_out)
 
 
 def _has_reference(example: Example) -> bool:
@@ -77,13 +81,19 @@ def _parent(run: RunFolder) -> RunFolder | None:
     return None
 
 
-def _recovered_examples(run: RunFolder, options: Options) -> Iterable[Example]:
-    """The training examples from the cache; or else from the data's files, if those have not changed."""
+def _recovered_split(run: RunFolder, options: Options) -> _Split | None:
+    """The examples from the cache; or else from the data's files, if those have not changed."""
     cached = cached_examples(run)
     if cached and cached.has_text and run.held_out.exists() and not options.streaming:
-        return _texts(cached, np.setdiff1d(np.arange(cached.starts[len(options.dataset)]), np.load(run.held_out)))
-    is_readable = run.trained_rows.exists() and has_same_data(run)
-    return trained_examples(run) if is_readable else []
+        trained = np.setdiff1d(np.arange(cached.starts[len(options.dataset)]), np.load(run.held_out))
+        return _split(cached, trained, options)
+    return _Split(trained_examples(run)) if run.trained_rows.exists() and has_same_data(run) else None
+
+
+def _split(examples: Examples, trained: np.ndarray, options: Options) -> _Split:
+    """An `eval_dataset` is no part of it, since that may hold another task."""
+    others = np.setdiff1d(np.arange(examples.starts[len(options.dataset)]), trained)
+    return _Split(_texts(examples, trained), _texts(examples, others))
 
 
 def _texts(examples: Examples, indices: np.ndarray) -> Iterator[Example]:

@@ -16,6 +16,7 @@ from core.evaluate.rows import EvaluationRows
 from core.evaluate.scoring import Columns, ModelResults, score_answers
 from core.inference.loaded_model import LoadedModel
 from core.model.heads import Head, head_of
+from core.runs.answer_format import answer_format_of
 from core.runs.model_ref import ModelRef
 
 Progress = Callable[[float], None]  # is given the share of one model's work that is done
@@ -47,7 +48,11 @@ class Evaluator(ABC):
         return self.evaluate(loaded, progress)
 
     def find_kind(self) -> AnswerKind:
+        """A run that is held to labels is scored on labels, wherever the references are of them."""
         references = [case.reference for case in self.cases if case.reference is not None]
+        own = answer_format_of(self.model_ref)
+        if own and own.fits(references):
+            return own.kind
         return answer_kind(references, self.rows.training_answers)
 
     def build_cases(self, examples: Examples, indices: Iterable[int]) -> list[Case]:

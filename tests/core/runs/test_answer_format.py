@@ -5,12 +5,14 @@ from pathlib import PurePosixPath
 import pytest
 
 from core.data.answer_format import AnswerFormat
+from core.data.answer_kinds import Kind
 from core.data.examples import Conversation, RawText
+from core.data.task import task_of
 from core.packs.format import belongs_to_run
 from core.runs.answer_format import answer_format_of
 from core.runs.model_ref import ModelRef
 from tests.core.data.templates import answer, call, user
-from tests.driving import train_here
+from tests.driving import evaluate_here, finished, train_here
 from tests.tiny import COLOURS, THINGS, write_jsonl
 
 CITIES = ["Oslo", "Lima", "Rome", "Pune", "Cork", "Graz"]
@@ -35,14 +37,45 @@ def test_one_row_in_thousands_keeps_its_label():
     ],
     ids=["sums", "extracted", "names with a long tail", "prose"],
 )
-def test_short_free_answers_have_no_format(pair):
+def test_short_free_answers_are_shown_as_such_and_have_no_format(pair):
     rng = random.Random(0)
-    assert format_of(pair(rng) for _ in range(600)) is None
+    rows = [Conversation([user(ask), answer(text)]) for ask, text in (pair(rng) for _ in range(600))]
+    assert (AnswerFormat.of_examples(rows), task_of(rows).kind) == (None, Kind.FREE_TEXT)
 
 
 def test_ratings_and_labels_that_the_instruction_lists_are_labels():
     assert len(format_of(("Fine film", str(n % 5)) for n in range(50)).labels) == 5
     assert len(format_of((f"Is box {n} red, green, blue or black?", COLOURS[n % 4]) for n in range(50)).labels) == 4
+
+
+@pytest.mark.parametrize(
+    ("answers", "prompt"),
+    [
+        ([f"topic_{n // 2}" for n in range(80)], "A text"),
+        ([*COLOURS * 10, "pink", "grey", "teal"], "A text"),
+        ([*COLOURS * 200, *(f"typo_{n}" for n in range(12))], "A text"),
+        ([str(n % 4) for n in range(40)], "In 2019, 3 of them left"),
+    ],
+    ids=[
+        "two rows a label",
+        "a few that occur once",
+        "more misspellings than labels",
+        "numbered, of texts with numbers",
+    ],
+)
+def test_a_task_that_is_shown_as_labels_is_held_to_them(answers, prompt):
+    rows = [Conversation([user(prompt), answer(text)]) for text in answers]
+    assert task_of(rows).kind == Kind.LABELS
+    trained = [at for at in range(len(rows)) if at % 5]
+    inferred = AnswerFormat.of_examples([rows[at] for at in trained], held_out=rows[::5])
+    assert {*inferred.labels} == {answers[at] for at in trained}
+
+
+def test_a_run_that_is_held_to_numbered_labels_is_scored_on_them(workspace, config, tmp_path):
+    rows = [{"prompt": row["prompt"], "response": [1, 2, 3][n % 3 :]} for n, row in enumerate(THINGS[:30])]
+    data = {"dataset": str(write_jsonl(tmp_path / "numbered.jsonl", rows)), "max_steps": 1, "val_size": 4}
+    summary = finished(evaluate_here(workspace, train_here(workspace, config | data), max_new_tokens=2))
+    assert (summary["kind"], summary["verdict"]["measure"]) == ("label_lists", "micro_f1")
 
 
 def test_every_trained_turn_counts():
