@@ -14,6 +14,7 @@ from core.config.declaration import declared
 from core.config.jobs import AUTO_SWEEP, JOBS, TRAIN, JobKind, NeedsModel
 from core.config.yaml_text import read_config
 from core.data.sets.bundled import config_file
+from core.guidance.advice import advice_for
 from core.launch.in_process import run_in_process
 from core.packs import relocation
 from core.packs.contents import contents_of
@@ -21,7 +22,6 @@ from core.packs.opening import open_path
 from core.packs.write import write_pack
 from core.problems import Failure, Problem, UserError
 from core.runs import log
-from core.runs.advice import advice_for
 from core.runs.folder import RunFolder
 from core.runs.record import State
 from core.runs.workspace import Workspace

@@ -120,14 +120,14 @@ auto:
   small_encoder: A small encoder learns best with all its weights.
   batch_by_rows: Many rows take larger batches, which are faster.
   by_rows: The fewer the rows, the more passes they need.
-  label_form: The training answers are written so.
+  label_form: Read from how the training answers are written.
   by_stage: The usual value for this stage.
   balance: Makes the bad answers together weigh as much as the good ones.
   by_size: Suits this method at {millions:,.0f}M parameters.
   mixing: Datasets with weights are repeated to meet them; others are concatenated.
   twice_rank: Scales the adapter's output by 2.
   curve_start: The first step is validated unless eval_steps is set.
-  time_limit: Leaves the time of a run with a limit to its training.
+  time_limit: Under a time limit, the time goes to training.
   eval_cost: Keeps validation near a tenth of the run's time.
   by_steps: Suits a run of {steps:,} steps.
   best_kept: The best checkpoint is kept unless save_steps is set, and always if the run stops early or ends with it.
@@ -198,7 +198,7 @@ reasons:
   not_object: it is not a JSON object
   no_answer: the answer is empty
   no_prompt: the prompt is empty
-  blank_row: the row is blank, or is no row of data
+  blank_row: the row is blank, or is not a row of data
   characters_destroyed: "this model's tokenizer cannot represent these characters: {characters}"
   late_column: it has the column {column}, which the first {rows} rows of the stream lack
   no_marker: the response marker is not in the text
@@ -913,7 +913,7 @@ evaluate:
   turns: "The {rows:,} rows are the assistant's turns in {conversations:,} conversations. The intervals count conversations."
   constrained: "Predict holds each answer to the run's format, which changes {count:,} of them. {measure} is then {value}."
   held:
-    title: As Predict answers
+    title: Scores in Predict
     text: "Predict holds each answer to the run's labels or JSON schema. Chat and an export do not. Answers that it changes: {count:,}."
   precision: Precision
   recall: Recall
@@ -1082,7 +1082,7 @@ verdict:
     data: "Compared with the data of {name}: {added:,} rows were added, {removed:,} removed and {relabelled:,} given another answer; {unchanged:,} are unchanged."
     same_data: Its data has the same rows and answers as that of {name}.
     data_unknown: The data cannot be compared with that of {name}, since one of the two kept no record of it.
-    no_run: "{name} is no run, so its data is not known. It may have seen these rows."
+    no_run: "{name} is not a run, so its data is not known. It may have seen these rows."
     new_labels: "Labels that {name} never learned: {labels}."
     gone_labels: "Labels that only {name} learned: {labels}."
     options: "Options that changed: {options}."
@@ -2082,7 +2082,7 @@ problems:
     cause: "Training diverged at step {step}: the loss or the weights are no longer finite numbers (NaN)."
     remedy: A retry starts a new run at a learning rate of {rate} instead of {old_rate}, on the same rows. This one is kept.
   advice_overfitting:
-    cause: "The run overfits: its {metric} went from {before} at step {step} to {now}."
+    cause: "The run overfitted: its {metric} went from {before} at step {step} to {now}."
     remedy: Stop here, and make the checkpoint of step {kept} its model. It can still be resumed.
   advice_overfitted:
     cause: "The run overfitted: its {metric} went from {before} at step {step} to {now}."

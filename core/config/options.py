@@ -81,8 +81,8 @@ class Options(OptionSet):
         "stage", search_terms="multi-label, multilabel, multiclass, tags, classification")
     label_separator: str = option(
         AUTO, "Label separator",
-        "What stands between a row's labels, such as ; or newline; none for JSON lists. With one, a blank answer is a "
-        "row without labels.", "stage", min_length=1, search_terms="delimiter, multi-label")
+        "What stands between a row's labels, such as ; or newline; none for JSON lists. With a separator, a blank "
+        "answer is a row without labels.", "stage", min_length=1, search_terms="delimiter, multi-label")
     pref_loss: Literal["sigmoid", "hinge", "ipo", "orpo", "simpo"] = option(
         "sigmoid", "Preference loss", "Sigmoid is DPO itself. ORPO and SimPO need no reference model.", "stage",
         search_terms="dpo loss")

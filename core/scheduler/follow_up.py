@@ -9,8 +9,8 @@ from core.config.jobs import TRAIN
 from core.config.options import Options
 from core.data.sets.resolve import all_sets
 from core.files import digest, is_read_only
+from core.guidance.advice import Action, Advice, advice_for
 from core.problems import Problem, UserError
-from core.runs.advice import Action, Advice, advice_for
 from core.runs.chosen import use_checkpoint
 from core.runs.folder import RunFolder
 from core.runs.provenance import provenance_of

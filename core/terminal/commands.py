@@ -11,10 +11,10 @@ from core.config.check import validated
 from core.config.job_options import ChatOptions
 from core.config.jobs import AUTO_SWEEP, SWEEP
 from core.config.yaml_text import apply_overrides
+from core.guidance.advice import advice_for
 from core.locale import text
 from core.network import is_loopback, listen
 from core.problems import ExitCode, Problem, UserError
-from core.runs.advice import advice_for
 from core.runs.best import default_step
 from core.runs.folder import RunFolder
 from core.runs.lookup import find_model

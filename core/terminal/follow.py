@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 
 from rich.progress import BarColumn, Progress, TextColumn
 
+from core.guidance.advice import Advice, advice_for
 from core.locale import text
 from core.problems import UserError
-from core.runs.advice import Advice, advice_for
 from core.runs.folder import RunFolder
 from core.runs.record import RunRecord, State, StoredProblem
 from core.runs.workspace import Workspace

@@ -11,10 +11,10 @@ from rich.table import Table
 from rich.text import Text
 
 from core.files import bytes_in
+from core.guidance.advice import Advice
 from core.locale import text
 from core.problems import choices_of
 from core.runs import log
-from core.runs.advice import Advice
 from core.runs.folder import RunFolder
 from core.runs.measure import measure_of
 from core.runs.record import RunRecord, State

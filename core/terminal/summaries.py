@@ -4,8 +4,8 @@ import shlex
 
 from core.config.yaml_text import dump_config
 from core.export.snippets import local_snippet
+from core.guidance.advice import advice_for
 from core.locale import text
-from core.runs.advice import advice_for
 from core.runs.best import result_in_words
 from core.runs.folder import RunFolder
 from core.runs.record import RunRecord, State

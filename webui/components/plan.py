@@ -1,9 +1,9 @@
 """The plan beside Start, in words."""
 
 from core.config.yaml_text import dump_value
+from core.guidance.duration import Duration
+from core.guidance.outlook import Outlook
 from core.locale import text
-from core.runs.duration import Duration
-from core.runs.outlook import Outlook
 
 _ROUND_FIGURES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60)
 _UNITS = {"days": 86_400, "hours": 3600, "minutes": 60}

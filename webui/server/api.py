@@ -22,9 +22,9 @@ from core.config.jobs import AUTO_SWEEP, CHECK, JOBS, SWEEP, JobKind, NeedsModel
 from core.config.paths import PathKind
 from core.diagnosis import diagnose
 from core.export.target import suggest_target
+from core.guidance.advice import Action, advice_for
 from core.problems import Failure, Problem, UserError
 from core.runs import log, upkeep
-from core.runs.advice import Action, advice_for
 from core.runs.folder import RunFolder
 from core.runs.measure import measure_of
 from core.runs.notes import write_notes

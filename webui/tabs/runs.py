@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from core.files import bytes_in, is_read_only
+from core.guidance.advice import advice_for
 from core.locale import section
 from core.problems import Problem, UserError
 from core.runs import log, upkeep
-from core.runs.advice import advice_for
 from core.runs.checkpoints import complete_checkpoints
 from core.runs.folder import RunFolder
 from core.runs.notes import write_notes

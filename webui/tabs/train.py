@@ -17,13 +17,13 @@ from core.config.sweep_space import space_of, trial_count
 from core.config.tuners import TUNERS
 from core.config.yaml_text import parse_config
 from core.data.preview import PREVIEW_ROWS
+from core.guidance.outlook import DataSize, outlook
 from core.locale import text
 from core.model.forecast import known_config
 from core.model.hubs import is_config_cached
 from core.model.layer_sizes import TextConfig
 from core.model.search import may_be_local
 from core.problems import Problem
-from core.runs.outlook import DataSize, outlook
 from core.runs.uploads import hold_uploads
 from core.scheduler.request import JobRequest
 from webui.components.columns import pickers

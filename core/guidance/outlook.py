@@ -10,12 +10,12 @@ from core.config.families import family_of
 from core.config.options import Options
 from core.data.cutoff import block_size_for, cutoff_for
 from core.data.held_out.split import wanted_count
+from core.guidance.duration import Duration, Work, estimate_duration
 from core.hardware import Machine
 from core.model.forecast import Forecast, forecast, known_config, tokens_in
 from core.model.memory import ModelShape
 from core.model.schedule import auto_learning_rate, total_steps
 from core.model.stage_defaults import with_stage_defaults
-from core.runs.duration import Duration, Work, estimate_duration
 from core.runs.record import RunRecord
 
 

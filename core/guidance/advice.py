@@ -7,6 +7,7 @@ from typing import Any
 
 from core.config.declaration import AUTO
 from core.config.options import Options
+from core.guidance.trends import Curves, Finding, Trend, training_metric
 from core.locale import phrase
 from core.problems import Problem, UserError
 from core.runs.best import best_validation, default_step
@@ -16,7 +17,6 @@ from core.runs.folder import RunFolder
 from core.runs.measure import Measure, result_metrics_of
 from core.runs.record import RunRecord, State
 from core.runs.stored import stored_options
-from core.runs.trends import Curves, Finding, Trend, training_metric
 from core.runs.validations import training_curve, validations_in
 
 _RATE_DIVISOR = 5

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core.config.stages import GRPO, SFT
-from core.runs.trends import Curves, Trend
+from core.guidance.trends import Curves, Trend
 
 SEEDS = range(25)
 

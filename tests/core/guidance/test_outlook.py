@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from core.config.check import check_options
+from core.guidance.duration import Basis, Duration
+from core.guidance.outlook import DataSize, outlook
 from core.hardware import Machine
 from core.runs import log
-from core.runs.duration import Basis, Duration
-from core.runs.outlook import DataSize, outlook
 from core.runs.stored import stored_options, stored_values
 from tests.driving import finished, train_here
 from tests.tiny import THINGS, make_encoder, write_jsonl

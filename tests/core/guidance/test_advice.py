@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from core.guidance.advice import advice_for
 from core.problems import UserError
-from core.runs.advice import advice_for
 from core.runs.measure import measure_of
 from core.runs.model_ref import ModelRef
 from core.runs.stored import stored_options

@@ -1,0 +1,1 @@
+"""What to expect of a run before Start, and what its curves say once it trains."""
