@@ -894,6 +894,8 @@ evaluate:
   about: Compares the model with the alternatives, on rows that training did not see.
   start: Evaluate
   drop: Use another file
+  more_rows: For more rows, evaluate a second file with answers. Or train again with a larger val_size, which holds more out.
+  choose_file: Choose a file
   idle_title: Not evaluated yet
   idle_text: The verdict, the scores and every answer appear here.
   earlier: Other evaluations
@@ -2527,6 +2529,9 @@ problems:
   predict_answers_cut:
     cause: "Answers that were cut off at max_new_tokens: {count}."
     remedy: Their predictions are incomplete. Predict again with a higher max_new_tokens.
+  predict_texts_truncated:
+    cause: "Texts that are longer than the classifier reads were labelled by their start alone: {count}, in rows {rows}."
+    remedy: Check those rows. To read more, train with a higher cutoff_len, or a model with a longer context, such as ModernBERT.
   scorer_cannot_talk:
     cause: "{run} is a reward model, which scores answers and writes none."
     remedy: Evaluate it, or name it as the reward_model of a grpo or rloo run.

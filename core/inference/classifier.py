@@ -29,13 +29,16 @@ class Classifier:
 
     def encode(self, given: Input) -> Encoded:
         """The tokens that the model reads. A long text is cut as it was in training."""
+        return self.loaded.encoder.truncate(self.encode_whole(given), self.settings.max_length)
+
+    def encode_whole(self, given: Input) -> Encoded:
         encoder = self.loaded.encoder
         if isinstance(given, str):
             given = Conversation([{"role": "user", "content": given}])
         sequence = given if isinstance(given, Encoded) else encoder.encode(given)[0]
         if not sequence.input_ids:  # A decoder's tokenizer gives an empty text no token at all.
-            return self.encode(" ")
-        return encoder.truncate(sequence, self.settings.max_length)
+            return self.encode_whole(" ")
+        return sequence
 
     def probabilities(self, inputs: Sequence[Input]) -> np.ndarray:
         """Calibrated, with the shape (inputs, labels). A row sums to 1, unless it may have several labels."""

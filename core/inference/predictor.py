@@ -45,6 +45,7 @@ class Prediction:
     labels: tuple[str, ...] | None = None  # where the answers are labels
     completion: Completion | None = None  # of a generative model
     problem: Problem | None = None  # why the prompt has no answer
+    is_truncated: bool = False  # A classifier read only the start of its text.
 
 
 class Predictor:
@@ -87,7 +88,7 @@ class Predictor:
     def _encode(self, prompt: Question) -> Encoded:
         given: Any = read_chat(prompt) if isinstance(prompt, Chat) else prompt
         if self.classifier:
-            return self.classifier.encode(given)
+            return self.classifier.encode_whole(given)
         encoded = given if isinstance(given, Encoded) else prompt_of(given, self.loaded.encoder)
         require_room(self.loaded.model, encoded)
         return encoded
@@ -120,13 +121,17 @@ class Predictor:
 
 
 def _classify(classifier: Classifier, encoded: dict[int, Encoded], cancel: threading.Event) -> Iterator[Prediction]:
-    by_length = sorted(encoded, key=lambda index: -encoded[index].length)
+    limit = classifier.settings.max_length
+    by_length = sorted(encoded, key=lambda index: -min(encoded[index].length, limit))
     for start in range(0, len(by_length), _CLASSIFIED_AT_ONCE):
         if cancel.is_set():
             return
         indices = by_length[start : start + _CLASSIFIED_AT_ONCE]
         for index, decision in zip(indices, classifier.classify([encoded[index] for index in indices]), strict=True):
-            yield Prediction(index, decision.text, decision.confidence, tuple(decision.labels))
+            labels = tuple(decision.labels)
+            yield Prediction(
+                index, decision.text, decision.confidence, labels, is_truncated=encoded[index].length > limit
+            )
 
 
 def _without_reasoning(text: str) -> str:

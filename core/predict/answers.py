@@ -19,6 +19,7 @@ class Answer(NamedTuple):
     is_cut: bool = False  # by `max_new_tokens`
     code: str = ""
     reason: Any = None  # a stored `Phrase`
+    is_truncated: bool = False  # A classifier read only the start of its text.
 
 
 class AnswerLog:

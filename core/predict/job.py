@@ -7,6 +7,7 @@ import xxhash
 from transformers.utils import logging
 
 from core.config.job_options import PredictOptions, Sampling
+from core.data.audit.findings import ROWS_NAMED
 from core.evaluate.acceptance import DECIMALS, acceptance_of
 from core.files import digest
 from core.inference.predictor import Prediction, Predictor
@@ -60,6 +61,10 @@ def _predict(job: Job, answers: AnswerLog) -> None:
     summary = summarize(answers, None if options.default_system else acceptance_of(model_ref))
     if summary["cut"]:
         job.warn(Problem("predict_answers_cut", "max_new_tokens", count=f"{summary['cut']:,}"))
+    if summary["truncated"]:
+        rows = [str(answer.row) for answer in islice((one for one in answers if one.is_truncated), ROWS_NAMED)]
+        named = ", ".join(rows + ["…"] * (summary["truncated"] > len(rows)))
+        job.warn(Problem("predict_texts_truncated", count=f"{summary['truncated']:,}", rows=named))
     write_preview(job.run, answers)
     if not is_published(job.run.read_record()):  # It may have been killed just before it could say so.
         _write(job, writer, answers, fields, options)
@@ -106,7 +111,15 @@ def _answer(prompt: RowPrompt, prediction: Prediction) -> Answer:
         return Answer(prompt.row, prompt.shown, code=problem.code, reason=reason)
     is_cut = bool(prediction.completion and not prediction.completion.ended)
     confidence = round(prediction.confidence, DECIMALS)
-    return Answer(prompt.row, prompt.shown, prediction.text, confidence, prediction.labels, is_cut)
+    return Answer(
+        prompt.row,
+        prompt.shown,
+        prediction.text,
+        confidence,
+        prediction.labels,
+        is_cut,
+        is_truncated=prediction.is_truncated,
+    )
 
 
 def _require_same_model(job: Job, model_ref: ModelRef, has_answers: bool) -> None:

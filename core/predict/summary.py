@@ -24,7 +24,7 @@ def summarize(answers: Iterable[Answer], acceptance: dict[str, Any] | None) -> d
     threshold = acceptance["threshold"] if acceptance else None
     labels: Counter[str] = Counter()
     skipped: dict[str, dict[str, Any]] = {}
-    rows = answered = cut = accepted = 0
+    rows = answered = cut = truncated = accepted = 0
     confidence = 0.0
     for answer in answers:
         rows += 1
@@ -37,6 +37,7 @@ def summarize(answers: Iterable[Answer], acceptance: dict[str, Any] | None) -> d
             continue
         answered += 1
         cut += answer.is_cut
+        truncated += answer.is_truncated
         confidence += answer.confidence
         accepted += threshold is not None and answer.confidence >= threshold
         labels.update(answer.labels or ())
@@ -45,6 +46,7 @@ def summarize(answers: Iterable[Answer], acceptance: dict[str, Any] | None) -> d
         "answered": answered,
         "skipped": sorted(skipped.values(), key=lambda entry: -entry["count"]),
         "cut": cut,
+        "truncated": truncated,
         "mean_confidence": round(confidence / answered, 4) if answered else None,
         "labels": dict(labels.most_common()),
         "acceptance": None,

@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 from unittest import mock
 
 import pytest
@@ -12,6 +13,7 @@ from core.predict import job as predict_job
 from core.predict.summary import read_preview
 from core.problems import UserError
 from core.runs.model_ref import ModelRef
+from core.runs.workspace import Workspace
 from core.scheduler import control
 from core.scheduler.request import JobRequest
 from core.terminal.summaries import print_ending
@@ -132,6 +134,15 @@ def test_an_output_that_would_lose_something_is_refused_at_once(run, workspace, 
     assert refusal(started, run, workspace, other) == "predict_output_exists"
     work(first, lambda _: True)
     assert refusal(tuneboard.predict, run.path, other, to=file) == "predict_output_exists"
+
+
+def test_a_classifier_counts_and_names_the_texts_that_it_read_in_part(colours, file):
+    job = started(colours, Workspace.of(colours.read_record()), file)
+    work(job)
+    record = job.read_record()
+    assert (record.summary["answered"], record.summary["truncated"], record.summary["cut"]) == (19, 1, 0)
+    assert [(one["code"], one["values"]["rows"]) for one in record.warnings] == [("predict_texts_truncated", "7")]
+    shutil.rmtree(job.path)  # The run is shared.
 
 
 def test_the_command(run, file):
