@@ -194,6 +194,8 @@ def _headline(summary: Summary) -> str:
         return "better" if is_scorer else _PROXIES.get(verdict["measure"], "better")
     if outcome == "unclear":
         return "too_few" if verdict.get("rows_needed", True) else "as_good"
+    if outcome == "same" and verdict.get("rows_needed") and rival_of(summary) in summary.get("baselines", ()):
+        return "too_few"  # Two models may be one, but a baseline's tie on a few rows is chance.
     return outcome
 
 

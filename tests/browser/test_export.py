@@ -53,3 +53,5 @@ def test_a_second_click_on_evaluate_starts_no_twin(run, workspace, visit, dashbo
         page.locator("#evaluate-start").click()
     assert run.jobs() == [first]
     work(first)
+    with page.expect_file_chooser():  # The held-out rows are too few, so the verdict offers a way to more.
+        page.get_by_role("button", name="Choose a file").click()

@@ -62,7 +62,7 @@ def test_trace_evaluate_and_export(run, visit, dashboard, tmp_path):
     expect(page.locator("#evaluate-refusal")).to_be_hidden()
     page.locator("#evaluate-start").click()
     expect(page.locator("#evaluate").get_by_role("progressbar")).to_be_visible()
-    expect(page.locator(".tb-outcome")).to_have_text("This model scores the same as tf-idf.")
+    expect(page.locator(".tb-outcome")).to_have_text("Too few rows to tell this model from tf-idf.")
     expect(page.locator(".tb-standings .subject")).to_contain_text("96.0%")
     expect(page.locator("#evaluate")).to_contain_text("trained on their prompt: 1")
     answers = page.locator("#evaluate .tb-texts tr")

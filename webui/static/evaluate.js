@@ -72,6 +72,7 @@ export function mount(element, emit) {
   element.addEventListener("click", async ({ target: { dataset } }) => {
     if ("change" in dataset) showAnswers({ ...ALL_ROWS, change: dataset.change });
     if ("label" in dataset) showAnswersInView({ ...ALL_ROWS, label: dataset.label, answer: dataset.answer ?? null });
+    if ("chooseFile" in dataset) document.getElementById("evaluate-upload").click();
     if ("whole" in dataset) showDetails(Boolean(dataset.whole));
     if (dataset.turn) showAnswersInView({ page: Math.max(table.page + Number(dataset.turn), 0) });
     if (dataset.show) {

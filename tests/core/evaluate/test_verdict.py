@@ -85,6 +85,12 @@ def test_to_be_better_it_must_beat_each_rival_and_not_only_the_highest():
     assert reason.endswith("It takes about 120 rows to show a difference of 22.5 points.")
 
 
+def test_a_tie_with_a_baseline_on_few_rows_is_put_down_to_too_few():
+    summary, _ = judged(LABELS, right_on(()), LABELS, tfidf=LABELS)
+    assert summary["verdict"]["outcome"] == "same"
+    assert verdict_in_words(summary)[0] == "Too few rows to tell this model from tf-idf."
+
+
 def test_a_small_difference_on_many_rows_is_not_put_down_to_too_few():
     references = LABELS * 50
     summary, _ = judged(references, right_on(range(20, 1800), references), right_on(range(1785), references))
