@@ -46,7 +46,7 @@ def preview(dataset: DataSet, options: Options, rows: int = PREVIEW_ROWS) -> Pre
     source = Source(dataset, options, scanned_rows=PREVIEW_ROWS)
     name = source.names[0] if len(source.names) == 1 else dataset.name
     try:
-        result = _read_start(source, name, rows)
+        result = _read_start(source, name, rows, options.stage_spec.dataset_type.has_classes)
     except UserError as error:
         table = next(reversed(source.tables.values()), None)
         if not table or not (table.rows or table.sheets):
@@ -60,7 +60,7 @@ def preview(dataset: DataSet, options: Options, rows: int = PREVIEW_ROWS) -> Pre
     return replace(result, warnings=warnings, table=table if table.rows else None, platform=platform)
 
 
-def _read_start(source: Source, name: str, rows: int) -> Preview:
+def _read_start(source: Source, name: str, rows: int, is_classified: bool) -> Preview:
     dataset = source.dataset
     head = list(islice(source.rows(source.names[0]), HEAD_ROWS))
     columns = columns_of(head)
@@ -85,7 +85,7 @@ def _read_start(source: Source, name: str, rows: int) -> Preview:
         count += 1
         first = first or entry.example
         if entry.example:
-            sizes.append(_size(entry.example))
+            sizes.append(_size(entry.example, is_classified))
         elif "late_column" not in entry.flags:  # The audit will know that column.
             dropped.append(source.dropped_row(entry))
     warnings = list(source.warnings)
@@ -101,12 +101,14 @@ def _check_other_files(source: Source) -> None:
         source.layout(name, list(islice(source.rows(name, quietly=True), HEAD_ROWS)))
 
 
-def _size(example: Example) -> int:
+def _size(example: Example, is_classified: bool) -> int:
     """An example's size in bytes of text, from which its length in tokens is estimated."""
     if isinstance(example, Tokens):
         return 4 * len(example.ids)
     if isinstance(example, RawText):
         return len((example.prompt + example.answer).encode(errors="replace"))
+    if is_classified:  # A classifier reads neither its label nor, of a single text, the role.
+        return sum(len(message["content"].encode(errors="replace")) for message in example.messages[:-1])
     parts = [*(part for message in example.messages for part in message.values()), example.tools or ""]
     size = sum(len(str(part).encode(errors="replace")) for part in parts)
     return 2 * size if example.rejected else size

@@ -5,6 +5,8 @@ from dataclasses import replace
 import pytest
 
 from core.config.check import check_options
+from core.data.preview import preview
+from core.data.sets.resolve import all_sets
 from core.guidance.duration import Basis, Duration
 from core.guidance.outlook import DataSize, outlook
 from core.hardware import Machine
@@ -40,6 +42,12 @@ def test_steps_and_rate_are_those_that_training_takes(workspace, config, tmp_pat
         used.finetuning_type,
         used.num_train_epochs,
     )
+
+
+def test_a_classifiers_label_is_no_part_of_a_rows_size(config, tmp_path):
+    file = write_jsonl(tmp_path / "things.jsonl", THINGS)
+    options = check_options(config | {"stage": "classify", "dataset": str(file)})
+    assert preview(all_sets(options)[0], options, rows=3).sizes == [len(row["prompt"]) for row in THINGS[:3]]
 
 
 def test_the_time_comes_from_the_nearest_earlier_run_on_this_machine(taught):
