@@ -38,9 +38,12 @@ def is_share(metric: str) -> bool:
 
 
 def leading_metric(result_metrics: Sequence[str], validations: Sequence[log.Event]) -> str:
-    """The task's own metric: the first of a run's `result_metrics` that is informative after the first step."""
+    """The task's own metric: the first of a run's `result_metrics` that is informative.
+
+    The first step's validation counts only until there is another.
+    """
     *preferred, fallback = result_metrics
-    later = [event for event in validations if event.get("current_steps") != 1]
+    later = [event for event in validations if event.get("current_steps") != 1] or validations
     return next((name for name in preferred if any(event.get(name, 0) > _FLOOR for event in later)), fallback)
 
 

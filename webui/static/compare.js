@@ -98,7 +98,7 @@ export function mountComparison(element, changed) {
       edit({ kind: "clone", run });
       return navigate("train", run);
     }
-    if (["evaluate", "predict", "export"].includes(action)) return navigate(action, run);
+    if (["evaluate", "predict", "chat", "export"].includes(action)) return navigate(action, run);
     if (!action || (question && !confirm(question))) return;
     const { refusal } = await post("runs/sweep", { sweep: urlParameter("sweep"), action });
     fillSlots(panel, { objection: refusal });
