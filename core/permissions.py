@@ -51,6 +51,15 @@ class Audience:
             return None
         return self.restrict(folder)
 
+    def make_file(self, file: Path) -> None:
+        """Make an empty file that only they can read, in a folder that others may enter."""
+        file.touch(0o666 if self.is_set_by_hand else 0o600, exist_ok=False)
+        if self.group is not None:
+            self.extend_to_files(file)
+        elif not self.is_set_by_hand:
+            with suppress(OSError):
+                _give_to_user(file, file.stat())
+
     def restrict(self, path: Path) -> None:
         """Give them, and nobody else, access to a path of this account's. File systems without modes are left alone."""
         with suppress(OSError):
@@ -98,6 +107,10 @@ def _close(path: Path, found: os.stat_result) -> None:
         return
     if found.st_mode & 0o077:
         path.chmod(stat.S_IMODE(found.st_mode) & ~0o077)
+    _give_to_user(path, found)
+
+
+def _give_to_user(path: Path, found: os.stat_result) -> None:
     if found.st_uid == 0:  # As in a container, root writes to a user's folder. That user is to read the result.
         owners = (parent.stat().st_uid for parent in path.resolve().parents)
         if user := next(filter(None, owners), None):

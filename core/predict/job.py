@@ -22,6 +22,7 @@ from core.predict.target import draft_of, publish
 from core.problems import Problem, UserError, cause_phrase
 from core.runs.answer_format import answer_format_of
 from core.runs.model_ref import ModelRef
+from core.runs.workspace import Workspace
 
 # A chunk is answered and kept as a whole. So a resumed job has the same batches, and gives the very same numbers.
 _BATCHES_PER_CHUNK = 2
@@ -142,6 +143,7 @@ def _write(job: Job, writer: Writer, answers: AnswerLog, fields: list[str], opti
     target.parent.mkdir(parents=True, exist_ok=True)
     draft.unlink(missing_ok=True)
     require_same_file(record, options.file)  # The answers belong to the rows that it had then.
+    Workspace.of(record).audience.make_file(draft)
     writer.write(answers, fields, draft)
     require_same_file(record, options.file)
     _record_fingerprint(job, "output", digest(draft))

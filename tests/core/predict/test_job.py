@@ -1,6 +1,9 @@
 import csv
 import json
+import os
 import shutil
+from collections import Counter
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -11,14 +14,15 @@ from core.config.jobs import PREDICT
 from core.inference.predictor import Predictor
 from core.predict import job as predict_job
 from core.predict.summary import read_preview
+from core.predict.target import FORMATS
 from core.problems import UserError
 from core.runs.model_ref import ModelRef
 from core.runs.workspace import Workspace
 from core.scheduler import control
 from core.scheduler.request import JobRequest
 from core.terminal.summaries import print_ending
-from tests.driving import ANYWHERE, command, finished, launching_here, resume_here, work
-from tests.tiny import THINGS
+from tests.driving import ANYWHERE, command, evaluate_here, finished, launching_here, resume_here, train_here, work
+from tests.tiny import COLOURS, THINGS, make_encoder
 
 
 @pytest.fixture
@@ -143,6 +147,44 @@ def test_a_classifier_counts_and_names_the_texts_that_it_read_in_part(colours, f
     assert (record.summary["answered"], record.summary["truncated"], record.summary["cut"]) == (19, 1, 0)
     assert [(one["code"], one["values"]["rows"]) for one in record.warnings] == [("predict_texts_truncated", "7")]
     shutil.rmtree(job.path)  # The run is shared.
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_only_its_owner_can_read_the_output(colours, workspace, file, suffix):
+    umask = os.umask(0o022)
+    try:
+        work(job := started(colours, workspace, file, f"out{suffix}"))
+    finally:
+        os.umask(umask)
+    assert Path(finished(job)["output_file"]).stat().st_mode & 0o777 == 0o600
+    shutil.rmtree(job.path)  # The run is shared.
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["0", "007", "-1", "TRUE"],
+        ["NA", "None", "Food, drink", "Tax; fees"],
+        ["NA; late", "late", "", "None; NA; 1"],
+    ],
+    ids=["numbers", "words", "several"],
+)
+def test_training_evaluate_the_baselines_and_predict_read_labels_alike(labels, workspace, tmp_path):
+    by_colour = dict(zip(COLOURS, labels, strict=True))
+    rows = [[thing["prompt"], by_colour[thing["response"]]] for thing in THINGS]
+    with (data := tmp_path / "labelled.csv").open("w", newline="") as opened:
+        csv.writer(opened).writerows([["text", "category"], *rows])
+    config = {"stage": "classify", "model_name_or_path": str(make_encoder(tmp_path / "bert")), "dataset": str(data)}
+    config |= {"max_steps": 1, "learning_rate": 1e-5, "val_size": 16, "use_cpu": True, "plot_loss": False}
+    run = train_here(workspace, config)
+    summary = finished(evaluate_here(workspace, run, baselines="tfidf"))
+    measure = summary["verdict"]["measure"]
+    assert summary["measures"][measure]["model"]["value"] > 0.8
+    assert summary["baselines"]["tfidf"][measure]["value"] == 1
+    work(started(run, workspace, data))
+    with (tmp_path / "out.csv").open(newline="") as opened:
+        pairs = Counter((row["category"], frozenset(row["prediction"].split("; "))) for row in csv.DictReader(opened))
+    assert {pair for pair, _ in pairs.most_common(4)} == {(label, frozenset(label.split("; "))) for label in labels}
 
 
 def test_the_command(run, file):

@@ -5,18 +5,24 @@ import gzip
 import json
 import re
 import zipfile
+from itertools import groupby
 
 import openpyxl
 import pyarrow as pa
 import pytest
+import xlwt
 from openpyxl.chart import BarChart, Reference
 from openpyxl.styles import Font
 from openpyxl.worksheet.table import Table
 from pyarrow import parquet
 
 from core.predict.output import same_workbook
+from core.predict.target import own_format
 from core.problems import UserError
+from tests.core.data.test_workbooks import open_document
 from tests.core.predict.predicting import predicted, written
+
+MACRO_TYPE = b"vnd.ms-excel.sheet.macroEnabled.main"
 
 
 @pytest.mark.parametrize(
@@ -252,6 +258,40 @@ def test_a_workbook_becomes_csv_as_it_is_shown(workbook):
         ["007", "a <b>", "A <B>", "0.975"],
         ["", "", "", ""],
         ["8", "b", "B", "0.975"],
+    ]
+
+
+def test_a_workbook_with_macros_keeps_them(workbook):
+    rewrite(workbook, "[Content_Types].xml", lambda xml: re.sub(rb"[\w.-]+sheet\.main", MACRO_TYPE, xml))
+    with zipfile.ZipFile(file := workbook.rename(workbook.with_suffix(".xlsm")), "a") as archive:
+        archive.writestr("xl/vbaProject.bin", b"macros")
+    assert own_format(file) == ".xlsm"
+    assert zipfile.ZipFile(output := predicted(file)).read("xl/vbaProject.bin") == b"macros"
+    assert openpyxl.load_workbook(output).active["E4"].value == "A <B>"
+    assert openpyxl.load_workbook(predicted(file, ".xlsx")).active["E4"].value == "A <B>"
+
+
+@pytest.mark.parametrize("suffix", [".xls", ".ods"])
+def test_an_older_or_open_workbook_becomes_xlsx_with_each_answer_beside_its_row(tmp_path, suffix):
+    rows = [["id", "text"], ["007", "a"], ["", ""], ["8", "b"], ["8", "b"], ["9", "=c"]]
+    file = tmp_path / f"in{suffix}"
+    if suffix == ".xls":
+        sheet = (book := xlwt.Workbook()).add_sheet("Data")
+        for number, cells in enumerate(rows):
+            for column, cell in enumerate(cells):
+                sheet.write(number, column, cell)
+        book.save(file)
+    else:
+        xml = "".join(
+            f'<table:table-row table:number-rows-repeated="{len([*same])}">'
+            + "".join(f"<table:table-cell><text:p>{cell}</text:p></table:table-cell>" for cell in cells)
+            + "</table:table-row>"
+            for cells, same in groupby(rows)
+        )
+        open_document(file, f'<table:table table:name="Data">{xml}</table:table>')
+    assert [*openpyxl.load_workbook(predicted(file, own_format(file))).active.values] == [
+        ("id", "text", "prediction", "confidence"),
+        *((number, text, text.upper(), 0.975) if text else (None,) * 4 for number, text in rows[1:]),
     ]
 
 
