@@ -77,5 +77,7 @@ class ValidationGenerator:
         references = [case.reference or "" for case in self._cases]
         kind = self._kind or answer_kind(references)
         metrics = answer_metrics([completion.text for completion in completions], references, kind)
+        if kind == "label_lists":  # as for a classifier, and so that a sweep can rank any labels by it
+            metrics["accuracy"] = metrics["exact_set"]
         metrics["ended"] = mean([completion.ended for completion in completions])
         return {f"eval_{name}": metric.value for name, metric in metrics.items()}

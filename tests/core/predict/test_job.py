@@ -17,12 +17,14 @@ from core.predict.summary import read_preview
 from core.predict.target import FORMATS
 from core.problems import UserError
 from core.runs.model_ref import ModelRef
+from core.runs.validations import validations_in
 from core.runs.workspace import Workspace
 from core.scheduler import control
 from core.scheduler.request import JobRequest
 from core.terminal.summaries import print_ending
+from tests.classifiers import TAGGED
 from tests.driving import ANYWHERE, command, evaluate_here, finished, launching_here, resume_here, train_here, work
-from tests.tiny import COLOURS, THINGS, make_encoder
+from tests.tiny import COLOURS, THINGS, make_encoder, write_jsonl
 
 
 @pytest.fixture
@@ -185,6 +187,18 @@ def test_training_evaluate_the_baselines_and_predict_read_labels_alike(labels, w
     with (tmp_path / "out.csv").open(newline="") as opened:
         pairs = Counter((row["category"], frozenset(row["prediction"].split("; "))) for row in csv.DictReader(opened))
     assert {pair for pair, _ in pairs.most_common(4)} == {(label, frozenset(label.split("; "))) for label in labels}
+
+
+def test_a_generative_run_with_several_labels_logs_its_accuracy_and_gives_only_those(workspace, config, file):
+    data = {"dataset": str(write_jsonl(file.with_name("tagged.jsonl"), TAGGED)), "predict_with_generate": True}
+    run = train_here(workspace, config | data | {"max_steps": 1, "val_size": 16})
+    validation = validations_in(run.trainer_log)[-1]
+    assert validation["eval_accuracy"] == 0
+    work(job := started(run, workspace, file))
+    summary = finished(job)
+    assert (
+        summary["labels"].keys() <= {*COLOURS, "round"} and sum(summary["labels"].values()) >= summary["answered"] > 0
+    )
 
 
 def test_the_command(run, file):
