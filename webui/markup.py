@@ -70,6 +70,12 @@ def _tool_call(call: dict[str, Any]) -> str:
     return f"{function['name']}({', '.join(arguments)})"
 
 
+def _wrong_fields(answer: str, reference: str) -> list[str]:
+    from core.evaluate.metrics.fields import wrong_fields  # It loads numpy.
+
+    return wrong_fields(answer, reference)
+
+
 def _choices_for(problem: Problem | dict[str, Any], options: Collection[str] | None) -> list[Choice]:
     """A question's answers. With `options`, only those that a form of these options can take."""
     choices = choices_of(problem)
@@ -97,6 +103,7 @@ _templates.globals |= {
     "against_in_words": against_in_words,
     "model_title": model_title,
     "rival_of": rival_of,
+    "wrong_fields": _wrong_fields,
     "result_in_words": result_in_words,
     "measure_of": measure_of,
 }

@@ -42,6 +42,14 @@ def field_scores(answers: Sequence[str], references: Sequence[str]) -> AnswerSco
     return AnswerScores(metrics, is_exact, {"fields": fields})
 
 
+def wrong_fields(answer_text: str, reference_text: str) -> list[str]:
+    """The fields in which a value is missed, wrong or invented. There are none to name unless both texts are JSON."""
+    answer, reference = parse_json(answer_text), parse_json(reference_text)
+    if answer is None or reference is None:
+        return []
+    return list((Counter(_fields(reference, "")) | Counter(_fields(answer, ""))) - _matched(answer, reference, ""))
+
+
 def _fields(value: Any, path: str) -> Iterator[str]:
     """The field of each value in a JSON value."""
     if isinstance(value, dict):

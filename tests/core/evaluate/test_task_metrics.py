@@ -6,6 +6,7 @@ from sklearn import metrics as sklearn
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from core.evaluate.metrics import answer_kind, answer_scores, confidence_metrics, mean
+from core.evaluate.metrics.fields import wrong_fields
 
 NAMES = ["bill", "card", "fee", "loan", "pin"]
 
@@ -116,6 +117,13 @@ def test_a_fields_values_are_counted(answer, reference, counts):
     } == counts
     right, given, expected = np.sum([*counts.values(), (0, 0, 0)], 0)
     assert values["field_f1"] == pytest.approx(2 * right / (given + expected) if counts else 1)
+
+
+def test_a_wrong_answers_fields_are_named():
+    reference = '{"name": "Ann", "guests": 2, "day": null, "time": "19:00", "seat": {"area": "bar"}}'
+    answer = '{"name": "Ann", "guests": null, "day": "Monday", "time": "20:00", "seat": {"area": "bar"}}'
+    assert wrong_fields(answer, reference) == ["guests", "time", "day"]
+    assert wrong_fields(reference, reference) == wrong_fields("Sorry.", reference) == []
 
 
 def test_empty_answers_earn_no_field_f1_and_text_is_not_as_good_as_an_empty_object():
