@@ -925,7 +925,7 @@ verdict:
   baseline_wins: ベースラインのほうが上です。{rival}の{measure}は {theirs} です。
   missing:
     not_asked: "オプション baselines に含まれないため、比較していません: {baselines}。"
-    no_rows: "ランが学習した行を保存しておらず、データも変更されたか見つからないため、比較していません: {baselines}。"
+    no_rows: "ランがデータなしでパックされたか、学習した行を保存しておらずデータも変更されたか見つからないため、比較していません: {baselines}。"
     other_task: "ランが学習した行にこの種の回答がないため、比較していません: {baselines}。"
     no_room: "ラベルやフィールドとプロンプトがベースモデルのコンテキストに収まらないため、比較していません: {baselines}。"
     failed: "失敗したため、比較していません（詳細はジョブのログ）: {baselines}。"

@@ -925,7 +925,7 @@ verdict:
   baseline_wins: 베이스라인이 더 낫습니다. {rival}의 {measure} 값은 {theirs}입니다.
   missing:
     not_asked: "baselines 옵션에서 빠져 있어 비교하지 않음: {baselines}."
-    no_rows: "실행에 학습 행이 보관되어 있지 않고 데이터도 바뀌었거나 사라져 비교하지 않음: {baselines}."
+    no_rows: "실행이 데이터 없이 묶였거나, 학습 행이 보관되어 있지 않고 데이터도 바뀌었거나 사라져 비교하지 않음: {baselines}."
     other_task: "실행의 학습 행에 이런 종류의 답변이 없어 비교하지 않음: {baselines}."
     no_room: "레이블 또는 필드와 프롬프트가 베이스 모델의 컨텍스트에 들어가지 않아 비교하지 않음: {baselines}."
     failed: "실패하여 비교하지 않음(작업 로그 참조): {baselines}."

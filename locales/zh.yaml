@@ -925,7 +925,7 @@ verdict:
   baseline_wins: 有基线胜过它：{rival}的{measure}为 {theirs}。
   missing:
     not_asked: 以下基线未包含在选项 baselines 中，未作对比：{baselines}。
-    no_rows: 任务未保留训练数据行，且其数据已更改或丢失，以下基线未作对比：{baselines}。
+    no_rows: 任务打包时未包含数据，或未保留训练数据行且其数据已更改或丢失，以下基线未作对比：{baselines}。
     other_task: 任务的训练数据中没有此类回答可供学习，以下基线未作对比：{baselines}。
     no_room: 标签或字段加上提示词超出了基座模型的上下文长度，以下基线未作对比：{baselines}。
     failed: 以下基线运行失败（详见作业日志），未作对比：{baselines}。

@@ -10,6 +10,7 @@ def test_auto_starts_over_http_and_keeps_to_the_pages_roots(script, context, mod
     for key in ("dataset", "test_dataset", "models"):
         refusal = script.post("/api/v1/sweeps/auto", json=config | {key: [outside]}).json()
         assert refusal["problems"][0]["code"] == "path_outside"
+        assert key == "models" or refusal["problems"][0]["field"] == key
 
     with launching_here():
         started = script.post("/api/v1/sweeps/auto", json=config)

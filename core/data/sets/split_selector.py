@@ -39,7 +39,7 @@ _PART_LISTERS: dict[str, Callable[[Path], list[str]]] = {".json": list_names} | 
 
 @dataclass(frozen=True)
 class SplitSelector:
-    """Selects for one option. Without a `split`, `eval_dataset` gets held-out data, and any other training data."""
+    """Selects for one option. Without a `split`, `dataset` gets training data, and any other held-out data."""
 
     option: str
     file_splits: Mapping[str, str]
@@ -80,7 +80,7 @@ class SplitSelector:
             return replace(select(names), entry=f"{whole.entry}@{split}")
 
         everything = named(TRAIN, UNNAMED, UNCLEAR, *HELD_OUT)
-        if not split and self.option == "eval_dataset":
+        if not split and self.option != "dataset":
             split = next(filter(named, self.preferred), None)
             if not split and named(TRAIN):
                 raise UserError(self._which_file(whole, named(UNCLEAR, UNNAMED) or everything, everything))

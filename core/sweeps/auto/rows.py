@@ -64,7 +64,7 @@ def divide(options: Options, auto: AutoOptions, limits: Limits, access: Access) 
     """`options` are located, and read the data as the trials will."""
     datasets = find_sets(options, "dataset")
     validation_sets = find_sets(options, "eval_dataset")
-    test_sets = find_entries(auto.test_dataset or [], "eval_dataset", options.dataset_dir, access, options.file_splits)
+    test_sets = find_entries(auto.test_dataset or [], "test_dataset", options.dataset_dir, access, options.file_splits)
     if not test_sets and validation_sets and all(map(_is_named_test, validation_sets)):
         test_sets, validation_sets = validation_sets, []
     if not validation_sets and options.val_size == AUTO:
