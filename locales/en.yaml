@@ -1012,6 +1012,7 @@ evaluate:
 verdict:
   headlines:
     better: This model is better than {rival}.
+    beats_all: This model is better than every baseline.
     worse: This model is worse than {rival}.
     closer: This model's answers are closer to the references than those of {rival}.
     prefers: This model prefers the good answers more than {rival} does.

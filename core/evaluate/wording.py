@@ -190,6 +190,9 @@ def _headline(summary: Summary) -> str:
     if _is_all_wrong(summary):
         return _NOTHING_FOUND.get(verdict["measure"], "all_wrong")
     if outcome == "better":
+        has_only_baselines = len(summary["models"]) == 1 and len(summary.get("baselines", ())) > 1
+        if has_only_baselines and not (summary.get("missing_baselines") or verdict["measure"] in _PROXIES):
+            return "beats_all"
         is_scorer = "ended" not in summary["measures"] and verdict["measure"] == "preferred"
         return "better" if is_scorer else _PROXIES.get(verdict["measure"], "better")
     if outcome == "unclear":

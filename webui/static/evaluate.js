@@ -29,7 +29,14 @@ export function mount(element, emit) {
     element.querySelector(".tb-answers").scrollIntoView();
   }
 
+  // An upload's path is longer than its box, and only its end tells which file it is.
+  function showFileName() {
+    const box = document.querySelector("#evaluate-field-eval_dataset input");
+    if (box && box !== document.activeElement) box.scrollLeft = box.scrollWidth;
+  }
+
   const refresh = poll(element, async (signal) => {
+    showFileName();
     // Pressing Evaluate makes a new choice, too.
     if (choice !== chosenModels.evaluate) {
       choice = chosenModels.evaluate;

@@ -85,6 +85,14 @@ def test_to_be_better_it_must_beat_each_rival_and_not_only_the_highest():
     assert reason.endswith("It takes about 120 rows to show a difference of 22.5 points.")
 
 
+def test_a_model_without_a_base_is_said_to_beat_every_baseline_only_if_all_ran():
+    summary, _ = judged(LABELS, right_on(()), LABELS, commonest=["red"] * 40, tfidf=right_on(range(20)))
+    summary["models"].remove("base")
+    assert verdict_in_words(summary)[0] == "This model is better than every baseline."
+    summary["missing_baselines"] = {"embeddings": "failed"}
+    assert verdict_in_words(summary)[0] == "This model is better than tf-idf."
+
+
 def test_a_tie_with_a_baseline_on_few_rows_is_put_down_to_too_few():
     summary, _ = judged(LABELS, right_on(()), LABELS, tfidf=LABELS)
     assert summary["verdict"]["outcome"] == "same"
