@@ -1093,7 +1093,7 @@ packs:
   pack: 別のマシン用にパック
   inside: "パックの内容:"
   private: データが含まれるため、閲覧してよい相手とだけ共有してください。
-  with_data: データファイルを含める
+  with_data: 学習データを含める
   download: ダウンロード（{size}）
   choose: パック（.zip）を選択
   or_path: "または、パック、ランのフォルダー、LLaMA-Factory の出力のパスを入力:"

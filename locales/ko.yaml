@@ -1097,7 +1097,7 @@ packs:
   pack: 다른 머신용 팩 만들기
   inside: "팩에 담기는 내용:"
   private: 데이터가 들어 있으므로 열람해도 되는 사람에게만 공유하세요.
-  with_data: 데이터 파일 포함
+  with_data: 학습 데이터 포함
   download: 다운로드({size})
   choose: 팩 선택(.zip)
   or_path: "또는 팩, 실행 폴더, LLaMA-Factory 출력 폴더의 경로를 입력하세요:"

@@ -1093,7 +1093,7 @@ packs:
   pack: 打包到其他机器
   inside: 迁移包包含：
   private: 其中含有你的数据，请只分享给有权查看的人。
-  with_data: 包含数据文件
+  with_data: 包含训练数据
   download: 下载（{size}）
   choose: 选择迁移包（.zip）
   or_path: 或输入迁移包、任务文件夹或 LLaMA-Factory 输出的路径：
