@@ -1065,7 +1065,7 @@ verdict:
   imprecise: On {rows:,} rows, this score is known only to lie between {low} and {high}. With 400 rows, it would be known within 5 points.
   baseline_wins: "A baseline beats it: {measure} is {theirs} for {rival}."
   missing:
-    not_asked: "Not compared, since the option baselines leaves them out: {baselines}."
+    not_asked: "Not compared, since the option baselines or a time limit leaves them out: {baselines}."
     no_rows: "Not compared, since the run was packed without its data, or kept no training rows and its data has changed or gone: {baselines}."
     other_task: "Not compared, since the run's training rows have no such answers to learn from: {baselines}."
     no_room: "Not compared, since the labels or fields and a prompt do not fit in the base's context: {baselines}."

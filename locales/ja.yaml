@@ -756,6 +756,8 @@ best:
     eval_reward: 報酬
 
 evaluate:
+  more_rows: "行を増やすには、回答付きの別のファイルで評価してください。または val_size を大きくして学習し直すと、ホールドアウトが増えます。"
+  choose_file: "ファイルを選択"
   about: 学習に使っていない行で、モデルをほかの選択肢と比較します。
   start: 評価
   drop: 別のファイルを使う
@@ -874,6 +876,10 @@ evaluate:
 
 verdict:
   headlines:
+    beats_all: "このモデルはすべてのベースラインより優れています。"
+    no_call: "このモデルには正しいツール呼び出しが 1 つもありません。"
+    no_value: "このモデルには正しいフィールド値が 1 つもありません。"
+    no_label: "このモデルはラベルを 1 つも見つけられません。"
     better: このモデルは{rival}より優れています。
     worse: このモデルは{rival}より劣っています。
     closer: このモデルの回答は、{rival}よりも正解に近くなっています。
@@ -924,7 +930,7 @@ verdict:
   imprecise: "{rows:,} 行では、このスコアが {low}〜{high} の範囲にあることしかわかりません。400 行あれば、誤差は 5 ポイント以内になります。"
   baseline_wins: ベースラインのほうが上です。{rival}の{measure}は {theirs} です。
   missing:
-    not_asked: "オプション baselines に含まれないため、比較していません: {baselines}。"
+    not_asked: "オプション baselines または時間制限により、比較していません: {baselines}。"
     no_rows: "ランがデータなしでパックされたか、学習した行を保存しておらずデータも変更されたか見つからないため、比較していません: {baselines}。"
     other_task: "ランが学習した行にこの種の回答がないため、比較していません: {baselines}。"
     no_room: "ラベルやフィールドとプロンプトがベースモデルのコンテキストに収まらないため、比較していません: {baselines}。"
@@ -1184,6 +1190,9 @@ doctor:
       remedy: NCCL_P2P_DISABLE=1 を設定して再実行してください。コンテナーでは共有メモリを増やしてください。合格するまでは GPU 1 基で学習してください。
 
 problems:
+  predict_texts_truncated:
+    cause: "分類器が読める長さを超えたテキストは、先頭部分だけでラベル付けされました: {count} 件（行 {rows}）。"
+    remedy: "該当する行を確認してください。より長く読むには、cutoff_len を大きくして学習するか、ModernBERT などコンテキストの長いモデルを使ってください。"
   usage:
     cause: 'コマンドが正しくありません: {reason}。'
     remedy: '{command} --help を参照してください。'

@@ -756,6 +756,8 @@ best:
     eval_reward: 보상
 
 evaluate:
+  more_rows: "행을 늘리려면 정답이 있는 다른 파일로 평가하세요. 또는 val_size를 키워 다시 학습하면 더 많은 행을 따로 남깁니다."
+  choose_file: "파일 선택"
   about: 학습에 쓰지 않은 행으로 모델을 다른 대안과 비교합니다.
   start: 평가
   drop: 다른 파일 사용
@@ -874,6 +876,10 @@ evaluate:
 
 verdict:
   headlines:
+    beats_all: "이 모델은 모든 베이스라인보다 낫습니다."
+    no_call: "이 모델은 도구 호출을 하나도 맞히지 못합니다."
+    no_value: "이 모델은 필드 값을 하나도 맞히지 못합니다."
+    no_label: "이 모델은 레이블을 하나도 찾지 못합니다."
     better: 이 모델이 {rival}보다 낫습니다.
     worse: 이 모델이 {rival}보다 못합니다.
     closer: 이 모델의 답변이 {rival}보다 정답에 가깝습니다.
@@ -924,7 +930,7 @@ verdict:
   imprecise: "{rows:,}개 행으로는 이 점수가 {low} ~ {high} 범위에 있다는 것만 알 수 있습니다. 400개 행이면 오차가 5포인트 이내가 됩니다."
   baseline_wins: 베이스라인이 더 낫습니다. {rival}의 {measure} 값은 {theirs}입니다.
   missing:
-    not_asked: "baselines 옵션에서 빠져 있어 비교하지 않음: {baselines}."
+    not_asked: "baselines 옵션 또는 시간 제한 때문에 비교하지 않음: {baselines}."
     no_rows: "실행이 데이터 없이 묶였거나, 학습 행이 보관되어 있지 않고 데이터도 바뀌었거나 사라져 비교하지 않음: {baselines}."
     other_task: "실행의 학습 행에 이런 종류의 답변이 없어 비교하지 않음: {baselines}."
     no_room: "레이블 또는 필드와 프롬프트가 베이스 모델의 컨텍스트에 들어가지 않아 비교하지 않음: {baselines}."
@@ -1188,6 +1194,9 @@ doctor:
       remedy: NCCL_P2P_DISABLE=1로 다시 실행하세요. 컨테이너라면 공유 메모리를 늘리세요. 통과할 때까지 GPU 하나로 학습하세요.
 
 problems:
+  predict_texts_truncated:
+    cause: "분류기가 읽는 길이보다 긴 텍스트는 앞부분만으로 레이블을 붙였습니다: {count}개, 행 {rows}."
+    remedy: "해당 행을 확인하세요. 더 길게 읽으려면 cutoff_len을 높여 학습하거나 ModernBERT처럼 컨텍스트가 긴 모델을 사용하세요."
   # The command line and the dashboard
   usage:
     cause: "명령이 올바르지 않습니다: {reason}."

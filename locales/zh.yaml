@@ -756,6 +756,8 @@ best:
     eval_reward: 奖励
 
 evaluate:
+  more_rows: "如需更多数据行，请用另一个带答案的文件评估；或调大 val_size 重新训练，以留出更多行。"
+  choose_file: "选择文件"
   about: 用训练时未见过的数据行，将模型与其他方案对比。
   start: 评估
   drop: 使用其他文件
@@ -874,6 +876,10 @@ evaluate:
 
 verdict:
   headlines:
+    beats_all: "该模型优于所有基线。"
+    no_call: "该模型没有一次工具调用是正确的。"
+    no_value: "该模型没有一个字段值是正确的。"
+    no_label: "该模型没有找出任何标签。"
     better: 此模型优于{rival}。
     worse: 此模型不如{rival}。
     closer: 与{rival}相比，此模型的回答更接近参考答案。
@@ -924,7 +930,7 @@ verdict:
   imprecise: 仅凭 {rows:,} 行，只能确定此得分在 {low} 至 {high} 之间。有 400 行时，误差可在 5 个百分点以内。
   baseline_wins: 有基线胜过它：{rival}的{measure}为 {theirs}。
   missing:
-    not_asked: 以下基线未包含在选项 baselines 中，未作对比：{baselines}。
+    not_asked: "受选项 baselines 或时间限制所限，以下基线未作对比：{baselines}。"
     no_rows: 任务打包时未包含数据，或未保留训练数据行且其数据已更改或丢失，以下基线未作对比：{baselines}。
     other_task: 任务的训练数据中没有此类回答可供学习，以下基线未作对比：{baselines}。
     no_room: 标签或字段加上提示词超出了基座模型的上下文长度，以下基线未作对比：{baselines}。
@@ -1184,6 +1190,9 @@ doctor:
       remedy: 请设置 NCCL_P2P_DISABLE=1 后重新检查。在容器中请增加共享内存。此项通过之前，请用单块 GPU 训练。
 
 problems:
+  predict_texts_truncated:
+    cause: "超出分类器读取长度的文本仅根据开头部分标注：共 {count} 条，位于第 {rows} 行。"
+    remedy: "请检查这些行。如需读取更长的文本，请调高 cutoff_len 重新训练，或改用上下文更长的模型，如 ModernBERT。"
   usage:
     cause: 命令有误：{reason}。
     remedy: 请查看 {command} --help。
