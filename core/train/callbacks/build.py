@@ -10,6 +10,7 @@ from transformers import TrainerCallback
 
 from core.config.controllers import read_controllers, rules_of
 from core.config.options import Options
+from core.data.examples import Conversation
 from core.diagnosis import is_out_of_memory
 from core.evaluate.cases import build_cases
 from core.evaluate.metrics import answer_kind
@@ -133,10 +134,14 @@ def _measure_outputs(trainer: BaseTrainer) -> TrainedOutputs | None:
 
 
 def _has_exact_answers(inputs: TrainingInputs) -> bool:
-    """Whether an evaluation would judge the answers as right or wrong."""
+    """Whether an evaluation would judge the last answers as right or wrong. With tools, it judges the calls."""
     data = inputs.data
     sample = data.validation[:: max(len(data.validation) // _SAMPLE_CANDIDATES, 1)]
     cases = build_cases(data.examples, sample, inputs.encoder)
+    examples = (data.examples.text_of(case.example) for case in cases)
+    turns = (turn for example in examples if isinstance(example, Conversation) for turn in example.messages)
+    if any(turn.get("tool_calls") for turn in turns):
+        return False
     references = [case.reference for case in cases if case.reference is not None]
     return answer_kind(references, data.short_answers()) not in ("long", "text")
 

@@ -79,6 +79,18 @@ def test_other_tools_configs_end_with_their_last_step():
     assert fms.translate(job | {"load_best_model_at_end": True}, 0, False)[0]["load_best_model_at_end"] is True
 
 
+def test_a_run_on_tool_calls_is_not_judged_by_its_closing_words(workspace, config, tmp_path):
+    turns = [
+        {"role": "assistant", "tool_calls": [{"name": "open", "arguments": {}}]},
+        {"role": "tool", "content": "ok"},
+        {"role": "assistant", "content": "Done."},
+    ]
+    rows = [{"messages": [{"role": "user", "content": f"Open box {n}."}, *turns]} for n in range(6)]
+    config |= {"dataset": str(write_jsonl(tmp_path / "calls.jsonl", rows)), "val_size": 3, "eval_samples": 0}
+    summary = finished(train_here(workspace, config | {"max_steps": 1}))
+    assert "eval_loss" in summary and "eval_answer_accuracy" not in summary
+
+
 @pytest.mark.parametrize("fast_path", [True, False])
 def test_labels_go_by_accuracy_while_their_loss_rises(workspace, config, tmp_path, fast_path):
     """A third of the validation labels never occur in training, and cost more the surer the model gets."""
