@@ -904,7 +904,7 @@ evaluate:
   no_answers: There are no answers. Score nothing.
   show: Show
   scores: All scores
-  scores_note: In brackets, the 95% interval. Answers were cut at {tokens:,} tokens.
+  scores_note: In brackets, the 95% interval. An answer may take up to {tokens:,} tokens.
   interval: "{value} ({low} to {high})"
   range: "{low} to {high}"
   points: "{value} points"

@@ -769,7 +769,7 @@ evaluate:
   no_answers: 正解はありません。採点しません。
   show: 表示
   scores: すべてのスコア
-  scores_note: 括弧内は 95% 信頼区間です。回答は {tokens:,} トークンで打ち切っています。
+  scores_note: 括弧内は 95% 信頼区間です。回答の上限は {tokens:,} トークンです。
   interval: "{value}（{low}〜{high}）"
   range: "{low}〜{high}"
   points: "{value} ポイント"

@@ -769,7 +769,7 @@ evaluate:
   no_answers: 没有答案，不评分。
   show: 显示
   scores: 全部得分
-  scores_note: 括号内为 95% 置信区间。回答在 {tokens:,} 个 token 处截断。
+  scores_note: 括号内为 95% 置信区间。回答的上限为 {tokens:,} 个 token。
   interval: "{value}（{low} 至 {high}）"
   range: "{low} 至 {high}"
   points: "{value} 个百分点"
