@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     evaluate: Callable[..., dict[str, Any]]
     export: Callable[..., dict[str, Any]]
     predict: Callable[..., dict[str, Any]]
+    synthesize: Callable[..., dict[str, Any]]
 
 __all__ = [
     "Error",
@@ -36,6 +37,7 @@ __all__ = [
     "relocate",
     "resume",
     "runs",
+    "synthesize",
     "train",
 ]
 

@@ -203,15 +203,21 @@ def job_function(kind: JobKind) -> Callable[..., dict[str, Any]]:
     """`tuneboard.<kind>`: it starts the job, waits for it, and returns its summary.
 
     By position it takes the run, if the job needs a model, and then the arguments that its command requires.
+    If its command takes a config, so does it; and then the command's other arguments, each of which may be left out.
     """
     arguments = kind.command.arguments if kind.command else ()
     required = [argument for argument in arguments if declared(kind.options)[argument.option].field.is_required()]
     option_names = {argument.name.lstrip("-"): argument.option for argument in required}
     needs_model = kind.needs_model is not NeedsModel.NO
     positional = ["run", *option_names] if needs_model else list(option_names)
+    optional = []
+    if kind.command and kind.command.takes_config:
+        option_names = {argument.name.lstrip("-"): argument.option for argument in arguments}
+        optional = ["config", *(name for name in option_names if name not in positional)]
     signature = Signature(
         [
             *(Parameter(name, Parameter.POSITIONAL_OR_KEYWORD) for name in positional),
+            *(Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=None) for name in optional),
             Parameter("workspace", Parameter.KEYWORD_ONLY, default=None),
             Parameter("options", Parameter.VAR_KEYWORD),
         ]
@@ -219,9 +225,10 @@ def job_function(kind: JobKind) -> Callable[..., dict[str, Any]]:
 
     def function(*args: Any, **kwargs: Any) -> dict[str, Any]:
         given = signature.bind(*args, **kwargs).arguments
-        values = given.get("options", {}) | {option: given[name] for name, option in option_names.items()}
-        values = {key: _plain(value) for key, value in values.items()}
-        request = JobRequest(kind, _home(given.get("workspace")), _here(), values)
+        named = {option: given[name] for name, option in option_names.items() if name in given}
+        home = _home(given.get("workspace"))
+        values, access = _read(given.get("config"), given.get("options", {}) | named, home)
+        request = JobRequest(kind, home, access if optional else _here(), values)
         if needs_model:
             request = request.on_named(os.fspath(given["run"]))
         return _summary(request.start())

@@ -8,6 +8,7 @@ from core.config.declaration import OptionSet
 from core.config.doctor_options import DoctorOptions
 from core.config.job_options import EvaluateOptions, ExportOptions, PredictOptions
 from core.config.options import Options
+from core.config.synthesize_options import SynthesizeOptions
 from core.lazy import Lazy
 from core.locale import text, translated
 
@@ -67,6 +68,7 @@ class JobKind:
     start: Lazy = Lazy(".scheduler.jobs:start_plain_job")  # (JobRequest) -> its folder, queued; refuses what it can
     entry_point: Lazy | None = None  # (Job) -> None, in the worker
     resume: Lazy | None = None  # (RunFolder, JobRequest) -> None. `.scheduler.control:requeue` runs it once more.
+    resume_options: tuple[str, ...] = ()  # those that a resume may change; they come as the request's values
     clean_up: Lazy | None = None  # (RunFolder) -> None, once its workers are gone, however they ended
     queue_more: Lazy | None = None  # (Workspace) -> None, whenever the queue moves, for a job that is made of others
 
@@ -179,6 +181,25 @@ PREDICT = JobKind(
     ),
     function="Write `file` to `to` with each row's prediction, in a process of its own. Returns the counts.",
 )
+SYNTHESIZE = JobKind(
+    name="synthesize",
+    options=SynthesizeOptions,
+    start=Lazy(".synthesize.start:start_synthesis"),
+    entry_point=Lazy(".synthesize.job:run"),
+    resume=Lazy(".synthesize.start:resume_synthesis"),
+    resume_options=("max_teacher_tokens",),
+    clean_up=Lazy(".predict.start:remove_draft"),
+    phases={"reading_data": "Reading the data", "synthesizing": "Making rows", "writing_rows": "Writing the rows"},
+    started_message="The job is in {path}",
+    print_summary=Lazy(".terminal.synthesize:print_summary"),
+    command=Command(
+        help="Make training data with a teacher model: answers, questions on documents, more rows, or pairs for DPO.",
+        arguments=(Argument("--to", "output_file", "a new .jsonl file", "OUT"),),
+        takes_config=True,
+    ),
+    route=Route("syntheses", "Start making data. The job's `summary` will hold the counts and the first rows."),
+    function="Make training data with a teacher, in a process of its own. Returns the counts and the first rows.",
+)
 EXPORT = JobKind(
     name="export",
     options=ExportOptions,
@@ -224,4 +245,4 @@ DOCTOR = JobKind(
     function="Prove this machine. Returns what `tuneboard doctor --json` prints; its `ok` says whether all held.",
 )
 
-JOBS = {kind.name: kind for kind in (TRAIN, MACHINE, SWEEP, CHECK, EVALUATE, PREDICT, EXPORT, DOCTOR)}
+JOBS = {kind.name: kind for kind in (TRAIN, MACHINE, SWEEP, CHECK, EVALUATE, PREDICT, SYNTHESIZE, EXPORT, DOCTOR)}

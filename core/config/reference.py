@@ -8,6 +8,7 @@ from core.config.conflicts import RESERVED_ARGUMENTS
 from core.config.declaration import OptionSpec, declared, groups_of
 from core.config.job_options import ChatOptions, EvaluateOptions, ExportOptions, PredictOptions
 from core.config.options import OPTIONS, Options
+from core.config.synthesize_options import SynthesizeOptions
 from core.config.yaml_text import dump_value
 from core.locale import text
 
@@ -48,6 +49,7 @@ def reference() -> str:
         ("auto", AutoOptions),
         ("evaluate", EvaluateOptions),
         ("predict", PredictOptions),
+        ("synthesize", SynthesizeOptions),
         ("chat", ChatOptions),
         ("export", ExportOptions),
     ):
