@@ -7,7 +7,7 @@ from core.config.options import Options
 from core.data.audit.findings import describe_dropped
 from core.data.columns.label_form import with_label_form
 from core.data.columns.paths import nested_paths
-from core.data.columns.shapes import Shape, columns_of
+from core.data.columns.shapes import Shape, all_columns_of
 from core.data.examples import Example, RawText, Tokens
 from core.data.rows import RawTable, Row
 from core.data.sets.dataset import DataSet
@@ -63,7 +63,7 @@ def preview(dataset: DataSet, options: Options, rows: int = PREVIEW_ROWS) -> Pre
 def _read_start(source: Source, name: str, rows: int, is_classified: bool) -> Preview:
     dataset = source.dataset
     head = list(islice(source.rows(source.names[0]), HEAD_ROWS))
-    columns = columns_of(head)
+    columns = all_columns_of(head)
     shown = [row for row in head if not row.parse_error][:_SHOWN_ROWS]
     try:
         shape = source.layout(source.names[0], head).shape

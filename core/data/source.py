@@ -21,6 +21,7 @@ from core.data.columns.paths import Columns, as_names, cell_at, has_column
 from core.data.columns.prompt import incomplete_prompt_question
 from core.data.columns.shapes import (
     Shape,
+    all_columns_of,
     check_roles,
     columns_of,
     detect_shape,
@@ -35,6 +36,7 @@ from core.data.examples import Example, RowConverter, joined_names
 from core.data.file_settings import settings_for
 from core.data.formats.hub import hub_rows
 from core.data.labels import separator_named
+from core.data.marks import NO_MARKS, Marks, marks_of
 from core.data.platforms.table import converted_rows, fault_of, platform_of
 from core.data.read import format_of, read_rows
 from core.data.rows import DataFile, RawTable, Row, UnusableRow, column_key
@@ -57,6 +59,7 @@ class Entry(NamedTuple):
     example: Example | None
     flags: set[str]  # see `encoded_set.FLAGS`; without an example, only the code of `reason`
     reason: Phrase = _NO_REASON
+    marks: Marks = NO_MARKS
 
 
 @dataclass(frozen=True)
@@ -169,6 +172,7 @@ class Source:
                 self._types,
             )
             converter.blank_is_no_label = self._blank_is_no_label(layout.shape, head)
+            used_keys = layout.shape.used_keys
             unseen_columns: set[str] = set()
             if name not in self._rows_with_new_columns:
                 # A stream is not scanned, so a row may still bring a column that would have had a role.
@@ -176,7 +180,7 @@ class Source:
             for row in chain(head, rows):
                 index += 1
                 if indices is None or index in indices:
-                    yield self._entry(file, row, converter, unseen_columns)
+                    yield self._entry(file, row, converter, unseen_columns, used_keys)
 
     def _blank_is_no_label(self, shape: Shape, head: list[Row]) -> bool:
         """It is where labels are typed with a separator. A list would be `[]`, and an empty column has no answers."""
@@ -184,7 +188,9 @@ class Source:
             return False
         return not self._answers_optional or any(sample_of(row, shape.keys_of("response")) for row in head)
 
-    def _entry(self, file: int, row: Row, converter: RowConverter, unseen_columns: set[str]) -> Entry:
+    def _entry(
+        self, file: int, row: Row, converter: RowConverter, unseen_columns: set[str], used_keys: list[str]
+    ) -> Entry:
         if row.parse_error:
             return Entry(file, row, None, {"unreadable"}, row.parse_error)
         try:
@@ -195,7 +201,7 @@ class Source:
             row, cause = fault_of(row) or (row, error)
             return Entry(file, row, None, {cause.code}, cause.reason)
         self.image_files.update(image for image in getattr(example, "images", ()) if image.startswith("/"))
-        return Entry(file, row, example, converter.flags)
+        return Entry(file, row, example, converter.flags, marks=marks_of(row.cells, used_keys))
 
     def dropped_row(self, entry: Entry) -> Dropped:
         """Where an entry without an example is, and why it has none."""
@@ -249,7 +255,7 @@ class Source:
         if may_ask and (question := incomplete_prompt_question(name, shape, head)):
             raise UserError(question)
         joined = {role: layout_of(role, [*names], self._types) for role, names in self._joined_names(shape).items()}
-        self.layouts[name] = Layout(columns, shape, platform_of(head), joined)
+        self.layouts[name] = Layout(all_columns_of(head), shape, platform_of(head), joined)
         return self.layouts[name]
 
     def _first_rows_with_paths(self, name: str, keys: list[str], head: list[Row]) -> list[Row]:

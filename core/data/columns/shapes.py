@@ -11,6 +11,7 @@ from core.config.patterns import SLOT
 from core.config.yaml_text import column_override
 from core.data.columns.joined import MULTI_COLUMN_ROLES
 from core.data.columns.paths import MISSING, Columns, as_names, cell_at, has_column, nested_paths, top_column
+from core.data.marks import mark_keys
 from core.data.rows import Row, column_key
 from core.locale import phrase
 from core.problems import Choice, Problem, UserError
@@ -106,9 +107,16 @@ def roles_are_compatible(role: str, other: str) -> bool:
     return any(both <= roles for roles in kinds)
 
 
-def columns_of(head: Sequence[Row]) -> list[str]:
+def all_columns_of(head: Sequence[Row]) -> list[str]:
     """The column names of these rows, in order, each once."""
     return list({column_key(name): name for row in head if not row.parse_error for name in row.cells}.values())
+
+
+def columns_of(head: Sequence[Row]) -> list[str]:
+    """`all_columns_of` without the rows' marks: the columns that may get a role unasked."""
+    names = all_columns_of(head)
+    marks = mark_keys([*map(column_key, names)])
+    return [name for name in names if column_key(name) not in marks]
 
 
 def detect_shape(head: Sequence[Row], mapping: Mapping[str, Columns], template: str | None, file: str) -> Shape:

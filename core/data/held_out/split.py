@@ -57,15 +57,19 @@ def hold_out(
     seed: int,
     datasets: np.ndarray | None = None,
     trained_before: np.ndarray = NO_HASHES,
+    is_claimed: np.ndarray | None = None,
 ) -> np.ndarray:
     """The indices of the held-out examples. `datasets` numbers each example's dataset.
 
     No label and no dataset loses its last group, and no prompt that is among `trained_before` is held out.
+    A drawn group with an example that `is_claimed` gives its place to the next, and changes nothing else.
     """
     total = len(prompts.counts)
     wanted = wanted_count(val_size, total)
+    if is_claimed is None:
+        is_claimed = np.zeros(total, bool)
     if not 0 < wanted < total:
-        return np.arange(total if wanted else 0)
+        return np.flatnonzero(~np.isin(groups.hashes, groups.hashes[is_claimed]) & (wanted > 0))
     keys, members, sizes = np.unique(_shuffled(groups.hashes, seed), return_inverse=True, return_counts=True)
 
     # From here on a group is its index in `keys`, and so groups are in a random order.
@@ -85,11 +89,16 @@ def hold_out(
     elif val_size == AUTO:  # Under a fixed threshold, no new row can move an old one from training to the other side.
         below = sizes[is_free & (keys < np.uint64(_AUTO_SHARE * _LAST_KEY))].sum()
         wanted = min(max(below, AUTO_LEAST), _AUTO_MOST)
-    if not len(order):
-        return order
+    drawn = _first_groups(order, sizes, wanted)
+    unclaimed = order[~np.isin(order, members[is_claimed])]
     is_held = np.zeros(len(keys), bool)
-    is_held[order[: np.abs(np.cumsum(sizes[order]) - wanted).argmin() + 1]] = True
+    is_held[_first_groups(unclaimed, sizes, sizes[drawn].sum())] = True
     return np.flatnonzero(is_held[members])
+
+
+def _first_groups(order: np.ndarray, sizes: np.ndarray, wanted: int) -> np.ndarray:
+    """As many of the first groups as have the nearest to `wanted` examples, and at least one."""
+    return order[: np.abs(np.cumsum(sizes[order]) - wanted).argmin() + 1] if len(order) else order
 
 
 def leaving_every_label(

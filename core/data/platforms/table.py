@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from itertools import chain
 
+from core.data.marks import MARK_COLUMNS
 from core.data.platforms import anthropic, bedrock, chatgpt, gemini, label_studio, llamafactory, openai
 from core.data.platforms.base import Cells, Converted, Platform
 from core.data.platforms.padding import without_padding
@@ -32,14 +33,14 @@ class PlatformCells(Cells):
 def converted_rows(rows: Iterator[Row], named_columns: Collection[str], is_arrow: bool) -> Iterator[Row]:
     """A file's rows in OpenAI's form, without Arrow's padding. The rows of no platform keep their columns.
 
-    `named_columns` are the keys that the user's mapping may name. Such a column of the file stays in the row.
+    `named_columns` are the keys that the user's mapping may name. Such a column stays in the row, as do its marks.
     """
     rows = (_unpadded(row, is_arrow) for row in rows)
     platform, head = _detect(rows)
     if platform is None:
         yield from chain(head, rows)
         return
-    kept = {*named_columns, *(name.partition(".")[0] for name in named_columns)}
+    kept = {*MARK_COLUMNS, *named_columns, *(name.partition(".")[0] for name in named_columns)}
     for converted in platform.convert(chain(head, rows)):
         yield converted.row if converted.row.parse_error else _row(converted, platform, kept)
 
@@ -73,7 +74,7 @@ def _detect(rows: Iterator[Row]) -> tuple[Platform | None, list[Row]]:
 
 
 def _row(converted: Converted, platform: Platform, kept: set[str]) -> Row:
-    named = {name: value for name, value in converted.row.cells.items() if column_key(name) in kept} if kept else {}
+    named = {name: value for name, value in converted.row.cells.items() if column_key(name) in kept}
     cells = PlatformCells(named | converted.cells)
     cells.platform = platform.name
     cells.fault = (converted.row, converted.fault) if converted.fault else None

@@ -1,0 +1,80 @@
+"""A row's marks: which model made it, which prompts it derives from, and whether it is pinned to training.
+
+They are columns of the file, so they survive a download, an edit in a spreadsheet and an upload.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from core.data.rows import column_key
+
+MODEL_MADE = "model_made"  # the teacher's name; blank in a real row
+MADE_FROM = "made_from"  # the hashes of the prompts that the row derives from
+TRAIN_ONLY = "train_only"  # not blank in a row that is never held out
+MARK_COLUMNS = (MODEL_MADE, MADE_FROM, TRAIN_ONLY)
+# Beside `model_made`, these say where a row comes from.
+SOURCE_PASSAGE = "source_passage"
+SOURCE_FILE = "source_file"
+SOURCE_ROW = "source_row"
+SOURCE_COLUMNS = (SOURCE_PASSAGE, SOURCE_FILE, SOURCE_ROW)
+
+# Values of `train_only`. Any other, such as "yes", is read as `PINNED`.
+PINNED = "yes"  # The row keeps its place in the draw of the held-out rows, so that no other row changes sides.
+ADDED = "added"  # The row came later, and the draw is made without it.
+
+_HASH = re.compile(r"\bp([0-9a-f]{16})\b")  # The letter keeps a spreadsheet from reading a number.
+_BLANK = frozenset(("", "no", "false", "0", "0.0", "none", "null", "nan"))
+_MAX_NAME_CHARACTERS = 200
+
+
+class Marks(NamedTuple):
+    teacher: str = ""  # the model that made the row
+    made_from: tuple[int, ...] = ()
+    pin: str = ""  # `PINNED`, `ADDED` or nothing
+
+    def as_cells(self) -> dict[str, str]:
+        """The marks that are set, as a file holds them."""
+        hashes = " ".join(f"p{value:016x}" for value in self.made_from)
+        cells = {MODEL_MADE: self.teacher, MADE_FROM: hashes, TRAIN_ONLY: self.pin}
+        return {name: value for name, value in cells.items() if value}
+
+
+NO_MARKS = Marks()
+
+
+def made_cells(teacher: str, made_from: Iterable[int] = ()) -> dict[str, str]:
+    """The mark columns of a row that `teacher` made, having been shown the prompts with these hashes."""
+    name = teacher if _text(teacher) else f"model {teacher}"  # A run may be named "0".
+    return {MADE_FROM: ""} | Marks(name, tuple(sorted(set(made_from)))).as_cells()
+
+
+def marks_of(cells: Mapping[str, Any], used_keys: Collection[str] = ()) -> Marks:
+    """A row's marks. A column among `used_keys` has a role, and so is no mark."""
+    names = _mark_names(tuple(cells))
+    if not names:
+        return NO_MARKS
+    found = {key: _text(cells[name]) for key, name in names.items() if key not in used_keys}
+    pin = found.get(TRAIN_ONLY, "").casefold()
+    return Marks(
+        teacher=found.get(MODEL_MADE, "")[:_MAX_NAME_CHARACTERS],
+        made_from=tuple(int(digits, 16) for digits in _HASH.findall(found.get(MADE_FROM, "").casefold())),
+        pin=pin and (ADDED if pin == ADDED else PINNED),
+    )
+
+
+def mark_keys(keys: Collection[str]) -> set[str]:
+    """Those of a file's column keys that describe its rows, and are never taken for a prompt or an answer."""
+    return {*MARK_COLUMNS, *(SOURCE_COLUMNS if MODEL_MADE in keys else ())}.intersection(keys)
+
+
+@lru_cache(maxsize=64)
+def _mark_names(names: tuple[str, ...]) -> dict[str, str]:
+    """The mark columns among these, by their keys. A file's rows mostly have the same names."""
+    return {key: name for name in names if (key := column_key(name)) in MARK_COLUMNS}
+
+
+def _text(value: Any) -> str:
+    text = "" if value is None else " ".join(str(value).encode(errors="replace").decode().split())
+    return "" if text.casefold() in _BLANK else text
