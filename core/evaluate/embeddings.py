@@ -29,7 +29,7 @@ def embedding_labels(
     rows = embedding_rows(prompts, labels)
     base = ModelLoader(model_ref).base()
     use_onednn(base.model)
-    features = _embed(base, [*(prompts[row] for row in rows), *new_prompts], progress)
+    features = embed(base, [*(prompts[row] for row in rows), *new_prompts], progress)
     return feature_labels(features[: len(rows)], [labels[row] for row in rows], features[len(rows) :], several)
 
 
@@ -41,7 +41,7 @@ def embedding_rows(prompts: Sequence[str], labels: Labels) -> list[int]:
 
 
 @torch.inference_mode()
-def _embed(loaded: LoadedModel, texts: list[str], progress: Callable[[float], None]) -> np.ndarray:
+def embed(loaded: LoadedModel, texts: list[str], progress: Callable[[float], None]) -> np.ndarray:
     """The shape is (texts, hidden size). Batches are of similar lengths, so that little is padding."""
     tokenizer = loaded.encoder.tokenizer
     # RoBERTa's config counts two positions that no token can have.

@@ -28,26 +28,29 @@ def commonest_answer(answers: Sequence[str]) -> str:
 
 
 def tfidf_labels(prompts: Sequence[str], labels: Labels, new_prompts: Sequence[str], several: bool) -> list[list[str]]:
-    """The labels of `new_prompts`, by a linear SVM on the tf-idf of words and of character n-grams.
-
-    The characters make it work in scripts without spaces. It learns from the rows that `tfidf_rows` chooses.
-    """
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.pipeline import FeatureUnion
+    """The labels of `new_prompts`, by a linear SVM on tf-idf. It learns from the rows that `tfidf_rows` chooses."""
     from sklearn.svm import LinearSVC
 
     rows = tfidf_rows(prompts, labels)
     labels = [labels[row] for row in rows]
-    max_features = min(_MAX_FEATURES, _MAX_WEIGHTS // max(len(_names(labels)), 1)) // 2
-    shared = {"sublinear_tf": True, "max_features": max_features, "preprocessor": _prepared, "dtype": np.float32}
-    words = TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2), **shared)
-    characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 5), **shared)
-    vectorizer = FeatureUnion([("words", words), ("characters", characters)], transformer_weights={"words": 0.5})
+    vectorizer = tfidf_vectorizer(len(_names(labels)))
     features = vectorizer.fit_transform([prompts[row] for row in rows])
     weights = "balanced" if several else None
     predict = _fit(lambda: LinearSVC(class_weight=weights, tol=0.01, random_state=0), features, labels, several)
     starts = range(0, len(new_prompts), _PREDICTED_AT_ONCE)
     return [row for at in starts for row in predict(vectorizer.transform(new_prompts[at : at + _PREDICTED_AT_ONCE]))]
+
+
+def tfidf_vectorizer(label_count: int) -> Any:
+    """The tf-idf of words and of character n-grams. The characters make it work in scripts without spaces."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.pipeline import FeatureUnion
+
+    max_features = min(_MAX_FEATURES, _MAX_WEIGHTS // max(label_count, 1)) // 2
+    shared = {"sublinear_tf": True, "max_features": max_features, "preprocessor": _prepared, "dtype": np.float32}
+    words = TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2), **shared)
+    characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 5), **shared)
+    return FeatureUnion([("words", words), ("characters", characters)], transformer_weights={"words": 0.5})
 
 
 def tfidf_rows(prompts: Sequence[str], labels: Labels) -> list[int]:
