@@ -74,14 +74,14 @@ phases:
   asking_llama: llama.cpp で推論中
   pushing: Hub にプッシュ中
   examining: このマシンを診断中
-  judging_base: ベースモデルで推論中
-  judging_tuned: 学習済みモデルで推論中
-  judging_model: モデルで推論中
-  judging_against: 比較対象のモデルで推論中
-  judging_commonest: 最頻の回答を集計中
-  judging_tfidf: TF-IDF ベースラインを学習中
-  judging_few_shot: 例を付けてベースモデルで推論中
-  judging_embeddings: ベースモデルで埋め込みを計算中
+  answering_base: ベースモデルで推論中
+  answering_tuned: 学習済みモデルで推論中
+  answering_model: モデルで推論中
+  answering_against: 比較対象のモデルで推論中
+  answering_commonest: 最頻の回答を集計中
+  answering_tfidf: TF-IDF ベースラインを学習中
+  answering_few_shot: 例を付けてベースモデルで推論中
+  answering_embeddings: ベースモデルで埋め込みを計算中
   scoring: スコアを計算中
   reading_file: ファイルを読み込み中
   predicting: 予測中

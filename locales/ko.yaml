@@ -74,14 +74,14 @@ phases:
   asking_llama: llama.cpp 답변 생성 중
   pushing: Hub에 푸시 중
   examining: 머신 점검 중
-  judging_base: 베이스 모델 답변 생성 중
-  judging_tuned: 튜닝 모델 답변 생성 중
-  judging_model: 모델 답변 생성 중
-  judging_against: 비교 모델 답변 생성 중
-  judging_commonest: 최빈 답변 찾는 중
-  judging_tfidf: tf-idf 베이스라인 학습 중
-  judging_few_shot: 베이스 모델 퓨샷 답변 생성 중
-  judging_embeddings: 베이스 모델로 임베딩 중
+  answering_base: 베이스 모델 답변 생성 중
+  answering_tuned: 튜닝 모델 답변 생성 중
+  answering_model: 모델 답변 생성 중
+  answering_against: 비교 모델 답변 생성 중
+  answering_commonest: 최빈 답변 찾는 중
+  answering_tfidf: tf-idf 베이스라인 학습 중
+  answering_few_shot: 베이스 모델 퓨샷 답변 생성 중
+  answering_embeddings: 베이스 모델로 임베딩 중
   scoring: 채점 중
   reading_file: 파일 읽는 중
   predicting: 예측 중

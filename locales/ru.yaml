@@ -74,14 +74,14 @@ phases:
   asking_llama: Проверка в llama.cpp
   pushing: Отправка на Hub
   examining: Проверка машины
-  judging_base: Отвечает базовая модель
-  judging_tuned: Отвечает дообученная модель
-  judging_model: Отвечает модель
-  judging_against: Отвечает другая модель
-  judging_commonest: Поиск самого частого ответа
-  judging_tfidf: Обучение бейзлайна tf-idf
-  judging_few_shot: Отвечает базовая модель с примерами
-  judging_embeddings: Расчёт эмбеддингов базовой модели
+  answering_base: Отвечает базовая модель
+  answering_tuned: Отвечает дообученная модель
+  answering_model: Отвечает модель
+  answering_against: Отвечает другая модель
+  answering_commonest: Поиск самого частого ответа
+  answering_tfidf: Обучение бейзлайна tf-idf
+  answering_few_shot: Отвечает базовая модель с примерами
+  answering_embeddings: Расчёт эмбеддингов базовой модели
   scoring: Подсчёт метрик
   reading_file: Чтение файла
   predicting: Прогнозирование

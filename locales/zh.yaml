@@ -74,14 +74,14 @@ phases:
   asking_llama: 正在向 llama.cpp 提问
   pushing: 正在推送到 Hub
   examining: 正在检查本机
-  judging_base: 正在向基座模型提问
-  judging_tuned: 正在向微调模型提问
-  judging_model: 正在向模型提问
-  judging_against: 正在向对比模型提问
-  judging_commonest: 正在查找最常见的回答
-  judging_tfidf: 正在训练 TF-IDF 基线
-  judging_few_shot: 正在带示例向基座模型提问
-  judging_embeddings: 正在用基座模型计算嵌入
+  answering_base: 正在向基座模型提问
+  answering_tuned: 正在向微调模型提问
+  answering_model: 正在向模型提问
+  answering_against: 正在向对比模型提问
+  answering_commonest: 正在查找最常见的回答
+  answering_tfidf: 正在训练 TF-IDF 基线
+  answering_few_shot: 正在带示例向基座模型提问
+  answering_embeddings: 正在用基座模型计算嵌入
   scoring: 正在评分
   reading_file: 正在读取文件
   predicting: 正在预测

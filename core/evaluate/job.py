@@ -94,13 +94,13 @@ def _evaluate_each(
     results = {}
     done = 0
     for name, part in parts.items():
-        progress = _progress(job, f"judging_{name}", done, part, total)
+        progress = _progress(job, f"answering_{name}", done, part, total)
         if name in models:
-            load, judge = models[name]
+            load, own_evaluator = models[name]
             job.phase("loading", done, total)
             loaded = load()
             progress(0)
-            evaluate = evaluator.evaluate_run if name == subject else judge.evaluate
+            evaluate = evaluator.evaluate_run if name == subject else own_evaluator.evaluate
             results[name] = evaluate(loaded, progress)
             del loaded
             gc.collect()
