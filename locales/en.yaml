@@ -23,6 +23,7 @@ groups:
   files: Files
   sampling: Sampling
   hub: Push to the Hub
+  endpoint: Requests to an endpoint
 
 expects:
   int: a whole number
@@ -147,6 +148,7 @@ auto:
   validation: 5% of the examples, from 8 to 200; none from fewer than 40, or beside eval_dataset.
 
 log:
+  endpoint_pause: "Waiting {seconds} s, as the endpoint is busy. {reason}"
   warning: "Warning: {problem}"
   failure: "Failed: {problem}"
   data: "{examples:,} examples from {rows:,} rows, {validation:,} for validation. {trained_tokens:,} of {tokens:,} tokens are trained."
@@ -2668,6 +2670,66 @@ problems:
   extra_has_path:
     cause: "{key} has a value that may be a path, which the page cannot check."
     remedy: Leave it out, or start the run from the terminal.
+  endpoint_url_bad:
+    cause: The endpoint's URL is not a plain http or https address.
+    remedy: Give its base URL, such as https://api.openai.com/v1 or http://localhost:8000/v1.
+  endpoint_url_secret:
+    cause: The endpoint's URL has a login or a query in it, which would be stored with the job.
+    remedy: Give the bare URL, and put the key in the environment, as OPENAI_API_KEY.
+  endpoint_not_named:
+    cause: The dashboard was not started with the endpoint {url}.
+    remedy: Restart it as `tuneboard ui --endpoint {url}`, or use the terminal.
+  endpoint_key_malformed:
+    cause: "{variable} holds a space or a character that no key has."
+    remedy: Set it to the key alone, without "Bearer".
+  endpoint_key_missing:
+    cause: "{url} wants a key, and none is set. {reason}"
+    remedy: Set {variable} in the environment of the command or the dashboard, and try again.
+  endpoint_key_withheld:
+    cause: "{url} wants a key. OPENAI_API_KEY was not sent, since it may be another service's. {reason}"
+    remedy: If you trust that address, set {variable} to its key, in the environment of the command or the dashboard.
+  endpoint_key_wrong:
+    cause: "{url} does not accept the key in {variable}. {reason}"
+    remedy: Correct it in the environment of the command or the dashboard, and try again.
+  endpoint_forbidden:
+    cause: "{url} does not let this key use {name}. {reason}"
+    remedy: Check the key's permissions with the provider, or choose another model.
+  endpoint_model_unknown:
+    cause: "{url} has no model named {name}. {reason}"
+    remedy: Use a name that {url}/models lists.
+  endpoint_not_found:
+    cause: "{url} has no /chat/completions. {reason}"
+    remedy: Check the base URL. Most end in /v1.
+  endpoint_redirects:
+    cause: "{url} redirects elsewhere (HTTP {status}). Neither the data nor a key follows a redirect."
+    remedy: Name the final address. Often it has https in place of http.
+  endpoint_quota:
+    cause: "The quota or credit at {url} is used up. {reason}"
+    remedy: Add credit with the provider, and then resume.
+  endpoint_long_wait:
+    cause: "{url} asks for a wait of {minutes} minutes. {reason}"
+    remedy: Resume after that.
+  endpoint_rate_limited:
+    cause: "{url} has turned every request away for minutes. {reason}"
+    remedy: Check your rate limits with the provider, and then resume.
+  endpoint_unreachable:
+    cause: "{url} cannot be reached. {reason}"
+    remedy: Check the address and that the server is running, and try again.
+  endpoint_failing:
+    cause: "The requests to {url} keep failing. {reason}"
+    remedy: Check the server, and try again. If it is only slow, raise request_timeout or lower max_concurrency.
+  token_cap_reached:
+    cause: The cap of {cap} tokens is reached. {used} are used, and the next request may take up to {needed}.
+    remedy: Raise {key} to go on.
+  chat_model_missing:
+    cause: "{key} is not set."
+    remedy: Name a model or a run here. With an endpoint's URL, name the model that is to answer there.
+  chat_model_unknown:
+    cause: No run or folder is named {name}.
+    remedy: For a model at an endpoint, set {role}_url too. A model on the Hub is named as owner/name.
+  chat_model_mute:
+    cause: "{name} gives scores or labels, and writes no text."
+    remedy: Choose a chat model.
   address_from_page:
     cause: The page cannot name a tracker's address.
     remedy: Set MLFLOW_TRACKING_URI before the dashboard starts, or use the terminal.

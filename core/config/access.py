@@ -8,10 +8,11 @@ from typing import Any, TypeVar
 
 import psutil
 
-from core.config.declaration import OptionSet, declared
+from core.config.declaration import OptionSet, declared, paths_of_kind
 from core.config.devices import accelerate_settings, deepspeed_config
 from core.config.options import Options
 from core.config.paths import PathKind
+from core.endpoints import Endpoint
 from core.files import read_text
 from core.private import private_places
 from core.problems import Problem, UserError
@@ -32,6 +33,7 @@ class Access:
     remote_code: bool = True
     find_run: Callable[[str], Path | None] = lambda name: None
     user: str | None = None  # who has logged in; otherwise it is the account that this process runs as
+    endpoints: tuple[Endpoint, ...] = ()  # With `roots`, any other is refused.
 
     @property
     def who(self) -> str:
@@ -76,6 +78,18 @@ class Access:
         run = self.find_run(name)
         return str(self.path(run, field)) if run else name
 
+    def endpoint(self, url: str, field: str) -> Endpoint:
+        endpoint = Endpoint.parse(url, field)
+        if self.roots is not None and endpoint not in self.endpoints:
+            raise UserError(Problem("endpoint_not_named", field, url=endpoint.url))
+        return endpoint
+
+    def check_endpoints(self, options: OptionSet) -> None:
+        """Refuse stored options that name an endpoint which this user may not reach."""
+        for key in paths_of_kind(type(options), PathKind.ENDPOINT):
+            if url := getattr(options, key):
+                self.endpoint(url, key)
+
     def check_model_code(self, options: OptionSet) -> None:
         """Refuse to use a model or a run that brings its own code, where that is forbidden."""
         if not self.remote_code and getattr(options, "trust_remote_code", False):
@@ -97,9 +111,10 @@ class Access:
     def locate(self, options: OptionsT) -> OptionsT:
         """The same options, with every path absolute and allowed. Data paths are left to `core.data.sets.resolve`."""
         self.check_code(options)
+        self.check_endpoints(options)
         located = {}
         for key, option in declared(type(options)).items():
-            if not option.path_rule:
+            if not option.path_rule or not option.path_kind(vars(options)):
                 continue
             # Another program's arguments are checked even where they do not apply.
             value = getattr(options, key) if option.path_rule.kind is PathKind.OPAQUE else options.effective(key)
@@ -129,6 +144,8 @@ class Access:
                 return self.target(value, key)
             case PathKind.CODE:
                 return [self._resolve_class(entry, key) for entry in value]
+            case PathKind.ENDPOINT:
+                return self.endpoint(value, key).url
             case PathKind.URL if self.roots is not None:
                 raise UserError(Problem("address_from_page", key))
             case PathKind.OPAQUE if self.roots is not None:

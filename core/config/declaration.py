@@ -19,6 +19,7 @@ Auto = Literal["auto"]
 Group = Literal[
     "main", "stage", "vision", "data", "reading", "prompting", "lora", "experts", "optimizer", "progress", "rules",
     "sweep", "trackers", "model", "hardware", "devices", "output", "weights", "rows", "files", "sampling", "hub",
+    "endpoint",
 ]  # fmt: skip
 Conditions = Mapping[str, tuple[object, ...]]  # for each other option, the values that it must have
 _PLAIN_TYPES = (str, int, float, bool, list, dict, NoneType, Any)  # what an option may hold without a `PathRule`
@@ -147,6 +148,11 @@ class OptionSpec:
     def path_rule(self) -> PathRule | None:
         rules = (entry for _, metadata in self._members() for entry in metadata if isinstance(entry, PathRule))
         return next(rules, None)
+
+    def path_kind(self, values: Mapping[str, Any]) -> PathKind | None:
+        """The kind of path that it holds, given the other options' values."""
+        rule = self.path_rule
+        return rule.kind if rule and not values.get(rule.unless) else None
 
     @property
     def when(self) -> Conditions:

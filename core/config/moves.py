@@ -43,8 +43,8 @@ class Moves:
                 translated[key] = self.values(value, option_set)
             elif key in _KEYED_BY_FILE and isinstance(value, dict):
                 translated[key] = {self.path(file, PathKind.DATA): entry for file, entry in value.items()}
-            elif value and option.path_rule and option.path_rule.kind in (*INPUT_KINDS, PathKind.OUTPUT):
-                translated[key] = self._value(value, option.path_rule.kind)
+            elif value and (kind := option.path_kind(values)) and kind in (*INPUT_KINDS, PathKind.OUTPUT):
+                translated[key] = self._value(value, kind)
         return translated
 
     def followed_by(self, later: "Moves") -> "Moves":
@@ -89,10 +89,10 @@ def exists(entry: str, kind: PathKind) -> bool:
 def named_paths(options: OptionSet, *kinds: PathKind) -> Iterator[tuple[str, Path]]:
     """The option and the path of each file or folder of these kinds that the options use."""
     for key, option in declared(type(options)).items():
-        if option.path_rule and option.path_rule.kind in kinds and (value := options.effective(key)):
+        if (kind := option.path_kind(vars(options))) and kind in kinds and (value := options.effective(key)):
             for entry in map(str, value if isinstance(value, list) else [value]):
                 if entry.startswith("/"):
-                    yield key, Path(file_of(entry, option.path_rule.kind))
+                    yield key, Path(file_of(entry, kind))
 
 
 def _replace_prefix(path: str, places: Mapping[str, str], kind: PathKind) -> str | None:

@@ -19,6 +19,7 @@ class PathKind(Enum):
     INLINED = auto()  # a file whose text takes its place, so that a later edit cannot alter the run
     CODE = auto()  # Python classes, as `file.py:Class` or `package.module:Class`
     URL = auto()  # an address, which the page may not set
+    ENDPOINT = auto()  # an OpenAI-compatible base URL. The page may set only those named at start-up.
     OPAQUE = auto()  # another program's arguments. From the page, none may look like a path.
 
 
@@ -32,6 +33,7 @@ VALUE_TYPES: dict[PathKind, tuple[Any, ...]] = {
     PathKind.INLINED: (str,),
     PathKind.CODE: (list[str],),
     PathKind.URL: (str,),
+    PathKind.ENDPOINT: (str,),
     PathKind.OPAQUE: (dict[str, Any], dict[str, str]),
 }
 
@@ -42,9 +44,13 @@ class PathRule:
 
     kind: PathKind
     suffixes: tuple[str, ...] = ()
+    unless: str = ""  # another option. While that is set, this one is a name at an endpoint, and no path.
 
 
 ModelName = Annotated[str, PathRule(PathKind.MODEL)]
+TeacherName = Annotated[str, PathRule(PathKind.MODEL, unless="teacher_url")]
+JudgeName = Annotated[str, PathRule(PathKind.MODEL, unless="judge_url")]
+EndpointUrl = Annotated[str, PathRule(PathKind.ENDPOINT)]
 InputFile = Annotated[Path, PathRule(PathKind.FILE)]
 InputFolder = Annotated[Path, PathRule(PathKind.FOLDER)]
 OutputPath = Annotated[Path, PathRule(PathKind.OUTPUT)]

@@ -1,0 +1,118 @@
+"""The address of an OpenAI-compatible endpoint, and which key of the environment may be sent to it."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from core.network import is_loopback
+from core.private import private_home, write_private
+from core.problems import Problem, UserError
+
+OPENAI_KEY = "OPENAI_API_KEY"
+_OPENAI_URL = "https://api.openai.com/v1"
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_PLAIN_HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*|[0-9a-f.]*:[0-9a-f:.]+")
+_PLAIN_PATH = re.compile(r"[\w.~%:@+=,/-]*", re.ASCII)
+_IN_VARIABLE = {".": "_", "-": "__", "_": "u", ":": "c"}  # Letters become capitals, so no two hosts share a name.
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A base URL. Two spellings of one address are equal."""
+
+    scheme: str
+    host: str
+    port: int
+    path: str
+
+    @staticmethod
+    def parse(url: str, field: str | None = None) -> "Endpoint":
+        """No refusal repeats the URL, which may hold a key."""
+        try:
+            parts = urlsplit(url.strip())
+            if "@" in parts.netloc or parts.query or parts.fragment:
+                raise UserError(Problem("endpoint_url_secret", field))
+            port = parts.port or _DEFAULT_PORTS.get(parts.scheme)
+        except ValueError:
+            raise UserError(Problem("endpoint_url_bad", field)) from None
+        host = parts.hostname or ""
+        is_plain = _PLAIN_HOST.fullmatch(host) and _PLAIN_PATH.fullmatch(parts.path)
+        if parts.scheme not in _DEFAULT_PORTS or not port or not is_plain:
+            raise UserError(Problem("endpoint_url_bad", field))
+        return Endpoint(parts.scheme, host, port, parts.path.rstrip("/").removesuffix("/chat/completions"))
+
+    @property
+    def address(self) -> str:
+        """The host, with the port unless that is the scheme's own."""
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return host if self.port == _DEFAULT_PORTS[self.scheme] else f"{host}:{self.port}"
+
+    @property
+    def origin(self) -> str:
+        return f"{self.scheme}://{self.address}"
+
+    @property
+    def url(self) -> str:
+        return self.origin + self.path
+
+    @property
+    def is_local(self) -> bool:
+        return is_loopback(self.host)
+
+    @property
+    def key_variable(self) -> str:
+        """The variable for this endpoint's own key, such as `TUNEBOARD_KEY_OPENROUTER_AI`.
+
+        Only HTTPS on port 443 goes without its port, so that a key for it is never sent unencrypted.
+        """
+        host = "".join(_IN_VARIABLE.get(character, character.upper()) for character in self.host)
+        return f"TUNEBOARD_KEY_{host}" + ("" if (self.scheme, self.port) == ("https", 443) else f"_{self.port}")
+
+    @property
+    def is_openais(self) -> bool:
+        """Whether the `OPENAI_*` variables describe this endpoint: it is `OPENAI_BASE_URL`, or else OpenAI's own."""
+        with suppress(UserError):
+            return self.origin == Endpoint.parse(os.environ.get("OPENAI_BASE_URL") or _OPENAI_URL).origin
+        return False
+
+    def key_source(self) -> str | None:
+        """The variable whose key is sent here, if there is one."""
+        if _value(self.key_variable):
+            return self.key_variable
+        if not _value(OPENAI_KEY):
+            return None
+        if self.is_openais:
+            return OPENAI_KEY
+        is_unbound = not os.environ.get("OPENAI_BASE_URL")
+        return OPENAI_KEY if is_unbound and (self.is_local or self._consent_file().exists()) else None
+
+    def key(self) -> str | None:
+        source = self.key_source()
+        if source and not re.fullmatch(r"[!-~]+", _value(source)):  # An HTTP library's refusal would quote it.
+            raise UserError(Problem("endpoint_key_malformed", variable=source))
+        return _value(source) if source else None
+
+    def _consent_file(self) -> Path:
+        """It exists once this account has itself pointed its present `OPENAI_API_KEY` at this origin."""
+        pair = f"{self.origin}\n{_value(OPENAI_KEY)}"
+        return private_home() / f"endpoint-{hashlib.sha256(os.fsencode(pair)).hexdigest()[:32]}"
+
+
+def vouch_for(endpoints: Iterable[Endpoint]) -> None:
+    """Let `OPENAI_API_KEY` go to the endpoint that the user has typed in a command, now and on a later resume.
+
+    If several of them lack a key of their own, it is not known whose it is, and none gains it.
+    """
+    keyless = {one.origin: one for one in endpoints if not one.is_local and not _value(one.key_variable)}
+    if len(keyless) == 1 and _value(OPENAI_KEY) and not os.environ.get("OPENAI_BASE_URL"):
+        [endpoint] = keyless.values()
+        write_private(endpoint._consent_file(), f"{endpoint.origin}\n")
+
+
+def _value(variable: str) -> str:
+    return os.environ.get(variable, "").strip()
