@@ -198,6 +198,16 @@ reasons:
   too_deep: it is nested too deeply
   too_large: a cell is over the size limit
   not_object: it is not a JSON object
+  page_scanned: the page is a scan or a picture, with no text to read
+  page_garbled: the page's fonts do not say which characters they show
+  page_damaged: the page is damaged
+  document_scanned: the file is a scan, with no text to read
+  document_garbled: the file's fonts do not say which characters they show
+  document_locked: the file is protected by a password
+  document_old_word: the file is in Word's old format, .doc
+  document_empty: the file has no text
+  document_too_large: the file is over the size limit
+  document_damaged: the file is damaged, or is not what its extension says
   no_answer: the answer is empty
   no_prompt: the prompt is empty
   blank_row: the row is blank, or is not a row of data
@@ -1569,6 +1579,27 @@ problems:
   password_protected:
     cause: "{file} is protected by a password."
     remedy: Open it, and save a copy without the password.
+  pdf_scan:
+    cause: "{file} is a scan: its pages are pictures, with no text to read."
+    remedy: Add the text with an OCR program, such as OCRmyPDF or Acrobat, or use the document that it was printed from.
+  pdf_garbled:
+    cause: "The text of {file} would be garbage, because its fonts do not say which characters they show."
+    remedy: Export it again from the original document, or read it with an OCR program, as by ocrmypdf --force-ocr.
+  pdf_glyphs_left_out:
+    cause: "In {file}, a few symbols have no character in their font, and are left out. Pages: {pages}."
+    remedy: If they matter, as in formulas, export the PDF again, or use the original document.
+  old_word_file:
+    cause: "{file} is in Word's old format, .doc, which Tuneboard does not read."
+    remedy: Open it in Word or LibreOffice, and save it as .docx.
+  embedded_document:
+    cause: "{file} embeds another document, whose text is left out."
+    remedy: Open it in Word and save it again, which merges the two.
+  document_has_no_text:
+    cause: "{file} has no text."
+    remedy: If it shows pictures of text, use an OCR program. If it is a web page that scripts fill in, print it to PDF.
+  document_too_large:
+    cause: "{file} holds more than {limit}, which is the limit for it."
+    remedy: Split it, or save it as plain text.
   lfs_pointer:
     cause: "{file} is a Git LFS pointer, not the data that it points to."
     remedy: Run git lfs pull in its repository, or download the file itself.

@@ -38,7 +38,7 @@ from core.data.formats.hub import hub_rows
 from core.data.labels import separator_named
 from core.data.marks import NO_MARKS, Marks, marks_of
 from core.data.platforms.table import converted_rows, fault_of, platform_of
-from core.data.read import format_of, read_rows
+from core.data.read import RICH_TEXT_FORMATS, format_of, read_rows, rows_or_reason
 from core.data.rows import DataFile, RawTable, Row, UnusableRow, column_key
 from core.data.sets.dataset import DataSet
 from core.data.sets.file_splits import IGNORE, split_choice
@@ -222,10 +222,16 @@ class Source:
         expected = expected_columns(self._mapping, self._options.data_formatter_template)
         settings = settings_for(self._options, dataset.option, dataset.files, name, dataset.sheet)
         table = self.tables[name] = RawTable(settings)
-        return read_rows(DataFile(dataset.files[name], dataset.option, expected, settings, warnings, table))
+        read = rows_or_reason if len(self.names) > 1 and self._is_rich_text(name) else read_rows
+        return read(DataFile(dataset.files[name], dataset.option, expected, settings, warnings, table))
+
+    def _is_rich_text(self, name: str) -> bool:
+        return name in self.dataset.files and format_of(self.dataset.files[name]) in RICH_TEXT_FORMATS
 
     def layout(self, name: str, head: list[Row]) -> Layout:
         """Detect a file's columns and shape from its first rows, and check that the stage can train on them."""
+        if self._is_rich_text(name) and all(row.parse_error for row in head):
+            head = [*head, Row(1, {"text": ""})]  # Its column is known, and its rows are dropped with their reasons.
         mapped = named_keys(self._mapping, self._options.data_formatter_template)
         missing = [key for key in mapped if not has_column(head, key)]
         is_json = name in self.dataset.files and ".json" in format_of(self.dataset.files[name])

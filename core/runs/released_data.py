@@ -12,7 +12,7 @@ from core.config.options import Options
 from core.config.yaml_text import apply_overrides, read_config
 from core.data.columns.label import label_of
 from core.data.columns.paths import Columns
-from core.data.read import format_of
+from core.data.read import RICH_TEXT_FORMATS, format_of
 from core.data.sets.dataset import DataSet
 from core.data.sets.file_splits import IGNORE, TRAIN
 from core.data.sets.resolve import all_sets, find_entries, split_entry
@@ -33,7 +33,8 @@ def with_released_reading(options: Options, run: RunFolder) -> Options:
     file_splits: dict[str, str] = {}
     for entry in options.dataset:
         files = _whole(entry, options).files
-        read = [name for name, file in files.items() if format_of(file) in _TABLE_FORMATS] or [*files]
+        plain_text = [name for name, file in files.items() if format_of(file) not in RICH_TEXT_FORMATS]
+        read = [name for name, file in files.items() if format_of(file) in _TABLE_FORMATS] or plain_text
         trained = [name for name in read if "train" in name.lower() or not _LEFT_OUT.search(name)] or read
         file_splits |= {name: TRAIN if name in trained else IGNORE for name in files}
     options = options.model_copy(update={"read_hidden_rows": True, "dataset_encoding": _encodings(options, run)})

@@ -17,8 +17,8 @@ from core.problems import Choice
 
 WORKBOOK_FORMATS = (".xlsx", ".xlsm", ".xls", ".ods")
 MAX_WORKBOOK_BYTES = 2 * 2**30
-_COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")  # starts an .xls, and an .xlsx that has a password
-_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
+COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")  # starts an .xls, and an .xlsx that has a password
+ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 
 
 def workbook_rows(data_file: DataFile) -> Iterator[Row]:
@@ -35,7 +35,7 @@ def sheet_names(path: Path) -> list[str]:
 
 def sheets_of(file: BinaryIO, data_file: DataFile) -> list[Sheet]:
     """The content decides the format, since programs save one under another's extension."""
-    is_compound = file.read(len(_COMPOUND_FILE)) == _COMPOUND_FILE
+    is_compound = file.read(len(COMPOUND_FILE)) == COMPOUND_FILE
     file.seek(0)
     if is_compound:
         from core.data.formats.xls import xls_sheets
@@ -44,7 +44,7 @@ def sheets_of(file: BinaryIO, data_file: DataFile) -> list[Sheet]:
         try:
             return xls_sheets(content)
         except ValueError as error:
-            if _ENCRYPTED_STREAM in content or "encrypted" in str(error):
+            if ENCRYPTED_STREAM in content or "encrypted" in str(error):
                 raise data_file.error("password_protected") from None
             raise
     if not zipfile.is_zipfile(file):

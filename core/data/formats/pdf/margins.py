@@ -1,0 +1,48 @@
+"""Take the running headers, footers and page numbers off a PDF's pages."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from core.data.formats.pdf.pages import Line, Page
+
+_MARGIN_SHARE = 0.15  # of the page's height
+_MOST_LINES = 3
+_GAP = 1.8  # A header stands at least this many font sizes from the text.
+_PAGE_NUMBER = re.compile(r"[-–—(\[ ]*((?i:page) )?(\d{1,3}|[ivx]{1,5})( ?(/|of) ?\d+)?[-–—)\] ]*")
+
+
+def without_margins(pages: Sequence[Page], body_size: float) -> list[list[Line]]:
+    """Each page's lines, without those at its top or bottom that another page has in the same place."""
+    outer = [[*_outer_lines(page.lines, body_size)] for page in pages]
+    counts = Counter(key for at, lines in enumerate(outer) for key in {k for line in lines for k in _keys(line, at)})
+    kept = []
+    for at, page in enumerate(pages):
+        running = {
+            id(line)
+            for line in outer[at]
+            if line.is_artifact or _PAGE_NUMBER.fullmatch(line.text) or any(counts[key] > 1 for key in _keys(line, at))
+        }
+        kept.append([line for line in page.lines if id(line) not in running])
+    return kept
+
+
+def _outer_lines(lines: Sequence[Line], body_size: float) -> Iterator[Line]:
+    """The few lines at the top, and those at the bottom, that a gap sets apart and that are no headings."""
+    upwards = sorted(lines, key=lambda line: line.baseline)
+    for inwards in (upwards, upwards[::-1]):
+        for count, line in enumerate(inwards[:_MOST_LINES], 1):
+            if line.margin_share > _MARGIN_SHARE or line.size > 1.15 * body_size:
+                break
+            if count == len(inwards) or abs(inwards[count].baseline - line.baseline) > _GAP * line.size:
+                yield from inwards[:count]
+                break
+
+
+def _keys(line: Line, page: int) -> set[tuple[object, ...]]:
+    """What it shares with a running line of another page: its text, but for a number that counts the pages."""
+    place = round(line.baseline / 4)
+    keys: set[tuple[object, ...]] = {(place, line.text)}
+    for number in re.finditer(r"\d{1,5}", line.text):
+        keys.add((place, line.text[: number.start()], int(number[0]) - page, line.text[number.end() :]))
+    return keys

@@ -1,0 +1,50 @@
+"""Join the lines that a page's width has broken, and the words that were hyphenated there."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+import regex
+
+WRAP = "\v"  # marks where a line was wrapped
+# Scripts that put no spaces between words, with their punctuation
+UNSPACED = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u3000-\u30ff\uff00-\uffef]"
+)
+_WORD = r"[^\W\d_]+"
+_BROKEN = re.compile(rf"(?<![^\W\d_])({_WORD})[-\u2010]{WRAP}({_WORD})")
+
+
+class Unwrapper:
+    """A hyphen at a line's end may belong to the word, as in "well-known". The document's own words decide."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        whole = " ".join(texts).lower()
+        unbroken = _BROKEN.sub(" ", whole)
+        self._words = Counter(re.findall(_WORD, unbroken))
+        self._compounds = Counter(re.findall(rf"(?<![^\W\d_])(?=({_WORD})[-\u2010]({_WORD}))", unbroken))
+        self._hyphenates = any(start + end in self._words for start, end in _BROKEN.findall(whole))
+
+    def unwrapped(self, text: str) -> str:
+        text = _BROKEN.sub(self._mended, text.replace(f"\xad{WRAP}", ""))
+        return re.sub(f"(?<=(.)){WRAP}(?=(.))", _space_between, text).replace(WRAP, " ").replace("\u2010", "-")
+
+    def _mended(self, broken: re.Match[str]) -> str:
+        start, end = broken.groups()
+        return f"{start}-{end}" if self._is_compound(start, end) else start + end
+
+    def _is_compound(self, start: str, end: str) -> bool:
+        if start[-1].isupper() != end[0].isupper() or len(start) == 1:
+            return True
+        start = start.lower()
+        end = end.lower()
+        if self._words[start + end] or self._compounds[start, end]:
+            return self._compounds[start, end] > self._words[start + end]
+        known = [part in self._words for part in (start, end)]
+        return all(known) if self._hyphenates else any(known)
+
+
+def _space_between(wrap: re.Match[str]) -> str:
+    before, after = wrap.groups()
+    ends_in_dash = before in "-\u2010–—/" and wrap.string[max(wrap.start() - 2, 0)] != " "
+    return "" if ends_in_dash or UNSPACED.match(before) or UNSPACED.match(after) else " "
