@@ -630,6 +630,7 @@ data:
     label_ignored: Ignore it, and use every row.
     label_answers: It is the answer.
     add_to_prompt: Add it to the prompt.
+    hold_out: "Hold out real rows: {count}"
     leave_out_of_prompt: Leave it out.
     train: Train on it
     validation: Validate on it
@@ -1084,6 +1085,11 @@ verdict:
     failed: "Not compared, since it failed, as the job's log shows: {baselines}."
   sampled: To bound its time, {baseline} learned from {used:,} of the {rows:,} training rows.
   seen_rows: "Rows left out because the model was trained on their prompt: {count:,}."
+  seen_or_source_rows: "Rows left out because the model was trained on their prompt, or on rows made from it: {count:,}."
+  marked_rows: "Rows left out because they are model-made or marked train_only: {count:,}."
+  made_rows: "These rows are model-made: {count:,}. The scores show agreement with their teacher, and not that the answers are right."
+  moved_rows: "Rows that have left this test for training: {count:,}. If they were a model's errors, the rest are easier than new rows will be."
+  moved_rows_against: "Rows that have left this test for training: {count:,}. If they were one model's errors, the rest favour that model, and flatter both. A test file that was never corrected from is fair."
   repeated_rows: "Rows left out as copies of another: {count:,}."
   selection_rows: "These weights were chosen for their validation score on {count:,} of these rows, which flatters the scores a little. New rows give an unbiased figure."
   acceptance:
@@ -1193,6 +1199,7 @@ card:
   about: A fine-tune of {base}, made with Tuneboard {version}. These are the weights of step {step:,} of {total:,}.
   foreign: A fine-tune of {base}, trained with another tool, and exported with Tuneboard {version}.
   counts: "{sets}: {training:,} examples for training, and {validation:,} for validation."
+  model_made: "Model-made training examples: {count:,}, by {teacher}."
   scores: Scores
   scored: Base against tuned, on {rows:,} rows of {data}.
   held_out: the validation data
@@ -1726,6 +1733,30 @@ problems:
   stream_withheld:
     cause: "Rows of the stream that were not trained on, because their prompt is a validation row's: {count} ({where})."
     remedy: Nothing needs doing. Training on them would make the validation loss look better than it is.
+  made_rows:
+    cause: "Model-made training examples: {count} of {total}. They are by {teachers}."
+    remedy: Read a few of them. A model learns its teacher's mistakes too.
+  validation_is_made:
+    cause: "The validation examples are model-made: {count}. Scores on them show agreement with the teacher, and not that the answers are right."
+    remedy: To measure that, add real rows, or give them as eval_dataset.
+  too_few_real_rows:
+    cause: "Nothing is held out. Real rows: {real}, and a split needs {fewest}. Model-made rows never stand in for them."
+    remedy: Add real rows, or give eval_dataset. To validate on made rows instead, put yes in the real rows' train_only column.
+  real_rows_claimed:
+    cause: Only {held} examples are held out, not {wanted}. The other real rows are pinned to training, or made rows copy them or derive from them.
+    remedy: Give eval_dataset, or make the rows again with this val_size.
+  moved_left_out:
+    cause: "Validation examples that are left out, because they have moved into training: {count} ({where})."
+    remedy: Nothing needs doing. They were corrected, or are marked train_only.
+  sources_left_out:
+    cause: "Validation examples that are left out, because trained rows were made from them: {count} ({where})."
+    remedy: To validate on them, make the rows again with this eval_dataset.
+  marked_left_out:
+    cause: "Validation examples that are left out, because they are model-made or marked train_only: {count} ({where})."
+    remedy: Nothing needs doing. The other rows validate.
+  made_from_test:
+    cause: "Model-made examples that are not trained on, because they derive from a test row: {count} ({where})."
+    remedy: Nothing needs doing. Training on them would make the test look better than it is.
   too_few_prompts:
     cause: Only {held} examples are held out, not {wanted}. Rows with the same prompt stay on one side, and the data has too few different prompts.
     remedy: Add rows with other prompts, or give eval_dataset.
@@ -3100,6 +3131,9 @@ problems:
   auto_needs_rows:
     cause: "Auto needs at least {fewest} usable rows, to train, choose and test on. The data has {rows}."
     remedy: Add rows, or run tuneboard check to see why some cannot be used. An ordinary run takes fewer.
+  auto_needs_real_rows:
+    cause: "Auto needs at least {fewest} real rows, to choose and test on. The data has {rows}, and model-made rows never stand in for them."
+    remedy: Add real rows, or give both eval_dataset and test_dataset. An ordinary run takes fewer.
   auto_needs_test:
     cause: No test rows could be held out that leave others to train on.
     remedy: Set a smaller test_size, add rows with other prompts, or give test_dataset.

@@ -6,6 +6,7 @@ The folder holds:
 - index.npy: a record for each kept example (`INDEX_FIELDS`)
 - examples.jsonl: each kept example as text (`example_files`); release 0.1 has neither this nor the next
 - turns.npy: the hashes of each kept example's prompts (`prompts.Turn`)
+- marks.jsonl: the index and the `Marks` of each kept example that has any; release 0.1 lacks it
 - dropped.jsonl: a line for each dropped row
 - about.json: the dataset's entry, its files, their layouts and the warnings
 - tokenizer.json: to decode the sequences without transformers
@@ -26,6 +27,7 @@ import pyarrow as pa
 from core.data.audit.findings import Dropped
 from core.data.example_files import example_from
 from core.data.examples import Example
+from core.data.marks import Marks
 from core.data.tokens.encoded import Encoded
 from core.locale import Phrase
 
@@ -97,6 +99,12 @@ class EncodedSet:
     @property
     def turns(self) -> np.ndarray:
         return np.load(self.folder / "turns.npy")
+
+    @property
+    def marks(self) -> dict[int, Marks]:
+        file = self.folder / "marks.jsonl"
+        lines = map(json.loads, file.read_bytes().splitlines()) if file.exists() else ()
+        return {example: Marks(teacher, tuple(made_from), pin) for example, teacher, made_from, pin in lines}
 
     def text_of(self, example: int) -> Example:
         [text] = self.texts_of([example])

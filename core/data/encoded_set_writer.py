@@ -17,6 +17,7 @@ from core.data.encoded_set import FLAG_BITS, INDEX_FIELDS, SCHEMA
 from core.data.example_files import example_line
 from core.data.held_out.prompts import TURN_DTYPE, turns_of
 from core.data.images import file_stamps, image_bytes
+from core.data.marks import NO_MARKS
 from core.data.pipeline import EncodedRow
 from core.data.source import Entry, Source
 from core.data.system_prompt import METADATA_KEY, SystemPrompts
@@ -36,12 +37,15 @@ def write_encoded_set(folder: Path, source: Source, rows: Iterable[EncodedRow], 
         pa.ipc.new_stream(str(folder / "sequences.arrow"), SCHEMA) as stream,
         (folder / "dropped.jsonl").open("w") as dropped,
         (folder / "examples.jsonl").open("wb") as texts,
+        (folder / "marks.jsonl").open("w") as marks,
     ):
         writer = _SequenceWriter(stream)
         written = 0  # bytes in `texts`, whose `tell` would cost a system call for each row
         for row in rows:
             row_count += 1
             if row.sequences:
+                if row.entry.marks != NO_MARKS:
+                    print(json.dumps([len(index) // len(INDEX_FIELDS), *row.entry.marks]), file=marks)
                 index.extend(_write_example(row, writer))
                 example = row.entry.example
                 assert example

@@ -22,6 +22,7 @@ SOURCE_COLUMNS = (SOURCE_PASSAGE, SOURCE_FILE, SOURCE_ROW)
 
 # Values of `train_only`. Any other, such as "yes", is read as `PINNED`.
 PINNED = "yes"  # The row keeps its place in the draw of the held-out rows, so that no other row changes sides.
+MOVED = "moved"  # Likewise, and it was held out until it was corrected.
 ADDED = "added"  # The row came later, and the draw is made without it.
 
 _HASH = re.compile(r"\bp([0-9a-f]{16})\b")  # The letter keeps a spreadsheet from reading a number.
@@ -32,7 +33,7 @@ _MAX_NAME_CHARACTERS = 200
 class Marks(NamedTuple):
     teacher: str = ""  # the model that made the row
     made_from: tuple[int, ...] = ()
-    pin: str = ""  # `PINNED`, `ADDED` or nothing
+    pin: str = ""  # `PINNED`, `MOVED`, `ADDED` or nothing
 
     def as_cells(self) -> dict[str, str]:
         """The marks that are set, as a file holds them."""
@@ -60,7 +61,7 @@ def marks_of(cells: Mapping[str, Any], used_keys: Collection[str] = ()) -> Marks
     return Marks(
         teacher=found.get(MODEL_MADE, "")[:_MAX_NAME_CHARACTERS],
         made_from=tuple(int(digits, 16) for digits in _HASH.findall(found.get(MADE_FROM, "").casefold())),
-        pin=pin and (ADDED if pin == ADDED else PINNED),
+        pin=pin if pin in ("", MOVED, ADDED) else PINNED,
     )
 
 

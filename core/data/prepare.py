@@ -3,7 +3,7 @@
 import os
 from bisect import bisect_right
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -20,10 +20,13 @@ from core.data.columns.types import with_column_types
 from core.data.cutoff import cutoff_for
 from core.data.encoded_set import EncodedSet
 from core.data.examples import Example
+from core.data.held_out.draw import Pool, draw
 from core.data.held_out.history import History, StoredSplit
+from core.data.held_out.marked import MarkedExamples
 from core.data.held_out.prompts import NO_HASHES, Prompts, short_answer
-from core.data.held_out.split import Groups, hold_out, leaving_every_label
+from core.data.held_out.split import Groups
 from core.data.labels import LabelSet, separator_named
+from core.data.marks import MOVED
 from core.data.sets.dataset import DataSet
 from core.data.sets.resolve import all_sets
 from core.data.source import Source
@@ -75,6 +78,12 @@ class Examples:
         return Prompts(np.concatenate([encoded.turns for encoded in self.sets]), self.column("turns").astype(np.int64))
 
     @cached_property
+    def marks(self) -> MarkedExamples:
+        pairs = zip(self.sets, self.starts, strict=False)
+        found = {start + index: marks for encoded, start in pairs for index, marks in encoded.marks.items()}
+        return MarkedExamples(self.starts[-1], found)
+
+    @cached_property
     def answers(self) -> list[str]:
         """For a classifier, each example's labels as its file writes them."""
         return [answer for encoded in self.sets for answer in encoded.metadata_values(ANSWER)]
@@ -118,6 +127,16 @@ class PreparedData:
     groups: Groups | None  # of the training datasets' examples; None if they have no text
     by_prompt: bool  # False for a stored split that was drawn by rows
     label_form: tuple[bool, str | None] | None = None  # of a classifier: `LabelSet.is_multi` and `.separator`
+    # The examples that have or derive from a prompt of `history.test`, and so neither train nor validate
+    tested: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+
+    @cached_property
+    def pool(self) -> Pool | None:
+        """The training datasets' examples; None if they have no text."""
+        if not self.groups:
+            return None
+        count = len(self.groups.hashes)
+        return Pool(self.examples.prompts.head(count), self.groups, self.examples.marks.head(count))
 
     @cached_property
     def labels(self) -> LabelSet | None:
@@ -128,7 +147,17 @@ class PreparedData:
 
     @cached_property
     def trained_prompts(self) -> np.ndarray:
-        """The hashes of every turn of the training examples, and of all that the model has seen before."""
+        """The hashes of every turn of the training examples, of what those derive from, and of all seen before."""
+        return np.concatenate([self._own_prompts, self.examples.marks.sources(self.train)])
+
+    @cached_property
+    def pinned_prompts(self) -> np.ndarray:
+        """Those of `trained_prompts` that are marked `train_only`."""
+        own = self.pool.hashes_of(self.pool.marks.is_pinned) if self.pool else NO_HASHES
+        return np.concatenate([own, self.history.pinned])
+
+    @cached_property
+    def _own_prompts(self) -> np.ndarray:
         if not self.groups:
             return self.history.trained
         prompts = self.examples.prompts
@@ -140,12 +169,31 @@ class PreparedData:
 
     @cached_property
     def seen(self) -> np.ndarray:
-        """The examples of `eval_dataset` whose last prompt is trained on."""
+        """The examples of `eval_dataset` whose last prompt is trained on, or is one that a trained row derives from."""
         count = len(self.groups.hashes) if self.groups else self.examples.starts[-1]
         candidates = np.arange(count, self.examples.starts[-1])
         if not len(candidates):
             return candidates
         return candidates[self.examples.prompts.seen(candidates, self.trained_prompts)[0]]
+
+    @cached_property
+    def moved(self) -> np.ndarray:
+        """Those of `seen` whose prompt is pinned to training."""
+        return self._seen_among(self.pinned_prompts)
+
+    @cached_property
+    def sources(self) -> np.ndarray:
+        """Those of `seen` that are not trained on themselves."""
+        return np.setdiff1d(self.seen, self._seen_among(self._own_prompts))
+
+    def _seen_among(self, hashes: np.ndarray) -> np.ndarray:
+        return self.seen[self.examples.prompts.seen(self.seen, hashes)[0]] if len(self.seen) else self.seen
+
+    def count_moved(self) -> int:
+        """How many rows have left the validation data for training."""
+        if self.pool and self.pool.marks.count == self.examples.starts[-1]:
+            return sum(marks.pin == MOVED for marks in self.pool.marks.marks.values())
+        return len(self.moved)
 
     @cached_property
     def partly_seen(self) -> np.ndarray:
@@ -247,22 +295,18 @@ def _split(
     label_form = None
     if options.stage_spec.dataset_type.has_classes:
         label_form = (options.multi_label is True, separator_named(options.label_separator))
-    test_prompts = history.test.identities(groups.generic) if history.test and groups else NO_HASHES
+    pool = Pool(examples.prompts.head(count), groups, examples.marks.head(count)) if groups else None
+    test_prompts = pool.test_hashes(history.test) if pool else NO_HASHES
     tested = _with_prompts(examples, groups, test_prompts)
     if stored:
         validation = stored.validation
     elif options.eval_dataset:
         validation = np.setdiff1d(np.arange(count, examples.starts[-1]), tested)
     else:
-        assert groups
+        assert pool
         numbers = np.repeat(np.arange(len(options.dataset)), np.diff(starts))
-        not_free = np.concatenate([history.trained, test_prompts])
-        validation = hold_out(examples.prompts, groups, options.val_size, options.dataset_seed, numbers, not_free)
-        if label_form:
-            validation = leaving_every_label(
-                np.union1d(validation, tested), examples.answers[:count], label_form, groups
-            )
-            validation = np.setdiff1d(validation, tested)
+        pool = replace(pool, datasets=numbers, answers=examples.answers if label_form else [], label_form=label_form)
+        validation = draw(pool, options.val_size, options.dataset_seed, history.trained, test_prompts)
 
     rng = np.random.RandomState(options.dataset_seed)
     if not options.eval_dataset and mix_strategy(options) != "concat":
@@ -271,21 +315,25 @@ def _split(
     training_sets = [np.setdiff1d(np.arange(start, end), untrained, True) for start, end in pairwise(starts)]
     train = _mix(training_sets, options, rng)
     by_prompt = not stored or stored.by_prompt
-    data = PreparedData(datasets, examples, cutoff, train, validation, history, groups, by_prompt, label_form)
+    data = PreparedData(datasets, examples, cutoff, train, validation, history, groups, by_prompt, label_form, tested)
     if stored:
         return data if stored.fingerprint in (None, data.fingerprint(options.streaming)) else None
-    if options.eval_dataset and len(data.seen) < len(validation):  # If all are seen, that is what the user means.
-        return replace(data, validation=np.setdiff1d(validation, data.seen))
-    return data
+    if not options.eval_dataset:
+        return data
+    overlap = np.setdiff1d(data.seen, np.union1d(data.moved, data.sources))
+    validation = np.setdiff1d(validation, np.union1d(data.moved, data.sources))
+    if len(overlap) < len(validation):  # If all are trained on, that is what the user means.
+        validation = np.setdiff1d(validation, overlap)
+    return replace(data, validation=examples.marks.testable(validation))
 
 
 def _with_prompts(examples: Examples, groups: Groups | None, hashes: np.ndarray) -> np.ndarray:
-    """The examples that have one of these prompts. An opening that many chats share does not count."""
+    """The examples that have or derive from one of these prompts. An opening that many chats share does not count."""
     if not (groups and len(hashes)):
         return np.empty(0, np.int64)
     found = examples.prompts.found_in(hashes)
     found[: len(groups.is_opening)] &= ~groups.is_opening
-    return np.flatnonzero(examples.prompts.any_turn(found))
+    return np.flatnonzero(examples.prompts.any_turn(found) | examples.marks.derives_from(hashes))
 
 
 def mix_strategy(options: Options) -> str:

@@ -23,7 +23,9 @@ def sample_of(source: Source) -> Sample:
     used = source.sample(total) or range(total)
     drawn = {*random.Random(0).sample(sorted(used), min(len(used), _SAMPLED_ROWS))}
     rows = [
-        HeldOutRow(entry.example, source.names[entry.file], entry.row.number, "no_reference" not in entry.flags)
+        HeldOutRow(
+            entry.example, source.names[entry.file], entry.row.number, "no_reference" not in entry.flags, entry.marks
+        )
         for entry in islice(source.entries(drawn), max(len(drawn), 1))
         if entry.example
     ]

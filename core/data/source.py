@@ -36,7 +36,7 @@ from core.data.examples import Example, RowConverter, joined_names
 from core.data.file_settings import settings_for
 from core.data.formats.hub import hub_rows
 from core.data.labels import separator_named
-from core.data.marks import NO_MARKS, Marks, marks_of
+from core.data.marks import ADDED, NO_MARKS, Marks, marks_of
 from core.data.platforms.table import converted_rows, fault_of, platform_of
 from core.data.read import RICH_TEXT_FORMATS, format_of, read_rows, rows_or_reason
 from core.data.rows import DataFile, RawTable, Row, UnusableRow, column_key
@@ -86,6 +86,8 @@ class Source:
         self.tables: dict[str, RawTable] = {}
         self._options = options
         self._rows_with_new_columns: dict[str, list[Row]] = {}  # for each file that has been scanned
+        self._row_counts: dict[str, int] = {}  # likewise
+        self._pins: dict[str, dict[int, str]] = {}  # likewise: the `train_only` of its rows, by their index
         rewards_need_answers = bool({"exact_match", "final_number"} & {*options.builtin_rewards})
         self._answers_optional = dataset.answers_optional or (options.is_online and not rewards_need_answers)
         # A registered dataset names its own columns. Among several datasets, `columns` is for the files that have them.
@@ -113,12 +115,16 @@ class Source:
         """Count a file's rows, and keep those that bring a new column: JSON may have a key in only a few late rows."""
         known: set[str] = set()
         rows_with_new_columns = self._rows_with_new_columns[name] = []
+        pins = self._pins[name] = {}
         count = 0
         for row in self.rows(name):
+            if pin := marks_of(row.cells).pin:
+                pins[count] = pin
             count += 1
             if not row.parse_error and not row.cells.keys() <= known and len(known) < _MAX_COLUMNS:
                 known |= row.cells.keys()
                 rows_with_new_columns.append(row)
+        self._row_counts[name] = count
         return count
 
     def cell_types(self) -> dict[str, set[str | None]]:
@@ -149,10 +155,20 @@ class Source:
         return joined_names(shape, self._mapping, self._options.columns if self.dataset.answers_optional else {})
 
     def sample(self, total: int) -> set[int] | None:
-        """The indices of the rows to use, out of `total`; None for all."""
+        """The indices of the rows to use, out of `total`; None for all.
+
+        Training rows that `count_rows` found pinned come on top, up to as many again, so that no correction is lost.
+        """
         if not self.max_rows or self.max_rows >= total:
             return None
-        return set(random.Random(self._options.dataset_seed).sample(range(total), self.max_rows))
+        pins = {}
+        start = 0
+        for name, count in self._row_counts.items() if self.dataset.option == "dataset" else ():
+            pins |= {start + index: pin for index, pin in self._pins[name].items()}
+            start += count
+        original = [index for index in range(total) if pins.get(index) != ADDED] if pins else range(total)
+        drawn = random.Random(self._options.dataset_seed).sample(original, min(self.max_rows, len(original)))
+        return {*drawn, *[*pins][-self.max_rows :]}
 
     def entries(self, indices: set[int] | None = None) -> Iterator[Entry]:
         """An entry for each row of each file, or only for the rows at `indices`."""

@@ -20,7 +20,7 @@ from core.problems import Problem, UserError
 
 
 class Stream:
-    """An endless iterable of sequences with their origins, without any row whose prompt is held out."""
+    """An endless iterable of sequences with their origins, without rows that reveal a held-out prompt."""
 
     def __init__(self, data: PreparedData, options: Options, encoder: Encoder) -> None:
         self._options = options
@@ -102,9 +102,11 @@ class Stream:
             if not (entry.example and sequences) or row in self._held_out[index]:
                 continue
             turns = turns_of(entry.example) if self._by_prompt else []
-            if not any(turn.question in self._withheld or turn.full in self._withheld for turn in turns):
+            sources = entry.marks.made_from
+            revealed = (*sources, *(turn.question for turn in turns), *(turn.full for turn in turns))
+            if self._withheld.isdisjoint(revealed):
                 yielded = True
-                origin = Origin(*row, prompts=stored_hashes(turns, self._generic))
+                origin = Origin(*row, prompts=stored_hashes(turns, self._generic) + np.array(sources, "<u8").tobytes())
                 yield from ((sequence, origin) for sequence in sequences)
             elif is_first_epoch:
                 self._withheld_rows.append(row)

@@ -68,6 +68,8 @@ def run(job: Job) -> None:
     if rival:
         described = describe_against(model_ref, rival.model_ref, evaluator.kind in ("labels", "label_lists"))
         summary["against"] = described | {"seen_rows": rows.seen_by_rival, "unreadable_rows": rival.unreadable}
+    summary |= {"made_rows": rows.made, "marked_rows": rows.marked, "moved_rows": rows.moved}
+    summary["trained_on_made"] = bool(model_ref.run and (model_ref.run.read_record().data or {}).get("model_made"))
     summary["max_new_tokens"] = evaluator.options.max_new_tokens
     summary["answers_cut"] = _answers_were_cut(evaluator, summary)
     summary["selection_rows"] = selection_rows(model_ref, encoder, rows, are_held_out=not options.eval_dataset)

@@ -51,6 +51,13 @@ class EvaluationRows:
     repeated: int = 0  # how many held-out rows are left out as copies of another
     training_answers: list[str] = field(default_factory=list)  # They help to tell whether the answers are labels.
     seen_by_rival: int = 0  # how many more are left out, since the model that `against` names was trained on them
+    moved: int = 0  # how many rows have left these for the training of either model, as corrected rows do
+    marked: int = 0  # how many rows are left out by their own marks: pinned ones, and made ones among real ones
+
+    @property
+    def made(self) -> int:
+        """How many of the rows are model-made."""
+        return int(self.examples.marks.is_made[self.indices].sum())
 
 
 def find_rows(
@@ -81,8 +88,12 @@ def _eval_dataset_rows(
     is_seen = _is_seen(examples, history, reading)
     rng = np.random.RandomState(reading.dataset_seed)
     shuffled = (start + rng.permutation(end - start) for start, end in pairwise(examples.starts))
-    indices = np.concatenate([_draw(each, is_seen, options.max_samples) for each in shuffled])
-    return _counted_apart(_unseen(job, examples, indices, is_seen, history), _is_seen(examples, own, reading)[indices])
+    unseen = np.flatnonzero(~is_seen)
+    testable = examples.marks.testable(unseen)
+    marked = np.setdiff1d(unseen, testable) if len(testable) else testable
+    indices = np.concatenate([_draw(each[~np.isin(each, marked)], is_seen, options.max_samples) for each in shuffled])
+    rows = _counted_apart(_unseen(job, examples, indices, is_seen, history), _is_seen(examples, own, reading)[indices])
+    return replace(rows, marked=len(marked), moved=int(_is_moved(examples, history)[indices].sum()))
 
 
 def _seen_by(model_ref: ModelRef, job: Job) -> History:
@@ -92,7 +103,14 @@ def _seen_by(model_ref: ModelRef, job: Job) -> History:
 
 
 def _combined(own: History, of_rival: History) -> History:
-    return History(np.concatenate([own.trained, of_rival.trained]), own.warnings + of_rival.warnings)
+    trained = np.concatenate([own.trained, of_rival.trained])
+    return History(trained, own.warnings + of_rival.warnings, pinned=np.concatenate([own.pinned, of_rival.pinned]))
+
+
+def _is_moved(examples: Examples, history: History) -> np.ndarray:
+    is_moved, _ = examples.prompts.seen(np.arange(examples.starts[-1]), history.pinned)
+    is_moved[examples.with_flag("no_reference")] = False
+    return is_moved
 
 
 def _counted_apart(rows: EvaluationRows, is_seen_by_subject: np.ndarray) -> EvaluationRows:
@@ -141,6 +159,9 @@ def _held_out_rows(
         is_seen = _is_seen(examples, both, own)
         indices = _draw(shuffled, is_seen, options.max_samples)
         rows = _counted_apart(_unseen(job, examples, indices, is_seen, both), _is_seen(examples, history, own)[indices])
+        # A run's validation rows are stored without those that had moved. Its test rows are stored whole.
+        gone = 0 if run.test_rows.exists() else (run.read_record().data or {}).get("moved", 0)
+        rows = replace(rows, moved=gone + int(_is_moved(examples, both)[indices].sum()))
     elif options.against:  # Another model cannot read this one's tokens.
         raise UserError(Problem("held_out_changed", "eval_dataset"))
     else:

@@ -101,9 +101,11 @@ def verdict_notes(summary: Summary) -> list[str]:
     """What a reader must know beside the verdict, the weightiest first."""
     notes = []
     if measure := summary["verdict"]["measure"]:
+        notes += _on_marked_rows(summary)
         notes += [*_cut_off(summary), *_on_the_measure(summary, measure), *_on_the_baselines(summary, measure)]
     if not summary.get("all_seen"):
-        counts = {key: summary.get(key) for key in ("seen_rows", "repeated_rows", "selection_rows")}
+        counts = {"seen_or_source_rows" if summary.get("trained_on_made") else "seen_rows": summary.get("seen_rows")}
+        counts |= {key: summary.get(key) for key in ("marked_rows", "repeated_rows", "selection_rows")}
         notes += [text(f"verdict.{key}", count=count) for key, count in counts.items() if count]
     return notes
 
@@ -207,6 +209,13 @@ def _is_all_wrong(summary: Summary) -> bool:
     measure = verdict["measure"]
     scores_nothing = not _estimate(summary, measure, summary["models"][-1])["value"]
     return scores_nothing and is_share(measure) and measure not in _PROXIES and verdict["outcome"] != "worse"
+
+
+def _on_marked_rows(summary: Summary) -> Iterator[str]:
+    if count := summary.get("made_rows"):
+        yield text("verdict.made_rows", count=count)
+    if count := summary.get("moved_rows"):
+        yield text("verdict.moved_rows_against" if summary.get("against") else "verdict.moved_rows", count=count)
 
 
 def _cut_off(summary: Summary) -> Iterator[str]:

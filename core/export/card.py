@@ -107,6 +107,8 @@ def _training(number: int, training: Training) -> list[str]:
     facts = [text("card.run_step", step=training.step, total=training.total_steps)]
     if training.counts:  # A record that was rebuilt lacks these, the fingerprint and the versions.
         facts.append(text("card.counts", sets=", ".join(map(_code, training.options["dataset"])), **training.counts))
+    for teacher, count in training.model_made.items():
+        facts.append(text("card.model_made", count=count, teacher=_code(public_name(teacher))))
     facts += [text("card.data_file", name=_code(file.name), hash=_code(file.xxh3)) for file in training.files]
     if training.data_fingerprint:
         facts.append(text("card.data_fingerprint", hash=_code(training.data_fingerprint)))

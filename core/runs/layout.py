@@ -67,6 +67,11 @@ class RunLayout:
         return self.path / "inherited_prompts.bin"
 
     @property
+    def pinned_prompts(self) -> Path:
+        """Those of `trained_prompts` that were marked `train_only`, as corrected rows are."""
+        return self.path / "pinned_prompts.bin"
+
+    @property
     def short_answers(self) -> Path:
         """A sample of the short answers that the run trained on, by which an evaluation recognises labels."""
         return self.path / "short_answers.json"

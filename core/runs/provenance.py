@@ -45,6 +45,7 @@ class Training(BaseModel):
     options: dict[str, Any] = {}
     files: list[DataFile] = []
     counts: dict[str, int] = {}
+    model_made: dict[str, int] = {}  # how many of its training examples each model made
     data_fingerprint: str | None = None
     versions: dict[str, str] = {}
 
@@ -94,6 +95,7 @@ def training_of(run: RunFolder, step: int | None) -> Training:
         options=public_options(stored_options(run), record.family_spec),
         files=provenance_of(run).files,
         counts={key: record.data[key] for key in ("training", "validation")} if record.data else {},
+        model_made=(record.data or {}).get("model_made", {}),
         data_fingerprint=record.fingerprints.get("data"),
         versions=record.versions,
     )

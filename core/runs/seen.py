@@ -54,7 +54,8 @@ def history_for_run(run: RunFolder) -> History:
     """What a run must respect when it starts or resumes."""
     record = run.read_record()
     is_kept = run.inherited_prompts.exists()
-    history = History(read_prompts(run.inherited_prompts)) if is_kept else _seen_by_parent(record, ())
+    kept = History(read_prompts(run.inherited_prompts), pinned=read_prompts(run.pinned_prompts))
+    history = kept if is_kept else _seen_by_parent(record, ())
     return replace(history, split=stored_split(run) or _split_of_earlier_trial(run, record), test=_test_prompts(run))
 
 
@@ -86,7 +87,7 @@ def seen_by_run(run: RunFolder, descendants: tuple[Path, ...] = ()) -> History:
     if run.trained_prompts.exists():
         warnings = run.read_record().warnings if run.is_run() else []
         unknown = (Problem.from_json(warning) for warning in warnings if warning["code"] == UNKNOWN)
-        return History(read_prompts(run.trained_prompts), tuple(unknown))
+        return History(read_prompts(run.trained_prompts), tuple(unknown), pinned=read_prompts(run.pinned_prompts))
     record = run.read_record()
     inherited = _seen_by_parent(record, (*descendants, run.path))
     hashes, is_certain = _derive(run)

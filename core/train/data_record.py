@@ -42,7 +42,9 @@ def record_data(job: Job, inputs: TrainingInputs, options: Options) -> None:
         raise UserError(inputs.audit.refusal)
     lengths = data.examples.column("length")
     statistics = {name: round(float(function(lengths)), 1) for name, function in _STATISTICS.items()}
-    job.run.update(data=counts(data, options) | {"dropped": dropped, "lengths": statistics})
+    marked = {"model_made": data.examples.marks.teachers(data.train), "moved": data.count_moved()}
+    marked = {key: value for key, value in marked.items() if value}
+    job.run.update(data=counts(data, options) | {"dropped": dropped, "lengths": statistics} | marked)
     encoded = {
         "sets": [str(encoded_set.folder) for encoded_set in data.examples.sets],
         "added_tokens": list(inputs.added),
@@ -76,6 +78,8 @@ def _write_split(run: RunFolder, data: PreparedData, options: Options) -> None:
     """Write what Evaluate and later runs need, so that they depend neither on the data's files nor on the cache."""
     if len(data.history.trained):
         write_prompts(run.inherited_prompts, data.history.trained)
+    if len(data.pinned_prompts):
+        write_prompts(run.pinned_prompts, data.pinned_prompts)
     if data.examples.has_text:
         write_held_out(run.held_out_rows, data.examples, data.validation)
         write_json(run.short_answers, data.short_answers())

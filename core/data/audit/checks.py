@@ -10,6 +10,7 @@ from core.config.declaration import AUTO
 from core.config.options import Options
 from core.data.audit.findings import Finding, describe_dropped, rows_finding
 from core.data.audit.labels import label_findings, label_refusal
+from core.data.audit.marks import mark_findings, shortage_by_marks
 from core.data.audit.overlong import OVERLONG, overlong_problem
 from core.data.cache import STREAM_AUDIT_ROWS
 from core.data.encoded_set import EncodedSet
@@ -60,6 +61,7 @@ def audit(data: PreparedData, options: Options, limit: int | None = None) -> Aud
     findings += _flag_findings(data)
     findings += _repeat_findings(data, options)
     findings += label_findings(data, data.labels) if data.labels else ()
+    findings += mark_findings(data, options)
     findings += map(Finding, _split_warnings(data, options))
     findings += map(Finding, _option_warnings(data, options))
     return Audit(findings, _refusal(data, options, limit))
@@ -91,7 +93,7 @@ def _refusal(data: PreparedData, options: Options, limit: int | None) -> Problem
         return problem
     if options.stage_spec.dataset_type.has_labels and 0 in count_good_and_bad(data):
         return Problem("one_verdict", "dataset")
-    if len(data.seen) and np.isin(data.validation, data.seen).all():
+    if len(data.seen) and len(data.validation) and np.isin(data.validation, data.seen).all():
         return seen_files_question(data.datasets)
     return None
 
@@ -164,7 +166,7 @@ def _repeat_findings(data: PreparedData, options: Options) -> Iterator[Finding]:
 
     leaked = data.validation[is_among(prompts[data.validation], prompts[data.train])]
     leaked = np.union1d(leaked, np.intersect1d(data.validation, data.seen))
-    if len(left_out := np.setdiff1d(data.seen, data.validation)):
+    if len(left_out := np.setdiff1d(data.seen, np.concatenate([data.validation, data.moved, data.sources]))):
         yield rows_finding(examples, left_out, "overlap_left_out", "eval_dataset")
     if len(leaked):
         yield rows_finding(examples, leaked, "overlap", "eval_dataset" if options.eval_dataset else "val_size")
@@ -173,10 +175,13 @@ def _repeat_findings(data: PreparedData, options: Options) -> Iterator[Finding]:
 def _split_warnings(data: PreparedData, options: Options) -> Iterator[Problem]:
     """Say why far fewer examples are held out than `val_size` asks for."""
     yield from data.history.warnings
-    if options.eval_dataset or not data.groups:
+    if options.eval_dataset or not data.pool:
+        return
+    if shortage := shortage_by_marks(data, options):
+        yield shortage
         return
     held = len(data.validation)
-    wanted = wanted_count(options.val_size, len(data.groups.hashes))
+    wanted = wanted_count(options.val_size, int(data.pool.marks.is_drawn_from.sum()))
     if options.val_size == AUTO:
         wanted = min(wanted, AUTO_LEAST)
     if 2 * held <= wanted and wanted:

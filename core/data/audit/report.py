@@ -13,6 +13,7 @@ from core.data.audit.checks import Audit
 from core.data.audit.dropped_file import write_dropped_rows
 from core.data.columns.paths import as_names, top_column
 from core.data.labels import LabelSet
+from core.data.marks import mark_keys
 from core.data.prepare import PreparedData
 from core.data.rows import column_key
 from core.data.tokens.classification import ANSWER
@@ -40,6 +41,7 @@ def overview(data: PreparedData, audit: Audit, options: Options) -> dict[str, An
     """The audit as JSON, without the lists that grow with the data."""
     return counts(data, options) | {
         "cutoff_len": data.cutoff,
+        "model_made": data.examples.marks.teachers(data.train),
         "refusal": audit.refusal.as_json() if audit.refusal else None,
         "findings": [finding.problem.as_json() | {"examples": finding.examples} for finding in audit.findings],
         "files": list(_files(data)),
@@ -101,7 +103,7 @@ def _files(data: PreparedData) -> Iterator[dict[str, Any]]:
             }
             roles = {role: ", ".join(columns.get(key, key) for key in found) for role, found in keys.items() if found}
             used = {top_column(key, [*columns]) for found in keys.values() for key in found}
-            unused = [column for key, column in columns.items() if key not in used]
+            unused = [column for key, column in columns.items() if key not in used | mark_keys(columns)]
             joined = layout.get("joined", {})
             layouts = {
                 "prompt_layout": joined.get("prompt"),

@@ -38,6 +38,12 @@ class Pool:
         """The hashes of the chosen examples' prompts, without the openings."""
         return self.prompts.identities(self.groups.generic)[is_chosen[self.prompts.owners] & ~self.groups.is_opening]
 
+    def test_hashes(self, test: Prompts | None) -> np.ndarray:
+        """The hashes of a test's prompts, except those that are pinned to training and so have left it."""
+        if not test:
+            return NO_HASHES
+        return np.setdiff1d(test.identities(self.groups.generic), self.hashes_of(self.marks.is_pinned))
+
     def claimed(self, untrained: np.ndarray) -> np.ndarray:
         """For each example, whether a row that is always trained has its prompt, or any trained row derives from it."""
         marks = self.marks
@@ -73,4 +79,4 @@ def draw(
         untrained = np.union1d(held_out, np.flatnonzero(np.isin(candidates, tested)))
         answers = [pool.answers[index] for index in candidates.tolist()]
         held_out = leaving_every_label(untrained, answers, pool.label_form, groups)
-    return np.setdiff1d(candidates[held_out], tested) if pool.label_form or pool.marks.marks else held_out
+    return np.setdiff1d(candidates[held_out], tested)

@@ -25,3 +25,4 @@ class History:
     warnings: tuple[Problem, ...] = ()  # about earlier runs whose prompts are not known
     split: StoredSplit | None = None
     test: Prompts | None = None  # of the rows that the run must neither train nor validate on
+    pinned: np.ndarray = field(default_factory=NO_HASHES.copy)  # those of `trained` that were marked `train_only`

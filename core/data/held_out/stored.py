@@ -13,6 +13,7 @@ from xxhash import xxh3_128_hexdigest
 from core.config.options import Options
 from core.data.example_files import example_from, example_line, image_content
 from core.data.examples import Conversation, Example
+from core.data.marks import NO_MARKS, Marks, marks_of
 from core.data.prepare import Examples
 from core.data.rows import Row
 from core.data.sets.dataset import DataSet
@@ -28,6 +29,7 @@ class HeldOutRow(NamedTuple):
     file: str
     row: int
     has_reference: bool
+    marks: Marks = NO_MARKS
 
 
 def write_held_out(file: Path, examples: Examples, indices: np.ndarray) -> None:
@@ -36,16 +38,16 @@ def write_held_out(file: Path, examples: Examples, indices: np.ndarray) -> None:
     for index in indices.tolist():
         example = examples.text_of(index)
         assert example
-        rows.append(HeldOutRow(example, *examples.row_of(index), index not in without_reference))
+        rows.append(HeldOutRow(example, *examples.row_of(index), index not in without_reference, examples.marks[index]))
     write_rows(file, rows)
 
 
 def write_rows(file: Path, rows: Sequence[HeldOutRow]) -> None:
     lines = []
-    for example, name, row, has_reference in rows:
+    for example, name, row, has_reference, marks in rows:
         if isinstance(example, Conversation):
             example = replace(example, images=[_copy_image(image, file.parent) for image in example.images])
-        lines.append(example_line(example, file=name, row=row, has_reference=has_reference))
+        lines.append(example_line(example, file=name, row=row, has_reference=has_reference, **marks.as_cells()))
     replace_file(file, b"".join(lines))
 
 
@@ -84,7 +86,7 @@ class HeldOutSource(Source):
                 example.images = self._image_paths(example.images)
                 self.image_files.update(example.images)
             flags = set() if line["has_reference"] else {"no_reference"}
-            yield Entry(files[line["file"]], Row(line["row"], {}), example, flags)
+            yield Entry(files[line["file"]], Row(line["row"], {}), example, flags, marks=marks_of(line))
 
     def _image_paths(self, names: Sequence[str]) -> list[str]:
         """A run folder may come from elsewhere, so a name of any other form stands for a missing image."""

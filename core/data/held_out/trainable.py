@@ -74,8 +74,7 @@ def trainable_rows(options: Options, history: History | None = None, answers_opt
         return TrainableRows([], [], unusable, NO_HASHES)
 
     everything = _pool(rows, numbers, options)
-    generic = everything.groups.generic
-    tested = history.test.identities(generic) if history.test else NO_HASHES
+    tested = everything.test_hashes(history.test)
     withheld = [tested, _prompts_of_test_files(datasets, options, everything)]
     splittable = np.flatnonzero(is_splittable).tolist()
     if splittable and not options.eval_dataset:

@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from core.config.access import Access
 from core.config.auto_options import AutoOptions
 from core.config.declaration import AUTO
 from core.config.options import Options
+from core.data.held_out.draw import Pool, draw
+from core.data.held_out.marked import MarkedExamples
 from core.data.held_out.prompts import Prompts
-from core.data.held_out.split import Groups, hold_out, wanted_count
+from core.data.held_out.split import Groups, wanted_count
 from core.data.held_out.stored import HeldOutRow
 from core.data.sample import Sample, sample_of
 from core.data.sets.dataset import DataSet
@@ -76,17 +80,24 @@ def divide(options: Options, auto: AutoOptions, limits: Limits, access: Access) 
     total = sum(sample.total for sample in samples)
     if total < FEWEST_ROWS:
         raise UserError(Problem("auto_needs_rows", "dataset", rows=total, fewest=FEWEST_ROWS))
+    marks = MarkedExamples.of(row.marks for row in pool)
+    real = round(total * float(marks.is_drawn_from.mean()))  # Made and added rows change no size.
+    if real < FEWEST_ROWS and not (test_sets and validation_sets):
+        raise UserError(Problem("auto_needs_real_rows", "dataset", rows=real, fewest=FEWEST_ROWS))
     if test_sets:
         test = [row for dataset in test_sets for row in _held_out_sample(dataset, options).rows]
+        test = [test[index] for index in MarkedExamples.of(row.marks for row in test).testable(np.arange(len(test)))]
         _check_test(test, pool)
     else:
-        test = _drawn(pool, _size(auto.test_size, total, _TEST_SHARE, _LEAST_TEST, limits.test), options)
+        test = _drawn(pool, _size(auto.test_size, real, _TEST_SHARE, _LEAST_TEST, limits.test), options)
         total -= len(test)
+        real -= len(test)
 
     values: dict[str, Any] = {}
     if total > limits.train and not (options.max_samples or any(dataset.count for dataset in datasets)):
         counts = [max(round(sample.total * limits.train / total), 1) for sample in samples]
         values["dataset"] = [f"{dataset.entry}#{count}" for dataset, count in zip(datasets, counts, strict=True)]
+        real = round(real * limits.train / total)
         total = limits.train
     if validation_sets:
         counts = [_held_out_sample(dataset, options).total for dataset in validation_sets]
@@ -96,7 +107,7 @@ def divide(options: Options, auto: AutoOptions, limits: Limits, access: Access) 
             for dataset, count in zip(validation_sets, counts, strict=True)
         ]
         return Division(test, bool(test_sets), total, sum(min(count, most) for count in counts), values)
-    validation = _size(options.val_size, total, _VALIDATION_SHARE, _LEAST_VALIDATION, limits.validation)
+    validation = _size(options.val_size, real, _VALIDATION_SHARE, _LEAST_VALIDATION, limits.validation)
     if not 0 < validation < total:
         raise UserError(Problem("sweep_needs_validation", "val_size"))
     values |= {"eval_dataset": None, "val_size": validation}
@@ -110,12 +121,18 @@ def _size(given: float | str, total: int, share: float, least: int, most: int) -
 
 
 def _drawn(pool: list[HeldOutRow], count: int, options: Options) -> list[HeldOutRow]:
-    """Whole prompts, stratified where the answers are labels."""
-    prompts = Prompts.of(row.example for row in pool)
-    indices = hold_out(prompts, Groups.of(prompts), count, options.dataset_seed + 1)
-    if not 0 < len(indices) < len(pool):
+    """Whole prompts, stratified where the answers are labels.
+
+    Made rows claim none of them, or too few might be left for validation. The trials leave such rows out instead.
+    """
+    marks = MarkedExamples.of(row.marks for row in pool)
+    rows = [row for row, is_kept in zip(pool, marks.is_drawn_from | marks.is_pinned, strict=True) if is_kept]
+    prompts = Prompts.of(row.example for row in rows)
+    unclaiming = MarkedExamples.of(row.marks._replace(made_from=()) for row in rows)
+    indices = draw(Pool(prompts, Groups.of(prompts), unclaiming), count, options.dataset_seed + 1)
+    if not 0 < len(indices) < len(rows):
         raise UserError(Problem("auto_needs_test", "test_size"))
-    return [pool[index] for index in indices]
+    return [rows[index] for index in indices]
 
 
 def _check_test(test: list[HeldOutRow], pool: list[HeldOutRow]) -> None:
