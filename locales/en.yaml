@@ -589,6 +589,10 @@ train:
 data:
   empty_title: No data yet
   empty_text: Drop a file on the Train tab. This tab then shows what the model will learn from it.
+  views:
+    title: Views of the data
+    audit: Audit
+    rows: Rows
   rows_title: First rows
   not_used: (not used)
   add_column: Add a column
@@ -1529,6 +1533,24 @@ problems:
     remedy: Delete it there when you no longer need it.
 
   # Data
+  mend_hub:
+    cause: "{name} is on the Hub, and only files on this machine can be edited."
+    remedy: Download its Parquet or JSON files, and choose those as the data.
+  mend_file_changing:
+    cause: "{name} changed while it was being read."
+    remedy: Wait until it is saved, and try again.
+  mend_not_stored:
+    cause: "The rows could not be stored in {path}: {reason}."
+    remedy: Free some space there, and try again.
+  mend_row_gone:
+    cause: "{name} has changed, and no longer has a row that was to be edited. Nothing was edited."
+    remedy: Look at the rows as they are now, and edit again.
+  mend_no_rows:
+    cause: Every row of {name} is left out.
+    remedy: Put some back under Rows in the Data tab.
+  version_damaged:
+    cause: Line {line} of {file} is not as Tuneboard wrote it.
+    remedy: A version's file is not for editing. Download the version from the Data tab, and edit that.
   data_missing:
     cause: There is no file or folder at {path}.
     remedy: Check the path. A Hub id is owner/name; a registered name needs dataset_dir.

@@ -32,6 +32,8 @@ class Draft:
     set_aside: Mapping[str, Any] = field(default_factory=dict)
     # What the page has chosen, and not the user, as the form shows it. Only this may be changed to fit other data.
     suggested: Mapping[str, str] = field(default_factory=dict)
+    # The entries of `dataset` that the user has chosen over the latest version of that data.
+    pinned: Sequence[str] = ()
 
     @cached_property
     def config(self) -> dict[str, Any]:

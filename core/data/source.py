@@ -42,6 +42,7 @@ from core.data.read import RICH_TEXT_FORMATS, format_of, read_rows, rows_or_reas
 from core.data.rows import DataFile, RawTable, Row, UnusableRow, column_key
 from core.data.sets.dataset import DataSet
 from core.data.sets.file_splits import IGNORE, split_choice
+from core.data.version_file import file_info, sample_of_version, version_rows
 from core.locale import Phrase, phrase
 from core.problems import Problem, UserError, choices_of
 
@@ -136,12 +137,23 @@ class Source:
         keys = [(name, key) for name, key in keys if name not in self._given_types]
         types: dict[str, set[str | None]] = {name: set() for name, _ in keys}
         for file in self.names if keys else ():
-            is_table = not self.dataset.hub and format_of(self.dataset.files[file]) not in _TYPED_FORMATS
+            is_table = self.is_table(file)
             for row in islice(self.rows(file, quietly=True), self._scanned_rows):
                 columns = {*map(column_key, row.cells)} if is_table else ()
                 for name, key in keys:
                     types[name].add(type_of(cell_at(row, key), text_has_type=key in columns))
         return types
+
+    def is_table(self, name: str) -> bool:
+        """Whether a file's cells are all text, or were before it was edited."""
+        if self.dataset.hub:
+            return False
+        path = self.dataset.files[name]
+        return info.is_table if (info := file_info(path)) else format_of(path) not in _TYPED_FORMATS
+
+    def is_json(self, name: str) -> bool:
+        """Whether a late row of a file may bring a new column."""
+        return name in self.dataset.files and ".json" in format_of(self.dataset.files[name])
 
     @cached_property
     def _given_types(self) -> dict[str, str]:
@@ -159,6 +171,8 @@ class Source:
 
         Training rows that `count_rows` found pinned come on top, up to as many again, so that no correction is lost.
         """
+        info = file_info(self.dataset.files[self.names[0]]) if self.max_rows and self.dataset.files else None
+        total = info.total if info else total  # A version has its original's sample, but for the edits.
         if not self.max_rows or self.max_rows >= total:
             return None
         pins = {}
@@ -166,8 +180,10 @@ class Source:
         for name, count in self._row_counts.items() if self.dataset.option == "dataset" else ():
             pins |= {start + index: pin for index, pin in self._pins[name].items()}
             start += count
-        original = [index for index in range(total) if pins.get(index) != ADDED] if pins else range(total)
+        original = [index for index in range(total) if pins.get(index) != ADDED] if pins and not info else range(total)
         drawn = random.Random(self._options.dataset_seed).sample(original, min(self.max_rows, len(original)))
+        if info:
+            drawn = sample_of_version(chain.from_iterable(map(self.rows, self.names)), {*drawn})
         return {*drawn, *[*pins][-self.max_rows :]}
 
     def entries(self, indices: set[int] | None = None) -> Iterator[Entry]:
@@ -226,6 +242,9 @@ class Source:
 
     def rows(self, name: str, quietly: bool = False) -> Iterator[Row]:
         """A file's rows. Those of another platform come in OpenAI's form. Read `quietly`, it adds no `warnings`."""
+        if not self.dataset.hub and (info := file_info(self.dataset.files[name])):
+            self.tables[name] = RawTable()
+            return version_rows(self.dataset.files[name], info, self.dataset.option)
         named = named_keys(self._mapping, self._options.data_formatter_template)
         is_arrow = bool(self.dataset.hub) or format_of(self.dataset.files[name]) in (".parquet", ".arrow")
         stored = map(as_before_download, self._stored_rows(name, [] if quietly else self.warnings))
@@ -250,8 +269,7 @@ class Source:
             head = [*head, Row(1, {"text": ""})]  # Its column is known, and its rows are dropped with their reasons.
         mapped = named_keys(self._mapping, self._options.data_formatter_template)
         missing = [key for key in mapped if not has_column(head, key)]
-        is_json = name in self.dataset.files and ".json" in format_of(self.dataset.files[name])
-        if is_json and name not in self._rows_with_new_columns and missing:
+        if self.is_json(name) and name not in self._rows_with_new_columns and missing:
             self._scan(name)
         head = head + self._rows_with_new_columns.get(name, [])
         head += self._first_rows_with_paths(name, missing, head)

@@ -22,12 +22,21 @@ from core.runs.folder import RunFolder
 from core.runs.location import former_workspace
 from core.runs.record import RunRecord
 
-OWN_FOLDERS = {"links", "uploads", "exports", "devices", "trackers", *(kind.folder for kind in JOBS.values())}
+OWN_FOLDERS = {
+    "links",
+    "uploads",
+    "versions",
+    "exports",
+    "devices",
+    "trackers",
+    *(kind.folder for kind in JOBS.values()),
+}
 # What is surely ours, in a workspace that holds other things too: the folders of these files.
 _OWN_FILES = (
     *(f"{folder}/*/{record}" for folder in sorted(OWN_FOLDERS) for record in ("run.json", "sweep.json")),
     *("runs/.replaced/*/run.json", "exports/*/*config.json", "exports/*/Modelfile", "trackers/mlflow.db"),
     *("trackers/aim", "devices/*", f"links/{16 * '[0-9a-f]'}", f"uploads/{10 * '[0-9a-f]'}/*"),
+    "versions/*/changes.jsonl",
 )
 _ADOPT_RUNS = Lazy(".runs.adoption:adopt_runs")
 
@@ -70,6 +79,11 @@ class Workspace:
     @property
     def uploads_dir(self) -> Path:
         return self.path / "uploads"
+
+    @property
+    def versions_dir(self) -> Path:
+        """A folder for each dataset that was opened for editing. See `data_versions`."""
+        return self.path / "versions"
 
     @property
     def links_dir(self) -> Path:

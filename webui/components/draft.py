@@ -26,6 +26,7 @@ from core.runs.stored import stored_values
 from webui.components.columns import with_columns
 from webui.components.panels import Payload, json_route
 from webui.components.task import fitted_to_task, offer_for, task_in, with_offer
+from webui.components.versions import with_latest_data
 from webui.context import Context, current_user
 from webui.markup import collect_problems
 
@@ -70,6 +71,10 @@ class Editing:
                     self.draft = with_columns(self.draft, edit["role"], edit["columns"])
                 case "upload":
                     self.draft = self.draft.with_data(edit["file"], keeps_file_options=not self._finds_data())
+                case "edited":
+                    self.draft = replace(self.draft, pinned=())
+                case "latest":
+                    self.draft = with_latest_data(self.draft, self.context)
                 case "offer":
                     self._take_offer()
                 case "example":

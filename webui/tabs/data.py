@@ -22,6 +22,7 @@ from webui.components.columns import pickers
 from webui.components.draft import draft_route
 from webui.components.panels import Payload, json_route, live_panel
 from webui.components.reading import read_data
+from webui.components.versions import with_latest_data
 from webui.context import Context
 from webui.markup import collect_problems, render
 
@@ -39,7 +40,11 @@ class DataTab:
 
     def _open(self, draft: Draft, payload: Payload) -> dict[str, Any]:
         """Preview the draft's data and start its audit, in place of the previous one."""
+        with collect_problems() as unsaved:
+            if with_latest_data(draft, self._context) is not draft:
+                return {"isOutdated": True}
         preview, unread = read_data(draft, self._context.access)
+        unread = unread or unsaved
         key = ""
         with collect_problems() as refused:
             if draft.has_data and not draft.problems and not unread:

@@ -26,6 +26,7 @@ from core.data.sets.file_splits import (
     VALIDATION,
 )
 from core.data.sets.split_selector import ALL, SplitSelector
+from core.data.version_file import FileInfo, file_info
 from core.files import read_text
 from core.nesting import load_json
 from core.problems import Problem, UserError
@@ -89,6 +90,10 @@ def all_sets(options: Options) -> list[DataSet]:
     return [dataset for option in DATA_OPTIONS for dataset in find_sets(options, option)]
 
 
+def _as_version(dataset: DataSet, info: FileInfo) -> DataSet:
+    return replace(dataset, name=info.dataset, columns=info.columns, tags=info.tags)
+
+
 class _Resolver:
     def __init__(self, selector: SplitSelector, dataset_dir: Path | None, access: Access | None) -> None:
         self._selector = selector
@@ -147,6 +152,8 @@ class _Resolver:
         if is_archive(path):
             return self._folder(unpacked(path, self._option), DataSet(str(path), path.stem, self._option), split)
         whole = DataSet(str(path), Path(path.name.removesuffix(".gz")).stem, self._option, {path.name: path})
+        if info := file_info(path):
+            whole = _as_version(whole, info)
         return self._selector.of_file(path, whole, split)
 
     def _folder(self, folder: Path, whole: DataSet, split: str | None) -> DataSet:
@@ -164,7 +171,13 @@ class _Resolver:
         if not is_archive(Path(whole.entry)):
             for file in files.values():
                 self._path(file)  # A link in the folder may lead out of reach.
-        return self._selector.of_folder(whole, files, found, split)
+        selector = self._selector
+        if info := file_info(next(iter(files.values()))):  # A version's files keep the splits of the original's.
+            recorded = {name: own.split for name, file in files.items() if (own := file_info(file))}
+            selector = replace(selector, file_splits=recorded | dict(selector.file_splits))
+            whole = _as_version(whole, info)
+            found = files  # The others are its images.
+        return selector.of_folder(whole, files, found, split)
 
     def _registry(self) -> tuple[Path | None, dict[str, Any]]:
         """The path and the entries of dataset_info.json, if there is one."""
