@@ -306,6 +306,7 @@ cli:
     no-remote-code: forbid trust_remote_code, and other programs, in runs from the page (the default with --users)
     allow-remote-code: with --users, let every user run code as this account
     root-path: the path under which a proxy serves the dashboard, such as /user/ana/proxy/7860
+    endpoint: an OpenAI-compatible base URL that the page may send data to, for a teacher or a judge; it may be given several times
     trusted-host: a name under which a proxy serves the dashboard; it may be given several times, and may hold a *
     framed: let a notebook show the dashboard in a frame; whoever knows the printed link gets in
     max-uploads-total: "what all uploads together may take, in MiB (default: {default})"
@@ -1157,6 +1158,18 @@ predict:
   earlier: Other predictions
   written: "Predicted {answered:,} of {rows:,} rows, into {output_file}"
   aborted: "Stopped, with {done:,} rows done. To go on: tuneboard resume {path}"
+
+chat_model:
+  where: "{role}: where it runs"
+  here: On this machine
+  at: At {address}
+  choose: Choose or type a model
+  local: A model or a run. Small ones do this poorly.
+  no_endpoints: For a large model's API, start the dashboard with
+  leaves: Your data leaves this machine.
+  goes_to: It is sent to {address}.
+  goes_unencrypted: It is sent to {address}, unencrypted.
+  stays: Your data is sent to the server on this machine at {address}.
 
 chat:
   load: Load

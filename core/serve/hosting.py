@@ -21,3 +21,4 @@ class Hosting:
     root_path: str
     trusted_host: list[str]
     framed: bool
+    endpoint: list[str]

@@ -31,6 +31,7 @@ def _arguments_by_command() -> dict[str, Arguments]:
             "--host": host,
             "--port": {"type": int, "default": 7860},
             "--allow": {"type": Path, "action": "append", "default": [], "metavar": "DIR"},
+            "--endpoint": {"action": "append", "default": [], "metavar": "URL"},
             "--allow-remote-code": switch,
             "--no-remote-code": switch,
             "--open": switch,

@@ -9,6 +9,7 @@ from html import escape
 from urllib.parse import urlsplit
 
 from core.config.access import Access
+from core.endpoints import Endpoint, vouch_for
 from core.files import cache_home
 from core.hardware import Machine
 from core.locale import text
@@ -93,7 +94,8 @@ def _context(workspace: Workspace, hosting: Hosting) -> Context:
     if hosting.framed and hosting.users:
         raise UserError(Problem("flags_conflict", one="--framed", other="--users"))
     remote_code = hosting.allow_remote_code or not (hosting.no_remote_code or hosting.users)
-    access = Access(roots, roots, remote_code, workspace.path_of)
+    endpoints = tuple(dict.fromkeys(map(Endpoint.parse, hosting.endpoint)))
+    access = Access(roots, roots, remote_code, workspace.path_of, endpoints=endpoints)
     users = Users(hosting.users.expanduser().absolute()) if hosting.users else None
     if not is_loopback(hosting.host) and not users and not hosting.trusted_host:
         raise UserError(Problem("host_needs_login", host=hosting.host))
@@ -111,5 +113,6 @@ def _context(workspace: Workspace, hosting: Hosting) -> Context:
         if not (hosting.no_tls or hosting.trusted_host):
             raise UserError(Problem("host_needs_tls", host=hosting.host))
         print_warning(Problem("no_tls").as_json())
+    vouch_for(endpoints)
     workspace.path.mkdir(parents=True, exist_ok=True)
     return Context(workspace, access, Machine.this(), users, hosting.max_upload * 2**20)

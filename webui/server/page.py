@@ -8,6 +8,7 @@ from starlette.routing import Route
 
 from core.locale import LANGUAGES, text
 from webui.components import option_search
+from webui.components.chat_model_picker import chat_models_route
 from webui.components.doctor import doctor_routes
 from webui.components.panels import Payload, import_script, json_route, live_panel
 from webui.context import Context, current_user
@@ -46,7 +47,7 @@ def build_page(context: Context) -> tuple[gr.Blocks, list[Route]]:
 
         _open_with_kept_values(page, [*evaluate.form.inputs, *export.kept_inputs])
     routes = [json_route("visitor", _visitor), json_route("find_option", option_search.search)]
-    routes += doctor_routes(context)
+    routes += [*doctor_routes(context), chat_models_route(context)]
     tabs = (train, data, runs, evaluate, predict, chat, export)
     return page, routes + [route for tab in tabs for route in tab.routes]
 

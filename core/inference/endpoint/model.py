@@ -6,7 +6,7 @@ import time
 import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from core.config.endpoint_options import EndpointOptions
 from core.config.job_options import Sampling
@@ -34,8 +34,8 @@ _POLL_SECONDS = 0.05
 class _Task:
     index: int
     request: Request
-    dialect: Dialect = Dialect()  # It may be looser than the model's, on trial.
-    usage: Usage = Usage()
+    dialect: Dialect = field(default_factory=Dialect)  # It may be looser than the model's, on trial.
+    usage: Usage = field(default_factory=Usage)
     tries: int = 0
     lost: int = 0  # of those, the ones that may have been paid for
     not_before: float = 0.0
@@ -171,7 +171,7 @@ class EndpointModel:
             print(text("log.endpoint_pause", seconds=round(pause), reason=response.message), flush=True)
 
     def _reject(self, task: _Task, response: Response) -> Answer | None:
-        """Until an answer has come, the fault may as well lie with every request, so it is not the prompt's for good."""
+        """Until an answer has come, the fault may lie with every request, so a resume is to ask this one again."""
         if not self._has_answered and (looser := task.dialect.with_looser_format(task.request)):
             task.dialect = looser
             return None

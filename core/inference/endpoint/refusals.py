@@ -25,7 +25,7 @@ def fatal_problem(response: Response, ref: ChatModelRef) -> Problem | None:
         return Problem("endpoint_quota", url_field, **said)
     is_wrong_key = status == 401 or (status == 400 and _WRONG_KEY.search(words))
     if is_wrong_key or (status == 403 and not ref.endpoint.key_source()):
-        return _key_problem(ref.endpoint, url_field, said)
+        return key_problem(ref.endpoint, response, url_field)
     if status in (403, 407):
         return Problem("endpoint_forbidden", url_field, name=ref.model, **said)
     if (status == 404 and "model" in words) or (status == 400 and _WRONG_MODEL.search(words)):
@@ -33,7 +33,8 @@ def fatal_problem(response: Response, ref: ChatModelRef) -> Problem | None:
     return Problem("endpoint_not_found", url_field, **said) if status in (404, 405) else None
 
 
-def _key_problem(endpoint: Endpoint, field: str, said: dict[str, str | None]) -> Problem:
+def key_problem(endpoint: Endpoint, response: Response, field: str | None = None) -> Problem:
+    said = {"url": endpoint.url, "reason": response.message}
     if source := endpoint.key_source():
         return Problem("endpoint_key_wrong", field, variable=source, **said)
     if os.environ.get(OPENAI_KEY):
