@@ -993,6 +993,11 @@ evaluate:
     wrong: Wrong
     improved: Improved
     regressed: Regressed
+    win: Wins
+    tie: Ties
+    loss: Losses
+    inconsistent: Orders differ
+    unjudged: Not judged
     same: Same
   models:
     base: Base
@@ -1026,6 +1031,79 @@ evaluate:
     margin: Margin
     preferred: Preference accuracy
     reward: Reward
+    judge_wins: Wins by the judge
+
+judge:
+  title: "Judge: {name}"
+  score: "On {rows:,} rows against {rival}, it has wins: {wins:,}, ties: {ties:,}, losses: {losses:,}. With a tie as half a win, its win rate is {value:.1%}, and with 95% confidence between {low:.1%} and {high:.1%}."
+  rows_needed: It takes about {rows:,} rows to tell a win rate of {rate:.0%} from 50%.
+  without: "By the other measures:"
+  does_not_decide: These answers have an exact measure of their own, and the verdict rests on that.
+  no_verdict:
+    inconsistent:
+      title: "No verdict: the judge does not agree with itself."
+      text: When the answers change places, it names the same one in only {agreement_value:.0%} of {agreement_rows:,} rows, and it takes two in three. Try a stronger judge, or a more definite rubric.
+    too_few:
+      title: "No verdict: too few rows to show that the judge agrees with itself."
+      text: "Rows in which it named a winner: {agreement_rows:,}. On so few, its agreement may be chance. Judge more rows."
+    only_ties:
+      title: "No verdict: the judge calls every row a tie."
+      text: That cannot be told from a judge that does not read, so it does not show that the models are equal.
+    failed_probe:
+      title: "No verdict: the judge cannot tell a right answer from an unrelated one."
+      text: It preferred a prompt's reference to another row's in only {probe_right} of {probe_rows} tries. Try a stronger judge, and see that the rubric asks for an answer that fits the prompt.
+    incomplete:
+      title: "No verdict: too many rows could not be judged."
+      text: The judge gave no result for over a fifth of the rows that it was given, and those may be the ones that a model loses.
+    over_cap:
+      title: "No verdict: the token cap was reached before any row was judged."
+      text: Raise max_judge_tokens, and evaluate again. The answers are reused.
+    identical:
+      title: The two models give the same answer to every row.
+      text: So the judge had nothing to compare.
+    failed:
+      title: "No verdict: the judge failed."
+      text: Evaluate again once it works. The answers are reused.
+    unfinished:
+      title: "No verdict: the judging did not finish."
+      text: Evaluate again, and the answers are reused.
+  agreement: "Self-agreement: both orders name the same answer in {value:.0%} of the {rows:,} rows in which either names one (95% interval: {low:.0%} to {high:.0%}). Chance gives at most 50%."
+  probe: "Sanity check: it prefers a prompt's reference to a longer, unrelated answer in {right} of {rows} tries."
+  ties: "Of the ties, {identical:,} are identical answers, and in {inconsistent:,} the two orders differ."
+  passages: "Rows judged with their source passage: {count:,}."
+  tokens: "The judge took {total:,} tokens: {prompt_tokens:,} read and {completion_tokens:,} written."
+  reused: The answers and the other scores are those of an earlier evaluation with the same weights, rows and options.
+  longer: The longer answer wins {count:,} of the {decided:,} rows that have a winner. The judge may be going by length.
+  also_is:
+    teacher: The judge is also the teacher of this model or of its rows. A judge tends to prefer answers like its own.
+    subject: The judge is the evaluated model itself. A judge tends to prefer its own answers.
+    rival: The judge is the model that this one is compared with. A judge tends to prefer its own answers.
+  unjudged: "Rows that were not judged, and count for neither model: {reasons}."
+  counted: "{reason}: {count:,}"
+  notes:
+    identical: identical answers
+    inconsistent: the two orders differ
+    too_long: too long for the judge
+    refused: refused
+    unreadable: verdict unreadable
+    cut_off: verdict cut off
+    failed: request failed
+    images: images, and no reference
+    over_cap: beyond the token cap
+    not_asked: the judging had stopped
+  card_default_rubric: The judge was {name}, with Tuneboard's default rubric.
+  card_own_rubric: The judge was {name}, with a rubric of the author's own.
+  results: {win: Win, tie: Tie, loss: Loss}
+  not_judged: Not judged
+  shown_first: "{name} as A"
+  prefers: "{name}"
+  win_rate: Win rate
+  self_agreement: Self-agreement
+  chance: of {rows:,} rows
+  rubric: Rubric
+  offer: Free text can be right in many wordings. A judge model can compare the two answers of each row, and these answers are reused.
+  choose: Choose a judge
+  edit: Change the judge or rubric
 
 verdict:
   headlines:
@@ -1035,6 +1113,8 @@ verdict:
     closer: This model's answers are closer to the references than those of {rival}.
     prefers: This model prefers the good answers more than {rival} does.
     fits: This model predicts the text better than {rival}.
+    judged: The judge prefers this model's answers to those of {rival}.
+    judged_worse: The judge prefers the answers of {rival} to this model's.
     mixed: This model's own answers score lower than those of {rival}.
     too_few: Too few rows to tell this model from {rival}.
     as_good: This model is about as good as {rival}.
@@ -1078,6 +1158,7 @@ verdict:
     closer: ROUGE-L counts the words that an answer shares with its reference. It cannot show that an answer is true or helpful, so read some.
     prefers: This measures how the model ranks the given answers. It cannot show that its own answers are good, so read some.
     fits: The loss measures how well the model predicts the references. It cannot show that its own answers are right.
+    judged: A judge is a model too, and can be wrong in both orders. Read some of its reasons.
   still_rejected: It still prefers the rejected answer in most rows, so its own answers may be no better yet.
   only_objective: "{measure} did improve, from {theirs} to {ours}, but the verdict rests on the answers."
   imprecise: On {rows:,} rows, this score is known only to lie between {low} and {high}. With 400 rows, it would be known within 5 points.
@@ -2818,6 +2899,21 @@ problems:
   token_cap_reached:
     cause: The cap of {cap} tokens is reached. {used} are used, and the next request may take up to {needed}.
     remedy: Raise {key} to go on.
+  judge_needs_two:
+    cause: A judge compares two models' answers, and {name} has no base that answers.
+    remedy: Name another run or model as against, or leave judge_model empty.
+  judge_needs_answers:
+    cause: A judge compares answers, and this evaluation has none, since it is of plain text or of a reward model.
+    remedy: Leave judge_model empty. For a model that writes, a file of prompts would do.
+  judge_does_not_decide:
+    cause: These answers have an exact measure, which keeps the verdict. The judge's result is only shown beside it.
+    remedy: To spend no tokens on it, evaluate without a judge.
+  rubric_without_judge:
+    cause: The rubric has no effect, since there is no judge.
+    remedy: Set judge_model.
+  judge_failed:
+    cause: "The judge failed. {cause}"
+    remedy: The other results are whole. Evaluate again once the judge works, and the answers are reused.
   chat_model_missing:
     cause: "{key} is not set."
     remedy: Name a model or a run here. With an endpoint's URL, name the model that is to answer there.

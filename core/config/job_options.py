@@ -5,14 +5,16 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from core.config.declaration import AUTO, Auto, Commas, Count, DataSets, OptionSet, Positive, RowNumber, option
+from core.config.endpoint_options import EndpointOptions
 from core.config.options import Seed
-from core.config.paths import InputFile, ModelName, OutputPath
+from core.config.paths import EndpointUrl, InputFile, JudgeName, ModelName, OutputPath
 
 Temperature = Annotated[float, Field(ge=0, le=5)]
 TopP = Annotated[float, Field(gt=0, le=1)]
 TopK = Annotated[int, Field(ge=0)]
 BASELINES = ("commonest", "tfidf", "few_shot", "embeddings")
 Baseline = Literal["none", "commonest", "tfidf", "few_shot", "embeddings"]
+JUDGE_OPTIONS = ("judge_model", "judge_url", "judge_rubric", "max_judge_tokens", *EndpointOptions.model_fields)
 GgufType = Literal["f16", "q8_0", "q6_k", "q5_k_m", "q4_k_m", "q4_0"]
 
 
@@ -58,11 +60,20 @@ class ChatOptions(Sampling, ModelOptions):
         None, "Compare with", "Another run, a checkpoint or a model, which answers each message too.", "main")
 
 
-class EvaluateOptions(Sampling, ModelOptions):
+class EvaluateOptions(EndpointOptions, Sampling, ModelOptions):
     eval_dataset: DataSets | None = option(
         None, "Data", "Left empty, the rows that the run held out. Prompts without answers are fine.", "main")
     against: ModelName | None = option(
         None, "Compare with", "Another run, a checkpoint or a model, in place of the base.", "main")
+    judge_model: JudgeName | None = option(
+        None, "Judge", "A model or a run that compares the two answers; or, with an endpoint, a model's name there.",
+        "main", search_terms="llm as a judge, win rate, pairwise")
+    judge_url: EndpointUrl | None = option(
+        None, "Judge's endpoint", "An OpenAI-compatible endpoint, such as http://localhost:8080/v1.", "main")
+    judge_rubric: str | None = option(
+        None, "Rubric", "What makes an answer better. Left empty: correct first, then to the point and clear.", "main")
+    max_judge_tokens: Count = option(
+        2_000_000, "Token cap", "The judging stops before the judge has read and written more.", "main")
     baselines: Annotated[list[Baseline], Commas] | None = option(
         None, "Baselines",
         "Any of commonest, tfidf, few_shot, embeddings; or none. Left empty, all that suit the task.", "rows")

@@ -1,4 +1,4 @@
-"""The evaluation job: find the rows, run each model and each baseline in turn, and compare the results."""
+"""The evaluation job: find the rows, run each model and each baseline in turn, compare them, and ask any judge."""
 
 import gc
 import tempfile
@@ -18,6 +18,9 @@ from core.evaluate.baselines import NEED_THE_BASE, Baselines
 from core.evaluate.comparison import Results, compare
 from core.evaluate.evaluators import Evaluator
 from core.evaluate.evaluators.base import Progress
+from core.evaluate.judge.earlier import FINGERPRINT, answers_fingerprint, earlier_results, keep_unjudged
+from core.evaluate.judge.judge import Judge
+from core.evaluate.judge.tally import Rows, Summary
 from core.evaluate.predictions import Predictions
 from core.evaluate.results import format_metric
 from core.evaluate.rival import Rival
@@ -53,16 +56,40 @@ def run(job: Job) -> None:
     evaluator: Evaluator = model_ref.options.stage_spec.evaluator(model_ref, options, encoder, rows)
     job.run.resolved.write_text(dump_config(evaluator.options.model_dump(mode="json")), encoding="utf-8")
 
-    baselines = Baselines(evaluator)
     with tempfile.TemporaryDirectory(prefix=".rows-", dir=job.run.path) as folder:
         rival = Rival.of(job, other, evaluator, options, Path(folder)) if other else None
-        results = _evaluate_each(job, loader, evaluator, rival, baselines)
+        # Answers to rows that were trained on get no verdict, so they are not worth a judge.
+        judge = Judge(job, evaluator, other) if options.judge_model and not rows.all_seen else None
+        if judge:
+            judge.check()
+        fingerprint = answers_fingerprint(evaluator, other)
+        earlier = earlier_results(job.run, model_ref, fingerprint) if judge else None
+        summary, predictions = earlier or _results(job, loader, evaluator, rival)
 
-    job.phase("scoring", 99, 100)
-    summary, predictions = compare(evaluator, results, baselines.results)
+    job.run.update(fingerprints=job.run.read_record().fingerprints | {FINGERPRINT: fingerprint})
+    job.warn(*_regressions(summary))
+    if judge:
+        keep_unjudged(job.run, summary, predictions)
+        _store(job, summary | {"judge": judge.unfinished()}, predictions, started)
+        summary, predictions = judge.judge(summary, predictions, reuses_answers=bool(earlier))
+    _store(job, summary, predictions, started)
+    job.allow_stop()
+
+
+def _store(job: Job, summary: Summary, predictions: Rows, started: float) -> None:
     Predictions(job.run).write(predictions)
     _write_log(job, summary, time.monotonic() - started)
-    job.warn(*_regressions(summary))
+    job.run.update(summary=summary)
+
+
+def _results(job: Job, loader: ModelLoader, evaluator: Evaluator, rival: Rival | None) -> tuple[Summary, Rows]:
+    """The summary and the predictions, without a judge."""
+    model_ref = evaluator.model_ref
+    rows = evaluator.rows
+    baselines = Baselines(evaluator)
+    results = _evaluate_each(job, loader, evaluator, rival, baselines)
+    job.phase("scoring", 99, 100)
+    summary, predictions = compare(evaluator, results, baselines.results)
     summary["missing_baselines"] = baselines.missing
     summary["sampled_baselines"] = baselines.sampled
     if rival:
@@ -72,8 +99,8 @@ def run(job: Job) -> None:
     summary["trained_on_made"] = bool(model_ref.run and (model_ref.run.read_record().data or {}).get("model_made"))
     summary["max_new_tokens"] = evaluator.options.max_new_tokens
     summary["answers_cut"] = _answers_were_cut(evaluator, summary)
-    summary["selection_rows"] = selection_rows(model_ref, encoder, rows, are_held_out=not options.eval_dataset)
-    job.run.update(summary=summary)
+    summary["selection_rows"] = selection_rows(model_ref, evaluator.encoder, rows, not evaluator.options.eval_dataset)
+    return summary, predictions
 
 
 def _evaluate_each(

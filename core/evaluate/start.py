@@ -12,6 +12,7 @@ from core.data.sets.dataset import DataSet
 from core.data.sets.resolve import find_entries
 from core.evaluate.against import against_ref, check_against, locate_against
 from core.evaluate.answer_column import known_answers, with_answer_column
+from core.evaluate.judge.start import with_judge_located
 from core.files import require_writable
 from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
@@ -34,10 +35,10 @@ def start_evaluation(request: JobRequest) -> RunFolder:
                 raise UserError(error)
     elif not _has_validation_rows(model_ref):
         raise UserError(Problem("nothing_held_out", "eval_dataset", name=model_ref.name))
-    warnings = []
+    options, warnings = with_judge_located(request, options)
     if options.against:
         located = locate_against(options.against, request.workspace, request.access)
-        warnings = check_against(model_ref, against_ref(located, options.trust_remote_code, request.access))
+        warnings += check_against(model_ref, against_ref(located, options.trust_remote_code, request.access))
         options = options.model_copy(update={"against": located})
     return queue_job(request, options, warnings, dataset=options.eval_dataset, fingerprints={"files": _stamp(sets)})
 

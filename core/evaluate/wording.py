@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from core.evaluate.results import format_metric, is_share
+from core.evaluate.judge import wording as judge_wording
+from core.evaluate.results import JUDGE_WINS, format_metric, is_share
 from core.locale import text
 
 Summary = dict[str, Any]
 
 # These show less than that the answers are right, so "better" is worded as what they do show.
-_PROXIES = {"rouge_l": "closer", "preferred": "prefers", "margin": "prefers", "loss": "fits"}
+_PROXIES = {"rouge_l": "closer", "preferred": "prefers", "margin": "prefers", "loss": "fits", JUDGE_WINS: "judged"}
 # At an F1 of 0, the rows that rightly have no call, value or label may all be right.
 _NOTHING_FOUND = {"call_f1": "no_call", "field_f1": "no_value", "micro_f1": "no_label"}
 _LOWER_IS_BETTER = ("loss", "perplexity")  # of those that a verdict can rest on
@@ -73,6 +74,52 @@ def standings(summary: Summary) -> list[Standing]:
 
 def verdict_in_words(summary: Summary) -> tuple[str, str]:
     """A headline for the verdict, and the reason for it. `verdict_notes` has what qualifies it."""
+    judge = summary.get("judge", {})
+    if judge.get("decides"):
+        return _judged_verdict(summary)
+    if not _lacks_judges_verdict(summary):
+        return _measured_verdict(summary)
+    title, reason = judge_wording.no_verdict_in_words(judge)
+    others = [text("judge.without"), *_measured_verdict(summary)] if summary["verdict"]["measure"] else []
+    return title, " ".join([reason, *others])
+
+
+def headline_outcome(summary: Summary) -> str | None:
+    """The outcome that the headline states. None where it says that there is no verdict."""
+    return None if _lacks_judges_verdict(summary) else summary["verdict"]["outcome"]
+
+
+def judge_in_words(summary: Summary) -> list[str]:
+    """The judge's result where the verdict does not give it, and how the judge did in the checks of it."""
+    judge = summary.get("judge")
+    if not judge:
+        return []
+    sentences = []
+    if judge["has_exact_measure"]:
+        if judge["status"] == "sound":
+            sentences.append(judge_wording.score_in_words(judge, _named(summary, summary["models"][0])))
+        else:
+            sentences.append(" ".join(judge_wording.no_verdict_in_words(judge)))
+        sentences.append(text("judge.does_not_decide"))
+    return [*sentences, *judge_wording.checks_in_words(judge)]
+
+
+def _lacks_judges_verdict(summary: Summary) -> bool:
+    judge = summary.get("judge")
+    return bool(judge and not (judge["decides"] or judge["has_exact_measure"]))
+
+
+def _judged_verdict(summary: Summary) -> tuple[str, str]:
+    verdict = summary["verdict"]
+    rival = _named(summary, verdict["rival"])
+    sentences = [judge_wording.score_in_words(summary["judge"], rival)]
+    if verdict["rows_needed"]:
+        sentences.append(text("judge.rows_needed", rows=verdict["rows_needed"], rate=(1 + verdict["gap"]) / 2))
+    headline = "judged_worse" if verdict["outcome"] == "worse" else _headline(summary)
+    return text(f"verdict.headlines.{headline}", rival=rival), " ".join(sentences)
+
+
+def _measured_verdict(summary: Summary) -> tuple[str, str]:
     verdict = summary["verdict"]
     measure = verdict["measure"]
     if summary.get("all_seen") or measure is None:
@@ -99,7 +146,7 @@ def verdict_in_words(summary: Summary) -> tuple[str, str]:
 
 def verdict_notes(summary: Summary) -> list[str]:
     """What a reader must know beside the verdict, the weightiest first."""
-    notes = []
+    notes = [*judge_wording.caveats(summary["judge"])] if summary.get("judge") else []
     if measure := summary["verdict"]["measure"]:
         notes += _on_marked_rows(summary)
         notes += [*_cut_off(summary), *_on_the_measure(summary, measure), *_on_the_baselines(summary, measure)]
@@ -240,7 +287,7 @@ def _on_the_measure(summary: Summary, measure: str) -> Iterator[str]:
     if "ended" in summary["measures"] and measure in _PROXIES:
         yield text(f"verdict.limits.{_PROXIES[measure]}")
     preferred = _estimate(summary, "preferred", subject)
-    if verdict["outcome"] == "better" and preferred and preferred["value"] < 0.5:
+    if verdict["outcome"] == "better" and measure != JUDGE_WINS and preferred and preferred["value"] < 0.5:
         yield text("verdict.still_rejected")
     if measure not in _PROXIES and verdict["outcome"] != "better" and rival in summary["models"]:
         trained_for = (name for name in ("preferred", "margin", "loss") if name in summary["measures"])

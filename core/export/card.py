@@ -11,8 +11,9 @@ from core.config.public_options import public_name, public_value
 from core.config.yaml_text import dump_config
 from core.evaluate.finished import Evaluation, evaluations_of, largest_sound
 from core.evaluate.results import format_metric
-from core.evaluate.wording import acceptance_in_words, standings, verdict_in_words, verdict_notes
+from core.evaluate.wording import acceptance_in_words, judge_in_words, standings, verdict_in_words, verdict_notes
 from core.export.context import ExportContext
+from core.inference.pairwise import DEFAULT_RUBRIC
 from core.locale import text
 from core.problems import Problem
 from core.runs.best import result_in_words
@@ -134,12 +135,20 @@ def _scores(context: ExportContext) -> list[str]:
     return [
         text("card.scored" if "base" in summary["models"] else "card.scored_alone", rows=summary["rows"], data=data),
         " ".join([*verdict_in_words(summary), *verdict_notes(summary), *warnings]),
+        *([_judge(summary)] if summary.get("judge") else []),
         *([_standings(summary)] if summary.get("baselines") else []),
         _table(rows),
         *filter(None, [acceptance_in_words(summary)]),
         *_evaluation_settings(evaluation),
         *([text("card.before_quantization")] if context.options.format == "gguf" else []),
     ]
+
+
+def _judge(summary: dict[str, Any]) -> str:
+    """The judge is named without its endpoint."""
+    judge = summary["judge"]
+    key = "judge.card_default_rubric" if judge["rubric"] == DEFAULT_RUBRIC else "judge.card_own_rubric"
+    return " ".join([text(key, name=_code(public_name(judge["name"]))), *judge_in_words(summary)])
 
 
 def _standings(summary: dict[str, Any]) -> str:

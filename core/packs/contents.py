@@ -15,7 +15,7 @@ from core.config.jobs import EVALUATE
 from core.config.moves import file_of, named_paths
 from core.config.options import Options
 from core.config.paths import PathKind
-from core.config.yaml_text import dump_config
+from core.config.yaml_text import dump_config, read_config
 from core.data.sets.archive import is_archive
 from core.data.sets.dataset import DataSet
 from core.data.sets.resolve import all_sets
@@ -251,7 +251,7 @@ class _Collector:
             group[f"{prefix}/{name}"] = file
         own |= {f"{prefix}/{name}": content for name, content in _rewritten(run, record, steps).items()}
         for job in evaluations:
-            own[f"{prefix}/jobs/{job.path.name}/{pack_format.RECORD}"] = _record_bytes(job.read_record())
+            own |= {f"{prefix}/jobs/{job.path.name}/{name}": content for name, content in _of_evaluation(job).items()}
         for (kind, label), entries in groups.items():
             self._add(kind, label, entries)
 
@@ -294,6 +294,19 @@ def _rewritten(run: RunFolder, record: RunRecord, steps: set[int]) -> dict[str, 
         packed = {f"checkpoint-{step}" for step in steps}
         gone = [key for key in ("last_checkpoint", "best_checkpoint") if record.summary.get(key) not in {*packed, None}]
         record = record.updated(summary=record.summary | dict.fromkeys(gone))
+    return files | {pack_format.RECORD: _record_bytes(record)}
+
+
+def _of_evaluation(job: RunFolder) -> dict[str, bytes]:
+    """An evaluation's record and YAML files, without a judge's endpoint, which a warning may name too."""
+    record = job.read_record()
+    files = {}
+    for file in filter(Path.exists, (job.config, job.resolved)):
+        values = read_config(file)
+        if values.pop("judge_url", None):
+            files[file.name] = dump_config(values).encode()
+    if files:
+        record = record.updated(warnings=[one for one in record.warnings if one["code"] != "judge_failed"])
     return files | {pack_format.RECORD: _record_bytes(record)}
 
 

@@ -49,7 +49,8 @@ def evaluation_of(run: RunFolder) -> RunRecord | None:
 def evaluation_scores(evaluations: list[RunRecord | None]) -> dict[str, list[float | None]]:
     """For each metric, each tuned model's score; None where it has none."""
     scores: list[dict[str, Any]] = [job.summary["measures"] if job and job.summary else {} for job in evaluations]
-    names = dict.fromkeys(name for metrics in scores for name in metrics)
+    # Wins are against each run's own rival, and by its own judge.
+    names = dict.fromkeys(name for metrics in scores for name in metrics if name != "judge_wins")
     return {name: [_subjects(metrics[name]) if name in metrics else None for metrics in scores] for name in names}
 
 

@@ -6,6 +6,7 @@ from rich.table import Table
 from rich.text import Text
 
 from core.evaluate import wording
+from core.evaluate.judge.wording import cost_in_words
 from core.evaluate.predictions import Predictions
 from core.evaluate.results import format_metric
 from core.locale import text
@@ -27,6 +28,10 @@ def print_evaluation_summary(job: RunFolder, record: RunRecord) -> None:
     out.print(Text.assemble((plain(title), "bold"), " ", plain(reason)))
     for sentence in (*wording.verdict_notes(summary), *wording.against_in_words(summary)):
         out.print(plain(sentence))
+    if judge := summary.get("judge"):
+        out.print("", Text(plain(text("judge.title", name=judge["name"])), "bold"), sep="\n")
+        for sentence in (*wording.judge_in_words(summary), *cost_in_words(judge)):
+            out.print(plain(sentence))
     if summary.get("baselines") and wording.standings(summary):
         out.print("", _standings_table(summary), sep="\n")
     out.print("", _score_table(summary), "", sep="\n")

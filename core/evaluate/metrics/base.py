@@ -9,7 +9,7 @@ import numpy as np
 LOWER_IS_BETTER = ("loss", "perplexity", "missed_calls", "needless_calls", "calibration_error")
 # A line of these is (hits, total).
 PROPORTIONS = (
-    *("accuracy", "exact_match", "exact_set", "json_valid", "preferred", "ended"),
+    *("accuracy", "exact_match", "exact_set", "json_valid", "preferred", "ended", "judge_wins"),
     *("right_tool", "right_arguments", "missed_calls", "needless_calls"),
 )
 
