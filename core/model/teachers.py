@@ -21,4 +21,5 @@ def teachers(machine: Machine) -> list[str]:
     if not machine.gpu:
         return list(_TEACHERS[:2])
     fitting = [name for name in _TEACHERS if billions[name] * 1e9 * _BYTES_PER_WEIGHT <= machine.memory_gib * GIB]
-    return sorted(reversed(fitting or _TEACHERS[:1]), key=lambda name: billions[name] > _MOST_BILLIONS_UNASKED)
+    best_first = fitting[::-1] or [_TEACHERS[0]]
+    return sorted(best_first, key=lambda name: billions[name] > _MOST_BILLIONS_UNASKED)
