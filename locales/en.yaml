@@ -1094,14 +1094,17 @@ judge:
   card_default_rubric: The judge was {name}, with Tuneboard's default rubric.
   card_own_rubric: The judge was {name}, with a rubric of the author's own.
   results: {win: Win, tie: Tie, loss: Loss}
-  not_judged: Not judged
-  shown_first: "{name} as A"
-  prefers: "{name}"
+  said: The judge
+  order: "A: {a}, B: {b}"
+  prefers: Prefers {name}
+  use: Ask a judge model
+  settings: Rubric and token cap
+  default_rubric: Back to the default rubric
   win_rate: Win rate
   self_agreement: Self-agreement
-  chance: of {rows:,} rows
+  of_rows: of {rows:,} rows
   rubric: Rubric
-  offer: Free text can be right in many wordings. A judge model can compare the two answers of each row, and these answers are reused.
+  offer: Free text can be right in many wordings. A judge model can say which of each row's two answers is better.
   choose: Choose a judge
   edit: Change the judge or rubric
 
@@ -2899,6 +2902,9 @@ problems:
   token_cap_reached:
     cause: The cap of {cap} tokens is reached. {used} are used, and the next request may take up to {needed}.
     remedy: Raise {key} to go on.
+  judge_not_chosen:
+    cause: No judge is chosen.
+    remedy: Name a model, or untick "Ask a judge model".
   judge_needs_two:
     cause: A judge compares two models' answers, and {name} has no base that answers.
     remedy: Name another run or model as against, or leave judge_model empty.

@@ -19,10 +19,13 @@ from core.data.images import as_data_url
 from core.data.rows import UnusableRow
 from core.data.sets.bundled import EXAMPLE_PREFIX
 from core.diagnosis import diagnose
+from core.evaluate.judge.wording import cost_in_words
 from core.evaluate.results import format_metric
 from core.evaluate.wording import (
     acceptance_in_words,
     against_in_words,
+    headline_outcome,
+    judge_in_words,
     model_title,
     rival_of,
     verdict_in_words,
@@ -101,6 +104,9 @@ _templates.globals |= {
     "verdict_notes": verdict_notes,
     "acceptance_in_words": acceptance_in_words,
     "against_in_words": against_in_words,
+    "headline_outcome": headline_outcome,
+    "judge_in_words": judge_in_words,
+    "judge_cost_in_words": cost_in_words,
     "model_title": model_title,
     "rival_of": rival_of,
     "wrong_fields": _wrong_fields,

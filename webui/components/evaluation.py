@@ -36,6 +36,14 @@ def bars(summary: Summary) -> list[Bar]:
     return [Bar(one, *(round(scale * (x - start), 1) for x in (one.value, one.low, one.high))) for one in found]
 
 
+def could_use_judge(summary: Summary) -> bool:
+    """Whether it has two models' answers in free text, and no judge has compared them."""
+    has_two_answers = len(summary["models"]) == 2 and len(summary.get("cut_off", ())) == 2
+    is_free_text = summary.get("kind") in ("long", "text") or summary["verdict"]["measure"] == "rouge_l"
+    has_answers = has_two_answers and "ended" in summary["measures"]
+    return has_answers and is_free_text and not summary.get("judge")
+
+
 class MatrixRow(NamedTuple):
     label: str
     counts: list[int]  # for each label that is shown
@@ -97,12 +105,25 @@ class AnswersPage:
     beside: str | None
 
 
+def _by_judges_result(judge: dict[str, Any], rows: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
+    results = ("win", "tie", "loss") if judge.get("status") == "sound" else ()
+    by_result = {result: [row for row in rows if row["judge_result"] == result] for result in results}
+    doubtful = {
+        "inconsistent": [row for row in rows if row.get("judge_note") == "inconsistent"],
+        "unjudged": [row for row in rows if row.get("judge_note") and not row["judge_result"]],
+    }
+    return by_result | {name: found for name, found in doubtful.items() if found}
+
+
 def answers_page(summary: Summary, rows: list[dict[str, Any]], request: Mapping[str, Any]) -> AnswersPage:
     """`request` has the `page` and the filter, as `change`; and may have a `label`, an `answer` and a `beside`."""
     *others, subject = summary["models"]
     wrong = [row for row in rows if row.get(f"{subject}_correct") is False]
     by_filter = {"": rows} | ({"wrong": wrong} if wrong else {})
-    by_filter |= {way: [row for row in rows if row.get("change") == way] for way in summary.get("changes", ())}
+    judge = summary.get("judge", {})
+    if not judge.get("decides"):  # Its wins and losses are the changes.
+        by_filter |= {way: [row for row in rows if row.get("change") == way] for way in summary.get("changes", ())}
+    by_filter |= _by_judges_result(judge, rows)
     selected = by_filter.get(request["change"], rows)
     label, answer = request.get("label"), request.get("answer")
     for column, wanted in (("reference", label), (f"{subject}_answer", answer)):

@@ -34,6 +34,7 @@ _STYLESHEETS = (
     "data",
     "results",
     "evaluate",
+    "judge",
     "classification",
     "predict",
     "doctor",

@@ -1,5 +1,6 @@
 // The Evaluate tab's result: its verdict, its tables of scores, and its answers.
 
+import { openJudge, showJudge } from "./judge.js";
 import { fillSlots, poll, post } from "./live.js";
 import { chosenModels } from "./page.js";
 
@@ -42,6 +43,7 @@ export function mount(element, emit) {
       choice = chosenModels.evaluate;
       job = undefined;
       stamp = undefined;
+      showJudge().catch(console.warn);
     }
     if (!choice) return 250;
     const reply = await post("evaluate/watch", { ...choice, job, stamp }, signal);
@@ -80,6 +82,7 @@ export function mount(element, emit) {
     if ("change" in dataset) showAnswers({ ...ALL_ROWS, change: dataset.change });
     if ("label" in dataset) showAnswersInView({ ...ALL_ROWS, label: dataset.label, answer: dataset.answer ?? null });
     if ("chooseFile" in dataset) document.getElementById("evaluate-upload").click();
+    if (dataset.judge) openJudge(dataset.judge);
     if ("whole" in dataset) showDetails(Boolean(dataset.whole));
     if (dataset.turn) showAnswersInView({ page: Math.max(table.page + Number(dataset.turn), 0) });
     if (dataset.show) {

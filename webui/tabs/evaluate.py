@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from html import escape
 from typing import Any
 
@@ -16,27 +17,29 @@ from core.config.draft import FILE_OPTIONS, overridden
 from core.config.job_options import EvaluateOptions
 from core.config.jobs import EVALUATE
 from core.config.yaml_text import apply_overrides
+from core.evaluate.judge.start import judge_warnings
 from core.evaluate.predictions import Predictions
 from core.locale import text
 from core.problems import Problem, UserError, localize
 from core.runs.folder import RunFolder
 from core.runs.model_ref import ModelRef
-from core.runs.record import RunRecord, State
+from core.runs.record import RunRecord
 from core.runs.stored import stored_options
 from core.runs.uploads import keep_upload
 from core.scheduler.request import JobRequest
 from core.scheduler.status import Status
 from webui.components.against_picker import AgainstPicker
-from webui.components.evaluation import answers_page, bars, matrix
+from webui.components.evaluation import answers_page, bars, could_use_judge, matrix
 from webui.components.evaluation_data import look_at, with_role
 from webui.components.events import NO_PREPROCESS, UNQUEUED
 from webui.components.form import Form, Updates
 from webui.components.job_list import JobList
+from webui.components.judge_form import JudgeForm
 from webui.components.model_picker import FINAL, ModelPicker
 from webui.components.panels import Payload, json_route, live_panel
 from webui.context import Context
 from webui.gradio_uploads import claimed
-from webui.markup import collect_problems, html, render
+from webui.markup import collect_problems, html, render, render_problems
 
 
 class EvaluateTab:
@@ -47,6 +50,7 @@ class EvaluateTab:
             *self._jobs.routes,
             json_route("evaluate/answers", self._answers),
             json_route("evaluate/details", self._details),
+            json_route("evaluate/judge_note", self._judge_note),
             Route("/tuneboard/evaluate/download/{run}/{job}/{kind}", self._download),
         ]
         form = self.form = Form(EvaluateOptions, "evaluate-")
@@ -59,6 +63,7 @@ class EvaluateTab:
                     upload = gr.UploadButton(text("evaluate.drop"), size="sm", elem_id="evaluate-upload")
                     self._columns = html(visible=False, elem_id="evaluate-columns")
                     self._against = AgainstPicker(context, "evaluate", has_baselines=True)
+                    self._judge = JudgeForm(context)
                     self._refusal = html(visible=False, elem_id="evaluate-refusal")
                     button = gr.Button(text("evaluate.start"), variant="primary", elem_id="evaluate-start")
                 form.add_groups()
@@ -78,7 +83,9 @@ class EvaluateTab:
         form.widgets["eval_dataset"].blur(**show_pickers)
         for event in choice_events[:2]:  # The weights do not change how a file is read.
             event.then(**show_pickers)
-        button.click(self._evaluate, {*inputs, self._against.box}, feedback, **NO_PREPROCESS).then(**picker.announce)
+        self._sent = [self._judge.box, self._against.box, *inputs]
+        clicked = button.click(self._evaluate, self._sent, feedback, js=JudgeForm.fill_box, **NO_PREPROCESS)
+        clicked.then(**picker.announce)
 
     def _keep_upload(self, inputs: Mapping[Any, Any]) -> Updates:
         """Make an upload the data, without what was said of the previous file."""
@@ -120,9 +127,19 @@ class EvaluateTab:
             markup = render("reading.pickers", pickers, "evaluate").strip()
         return problems, gr.update(value=markup, visible=bool(markup))
 
-    def _evaluate(self, inputs: Mapping[Any, Any]) -> Updates:
+    def _judge_note(self, payload: Payload) -> dict[str, Any]:
+        """Say before Evaluate is pressed that a judge would not decide."""
+        warnings = []
+        with collect_problems():
+            if self._context.run(payload.get("run")):
+                warnings = judge_warnings(self._picker.model_ref(payload["run"], payload.get("weights")))
+        return {"slots": {"judge-note": render_problems(warnings, "warning")}}
+
+    def _evaluate(self, *sent: Any) -> Updates:
+        inputs = dict(zip(self._sent, sent, strict=True))
         with collect_problems() as problems:
-            self._request(inputs, self._against.model_ref(inputs[self._against.box])).start()
+            request = self._request(inputs, self._against.model_ref(inputs[self._against.box]))
+            replace(request, values={**request.values, **JudgeForm.values(inputs[self._judge.box])}).start()
         return self.form.report(self.form.read(inputs)[0], problems, self._refusal)
 
     def _request(self, inputs: Mapping[Any, Any], against: ModelRef | None = None) -> JobRequest:
@@ -138,7 +155,7 @@ class EvaluateTab:
 
     def _finished(self, payload: Payload) -> RunFolder | None:
         job = self._jobs.find(payload)
-        return job if job and job.read_record().state == State.FINISHED else None
+        return job if job and _summary_of(job.read_record()) else None
 
     def _answers(self, payload: Payload) -> dict[str, Any]:
         if not (job := self._finished(payload)):
@@ -181,14 +198,20 @@ class EvaluateTab:
         statuses = [Status.of(job) for job in jobs]
         chosen = next((status for status in statuses if is_chosen(status.record)), None)
         others = [status for status in statuses if status is not chosen]
-        summary = chosen.record.summary if chosen and chosen.record.state == State.FINISHED else None
+        summary = _summary_of(chosen.record) if chosen else None
         onward = _onward(self._context.run(payload.get("run"))) if summary else []
-        job = render("evaluate.job", chosen, declared(EvaluateOptions), bars(summary) if summary else [], onward)
+        drawn = (bars(summary), onward, could_use_judge(summary)) if summary else ([], [], False)
+        job = render("evaluate.job", chosen, declared(EvaluateOptions), *drawn)
         slots = {"job": job, "earlier": render("evaluate.earlier", others)}
         return {
             "slots": slots,
             "finished": chosen.record.id if chosen and chosen.record.summary and not chosen.live else None,
         }
+
+
+def _summary_of(record: RunRecord) -> dict[str, Any] | None:
+    """A job that was aborted or killed while it asked the judge has all of its other results."""
+    return None if record.is_live else record.summary
 
 
 def _onward(run: RunFolder | None) -> list[str]:
