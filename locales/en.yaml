@@ -1031,6 +1031,9 @@ evaluate:
     margin: Margin
     preferred: Preference accuracy
     reward: Reward
+    reverse_kl: Reverse KL to the teacher
+    forward_kl: Forward KL to the teacher
+    teacher_agreement: Same top token as the teacher
     judge_wins: Wins by the judge
 
 judge:
@@ -1115,6 +1118,7 @@ verdict:
     worse: This model is worse than {rival}.
     closer: This model's answers are closer to the references than those of {rival}.
     prefers: This model prefers the good answers more than {rival} does.
+    nearer_teacher: This model is nearer to its teacher than {rival} is.
     fits: This model predicts the text better than {rival}.
     judged: The judge prefers this model's answers to those of {rival}.
     judged_worse: The judge prefers the answers of {rival} to this model's.
@@ -1139,6 +1143,8 @@ verdict:
   all_seen_by_one:
     title: There is no verdict, because one of the two models was trained on each of these prompts.
     text: Their answers to the {rows:,} rows show what they remember. Compare them on a file of rows that neither has seen.
+  on_teacher: Nearness is measured at each token of the answers of the teacher, {name}. It does not show that they are right.
+  teacher_gone: The teacher, {name}, is gone or has changed, so nearness to it is not measured.
   unscored:
     title: There is nothing to score against.
     text: The {rows:,} prompts came without answers, so the judging is yours.
@@ -1328,6 +1334,7 @@ card:
   run: "Run {number}: {name}"
   run_step: The weights of step {step:,} of {total:,}.
   run_foreign: Trained with another tool.
+  teacher: Distilled from the teacher {name}, whose licence may apply to this model too.
   data_file: "{name}, with the XXH3-64 hash {hash}"
   data_fingerprint: "Fingerprint of the tokens and the split: {hash}"
   versions: "Versions: {versions}"
@@ -2815,6 +2822,27 @@ problems:
   not_a_vision_model:
     cause: "{key} has no effect, as the model takes no images."
     remedy: Leave it out.
+  teacher_missing:
+    cause: Distillation needs a teacher.
+    remedy: Set teacher_model to a larger model of the same family, or to a run.
+  teacher_is_student:
+    cause: "{teacher} is both the teacher and the model to train, so there is nothing to learn."
+    remedy: Set teacher_model to a larger model of the same family, or to a run.
+  teacher_is_remote:
+    cause: Training takes no teacher_url. Distillation needs the teacher's probability of every token, which an endpoint does not give.
+    remedy: Let that teacher answer your prompts, with tuneboard synthesize and the recipe answer, or Make in the Data tab. Then train on the answers with sft.
+  teacher_vocabulary:
+    cause: "The tokenizers of {teacher} and the model differ, so their probabilities cannot be compared. Tokens that differ: {count}, such as {token}."
+    remedy: Choose a teacher of the model's family. Or let this one answer your prompts, with tuneboard synthesize and the recipe answer, and train on the answers with sft.
+  teacher_unfit:
+    cause: "{teacher} is an encoder-decoder model or a soft prompt, which cannot be distilled from."
+    remedy: Let it answer your prompts, with tuneboard synthesize and the recipe answer, and train on the answers with sft.
+  teacher_changed:
+    cause: "{teacher} is no longer the teacher that this run was trained with."
+    remedy: Put that teacher back, or Clone this run.
+  answer_fills_teacher:
+    cause: An answer of max_completion_length would leave no room for a prompt in the {limit} tokens of the teacher, {teacher}.
+    remedy: Lower max_completion_length.
   reward_model_changed:
     cause: "{run} is no longer the reward model that this run was trained with."
     remedy: Put that run back, or Clone this one.

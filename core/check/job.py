@@ -5,6 +5,7 @@ from functools import partial
 from core.check.start import CheckFolder
 from core.data.audit.report import full_report, overview, write_dropped
 from core.files import write_json
+from core.inference.teacher_description import describe_teacher
 from core.launch.job import Job
 from core.model.inputs import prepare_inputs
 from core.model.source import fetch_config_and_tokenizer
@@ -26,6 +27,7 @@ def run(job: Job) -> None:
         partial(job.phase, "tokenizing"),
         history=history,
         adopt_system_prompt=takes_shared_system_prompt(options),
+        teacher=describe_teacher(options),
     )
     write_dropped(inputs.data, check.dropped_rows)
     write_json(check.full_report, full_report(inputs.data, inputs.audit, options))

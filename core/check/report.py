@@ -6,6 +6,7 @@ from core.config.options import Options
 from core.data.audit.findings import Finding
 from core.data.audit.report import full_report
 from core.data.cache import Progress
+from core.inference.teacher_description import describe_teacher
 from core.model.inputs import prepare_inputs
 from core.model.source import fetch_config_and_tokenizer
 from core.problems import Problem
@@ -20,6 +21,8 @@ def check_report(options: Options, warnings: list[Problem], progress: Progress, 
     source = fetch_config_and_tokenizer(options)
     history = history_for_options(options, workspace)
     adopt = takes_shared_system_prompt(options)
-    inputs = prepare_inputs(options, source, progress, history=history, adopt_system_prompt=adopt)
+    inputs = prepare_inputs(
+        options, source, progress, history=history, adopt_system_prompt=adopt, teacher=describe_teacher(options)
+    )
     inputs.audit.findings.extend(map(Finding, warnings))
     return full_report(inputs.data, inputs.audit, options)

@@ -62,7 +62,7 @@ def start_requested_check(request: JobRequest) -> CheckFolder:
 def start_check(workspace: Workspace, values: Mapping[str, Any], access: Access) -> CheckFolder:
     """Start a check, or return the one that these settings and files already have. It ends when this process does."""
     relevant = _options_in(_RELEVANT_GROUPS)
-    relevant |= {"model_name_or_path", "dataset", "stage", "packing"}
+    relevant |= {"model_name_or_path", "dataset", "stage", "teacher_model", "packing"}
     if values.get("cutoff_len") in (None, AUTO):
         # Memory bounds the cutoff. The rest of these groups comes along, since their options are checked together.
         relevant |= MEMORY_OPTIONS | _options_in(("hardware", "devices"))

@@ -74,6 +74,8 @@ def typo_warnings(options: Options) -> list[Problem]:
 
 def _explain(known: Mapping[str, OptionSpec], key: str, error_type: str, value: Any) -> Problem:
     """Turn one of pydantic's errors into a problem."""
+    if key == "teacher_url" and "distill_beta" in known:
+        return Problem("teacher_is_remote", "teacher_model")
     if key not in known:
         nearest = nearest_key(key, known)
         return Problem("unknown_key_near", key=key, nearest=nearest) if nearest else Problem("unknown_key", key=key)

@@ -20,7 +20,8 @@ RESERVED_ARGUMENTS = frozenset({
     "model_init_kwargs", "num_generations_eval", "num_iterations", "optim_target_modules", "packing_strategy",
     "padding_free", "parallelism_config", "precompute_ref_log_probs", "push_to_hub", "remove_unused_columns",
     "resume_from_checkpoint", "save_on_each_node", "save_only_model", "save_strategy", "shuffle_dataset",
-    "steps_per_generation", "sync_ref_model", "truncation_mode",
+    "steps_per_generation", "sync_ref_model", "teacher_model_init_kwargs", "teacher_model_name_or_path",
+    "teacher_model_revision", "truncation_mode",
 })  # fmt: skip
 _MEMORY_SIZE = re.compile(r"\d+(\.\d+)?[KMG]i?B")
 
@@ -43,7 +44,7 @@ def conflicts(options: Options) -> Iterator[Problem]:
         yield from expression_problems(expression, RULE_METRICS, "rules")
     if options.callbacks and not options.trust_remote_code:
         yield Problem("callbacks_need_consent", "trust_remote_code", names=", ".join(options.callbacks))
-    if options.target_loss and options.is_online:
+    if options.target_loss and options.stage_spec.has_rewards:
         yield Problem("loss_is_no_target", "target_loss")
     if options.effective("lora_post_process_for_vllm") and (options.pissa_init or not options.is_plain_lora):
         yield Problem("vllm_takes_lora", "lora_post_process_for_vllm")
@@ -96,6 +97,8 @@ def _stage_conflicts(options: Options) -> Iterator[Problem]:
         return
     if options.tuner.prepends_tokens:
         yield Problem("prompt_not_online", "finetuning_type", stage=options.stage)
+    if not options.stage_spec.has_rewards:
+        return
     if options.reward_file and not options.trust_remote_code:
         yield Problem("reward_needs_consent", "trust_remote_code", path=options.reward_file)
     known = [*options.builtin_rewards, "model"] if options.reward_model else options.builtin_rewards

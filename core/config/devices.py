@@ -224,7 +224,8 @@ def _sagemaker_conflicts(options: Options) -> Iterator[Problem]:
         yield Problem("sagemaker_one_machine", field)
     if not settings.get("image_uri") and not re.fullmatch(r"py3(1[1-9]|[2-9]\d)", str(settings.get("py_version"))):
         yield Problem("sagemaker_old_image", field)
-    for key in ("slurm", "auto_resume", "save_model_dir", "adapter_name_or_path", "reward_model", "callbacks"):
+    other_models = ("adapter_name_or_path", "reward_model", "teacher_model")
+    for key in ("slurm", "auto_resume", "save_model_dir", *other_models, "callbacks"):
         if options.effective(key):
             yield Problem("sagemaker_cannot_take", key, key=key)
     if {*(options.report_to or ())} - {"none", "tensorboard"}:

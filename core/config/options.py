@@ -74,6 +74,9 @@ class Options(OptionSet):
         search_terms="tuner, peft, adapter, full fine-tuning, prompt tuning")
     stage: Annotated[str, NameOf(STAGES)] = option(
         "sft", "Learn from", "What the data holds.", "main", search_terms="task, objective, rlhf")
+    teacher_model: ModelName | None = option(
+        None, "Teacher", "A larger model of the same family, or a run: a Hub id, a folder or a run's name.", "main",
+        search_terms="knowledge distillation, student, gkd")
 
     multi_label: Auto | bool = option(
         AUTO, "Several labels a row",
@@ -133,6 +136,10 @@ class Options(OptionSet):
         AUTO, "KL penalty (beta)",
         "The penalty for drifting from the reference model. Auto is 0 for GRPO and 0.05 for RLOO.", "stage",
         search_terms="kl, kl coefficient, kl divergence")
+    distill_beta: Annotated[float, Field(ge=0, le=1)] = option(
+        1.0, "Divergence (beta)",
+        "1 is the reverse KL, which keeps to what the teacher finds likely; 0 the forward KL, which covers all that it "
+        "may say. Between them is the Jensen-Shannon divergence.", "stage", search_terms="distillation loss, jsd")
 
     eval_dataset: DataSets | None = option(
         None, "Validation data", "Data to validate on, instead of a part of the training data.", "data",
@@ -669,6 +676,10 @@ class Options(OptionSet):
         return self.stage_spec.is_online
 
     @property
+    def completions_per_prompt(self) -> int:
+        return self.num_generations if self.applies("num_generations") else 1
+
+    @property
     def data_decides_thinking(self) -> bool:
         """Whether `enable_thinking: auto` goes by the answers in the data. Otherwise it is the template's default."""
         has_answers = not (self.is_online or self.stage_spec.dataset_type.is_plain_text)
@@ -681,6 +692,8 @@ class Options(OptionSet):
     @property
     def builtin_rewards(self) -> list[str]:
         """The names of the built-in rewards in use."""
+        if not self.stage_spec.has_rewards:
+            return []
         names: list[str] = list(self.reward_funcs or [])
         if self.reward_pattern:
             names.append("pattern")

@@ -80,6 +80,14 @@ class Stage:
         """It learns from completions that it generates."""
         return self.dataset_type.is_prompt_only
 
+    @property
+    def has_rewards(self) -> bool:
+        return "reward_funcs" in self.options
+
+    @property
+    def has_teacher(self) -> bool:
+        return "teacher_model" in self.options
+
     def trainer_for(self, options: Options, family: Family) -> Lazy:
         variants = (variant.trainer for variant in self.trainer_variants if variant.applies(options, family))
         return next(variants, self.trainer)
@@ -249,5 +257,17 @@ RLOO = replace(
     trainer=Lazy(".train.stages.online:RlooTrainer"),
     default_kl_weight=0.05,
 )
+DISTILL = Stage(
+    name="distill",
+    title="A teacher (distillation)",
+    dataset_type=dataset_types.PROMPT_ONLY,
+    options=("teacher_model", "distill_beta", "max_completion_length", "temperature", "long_examples", "eval_samples"),
+    example="distill",
+    trainer=Lazy(".train.stages.distill:DistillationTrainer"),
+    learning_rate_factor=lambda options: 0.5,
+    shardable=False,
+    charts=("loss", "completion_length"),
+    evaluator=Lazy(".evaluate.evaluators:DistillationEvaluator"),
+)
 
-STAGES = {stage.name: stage for stage in (SFT, CLASSIFY, PT, DPO, KTO, REWARD_MODEL, GRPO, RLOO)}
+STAGES = {stage.name: stage for stage in (SFT, CLASSIFY, PT, DPO, KTO, REWARD_MODEL, GRPO, RLOO, DISTILL)}

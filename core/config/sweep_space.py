@@ -21,6 +21,7 @@ _NOT_SWEEPABLE = ("trust_remote_code", "run_name", "output_dir", "save_model_dir
 _CHANGE_THE_LOSS = (
     "stage", "pref_loss", "pref_beta", "pref_ftx", "simpo_gamma", "loss_scale", "train_on_prompt", "mask_history",
     "model_name_or_path", "tokenizer_name_or_path", "cutoff_len", "block_size", "long_examples", "enable_thinking",
+    "teacher_model", "distill_beta", "temperature", "max_completion_length",
 )  # fmt: skip
 
 

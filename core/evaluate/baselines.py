@@ -73,7 +73,7 @@ class Baselines:
         evaluator = self.evaluator
         model_ref = evaluator.model_ref
         stage = model_ref.options.stage_spec
-        is_judged_otherwise = stage.is_reward_model or "reward" in evaluator.objective_metrics
+        is_judged_otherwise = stage.is_reward_model or stage.is_online
         if not model_ref.run or evaluator.rows.all_seen or is_judged_otherwise or None in self._examples:
             return []
         has_brief_answers = evaluator.kind in _WITH_BRIEF_ANSWERS

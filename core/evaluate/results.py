@@ -1,7 +1,8 @@
 """An evaluation's scores in words, for the page, the terminal and the model card."""
 
 JUDGE_WINS = "judge_wins"  # the share of the rows in which a judge prefers the model's answer in both orders
-_PLAIN_NUMBERS = ("loss", "perplexity", "general_loss", "margin", "reward")  # The others are shown out of 100.
+# The others are shown out of 100.
+_PLAIN_NUMBERS = ("loss", "perplexity", "general_loss", "margin", "reward", "forward_kl", "reverse_kl")
 
 
 def is_share(name: str) -> bool:

@@ -17,9 +17,10 @@ Summary = dict[str, Any]
 
 # These show less than that the answers are right, so "better" is worded as what they do show.
 _PROXIES = {"rouge_l": "closer", "preferred": "prefers", "margin": "prefers", "loss": "fits", JUDGE_WINS: "judged"}
+_PROXIES |= dict.fromkeys(("forward_kl", "reverse_kl"), "nearer_teacher")
 # At an F1 of 0, the rows that rightly have no call, value or label may all be right.
 _NOTHING_FOUND = {"call_f1": "no_call", "field_f1": "no_value", "micro_f1": "no_label"}
-_LOWER_IS_BETTER = ("loss", "perplexity")  # of those that a verdict can rest on
+_LOWER_IS_BETTER = ("loss", "perplexity", "forward_kl", "reverse_kl")  # of those that a verdict can rest on
 _SHARES_OF_ROWS = ("accuracy", "exact_match")
 _WIDE_INTERVAL = 0.2
 _SHOWN_LABELS = 8
@@ -147,6 +148,9 @@ def _measured_verdict(summary: Summary) -> tuple[str, str]:
 def verdict_notes(summary: Summary) -> list[str]:
     """What a reader must know beside the verdict, the weightiest first."""
     notes = [*judge_wording.caveats(summary["judge"])] if summary.get("judge") else []
+    if teacher := summary.get("teacher"):
+        notes += [text("verdict.teacher_gone", **teacher)] if teacher["is_gone"] else []
+        notes += [text("verdict.on_teacher", **teacher)] if "teacher_agreement" in summary["measures"] else []
     if measure := summary["verdict"]["measure"]:
         notes += _on_marked_rows(summary)
         notes += [*_cut_off(summary), *_on_the_measure(summary, measure), *_on_the_baselines(summary, measure)]

@@ -106,6 +106,8 @@ def _training(number: int, training: Training) -> list[str]:
     if not training.options:
         return [heading, text("card.run_lost" if training.is_lost else "card.run_foreign")]
     facts = [text("card.run_step", step=training.step, total=training.total_steps)]
+    if teacher := training.options.get("teacher_model"):
+        facts.append(text("card.teacher", name=_code(teacher)))
     if training.counts:  # A record that was rebuilt lacks these, the fingerprint and the versions.
         facts.append(text("card.counts", sets=", ".join(map(_code, training.options["dataset"])), **training.counts))
     for teacher, count in training.model_made.items():

@@ -17,6 +17,7 @@ from core.model.memory import ModelShape
 from core.model.schedule import auto_learning_rate, total_steps
 from core.model.stage_defaults import with_stage_defaults
 from core.runs.record import RunRecord
+from core.runs.teacher import known_teacher_config
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def outlook(options: Options, data: DataSize, machine: Machine, records: Sequenc
     options = with_stage_defaults(options, config, rows)
     automatic_rate = auto_learning_rate(options, shape) if shape else None
     rate = automatic_rate if options.learning_rate == AUTO else options.learning_rate
-    memory = forecast(options, machine, [*data.sizes], data.is_plain_text)
+    memory = forecast(options, machine, [*data.sizes], data.is_plain_text, known_teacher_config(options))
 
     row_tokens = _mean_tokens(options, data, records)
     items = _items(options, rows, row_tokens, data.is_plain_text) if rows and row_tokens else None

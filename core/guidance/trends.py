@@ -200,7 +200,7 @@ class Curves:
 
 def training_metric(stage: Stage) -> str:
     """The training curve to watch. The loss says nothing of a run that learns from rewards."""
-    return "reward" if stage.is_online else "loss"
+    return "reward" if stage.has_rewards else "loss"
 
 
 def _sign(metric: str) -> int:

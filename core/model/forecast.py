@@ -1,5 +1,6 @@
 """Before Start: will the run fit this machine, and if not, what would make it? Needs only the model's config."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -32,24 +33,33 @@ class Forecast:
     remedies: list[tuple[_Changes, MemoryPlan]]  # if the run does not fit: changes with which it would
 
 
-def forecast(options: Options, machine: Machine, sizes: list[int], is_plain_text: bool = False) -> Forecast | None:
+def forecast(
+    options: Options,
+    machine: Machine,
+    sizes: list[int],
+    is_plain_text: bool = False,
+    teacher: Mapping[str, Any] | None = None,
+) -> Forecast | None:
     """Estimate the run's memory, or return None if the model's shape is unknown.
 
     `sizes` are some examples' bytes of text. Without any, each example is taken to fill `cutoff_len`, or 2048.
+    `teacher` is the config of the model that it distils from.
     """
     config = known_config(options)
     shape = ModelShape.of(config)
     if shape is None:
         return None
+    teacher_shape = ModelShape.of(teacher) if teacher else None
     on_cpu = options.use_cpu or not machine.gpu
     available = free_ram() if on_cpu else machine.memory_gib * GIB * options.gpu_memory_fraction
     limit = (config.get("text_config") or config).get("max_position_embeddings") or config.get("n_positions")
 
     def budget_with(changes: _Changes) -> MemoryBudget:
         changed = options.model_copy(update=changes)
-        cutoff = cutoff_for(changed, limit, _binding_limit(changed, memory_limit(changed, config, machine), sizes))
+        fitting = memory_limit(changed, config, machine, teacher_shape)
+        cutoff = cutoff_for(changed, limit, _binding_limit(changed, fitting, sizes))
         longest, step_tokens = _estimate_tokens(changed, cutoff, sizes, is_plain_text)
-        return MemoryBudget(shape, changed, on_cpu, longest, step_tokens)
+        return MemoryBudget(shape, changed, on_cpu, longest, step_tokens, teacher_shape)
 
     budget = budget_with({})
     plan = budget.plan(available)
@@ -95,7 +105,7 @@ def _estimate_tokens(options: Options, cutoff: int, sizes: list[int], is_plain_t
     if not options.is_online:
         return longest, step_tokens
     completion = completion_length(options)
-    return longest + completion, options.num_generations * (step_tokens + batch_size * completion)
+    return longest + completion, options.completions_per_prompt * (step_tokens + batch_size * completion)
 
 
 def _candidate_changes(options: Options, longest: int) -> list[_Changes]:

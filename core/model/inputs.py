@@ -22,10 +22,12 @@ from core.hardware import Machine
 from core.model.added_tokens import AddedTokens
 from core.model.description import initial_encoder, load_config
 from core.model.lengths import memory_limit
+from core.model.memory import ModelShape
 from core.model.prompt_choices import Choice, Prompting, choose_prompting
 from core.model.rope import context_limit, scale_rope
 from core.model.source import ModelSource
 from core.model.stage_defaults import stage_defaults
+from core.model.teacher import TeacherDescription
 from core.problems import Problem, UserError
 
 
@@ -62,6 +64,7 @@ def prepare_inputs(
     history: History | None = None,
     adopt_system_prompt: bool = False,
     may_choose_prompting: bool = True,
+    teacher: TeacherDescription | None = None,
 ) -> TrainingInputs:
     """Tokenize and audit the data. `today` is the date that a chat template may print.
 
@@ -75,7 +78,10 @@ def prepare_inputs(
     encoder, added = initial_encoder(source, options, today)
     if options.is_online and limit and completion_length(options, limit) >= limit:
         raise UserError(Problem("answer_fills_context", "max_completion_length", limit=limit))
-    highest = cutoff_for(options, limit, _memory_limit([options, *siblings], config))
+    highest = cutoff_for(options, limit, _memory_limit([options, *siblings], config, teacher))
+    if teacher:
+        teacher.require_vocabulary(encoder.tokenizer.get_vocab())
+        highest = min(highest, teacher.prompt_room(completion_length(options, limit)) or highest)
 
     def encode(chosen: Options) -> Prompting:
         own = encoder if chosen == options else initial_encoder(source, chosen, today)[0]
@@ -109,10 +115,11 @@ def _label_choices(options: Options) -> dict[str, Choice]:
     return {key: Choice(getattr(settled, key), "label_form") for key in keys}
 
 
-def _memory_limit(runs: Sequence[Options], config: PreTrainedConfig) -> int | None:
+def _memory_limit(runs: Sequence[Options], config: PreTrainedConfig, teacher: TeacherDescription | None) -> int | None:
     """The longest sequence that all these runs have the memory for, if the first leaves its cutoff to us."""
     if runs[0].cutoff_len != AUTO:
         return None
     machine = Machine.this()
     sizes = config.to_dict()
-    return min(filter(None, (memory_limit(options, sizes, machine) for options in runs)), default=None)
+    teacher_shape = ModelShape.of(teacher.config) if teacher else None
+    return min(filter(None, (memory_limit(options, sizes, machine, teacher_shape) for options in runs)), default=None)

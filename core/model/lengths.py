@@ -26,7 +26,9 @@ _SHARE_OF_GPU = 0.85
 _SHARE_OF_RAM = 0.7  # The system and other programs have the rest.
 
 
-def memory_limit(options: Options, config: Mapping[str, Any], machine: Machine) -> int | None:
+def memory_limit(
+    options: Options, config: Mapping[str, Any], machine: Machine, teacher: ModelShape | None = None
+) -> int | None:
     """The longest sequence that fits, as a power of two. None if `config` does not state the model's sizes.
 
     Where not even a short one fits, the estimate cannot be the whole story, as with offloading: it is then the default.
@@ -45,7 +47,8 @@ def memory_limit(options: Options, config: Mapping[str, Any], machine: Machine) 
 
     def fits(length: int) -> bool:
         tokens = sequences * (length + completion)
-        plan = MemoryBudget(shape, options, on_cpu, tokens, tokens).plan(0)  # With none free, it saves all it may.
+        budget = MemoryBudget(shape, options, on_cpu, tokens, tokens, teacher)
+        plan = budget.plan(0)  # With none free, it saves all it may.
         attention = 0
         if options.flash_attn == "disabled" and not shape.keeps_attention:
             layers = shape.layers - plan.checkpointed_layers + 1

@@ -21,6 +21,7 @@ _USABLE = 0.9  # of the free memory
 # Larger micro-batches are no faster.
 _MAX_CPU_MICRO_BATCH_TOKENS = 768
 _MAX_GPU_MICRO_BATCH_TOKENS = 16_384
+_DIVERGENCE_TILE = (4096, 32_768)  # the tokens and the logits of each that TRL's distillation loss holds at once
 _CPU_LIBRARIES = 0.55 * GIB
 _GPU_CONTEXT = 0.5 * GIB
 _CPU_FRAGMENTATION = 1.2  # for the holes that malloc leaves between activations
@@ -133,6 +134,7 @@ class MemoryBudget:
     on_cpu: bool
     longest: int  # tokens in the longest example
     step_tokens: int  # tokens in the largest step
+    teacher: ModelShape | None = None  # of the model that it distils from
 
     def plan(self, free_bytes: float) -> MemoryPlan:
         """Checkpoint as few layers as lets the longest example fit; then make micro-batches as large as fit."""
@@ -152,7 +154,7 @@ class MemoryBudget:
         if self._activation_size < self._weight_size and not checkpointed:
             # Mixed precision keeps a 16-bit copy of each weight for the backward pass.
             states += self.shape.parameters * self._activation_size
-        states += self._expert_copy_bytes(checkpointed)
+        states += self._expert_copy_bytes(checkpointed) + self._teacher_bytes(tokens)
         has_lm_head = not self.options.stage_spec.dataset_type.has_classes
         lm_head = self._lm_head_gradient_bytes() if has_lm_head else 0
         logits = self._logits_bytes(tokens) if has_lm_head else 0
@@ -194,6 +196,18 @@ class MemoryBudget:
         if options.trains_adapter:
             weights += trained * 4
         return held.weights * weights + trained * 4 * (held.gradients + held.optimizer * optimizer_copies(options))
+
+    def _teacher_bytes(self, tokens: int) -> float:
+        """Its weights, which each device holds whole, one layer's activations, and the tiles of TRL's divergence."""
+        if not (teacher := self.teacher):
+            return 0
+        size = 4 if self.on_cpu else 2
+        never_quantized = teacher.embeddings + teacher.experts
+        linear_size = 1.04 * teacher.bits / 8 if teacher.bits else size
+        weights = never_quantized * size + (teacher.parameters - never_quantized) * linear_size
+        activations = tokens * size * (4 * teacher.hidden + 3 * teacher.feed_forward)
+        tile = min(tokens, _DIVERGENCE_TILE[0]) * min(teacher.vocabulary, _DIVERGENCE_TILE[1])
+        return weights + activations + 4 * tile * (8 if self.on_cpu else 3)  # On a GPU its kernels work in place.
 
     def _expert_copy_bytes(self, checkpointed: int) -> int:
         """PEFT adds the adapter to a copy of a layer's experts, which lives until that layer's backward pass.

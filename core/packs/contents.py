@@ -116,7 +116,7 @@ class _Collector:
         is_main = run == self._main
         inputs: list[int | None] = []
         for key, path in named_paths(options, PathKind.MODEL):
-            is_needed = is_main or (options.trains_adapter and key != "reward_model")
+            is_needed = is_main or (options.trains_adapter and key not in ("reward_model", "teacher_model"))
             if is_needed and not self._follow(path):
                 inputs.append(self._add_model(path))
         if record.started_from:  # Its adapter is merged in already, but an export can do without the base given it.

@@ -222,11 +222,10 @@ def _adopt(
         return with_moves(record, moves).updated(**moved, **changes)
 
     record = here(arrival.record, arrival.folder.path, settings=settings, opened_from=pack.name)
-    if identity := record.fingerprints.get("reward_model"):
-        run_id, _, step = identity.partition(":")
-        record = record.updated(
-            fingerprints=record.fingerprints | {"reward_model": f"{renewed_ids.get(run_id, run_id)}:{step}"}
-        )
+    for key in ("reward_model", "teacher_model"):
+        run_id, _, step = (record.fingerprints.get(key) or "").partition(":")
+        if run_id in renewed_ids:
+            record = record.updated(fingerprints=record.fingerprints | {key: f"{renewed_ids[run_id]}:{step}"})
     if withheld:
         record = record.updated(withheld=sorted(withheld))
         record = record.with_warnings(Problem("code_withheld", run=record.name, keys=", ".join(record.withheld)))

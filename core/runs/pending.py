@@ -1,4 +1,4 @@
-"""A config that builds on a run that has not finished yet: as its model, its adapter or its reward model."""
+"""A config that builds on a run that has not finished yet: as its model, adapter, reward model or teacher."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from core.runs.folder import RunFolder
 from core.runs.stored import stored_options
 
 BASE_MODEL_OPTIONS = ("model_name_or_path", "model_revision", "model_hub", "cache_dir")
-_AWAITABLE = ("model_name_or_path", "adapter_name_or_path", "reward_model")
+_AWAITABLE = ("model_name_or_path", "adapter_name_or_path", "reward_model", "teacher_model")
 _TOKENIZER_OPTIONS = ("tokenizer_name_or_path", "chat_template", "special_tokens", "add_special_tokens")
 _PROMPT_OPTIONS = ("default_system", "tools_prompt", "image_max_pixels", "do_image_splitting", "rope_scaling")
 

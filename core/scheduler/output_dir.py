@@ -84,6 +84,6 @@ def _was_renamed(run: RunFolder) -> bool:
 
 def _inputs_of(options: Options) -> list[str]:
     """The models and files that the run reads."""
-    named = (options.model_name_or_path, options.adapter_name_or_path, options.reward_model, options.reward_file)
+    models = (options.model_name_or_path, options.adapter_name_or_path, options.reward_model, options.teacher_model)
     data_files = [file for dataset in all_sets(options) for file in dataset.files.values()]
-    return [str(name) for name in (*named, *data_files) if name]
+    return [str(name) for name in (*models, options.reward_file, *data_files) if name]

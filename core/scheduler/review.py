@@ -20,6 +20,7 @@ from core.model.source import read_model_config
 from core.problems import Problem, UserError
 from core.runs.lineage import with_lineage
 from core.runs.pending import stand_in
+from core.runs.teacher import refuse_unfit_teacher
 
 
 def review_config(values: Mapping[str, Any], access: Access, asks_hub: bool = True) -> tuple[Options, list[Problem]]:
@@ -43,6 +44,7 @@ def startable_options(values: Mapping[str, Any], access: Access, asks_hub: bool 
     from_accelerate = options_from_accelerate(access.locate(validated(Options, values)))
     options = check_options({**values, **from_accelerate})
     options = with_validation_files(with_label_columns(with_lineage(locate(options, access), access)))
+    refuse_unfit_teacher(options, access, asks_hub)
     if options.trainer_controller_config_file:
         read_controllers(options.trainer_controller_config_file)  # It raises if the file is malformed.
     for dataset in all_sets(options):

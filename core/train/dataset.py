@@ -55,7 +55,7 @@ class TrainingData:
             cutoff=data.cutoff,
         )
 
-    def workload(self, shape: ModelShape, options: Options) -> Workload:
+    def workload(self, shape: ModelShape, options: Options, teacher: ModelShape | None = None) -> Workload:
         batch_size = options.per_device_train_batch_size * options.gradient_accumulation_steps
         longest = self.lengths.max()
         if self.stream:  # Rows that are yet to come may fill the cutoff.
@@ -67,9 +67,11 @@ class TrainingData:
         if options.is_online:
             completion = completion_length(options)
             longest += completion
-            largest_step = (largest_step + batch_size * completion) * options.num_generations
+            largest_step = (largest_step + batch_size * completion) * options.completions_per_prompt
         validation_items = len(self.validation or ())
-        return Workload(shape, self.train_items, validation_items, int(longest), self.mean_item, int(largest_step))
+        return Workload(
+            shape, self.train_items, validation_items, int(longest), self.mean_item, int(largest_step), teacher
+        )
 
 
 class _StoredSequences:

@@ -17,7 +17,7 @@ from core.train.callbacks.deadline import TimedTrial, watch_startup
 from core.train.callbacks.flow import NothingLeftToTrain
 from core.train.configure import configure_execution
 from core.train.dataset import TrainingData
-from core.train.model import make_trainable
+from core.train.model import load_teacher, make_trainable
 from core.train.optimizers import allow_loading_projectors
 from core.train.parallel.deepspeed_state import loading_only_data
 from core.train.parallel.ranks import Ranks
@@ -58,7 +58,9 @@ def _train(job: Job, ranks: Ranks, has_overflowed: bool) -> None:
     # Load the model, and decide what each `auto` becomes.
     resolver = Resolver(prepared.pinned_options)
     loaded = load_in_working_precision(job, ranks, resolver, prepared, has_overflowed)
-    plan = plan_run(job, resolver, prepared, data.workload(shape_of(loaded.base), prepared.options), bool(timed))
+    teacher = load_teacher(job, prepared, loaded)
+    workload = data.workload(shape_of(loaded.base), prepared.options, teacher.shape if teacher else None)
+    plan = plan_run(job, resolver, prepared, workload, bool(timed))
     options = plan.options
 
     # Add the adapter, or freeze layers.
@@ -70,7 +72,7 @@ def _train(job: Job, ranks: Ranks, has_overflowed: bool) -> None:
 
     # Build the trainer.
     callbacks = build_callbacks(job, ranks, options, prepared, model, timed)
-    context = TrainerContext(job, options, prepared.inputs.encoder, ranks.strategy, loaded.reference)
+    context = TrainerContext(job, options, prepared.inputs.encoder, ranks.strategy, loaded.reference, teacher)
     trainer = build_trainer(prepared.trainer_class, context, prepared.device, model, data, callbacks.in_order)
     configure_execution(trainer, ranks, prepared, plan)
     connect_callbacks(callbacks, trainer, prepared)

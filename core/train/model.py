@@ -1,4 +1,4 @@
-"""Load the model that a run trains, as it begins or resumes, and the reference model that some stages need."""
+"""Load the model that a run trains, as it begins or resumes, and the reference model or teacher that a stage needs."""
 
 import time
 from dataclasses import dataclass
@@ -7,6 +7,8 @@ from torch import nn
 from transformers import PreTrainedModel
 
 from core.config.options import Options
+from core.inference.loaded_model import LoadedModel
+from core.inference.teacher import Teacher
 from core.launch.job import Job
 from core.model import pissa
 from core.model.embeddings import init_added_tokens
@@ -47,6 +49,12 @@ def load_models(prepared: PreparedRun, ranks: Ranks, dtype: str) -> LoadedModels
     can_tell = _may_need_eos_embedding(inputs, options) and not ranks.holds_placeholders
     [must_train_eos] = ranks.any(can_tell and is_untrained(base, inputs.encoder.end_token_id))
     return LoadedModels(base, reference, seconds, must_train_eos)
+
+
+def load_teacher(job: Job, prepared: PreparedRun, loaded: LoadedModels) -> Teacher | None:
+    if not prepared.teacher:
+        return None
+    return Teacher(prepared.teacher, LoadedModel(loaded.base, prepared.inputs.encoder), job.warn)
 
 
 def make_trainable(job: Job, loaded: LoadedModels, prepared: PreparedRun, options: Options) -> nn.Module:

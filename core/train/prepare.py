@@ -11,6 +11,7 @@ from core.config.options import Options
 from core.data.columns.types import with_column_types
 from core.files import replace_file
 from core.inference.base_check import check_base_description, check_base_weights, record_base
+from core.inference.teacher_description import describe_teacher, teacher_fingerprint, teacher_of, weights_source
 from core.launch.job import Job
 from core.model.description import load_config
 from core.model.device import Device
@@ -19,14 +20,17 @@ from core.model.prompt_choices import CHOSEN_OPTIONS
 from core.model.quantized_formats import is_dequantized, method_of, quantization_of
 from core.model.rope import context_limit
 from core.model.source import ModelSource, fetch_config_and_tokenizer, fetch_weights
+from core.model.teacher import TEACHER_OPTION
 from core.problems import Problem, UserError
 from core.rewards.user_functions import functions_in
 from core.runs.checkpoints import Checkpoint, all_checkpoints
 from core.runs.lineage import run_model_at, takes_shared_system_prompt
+from core.runs.model_ref import ModelRef
 from core.runs.provenance import record_provenance
 from core.runs.released_data import with_released_reading
 from core.runs.seen import history_for_run
 from core.runs.stored import stored_options, with_own_base
+from core.runs.teacher import teacher_name
 from core.train.build import trainer_class_for
 from core.train.callbacks.user import load_user_callbacks
 from core.train.data_record import record_data
@@ -46,6 +50,7 @@ class PreparedRun:
     device: Device
     checkpoint: Checkpoint | None  # to resume from
     user_callbacks: list[TrainerCallback]
+    teacher: ModelRef | None = None
 
     @property
     def pinned_options(self) -> Options:
@@ -73,6 +78,7 @@ def prepare(job: Job) -> PreparedRun:
         _copy_reward_file(job, reward_file)
     user_callbacks = load_user_callbacks(job, options)
     fetch_weights(source, partial(job.phase, "downloading"))
+    teacher = _fetch_teacher(job, options) if options.effective(TEACHER_OPTION) else None
     device = Device.find(options.use_cpu, options.gpu_memory_fraction)
     device.check_toolchain()
     if needs_own_base(options):
@@ -89,7 +95,18 @@ def prepare(job: Job) -> PreparedRun:
     if reward_model := run_model_at(options.effective("reward_model"), "reward_model"):
         if_changed = Problem("reward_model_changed", "reward_model", run=reward_model.name)
         record_fingerprint(job, "reward_model", reward_model.identity, if_changed)
-    return PreparedRun(options, source, inputs, trainer_class, device, rewind_to_checkpoint(job), user_callbacks)
+    checkpoint = rewind_to_checkpoint(job)
+    return PreparedRun(options, source, inputs, trainer_class, device, checkpoint, user_callbacks, teacher)
+
+
+def _fetch_teacher(job: Job, options: Options) -> ModelRef:
+    """Download the teacher's weights, and make sure that they are those that any checkpoint has learnt from."""
+    teacher = teacher_of(options, job.run)
+    fetch_weights(weights_source(teacher), partial(job.phase, "downloading"))
+    if job.is_main:
+        if_changed = Problem("teacher_changed", TEACHER_OPTION, teacher=teacher_name(options))
+        record_fingerprint(job, TEACHER_OPTION, teacher_fingerprint(teacher), if_changed)
+    return teacher_of(options, job.run)  # now at the recorded commit
 
 
 def _prepare_data(job: Job, options: Options) -> tuple[Options, ModelSource, TrainingInputs]:
@@ -118,6 +135,7 @@ def _prepare_data(job: Job, options: Options) -> tuple[Options, ModelSource, Tra
         history,
         adopt_system_prompt=adopt,
         may_choose_prompting=not is_settled,
+        teacher=describe_teacher(options, job.run),
     )
     resolver = Resolver(options)
     resolver.resolve_system_prompt(inputs.shared_system_prompt)

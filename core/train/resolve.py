@@ -32,6 +32,7 @@ class Workload:
     longest: int  # tokens in the longest example
     mean_item: float  # tokens in a training item, on average
     largest_step: int  # tokens in the largest step, on one device
+    teacher: ModelShape | None = None
 
 
 class Resolver:
@@ -164,7 +165,9 @@ class Resolver:
 
     def resolve_memory(self, workload: Workload, device: Device) -> MemoryPlan:
         """Choose gradient checkpointing and the micro-batch size. `device` was measured before loading the weights."""
-        budget = MemoryBudget(workload.shape, self.options, device.is_cpu, workload.longest, workload.largest_step)
+        budget = MemoryBudget(
+            workload.shape, self.options, device.is_cpu, workload.longest, workload.largest_step, workload.teacher
+        )
         plan = budget.plan(device.free_bytes)
         details = {"longest": workload.longest, "peak": plan.peak_bytes / GIB, "free": device.free_bytes / GIB}
         self._choose("checkpointed_layers", plan.checkpointed_layers, "by_memory", **details)

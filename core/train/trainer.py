@@ -22,6 +22,7 @@ from core.config.devices import Strategy
 from core.config.options import Options
 from core.data.tokens.encode import Encoder
 from core.data.tokens.encoded import Encoded
+from core.inference.teacher import Teacher
 from core.launch.job import Job
 from core.model.batches import Batch
 from core.model.heads import head_of
@@ -52,6 +53,7 @@ class TrainerContext:
     encoder: Encoder
     strategy: Strategy
     ref_model: Any = None  # the model as it was before training, if the stage's loss needs it
+    teacher: Teacher | None = None
 
     @property
     def is_sharded(self) -> bool:

@@ -10,7 +10,7 @@ import torch
 
 from core.data.tokens.encoded import Encoded
 from core.train.fast.fallback import Work
-from core.train.parallel.data_parallel import StepPlan
+from core.train.parallel.data_parallel import Shard, StepPlan
 from core.train.row_scores import RowScores
 
 if TYPE_CHECKING:
@@ -57,8 +57,10 @@ class Validator:
 
     def batch_sums(self, model: torch.nn.Module, sequences: list[Encoded]) -> torch.Tensor:
         """This rank's sums for a global batch: the count of items, the loss, and then the stage's `metric_sums`."""
-        shard = self.trainer.prepare_batch(sequences)
-        return self.trainer.in_micro_batches(shard, partial(self._sum_micro_batches, model))
+        return self.trainer.in_micro_batches(self.shard_of(sequences), partial(self._sum_micro_batches, model))
+
+    def shard_of(self, sequences: list[Encoded]) -> Shard:
+        return self.trainer.prepare_batch(sequences)
 
     def metrics(self, totals: list[float]) -> dict[str, float]:
         """The metrics, from `batch_sums` added up over all batches and ranks."""

@@ -86,7 +86,8 @@ function draw(form) {
   const focused = form.root.contains(document.activeElement) && document.activeElement.closest("[data-option]");
   for (const field of form.root.querySelectorAll("[data-option]")) drawNote(form, field);
   for (const group of form.groups) drawGroup(form, group);
-  for (const field of form.root.querySelectorAll("#at-hand [data-option]")) field.hidden = !applies(form, field);
+  const outsideGroups = form.root.querySelectorAll(":is(#train-main, #at-hand) [data-option]");
+  for (const field of outsideGroups) field.hidden = !applies(form, field);
   form.opened = [];
   if (focused?.hidden) focused.parentElement.querySelector(`#${focused.id} ~ :not([hidden]) [name]`)?.focus();
   drawHints(form);

@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 
-LOWER_IS_BETTER = ("loss", "perplexity", "missed_calls", "needless_calls", "calibration_error")
+LOWER_IS_BETTER = (
+    "loss",
+    "perplexity",
+    "forward_kl",
+    "reverse_kl",
+    "missed_calls",
+    "needless_calls",
+    "calibration_error",
+)
 # A line of these is (hits, total).
 PROPORTIONS = (
     *("accuracy", "exact_match", "exact_set", "json_valid", "preferred", "ended", "judge_wins"),

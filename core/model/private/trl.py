@@ -1,5 +1,6 @@
 """The private names of TRL's trainers that we use. Each mixin goes before TRL's trainer among a class's bases."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -54,3 +55,26 @@ class GrpoRolloutMixin(RolloutMixin):
 class RlooRolloutMixin(RolloutMixin):
     def _generate_single_turn(self, *_: Any, **__: Any) -> list[list[int]]:
         return self.sample_rollouts()
+
+
+class DivergenceMixin:
+    """Lets `DistillationTrainer` take its loss on hidden states that we compute, with no padding among them."""
+
+    teacher_models: dict[None, Any]
+
+    def summed_divergence(
+        self, model: torch.nn.Module, student_states: Callable[[Any], torch.Tensor], teacher_states: torch.Tensor
+    ) -> torch.Tensor:
+        """Both are (tokens, hidden). `student_states` is given the unwrapped model, within DDP's forward pass."""
+        self._states = student_states, teacher_states
+        one_row = torch.ones((1, len(teacher_states)), dtype=torch.long, device=teacher_states.device)
+        inputs = dict.fromkeys(("completion_ids", "completion_mask"), one_row)
+        inputs |= dict.fromkeys(("prompt_ids", "prompt_mask"), one_row[:, :0])
+        try:
+            return self.compute_loss(model, inputs, num_items_in_batch=1)  # type: ignore[attr-defined]
+        finally:
+            del self._states
+
+    def _get_last_hidden_state(self, model: torch.nn.Module, *_: Any) -> torch.Tensor:
+        student_states, teacher_states = self._states
+        return (teacher_states if model is self.teacher_models[None] else student_states(model))[None]

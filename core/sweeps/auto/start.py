@@ -191,7 +191,7 @@ def _measure(task: Task, options: Options, models: int) -> str:
         return sweep_metric(options)
     if stage.dataset_type.has_rejected:
         return "eval_accuracy"
-    if stage.metric != "loss":
+    if stage.metric != "loss" or stage.has_teacher:  # A teacher's students all have its tokenizer.
         return sweep_metric(options)
     if stage == SFT and task.kind in _GENERATED_MEASURES:
         return _GENERATED_MEASURES[task.kind]
