@@ -34,6 +34,8 @@ class FileInfo:
 
     version: int
     dataset: str  # the name of the dataset that it is a version of
+    name: str  # of the original's file
+    format: str
     split: str
     total: int  # the rows of that split in the original
     is_table: bool  # It was a spreadsheet, in which text such as 12 counts as a number.
@@ -168,5 +170,5 @@ def _untagged(entries: dict[str, Any]) -> Any:
     return entries
 
 
-_DECODER = json.JSONDecoder(parse_float=Decimal)
-_TAG_DECODER = json.JSONDecoder(parse_float=Decimal, object_hook=_untagged)
+_DECODER = json.JSONDecoder(parse_float=Decimal, strict=False)
+_TAG_DECODER = json.JSONDecoder(parse_float=Decimal, strict=False, object_hook=_untagged)

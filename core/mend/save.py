@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,9 @@ from typing import Any
 from core.data.version_file import FileInfo, encode_cells, version_line
 from core.files import write_json
 from core.mend.edited import EditedRows, stored_name
-from core.mend.snapshot import Part
+from core.mend.images import ImageCopier
 from core.runs.data_versions import RECORD, Version
 from core.runs.workspace import slug
-
-# Is given a file's part, where the file is written, and a row's cells. Returns the cells to write.
-ImageKeeper = Callable[[Part, Path, dict[str, Any]], dict[str, Any]]
 
 
 def data_name(rows: EditedRows, number: int) -> str:
@@ -24,38 +21,59 @@ def data_name(rows: EditedRows, number: int) -> str:
     return f"{stem}.jsonl" if len(rows.snapshot.parts) == 1 else stem
 
 
-def write_version(version: Version, rows: EditedRows, keep_images: ImageKeeper) -> None:
-    """Write the version's folder, whole or not at all. Hold the lock of the dataset's folder."""
+def write_version(
+    version: Version,
+    rows: EditedRows,
+    image_folders: Mapping[str, Sequence[Path]],
+    image_columns: set[str],
+    earlier: Version | None,
+) -> None:
+    """Write the version's folder, whole or not at all. Hold the lock of the dataset's folder.
+
+    `image_folders` says, by the name of each of the original's files, where its images may be.
+    """
     draft = version.folder.with_name(".version.partial")
+    is_one_file = len(rows.snapshot.parts) == 1
+    root = draft if is_one_file else draft / version.data
     shutil.rmtree(draft, ignore_errors=True)
     try:
         for number, part in enumerate(rows.snapshot.parts):
-            is_alone = len(rows.snapshot.parts) == 1
-            path = draft / version.data if is_alone else draft / version.data / stored_name(part)
-            _write_part(path, version, rows, number, keep_images)
+            path = root / (version.data if is_one_file else stored_name(part))
+            folders = image_folders.get(part.name, ())
+            images = ImageCopier(folders, image_columns, path.parent, root, earlier and earlier.root)
+            _write_part(path, version, rows, number, images.copied)
         write_json(draft / RECORD, {key: value for key, value in asdict(version).items() if key != "folder"})
         draft.rename(version.folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _write_part(path: Path, version: Version, rows: EditedRows, number: int, keep_images: ImageKeeper) -> None:
+def _write_part(
+    path: Path, version: Version, rows: EditedRows, number: int, with_images: Callable[[dict[str, Any]], dict[str, Any]]
+) -> None:
     snapshot = rows.snapshot
     part = snapshot.parts[number]
     about = snapshot.about
     of_split = [at for at, other in enumerate(snapshot.parts) if other.split == part.split]
     first = about["starts"][of_split[0]]
-    total = about["starts"][of_split[-1] + 1] - first
     info: FileInfo | None = FileInfo(
-        version.number, about["name"], part.split, total, part.is_table, part.platform, about["columns"], about["tags"]
+        version=version.number,
+        dataset=about["name"],
+        name=part.name,
+        format=part.format,
+        split=part.split,
+        total=about["starts"][of_split[-1] + 1] - first,
+        is_table=part.is_table,
+        platform=part.platform,
+        columns=about["columns"],
+        tags=about["tags"],
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
         for row in rows.of_part(number):
             if not row.is_left_out:
-                cells = encode_cells(keep_images(part, path, row.cells))
                 index = None if row.index is None else row.index - first
-                file.write(version_line(row.number, index, row.trouble, cells, info))
+                file.write(version_line(row.number, index, row.trouble, encode_cells(with_images(row.cells)), info))
                 info = None
         file.flush()
         os.fsync(file.fileno())
