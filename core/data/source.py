@@ -1,7 +1,7 @@
 """Read one dataset: detect the shape of each of its files, and turn their rows into examples."""
 
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -81,6 +81,7 @@ class Source:
         self._labels_agree: set[str] = set()  # the files whose `label` column has been read through
         self._labelled_readings: dict[str, list[Shape]] = {}  # by file, since finding them takes a pass over it
         self.names = [*dataset.files] or [dataset.entry]
+        self._file_indices = {name: file for file, name in enumerate(self.names)}
         self.warnings: list[Problem] = []
         self.image_files: set[str] = set()
         self.layouts: dict[str, Layout] = {}
@@ -190,29 +191,35 @@ class Source:
         """An entry for each row of each file, or only for the rows at `indices`."""
         self.warnings = [*self.dataset.warnings]
         index = -1
-        for file, name in enumerate(self.names):
+        for name in self.names:
             rows = self.rows(name)
             head = list(islice(rows, HEAD_ROWS))
-            layout = self.layout(name, head)
-            reader = MessageReader(self.dataset.tags, self._image_folders(name))
-            converter = RowConverter(
-                layout.shape,
-                reader,
-                self._options,
-                self._answers_optional,
-                self._joined_names(layout.shape),
-                self._types,
-            )
-            converter.blank_is_no_label = self._blank_is_no_label(layout.shape, head)
-            used_keys = layout.shape.used_keys
-            unseen_columns: set[str] = set()
-            if name not in self._rows_with_new_columns:
-                # A stream is not scanned, so a row may still bring a column that would have had a role.
-                unseen_columns = expected_columns({}, None) - {*map(column_key, layout.columns)}
+            entry_of = self.row_reader(name, head)
             for row in chain(head, rows):
                 index += 1
                 if indices is None or index in indices:
-                    yield self._entry(file, row, converter, unseen_columns, used_keys)
+                    yield entry_of(row)
+
+    def row_reader(self, name: str, head: list[Row]) -> Callable[[Row], Entry]:
+        """What makes an entry of any row of a file, whose first rows are `head`."""
+        layout = self.layout(name, head)
+        reader = MessageReader(self.dataset.tags, self.image_folders(name))
+        converter = RowConverter(
+            layout.shape,
+            reader,
+            self._options,
+            self._answers_optional,
+            self._joined_names(layout.shape),
+            self._types,
+        )
+        converter.blank_is_no_label = self._blank_is_no_label(layout.shape, head)
+        used_keys = layout.shape.used_keys
+        unseen_columns: set[str] = set()
+        if name not in self._rows_with_new_columns:
+            # A stream is not scanned, so a row may still bring a column that would have had a role.
+            unseen_columns = expected_columns({}, None) - {*map(column_key, layout.columns)}
+        file = self._file_indices[name]
+        return lambda row: self._entry(file, row, converter, unseen_columns, used_keys)
 
     def _blank_is_no_label(self, shape: Shape, head: list[Row]) -> bool:
         """It is where labels are typed with a separator. A list would be `[]`, and an empty column has no answers."""
@@ -360,7 +367,7 @@ class Source:
         option = self.dataset.option
         raise UserError(Problem("data_not_for_stage", option, file=name, held=held, stage=stage.name, needed=needed))
 
-    def _image_folders(self, name: str) -> list[Path]:
+    def image_folders(self, name: str) -> list[Path]:
         """Where a row's images may be: beside its file, in the dataset's folder, or in `dataset_dir`."""
         folders = []
         if file := self.dataset.files.get(name):

@@ -41,15 +41,15 @@ class ChangeLog:
             return History()
         return _read(self.file, found.st_size, found.st_mtime_ns)
 
-    def add(self, edits: Sequence[Edit], title: Phrase, who: str) -> Change:
-        change = Change(len(self.read().changes) + 1, edits, title, who, now())
+    def add(self, edits: Sequence[Edit], title: Phrase, who: str, snapshot: str) -> Change:
+        change = Change(len(self.read().changes) + 1, edits, title, who, now(), snapshot)
         stored = [{**vars(edit), "kind": KIND_NAMES[type(edit)], "reason": edit.reason.as_json()} for edit in edits]
-        self._append({"id": change.id, "title": title.as_json(), "who": who, "at": change.created_at, "edits": stored})
+        self._append(vars(change) | {"title": title.as_json(), "edits": stored})
         return change
 
     def switch(self, on: Collection[int], off: Collection[int], who: str) -> None:
         """Redo some changes, and undo others."""
-        self._append({"on": sorted(on), "off": sorted(off), "who": who, "at": now()})
+        self._append({"on": sorted(on), "off": sorted(off), "who": who, "created_at": now()})
 
     def _append(self, event: dict[str, Any]) -> None:
         with self.file.open("ab+") as file:
@@ -74,7 +74,7 @@ def _read(file: Path, size: int, modified: int) -> History:
         event = decode_cells(line.decode())
         if "edits" in event:
             edits = [*map(_edit_from, event["edits"])]
-            changes.append(Change(event["id"], edits, Phrase.from_json(event["title"]), event["who"], event["at"]))
+            changes.append(Change(**event | {"edits": edits, "title": Phrase.from_json(event["title"])}))
             active.add(event["id"])
         else:
             active = (active | {*event["on"]}) - {*event["off"]}

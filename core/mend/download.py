@@ -162,5 +162,7 @@ def _reads_back(file: _VersionFile, target: Path) -> bool:
 
     content_of = encode_cells if target.suffix == ".jsonl" else texts_of
     read = converted_rows(read_rows(DataFile(target, "dataset", settings=FileSettings(header_row=1))), (), False)
-    sides = [filter(None, (content_of(row.cells) for row in rows if not row.parse_error)) for rows in (file.rows(), read)]
+    sides = [
+        filter(None, (content_of(row.cells) for row in rows if not row.parse_error)) for rows in (file.rows(), read)
+    ]
     return all(ours == theirs for ours, theirs in zip_longest(*sides))

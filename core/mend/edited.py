@@ -4,10 +4,11 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from core.config.options import Options
+from core.data.cell_values import cell_text
 from core.data.rows import Row, column_key
 from core.data.sets.dataset import DataSet
 from core.data.sets.file_splits import TRAIN
@@ -65,13 +66,13 @@ class EditedRows:
     @cached_property
     def positions(self) -> dict[RowId, int]:
         """The place of each edited row. Added rows follow the original's."""
-        added = {row: self.snapshot.total + net.ordinal for row, net in self.edits.items() if net.added}
-        return self.snapshot.positions_of(self.edits.keys() - added.keys()) | added
+        places = self.snapshot.positions_of(row for row, net in self.edits.items() if not net.added)
+        return places | {row.id: self.snapshot.total + self.edits[row.id].ordinal for row in self.added}
 
     @property
     def unmatched(self) -> list[RowId]:
         """The edited rows that the original no longer has, or has more or fewer copies of. Their edits do nothing."""
-        return [row for row in self.edits if row not in self.positions]
+        return [row for row, net in self.edits.items() if row not in self.positions and not net.added]
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -83,6 +84,7 @@ class EditedRows:
 
     @cached_property
     def added(self) -> list[TableRow]:
+        """Not those that the original has gained since, as it does when a download is saved over it."""
         names = {part.name: part for part in self.parts}
         rows = []
         for row, net in self.edits.items():
@@ -92,7 +94,9 @@ class EditedRows:
                 rows.append(
                     _edited(TableRow(row, part.name, part.last_number + net.ordinal, None, cells, cells, {}), net)
                 )
-        return rows
+        older = {row.id: _texts(row.cells) for row in rows if self.edits[row.id].snapshot != self.snapshot.path.name}
+        gained = _gained(self.snapshot, frozenset(older.values())) if older else ()
+        return [row for row in rows if older.get(row.id) not in gained]
 
     def __iter__(self) -> Iterator[TableRow]:
         """Every training row in order, those that are left out too."""
@@ -147,6 +151,17 @@ class EditedSource(Source):
 def stored_name(part: Part) -> str:
     """A file's name in the folder of a version."""
     return f"{part.name}.jsonl" if part.split == TRAIN else f"{part.name}.{part.split}.jsonl"
+
+
+def _texts(cells: Mapping[str, Any]) -> frozenset[tuple[str, str]]:
+    """A row's content, whichever format it was saved in."""
+    return frozenset((column_key(name), text) for name, value in cells.items() if (text := cell_text(value)))
+
+
+@lru_cache(maxsize=4)
+def _gained(snapshot: Snapshot, wanted: frozenset[object]) -> set[object]:
+    rows = (row for part in range(len(snapshot.parts)) for row in snapshot.rows_of(part) if row.id)
+    return {texts for row in rows if (texts := _texts(decode_cells(row.cells))) in wanted}
 
 
 def _edited(row: TableRow, net: RowEdits) -> TableRow:

@@ -6,6 +6,7 @@ editor.add([Correct(row, {"label": "refund"}, phrase("…"))], access.who)
 entry = editor.save(access.who)  # for `dataset`
 """
 
+import os
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -15,23 +16,25 @@ from pathlib import Path
 
 from core.config.access import Access
 from core.config.options import Options
+from core.data.columns.paths import as_names
+from core.data.rows import column_key
 from core.data.sets.dataset import DataSet
 from core.data.sets.resolve import find_sets
-from core.data.source import Entry
-from core.files import lock_file
+from core.data.source import Entry, Source
+from core.files import lock_file, replace_file
 from core.locale import Phrase
 from core.mend.change_log import ChangeLog, History, now
 from core.mend.edited import EditedRows, EditedSource, TableRow, stored_name
-from core.mend.edits import NO_REASON, Add, Change, Edit, RowId, net_edits
+from core.mend.edits import NO_REASON, Change, Correct, Edit, LeaveOut, RowId, net_edits
 from core.mend.origin import Origin
 from core.mend.save import data_name, write_version
 from core.mend.snapshot import Snapshot, take_snapshot
 from core.problems import Problem, UserError
-from core.runs.data_versions import Version, version_named, versions_in
+from core.runs.data_versions import CHANGES, ORIGIN, Version, version_named, versions_in
 from core.runs.workspace import Workspace
 
 Place = tuple[str, int]  # a file's name and a row's number, as the audit, Evaluate and `Source` give them
-_SNAPSHOT_KEPT_SECONDS = 86_400  # if no version was made of it
+_SNAPSHOT_KEPT_SECONDS = 86_400  # if no change or version was made of it
 
 
 def editors_of(workspace: Workspace, options: Options, access: Access | None = None) -> list["Editor"]:
@@ -88,6 +91,15 @@ class Editor:
         edits = net_edits(self.history().changes, frozenset(self.opened.changes))
         return EditedRows(Snapshot(self.folder / self.opened.snapshot), edits)
 
+    def unmatched(self, rows: EditedRows, limit: int) -> list[TableRow]:
+        """The first of `rows.unmatched`, as the original had them when they were edited."""
+        found: list[TableRow] = []
+        ids = rows.unmatched[:limit]
+        for name in dict.fromkeys(rows.edits[row].snapshot for row in ids):
+            earlier = EditedRows(Snapshot(self.folder / name), rows.edits)
+            found += earlier.get(row for row in ids if rows.edits[row].snapshot == name).values()
+        return found
+
     def source(self, rows: EditedRows | None = None, scanned_rows: int | None = None) -> EditedSource:
         """The next version as a `Source`, for its layouts and examples. Its `names` are the original's."""
         dataset = self.origin.dataset if self.origin else self.dataset
@@ -119,13 +131,13 @@ class Editor:
 
     def add(self, edits: Sequence[Edit], who: str, title: Phrase = NO_REASON) -> Change:
         """Add edits to the next version, as one change. It is on disk when this returns."""
-        named = {edit.row for edit in edits if not isinstance(edit, Add)}
+        named = {edit.row for edit in edits if isinstance(edit, Correct | LeaveOut)}
         snapshot = self._snapshot
         with self._locked():
             known = {*snapshot.positions_of(named), *(row for row, net in self.history().rows.items() if net.added)}
             if not named <= known:
                 raise UserError(Problem("mend_row_gone", self.dataset.option, name=self.dataset.name))
-            return self._log.add(edits, title, who)
+            return self._log.add(edits, title, who, snapshot.path.name)
 
     def undo(self, changes: Collection[int], who: str) -> None:
         with self._locked():
@@ -145,6 +157,14 @@ class Editor:
         """The version that has the rows of the next one already, if there is one."""
         state = (self._snapshot.content, sorted(self.history().active))
         return next((one for one in self.versions() if (one.content, one.changes) == state), None)
+
+    def is_up_to_date(self) -> bool:
+        """Whether the dataset that it was opened with has every edit, and all that its original has now."""
+        if not self.is_edited:
+            return True
+        if not self.rows().positions and self.origin:
+            return not self.opened
+        return bool(self.opened) and self.opened == self.saved()
 
     def save(self, who: str) -> str:
         """The entry of `dataset` that has every edit: a version, saved now if need be; or the original, without any."""
@@ -177,7 +197,7 @@ class Editor:
 
     @property
     def _log(self) -> ChangeLog:
-        return ChangeLog(self.folder / "changes.jsonl")
+        return ChangeLog(self.folder / CHANGES)
 
     @cached_property
     def _snapshot(self) -> Snapshot:
@@ -188,12 +208,13 @@ class Editor:
         if not path.exists():
             with self._locked():
                 if not path.exists():
+                    replace_file(folder / ORIGIN, os.fsencode(self.origin.entry))
                     take_snapshot(self.origin, path)
                     self._remove_old_snapshots()
         return Snapshot(path)
 
     def _remove_old_snapshots(self) -> None:
-        used = {version.snapshot for version in self.versions()}
+        used = {one.snapshot for one in (*self.versions(), *self.history().changes)}
         for file in self.folder.glob("*.sqlite"):
             if file.name not in used and time.time() - file.stat().st_mtime > _SNAPSHOT_KEPT_SECONDS:
                 file.unlink()
@@ -229,5 +250,17 @@ class Editor:
             who=who,
             created_at=now(),
         )
-        write_version(version, rows, lambda part, path, cells: cells)
+        named = (rows.snapshot.about["columns"] or self.options.columns).get("images")
+        image_columns = {"images", "image", *(column_key(name).partition(".")[0] for name in as_names(named))}
+        image_columns |= {*map(column_key, as_names(named))}
+        write_version(version, rows, self._image_folders(rows), image_columns, earlier[-1] if earlier else None)
         return version
+
+    def _image_folders(self, rows: EditedRows) -> dict[str, list[Path]]:
+        """Where the images of each of the original's files may be."""
+        if not self.origin:
+            root = self.versions()[-1].root
+            return {part.name: [(root / part.name).parent, root] for part in rows.snapshot.parts}
+        options = self.options.model_copy(update={"dataset_dir": self.origin.options.dataset_dir})
+        sources = [Source(dataset, options) for _, dataset in self.origin.splits()]
+        return {name: source.image_folders(name) for source in sources for name in source.names}

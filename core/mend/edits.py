@@ -63,6 +63,7 @@ class Change:
     title: Phrase
     who: str
     created_at: str
+    snapshot: str  # the name of the file with the original's rows as they were then
 
     def row_of(self, index: int) -> RowId:
         """The row that one of its edits is about, or adds."""
@@ -78,6 +79,7 @@ class RowEdits:
     is_left_out: bool = False
     reason: Phrase = NO_REASON  # of the last edit
     added: Add | None = None
+    snapshot: str = ""  # that of its first change
     ordinal: int = 0  # of an added row, among all that were ever added, so that no undo renumbers it
 
 
@@ -96,9 +98,9 @@ def net_edits(changes: Iterable[Change], active: frozenset[int]) -> dict[RowId, 
             if change.id not in active:
                 continue
             if isinstance(edit, Add):
-                rows[row] = RowEdits(reason=edit.reason, added=edit, ordinal=ordinal)
+                rows[row] = RowEdits(reason=edit.reason, added=edit, snapshot=change.snapshot, ordinal=ordinal)
             elif row in rows or not is_added(row):  # Its adding may have been undone.
-                _apply(edit, rows.setdefault(row, RowEdits()))
+                _apply(edit, rows.setdefault(row, RowEdits(snapshot=change.snapshot)))
     return {row: net for row, net in rows.items() if net.corrected or net.is_left_out or net.added}
 
 

@@ -129,7 +129,9 @@ class RowForm:
         role_key = self._key(message, "role_tag", _ROLE_KEYS)
         content_key = self._key(message, "content_tag", _CONTENT_KEYS)
         text = _text_of(message.get(content_key))
-        more = {key: value for key, value in message.items() if key != role_key and (text is None or key != content_key)}
+        more = {
+            key: value for key, value in message.items() if key != role_key and (text is None or key != content_key)
+        }
         return Turn(cell_text(message.get(role_key)), text, encode_cells(more) if more else "")
 
     def _messages(self, name: str, old: list[dict[str, Any]], typed: list[dict[str, Any]], is_new: bool) -> list[Any]:

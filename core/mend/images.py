@@ -67,7 +67,10 @@ class ImageCopier:
             found = image.stat()
             with suppress(OSError):
                 earlier = self.earlier_root and self.earlier_root / target.relative_to(self.root)
-                if earlier and (earlier.stat().st_size, earlier.stat().st_mtime_ns) == (found.st_size, found.st_mtime_ns):
+                if earlier and (earlier.stat().st_size, earlier.stat().st_mtime_ns) == (
+                    found.st_size,
+                    found.st_mtime_ns,
+                ):
                     target.hardlink_to(earlier)
                     return typed
             shutil.copyfile(image, target)

@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -17,7 +17,7 @@ from core.data.read import format_of
 from core.data.rows import Row, column_key
 from core.data.sets.file_splits import TRAIN
 from core.data.source import Source
-from core.data.version_file import encode_cells, trouble_of
+from core.data.version_file import encode_cells, file_info, trouble_of
 from core.files import sync_file
 from core.locale import phrase
 from core.mend.edits import RowId
@@ -25,6 +25,7 @@ from core.mend.origin import Origin
 from core.problems import Problem, UserError
 
 _MAX_COLUMNS = 200
+_MAX_WORDS = 200
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
@@ -109,6 +110,16 @@ class Snapshot:
     def positions_of(self, ids: Iterable[RowId]) -> dict[RowId, int]:
         sql = "SELECT id, position FROM ids WHERE id IN (SELECT value FROM json_each(?))"
         return dict(self.query(sql, json.dumps([*ids])))
+
+    def ids_at(self, positions: Iterable[int]) -> list[RowId]:
+        sql = "SELECT id FROM ids WHERE position IN (SELECT value FROM json_each(?)) ORDER BY position"
+        return [row for (row,) in self.query(sql, json.dumps([*positions]))]
+
+    def with_words(self, words: Sequence[str]) -> Iterator[int]:
+        """The positions of the training rows that have all these, as `searchable_words` spells them."""
+        words = words[:_MAX_WORDS]
+        condition = " AND ".join(["instr(words, ?)"] * len(words))
+        return (position for (position,) in self.query(f"SELECT position FROM ids WHERE {condition}", *words))
 
     def ids_by_number(self, part: int, numbers: Iterable[int]) -> dict[int, RowId]:
         sql = "SELECT number, id FROM rows JOIN ids USING (position) WHERE part = ? AND number IN"
@@ -199,7 +210,8 @@ class _Writer:
         self._database.executemany(
             "UPDATE rows SET number = ? WHERE position = ?", enumerate(renumbered, last_number + 1)
         )
-        file_format = format_of(source.dataset.files[name])
+        path = source.dataset.files[name]
+        file_format = info.format if (info := file_info(path)) else format_of(path)
         last_number += len(renumbered)
         self._parts.append(
             Part(name, split, file_format, source.is_table(name), platform, [*columns.values()], last_number)

@@ -2,6 +2,7 @@
 
 versions/tickets-3f2a9c41d07e/
   changes.jsonl         every change and undo, in order
+  origin.txt            the entry of `dataset` that names the original
   KEY.sqlite            the original's rows, for each state of its file
   v1/version.json       a `Version`
   v1/tickets.v1.jsonl   its rows; a folder of such files if the original has several, or splits
@@ -18,6 +19,8 @@ from typing import Any
 from core.runs.workspace import Workspace
 
 RECORD = "version.json"
+CHANGES = "changes.jsonl"
+ORIGIN = "origin.txt"
 _SUFFIXES = re.compile(r"(@(train|validation|test|all))?(#[1-9]\d*)?$")
 
 
@@ -50,6 +53,11 @@ class Version:
         return self.folder / self.data
 
     @property
+    def root(self) -> Path:
+        """The folder of its files and images."""
+        return self.path if self.path.is_dir() else self.folder
+
+    @property
     def original(self) -> str:
         """The original's entry of `dataset`, where it is now."""
         return str(self.folder.parents[2] / self.origin) if self.is_in_workspace else self.origin
@@ -58,6 +66,11 @@ class Version:
 def versions_in(folder: Path) -> list[Version]:
     """One dataset's versions, oldest first."""
     return sorted((Version.read(file.parent) for file in folder.glob(f"v*/{RECORD}")), key=lambda one: one.number)
+
+
+def originals(workspace: Workspace) -> dict[Path, str]:
+    """The folder of each dataset that was opened for editing, with its entry of `dataset` as it was then."""
+    return {file.parent: os.fsdecode(file.read_bytes()) for file in workspace.versions_dir.glob(f"*/{ORIGIN}")}
 
 
 def version_named(workspace: Workspace, entry: str) -> Version | None:

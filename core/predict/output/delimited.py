@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
+from core.data.cell_values import delimited_text
 from core.data.formats.delimited import parser_for
 from core.data.read import format_of
 from core.data.rows import DataFile
 from core.files import open_bytes
 from core.predict.output.added import AddedColumns
 from core.predict.output.table import Table, separators_of
-from core.predict.output.values import delimited_text
 
 _WITH_MARK = "utf-8-sig"  # Excel takes a CSV file for UTF-8 only by its byte order mark.
 

@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, TextIO
 
+from core.data.cell_values import json_member, json_text
 from core.data.formats.json_files import is_jsonl
 from core.data.formats.json_object import outline_of, wrapped_list
 from core.data.formats.json_stream import DECODER, JsonStream
@@ -14,7 +15,6 @@ from core.data.rows import BYTE_ORDER_MARK, DataFile, Row
 from core.files import open_bytes
 from core.predict.output.added import AddedColumns, Values
 from core.predict.output.table import Table
-from core.predict.output.values import json_member, json_text
 
 _JSON_FORMATS = (".json", ".jsonl")
 

@@ -7,10 +7,10 @@ from typing import Any
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 
+from core.data.cell_values import MAX_CELL_CHARACTERS, MAX_SHEET_ROWS, cell_text, sheet_number, sheet_text
 from core.data.rows import DataFile
 from core.predict.output.added import AddedColumns
 from core.predict.output.table import Table
-from core.predict.output.values import MAX_CELL_CHARACTERS, MAX_SHEET_ROWS, cell_text, sheet_number, sheet_text
 
 
 def check_fits_sheet(data_file: DataFile, table: Table) -> None:

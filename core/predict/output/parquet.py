@@ -9,11 +9,11 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import parquet
 
+from core.data.cell_values import cell_text
 from core.data.formats.columnar import arrow_batches
 from core.data.rows import DataFile, Decimal
 from core.predict.output.added import AddedColumns
 from core.predict.output.table import Table
-from core.predict.output.values import cell_text
 
 _BATCH_ROWS = 4096
 _DOES_NOT_FIT = (pa.ArrowException, OverflowError, UnicodeError, RecursionError)

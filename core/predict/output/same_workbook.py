@@ -15,11 +15,11 @@ from xml.sax.saxutils import escape, quoteattr
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.utils.cell import column_index_from_string, get_column_letter, range_boundaries
 
+from core.data.cell_values import sheet_number, sheet_text
 from core.data.formats.workbook import sheets_of
 from core.data.rows import DataFile
 from core.files import open_bytes
 from core.predict.output.added import AddedColumns
-from core.predict.output.values import sheet_number, sheet_text
 
 _CHUNK_BYTES = 2**20
 _WIDTHS = (32, 12)  # of the prediction and the confidence, in characters
