@@ -297,6 +297,7 @@ cli:
     user: Add or remove a user of a shared dashboard, or make them a token for the API.
     job: Train as the environment says, by fms-hf-tuning's protocol for containers.
   arguments:
+    cure: Mend a finding in a new version of the data, and check that. It may be given several times.
     take: do what the advice says
     first: move this run to the front
     workspace: "where runs are kept (default: $TUNEBOARD_HOME, else your user data folder)"
@@ -587,6 +588,85 @@ train:
     not_uploaded: The file was not uploaded. Drop it again once the dashboard answers.
     not_a_config: That file is too large to be a config.
 
+cures:
+  titles:
+    duplicates: Copies
+    near_duplicates: Near-duplicates
+    conflicts: Conflicting answers
+    ties: Tied answers
+    overlap: Overlap with the test data
+    near_overlap: Near-duplicates of the test data
+    dropped: Unusable rows
+    too_long: Over-long rows
+    blank_labels: Rows without a label
+    label_spellings: Spellings of labels
+    control_codes: Control codes
+  one:
+    duplicates: Leave out 1 copy
+    near_duplicates: Leave out 1 near-duplicate
+    conflicts: Leave out 1 outvoted row
+    ties: Leave out 1 tied row
+    overlap: Leave 1 row out of training
+    near_overlap: Leave 1 row out of training
+    dropped: Leave out 1 skipped row
+    too_long: Leave out 1 long row
+    blank_labels: Leave out 1 unlabelled row
+    label_spellings: Respell the label of 1 row
+    control_codes: Strip the codes from 1 row
+  several:
+    duplicates: Leave out {count} copies
+    near_duplicates: Leave out {count} near-duplicates
+    conflicts: Leave out {count} outvoted rows
+    ties: Leave out all {count} tied rows
+    overlap: Leave {count} rows out of training
+    near_overlap: Leave {count} rows out of training
+    dropped: Leave out {count} skipped rows
+    too_long: Leave out {count} long rows
+    blank_labels: Leave out {count} unlabelled rows
+    label_spellings: Respell the labels of {count} rows
+    control_codes: Strip the codes from {count} rows
+  set_option: Set {option} to {value}
+  notes:
+    duplicates: One of each stays. Keep them all if they are meant to count more.
+    near_duplicates: They differ in case, punctuation, a typo or a few words of a long text. One of each stays.
+    conflicts: Where most rows agree, their answer can stay. A tie is yours to decide.
+    overlap: The test data stays as it is, and these prompts then count in the score.
+    near_overlap: They flatter the score. The test data stays as it is.
+    dropped: Correct those that matter, or leave them out.
+    blank_labels: Leave them out if they are only not labelled yet.
+    label_spellings: If they are meant to differ, rename them.
+    control_codes: Strip them, unless the model should learn them.
+  free_text: Several good answers to one prompt do no harm. If only one is right, choose it.
+  reasons:
+    duplicates: A copy of {where}
+    near_duplicates: Nearly the same as {where}
+    conflicts: Another answer was kept, that of {where}
+    ties: Its prompt has conflicting answers
+    overlap: Its prompt is in the test data
+    near_overlap: Nearly the same as a test row
+  stream_note: Only the stream's first rows are audited, so more may turn up.
+  show_rows: See the rows
+  show_rows_of: See the rows of {name}
+  done: "Done: {label}."
+  undo: Undo
+  audit_again: Mend in the Data tab
+  compare:
+    open: Compare the answers
+    title: Which answer is right?
+    about: The rows with the other answers are left out. A prompt that you skip keeps them all.
+    none: None of them
+    skip: Skip
+    tie: Tie
+    made: model-made
+    votes: "×{count:,}"
+    range: "{first:,}–{last:,} of {count:,}"
+    apply: "Leave out rows: {count}"
+    cancel: Cancel
+  terminal:
+    cured: "{label}: done."
+    nothing: "Nothing to do for {name}."
+    saved: "Your file is as it was. To train on the new version, add: {override}"
+
 data:
   empty_title: No data yet
   empty_text: Drop a file on the Train tab. This tab then shows what the model will learn from it.
@@ -666,7 +746,7 @@ data:
     trained: Tokens trained
   held_out: "{count:,} to validate"
   of_tokens: of {tokens:,}
-  clean: No duplicates, conflicts, truncated answers or unusable rows were found.
+  clean: No duplicates, near-duplicates, conflicts, truncated answers or unusable rows were found.
   download: Download the dropped rows
   show_row: Show row {row}
   lengths: Length in tokens
@@ -1798,7 +1878,7 @@ problems:
     remedy: If the model should learn them as they are shown, save the sheet as CSV.
   control_codes:
     cause: "Examples with NUL characters or terminal colour codes: {count} ({where})."
-    remedy: Remove them, unless the model should learn them.
+    remedy: Unless the model should learn them, the Data tab's audit strips them, as does tuneboard check --cure control_codes.
   text_beside_call:
     cause: "Examples in which the chat template drops the text beside a tool call: {count} ({where})."
     remedy: Set tools_prompt to hermes or react to train that text too.
@@ -1846,16 +1926,28 @@ problems:
     remedy: Ask again with a temperature, or train the model on calls of this tool.
   duplicates:
     cause: "Examples that repeat an earlier one exactly: {count} ({where})."
-    remedy: Remove them, unless they are meant to count more.
+    remedy: Unless they are meant to count more, the Data tab's audit leaves them out, as does tuneboard check --cure duplicates.
+  near_duplicates:
+    cause: "Examples that nearly repeat another, with the same answer: {count} ({where})."
+    remedy: They add little. The Data tab's audit shows them and leaves them out, as does tuneboard check --cure near_duplicates.
+  test_overlap:
+    cause: "Training examples whose prompt is in the test data: {count} ({where})."
+    remedy: Evaluate will skip those test rows. To score on them, the Data tab's audit leaves the examples out of training, as does tuneboard check --cure overlap.
+  near_overlap:
+    cause: "Training examples that nearly repeat a validation or test row: {count} ({where})."
+    remedy: They flatter the score. The Data tab's audit leaves them out of training, as does tuneboard check --cure near_overlap.
+  cure_outdated:
+    cause: This audit is not of the data's latest version, so nothing was changed.
+    remedy: Go to the latest version, and use its audit.
   conflicts:
     cause: "Examples that share their prompt with a different answer: {count} ({where})."
-    remedy: If only one answer is right, remove the others.
+    remedy: Free text may have several good answers. If only one is right, choose it in the Data tab's audit.
   overlap:
     cause: "Validation examples whose prompt is also trained on: {count} ({where})."
-    remedy: Remove them from one side, or the validation loss will look better than it is.
+    remedy: The validation loss will look better than it is. Validate on other rows, or leave these out of training in the Data tab's audit.
   overlap_left_out:
     cause: "Validation examples that are left out, because their prompt is also trained on: {count} ({where})."
-    remedy: To validate on them, remove them from the training data.
+    remedy: To validate on them, the Data tab's audit leaves them out of training, as does tuneboard check --cure overlap.
   stream_withheld:
     cause: "Rows of the stream that were not trained on, because their prompt is a validation row's: {count} ({where})."
     remedy: Nothing needs doing. Training on them would make the validation loss look better than it is.
@@ -1993,7 +2085,7 @@ problems:
     remedy: "Choose the columns, or write columns: {{prompt: NAME, response: NAME}} in the config."
   rows_dropped:
     cause: "{dropped} of {rows} rows are skipped. {reasons}."
-    remedy: Correct them if they matter. The Data tab and tuneboard check --json list them all.
+    remedy: In the Data tab you can correct them, or leave them out. It lists them all, as does tuneboard check --json.
   too_many_dropped:
     cause: "{dropped} of {rows} rows cannot be used. {reasons}."
     remedy: Correct them, or raise max_dropped_share to train on the rest.
@@ -2599,10 +2691,10 @@ problems:
     remedy: Add rows for them, or correct them if they are misspelt.
   labels_merged:
     cause: "Some labels differ from another only in case or spacing, and count as that one: {labels}."
-    remedy: If they are meant to differ, rename them.
+    remedy: If they are meant to differ, rename them. Otherwise the Data tab's audit gives each one spelling.
   blank_labels:
     cause: "Rows with a blank answer are taught as having none of the labels ({count} in all: {where})."
-    remedy: If they are only not labelled yet, remove them.
+    remedy: If they are only not labelled yet, the Data tab's audit leaves them out, as does tuneboard check --cure blank_labels.
   texts_cut:
     cause: "Texts longer than {cutoff} tokens are cut, and only their start is read ({count} in all: {where})."
     remedy: To read all {needed} tokens, raise cutoff_len, or choose a model with a longer context, such as ModernBERT.

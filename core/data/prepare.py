@@ -2,10 +2,11 @@
 
 import os
 from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -93,6 +94,15 @@ class Examples:
         encoded, index = self._locate(example)
         return encoded.text_of(index) if encoded.has_text else None
 
+    def texts_of(self, examples: Iterable[int]) -> Iterator[Example]:
+        """`text_of` for many. Needs `has_text`."""
+        for at, run in groupby(examples, self.dataset_of):
+            start = self.starts[at]
+            yield from self.sets[at].texts_of(example - start for example in run)
+
+    def dataset_of(self, example: int) -> int:
+        return bisect_right(self.starts, example) - 1
+
     def row_of(self, example: int) -> tuple[str, int]:
         encoded, index = self._locate(example)
         return encoded.row_of(index)
@@ -110,7 +120,7 @@ class Examples:
         return np.repeat(starts_in_files - starts_in_result, counts) + np.arange(counts.sum())
 
     def _locate(self, example: int) -> tuple[EncodedSet, int]:
-        at = bisect_right(self.starts, example) - 1
+        at = self.dataset_of(example)
         return self.sets[at], example - self.starts[at]
 
 

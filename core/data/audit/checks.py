@@ -5,18 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.config.dataset_types import CLASSIFICATION, PROMPT_COMPLETION
+from core.config.dataset_types import PROMPT_COMPLETION
 from core.config.declaration import AUTO
 from core.config.options import Options
 from core.data.audit.findings import Finding, describe_dropped, rows_finding
 from core.data.audit.labels import label_findings, label_refusal
 from core.data.audit.marks import mark_findings, shortage_by_marks
 from core.data.audit.overlong import OVERLONG, overlong_problem
+from core.data.audit.repeats import repeat_findings, repeats_in
 from core.data.cache import STREAM_AUDIT_ROWS
 from core.data.encoded_set import EncodedSet
-from core.data.held_out.prompts import is_among
 from core.data.held_out.split import AUTO_LEAST, wanted_count
 from core.data.prepare import PreparedData
+from core.data.repeats.find import Repeats
 from core.data.sets.dataset import DataSet
 from core.data.sets.validation_files import held_out_notes, seen_files_question
 from core.data.tokens.lost_characters import DESTROYED
@@ -49,22 +50,24 @@ _FLAG_OPTIONS = {
 class Audit:
     findings: list[Finding]
     refusal: Problem | None  # the first reason why the run must not start
+    repeats: Repeats
 
 
 def audit(data: PreparedData, options: Options, limit: int | None = None) -> Audit:
     """Audit the data. `limit` is the model's context length."""
     findings: list[Finding] = []
-    for dataset, encoded in zip(data.datasets, data.examples.sets, strict=True):
-        findings += map(Finding, _dataset_warnings(dataset, encoded, options))
+    for at, (dataset, encoded) in enumerate(zip(data.datasets, data.examples.sets, strict=True)):
+        findings += (Finding(problem, dataset=at) for problem in _dataset_warnings(dataset, encoded, options))
         if count := sum(row.code == "over_cutoff" for row in encoded.dropped):
-            findings.append(Finding(overlong_problem(encoded, count, data.cutoff, limit, options)))
+            findings.append(Finding(overlong_problem(encoded, count, data.cutoff, limit, options), dataset=at))
     findings += _flag_findings(data)
-    findings += _repeat_findings(data, options)
+    repeats = repeats_in(data, options)
+    findings += repeat_findings(data, repeats, options)
     findings += label_findings(data, data.labels) if data.labels else ()
     findings += mark_findings(data, options)
     findings += map(Finding, _split_warnings(data, options))
     findings += map(Finding, _option_warnings(data, options))
-    return Audit(findings, _refusal(data, options, limit))
+    return Audit(findings, _refusal(data, options, limit), repeats)
 
 
 def count_good_and_bad(data: PreparedData) -> tuple[int, int]:
@@ -150,28 +153,6 @@ def _flag_findings(data: PreparedData) -> Iterator[Finding]:
             )
 
 
-def _repeat_findings(data: PreparedData, options: Options) -> Iterator[Finding]:
-    """Exact duplicates, prompts with different answers, and validation prompts that are also trained on."""
-    examples = data.examples
-    count = examples.starts[len(options.dataset)]  # Those of `eval_dataset` come after these.
-    _, first_occurrences = np.unique(examples.column("whole")[:count], return_index=True)
-    distinct = np.sort(first_occurrences)
-    if len(distinct) < count:
-        yield rows_finding(examples, np.setdiff1d(np.arange(count), distinct), "duplicates", "dataset")
-
-    prompts = examples.column("prompt")
-    conflicting = distinct[_repeated(prompts[distinct])]
-    if len(conflicting) and options.stage_spec.dataset_type in (PROMPT_COMPLETION, CLASSIFICATION):
-        yield rows_finding(examples, conflicting, "conflicts", "dataset")
-
-    leaked = data.validation[is_among(prompts[data.validation], prompts[data.train])]
-    leaked = np.union1d(leaked, np.intersect1d(data.validation, data.seen))
-    if len(left_out := np.setdiff1d(data.seen, np.concatenate([data.validation, data.moved, data.sources]))):
-        yield rows_finding(examples, left_out, "overlap_left_out", "eval_dataset")
-    if len(leaked):
-        yield rows_finding(examples, leaked, "overlap", "eval_dataset" if options.eval_dataset else "val_size")
-
-
 def _split_warnings(data: PreparedData, options: Options) -> Iterator[Problem]:
     """Say why far fewer examples are held out than `val_size` asks for."""
     yield from data.history.warnings
@@ -189,13 +170,6 @@ def _split_warnings(data: PreparedData, options: Options) -> Iterator[Problem]:
         yield Problem(
             "prompts_trained_before" if was_trained else "too_few_prompts", "val_size", held=held, wanted=wanted
         )
-
-
-def _repeated(values: np.ndarray) -> np.ndarray:
-    """The indices of the values that occur more than once, with equal ones together. [7, 8, 9, 7] gives [0, 3]."""
-    _, firsts, groups, sizes = np.unique(values, return_index=True, return_inverse=True, return_counts=True)
-    grouped = np.argsort(firsts[groups], kind="stable")
-    return grouped[sizes[groups][grouped] > 1]
 
 
 def _option_warnings(data: PreparedData, options: Options) -> Iterator[Problem]:

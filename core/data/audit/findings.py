@@ -30,6 +30,7 @@ class Finding:
 
     problem: Problem
     examples: Sequence[tuple[int, str]] = ()  # each one's index among the kept examples, and its row's number
+    dataset: int | None = None  # the index of the one dataset that it is about
 
 
 def rows_finding(examples: Examples, indices: np.ndarray, code: str, option: str, **values: object) -> Finding:

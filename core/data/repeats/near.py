@@ -1,4 +1,4 @@
-"""Near-duplicates: examples with the same prompt, but for its form and typos, and with the same or nearly the same answer.
+"""Near-duplicates: examples with one prompt, but for its form and typos, and the same or nearly the same answer.
 
 Candidates are found by hashes, so the time is linear, and each pair is then compared word by word.
 """
