@@ -1289,6 +1289,48 @@ verdict:
     f1: F1
   and_more: "{shown}, and {count:,} more"
 
+corrections:
+  hints:
+    evaluate: Choose a wrong row's right answer, and the row moves from this test into the training data.
+    predict: Confirm or correct a row, and it joins the training data.
+  buttons:
+    reference: Teach the reference
+    model: The model is right
+    confirm: Confirm
+    other: Other answer…
+    save: Teach
+    cancel: Cancel
+    undo: Undo
+  help:
+    reference: Train on this row, with its reference as the answer
+    model: Train on this row, with the model's answer instead of the reference
+    confirm: Train on this row, with this prediction as the answer
+    other: Train on this row, with an answer that you pick or type
+  label: Pick or type a label
+  labels: Labels
+  new_label: A new label
+  answer: The right answer
+  done: "To be trained:"
+  no_label: no label
+  new_labels: "New label: {labels}"
+  known: The training data has this row and this answer already.
+  waiting: "Corrections in the next version of {names}: {count:,}."
+  other_changes: "Other changes in it: {count:,}."
+  retrain: Retrain with {count:,} corrections
+  retrain_one: Retrain with 1 correction
+  retrained: Retrained as {name}
+  offer: This run repeats {name} on the corrected data.
+  evaluate: Evaluate against {name}
+  change: "Correction for {run}: {answer}"
+  reason: Corrected for {run}
+  unfit:
+    images: a new row cannot bring its images
+    prompt: its columns cannot hold this prompt, or its earlier turns
+    answer: its columns cannot hold this answer
+    earlier_turn: only the last answer of such a row can be changed
+    shape: "it holds this kind of data: {shape}"
+    field: it has no column for {field}
+
 predict:
   offer: Predict on a file
   empty_title: Nothing to predict with yet
@@ -1951,6 +1993,27 @@ problems:
   stream_withheld:
     cause: "Rows of the stream that were not trained on, because their prompt is a validation row's: {count} ({where})."
     remedy: Nothing needs doing. Training on them would make the validation loss look better than it is.
+  corrections_need_run:
+    cause: Only the answers of a run that was trained here can be corrected.
+    remedy: Choose such a run.
+  corrections_need_new_job:
+    cause: These rows cannot be corrected, because an earlier release did not keep them.
+    remedy: Evaluate or predict again.
+  corrections_not_for_stage:
+    cause: These rows cannot be corrected here, because a row of the stage {stage} is not a prompt with one right answer.
+    remedy: Edit the rows in the Data tab.
+  corrections_not_streamed:
+    cause: These rows cannot be corrected here, because the run streams its data, and may never reach an added row.
+    remedy: Train without streaming.
+  correction_empty:
+    cause: The answer is empty.
+    remedy: Type or pick one.
+  correction_not_json:
+    cause: This run answers in JSON, and this answer is not JSON of that kind.
+    remedy: Check its quotes, commas and brackets.
+  correction_unfit:
+    cause: "This cannot go into {file}: {reason}."
+    remedy: Change the answer, or add the row in the Data tab.
   made_rows:
     cause: "Model-made training examples: {count} of {total}. They are by {teachers}."
     remedy: Read a few of them. A model learns its teacher's mistakes too.

@@ -133,7 +133,7 @@ class Source:
         """The types of the cells in each column of a JSON answer, by the key of the name that is written."""
         lists = {role: names for role in JSON_ROLES if len(names := as_names(self._mapping.get(role))) > 1}
         check_roles(self._mapping if lists else {})
-        joined = self._joined_names(Shape("pair", {**lists}))
+        joined = self.joined_names(Shape("pair", {**lists}))
         keys = [(column_key(name), key) for names in joined.values() for name, key in names.items()]
         keys = [(name, key) for name, key in keys if name not in self._given_types]
         types: dict[str, set[str | None]] = {name: set() for name, _ in keys}
@@ -164,7 +164,8 @@ class Source:
     def _types(self) -> dict[str, str]:
         return {name: common_type(types) for name, types in self.cell_types().items()} | self._given_types
 
-    def _joined_names(self, shape: Shape) -> dict[str, dict[str, str]]:
+    def joined_names(self, shape: Shape) -> dict[str, dict[str, str]]:
+        """For each role that has several columns: the names that are written, each with its column's key."""
         return joined_names(shape, self._mapping, self._options.columns if self.dataset.answers_optional else {})
 
     def sample(self, total: int) -> set[int] | None:
@@ -209,7 +210,7 @@ class Source:
             reader,
             self._options,
             self._answers_optional,
-            self._joined_names(layout.shape),
+            self.joined_names(layout.shape),
             self._types,
         )
         converter.blank_is_no_label = self._blank_is_no_label(layout.shape, head)
@@ -301,7 +302,7 @@ class Source:
         may_ask = not (is_prompt_chosen or self.dataset.answers_optional)  # An evaluation prompts as the run did.
         if may_ask and (question := incomplete_prompt_question(name, shape, head)):
             raise UserError(question)
-        joined = {role: layout_of(role, [*names], self._types) for role, names in self._joined_names(shape).items()}
+        joined = {role: layout_of(role, [*names], self._types) for role, names in self.joined_names(shape).items()}
         self.layouts[name] = Layout(all_columns_of(head), shape, platform_of(head), joined)
         return self.layouts[name]
 

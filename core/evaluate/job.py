@@ -14,6 +14,7 @@ from core.config.check import validated
 from core.config.job_options import EvaluateOptions
 from core.config.yaml_text import dump_config, read_config
 from core.evaluate.against import against_ref, describe_against
+from core.evaluate.asked import asked_rows
 from core.evaluate.baselines import NEED_THE_BASE, Baselines
 from core.evaluate.comparison import Results, compare
 from core.evaluate.evaluators import Evaluator
@@ -33,6 +34,7 @@ from core.launch.job import Job
 from core.locale import phrase
 from core.problems import Problem
 from core.runs import log
+from core.runs.asked_rows import write_asked_rows
 from core.runs.model_ref import ModelRef
 
 _FORGETTING = 0.15  # A rise of the loss on general text by this share of the base's is warned of.
@@ -67,6 +69,8 @@ def run(job: Job) -> None:
         summary, predictions = earlier or _results(job, loader, evaluator, rival)
 
     job.run.update(fingerprints=job.run.read_record().fingerprints | {FINGERPRINT: fingerprint})
+    if model_ref.run:
+        write_asked_rows(job.run, asked_rows(evaluator, predictions, summary["models"][-1]))
     job.warn(*_regressions(summary))
     if judge:
         keep_unjudged(job.run, summary, predictions)

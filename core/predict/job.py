@@ -66,7 +66,7 @@ def _predict(job: Job, answers: AnswerLog) -> None:
         rows = [str(answer.row) for answer in islice((one for one in answers if one.is_truncated), ROWS_NAMED)]
         named = ", ".join(rows + ["…"] * (summary["truncated"] > len(rows)))
         job.warn(Problem("predict_texts_truncated", count=f"{summary['truncated']:,}", rows=named))
-    write_preview(job.run, answers)
+    write_preview(job.run, answers, prompts)
     if not is_published(job.run.read_record()):  # It may have been killed just before it could say so.
         _write(job, writer, answers, fields, options)
     about = {"output_file": str(options.output_file), "columns": writer.added_names(fields)}

@@ -12,6 +12,7 @@ from core.data.columns.shapes import Kind, Shape, named_keys
 from core.data.conversation import MessageReader
 from core.data.examples import Conversation, Example, RawText, RowConverter
 from core.data.images import IMAGE_MARK
+from core.data.marks import NO_MARKS, Marks, marks_of
 from core.data.platforms.table import fault_of
 from core.data.rows import Row, UnusableRow, column_key
 from core.locale import Phrase, phrase
@@ -29,6 +30,7 @@ class RowPrompt(NamedTuple):
     example: Example | None = None
     code: str = ""  # of `reason`
     reason: Phrase | None = None  # why it has no example
+    marks: Marks = NO_MARKS
 
     @property
     def shown(self) -> str:
@@ -79,7 +81,7 @@ class Prompts:
             return RowPrompt(row.number, None, cause.code, cause.reason)
         if isinstance(example, Conversation):  # The row's own last answer is never the model's business.
             example.messages[-1] = {"role": "assistant", "content": _PLACEHOLDER}
-        return RowPrompt(row.number, example)
+        return RowPrompt(row.number, example, marks=marks_of(row.cells))
 
     @cached_property
     def _content_keys(self) -> list[str]:

@@ -9,12 +9,16 @@ from itertools import islice
 from typing import Any
 
 from core.data.audit.findings import ROWS_NAMED
+from core.data.labels import NO_LABELS
 from core.files import write_json
 from core.locale import Phrase, text
 from core.predict.answers import Answer
+from core.predict.prompts import RowPrompt
+from core.runs.asked_rows import AskedRow, write_asked_rows
 from core.runs.folder import RunFolder
 
 PREVIEW_ROWS = 10
+LEAST_SURE_ROWS = 50
 _PREVIEW_FILE = "preview.json"
 _SHOWN_CHARACTERS = 600
 
@@ -56,17 +60,24 @@ def summarize(answers: Iterable[Answer], acceptance: dict[str, Any] | None) -> d
     return summary
 
 
-def write_preview(job: RunFolder, answers: Iterable[Answer]) -> None:
-    """Keep the first rows and the least sure ones. `answers` is iterated twice."""
+def write_preview(job: RunFolder, answers: Iterable[Answer], prompts: Iterable[RowPrompt]) -> None:
+    """Keep the first rows, and the least sure ones with their prompts. `answers` is iterated twice."""
 
     def shown(answer: Answer) -> dict[str, Any]:
         row = {"row": answer.row, "prompt": answer.prompt, "reason": answer.reason}
         return row | {"prediction": answer.text[:_SHOWN_CHARACTERS], "confidence": answer.confidence}
 
-    answered = (answer for answer in answers if not answer.code)
-    least_sure = heapq.nsmallest(PREVIEW_ROWS, answered, key=lambda answer: answer.confidence)
+    answered = (pair for pair in zip(answers, prompts, strict=True) if not pair[0].code)
+    pairs = heapq.nsmallest(LEAST_SURE_ROWS, answered, key=lambda pair: pair[0].confidence)
+    write_asked_rows(job, (_asked(*pair) for pair in pairs))
+    least_sure = [answer for answer, _ in pairs]
     preview = {"first": [*map(shown, islice(answers, PREVIEW_ROWS))], "least_sure": [*map(shown, least_sure)]}
     write_json(job.path / _PREVIEW_FILE, preview)
+
+
+def _asked(answer: Answer, prompt: RowPrompt) -> AskedRow | None:
+    whole = "" if answer.is_cut else answer.text or (NO_LABELS if answer.labels is not None else "")
+    return AskedRow.of(prompt.example, whole, has_reference=False, marks=prompt.marks)
 
 
 def read_preview(job: RunFolder) -> dict[str, list[dict[str, Any]]]:

@@ -183,6 +183,7 @@ class RunRecord(StoredRecord):
     is_copying: bool = False
     chosen_step: int | None = None  # the checkpoint that the user has made the run's model
     follow_ups: dict[str, str] = {}  # the id of the run that its advice has started, by the action
+    retrained_from: str | None = None  # the id of the run whose config it repeats, on corrected data
 
     # Its id in each tracker
     tensorboard_run: str | None = None

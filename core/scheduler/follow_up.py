@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from core.config.access import Access
 from core.config.jobs import TRAIN
@@ -55,19 +56,26 @@ def follow_up_of(run: RunFolder, advice: Advice, workspace: Workspace) -> RunFol
     return next(map(RunFolder, paths), None)
 
 
+def values_to_repeat(run: RunFolder, workspace: Workspace) -> dict[str, Any]:
+    """A run's config, for a new run on the same revision of its model and in a place of its own."""
+    record = run.read_record()
+    given = stored_values(run)
+    values = {key: value for key, value in given.items() if key not in (*_OWN_PLACE, *record.withheld)}
+    values |= record.adapted
+    if revision := stored_options(run).model_revision:
+        values["model_revision"] = revision
+    if given.keys() & {"run_name", "output_dir"}:
+        values["run_name"] = workspace.next_run_name(record.name[:90])
+    return values
+
+
 def _start_anew(
     run: RunFolder, advice: Advice, workspace: Workspace, access: Access, environment: Mapping[str, str] | None
 ) -> RunFolder:
     """The same config and the same files give the same split, so the two runs' validations can be compared."""
     record, options = run.read_record(), stored_options(run)
     _require_same_files(run, options)
-    given = stored_values(run)
-    values = {key: value for key, value in given.items() if key not in (*_OWN_PLACE, *record.withheld)}
-    values |= record.adapted | advice.changes
-    if options.model_revision:
-        values["model_revision"] = options.model_revision
-    if given.keys() & {"run_name", "output_dir"}:
-        values["run_name"] = workspace.next_run_name(record.name[:90])
+    values = values_to_repeat(run, workspace) | advice.changes
     new_run: RunFolder = JobRequest(TRAIN, workspace, access, values, environment=environment).start()
     if not is_read_only(run.path):
         run.update(follow_ups=record.follow_ups | {str(advice.action): new_run.read_record().id})

@@ -37,6 +37,7 @@ _STYLESHEETS = (
     "judge",
     "classification",
     "predict",
+    "corrections",
     "doctor",
 )
 _NO_PROXY = Proxy()

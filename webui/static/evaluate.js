@@ -1,5 +1,6 @@
 // The Evaluate tab's result: its verdict, its tables of scores, and its answers.
 
+import { mountCorrections } from "./corrections.js";
 import { openJudge, showJudge } from "./judge.js";
 import { fillSlots, poll, post } from "./live.js";
 import { chosenModels } from "./page.js";
@@ -11,12 +12,15 @@ export function mount(element, emit) {
   let job;
   let stamp;
   let table = {};
+  const showCorrections = mountCorrections(element, "evaluate", () => ({ run: table.run, job: table.job }));
 
   async function showAnswers(changes) {
     table = { ...table, ...changes };
     const request = table;
     const { slots } = await post("evaluate/answers", request);
-    if (request === table) fillSlots(element, slots);
+    if (request !== table) return;
+    fillSlots(element, slots);
+    await showCorrections();
   }
 
   async function showDetails(whole) {

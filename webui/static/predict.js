@@ -1,6 +1,7 @@
 // The Predict tab: the dropped file with its questions, and the run's predictions.
 
 import { identified, showMessage } from "./connection.js";
+import { mountCorrections } from "./corrections.js";
 import { fillSlots, poll, post } from "./live.js";
 import { chosenModels } from "./page.js";
 import { keep, recalled } from "./storage.js";
@@ -19,6 +20,8 @@ export async function mount(element) {
   let job;
   let stamp;
   let latestRead;
+  let finished = {};
+  const showCorrections = mountCorrections(element, "predict", () => finished);
 
   function request() {
     const typed = boxes.filter(({ name, value }) => value && name !== "file");
@@ -89,6 +92,8 @@ export async function mount(element) {
     }
     const reply = await post("predict/watch", { run: choice.run, job, stamp }, signal);
     fillSlots(element, reply.slots);
+    finished = { run: choice.run, job: reply.finished };
+    if (reply.stamp !== stamp) await showCorrections();
     stamp = reply.stamp;
     return 250;
   });

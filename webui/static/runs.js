@@ -2,6 +2,7 @@
 
 import { Chart } from "./chart.js";
 import { isComparing, mountComparison } from "./compare.js";
+import { evaluateAgainstEarlier } from "./corrections.js";
 import { edit } from "./draft.js";
 import { fillSlots, poll, post } from "./live.js";
 import { mountNotes } from "./notes.js";
@@ -138,6 +139,7 @@ export function mount(element) {
   part("run").addEventListener("click", ({ target }) => {
     if (target.dataset.action) act(target.dataset);
     if (target.dataset.advice) takeAdvice(target);
+    if (target.dataset.evaluateAgainst) evaluateAgainstEarlier(element, shown.run, target);
   });
   nameBox.addEventListener("change", async ({ target }) => {
     const { refusal } = await post("runs/act", { run: target.dataset.of, action: "name", value: target.value });

@@ -29,6 +29,7 @@ from core.runs.uploads import keep_upload
 from core.scheduler.request import JobRequest
 from core.scheduler.status import Status
 from webui.components.against_picker import AgainstPicker
+from webui.components.corrections import CorrectionRoutes
 from webui.components.evaluation import answers_page, bars, could_use_judge, matrix
 from webui.components.evaluation_data import look_at, with_role
 from webui.components.events import NO_PREPROCESS, UNQUEUED
@@ -48,6 +49,7 @@ class EvaluateTab:
         self._jobs = JobList(context, EVALUATE, self._show)
         self.routes = [
             *self._jobs.routes,
+            *CorrectionRoutes(context, "evaluate", self._finished).routes,
             json_route("evaluate/answers", self._answers),
             json_route("evaluate/details", self._details),
             json_route("evaluate/judge_note", self._judge_note),
@@ -162,7 +164,8 @@ class EvaluateTab:
             return {"slots": {"answers": ""}}
         record = job.read_record()
         summary = record.summary or {}
-        page = answers_page(summary, Predictions(job).read(), payload)
+        rows = [row | {"index": index} for index, row in enumerate(Predictions(job).read())]
+        page = answers_page(summary, rows, payload)
         links = f"tuneboard/evaluate/download/{payload['run'] if record.of_run else '-'}/{payload['job']}"
         return {"slots": {"answers": render("evaluate.answers", summary, page, links)}}
 

@@ -29,6 +29,7 @@ from core.scheduler.jobs import live_twin
 from core.scheduler.request import JobRequest
 from core.scheduler.status import Status
 from webui.components.columns import Picker
+from webui.components.corrections import CorrectionRoutes
 from webui.components.events import NO_PREPROCESS
 from webui.components.job_list import JobList
 from webui.components.model_picker import ModelPicker
@@ -49,6 +50,7 @@ class PredictTab:
         self._jobs = JobList(context, PREDICT, self._show, lambda record: [Path(record.output_file)])
         self.routes = [
             *self._jobs.routes,
+            *CorrectionRoutes(context, "predict", self._jobs.find).routes,
             json_route("predict/read", self._read),
             json_route("predict/start", self._start),
             json_route("predict/resume", self._resume),
@@ -127,7 +129,8 @@ class PredictTab:
             }
         others = [status for status in statuses if status is not chosen]
         job = render("predict.job", chosen, result, payload.get("run"))
-        return {"slots": {"job": job, "earlier": render("predict.earlier", others)}}
+        slots = {"job": job, "earlier": render("predict.earlier", others)}
+        return {"slots": slots, "finished": chosen.record.id if chosen and result else None}
 
     def _download(self, request: Request) -> Response:
         job = self._jobs.find(request.path_params)

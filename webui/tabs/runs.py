@@ -20,6 +20,7 @@ from core.scheduler import control, queue
 from core.scheduler.follow_up import follow_up_of, take_advice
 from core.scheduler.status import Status
 from webui.components.comparison import MAX_CURVES, Comparison
+from webui.components.corrections import render_comparison_offer, start_comparison
 from webui.components.curves import points
 from webui.components.packs import pack_routes, render_missing
 from webui.components.panels import Payload, json_route, live_panel
@@ -44,6 +45,7 @@ class RunsTab:
             json_route("runs/watch", self._watch, self._watched),
             json_route("runs/act", self._act),
             json_route("runs/advice", self._take_advice),
+            json_route("runs/compare-with-earlier", lambda payload: start_comparison(context, payload)),
             json_route("runs/notes", self._save_notes),
             json_route("runs/rows", self._rows),
             *pack_routes(context),
@@ -110,6 +112,7 @@ def _render_run(run: RunFolder, workspace: Workspace) -> dict[str, Any]:
     advice = advice_for(run)
     follow_up = follow_up_of(run, advice, workspace) if advice else None
     slots["advice"] = render("runs.advice", advice, follow_up and follow_up.read_record())
+    slots["advice"] += render_comparison_offer(status.record, workspace)
     slots["failure"] = render("runs.failure", status, advice)
     slots["warnings"] = render("runs.warnings", status, advice)
     if is_read_only(run.path):

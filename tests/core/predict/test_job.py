@@ -13,7 +13,7 @@ from core.config.access import Access
 from core.config.jobs import PREDICT
 from core.inference.predictor import Predictor
 from core.predict import job as predict_job
-from core.predict.summary import read_preview
+from core.predict.summary import LEAST_SURE_ROWS, read_preview
 from core.predict.target import FORMATS
 from core.problems import UserError
 from core.runs.model_ref import ModelRef
@@ -78,7 +78,7 @@ def test_a_resumed_job_answers_no_row_twice_and_writes_the_same_file(run, worksp
     assert [(one["count"], one["rows"]) for one in summary["skipped"]] == [(1, [4]), (1, [7])]
     assert summary["labels"] == {"red": 5, "black": 5, "green": 4, "blue": 4}
     confidences = sorted(float(row["confidence"]) for row in rows if row["confidence"])
-    assert [row["confidence"] for row in read_preview(whole)["least_sure"]] == confidences[:10]
+    assert [row["confidence"] for row in read_preview(whole)["least_sure"]] == confidences[:LEAST_SURE_ROWS]
     print_ending(whole, whole.read_record())
     assert "Row 4 has no prediction: the prompt is empty." in capsys.readouterr().out
 
