@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     evaluate: Callable[..., dict[str, Any]]
     export: Callable[..., dict[str, Any]]
     predict: Callable[..., dict[str, Any]]
+    suspects: Callable[..., dict[str, Any]]
     synthesize: Callable[..., dict[str, Any]]
 
 __all__ = [
@@ -37,6 +38,7 @@ __all__ = [
     "relocate",
     "resume",
     "runs",
+    "suspects",
     "synthesize",
     "train",
 ]

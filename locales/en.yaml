@@ -1619,7 +1619,95 @@ doctor:
       title: Two GPUs
       remedy: Run it again with NCCL_P2P_DISABLE=1. In a container, give it more shared memory. Until this holds, train on one GPU.
 
+suspects:
+  view: Labels
+  title: Likely wrong labels
+  about: >-
+    Classifiers that have not seen a row read its text, and the rows whose labels they doubt the most are listed, each
+    with a suggestion. Nothing changes until you decide.
+  start: Find wrong labels
+  again: Check again
+  download: Download the list
+  found: "Likely wrong: {likely_wrong:,} of {checked:,} labels."
+  found_none: "None of {checked:,} labels is likely wrong."
+  method: "Out of fold, {encoder} and tf-idf agree with {agreement:.0%} of the rows."
+  method_tfidf: "Out of fold, tf-idf agrees with {agreement:.0%} of the rows."
+  rare_rows: "Rows of labels that are too rare to judge: {rare:,}."
+  written: "The list, of {listed:,} rows, is in {file}"
+  how_to_apply: Review it in the dashboard's Data tab, or add apply=true to mend those rows in a new version.
+  applied: "Relabelled: {relabelled:,}. Left out: {left_out:,}. Held out, and so unchanged: {likely_wrong_held_out:,}. Train with dataset={entries}"
+  outdated: The file or its held-out rows have changed since this check. Check again before you mend rows in bulk.
+  bulk: "Mend {count:,} at once"
+  bulk_help: >-
+    Takes the suggestion where it is sure, and leaves the other rows out. Held-out rows stay as they are, so that scores
+    stay honest. Your file is not changed.
+  bulk_done: The likely wrong training rows are mended, and your next run trains on the new version.
+  undo_bulk: Undo all
+  doubtful: These labels may well be right, but the classifiers would choose others.
+  row: "Row {row}"
+  held_out: held out
+  held_out_help: Scores are measured on this row. Go by your own reading, and not by the suggestion.
+  rare: Rare label
+  no_labels: none
+  position: "{first:,}–{last:,} of {count:,} · {decided:,} decided"
+  columns:
+    row: Row
+    text: Text
+    given: Label
+    suggested: Suggested
+    wrong: Likely wrong
+  actions:
+    accept: Accept
+    keep: Keep
+    pick: Other…
+    leave_out: Leave out
+    reopen: Undo
+  decisions:
+    kept: Kept
+    relabelled: Relabelled
+    left_out: Left out
+  picker:
+    title: Choose the label
+    find: Find a label
+    save: Save
+    cancel: Cancel
+  changes:
+    one: "Label of row {row}"
+    bulk: "Likely wrong labels: {count}"
+    relabelled: "Its label was {label}"
+    by_model: "Relabelled by a model; its label was {label}"
+    left_out: "Its label, {label}, is likely wrong"
+
 problems:
+  suspects_no_labels:
+    cause: The data's answers are not labels, so there are none to check.
+    remedy: "If another column has the labels, name it, as in columns: {{prompt: text, response: category}}."
+  suspects_one_label:
+    cause: All rows have the same label, so none can stand out.
+    remedy: Check which column is read as the label.
+  suspects_images:
+    cause: The rows have images, and wrong labels are found from text alone.
+    remedy: Review the rows in the Data tab instead.
+  suspects_without_encoder:
+    cause: "Only tf-idf was used, which finds fewer wrong labels, since {model} could not be loaded. {reason}"
+    remedy: Check again with a network, or set encoder to the folder of a sentence encoder.
+  suspects_sampled:
+    cause: "A random {rows} of the {total} rows were checked."
+    remedy: To check more, which takes longer, run tuneboard suspects with a higher max_checked_rows.
+  suspects_weak:
+    cause: >-
+      The classifiers agree with {agreement} of the labels, and the commonest label alone with {commonest}. So wrong
+      labels may have gone unnoticed.
+    remedy: Check that the text column has what the label depends on. More rows, or a larger encoder, may help too.
+  suspects_pick_one:
+    cause: Each row of this data has one label.
+    remedy: Choose one from the list.
+  suspects_not_editable:
+    cause: "The cells of row {row} of {file} cannot be given these labels here."
+    remedy: Correct the row under Rows, or leave it out.
+  suspects_list_changed:
+    cause: The list or its data has changed meanwhile, so nothing was done.
+    remedy: Look at the list as it is now.
   # The command line and the dashboard
   usage:
     cause: "The command is not right: {reason}."

@@ -8,6 +8,7 @@ from core.config.declaration import OptionSet
 from core.config.doctor_options import DoctorOptions
 from core.config.job_options import EvaluateOptions, ExportOptions, PredictOptions
 from core.config.options import Options
+from core.config.suspect_options import SuspectOptions
 from core.config.synthesize_options import SynthesizeOptions
 from core.lazy import Lazy
 from core.locale import text, translated
@@ -202,6 +203,27 @@ SYNTHESIZE = JobKind(
     route=Route("syntheses", "Start making data. The job's `summary` will hold the counts and the first rows."),
     function="Make training data with a teacher, in a process of its own. Returns the counts and the first rows.",
 )
+SUSPECTS = JobKind(
+    name="suspects",
+    options=SuspectOptions,
+    waits_for_gpu=False,
+    start=Lazy(".suspects.start:start_suspects"),
+    entry_point=Lazy(".suspects.job:run"),
+    phases={
+        "reading_labels": "Reading the labels",
+        "embedding": "Embedding the texts",
+        "cross_validating": "Cross-validating",
+        "writing_suspects": "Writing the list",
+    },
+    print_summary=Lazy(".terminal.suspects:print_summary"),
+    command=Command(
+        help="List the rows whose labels are likely wrong, each with a suggestion. CONFIG may be the data file.",
+        arguments=(Argument("--to", "output_file", "a new .csv file for the list", "OUT"),),
+        takes_config=True,
+    ),
+    route=Route("suspects", "Start looking for wrong labels in a config's data. The job's `summary` will count them."),
+    function="List the likely wrong labels of `dataset`, in a process of its own. Returns the counts and the `file`.",
+)
 EXPORT = JobKind(
     name="export",
     options=ExportOptions,
@@ -247,4 +269,6 @@ DOCTOR = JobKind(
     function="Prove this machine. Returns what `tuneboard doctor --json` prints; its `ok` says whether all held.",
 )
 
-JOBS = {kind.name: kind for kind in (TRAIN, MACHINE, SWEEP, CHECK, EVALUATE, PREDICT, SYNTHESIZE, EXPORT, DOCTOR)}
+JOBS = {
+    kind.name: kind for kind in (TRAIN, MACHINE, SWEEP, CHECK, EVALUATE, PREDICT, SYNTHESIZE, SUSPECTS, EXPORT, DOCTOR)
+}

@@ -32,6 +32,7 @@ _STYLESHEETS = (
     "runs",
     "packs",
     "data",
+    "suspects",
     "results",
     "evaluate",
     "judge",

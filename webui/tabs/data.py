@@ -22,6 +22,7 @@ from webui.components.columns import pickers
 from webui.components.draft import draft_route
 from webui.components.panels import Payload, json_route, live_panel
 from webui.components.reading import read_data
+from webui.components.suspects import SuspectsView
 from webui.components.versions import with_latest_data
 from webui.context import Context
 from webui.markup import collect_problems, render
@@ -35,6 +36,7 @@ class DataTab:
             json_route("data/watch", self._watch, self._watched),
             json_route("data/example", self._example),
             Route("/tuneboard/data/dropped/{check}", self._download),
+            *SuspectsView(context).routes,
         ]
         live_panel("data", render("data.skeleton"))
 

@@ -1,0 +1,1 @@
+"""The job that finds likely wrong labels, and the review of what it has found."""

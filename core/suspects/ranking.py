@@ -1,0 +1,37 @@
+"""Judge the labels of texts, in two rounds: the second learns without the rows that the first found wrong."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from core.suspects.noise import Verdicts, judge
+from core.suspects.out_of_fold import Features, assign_folds, out_of_fold_scores
+
+FEWEST_PROMPTS = 3  # A label with fewer cannot be learnt from its other rows.
+_FEW_WRONG = 0.005  # Leaving out a smaller share of the rows would change nothing.
+
+
+def rare_labels(targets: np.ndarray, is_fitted: np.ndarray) -> np.ndarray:
+    """For each label, whether it has too few rows to be judged."""
+    return targets[is_fitted].sum(0) < FEWEST_PROMPTS
+
+
+def judge_labels(
+    features: Features,
+    targets: np.ndarray,
+    groups: np.ndarray,
+    is_fitted: np.ndarray,
+    several: bool,
+    progress: Callable[[float], None],
+) -> Verdicts:
+    """No row is a copy of another in both text and labels. Those of one text are of one of the `groups`."""
+    folds = assign_folds(targets, groups)
+    is_counted = is_fitted & ~targets[:, rare_labels(targets, is_fitted)].any(1)
+    scores = out_of_fold_scores(features, targets, folds, is_fitted, several, lambda share: progress(share / 2))
+    verdicts = judge(scores, targets, is_counted, several)
+    is_wrong = is_counted & (verdicts.wrong > 0)
+    if is_wrong.mean() < _FEW_WRONG:
+        return verdicts
+    is_kept = is_fitted & ~is_wrong
+    scores = out_of_fold_scores(features, targets, folds, is_kept, several, lambda share: progress((1 + share) / 2))
+    return judge(scores, targets, is_counted, several)
