@@ -241,7 +241,7 @@ reasons:
   shortened: the Hub's viewer cut a cell short; name the dataset itself instead
   not_only_text: it has video, audio or an attached file
   model_sees_nothing: it has an image, and this model takes only text
-  image_online: it has an image, which GRPO and RLOO do not take here
+  image_online: it has an image, which GRPO, RLOO and distillation do not take here
   image_missing: the image {image} is not there
   bad_image: the image {image} cannot be read as PNG, JPEG, WebP, GIF, BMP or TIFF
   image_too_large: the image {image} has more than {pixels} pixels, or more than {side} on a side; scale it down
@@ -450,7 +450,7 @@ login:
   wait: Too many tries. Wait {seconds} seconds.
 
 train:
-  drop: Drop a CSV, Excel, JSON or other data file
+  drop: Drop a CSV, Excel, JSON, PDF or other file
   example: Try the example
   data_placeholder: Type a path, or drop a file below
   start: Start

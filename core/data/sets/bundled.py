@@ -13,7 +13,7 @@ EXAMPLE_PREFIX = "example:"
 
 def bundled_data() -> dict[str, Path]:
     """The bundled data files, by the name `example:NAME`."""
-    files = sorted([*EXAMPLES.glob("*.csv"), *EXAMPLES.glob("*.jsonl")])
+    files = sorted([*EXAMPLES.glob("*.csv"), *EXAMPLES.glob("*.jsonl"), *EXAMPLES.glob("*.pdf")])
     return {EXAMPLE_PREFIX + path.stem: path for path in files}
 
 

@@ -146,7 +146,7 @@ def test_columns_name_the_roles(read):
         ("a.json", '[\n{"prompt": "a"},\n{"prompt": }\n]', {}, "line 3"),
         ("a.json", "[" * 100_000, {}, "nested too deeply"),
         ("a.json", '["a", "b"]', {}, "not a JSON object"),
-        ("a.pdf", "x", {}, "not in a format"),
+        ("a.rtf", "x", {}, "not in a format"),
         ("a.csv", "prompt,response,answer\na,b,c\n", {}, "more than one way"),
         ("a.xlsx", "prompt,response", {}, "not what its extension says"),
         ("a.parquet", "PAR1 cut", {}, "not what its extension says"),

@@ -151,6 +151,37 @@ def test_online(ours, theirs, monkeypatch, stage, beta):
     assert_same(run, history, reward="reward", completion_length="completions/mean_length")
 
 
+@pytest.mark.parametrize("beta", [1.0, 0.4])
+def test_distillation(ours, theirs, monkeypatch, tmp_path, beta):
+    def fixed(prompt_ids):
+        return [[40 + sum(prompt) % 50] * (1 + len(prompt) % 3) + [2] for prompt in prompt_ids]
+
+    def generate(self, prompts, sampling):
+        return [Completion(at, "", ids, "eos", 0) for at, ids in enumerate(fixed(one.input_ids for one in prompts))]
+
+    monkeypatch.setattr(trl.DistillationTrainer, "_generate_single_turn", lambda self, ids, *_, **__: fixed(ids))
+    monkeypatch.setattr(TransformersGenerator, "generate", generate)
+    teacher = str(make_model(tmp_path / "teacher", template=TEMPLATE, hidden_size=48))
+    rows = [{"prompt": pair["prompt"] + "?" * n} for n, pair in enumerate(PAIRS[:ROWS])]
+    drawing = {"max_completion_length": 4, "temperature": 0.8}
+    run = ours(rows, stage="distill", teacher_model=teacher, distill_beta=beta, **drawing)
+    given = {"teacher_model": AutoModelForCausalLM.from_pretrained(teacher)}
+    history = theirs(
+        trl.DistillationTrainer, trl.DistillationConfig, [*map(as_talk, rows)], given=given, beta=beta, **drawing
+    )
+    assert_same(run, history, completion_length="completions/mean_length")
+
+
+def test_distillation_samples_what_trl_does(ours, theirs, tmp_path):
+    teacher = str(make_model(tmp_path / "teacher", template=TEMPLATE, hidden_size=48))
+    rows = [{"prompt": pair["prompt"]} for pair in PAIRS[:ROWS]]
+    run = ours(rows, stage="distill", teacher_model=teacher, max_completion_length=6, max_steps=1)
+    values = {"max_completion_length": 6, "max_steps": 1, "shuffle_dataset": False}
+    given = {"teacher_model": AutoModelForCausalLM.from_pretrained(teacher)}
+    history = theirs(trl.DistillationTrainer, trl.DistillationConfig, [*map(as_talk, rows)], given=given, **values)
+    assert_same(run, history[:1])
+
+
 def test_pretraining(ours, theirs):
     rows = [{"text": " ".join(pair.values())} for pair in PAIRS[:ROWS]]
     run = ours(rows, stage="pt", cutoff_len=100)
