@@ -62,14 +62,14 @@ def measure(name: str, data: Path, work: Path, seed: int | None) -> None:
     seeds = {} if seed is None else {"seed": seed, "dataset_seed": seed}
     config = work / f"{name}.yaml"
     config.write_text(yaml.safe_dump(task.options | seeds | {"dataset": str(data / task.train)}), encoding="utf-8")
-    trained, training_seconds = _tuneboard(work, task.command, config)
+    trained, training_seconds = run_tuneboard(work, task.command, config)
     run = trained["winner"] if task.command == "auto" else trained["id"]
-    evaluation, evaluation_seconds = _tuneboard(work, "evaluate", run, f"eval_dataset={data / task.test}")
+    evaluation, evaluation_seconds = run_tuneboard(work, "evaluate", run, f"eval_dataset={data / task.test}")
     print(f"{name}: {task.command} took {training_seconds:.0f} s, and evaluate {evaluation_seconds:.0f} s")
     _print_scores(evaluation["summary"])
 
 
-def _tuneboard(work: Path, *words: str | Path) -> tuple[dict[str, Any], float]:
+def run_tuneboard(work: Path, *words: str | Path) -> tuple[dict[str, Any], float]:
     """What the command prints as JSON, and its seconds by the wall clock."""
     command = [Path(sys.executable).with_name("tuneboard"), *words, "--json", "--workspace", work]
     started = time.monotonic()

@@ -1,4 +1,4 @@
-"""An export or a prediction as a download."""
+"""What a job has written, as a download."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +12,7 @@ from core.export.files import Condition, condition_of, files_of, stamp
 from core.predict.start import is_published
 from core.problems import Problem
 from core.runs.record import RunRecord
+from core.suspects.results import SuspectsFolder
 
 
 def download_problem(export: RunRecord, access: Access, thorough: bool = False) -> Problem | None:
@@ -63,6 +64,12 @@ def predicted_file(prediction: RunRecord, access: Access) -> Response | Problem:
     output = Path(prediction.output_file)
     problem = output_problem(prediction, access, thorough=True)
     return problem or FileResponse(output, filename=output.name.encode(errors="replace").decode())
+
+
+def suspects_file(search: RunRecord) -> Response | Problem:
+    """The list of likely wrong labels, once the job has finished."""
+    sheet = SuspectsFolder(search.path).sheet
+    return FileResponse(sheet, filename=sheet.name) if search.summary else Problem("not_found", name=sheet.name)
 
 
 def _unless_changed(archive: ZipStream, stamps: dict[Path, tuple[int, ...]]) -> Iterator[bytes]:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from core.config.draft import Draft
@@ -26,6 +26,7 @@ from webui.components.panels import Payload
 from webui.components.task import task_in
 from webui.components.versions import with_latest_data
 from webui.context import RUN_ENVIRONMENT, Context
+from webui.downloads import suspects_file
 from webui.markup import collect_problems, render, render_problems
 
 PAGE_ROWS = 25
@@ -156,10 +157,8 @@ class SuspectsView:
 
     def _download(self, request: Request) -> Response:
         job = self._jobs.find(request.path_params)
-        if not job or not job.read_record().summary:
-            return Response(status_code=404)
-        sheet = SuspectsFolder(job.path).sheet
-        return FileResponse(sheet, filename=sheet.name)
+        outcome = job and suspects_file(job.read_record())
+        return outcome if isinstance(outcome, Response) else Response(status_code=404)
 
 
 def _decide(review: Review, payload: Payload) -> None:

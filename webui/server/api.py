@@ -18,7 +18,7 @@ from starlette.responses import Response, StreamingResponse
 from core import __version__
 from core.config.compat.llamafactory import from_llamafactory
 from core.config.declaration import declared, paths_of_kind
-from core.config.jobs import AUTO_SWEEP, CHECK, JOBS, SWEEP, JobKind, NeedsModel
+from core.config.jobs import AUTO_SWEEP, CHECK, JOBS, SUSPECTS, SWEEP, JobKind, NeedsModel
 from core.config.paths import PathKind
 from core.diagnosis import diagnose
 from core.export.target import suggest_target
@@ -38,7 +38,7 @@ from core.scheduler.review import review_config
 from core.sweeps import control as sweeps
 from core.sweeps.folder import SweepFolder, all_sweeps, find_sweep
 from webui.context import RUN_ENVIRONMENT, Context
-from webui.downloads import predicted_file, zipped
+from webui.downloads import predicted_file, suspects_file, zipped
 from webui.server.packs_api import pack_routes
 from webui.server.refusals import refusal
 from webui.server.uploads import upload_failure
@@ -255,6 +255,15 @@ def _job_routes(context: Context) -> APIRouter:
         """A prediction's output file, or an export's files as one zip file. 404 if they are gone or have changed."""
         record = job_of_run(run, job).read_record()
         outcome = (predicted_file if record.output_file else zipped)(record, context.access)
+        return refusal(404, outcome) if isinstance(outcome, Problem) else outcome
+
+    @router.get(
+        "/jobs/{job}/download", response_class=Response, responses={200: {"content": {"application/octet-stream": {}}}}
+    )
+    def download_file(job: str) -> Response:
+        """The file of a finished job that has no run: made rows, or the list of likely wrong labels."""
+        record = job_of_workspace(job).read_record()
+        outcome = suspects_file(record) if record.job_kind is SUSPECTS else predicted_file(record, context.access)
         return refusal(404, outcome) if isinstance(outcome, Problem) else outcome
 
     return router
