@@ -1,0 +1,100 @@
+"""What a synthesis records of itself: its counts, its first rows, its warnings, and why it stopped."""
+
+import shlex
+from collections import Counter
+from itertools import islice
+from typing import Any
+
+from core.config.synthesize_options import PREVIEW_ROWS
+from core.data.task import answer_text, prompt_text
+from core.problems import Problem
+from core.runs.folder import RunFolder
+from core.synthesize.making import Making
+from core.synthesize.output import DROPPED_FILE, ROWS_SO_FAR
+from core.synthesize.summary import reasons_phrase
+
+_SHOWN_CHARACTERS = 2000
+_FEWEST_TO_DOUBT = 20  # rows
+_ONE_ANSWER_SHARE = 0.8
+
+
+def counts_of(making: Making) -> dict[str, Any]:
+    spent = making.teachers.replies.spent
+    tokens = {"prompt": spent.prompt_tokens, "completion": spent.completion_tokens, "total": spent.total}
+    return {
+        "made": len(making.made),
+        "dropped": _reasons(making),
+        "tokens": tokens | {"unconfirmed": spent.unconfirmed_tokens, "is_estimate": spent.is_estimate},
+        "reused_tokens": making.teachers.replies.reused_tokens,
+    }
+
+
+def summarize(making: Making, job: RunFolder) -> dict[str, Any]:
+    recipe = making.recipe
+    first = islice(making.made.values(), PREVIEW_ROWS)
+    samples = [{"prompt": prompt_text(row.example), "response": answer_text(row.example), **row.shown} for row in first]
+    dropped = [row._asdict() for row in making.dropped[:PREVIEW_ROWS]]
+    return counts_of(making) | {
+        "recipe": recipe.name,
+        "instruction": recipe.instruction,
+        "teacher": making.teachers.name,
+        "preview": recipe.options.preview,
+        "output_file": None,
+        "rows": 0,
+        "real_rows": 0,
+        "samples": [*map(_shortened, samples)],
+        "dropped_samples": [*map(_shortened, dropped)],
+        "dropped_file": str(job.path / DROPPED_FILE),
+    }
+
+
+def warnings_of(making: Making) -> list[Problem]:
+    """Signs that rows which have the right form are wrong."""
+    recipe = making.recipe
+    made = len(making.made)
+    warnings = []
+    [(answer, count)] = Counter(answer_text(row.example) for row in making.made.values()).most_common(1)
+    if recipe.name == "answer" and made >= _FEWEST_TO_DOUBT and count >= _ONE_ANSWER_SHARE * made:
+        warnings.append(Problem("synthesize_one_answer", "teacher_model", count=count, made=made, answer=answer[:80]))
+    undecided = _reasons(making).get("undecided", 0)
+    if undecided >= made and undecided + made >= _FEWEST_TO_DOUBT:
+        warnings.append(Problem("synthesize_weak_judge", "judge_model", count=undecided, judged=undecided + made))
+    return warnings
+
+
+def useless_problem(making: Making, job: RunFolder) -> Problem:
+    reasons = _reasons(making)
+    commonest = next(row for row in making.dropped if row.reason == next(iter(reasons)))
+    return Problem(
+        "synthesize_useless",
+        "teacher_model",
+        made=len(making.made),
+        tried=len(making.made) + len(making.dropped),
+        reasons=reasons_phrase(reasons),
+        sample=repr((commonest.detail or commonest.text or commonest.prompt)[:120]),
+        file=job.path / DROPPED_FILE,
+    )
+
+
+def cap_problem(making: Making, job: RunFolder, estimate: dict[str, Any]) -> Problem:
+    cap = making.recipe.options.max_teacher_tokens or 0
+    used = making.teachers.replies.spent.at_most
+    return Problem(
+        "synthesize_cap",
+        "max_teacher_tokens",
+        cap=f"{cap:,}",
+        used=f"{used:,}",
+        made=f"{len(making.made):,}",
+        rows=f"{estimate['rows']:,}",
+        tokens=f"{estimate['tokens']:,}",
+        job=shlex.quote(str(job.path)),
+        file=ROWS_SO_FAR,
+    )
+
+
+def _reasons(making: Making) -> dict[str, int]:
+    return dict(Counter(row.reason for row in making.dropped).most_common())
+
+
+def _shortened(texts: dict[str, str]) -> dict[str, str]:
+    return {key: text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…" for key, text in texts.items()}
