@@ -76,6 +76,7 @@ def _make(job: Job, making: Making) -> None:
         _update_data(job, counts_of(making))
         if job.stop_requested:
             raise Stopped
+        making.recipe.check()
     if not making.made:
         raise UserError(useless_problem(making, job.run))
 
@@ -106,7 +107,7 @@ def _earlier_jobs(own: RunFolder) -> list[Path]:
         with suppress(OSError, UserError):
             age = time.time() - (job.path / replies.FILE).stat().st_mtime
             record = job.read_record()
-            was_useless = record.error and record.error["code"] == "synthesize_useless"
+            was_useless = record.error and record.error["code"] in ("synthesize_useless", "synthesize_judge_unreliable")
             if job != own and not was_useless and (record.output_file or age < _PREVIEW_SECONDS):
                 folders.append(job.path)
     return folders[:_REUSED_JOBS][::-1]

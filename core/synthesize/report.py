@@ -52,13 +52,10 @@ def warnings_of(making: Making) -> list[Problem]:
     """Signs that rows which have the right form are wrong."""
     recipe = making.recipe
     made = len(making.made)
-    warnings = []
+    warnings = recipe.warnings()
     [(answer, count)] = Counter(answer_text(row.example) for row in making.made.values()).most_common(1)
     if recipe.name == "answer" and made >= _FEWEST_TO_DOUBT and count >= _ONE_ANSWER_SHARE * made:
         warnings.append(Problem("synthesize_one_answer", "teacher_model", count=count, made=made, answer=answer[:80]))
-    undecided = _reasons(making).get("undecided", 0)
-    if undecided >= made and undecided + made >= _FEWEST_TO_DOUBT:
-        warnings.append(Problem("synthesize_weak_judge", "judge_model", count=undecided, judged=undecided + made))
     return warnings
 
 

@@ -23,6 +23,7 @@ from core.data.examples import Conversation, Example
 from core.data.held_out.trainable import TrainableRow
 from core.inference.chat_model import Answer, Request
 from core.inference.chat_model_ref import Role
+from core.problems import Problem
 from core.synthesize.row_form import Cells
 from core.synthesize.seed_data import SeedData
 
@@ -107,6 +108,12 @@ class Recipe(ABC):
         return []
 
     def labels(self) -> list[str]:
+        return []
+
+    def check(self) -> None:  # noqa: B027 - Few recipes have more to check.
+        """Raise if the tasks so far show that even the rows which were kept cannot be trusted."""
+
+    def warnings(self) -> list[Problem]:
         return []
 
     def file_rows(self, made: dict[int, Cells]) -> list[Cells]:

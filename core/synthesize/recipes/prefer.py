@@ -9,9 +9,11 @@ from core.data.held_out.trainable import TrainableRow
 from core.data.marks import CHOSEN_BECAUSE, SOURCE_FILE, SOURCE_ROW
 from core.data.repeats.words import words_of
 from core.data.task import answer_text, prompt_text
-from core.inference.chat_model import Answer, Request
+from core.evaluate.judge.agreement import REQUIRED, SelfAgreement, self_agreement
+from core.inference.chat_model import Answer
 from core.inference.chat_model_ref import Role
-from core.inference.pairwise import DEFAULT_RUBRIC, Judgement, Pair, chats_for, read_verdict, verdict_schema
+from core.inference.pairwise import DEFAULT_RUBRIC, Judgement, Pair, read_verdict, requests_for
+from core.problems import Problem, UserError
 from core.synthesize.recipes.answering import Answerer, hashes_of, with_answer
 from core.synthesize.recipes.base import Ask, Drop, MadeRow, Recipe, Steps, Task, turn, whole_text
 from core.synthesize.seed_data import SeedData, conversation_of, is_answered, is_text_chat, place_of
@@ -32,6 +34,7 @@ class PreferRecipe(Recipe):
         super().__init__(data, options)
         # Examples only show the form here. With the nearest, a wrong answer would be rare.
         self._answerer = Answerer(self, data.examples[:3] if data.answer_format else [])
+        self._judgements: list[Judgement] = []  # of the pairs that only the judge decides
 
     @property
     def default_instruction(self) -> str:
@@ -61,11 +64,13 @@ class PreferRecipe(Recipe):
         if self._is_judged(row):
             pair = self._pair(chat, chosen, rejected)
             judgement = _judgement(pair, (yield self._ask_judge(pair)))
+            has_other_reason = is_answered(row) or self.options.rejected_model
+            self._judgements += [] if has_other_reason else [judgement]
             said = " / ".join(verdict.reason for verdict in judgement.verdicts)
             if judgement.winner not in ("first", "second"):
                 raise Drop("undecided", f"{chosen}\n\n{rejected}", said)
             if judgement.winner == "second":
-                if is_answered(row) or self.options.rejected_model:
+                if has_other_reason:
                     raise Drop("judge_disagrees", rejected, said)
                 chosen, rejected = rejected, chosen
             as_a = judgement.verdicts[judgement.winner == "second"]
@@ -91,6 +96,15 @@ class PreferRecipe(Recipe):
 
     def describe(self, task: Task) -> tuple[str, str]:
         return place_of(task.subject), prompt_text(task.subject.example)
+
+    def check(self) -> None:
+        """A judge that tosses a coin agrees with itself on half of the pairs, and those would look decided."""
+        if (agreement := self._agreement()) and agreement.high < REQUIRED:
+            raise UserError(_unreliable(agreement))
+
+    def warnings(self) -> list[Problem]:
+        agreement = self._agreement()
+        return [_unreliable(agreement)] if agreement and agreement.value < REQUIRED else []
 
     def _is_judged(self, row: TrainableRow) -> bool:
         return bool(self.options.judge_model) or not (is_answered(row) or self.options.rejected_model)
@@ -121,9 +135,11 @@ class PreferRecipe(Recipe):
     def _ask_judge(self, pair: Pair) -> list[Ask]:
         options = self.options
         role: Role = "judge" if options.judge_model else "teacher"
-        schema = verdict_schema(limits_reason=not getattr(options, f"{role}_url")).schema
-        chats = chats_for(pair, DEFAULT_RUBRIC)
-        return [Ask(Request(chat.messages, schema, _LONGEST_VERDICT), 0, 60, role) for chat in chats]
+        requests = requests_for(pair, DEFAULT_RUBRIC, is_local=not getattr(options, f"{role}_url"))
+        return [Ask(replace(request, max_new_tokens=_LONGEST_VERDICT), 0, 60, role) for request in requests]
+
+    def _agreement(self) -> SelfAgreement | None:
+        return self_agreement(self._judgements, range(len(self._judgements))) if self._judgements else None
 
     def _are_same(self, first: str, second: str) -> bool:
         if label_set := self._answerer.form.label_set:
@@ -135,3 +151,7 @@ class PreferRecipe(Recipe):
 
 def _judgement(pair: Pair, replies: list[Answer]) -> Judgement:
     return Judgement(tuple(read_verdict(whole_text(reply), pair, order) for order, reply in enumerate(replies)))
+
+
+def _unreliable(agreement: SelfAgreement) -> Problem:
+    return Problem("synthesize_judge_unreliable", "judge_model", share=f"{agreement.value:.0%}", count=agreement.rows)
