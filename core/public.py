@@ -143,13 +143,15 @@ def _sweep_result(sweep: SweepFolder, home: Workspace) -> dict[str, Any]:
     return status.as_json()
 
 
-def resume(run: Place, *, callbacks: Sequence[Any] = (), detach: bool = False, workspace: Place | None = None) -> Run:
-    """Go on from the newest whole checkpoint, as `train` would."""
+def resume(
+    run: Place, *, callbacks: Sequence[Any] = (), detach: bool = False, workspace: Place | None = None, **options: Any
+) -> Run:
+    """Go on from the newest whole checkpoint, as `train` would. Only a synthesis takes `options`, such as its cap."""
     home = _home(workspace)
     folder = home.find(os.fspath(run))
 
     def start(take_life_lock: LifeLockTaker | None = None) -> RunFolder:
-        control.resume(folder, home, _here(), take_life_lock=take_life_lock)
+        control.resume(folder, home, _here(), take_life_lock=take_life_lock, values=options)
         return folder
 
     if detach:

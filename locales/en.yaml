@@ -1371,6 +1371,47 @@ predict:
   written: "Predicted {answered:,} of {rows:,} rows, into {output_file}"
   aborted: "Stopped, with {done:,} rows done. To go on: tuneboard resume {path}"
 
+synthesize:
+  recipes:
+    answer: Answer the prompts
+    documents: Questions and answers
+    expand: More rows like these
+    prefer: Preference pairs
+  dropped:
+    cut_off: cut off
+    empty: empty
+    malformed: malformed
+    refused: refused
+    too_long: prompt too long
+    rejected: request rejected
+    failed: no reply
+    unknown_label: not one of the labels
+    repeats_made: repeats a made row
+    repeats_real: repeats a real row
+    repeats_held_out: repeats a held-out or test row
+    other_language: in another language
+    no_question: not a question
+    needs_passage: does not stand alone
+    not_in_passage: answer not in the passage
+    same_answers: both answers are the same
+    undecided: the judge is undecided
+    judge_disagrees: the judge prefers the other answer
+    has_tools: uses tools
+  reason_count: "{reason}: {count}"
+  estimate: "Recipe {recipe}: up to {rows:,} rows, from about {requests:,} requests and {tokens:,} tokens ({prompt_tokens:,} in, {completion_tokens:,} out)."
+  instruction: "Instruction: {instruction}"
+  made: "Rows made: {made:,}."
+  made_with_real: "Rows made: {made:,}. The file also has the {real_rows:,} that the data had."
+  were_dropped: "Dropped: {count:,} ({reasons})."
+  tokens: "Tokens used: {total:,} ({prompt:,} in, {completion:,} out)."
+  tokens_estimated: "Tokens used: about {total:,} ({prompt:,} in, {completion:,} out). The endpoint did not report them all."
+  unconfirmed: Requests whose replies were lost may have cost up to {unconfirmed:,} more.
+  reused: Replies worth {reused_tokens:,} tokens came from a preview or an unfinished job, and were not asked for again.
+  see_dropped: The dropped rows are in {dropped_file}
+  written: Wrote {output_file}
+  after_preview: To change what the teacher is told, add instruction="…". To make all rows, leave out preview.
+  aborted: "Stopped. Every reply is kept. To go on: tuneboard resume {path}"
+
 chat_model:
   where: "{role}: where it runs"
   here: On this machine
@@ -2933,6 +2974,63 @@ problems:
   predict_columns_differ:
     cause: "The run's prompts were made of {trained}, and these are made of {used}."
     remedy: The model has not seen prompts of this form, so check its answers.
+  synthesize_no_prompts:
+    cause: "{name} has no prompts that a teacher may be shown."
+    remedy: For documents, use the recipe documents. For a table, name the prompts' column, as in columns.prompt=NAME.
+  synthesize_no_passages:
+    cause: "{name} has no passage with enough text to ask about."
+    remedy: Choose documents with running text. If its lines are prompts, use the recipe answer.
+  synthesize_no_examples:
+    cause: "{name} has no row that new ones could be modelled on."
+    remedy: Give it some rows of one prompt and its answer, without tools.
+  synthesize_all_answered:
+    cause: Every row of {name} has an answer already.
+    remedy: Use the recipe expand for more rows. Or name a new column for the teacher's answers, as in columns.response=teacher.
+  synthesize_images:
+    cause: "{name} has images, and a teacher is shown only text."
+    remedy: Choose data without images.
+  synthesize_row_template:
+    cause: A teacher cannot be shown rows through a row template.
+    remedy: Leave it out, and name the columns instead, as in columns.prompt=A columns.response=B.
+  synthesize_label_unknown:
+    cause: No training row of {name} has the label {label}, so there is nothing to model its rows on.
+    remedy: Check its spelling, or add a few rows with that label.
+  synthesize_bad_schema:
+    cause: "The JSON schema cannot be used: {reason}"
+    remedy: Correct json_schema. A $ref must point inside it.
+  synthesize_schema_type:
+    cause: The JSON schema is not that of an object or an array.
+    remedy: "Give it type: object. For a choice among words, use labels."
+  synthesize_unread_texts:
+    cause: "Parts of the documents cannot be read, and get no questions: {count}. The first is {row} of {file}: {reason}."
+    remedy: Replace those files, or go on without those parts.
+  synthesize_unusable_rows:
+    cause: "Rows that cannot be trained on are left out of the output: {count}."
+    remedy: The Data tab and tuneboard check list them, each with its reason.
+  synthesize_output_exists:
+    cause: "{path} exists, or another job is writing it."
+    remedy: Choose another name. No file is ever overwritten.
+  synthesize_output_appeared:
+    cause: Another file has taken the name {path} since the job began.
+    remedy: Move that file away, and resume. Every reply is kept.
+  synthesize_input_changed:
+    cause: "{name} or its test data has changed since the job began."
+    remedy: Start a new job. It takes over every reply whose request is still the same.
+  synthesize_cap:
+    cause: The next request could pass the cap of {cap} tokens. {used} are used, for {made} of {rows} rows; all were estimated at {tokens}.
+    remedy: "Go on with a higher cap: tuneboard resume {job} max_teacher_tokens=N. Any rows so far are in that folder's {file}."
+  synthesize_useless:
+    cause: "Only {made} of {tried} rows could be used, so the job has stopped ({reasons}). One of them: {sample}"
+    remedy: See {file}. Try a stronger teacher or another instruction, or a higher max_new_tokens if replies are cut off. To go on anyway, resume with min_usable_share=0.
+  synthesize_judge_unreliable:
+    cause: When the two answers change places, the judge keeps its choice in only {share} of {count} pairs, so its choices are mostly chance.
+    remedy: Name a stronger judge_model. Or name a weaker model as rejected_model, which needs no judge.
+  synthesize_one_answer:
+    cause: "{count} of the {made} made rows have the same answer: {answer}"
+    remedy: Read some of them. If they are wrong, use a stronger teacher, or say in the instruction what tells the answers apart.
+  resume_cannot_change:
+    cause: Resume goes on as the job began, and cannot change {key}.
+    remedy: "Start a new job instead. The options that it can change: {keys}."
   predict_output_format:
     cause: "{path} has no extension that can be written."
     remedy: End the name in one of {formats}.

@@ -77,6 +77,7 @@ class JobKind:
     phases: Mapping[str, str] = field(default_factory=dict)  # its own, in English; a locale has them under `phases`
     progress_is_overall: bool = False  # `Job.phase` counts the whole job, not each phase by itself.
     started_message: str = "The job is in {path}"
+    print_start: Lazy | None = None  # (RunRecord) -> None, after that message
     print_summary: Lazy = Lazy(".terminal.summaries:print_plain_summary")  # (RunFolder, RunRecord) -> None
 
     # Its front ends. One that is left out here is written by hand, or does not exist.
@@ -190,10 +191,11 @@ SYNTHESIZE = JobKind(
     start=Lazy(".synthesize.start:start_synthesis"),
     entry_point=Lazy(".synthesize.job:run"),
     resume=Lazy(".synthesize.start:resume_synthesis"),
-    resume_options=("max_teacher_tokens",),
+    resume_options=("max_teacher_tokens", "min_usable_share", "max_concurrency", "request_timeout"),
     clean_up=Lazy(".predict.start:remove_draft"),
     phases={"reading_data": "Reading the data", "synthesizing": "Making rows", "writing_rows": "Writing the rows"},
     started_message="The job is in {path}",
+    print_start=Lazy(".terminal.synthesize:print_start"),
     print_summary=Lazy(".terminal.synthesize:print_summary"),
     command=Command(
         help="Make training data with a teacher model: answers, questions on documents, more rows, or pairs for DPO.",

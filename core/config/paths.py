@@ -50,6 +50,7 @@ class PathRule:
 ModelName = Annotated[str, PathRule(PathKind.MODEL)]
 TeacherName = Annotated[str, PathRule(PathKind.MODEL, unless="teacher_url")]
 JudgeName = Annotated[str, PathRule(PathKind.MODEL, unless="judge_url")]
+RejectedName = Annotated[str, PathRule(PathKind.MODEL, unless="rejected_url")]
 EndpointUrl = Annotated[str, PathRule(PathKind.ENDPOINT)]
 InputFile = Annotated[Path, PathRule(PathKind.FILE)]
 InputFolder = Annotated[Path, PathRule(PathKind.FOLDER)]

@@ -5,10 +5,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from core.config.declaration import AUTO, Auto, Count, DataSets, Names, OptionSet, RowNumber, option
+from core.config.declaration import AUTO, Auto, Count, DataSets, Names, RowNumber, Share, option
+from core.config.endpoint_options import EndpointOptions
 from core.config.job_options import Temperature
 from core.config.options import Options, Seed
-from core.config.paths import InputFolder, ModelName, OutputPath, Url
+from core.config.paths import EndpointUrl, InputFolder, JudgeName, OutputPath, RejectedName, TeacherName
 
 Recipe = Literal["answer", "documents", "expand", "prefer"]
 PREVIEW_ROWS = 5
@@ -23,7 +24,7 @@ def _with_recipes(*recipes: Recipe) -> dict[str, tuple[object, ...]]:
 
 
 # fmt: off
-class SynthesizeOptions(OptionSet):
+class SynthesizeOptions(EndpointOptions):
     dataset: DataSets = option(
         ..., "Data", "What to start from: documents, prompts or labelled rows, as a file, a folder or a Hub id.",
         "main")
@@ -31,16 +32,16 @@ class SynthesizeOptions(OptionSet):
         AUTO, "Recipe",
         "Answer fills in missing answers or labels, documents makes questions and answers, expand makes more rows like "
         "these, and prefer makes pairs for DPO. Auto goes by the data.", "main")
-    teacher_model: ModelName = option(
+    teacher_model: TeacherName = option(
         ..., "Teacher", "A model or a run; or, with an endpoint, a model's name there.", "main", min_length=1)
-    teacher_url: Url | None = option(
+    teacher_url: EndpointUrl | None = option(
         None, "Teacher's endpoint", "An OpenAI-compatible endpoint, such as http://localhost:8080/v1.", "main")
     instruction: str | None = option(
         None, "Instruction", "What the teacher is told. Left empty, the recipe's own.", "main")
     num_rows: Count | None = option(
         None, "Rows to make",
-        "The most rows to make. Left empty, all that the data gives; expand fills up the rare labels, or doubles the "
-        "data.", "main")
+        "The most rows to make. Left empty, all that the data gives; expand fills up the rare labels, until the "
+        "data has doubled, or by 1,000 rows.", "main")
     max_teacher_tokens: Count | None = option(
         None, "Token cap",
         "The job stops before prompts and answers together come to more. It can go on with a higher cap.", "main")
@@ -65,15 +66,20 @@ class SynthesizeOptions(OptionSet):
     keep_real_rows: bool = option(
         True, "Keep the real rows", "The output has the data's own rows too, so that training validates on real ones.",
         "rows", when=_with_recipes("answer", "expand"))
-    rejected_model: ModelName | None = option(
+    rejected_model: RejectedName | None = option(
         None, "Weaker model",
-        "A model or a run, whose answers are the rejected ones. Left empty, a judge ranks two answers.", "rows",
+        "Its answers are the rejected ones. Left empty, the teacher's lose to the data's, or a judge ranks two.",
+        "rows", when=_with_recipes("prefer"))
+    rejected_url: EndpointUrl | None = option(
+        None, "Weaker model's endpoint", "An OpenAI-compatible endpoint for the weaker model.", "rows",
         when=_with_recipes("prefer"))
-    judge_model: ModelName | None = option(
+    judge_model: JudgeName | None = option(
         None, "Judge", "The model that ranks two answers, in both orders. Left empty, the teacher.", "rows",
         when=_with_recipes("prefer"))
-    judge_url: Url | None = option(
+    judge_url: EndpointUrl | None = option(
         None, "Judge's endpoint", "An OpenAI-compatible endpoint for the judge.", "rows", when=_with_recipes("prefer"))
+    min_usable_share: Share = option(
+        0.1, "Usable rows needed", "The job stops early when less than this share of its rows can be used.", "rows")
 
     temperature: Auto | Temperature = option(
         AUTO, "Temperature", "Higher is more varied. Auto is 0 for answers, and about 1 for new prompts.", "sampling")
@@ -96,5 +102,8 @@ class SynthesizeOptions(OptionSet):
     read_hidden_rows: bool = _of_training("read_hidden_rows")
     dataset_encoding: str | dict[str, str] | None = _of_training("dataset_encoding")
     dataset_dir: InputFolder | None = _of_training("dataset_dir")
+    multi_label: Auto | bool = _of_training("multi_label")
+    model_name: str | None = _of_training("model_name")
+    model_author: str | None = _of_training("model_author")
     default_system: str | None = _of_training("default_system")
 # fmt: on

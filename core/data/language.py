@@ -35,3 +35,12 @@ def language_of(texts: Sequence[str]) -> Language:
     if found.total() - found[ENGLISH] <= _FOREIGN_SHARE * found.total():
         return Language(ENGLISH, False)
     return Language(found.most_common(1)[0][0], True)
+
+
+def is_clearly_not_in(text: str, code: str) -> bool:
+    """Whether another language fits a text much better than this one."""
+    from py3langid import rank
+
+    ranking = rank(text[:_READ_CHARACTERS])
+    best, score = ranking[0]
+    return best != _NO_LANGUAGE and score - dict(ranking)[code] > _MARGIN

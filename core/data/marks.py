@@ -3,8 +3,10 @@
 They are columns of the file, so they survive a download, an edit in a spreadsheet and an upload.
 """
 
+import json
 import re
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -18,7 +20,9 @@ MARK_COLUMNS = (MODEL_MADE, MADE_FROM, TRAIN_ONLY)
 SOURCE_PASSAGE = "source_passage"
 SOURCE_FILE = "source_file"
 SOURCE_ROW = "source_row"
-SOURCE_COLUMNS = (SOURCE_PASSAGE, SOURCE_FILE, SOURCE_ROW)
+CHOSEN_BECAUSE = "chosen_because"
+COLUMN_ROLES = "column_roles"  # the option `columns` as JSON, in a made file whose names do not tell the roles
+SOURCE_COLUMNS = (SOURCE_PASSAGE, SOURCE_FILE, SOURCE_ROW, CHOSEN_BECAUSE, COLUMN_ROLES)
 
 # Values of `train_only`. Any other, such as "yes", is read as `PINNED`.
 PINNED = "yes"  # The row keeps its place in the draw of the held-out rows, so that no other row changes sides.
@@ -63,6 +67,16 @@ def marks_of(cells: Mapping[str, Any], used_keys: Collection[str] = ()) -> Marks
         made_from=tuple(int(digits, 16) for digits in _HASH.findall(found.get(MADE_FROM, "").casefold())),
         pin=pin if pin in ("", MOVED, ADDED) else PINNED,
     )
+
+
+def roles_in(cells: Mapping[str, Any]) -> dict[str, Any]:
+    """The roles that a row of a made file gives its columns. Empty for any other row."""
+    with suppress(KeyError, TypeError, ValueError, AttributeError, RecursionError):
+        roles = json.loads(cells[COLUMN_ROLES])
+        names = [name for named in roles.values() for name in (named if isinstance(named, list) else [named])]
+        if MODEL_MADE in cells and all(isinstance(name, str) for name in names):
+            return roles
+    return {}
 
 
 def mark_keys(keys: Collection[str]) -> set[str]:

@@ -36,7 +36,7 @@ from core.data.examples import Example, RowConverter, joined_names
 from core.data.file_settings import settings_for
 from core.data.formats.hub import hub_rows
 from core.data.labels import separator_named
-from core.data.marks import ADDED, NO_MARKS, Marks, marks_of
+from core.data.marks import ADDED, NO_MARKS, Marks, marks_of, roles_in
 from core.data.platforms.table import converted_rows, fault_of, platform_of
 from core.data.read import RICH_TEXT_FORMATS, format_of, read_rows, rows_or_reason
 from core.data.rows import DataFile, RawTable, Row, UnusableRow, column_key
@@ -407,7 +407,18 @@ class Source:
     def label_columns(self) -> dict[str, Columns]:
         """The `columns` of the first file's texts and labels, if their names do not tell. Asks if several could be."""
         name = self.names[0]
-        return self._label_columns_of(name, list(islice(self.rows(name, quietly=True), HEAD_ROWS)))
+        head = list(islice(self.rows(name, quietly=True), HEAD_ROWS))
+        return self.stored_roles() or self._label_columns_of(name, head)
+
+    def stored_roles(self) -> dict[str, Columns]:
+        """The `columns` that a file of `tuneboard synthesize` holds itself, unless the user has said otherwise."""
+        name = self.names[0]
+        if self._mapping or self._options.data_formatter_template or self._is_rich_text(name):
+            return {}
+        head = list(islice(self.rows(name, quietly=True), 1))
+        roles = roles_in(head[0].cells) if head else {}
+        is_renamed = roles and not any(has_column(head, key) for key in named_keys(roles, None))
+        return {} if is_renamed else roles
 
     def _label_columns_of(self, name: str, head: list[Row]) -> dict[str, Columns]:
         if self._options.data_formatter_template or self.dataset.answers_optional or not columns_of(head):

@@ -18,6 +18,7 @@ from core.runs.record import DeviceRequest
 from core.runs.workspace import Workspace
 from core.scheduler.queue import CPU, devices_wanted
 
+Role = Literal["teacher", "judge", "rejected"]  # The last gives the rejected answers of preference pairs.
 _LOAD_LOCAL = Lazy(".inference.local_chat_model:LocalChatModel")  # torch
 _OPEN_ENDPOINT = Lazy(".inference.endpoint.model:EndpointModel")  # openai takes most of a second to import.
 
@@ -26,13 +27,13 @@ _OPEN_ENDPOINT = Lazy(".inference.endpoint.model:EndpointModel")  # openai takes
 class ChatModelRef:
     """The options `<role>_model` and `<role>_url`."""
 
-    role: Literal["teacher", "judge"]
+    role: Role
     model: str
     url: str | None = None
     trust_remote_code: bool = False
 
     @staticmethod
-    def of(options: Any, role: Literal["teacher", "judge"]) -> "ChatModelRef":
+    def of(options: Any, role: Role) -> "ChatModelRef":
         model = getattr(options, f"{role}_model")
         if not model:
             raise UserError(Problem("chat_model_missing", f"{role}_model", key=f"{role}_model"))

@@ -158,7 +158,7 @@ def chats_for(pair: Pair, rubric: str) -> tuple[Chat, Chat]:
 
     def chat(a: str, b: str) -> Chat:
         texts = context | {"answer_A": a, "answer_B": b}
-        blocks = [f"<{name}_{mark}>\n{_defused(content or '')}\n</{name}_{mark}>" for name, content in texts.items()]
+        blocks = [f"<{name}_{mark}>\n{defused(content or '')}\n</{name}_{mark}>" for name, content in texts.items()]
         parts = [_INSTRUCTION.format(rubric=rubric.strip(), mark=mark), *blocks, _QUESTION]
         return Chat([{"role": "user", "content": "\n\n".join(parts)}])  # Some templates take no system prompt.
 
@@ -194,7 +194,7 @@ def _final_answer(answer: str) -> str:
     return unicodedata.normalize("NFC", strip_reasoning(answer)).strip()
 
 
-def _defused(content: str) -> str:
+def defused(content: str) -> str:
     """With a zero-width space in each control token."""
     return _CONTROL_TOKEN.sub("\\g<0>\u200b", content)
 

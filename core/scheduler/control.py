@@ -114,13 +114,17 @@ def resume(
     access: Access,
     environment: Mapping[str, str] | None = None,
     take_life_lock: LifeLockTaker | None = None,
+    values: Mapping[str, Any] | None = None,
 ) -> None:
-    """Put a job that has stopped back in the queue, in the way that its kind says."""
+    """Put a job that has stopped back in the queue, as its kind says. `values` may set its `resume_options`."""
     workspace.follow_move()
     check_resume(run)
     kind = run.read_record().job_kind
     assert kind.resume
-    kind.resume(run, JobRequest(kind, workspace, access, environment=environment, take_life_lock=take_life_lock))
+    if fixed := [key for key in values or () if key not in kind.resume_options]:
+        raise UserError(Problem("resume_cannot_change", key=fixed[0], keys=", ".join(kind.resume_options) or "none"))
+    request = JobRequest(kind, workspace, access, values or {}, environment=environment, take_life_lock=take_life_lock)
+    kind.resume(run, request)
 
 
 def check_resume(run: RunFolder) -> None:

@@ -10,7 +10,9 @@ from core.synthesize.seed_data import Text
 
 _HEADING = re.compile(r"(#{1,6})\s+(.+)")
 _BLOCK = re.compile(r"\n\s*\n|\n(?=#{1,6}\s)")
-_SENTENCE = re.compile(r".+?(?:(?<![A-Z])[.!?।؟][\"')\]\u201d]*\s+(?![a-z\d])|[。！？]|\n(?=\s*(?:[-*|]|\d+\.))|$)", re.DOTALL)
+_SENTENCE = re.compile(
+    r".+?(?:(?<![A-Z])[.!?।؟][\"')\]\u201d]*\s+(?![a-z\d])|[。！？]|\n(?=\s*(?:[-*|]|\d+\.))|$)", re.DOTALL
+)
 _CONTENTS_LINE = re.compile(r"(\.\s?){5,}\s*\d+")
 _FEWEST_BYTES = 60  # of a passage's letters
 _SHORT_SHARE = 0.2  # A section with less of the longest passage shares one with the next.

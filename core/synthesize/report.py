@@ -94,4 +94,6 @@ def _reasons(making: Making) -> dict[str, int]:
 
 
 def _shortened(texts: dict[str, str]) -> dict[str, str]:
-    return {key: text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…" for key, text in texts.items()}
+    return {
+        key: text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…" for key, text in texts.items()
+    }

@@ -126,7 +126,7 @@ def resume(workspace: Workspace, args: Namespace) -> int:
         sweeps.resume(found_sweep, workspace, workspace.local_access())
         return follow_sweep(workspace, lambda: found_sweep, args)
     run = workspace.find(args.run)
-    if args.overrides:
+    if args.overrides and not run.read_record().job_kind.resume_options:
         config = shlex.quote(str(run.config))
         raise UserError(Problem("resume_takes_no_options", options=shlex.join(args.overrides), config=config))
     if run.current_record().state == State.STOPPING:
@@ -134,7 +134,7 @@ def resume(workspace: Workspace, args: Namespace) -> int:
         control.wait(run)
 
     def start(_: Sequence[int]) -> RunFolder:
-        control.resume(run, workspace, workspace.local_access())
+        control.resume(run, workspace, workspace.local_access(), values=apply_overrides({}, args.overrides))
         return run
 
     return start_and_follow(start, args.detach)

@@ -76,6 +76,8 @@ def start_and_follow(start: Callable[[Sequence[int]], RunFolder], detach: bool, 
         record = job.read_record()
         if not as_json:
             out.print(plain(record.job_kind.started_message.format(name=record.name, path=shlex.quote(str(job.path)))))
+            if record.job_kind.print_start:
+                record.job_kind.print_start(record)
         if detach and not signals:
             for warning in record.warnings:
                 print_warning(warning)

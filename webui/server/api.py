@@ -286,9 +286,9 @@ def _routes_of_one_job(context: Context, kinds: list[JobKind], find: Callable[..
     if any(kind.resume for kind in kinds):
 
         @router.post("/resume", status_code=202)
-        def resume_job(found: Annotated[RunFolder, Depends(find)]) -> Json:
-            """Go on from where the job stopped."""
-            control.resume(found, context.workspace, context.access, RUN_ENVIRONMENT)
+        def resume_job(found: Annotated[RunFolder, Depends(find)], settings: Settings = None) -> Json:
+            """Go on from where the job stopped. A synthesis takes a higher `max_teacher_tokens`."""
+            control.resume(found, context.workspace, context.access, RUN_ENVIRONMENT, values=settings)
             return _described(found)
 
     return router

@@ -7,8 +7,10 @@ from core.data.source import Source
 
 def with_label_columns(options: Options) -> Options:
     """The options with `columns` as found in the training data, where their names do not tell. They must be located."""
-    if not options.stage_spec.dataset_type.has_classes:
+    dataset_type = options.stage_spec.dataset_type
+    if dataset_type.is_plain_text:
         return options
+    find = Source.label_columns if dataset_type.has_classes else Source.stored_roles
     local = (dataset for dataset in find_sets(options, "dataset") if not dataset.hub)
-    found = next(filter(None, (Source(dataset, options).label_columns() for dataset in local)), None)
+    found = next(filter(None, (find(Source(dataset, options)) for dataset in local)), None)
     return options.model_copy(update={"columns": options.columns | found}) if found else options

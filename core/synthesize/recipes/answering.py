@@ -185,7 +185,10 @@ class Answerer:
         parts = (own_system or self._recipe.options.default_system, instruction, self.form.rules)
         messages = [turn("system", "\n\n".join(filter(None, parts)))]
         for shot in shots:
-            messages += [*_parted(conversation_of(shot))[1], turn("assistant", self.form.reply(answer_text(shot.example)))]
+            messages += [
+                *_parted(conversation_of(shot))[1],
+                turn("assistant", self.form.reply(answer_text(shot.example))),
+            ]
         request = Request([*messages, *question], self.form.schema, self._recipe.limit(self._limit), seed)
         return Ask(request, temperature, self._expected)
 

@@ -36,7 +36,8 @@ _STEM = 5  # characters, by which two forms of a word are taken for one
 _NUMBER = re.compile(r"\d+")
 _POINTS_AT_PASSAGE = re.compile(
     r"\b(the|this|that) (given |above |following )?(passage|excerpt|paragraph|sentence)\b"
-    r"|\b(in|to|from|by|on|of|does) (the|this) (given |above )?(text|document|section|context)\s*(\W|$|say|state|mention)"
+    r"|\b(in|to|from|by|on|of|does) (the|this) (given |above )?(text|document|section|context)"
+    r"(\s*([^\w\s]|$)| (say|state|mention))"
     r"|\b(mentioned|described|stated|listed) (above|here)\b",
     re.IGNORECASE,
 )

@@ -65,7 +65,9 @@ class ExpandRecipe(Recipe):
 
     @property
     def default_instruction(self) -> str:
-        alike = "It must fit the label that is named" if self._label_set else "It is of the same kind as the earlier ones"
+        alike = (
+            "It must fit the label that is named" if self._label_set else "It is of the same kind as the earlier ones"
+        )
         return (
             f"You write examples of what users send, as training data. Write one new example at a time. {alike}, "
             "and has the language and the style of the earlier ones. It is no copy of them."
@@ -132,7 +134,11 @@ class ExpandRecipe(Recipe):
     def _answer_instruction(self) -> str:
         """The user's own instruction may be about the answers too."""
         usual = self._answerer.form.instruction
-        return f"{usual}\n\nThe messages were written to this brief:\n{self.instruction}" if self.has_own_instruction else usual
+        return (
+            f"{usual}\n\nThe messages were written to this brief:\n{self.instruction}"
+            if self.has_own_instruction
+            else usual
+        )
 
     def _seeds_by_group(self) -> dict[str, list[TrainableRow]]:
         """The rows that new ones are modelled on: by label, or else all as one group."""
