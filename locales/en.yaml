@@ -296,6 +296,10 @@ cli:
     relocate: Tell the runs where a file or a model that they name is now.
     user: Add or remove a user of a shared dashboard, or make them a token for the API.
     job: Train as the environment says, by fms-hf-tuning's protocol for containers.
+  cure_offered: "{argument}: {label}"
+  cured: "Done: {label}."
+  cured_data: "Your file is as it was. To train on the new version, add {override}"
+  nothing_cured: "There was nothing to cure. The data is {override}"
   arguments:
     cure: Mend a finding in a new version of the data, and check that. It may be given several times.
     take: do what the advice says
@@ -590,17 +594,17 @@ train:
 
 cures:
   titles:
-    duplicates: Copies
-    near_duplicates: Near-duplicates
-    conflicts: Conflicting answers
-    ties: Tied answers
+    control_codes: Control codes
+    label_spellings: Spellings of labels
+    too_long: Over-long rows
+    dropped: Skipped rows
+    blank_labels: Rows without a label
     overlap: Overlap with the test data
     near_overlap: Near-duplicates of the test data
-    dropped: Unusable rows
-    too_long: Over-long rows
-    blank_labels: Rows without a label
-    label_spellings: Spellings of labels
-    control_codes: Control codes
+    conflicts: Conflicting answers
+    ties: Tied answers
+    duplicates: Copies
+    near_duplicates: Near-duplicates
   one:
     duplicates: Leave out 1 copy
     near_duplicates: Leave out 1 near-duplicate
@@ -641,14 +645,12 @@ cures:
     duplicates: A copy of {where}
     near_duplicates: Nearly the same as {where}
     conflicts: Another answer was kept, that of {where}
-    ties: Its prompt has conflicting answers
-    overlap: Its prompt is in the test data
-    near_overlap: Nearly the same as a test row
   stream_note: Only the stream's first rows are audited, so more may turn up.
   show_rows: See the rows
   show_rows_of: See the rows of {name}
   done: "Done: {label}."
   undo: Undo
+  file_unchanged: That is a new version of the data. Your file is as it was.
   audit_again: Mend in the Data tab
   compare:
     open: Compare the answers
@@ -656,16 +658,15 @@ cures:
     about: The rows with the other answers are left out. A prompt that you skip keeps them all.
     none: None of them
     skip: Skip
-    tie: Tie
+    open_pairs: Compare them
+    about_pairs: "Pairs shown: {count}. What differs is marked."
+    stays: Stays
+    goes: Goes
+    test_row: a test row
     made: model-made
     votes: "×{count:,}"
     range: "{first:,}–{last:,} of {count:,}"
     apply: "Leave out rows: {count}"
-    cancel: Cancel
-  terminal:
-    cured: "{label}: done."
-    nothing: "Nothing to do for {name}."
-    saved: "Your file is as it was. To train on the new version, add: {override}"
 
 data:
   empty_title: No data yet

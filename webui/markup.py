@@ -31,7 +31,8 @@ from core.evaluate.wording import (
     verdict_in_words,
     verdict_notes,
 )
-from core.locale import language, text, translated
+from core.locale import Phrase, language, section, text, translated
+from core.mend.cures import MENDED_FINDINGS
 from core.problems import Choice, Failure, Problem, choices_of, localize
 from core.runs.best import result_in_words
 from core.runs.log import format_duration
@@ -96,6 +97,9 @@ _templates = Environment(
 _templates.globals |= {
     "text": text,
     "translated": translated,
+    "section": section,
+    "mended_findings": MENDED_FINDINGS,
+    "localized": lambda stored: Phrase.from_json(stored).localized(),
     "localize": localize,
     "choices_for": _choices_for,
     "language": language.get,

@@ -2,15 +2,13 @@
 
 from functools import partial
 
+from core.check.cures import write_cures
+from core.check.report import audited, report_of
 from core.check.start import CheckFolder
-from core.data.audit.report import full_report, overview, write_dropped
+from core.data.audit.report import overview, write_dropped
 from core.files import write_json
-from core.inference.teacher_description import describe_teacher
 from core.launch.job import Job
-from core.model.inputs import prepare_inputs
 from core.model.source import fetch_config_and_tokenizer
-from core.runs.lineage import takes_shared_system_prompt
-from core.runs.seen import history_for_options
 from core.runs.stored import stored_options
 from core.runs.workspace import Workspace
 
@@ -20,16 +18,8 @@ def run(job: Job) -> None:
     options = stored_options(job.run)
     source = fetch_config_and_tokenizer(options)
     job.phase("tokenizing")
-    history = history_for_options(options, Workspace.of(job.run.read_record()))
-    inputs = prepare_inputs(
-        options,
-        source,
-        partial(job.phase, "tokenizing"),
-        history=history,
-        adopt_system_prompt=takes_shared_system_prompt(options),
-        teacher=describe_teacher(options),
-    )
-    write_dropped(inputs.data, check.dropped_rows)
-    write_json(check.full_report, full_report(inputs.data, inputs.audit, options))
-    sets = [str(encoded.folder) for encoded in inputs.data.examples.sets]
-    write_json(check.report, overview(inputs.data, inputs.audit, options) | {"sets": sets})
+    plan = audited(options, source, partial(job.phase, "tokenizing"), Workspace.of(job.run.read_record()))
+    write_dropped(plan.data, check.dropped_rows)
+    write_json(check.full_report, report_of(plan))
+    sets = [str(encoded.folder) for encoded in plan.data.examples.sets]
+    write_json(check.report, overview(plan.data, plan.audit, options) | write_cures(check, plan) | {"sets": sets})

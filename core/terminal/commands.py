@@ -1,6 +1,5 @@
 """The commands that control jobs and use models. Those that start a job derive from its kind, in `jobs.py`."""
 
-import json
 import os
 import shlex
 from argparse import Namespace
@@ -12,7 +11,6 @@ from core.config.job_options import ChatOptions
 from core.config.jobs import AUTO_SWEEP, SWEEP
 from core.config.yaml_text import apply_overrides
 from core.guidance.advice import advice_for
-from core.locale import text
 from core.network import is_loopback, listen
 from core.problems import ExitCode, Problem, UserError
 from core.runs.best import default_step
@@ -24,31 +22,13 @@ from core.runs.workspace import Workspace
 from core.scheduler import control
 from core.scheduler.follow_up import take_advice
 from core.scheduler.request import JobRequest
-from core.scheduler.review import review_config
 from core.sweeps import control as sweeps
 from core.sweeps.folder import SweepFolder, find_sweep
+from core.terminal.check import check
 from core.terminal.container import run_container_job
-from core.terminal.follow import progress_bar
 from core.terminal.jobs import config_from_arguments, start_and_follow
-from core.terminal.report import print_advice, print_audit, print_warning, say
+from core.terminal.report import print_advice, print_warning, say
 from core.terminal.sweeps import follow_sweep
-
-
-def check(workspace: Workspace, args: Namespace) -> int:
-    values, access = config_from_arguments(workspace, args)
-    os.environ |= {"HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
-    options, warnings = review_config(values, access)
-    from core.check.report import check_report  # It loads numpy and transformers, which other commands do without.
-
-    with progress_bar(text("phases.tokenizing")) as progress:
-        report = check_report(options, warnings, progress, workspace)
-    if args.json:
-        print(json.dumps(report))
-    else:
-        print_audit(report)
-    if report["refusal"]:
-        raise UserError(Problem.from_json(report["refusal"]))
-    return ExitCode.OK
 
 
 def sweep(workspace: Workspace, args: Namespace) -> int:

@@ -11,6 +11,7 @@ from core import __version__
 from core.config.jobs import JOBS
 from core.locale import section, text
 from core.problems import Problem, UserError
+from core.terminal.check import cure_names
 from core.terminal.jobs import add_argument, add_job_arguments
 
 Arguments = dict[str, dict[str, Any]]  # for each argument's name, the keywords of `add_argument`
@@ -47,7 +48,12 @@ def _arguments_by_command() -> dict[str, Arguments]:
         },
         "sweep": {"config": config, "overrides": overrides, "--detach": switch, "--json": switch},
         "auto": {"data": {"metavar": "DATA"}, "overrides": overrides, "--detach": switch, "--json": switch},
-        "check": {"config": config, "overrides": overrides, "--json": switch},
+        "check": {
+            "config": config,
+            "overrides": overrides,
+            "--cure": {"action": "append", "default": [], "choices": cure_names(), "metavar": "NAME"},
+            "--json": switch,
+        },
         "runs": {"--search": {"default": "", "metavar": "WORDS"}, "--json": switch},
         "queue": {"--first": run},
         "abort": {"run": run, "--wait": switch},

@@ -32,6 +32,7 @@ _STYLESHEETS = (
     "runs",
     "packs",
     "data",
+    "cures",
     "suspects",
     "results",
     "evaluate",

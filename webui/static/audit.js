@@ -1,5 +1,6 @@
 // The Data tab's Audit view: how the draft's data is read, the audit's progress and result, and the viewer of examples.
 
+import { mountCures } from "./cures.js";
 import { onDataEdited } from "./data_views.js";
 import * as draft from "./draft.js";
 import { fillSlots, poll, post } from "./live.js";
@@ -58,6 +59,7 @@ export function mountAudit(element) {
     refresh();
   });
   takeAnswers(element);
+  mountCures(element, () => shown.check);
   number.addEventListener("change", () => show(number.value - 1));
   element.addEventListener("click", async ({ target: { dataset } }) => {
     if (dataset.move) show(number.value - 1 + Number(dataset.move));

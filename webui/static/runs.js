@@ -3,6 +3,7 @@
 import { Chart } from "./chart.js";
 import { isComparing, mountComparison } from "./compare.js";
 import { evaluateAgainstEarlier } from "./corrections.js";
+import { showView } from "./data_views.js";
 import { edit } from "./draft.js";
 import { fillSlots, poll, post } from "./live.js";
 import { mountNotes } from "./notes.js";
@@ -95,9 +96,9 @@ export function mount(element) {
     const { run } = shown;
     if (["evaluate", "chat", "export"].includes(action)) return navigate(action);
     if (action === "close") return fillSlots(element, { rows: "" });
-    if (action === "clone" || action === "fix") {
+    if (["clone", "fix", "mend"].includes(action)) {
       edit({ kind: "clone", run });
-      return navigate("train");
+      return action === "mend" ? showView("audit") : navigate("train");
     }
     if (action === "further") {
       edit({ kind: "further", run });

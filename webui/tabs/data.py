@@ -19,6 +19,7 @@ from core.problems import UserError
 from core.scheduler import control
 from core.scheduler.status import Status
 from webui.components.columns import pickers
+from webui.components.cures import Cures
 from webui.components.draft import draft_route
 from webui.components.panels import Payload, json_route, live_panel
 from webui.components.reading import read_data
@@ -36,6 +37,7 @@ class DataTab:
             json_route("data/watch", self._watch, self._watched),
             json_route("data/example", self._example),
             Route("/tuneboard/data/dropped/{check}", self._download),
+            *Cures(context).routes,
             *SuspectsView(context).routes,
         ]
         live_panel("data", render("data.skeleton"))
