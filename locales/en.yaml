@@ -768,6 +768,88 @@ data:
     weighted: other weight
   weight: weight {weight:g}
 
+rows:
+  search: Search the rows
+  reading: Reading the rows…
+  none: No row matches.
+  dataset: Dataset
+  filter: Which rows to show
+  filters:
+    all: All rows
+    changed: Changed
+    left_out: Left out
+    dropped: Dropped
+    made: Model-made
+  label: Label
+  all_labels: All labels
+  show_all: Show all rows
+  row: Row
+  range: "{first:,}–{last:,} of {count:,}"
+  keys: "↑ ↓ move · Enter edits · Delete leaves out"
+  add: Add a row
+  leave_out: Leave out
+  put_back: Put back
+  leave_out_all: Leave these out
+  put_back_all: Put these back
+  states:
+    corrected: Corrected
+    added: Added
+    left_out: Left out
+    dropped: Dropped
+    made: Made by {teacher}
+  history: Changes
+  undo: Undo
+  redo: Redo
+  done:
+    undo: Undone.
+    redo: Redone.
+  changes:
+    correct: "Row {row} corrected: {columns}"
+    add: A row added
+    leave_out: Row {row} left out
+    put_back: Row {row} put back
+    revert: Row {row} is as it was
+    leave_out_all: "Rows left out: {count}"
+    put_back_all: "Rows put back: {count}"
+    forget: "Edits that no longer apply discarded: {count}"
+    edits: "Edits: {count:,}"
+  earlier: "In use: {version}."
+  earlier_note: Only the latest version can be edited. Choose it above, or undo the changes since.
+  restore: Go on from here
+  forget: Discard these edits
+  form:
+    title: Row {row}
+    new: New row
+    save: Save
+    cancel: Cancel
+    keys: Ctrl+Enter saves
+    revert: Restore the original
+    speaker: Role
+    message: Message
+    more: The message's other keys, as JSON
+    add_turn: Add a message
+    remove_turn: Remove this message
+    no_label: (no label)
+    add_label: Add a label…
+    new_label: or type a new one
+    fixed: Too large to edit here. It stays as it is.
+
+versions:
+  original: Original
+  number: Version {number}
+  unsaved: Next version
+  latest: "{version} (latest)"
+  choose: Version of {name} to use
+  in_use: "{name}: {version}."
+  counts:
+    corrected: "{count:,} corrected"
+    left_out: "{count:,} left out"
+    added: "{count:,} added"
+  use_latest: Use the latest
+  review: See the changes
+  download: Download
+  unmatched: "{name} has changed since it was edited. Edits that no longer find their row, and so are not applied: {count:,}."
+
 runs:
   empty_title: No runs yet
   empty_text: Choose a model and some data on the Train tab, and press Start.
@@ -1901,6 +1983,15 @@ problems:
   mend_row_gone:
     cause: "{name} has changed, and no longer has a row that was to be edited. Nothing was edited."
     remedy: Look at the rows as they are now, and edit again.
+  mend_edited_meanwhile:
+    cause: "Someone has changed {column} meanwhile, to: {value}"
+    remedy: Save again to replace that with yours, or cancel to keep it.
+  mend_bad_json:
+    cause: "{column} is not valid JSON: {reason}."
+    remedy: Mend it, and save again.
+  newer_version:
+    cause: "{name} was edited in the Data tab, and this run does not have all those edits."
+    remedy: "For the edited rows, set dataset to {entry}."
   mend_no_rows:
     cause: Every row of {name} is left out.
     remedy: Put some back under Rows in the Data tab.

@@ -10,6 +10,7 @@ import base64
 import decimal
 import json
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -24,6 +25,7 @@ from core.problems import Problem, UserError
 
 KEY = "_tuneboard"
 _START = f'{{"{KEY}": '.encode()
+_VERSION_ENTRY = re.compile(r"(/.+\.v\d+(?:\.jsonl)?)(@\w+)?(#\d+)?")
 _FLAT_TYPES = frozenset((str, int, bool, type(None)))
 _dumps = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -65,6 +67,14 @@ def file_info(path: Path) -> FileInfo | None:
         if file.read(len(_START)) == _START:
             return FileInfo(**json.loads(_START + file.readline())[KEY]["file"])
     return None
+
+
+def version_number(entry: str) -> int | None:
+    """The number of the version that an entry of `dataset` names, here or in a pack. None for other data."""
+    named = _VERSION_ENTRY.fullmatch(entry)
+    path = Path(named[1]) if named else None
+    info = path and file_info(next(path.rglob("*.jsonl"), path))
+    return info.version if info else None
 
 
 def version_rows(path: Path, info: FileInfo, option: str) -> Iterator[Row]:

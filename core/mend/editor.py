@@ -44,6 +44,18 @@ def editors_of(workspace: Workspace, options: Options, access: Access | None = N
     return [Editor(workspace, options, dataset, access) for dataset in find_sets(options, "dataset", access)]
 
 
+def newer_version_warnings(workspace: Workspace, options: Options, access: Access) -> list[Problem]:
+    """A config is trained as it is written. This says so if its data has edits that it lacks."""
+    warnings = []
+    for editor in editors_of(workspace, options, access):
+        with suppress(UserError, OSError):
+            if not editor.is_up_to_date():
+                warnings.append(
+                    Problem("newer_version", "dataset", name=editor.dataset.name, entry=editor.save(access.who))
+                )
+    return warnings
+
+
 class Editor:
     """The edits of one dataset. An original and all its versions share them, so any of those opens the same editor.
 

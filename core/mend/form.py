@@ -12,7 +12,7 @@ from core.data.columns.paths import MISSING, cell_at
 from core.data.conversation import MessageReader
 from core.data.formats.json_stream import DECODER, error_message
 from core.data.labels import LabelSet, listed_labels
-from core.data.marks import MADE_FROM
+from core.data.marks import MARK_COLUMNS
 from core.data.rows import Decimal, Row, column_key
 from core.data.version_file import decode_cells, encode_cells
 from core.mend.cells import cells_with
@@ -55,7 +55,7 @@ class RowForm:
         names = {column_key(name): name for name in (*self.columns, *self.cells)}
         if self.label_key:
             names.setdefault(self.label_key, self.label_key)  # a path
-        return [self._field(name) for key, name in names.items() if key != MADE_FROM]
+        return [self.field(name) for key, name in names.items() if key not in MARK_COLUMNS]
 
     def changed_cells(self, typed: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
         """The cells that change. `typed` has, for each field that was touched, its `seen` and its new `value`."""
@@ -80,7 +80,7 @@ class RowForm:
         value = self._cell(name)
         return self._cell(name, self.like) if value is None or value == "" else value
 
-    def _field(self, name: str) -> Field:
+    def field(self, name: str) -> Field:
         value = self._cell(name)
         model = self._model(name)
         text = "" if value is None else _as_json(value) if isinstance(value, dict | list) else cell_text(value)

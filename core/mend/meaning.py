@@ -63,6 +63,11 @@ class Meaning:
         return None
 
     @cached_property
+    def head(self) -> list[TableRow]:
+        """The first rows that could be parsed."""
+        return [row for row in islice(self._rows, HEAD_ROWS) if "unreadable" not in row.trouble]
+
+    @cached_property
     def label_key(self) -> str | None:
         """The column or path that holds labels, if the answers are labels."""
         keys = self.shape.keys_of("response") if self.shape and self.shape.kind == "pair" else []
@@ -128,6 +133,12 @@ class Meaning:
             except UserError as error:
                 reason = Phrase(error.problems[0].cause)
             yield reason
+
+    def images_of(self, row: TableRow) -> list[str]:
+        with suppress(UserError):
+            if reader := self._reader(row.file):
+                return getattr(reader(row.as_read()).example, "images", [])
+        return []
 
     @cached_property
     def _source(self) -> EditedSource:

@@ -105,6 +105,11 @@ class Origin:
         return _sheets[key]
 
 
+def digests_of(dataset: DataSet) -> list[str]:
+    """Each file is hashed once for as long as it is not written to."""
+    return [_digest(path, _stamp(path)) for path in dataset.files.values()]
+
+
 def _stamp(path: Path) -> tuple[int, ...]:
     found = path.stat()
     return found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino

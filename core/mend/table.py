@@ -1,18 +1,21 @@
 """Search and filter a dataset's edited rows, a page at a time. Of the other rows, only their places are in memory."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 
+from core.data.encoded_set import EncodedSet
 from core.data.labels import LabelSet, label_key
 from core.data.marks import marks_of
 from core.locale import Phrase
 from core.mend.edited import EditedRows, TableRow
-from core.mend.edits import RowId
+from core.mend.editor import Editor
+from core.mend.edits import RowEdits, RowId
 from core.mend.meaning import Meaning
+from core.mend.origin import digests_of
 from core.mend.snapshot import Snapshot, searchable_words
 
 PAGE_ROWS = 50
@@ -41,7 +44,7 @@ class Page:
 class Table:
     rows: EditedRows
     meaning: Meaning
-    audited: Mapping[RowId, tuple[TableRow, Phrase]] = field(default_factory=dict)  # dropped rows, as they were then
+    audited: Mapping[RowId, Phrase] = field(default_factory=dict)  # see `audited_drops`
 
     def page(self, query: Query) -> Page:
         places = self._find(query)
@@ -52,7 +55,7 @@ class Table:
     def ids(self, query: Query) -> list[RowId]:
         """The rows of all pages."""
         places = self._find(query)
-        added = [row.id for row in self.rows.added if self.rows.positions[row.id] in places]
+        added = [self._edited[at].id for at in places[places >= self._total].tolist()]
         return [*self.rows.snapshot.ids_at(places.tolist()), *added]
 
     def counts(self, query: Query) -> dict[str, int | None]:
@@ -61,12 +64,8 @@ class Table:
         return {name: int(self._mask(name).sum()) if name != "dropped" or is_quick else None for name in FILTERS}
 
     def drop_reasons(self, rows: list[TableRow]) -> list[Phrase | None]:
-        """What the audit said of a row holds until the row is edited."""
-        reasons = []
-        for row, reason in zip(rows, self.meaning.drop_reasons(rows), strict=True):
-            seen, audit_reason = self.audited.get(row.id, (None, None))
-            reasons.append(reason or (audit_reason if seen and seen.cells == row.cells else None))
-        return reasons
+        reasons = zip(rows, self.meaning.drop_reasons(rows), strict=True)
+        return [reason or self.audited.get(row.id) for row, reason in reasons]
 
     @cached_property
     def labels(self) -> LabelSet | None:
@@ -107,9 +106,7 @@ class Table:
                 return self._overlaid(self.meaning.made, [marks_of(row.cells).teacher for row in edited.values()])
             case "dropped":
                 mask = self._overlaid(self.meaning.dropped, self.drop_reasons([*edited.values()]))
-                audited = [row for row, (seen, _) in self.audited.items() if seen.cells == seen.original]
-                mask |= self._with_ids(audited) & ~self._marked(edited)
-                return mask & ~self._mask("left_out")
+                return (mask | self._with_ids(self.audited)) & ~self._mask("left_out")
         return self._exists
 
     def _with_label(self, label: str) -> np.ndarray:
@@ -139,7 +136,7 @@ class Table:
         added = [self.rows.positions[row] for row in ids if row in self.rows.positions]
         return self._marked([*self.rows.snapshot.positions_of(ids).values(), *added])
 
-    def _overlaid(self, original: np.ndarray, of_edited: list[object] | list[str] | list[bool]) -> np.ndarray:
+    def _overlaid(self, original: np.ndarray, of_edited: Iterable[object]) -> np.ndarray:
         """What holds of the original's rows, with what holds of the corrected and added ones in their places."""
         mask = self._marked(())
         mask[: len(original)] = original
@@ -173,6 +170,24 @@ class Table:
         positions = self.rows.positions
         ids = [row for row in positions if self.rows.edits[row].corrected or self.rows.edits[row].added]
         return {positions[row.id]: row for row in self.rows.get(ids).values()}
+
+
+def audited_drops(editor: Editor, rows: EditedRows, encoded: EncodedSet) -> dict[RowId, Phrase]:
+    """The rows that an audit of the editor's own dataset dropped, and that have not been corrected since.
+
+    The audit has a tokenizer, so it alone knows of rows that are too long, for one.
+    """
+    about = encoded.metadata
+    if about.get("entry") != editor.dataset.entry or about["content"] != digests_of(editor.dataset):
+        return {}
+    reasons = {(row.file, row.row): row.reason for row in encoded.dropped}
+    audited = editor.opened_rows().edits
+    unedited = RowEdits()
+    return {
+        row: reasons[place]
+        for place, row in editor.ids_at(reasons).items()
+        if audited.get(row, unedited).corrected == rows.edits.get(row, unedited).corrected
+    }
 
 
 @lru_cache(maxsize=4)

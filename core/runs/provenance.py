@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from core.config.public_options import public_name, public_options
 from core.data.prepare import Examples
+from core.data.version_file import version_number
 from core.files import write_json
 from core.model.source import ModelSource
 from core.problems import UserError
@@ -33,6 +34,7 @@ class RootModel(BaseModel):
 class DataFile(BaseModel):
     name: str
     xxh3: str
+    version: int | None = None  # of data that was edited in the Data tab
 
 
 class Training(BaseModel):
@@ -63,7 +65,7 @@ def record_provenance(run: RunFolder, source: ModelSource, examples: Examples) -
     if root and root.hub and source.commit and root.name == source.name:
         root.revision = source.commit
     provenance.files = [
-        DataFile(name=public_name(name), xxh3=content)
+        DataFile(name=public_name(name), xxh3=content, version=version_number(encoded.metadata.get("entry", "")))
         for encoded in examples.sets
         for name, content in zip(encoded.metadata["files"], encoded.metadata["content"], strict=False)
         if re.fullmatch("[0-9a-f]{16}", content)  # A Hub dataset has its cache's paths here.

@@ -17,7 +17,9 @@ from core.config.moves import Moves
 from core.config.paths import PathKind
 from core.config.yaml_text import read_config
 from core.data.sets.archive import unpacked_zips
+from core.locks import try_lock
 from core.problems import UserError
+from core.runs.data_versions import CHANGES, ORIGIN, originals
 from core.runs.folder import RunFolder
 from core.runs.record import RunRecord
 from core.runs.uploads import Upload, all_uploads, uploads_named_in
@@ -75,6 +77,7 @@ def removing_data_of(workspace: Workspace, folders: Iterable[Path]) -> Iterator[
 def remove_stale_uploads(workspace: Workspace) -> None:
     """Remove the uploads that nothing names and nobody has asked for lately, with what was made of them."""
     with suppress(OSError):
+        _remove_unedited(workspace, set())
         if any(map(_has_expired, all_uploads(workspace))):
             _remove_unused(workspace, [])
 
@@ -83,6 +86,8 @@ def _remove_unused(workspace: Workspace, deleted: Collection[_Use]) -> None:
     with workspace.locked():
         uses = [*_uses_in(workspace)]
         uploads_in_use = {digest for use in uses for digest in use.uploads}
+        edited = [entry for folder, entry in originals(workspace).items() if (folder / CHANGES).exists()]
+        uploads_in_use |= uploads_named_in(str(edited))  # The user's edits are made to these, and never expire.
         knows_own_uses = knows_all_uses = not _has_unmounted_runs(workspace)
         for other in map(Workspace, {*registered_workspaces()} - {workspace.path.resolve()}):
             try:
@@ -98,6 +103,7 @@ def _remove_unused(workspace: Workspace, deleted: Collection[_Use]) -> None:
             if knows_own_uses and upload.folder.name not in uploads_in_use and _has_expired(upload):
                 sources |= {_source_of(str(file)) for file in upload.files()}
                 upload.remove()
+        _remove_unedited(workspace, sources)
         _remove_checks(workspace, sources - {source for use in uses for source in use.sources})
         if knows_all_uses:
             _remove_cached(sources, {folder for use in deleted for folder in use.encoded}, uses)
@@ -148,6 +154,15 @@ def _has_expired(upload: Upload) -> bool:
         upload.hold("")
         return False
     return time.time() - max(holds.values(), default=0) > (HELD_DAYS if was_used else KEPT_UNUSED_DAYS) * 86_400
+
+
+def _remove_unedited(workspace: Workspace, sources: set[str]) -> None:
+    """Remove the rows that were read for the table and never edited: those of these sources, and old ones."""
+    for folder, entry in originals(workspace).items():
+        with suppress(OSError), try_lock(folder / ".lock") as is_free:
+            is_old = time.time() - (folder / ORIGIN).stat().st_mtime > KEPT_UNUSED_DAYS * 86_400
+            if is_free and not (folder / CHANGES).exists() and (is_old or _source_of(entry) in sources):
+                shutil.rmtree(folder)
 
 
 def _remove_checks(workspace: Workspace, sources: set[str]) -> None:

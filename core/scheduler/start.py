@@ -14,6 +14,7 @@ from core.config.moves import named_paths
 from core.config.options import Options
 from core.config.paths import PathKind
 from core.data.sets.resolve import all_sets
+from core.mend.editor import newer_version_warnings
 from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
 from core.runs.lineage import with_lineage
@@ -57,6 +58,7 @@ def start_training(
     With `on_audit`, the data of a run that must wait is audited first.
     """
     options, warnings = review_config(values, access)
+    warnings += newer_version_warnings(workspace, options, access)
     if options.sweep:
         raise UserError(Problem("is_a_sweep", "sweep"))
     placement = placement_of(options, workspace, environment, in_process=bool(take_life_lock))

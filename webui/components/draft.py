@@ -26,7 +26,7 @@ from core.runs.stored import stored_values
 from webui.components.columns import with_columns
 from webui.components.panels import Payload, json_route
 from webui.components.task import fitted_to_task, offer_for, task_in, with_offer
-from webui.components.versions import with_latest_data
+from webui.components.versions import with_latest_data, with_typed_versions, with_version
 from webui.context import Context, current_user
 from webui.markup import collect_problems
 
@@ -57,6 +57,7 @@ class Editing:
     problems: list[Problem] = field(default_factory=list)  # of the edits themselves, such as a file that is not text
 
     def apply(self, edit: Payload) -> None:
+        before = self.draft
         with collect_problems() as problems:
             match edit["kind"]:
                 case "yaml":
@@ -75,6 +76,8 @@ class Editing:
                     self.draft = replace(self.draft, pinned=())
                 case "latest":
                     self.draft = with_latest_data(self.draft, self.context)
+                case "version":
+                    self.draft = with_version(self.draft, self.context, edit["dataset"], edit["number"])
                 case "offer":
                     self._take_offer()
                 case "example":
@@ -87,6 +90,8 @@ class Editing:
                     self._train_further(edit["run"])
                 case "back":
                     self._replace(Draft(**edit["draft"]))
+            if edit["kind"] in ("yaml", "entry", "load"):
+                self.draft = with_typed_versions(self.draft, before, self.context)
             if edit["kind"] in _ABOUT_DATA or edit.get("name") in ("dataset", "stage"):
                 self.draft = fitted_to_task(self.draft, self.context)
         self.problems += problems

@@ -1,11 +1,89 @@
-"""Keep the draft on the latest version of its data, unless the user has chosen another."""
+"""Which version of its data the draft names: the latest, unless the user has chosen another."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from core.config.draft import Draft
 from core.mend.editor import Editor, editors_of
 from core.problems import UserError
+from core.runs.data_versions import Version, version_named
 from webui.context import Context
+from webui.markup import collect_problems
+
+
+@dataclass(frozen=True)
+class InUse:
+    """Which version of an edited dataset the draft trains on."""
+
+    index: int  # among the draft's datasets
+    name: str
+    versions: list[Version]
+    number: int | None  # 0 for the original; None for edits that are not saved as a version yet
+    latest: int | None  # likewise
+    counts: Mapping[str, int]
+    unmatched: int  # how many edited rows the original no longer has
+    has_original: bool
+    is_named: bool  # The draft's `dataset` says so already.
+
+    @property
+    def is_latest(self) -> bool:
+        return self.number == self.latest
+
+
+def versions_in_use(draft: Draft, context: Context) -> list[InUse]:
+    found = []
+    with collect_problems():  # Whatever reads the data says what is wrong with it.
+        for index, editor in enumerate(editors_for(draft, context)):
+            if editor.is_edited:
+                found.append(_in_use(index, editor, draft.options.dataset[index] in draft.pinned))
+    return found
+
+
+def _in_use(index: int, editor: Editor, is_pinned: bool) -> InUse:
+    named = editor.opened.number if editor.opened else 0
+    latest = None
+    rows = None
+    with suppress(UserError):  # An original that cannot be read any more leaves its versions to choose from.
+        rows = editor.rows()
+        saved = editor.saved()
+        latest = 0 if editor.origin and not rows.positions else saved and saved.number
+    counts = rows.counts if rows and not is_pinned else editor.opened.counts if editor.opened else {}
+    return InUse(
+        index=index,
+        name=editor.dataset.name,
+        versions=editor.versions(),
+        number=named if is_pinned else latest,
+        latest=latest,
+        counts=counts,
+        unmatched=len(rows.unmatched) if rows and not is_pinned else 0,
+        has_original=bool(editor.origin),
+        is_named=is_pinned or named == latest,
+    )
+
+
+def with_version(draft: Draft, context: Context, index: int, number: int | None) -> Draft:
+    """The draft pinned to a version of one dataset, or for 0 to its original. For None it follows the latest again."""
+    entries = [*draft.options.dataset]
+    editors = editors_for(draft, context)
+    if index >= len(editors):
+        return draft
+    if number is None:
+        return replace(draft, pinned=[entry for entry in draft.pinned if entry != entries[index]])
+    versions = {version.number: version for version in editors[index].versions()}
+    entries[index] = editors[index].entry_of(versions.get(number))
+    draft = with_entries(draft, entries)
+    return replace(draft, pinned=[*draft.pinned, entries[index]])
+
+
+def with_typed_versions(draft: Draft, before: Draft, context: Context) -> Draft:
+    """A version that the user has just typed or loaded is meant, and so is pinned."""
+    pinned = [entry for entry in draft.pinned if entry in draft.options.dataset]
+    for entry in {*draft.options.dataset} - {*before.options.dataset}:
+        with suppress(UserError, OSError):
+            if version_named(context.workspace, str(context.access.path(entry, "dataset"))):
+                pinned.append(entry)
+    return draft if pinned == [*draft.pinned] else replace(draft, pinned=pinned)
 
 
 def editors_for(draft: Draft, context: Context) -> list[Editor]:

@@ -32,6 +32,7 @@ _STYLESHEETS = (
     "runs",
     "packs",
     "data",
+    "rows",
     "cures",
     "suspects",
     "results",

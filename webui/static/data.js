@@ -3,12 +3,16 @@
 import { mountAudit } from "./audit.js";
 import { mountViews } from "./data_views.js";
 import * as draft from "./draft.js";
+import { mountRows } from "./rows.js";
+import { mountVersions } from "./versions.js";
 import { mountSuspects } from "./suspects.js";
 
 export function mount(element) {
   const view = (name) => element.querySelector(`[data-view="${name}"]`);
   mountViews(element);
+  mountVersions(element.querySelector('[data-part="versions"]'));
   mountAudit(view("audit"));
+  mountRows(view("rows"));
   mountSuspects(view("labels"), element.querySelector('[data-show-view="labels"]'));
   draft.onTrouble((trouble) => trouble === "login_ended" && element.offsetParent && location.reload());
 }

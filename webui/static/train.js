@@ -8,6 +8,7 @@ import { connectModels } from "./models.js";
 import { navigate } from "./page.js";
 import { takeAnswers } from "./reading.js";
 import { loadConfig, onChosen, takeFiles, uploaded } from "./uploads.js";
+import { followVersions } from "./versions.js";
 
 const FORM = "groups";
 const TYPING_PAUSE_MS = 250;
@@ -24,6 +25,7 @@ function save(name, content) {
 // The task, the preview and the plan. They read files, so they follow the form at their own pace.
 function followData(element) {
   const part = (id) => element.querySelector(`#${id}`);
+  const noteVersion = followVersions(element);
   let entries = {};
   let estimatedModel;
   let lookup;
@@ -35,7 +37,9 @@ function followData(element) {
   }
 
   async function look(signal) {
-    fillSlots(element, (await draft.ask("train/preview", {}, signal)).slots);
+    const preview = await draft.ask("train/preview", {}, signal);
+    fillSlots(element, preview.slots);
+    noteVersion(preview.isBehind);
     markOutdated(false);
     // The estimate may ask the Hub, which is not to be sent every half-typed name.
     const isWhole = [estimatedModel, element.querySelector(`[name=${MODEL}]`).dataset.picked].includes(entries[MODEL]);

@@ -23,6 +23,7 @@ from webui.components.cures import Cures
 from webui.components.draft import draft_route
 from webui.components.panels import Payload, json_route, live_panel
 from webui.components.reading import read_data
+from webui.components.rows import RowsView
 from webui.components.suspects import SuspectsView
 from webui.components.versions import with_latest_data
 from webui.context import Context
@@ -37,6 +38,7 @@ class DataTab:
             json_route("data/watch", self._watch, self._watched),
             json_route("data/example", self._example),
             Route("/tuneboard/data/dropped/{check}", self._download),
+            *RowsView(context).routes,
             *Cures(context).routes,
             *SuspectsView(context).routes,
         ]

@@ -34,6 +34,7 @@ from webui.components.panels import Payload, json_route, live_panel
 from webui.components.plan import duration_in_words, shown_defaults
 from webui.components.reading import read_data
 from webui.components.task import auto_values, located_data, offer_for, task_in
+from webui.components.versions import versions_in_use, with_latest_data
 from webui.context import RUN_ENVIRONMENT, Context, current_user
 from webui.markup import collect_problems, render, render_problems
 
@@ -104,14 +105,16 @@ class TrainTab:
         task = task_in(draft, self._context)
         offer = offer_for(draft, task, self._context) if task else {}
         is_fitted = draft.is_suggested("stage") and draft.is_suggested("model_name_or_path") and not offer
+        in_use = versions_in_use(draft, self._context)
+        task_note = render("train.task", task, offer, options if is_fitted else None, STAGES)
         slots = {
-            "task": render("train.task", task, offer, options if is_fitted else None, STAGES),
+            "task": task_note + render("versions.notes", in_use),
             "question": render("reading.questions", problems, "warning" if data else None),
             "mapping": render("reading.pickers", pickers(data, draft, compact=True) if needs_pickers else [], "train"),
             "verdict": render("train.verdict", data, PREVIEW_ROWS, options, draft.has_data, task),
             "cloned-failure": render("train.failure", None if is_asked_anew else failure),
         }
-        return {"slots": slots}
+        return {"slots": slots, "isBehind": not all(used.is_named for used in in_use)}
 
     def _estimate(self, draft: Draft, _: Payload) -> dict[str, Any]:
         """The plan, and which options suit the model. A route of its own: it may ask the Hub."""
@@ -153,6 +156,7 @@ class TrainTab:
         """The Start button, and auto's if there is a `timeLimit`: queue a run or a sweep, or show why it is refused."""
         context = self._context
         with collect_problems() as problems:
+            draft = with_latest_data(draft, context)
             config = parse_config(draft.source)
             kind = SWEEP if config.get("sweep") else TRAIN
             if "timeLimit" in payload:
