@@ -18,7 +18,10 @@ _CONNECT_SECONDS = 10
 _MOST_BYTES = 32 * 2**20
 _SHORTEST_SECRET = 8  # A shorter key, such as vLLM's EMPTY, is a word that an answer may well hold.
 _MASKED_KEY = re.compile(r"\bsk-[\w*.-]{8,}|[\w-]*\*{4,}[\w-]*")
-_PLAIN_HEADERS = ("host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent")
+_PLAIN_HEADERS = (
+    "host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent",
+    "x-stainless-raw-response",  # The client reads it back, to leave the response unparsed.
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
