@@ -22,7 +22,7 @@ _MULTIPLIERS = np.random.RandomState(0).randint(0, 2**63, (BANDS * _HASHES_A_BAN
 _HASHED_WORDS = 2000
 # More different rows than this under one hash come from a template. Words that fill its slot may look like typos.
 _MOST_COMPARED = 4
-_REWRITTEN_SHARE = 0.7  # An answer with this share of its words from the prompt may be a correction of it.
+_REWRITTEN_SHARE = 0.6  # An answer with this share of its words from the prompt may be a correction of it.
 
 
 class _Parts(NamedTuple):

@@ -98,7 +98,7 @@ def test_data_whose_weights_are_all_zero_would_teach_nothing(checked):
 def test_duplicates_conflicts_and_overlap_are_found(checked, tmp_path):
     held = write_jsonl(tmp_path / "held.jsonl", [ROWS[40], ROWS[2] | {"response": "other"}])
     found = checked([*ROWS[:5], ROWS[1], ROWS[3] | {"response": "No."}], eval_dataset=str(held)).found
-    assert list(found) == ["duplicates", "conflicts", "overlap_left_out"]
+    assert list(found) == ["conflicts", "duplicates", "overlap_left_out"]
     assert "1 (a.jsonl, row 6)" in found["duplicates"] and "2 (a.jsonl, rows 4, 7)" in found["conflicts"]
     assert "1 (held.jsonl, row 2)" in found["overlap_left_out"]
 

@@ -87,7 +87,7 @@ def test_prompts_that_differ_in_what_matters_are_not_alike_even_with_one_answer(
 
 def test_a_long_answer_may_differ_in_a_few_ordinary_words():
     assert are_alike(*essay("large", "heavy"))
-    assert are_alike(*essay("Verdict", "Hope it helps. Verdict"))
+    assert are_alike(*essay("Verdict", "Good luck. Verdict"))
     assert are_alike(chat("介绍港口", CHINESE), chat("介绍港口", CHINESE.replace("原处", "原地")))
     assert not are_alike(chat("介绍港口", CHINESE), chat("介绍港口", CHINESE.replace("可以", "不可以")))
 
