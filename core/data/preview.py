@@ -66,7 +66,7 @@ def _read_start(source: Source, name: str, rows: int, is_classified: bool) -> Pr
     columns = all_columns_of(head)
     shown = [row for row in head if not row.parse_error][:_SHOWN_ROWS]
     try:
-        shape = source.layout(source.names[0], head).shape
+        layout = source.layout(source.names[0], head)
     except UserError as error:
         if not columns:
             raise
@@ -92,7 +92,9 @@ def _read_start(source: Source, name: str, rows: int, is_classified: bool) -> Pr
     if dropped:
         reasons = describe_dropped(dropped)
         warnings.append(Problem("rows_dropped", dataset.option, dropped=len(dropped), rows=count, reasons=reasons))
-    return Preview(name, columns, shown, None, shape, count, first, warnings, sizes, nested_paths(head))
+    return Preview(
+        name, columns or layout.columns, shown, None, layout.shape, count, first, warnings, sizes, nested_paths(head)
+    )
 
 
 def _check_other_files(source: Source) -> None:

@@ -48,7 +48,11 @@ def paragraphs_of(lines: Sequence[Line], body_size: float) -> list[Paragraph]:
     for is_table, group in groupby(zip(lines, _table_cells(lines), strict=True), key=lambda pair: bool(pair[1])):
         pairs = [*group]
         if is_table:
-            rows = [table_row(" ".join(word.text for word in cell) for cell in cells) for _, cells in pairs]
+            column_starts = [cell[0].left for cell in max((cells for _, cells in pairs), key=len)]
+            rows = [
+                table_row(" ".join(word.text for word in cell) for cell in _cells(line, column_starts))
+                for line, _ in pairs
+            ]
             paragraphs.append(Paragraph("\n".join(rows), pairs[0][0].size, is_table=True))
             continue
         for block in _blocks([line for line, _ in pairs], _line_spacing(lines)):
@@ -63,12 +67,13 @@ def paragraphs_of(lines: Sequence[Line], body_size: float) -> list[Paragraph]:
     return paragraphs
 
 
-def _cells(line: Line) -> list[list[Word]]:
-    """Its words, parted at wide gaps, but not at that after a list's marker."""
+def _cells(line: Line, column_starts: Sequence[float] = ()) -> list[list[Word]]:
+    """Its words, parted at wide gaps and where a table's columns start, but not after a list's marker."""
     cells = [[line.words[0]]]
     for before, word in pairwise(line.words):
         is_marker = before is line.words[0] and (_BULLET.match(f"{before.text} x") or _NUMBER.fullmatch(before.text))
-        if max(word.left - before.right, before.left - word.right) > _CELL_GAP * line.size and not is_marker:
+        is_apart = max(word.left - before.right, before.left - word.right) > _CELL_GAP * line.size
+        if (is_apart and not is_marker) or any(abs(word.left - start) < 0.05 * line.size for start in column_starts):
             cells.append([])
         cells[-1].append(word)
     return cells

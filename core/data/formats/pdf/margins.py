@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from core.data.formats.pdf.pages import Line, Page
 
 _MARGIN_SHARE = 0.15  # of the page's height
+_EDGE_SHARE = 0.045
 _MOST_LINES = 3
 _GAP = 1.8  # A header stands at least this many font sizes from the text.
 _PAGE_NUMBER = re.compile(r"[-–—(\[ ]*((?i:page) )?(\d{1,3}|[ivx]{1,5})( ?(/|of) ?\d+)?[-–—)\] ]*")
@@ -21,10 +22,16 @@ def without_margins(pages: Sequence[Page], body_size: float) -> list[list[Line]]
         running = {
             id(line)
             for line in outer[at]
-            if line.is_artifact or _PAGE_NUMBER.fullmatch(line.text) or any(counts[key] > 1 for key in _keys(line, at))
+            if _is_running_by_itself(line, body_size) or any(counts[key] > 1 for key in _keys(line, at))
         }
         kept.append([line for line in page.lines if id(line) not in running])
     return kept
+
+
+def _is_running_by_itself(line: Line, body_size: float) -> bool:
+    """A page number; or small print at the very edge, such as the date and the address that a browser adds."""
+    is_at_the_edge = line.margin_share < _EDGE_SHARE and line.size < 0.9 * body_size
+    return line.is_artifact or is_at_the_edge or bool(_PAGE_NUMBER.fullmatch(line.text))
 
 
 def _outer_lines(lines: Sequence[Line], body_size: float) -> Iterator[Line]:

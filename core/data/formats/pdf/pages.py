@@ -104,8 +104,8 @@ def _lines(text: pdfium.PdfTextPage, page_box: tuple[float, float, float, float]
             groups.append((first, [word]))
         elif is_after_space or word.left - before.right > 0.15 * word.size:
             groups[-1][1].append(word)
-        else:  # PDFium has broken the line at a raised or lowered character.
-            is_power = before.text[-1].isdigit() and word.text[0].isdigit() and word.baseline > before.baseline
+        else:  # It is raised or lowered.
+            is_power = before.text[-1].isdigit() and word.baseline > before.baseline + 1 and not word.text[0].isalpha()
             groups[-1][1][-1] = before._replace(text=before.text + "^" * is_power + word.text, right=word.right)
     for first, words in groups:
         _, bottom, _, top = _turned_box(page_box, words[0].quarter_turns)
@@ -131,15 +131,35 @@ def _runs(text: pdfium.PdfTextPage) -> Iterator[tuple[str, int, int, bool]]:
         ends_line = code == _LINE_END_HYPHEN and not is_unmapped
         character = UNMAPPED if is_unmapped and code != ord(" ") else "-" if ends_line else chr(code)
         is_space = character.isspace()
+        if run and run[-1].isdigit() and (character.isdigit() or character in "-−") and _is_raised(text, index):
+            yield _paired(run), index - len(run), index - 1, is_after_space
+            run = []
+            is_after_space = False
         if not is_space:
             run.append(UNMAPPED if unicodedata.category(character) in ("Cc", "Co", "Cn") else character)
         if run and (is_space or ends_line):
             last = index - is_space
-            paired = "".join(run).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            yield paired, last - len(run) + 1, last, is_after_space
+            yield _paired(run), last - len(run) + 1, last, is_after_space
             run = []
             is_after_space = False
         is_after_space |= is_space and character not in "\r\n"
+
+
+def _paired(characters: list[str]) -> str:
+    """PDFium gives a character beyond the BMP as two surrogates."""
+    return "".join(characters).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _is_raised(text: pdfium.PdfTextPage, index: int) -> bool:
+    """Whether a character stands off the baseline of the one before it, as the 3 in 10³ does."""
+    (x, y), (last_x, last_y) = _origin(text, index), _origin(text, index - 1)
+    return min(abs(x - last_x), abs(y - last_y)) > 1
+
+
+def _origin(text: pdfium.PdfTextPage, index: int) -> tuple[float, float]:
+    x, y = ctypes.c_double(), ctypes.c_double()
+    raw.FPDFText_GetCharOrigin(text, index, x, y)
+    return x.value, y.value
 
 
 def _word(text: pdfium.PdfTextPage, characters: str, first: int, last: int) -> Word | None:
@@ -151,9 +171,8 @@ def _word(text: pdfium.PdfTextPage, characters: str, first: int, last: int) -> W
         return None
     quarter_turns = round(turns) % 4
     boxes = [_turned_box(text.get_charbox(index, loose=True), quarter_turns) for index in {first, last}]
-    x, y = ctypes.c_double(), ctypes.c_double()
-    raw.FPDFText_GetCharOrigin(text, first, x, y)
-    baseline = _turned_box((x.value, y.value, x.value, y.value), quarter_turns)[1]
+    x, y = _origin(text, first)
+    baseline = _turned_box((x, y, x, y), quarter_turns)[1]
     size = abs(raw.FPDFText_GetFontSize(text, first)) * math.hypot(matrix.c, matrix.d)
     left = min(box[0] for box in boxes)
     right = max(box[2] for box in boxes)
