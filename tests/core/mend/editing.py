@@ -1,0 +1,39 @@
+"""Short ways to edit a dataset, and to read what comes of it."""
+
+import csv
+from pathlib import Path
+
+from core.data.sets.resolve import find_sets
+from core.data.source import Source
+from core.mend.editor import editors_of
+from tests.core.data.using import options_for
+
+
+def write_csv(path, rows, encoding="utf-8", above=(), **dialect):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding=encoding, newline="") as file:
+        csv.writer(file, **dialect).writerows([*above, [*rows[0]], *(row.values() for row in rows)])
+    return path
+
+
+def editor_for(workspace, dataset, **values):
+    return editors_of(workspace, options_for(dataset, **values))[0]
+
+
+def ids_of(editor):
+    return [row.id for row in editor.rows()]
+
+
+def examples_of(dataset, **values):
+    """Each used row's example, or the reason why it has none. An image is its content."""
+    options = options_for(dataset, **values)
+    source = Source(find_sets(options, "dataset")[0], options)
+    entries = list(source.entries(source.sample(source.count_rows())))
+    for entry in entries:
+        images = getattr(entry.example, "images", [])
+        images[:] = [Path(image).read_bytes() if image.startswith("/") else image for image in images]
+    return [entry.example or str(entry.reason) for entry in entries]
+
+
+def pairs_of(dataset, **values):
+    return [tuple(message["content"] for message in example.messages) for example in examples_of(dataset, **values)]
