@@ -156,13 +156,13 @@ class RowForm:
         return messages
 
 
-def mendable_cells(cells: Mapping[str, Any], columns: list[str]) -> dict[str, Any]:
-    """The cells to begin with, for a row that could not be parsed. Surplus cells are joined to the longest one."""
+def mendable_cells(cells: Mapping[str, Any], columns: list[str], like: Mapping[str, Any]) -> dict[str, Any]:
+    """The cells to begin with, for a row that could not be parsed. Surplus cells go to the column of long texts."""
     values = cells.get("cells")
     if not isinstance(values, list) or not 0 < len(columns) <= len(values):
         return {}
     surplus = len(values) - len(columns)
-    at = max(range(len(columns)), key=lambda start: sum(map(len, values[start : start + surplus + 1])))
+    at = max(range(len(columns)), key=lambda start: len(cell_text(like.get(columns[start]))))
     joined = [*values[:at], ",".join(values[at : at + surplus + 1]), *values[at + surplus + 1 :]]
     return dict(zip(columns, joined, strict=True))
 

@@ -54,13 +54,17 @@ class ImageCopier:
                 [found] = map(Path, resolve_images([value], self.folders))
                 if found.is_file():
                     return self._copy(found, value)
+            if self.earlier_root and value.startswith("/") and "\0" not in value:  # Only the last version may have it.
+                place = _place_for(Path(os.path.realpath(value)))
+                with suppress(OSError):
+                    if (self.earlier_root / place).is_file():
+                        return self._copy(self.earlier_root / place, os.path.relpath(self.root / place, self.beside))
         return value
 
     def _copy(self, image: Path, typed: str) -> str:
         target = Path(os.path.normpath(self.beside / typed.strip().replace("\\", "/")))
         if not target.is_relative_to(self.root) or format_of(target) in FORMATS:
-            name = f"{image.name}.image" if format_of(image) in FORMATS else image.name
-            target = self.root / "images" / xxhash.xxh3_64_hexdigest(os.fsencode(image.parent)) / name
+            target = self.root / _place_for(image)
             typed = os.path.relpath(target, self.beside)
         if not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -76,3 +80,9 @@ class ImageCopier:
             shutil.copyfile(image, target)
             os.utime(target, ns=(found.st_atime_ns, found.st_mtime_ns))
         return typed
+
+
+def _place_for(image: Path) -> Path:
+    """Where in a version an image goes whose own path would lead out of it, or would pass for a data file's."""
+    name = f"{image.name}.image" if format_of(image) in FORMATS else image.name
+    return Path("images", xxhash.xxh3_64_hexdigest(os.fsencode(image.parent)), name)

@@ -122,7 +122,7 @@ class _View:
         part = next((part for part in self.rows.parts if row and part.name == row.file), self.rows.parts[-1])
         cells = row.cells if row else {}
         if row and "unreadable" in row.trouble:
-            cells = mendable_cells(cells, part.columns)
+            cells = mendable_cells(cells, part.columns, self.like)
         return self.form(cells, [name for name in part.columns if column_key(name) not in MARK_COLUMNS])
 
     def row(self) -> TableRow | None:

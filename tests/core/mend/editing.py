@@ -31,8 +31,12 @@ def examples_of(dataset, **values):
     entries = list(source.entries(source.sample(source.count_rows())))
     for entry in entries:
         images = getattr(entry.example, "images", [])
-        images[:] = [Path(image).read_bytes() if image.startswith("/") else image for image in images]
+        images[:] = [_content_of(Path(image)) if image.startswith("/") else image for image in images]
     return [entry.example or str(entry.reason) for entry in entries]
+
+
+def _content_of(image):
+    return image.read_bytes() if image.exists() else None
 
 
 def pairs_of(dataset, **values):

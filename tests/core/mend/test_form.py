@@ -72,10 +72,7 @@ def test_a_path_sets_one_nested_value():
     assert cells_with({"a": {"b": 1}, "a.b": 2}, "a.b", 3) == {"a.b": 3}
 
 
-def test_surplus_cells_are_joined_to_the_longest():
-    cells = {"cells": ["7", "Hello", " where is my card?", "card"]}
-    assert mendable_cells(cells, ["id", "text", "label"]) == {
-        "id": "7",
-        "text": "Hello, where is my card?",
-        "label": "card",
-    }
+def test_surplus_cells_are_joined_in_the_column_of_long_texts():
+    like = {"id": "1", "text": "Where is my card?", "label": "card_arrival"}
+    mended = mendable_cells({"cells": ["7", "Hi", " help", "card_arrival"]}, [*like], like)
+    assert mended == {"id": "7", "text": "Hi, help", "label": "card_arrival"}

@@ -213,7 +213,8 @@ def test_images_travel_with_a_version_and_its_download(home, tmp_path):
     messages = [{"role": "user", "content": parts}, {"role": "assistant", "content": "It"}]
     write_jsonl(folder / "train" / "b.jsonl", [{"messages": messages}])
     expected = examples_of(folder)[1:]
-    assert [isinstance(example, str) for example in expected] == [False, False, True, True, False]
+    has_image = [not isinstance(example, str) and all(example.images) for example in expected]
+    assert has_image == [True, True, False, False, True]
 
     editor, entry = without_first_row(home, folder)
     folder.rename(tmp_path / "moved")
