@@ -1495,6 +1495,55 @@ synthesize:
   after_preview: To change what the teacher is told, add instruction="…". To make all rows, leave out preview.
   aborted: "Stopped. Every reply is kept. To go on: tuneboard resume {path}"
 
+make:
+  view: Make
+  drop: Drop a document, prompts or a few rows
+  formats: PDF, DOCX, HTML, text, CSV, Excel or JSONL
+  idle_title: Make training data with a larger model
+  idle_text: It writes questions and answers from your documents, answers or labels your prompts, or writes more rows like yours. You see five rows first.
+  recipe: Recipe
+  recipes:
+    answer: The teacher answers or labels each prompt that has no answer yet.
+    documents: The teacher asks about each passage, and answers from it.
+    expand: The teacher writes new rows, for rare labels above all.
+    prefer: A better and a worse answer to each prompt, for DPO.
+  empty:
+    num_rows: auto
+    max_teacher_tokens: none
+  instruction_help: What the teacher is told. You can edit it.
+  reset: Reset
+  preview: Preview 5 rows
+  start: Make rows
+  about_tokens: About {tokens:,} tokens
+  up_to_rows: for up to {rows:,} rows
+  preview_title: Preview
+  previewed: This took {tokens:,} tokens. If the rows are good, choose Make rows.
+  answer: Answer
+  passage: Source passage
+  made: Rows made
+  beside_real: + {rows:,} real
+  dropped: Dropped
+  tokens: Tokens used
+  token_parts: "{prompt:,} in, {completion:,} out"
+  train: Train on it
+  stopping: Waiting for the answers in flight
+  abort_now: Stop without them
+  cap: Token cap
+  kept: Every reply is kept, and Resume pays for none again.
+  download_so_far: Download the rows so far
+  download_dropped: Download the dropped rows
+  remedies:
+    synthesize_cap: Raise the cap, or empty it, and resume.
+    synthesize_useless: Try a stronger teacher or another instruction. If replies are cut off, raise Max new tokens.
+  earlier: Earlier jobs
+  offers:
+    documents:
+      text: To have a model answer questions about this text, turn it into questions and answers first.
+      button: Make questions and answers
+    answer:
+      text: These look like prompts without answers. A larger model can answer or label them.
+      button: Make the answers
+
 chat_model:
   where: "{role}: where it runs"
   here: On this machine

@@ -47,6 +47,11 @@ def _readable(value: Any) -> Any:
     return value.encode(errors="replace").decode() if type(value) is str else value
 
 
+def set_name(entry: str) -> str:
+    """A dataset's name, without its folder."""
+    return _readable(PurePath(entry).name if entry.startswith("/") else entry.removeprefix(EXAMPLE_PREFIX))
+
+
 def _thumbnail(image: str) -> str:
     """An image as a data URL. Empty if it cannot be read; the audit says why."""
     with suppress(UnusableRow):
@@ -119,7 +124,7 @@ _templates.globals |= {
 }
 _templates.filters |= {
     "basename": lambda path: PurePath(path).name,
-    "set_name": lambda entry: PurePath(entry).name if entry.startswith("/") else entry.removeprefix(EXAMPLE_PREFIX),
+    "set_name": set_name,
     "local_time": _local_time,
     "cell": _cell,
     "tool_call": _tool_call,

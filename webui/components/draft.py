@@ -24,6 +24,7 @@ from core.runs.lineage import with_lineage
 from core.runs.pending import stand_in
 from core.runs.stored import stored_values
 from webui.components.columns import with_columns
+from webui.components.made_data import with_made_data
 from webui.components.panels import Payload, json_route
 from webui.components.task import fitted_to_task, offer_for, task_in, with_offer
 from webui.components.versions import with_latest_data, with_typed_versions, with_version
@@ -32,7 +33,7 @@ from webui.markup import collect_problems
 
 # What would make a clone collide with its run, or would take that run's consent for granted.
 _NOT_CLONED = ("run_name", "output_dir", "save_model_dir", "overwrite_output_dir", "trust_remote_code")
-_ABOUT_DATA = ("upload", "answer", "table", "columns")  # the edits after which the data may hold another task
+_ABOUT_DATA = ("upload", "made", "answer", "table", "columns")  # the edits after which the data may hold another task
 
 
 def draft_route(name: str, handler: Callable[[Draft, Payload], dict[str, Any]]) -> Route:
@@ -78,6 +79,8 @@ class Editing:
                     self.draft = with_latest_data(self.draft, self.context)
                 case "version":
                     self.draft = with_version(self.draft, self.context, edit["dataset"], edit["number"])
+                case "made":
+                    self._replace(with_made_data(self.draft, edit["job"], self.context))
                 case "offer":
                     self._take_offer()
                 case "example":

@@ -40,6 +40,7 @@ _STYLESHEETS = (
     "judge",
     "classification",
     "predict",
+    "make",
     "corrections",
     "doctor",
 )

@@ -3,6 +3,7 @@
 import { mountAudit } from "./audit.js";
 import { mountViews } from "./data_views.js";
 import * as draft from "./draft.js";
+import { mountMake } from "./make.js";
 import { mountRows } from "./rows.js";
 import { mountVersions } from "./versions.js";
 import { mountSuspects } from "./suspects.js";
@@ -12,6 +13,7 @@ export function mount(element) {
   mountViews(element);
   mountVersions(element.querySelector('[data-part="versions"]'));
   mountAudit(view("audit"));
+  mountMake(view("make"));
   mountRows(view("rows"));
   mountSuspects(view("labels"), element.querySelector('[data-show-view="labels"]'));
   draft.onTrouble((trouble) => trouble === "login_ended" && element.offsetParent && location.reload());

@@ -21,6 +21,7 @@ from core.scheduler.status import Status
 from webui.components.columns import pickers
 from webui.components.cures import Cures
 from webui.components.draft import draft_route
+from webui.components.make import MakeView
 from webui.components.panels import Payload, json_route, live_panel
 from webui.components.reading import read_data
 from webui.components.rows import RowsView
@@ -33,16 +34,18 @@ from webui.markup import collect_problems, render
 class DataTab:
     def __init__(self, context: Context) -> None:
         self._context = context
+        make = MakeView(context)
         self.routes = [
             draft_route("data/open", self._open),
             json_route("data/watch", self._watch, self._watched),
             json_route("data/example", self._example),
             Route("/tuneboard/data/dropped/{check}", self._download),
             *RowsView(context).routes,
+            *make.routes,
             *Cures(context).routes,
             *SuspectsView(context).routes,
         ]
-        live_panel("data", render("data.skeleton"))
+        live_panel("data", render("data.skeleton", make.skeleton_arguments()))
 
     def _open(self, draft: Draft, payload: Payload) -> dict[str, Any]:
         """Preview the draft's data and start its audit, in place of the previous one."""

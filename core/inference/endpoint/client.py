@@ -72,7 +72,8 @@ class Client:
         )
 
     def complete(self, arguments: Mapping[str, Any]) -> Response:
-        return self._send(lambda: self._openai.chat.completions.with_streaming_response.create(**arguments))
+        body = json.loads(json.dumps(arguments, ensure_ascii=False).encode(errors="replace"))  # without lone surrogates
+        return self._send(lambda: self._openai.chat.completions.with_streaming_response.create(**body))
 
     def models(self) -> Response:
         return self._send(self._openai.models.with_streaming_response.list)
@@ -103,7 +104,7 @@ class Client:
                         return Response(response.status_code, "The response does not end")
                 return Response(response.status_code, self._read(bytes(content)), response.headers)
         except openai.APIStatusError as error:
-            return Response(error.status_code, self._without_key(error.body), error.response.headers)
+            return Response(error.status_code, self._cleaned(error.body), error.response.headers)
         except (openai.APIConnectionError, httpx2.HTTPError) as error:
             chain = list(causes(error))
             never_sent = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
@@ -111,20 +112,20 @@ class Client:
             if was_sent and any(isinstance(cause, httpx2.TimeoutException) for cause in chain):
                 return timed_out
             reason = next((cause for cause in chain if isinstance(cause, httpx2.HTTPError) and str(cause)), error)
-            return Response(0, self._without_key(first_line(reason)), was_sent=was_sent)
+            return Response(0, self._cleaned(first_line(reason)), was_sent=was_sent)
 
     def _read(self, content: bytes) -> Any:
         text = content.decode(errors="replace")
         with suppress(ValueError, RecursionError):
-            return self._without_key(json.loads(text))
-        return self._without_key(text)
+            return self._cleaned(json.loads(text))
+        return self._cleaned(text)
 
-    def _without_key(self, value: Any) -> Any:
-        """A copy of a JSON value, without the key or half a surrogate pair, which no file can hold."""
+    def _cleaned(self, value: Any) -> Any:
+        """A copy of a JSON value, without the key or half a surrogate pair, which UTF-8 cannot hold."""
         if isinstance(value, dict):
-            return {self._without_key(name): self._without_key(entry) for name, entry in value.items()}
+            return {self._cleaned(name): self._cleaned(entry) for name, entry in value.items()}
         if isinstance(value, list):
-            return [*map(self._without_key, value)]
+            return [*map(self._cleaned, value)]
         if not isinstance(value, str):
             return value
         value = value.encode(errors="replace").decode()

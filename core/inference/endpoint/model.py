@@ -41,7 +41,12 @@ class _Task:
     not_before: float = 0.0
     sent_at: float = 0.0
     reserved: int = 0
+    has_room: bool = True  # in the context, for the tokens of reasoning
     cut_off: Answer | None = None  # its first answer, while it is asked again with room for reasoning
+
+    def learn(self, known: Dialect) -> None:
+        dialect = self.dialect.joined(known)
+        self.dialect = dialect if self.has_room else replace(dialect, reasoning_tokens=0)
 
 
 class EndpointModel:
@@ -71,7 +76,7 @@ class EndpointModel:
             due = next((task for task in again if task.not_before <= time.monotonic()), None)
             task = due or (waiting[0] if waiting else None)
             if task and not error and self._throttle.allows(len(flying) + (0 if due else len(again))) and not stop():
-                task.dialect = task.dialect.joined(self._dialect)
+                task.learn(self._dialect)
                 task.reserved = self._bound(task, sampling) + self._overrun
                 reserved = task.reserved + sum(other.reserved for other in flying.values())
                 if not self._cap or self.usage.at_most + reserved <= self._cap:
@@ -133,8 +138,7 @@ class EndpointModel:
             return replace(task.cut_off, usage=task.usage)
         if outcome := own_fault(response):
             if outcome == "too_long" and task.dialect.reasoning_tokens:
-                self._dialect = replace(self._dialect, reasoning_tokens=0)
-                task.dialect = replace(task.dialect, reasoning_tokens=0)
+                task.has_room = False
                 return None
             return Answer(task.index, outcome, usage=task.usage, detail=response.message)
         if problem := fatal_problem(response, self._ref):
@@ -150,15 +154,15 @@ class EndpointModel:
 
     def _accept(self, task: _Task, reply: Reply, sampling: Sampling) -> Answer | None:
         self._has_answered = True
-        self._throttle.speed_up()
         self._charge(task, reply.usage)
         self._overrun = max(self._overrun, reply.usage.total - self._bound(task, sampling))
         self._dialect = self._dialect.joined(task.dialect)
         answer = Answer(task.index, reply.outcome, reply.text, task.usage, reply.detail)
-        if reply.outcome == "cut_off" and reply.has_reasoning and not task.dialect.reasoning_tokens:
+        if reply.outcome == "cut_off" and reply.has_reasoning and task.has_room and not task.dialect.reasoning_tokens:
             task.cut_off = answer
             task.dialect = replace(task.dialect, reasoning_tokens=REASONING_TOKENS)
             return None
+        self._throttle.speed_up()
         return answer
 
     def _pause(self, task: _Task, response: Response) -> None:

@@ -1,0 +1,179 @@
+"""Which endpoints may be named, and which key goes to each. A host that is not the stand-in's is never contacted."""
+
+import json
+
+import pytest
+
+from core import endpoints
+from core.config.access import Access
+from core.config.job_options import Sampling
+from core.config.moves import named_paths
+from core.config.paths import PathKind
+from core.config.synthesize_options import SynthesizeOptions
+from core.endpoints import Endpoint, vouch_for
+from core.inference.chat_model import Request
+from core.inference.chat_model_ref import ChatModelRef
+from core.inference.endpoint.listing import chat_models_at
+from core.problems import UserError
+from tests.mock_endpoint import MODEL, Raw, error, mock_endpoint
+
+KEY = "the-secret/key-1234"
+
+
+@pytest.fixture(autouse=True)
+def environment(monkeypatch, tmp_path):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+
+
+@pytest.fixture
+def server():
+    with mock_endpoint() as started:
+        yield started
+
+
+@pytest.fixture
+def elsewhere(monkeypatch):
+    """The stand-ins pass for other machines."""
+    monkeypatch.setattr(endpoints, "is_loopback", lambda host: False)
+    monkeypatch.setenv("no_proxy", "*")
+
+
+def ask(server):
+    model = ChatModelRef("teacher", MODEL, server.url).open()
+    [answer] = model.ask([Request([{"role": "user", "content": "Hi"}])], Sampling())
+    return answer
+
+
+def key_sent_to(server):
+    ask(server)
+    return server.calls[-1].headers.get("authorization", "").removeprefix("Bearer ")
+
+
+def refusal(function, *arguments):
+    with pytest.raises(UserError) as caught:
+        function(*arguments)
+    return caught.value.problems[0]
+
+
+def test_spellings_of_one_url_are_one_endpoint(server):
+    spellings = (f" {server.url}/ ", f"{server.url}/chat/completions", server.url.replace("http", "HTTP"))
+    assert {Endpoint.parse(spelling).url for spelling in spellings} == {server.url}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ("://", f"://me:{KEY.replace('/', '')}@", "endpoint_url_secret"),
+        ("/v1", f"/v1?key={KEY}", "endpoint_url_secret"),
+        ("http://", "", "endpoint_url_bad"),
+        ("http", "ftp", "endpoint_url_bad"),
+        ("/v1", "x/v1", "endpoint_url_bad"),
+        ("/v1", "/v 1", "endpoint_url_bad"),
+    ],
+)
+def test_a_url_that_is_not_plain_is_refused_without_being_repeated(server, old, new, code):
+    problem = refusal(Endpoint.parse, server.url.replace(old, new))
+    assert problem.code == code
+    assert "secret" not in str(problem)
+
+
+def test_no_two_hosts_share_a_variable():
+    hosts = ("a.b.test", "a-b.test", "a_b.test", "aub.test")
+    names = [Endpoint("https", host, 443, "").key_variable for host in hosts]
+    assert names[:2] == ["TUNEBOARD_KEY_A_B_TEST", "TUNEBOARD_KEY_A__B_TEST"]
+    assert len({*names, Endpoint("http", hosts[0], 443, "").key_variable}) == 5
+
+
+def test_a_server_on_this_machine_gets_the_key_and_nothing_else_of_openais(server, monkeypatch):
+    for name in ("ORG_ID", "PROJECT_ID", "ADMIN_KEY"):
+        monkeypatch.setenv(f"OPENAI_{name}", "private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "api-key: private\nAuthorization: private")
+    assert key_sent_to(server) == KEY
+    assert "private" not in json.dumps(server.calls[0].headers)
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    assert key_sent_to(server) == KEY
+    assert server.calls[1].headers["openai-organization"] == "private"
+
+
+def test_a_request_to_this_machine_takes_no_proxy(server, monkeypatch):
+    with mock_endpoint() as proxy:
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("http_proxy", Endpoint.parse(proxy.url).origin)
+        assert ask(server).ok
+    assert not proxy.calls
+
+
+@pytest.mark.usefixtures("elsewhere")
+def test_another_host_gets_the_key_only_once_the_user_has_typed_it(server, monkeypatch):
+    assert key_sent_to(server) == ""
+    server.key = KEY
+    problem = refusal(ask, server)
+    assert problem.code == "endpoint_key_withheld"
+    assert Endpoint.parse(server.url).key_variable in problem.remedy
+    vouch_for([Endpoint.parse(server.url)])
+    assert key_sent_to(server) == KEY
+    server.key = None
+    monkeypatch.setenv("OPENAI_API_KEY", "another-services-key")
+    assert key_sent_to(server) == ""
+
+
+@pytest.mark.usefixtures("elsewhere")
+def test_of_two_named_hosts_each_gets_only_its_own_key(server, monkeypatch):
+    with mock_endpoint() as other:
+        both = [Endpoint.parse(one.url) for one in (server, other)]
+        vouch_for(both)
+        assert (key_sent_to(server), key_sent_to(other)) == ("", "")
+        monkeypatch.setenv(both[1].key_variable, "its-own-key\n")
+        vouch_for(both)
+        assert (key_sent_to(server), key_sent_to(other)) == (KEY, "its-own-key")
+
+
+def test_a_key_that_is_bound_to_a_base_url_goes_nowhere_else(server, monkeypatch):
+    with mock_endpoint() as home:
+        monkeypatch.setenv("OPENAI_BASE_URL", home.url)
+        assert (key_sent_to(home), key_sent_to(server)) == (KEY, "")
+
+
+def test_a_redirect_is_not_followed(server):
+    with mock_endpoint(faults=[Raw(307, b"", {"Location": f"{server.url}/chat/completions"})]) as first:
+        assert refusal(ask, first).code == "endpoint_redirects"
+    assert not server.calls
+
+
+def test_a_key_that_the_server_echoes_is_in_no_text(server):
+    escaped = json.dumps({"error": {"message": f"Not for {KEY}"}}).replace("/", "\\/").encode()
+    server.faults = [f"Your key is {KEY}", Raw(403, escaped), error(401, "Wrong: sk-proj-****abcd")]
+    assert ask(server).text == "Your key is <key>"
+    assert refusal(ask, server).cause.endswith("HTTP 403: Not for <key>")
+    assert refusal(ask, server).cause.endswith("Wrong: <key>")
+    server.key = "right"
+    for problem in (refusal(ask, server), refusal(chat_models_at, Endpoint.parse(server.url))):
+        assert problem.code == "endpoint_key_wrong"
+        assert KEY not in json.dumps(problem.as_json())
+
+
+def test_a_key_that_is_no_header_is_refused_unquoted(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "secret\nmore")
+    problem = refusal(ask, server)
+    assert (problem.code, server.calls) == ("endpoint_key_malformed", [])
+    assert "secret" not in str(problem)
+
+
+def test_the_page_reaches_only_named_endpoints_and_a_name_there_is_no_path(server, tmp_path):
+    options = SynthesizeOptions(dataset=["x"], teacher_model="/models/big.gguf", teacher_url=f"{server.url}/")
+    page = Access((tmp_path,), (tmp_path,), endpoints=(Endpoint.parse(server.url),))
+    located = page.locate(options)
+    assert (located.teacher_model, located.teacher_url) == ("/models/big.gguf", server.url)
+    assert not list(named_paths(located, PathKind.MODEL))
+    with mock_endpoint() as other:
+        for url in (other.url, server.url.replace("/v1", "/admin")):
+            assert refusal(page.locate, options.model_copy(update={"teacher_url": url})).code == "endpoint_not_named"
+    assert refusal(page.locate, options.model_copy(update={"teacher_url": None})).code == "path_outside"
+
+
+def test_only_chat_models_are_listed():
+    with mock_endpoint(models=("b", "text-embedding-3", "a")) as server:
+        assert chat_models_at(Endpoint.parse(server.url)) == ["a", "b"]
