@@ -1,6 +1,7 @@
 // The Train tab: the form, the YAML box, the preview, the plan and Start, each a view of the draft.
 
 import { showMessage } from "./connection.js";
+import { showView } from "./data_views.js";
 import * as draft from "./draft.js";
 import * as groups from "./groups.js";
 import { fillSlots } from "./live.js";
@@ -158,6 +159,7 @@ function connectForm(element) {
     part(".tb-train").inert = false;
   });
   connectModels(part(`[name=${MODEL}]`));
+  element.addEventListener("click", ({ target }) => target.dataset.openView && showView(target.dataset.openView));
   element.addEventListener("click", ({ target }) => target.dataset.edit && draft.edit({ kind: target.dataset.edit }));
   part("#start-auto").addEventListener("click", () =>
     start(element, part("#start-auto"), { timeLimit: Number(part("#auto select").value) }),

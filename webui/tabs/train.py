@@ -29,6 +29,7 @@ from core.scheduler.request import JobRequest
 from webui.components.columns import pickers
 from webui.components.draft import Editing, draft_route, first_draft, located, unmended_failure
 from webui.components.form import grouped_options, notes_by_field
+from webui.components.made_data import recipe_to_offer
 from webui.components.model_search import model_search_route
 from webui.components.panels import Payload, json_route, live_panel
 from webui.components.plan import duration_in_words, shown_defaults
@@ -114,6 +115,9 @@ class TrainTab:
             "verdict": render("train.verdict", data, PREVIEW_ROWS, options, draft.has_data, task),
             "cloned-failure": render("train.failure", None if is_asked_anew else failure),
         }
+        if recipe := recipe_to_offer(draft, data, self._context):  # In place of asking which column has the answers
+            slots["question"] = render("make.offer", recipe)
+            slots["mapping"] = slots["mapping"] if data and len(data.columns) > 1 else ""
         return {"slots": slots, "isBehind": not all(used.is_named for used in in_use)}
 
     def _estimate(self, draft: Draft, _: Payload) -> dict[str, Any]:
