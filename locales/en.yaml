@@ -1306,7 +1306,6 @@ verdict:
   all_seen_by_one:
     title: There is no verdict, because one of the two models was trained on each of these prompts.
     text: Their answers to the {rows:,} rows show what they remember. Compare them on a file of rows that neither has seen.
-  on_teacher: Nearness is measured at each token of the answers of the teacher, {name}. It does not show that they are right.
   teacher_gone: The teacher, {name}, is gone or has changed, so nearness to it is not measured.
   unscored:
     title: There is nothing to score against.
@@ -1327,6 +1326,7 @@ verdict:
   limit_too_low: That limit is below the automatic one and may have lowered the scores. Raise max_new_tokens, or leave it empty.
   mostly_wrong: It is still wrong on most rows.
   limits:
+    nearer_teacher: This is measured at each token of the teacher's own answers. It does not show that they are right.
     closer: ROUGE-L counts the words that an answer shares with its reference. It cannot show that an answer is true or helpful, so read some.
     prefers: This measures how the model ranks the given answers. It cannot show that its own answers are good, so read some.
     fits: The loss measures how well the model predicts the references. It cannot show that its own answers are right.

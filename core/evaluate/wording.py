@@ -148,9 +148,8 @@ def _measured_verdict(summary: Summary) -> tuple[str, str]:
 def verdict_notes(summary: Summary) -> list[str]:
     """What a reader must know beside the verdict, the weightiest first."""
     notes = [*judge_wording.caveats(summary["judge"])] if summary.get("judge") else []
-    if teacher := summary.get("teacher"):
-        notes += [text("verdict.teacher_gone", **teacher)] if teacher["is_gone"] else []
-        notes += [text("verdict.on_teacher", **teacher)] if "teacher_agreement" in summary["measures"] else []
+    if summary.get("teacher", {}).get("is_gone"):
+        notes.append(text("verdict.teacher_gone", **summary["teacher"]))
     if measure := summary["verdict"]["measure"]:
         notes += _on_marked_rows(summary)
         notes += [*_cut_off(summary), *_on_the_measure(summary, measure), *_on_the_baselines(summary, measure)]

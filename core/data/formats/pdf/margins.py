@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from core.data.formats.pdf.pages import Line, Page
 
 _MARGIN_SHARE = 0.15  # of the page's height
+_USUAL_MARGIN_SHARE = 0.095
 _EDGE_SHARE = 0.045
 _MOST_LINES = 3
 _GAP = 1.8  # A header stands at least this many font sizes from the text.
@@ -14,7 +15,7 @@ _PAGE_NUMBER = re.compile(r"[-–—(\[ ]*((?i:page) )?(\d{1,3}|[ivx]{1,5})( ?(/
 
 
 def without_margins(pages: Sequence[Page], body_size: float) -> list[list[Line]]:
-    """Each page's lines, without those at its top or bottom that another page has in the same place."""
+    """Each page's lines, without those at its top or bottom that other pages have in the same place."""
     outer = [[*_outer_lines(page.lines, body_size)] for page in pages]
     counts = Counter(key for at, lines in enumerate(outer) for key in {k for line in lines for k in _keys(line, at)})
     kept = []
@@ -22,10 +23,16 @@ def without_margins(pages: Sequence[Page], body_size: float) -> list[list[Line]]
         running = {
             id(line)
             for line in outer[at]
-            if _is_running_by_itself(line, body_size) or any(counts[key] > 1 for key in _keys(line, at))
+            if _is_running_by_itself(line, body_size)
+            or any(counts[key] >= _fewest_pages(line) for key in _keys(line, at))
         }
         kept.append([line for line in page.lines if id(line) not in running])
     return kept
+
+
+def _fewest_pages(line: Line) -> int:
+    """Where the text itself may begin, two pages can start alike by chance."""
+    return 2 if line.margin_share < _USUAL_MARGIN_SHARE else 3
 
 
 def _is_running_by_itself(line: Line, body_size: float) -> bool:
