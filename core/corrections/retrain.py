@@ -13,7 +13,7 @@ from core.problems import Problem, UserError
 from core.runs.data_versions import version_named
 from core.runs.folder import RunFolder
 from core.runs.record import RunRecord, State
-from core.runs.stored import stored_values
+from core.runs.stored import stored_options, stored_values
 from core.runs.workspace import Workspace
 from core.scheduler.follow_up import values_to_repeat
 from core.scheduler.placement import placement_of
@@ -91,7 +91,7 @@ def _outside_sweep(values: dict[str, Any], record: RunRecord, workspace: Workspa
     """A trial's config as that of an ordinary run, which has no deadline, and no other trial to calibrate it."""
     values = {key: value for key, value in values.items() if key != "auto_resume"}
     sweep = find_sweep(workspace, record.sweep["id"]) if record.sweep else None
-    if values.get("val_size") == 0 and record.pace:  # the refit of auto's winner
+    if stored_options(RunFolder(record.path)).val_size == 0 and record.pace:  # the refit of auto's winner
         values["val_size"] = sweep.values().get("val_size", "auto") if sweep else "auto"
     pace = Pace.from_json(record.pace) if record.pace else None
     if pace and pace.share < 1:
