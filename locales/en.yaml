@@ -837,7 +837,7 @@ rows:
 versions:
   original: Original
   number: Version {number}
-  unsaved: Next version
+  unsaved: Edited
   latest: "{version} (latest)"
   choose: Version of {name} to use
   in_use: "{name}: {version}."
@@ -2041,6 +2041,9 @@ problems:
   newer_version:
     cause: "{name} was edited in the Data tab, and this run does not have all those edits."
     remedy: "For the edited rows, set dataset to {entry}."
+  edits_damaged:
+    cause: "{path} is not as Tuneboard wrote it, so the edits of this data cannot be read."
+    remedy: Restore it from a backup. Or move its folder out of versions/, to go on without those edits.
   mend_no_rows:
     cause: Every row of {name} is left out.
     remedy: Put some back under Rows in the Data tab.

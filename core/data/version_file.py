@@ -17,6 +17,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from core.data.columns.paths import Columns
 from core.data.platforms.table import PlatformCells
 from core.data.rows import Decimal, FailedFormula, Row, UncomputedFormula, UnusableRow
@@ -26,6 +28,7 @@ from core.problems import Problem, UserError
 KEY = "_tuneboard"
 _START = f'{{"{KEY}": '.encode()
 _VERSION_ENTRY = re.compile(r"(/.+\.v\d+(?:\.jsonl)?)(@\w+)?(#\d+)?")
+_MAX_LINE_BYTES = 2**28  # A row may hold images.
 _FLAT_TYPES = frozenset((str, int, bool, type(None)))
 _dumps = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -44,6 +47,9 @@ class FileInfo:
     platform: str = ""
     columns: Mapping[str, Columns] = field(default_factory=dict)  # those of a registered dataset
     tags: Mapping[str, str] = field(default_factory=dict)
+
+
+_FILE_INFO = TypeAdapter(FileInfo)
 
 
 class VersionCells(PlatformCells):
@@ -65,7 +71,7 @@ def file_info(path: Path) -> FileInfo | None:
         return None
     with suppress(OSError, ValueError, LookupError, TypeError, RecursionError), path.open("rb") as file:
         if file.read(len(_START)) == _START:
-            return FileInfo(**json.loads(_START + file.readline())[KEY]["file"])
+            return _FILE_INFO.validate_python(json.loads(_START + file.readline(_MAX_LINE_BYTES))[KEY]["file"])
     return None
 
 
@@ -79,7 +85,7 @@ def version_number(entry: str) -> int | None:
 
 def version_rows(path: Path, info: FileInfo, option: str) -> Iterator[Row]:
     with path.open("rb") as file:
-        for line_number, line in enumerate(file, 1):
+        for line_number, line in enumerate(iter(lambda: file.readline(_MAX_LINE_BYTES), b""), 1):
             try:
                 cells = decode_cells(line.decode())
                 mark = cells.pop(KEY)

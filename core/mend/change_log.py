@@ -11,9 +11,10 @@ from typing import Any
 from core.data.version_file import decode_cells, encode_cells
 from core.locale import Phrase
 from core.mend.edits import Add, Change, Correct, Edit, LeaveOut, PutBack, Revert, RowEdits, RowId, net_edits
+from core.problems import Problem, UserError
 
 _KINDS: dict[str, Any] = {"correct": Correct, "leave_out": LeaveOut, "put_back": PutBack, "revert": Revert, "add": Add}
-KIND_NAMES = {kind: name for name, kind in _KINDS.items()}
+_KIND_NAMES = {kind: name for name, kind in _KINDS.items()}
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class ChangeLog:
 
     def add(self, edits: Sequence[Edit], title: Phrase, who: str, snapshot: str) -> Change:
         change = Change(len(self.read().changes) + 1, edits, title, who, now(), snapshot)
-        stored = [{**vars(edit), "kind": KIND_NAMES[type(edit)], "reason": edit.reason.as_json()} for edit in edits]
+        stored = [{**vars(edit), "kind": _KIND_NAMES[type(edit)], "reason": edit.reason.as_json()} for edit in edits]
         self._append(vars(change) | {"title": title.as_json(), "edits": stored})
         return change
 
@@ -70,15 +71,24 @@ def now() -> str:
 def _read(file: Path, size: int, modified: int) -> History:
     changes = []
     active: set[int] = set()
-    for line in file.read_bytes().split(b"\n")[:-1]:
-        event = decode_cells(line.decode())
-        if "edits" in event:
-            edits = [*map(_edit_from, event["edits"])]
-            changes.append(Change(**event | {"edits": edits, "title": Phrase.from_json(event["title"])}))
-            active.add(event["id"])
-        else:
-            active = (active | {*event["on"]}) - {*event["off"]}
+    try:
+        for event in map(_event_from, file.read_bytes().split(b"\n")[:-1]):
+            if isinstance(event, Change):
+                changes.append(event)
+                active.add(event.id)
+            else:
+                active = (active | {*event["on"]}) - {*event["off"]}
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise UserError(Problem("edits_damaged", "dataset", path=file)) from None
     return History(changes, frozenset(active))
+
+
+@lru_cache(maxsize=4096)  # So a change of many edits is not parsed again after each later one.
+def _event_from(line: bytes) -> Change | dict[str, Any]:
+    event = decode_cells(line.decode())
+    if "edits" not in event:
+        return event
+    return Change(**event | {"edits": [*map(_edit_from, event["edits"])], "title": Phrase.from_json(event["title"])})
 
 
 def _edit_from(stored: dict[str, Any]) -> Edit:

@@ -117,9 +117,8 @@ def _write_workbook(file: _VersionFile, target: Path) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
-    rows = [0]
-    for rows[0], row in enumerate(file.rows(), 2):
-        if rows[0] > MAX_SHEET_ROWS or any(len(cell_text(cell)) > MAX_CELL_CHARACTERS for cell in row.cells.values()):
+    for number, row in enumerate(file.rows(), 2):
+        if number > MAX_SHEET_ROWS or any(len(cell_text(cell)) > MAX_CELL_CHARACTERS for cell in row.cells.values()):
             raise _DoesNotFit
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("Sheet1")

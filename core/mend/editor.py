@@ -21,6 +21,7 @@ from core.data.rows import column_key
 from core.data.sets.dataset import DataSet
 from core.data.sets.resolve import find_sets
 from core.data.source import Entry, Source
+from core.data.version_file import version_number
 from core.files import lock_file, replace_file
 from core.locale import Phrase
 from core.mend.change_log import ChangeLog, History, now
@@ -244,7 +245,8 @@ class Editor:
         if not rows.counts["rows"]:
             raise UserError(Problem("mend_no_rows", self.dataset.option, name=self.dataset.name))
         earlier = self.versions()
-        number = earlier[-1].number + 1 if earlier else 1
+        # The original may itself be a version, from a pack or another workspace.
+        number = (earlier[-1].number if earlier else version_number(self._original_entry) or 0) + 1
         original = Path(self._original_entry)
         is_inside = original.is_relative_to(self.workspace.path)
         version = Version(

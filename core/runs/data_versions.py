@@ -16,6 +16,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from core.problems import Problem, UserError
 from core.runs.workspace import Workspace
 
 RECORD = "version.json"
@@ -44,8 +45,11 @@ class Version:
 
     @staticmethod
     def read(folder: Path) -> "Version":
-        stored = json.loads((folder / RECORD).read_bytes())
-        return Version(folder, **{each.name: stored[each.name] for each in fields(Version) if each.name in stored})
+        try:
+            stored = json.loads((folder / RECORD).read_bytes())
+            return Version(folder, **{each.name: stored[each.name] for each in fields(Version) if each.name in stored})
+        except (ValueError, TypeError):
+            raise UserError(Problem("edits_damaged", "dataset", path=folder / RECORD)) from None
 
     @property
     def path(self) -> Path:

@@ -140,8 +140,7 @@ class _View:
         used = [top_column(key, [*names]) for key in meaning.shape.used_keys] if meaning.shape else []
         keys = [*dict.fromkeys([*filter(names.__contains__, used), *names])][:_SHOWN_COLUMNS]
         shown = [name for key, name in names.items() if key in keys]
-        lengths = {name: [len(cell_text(row.cells.get(name))) for row in meaning.head] or [0] for name in shown}
-        widths = {name: math.sqrt(min(max(sum(all_) / len(all_), len(name), 8), 300)) for name, all_ in lengths.items()}
+        widths = {name: _width_of(name, [cell_text(row.cells.get(name)) for row in meaning.head]) for name in shown}
         if meaning.label_key and meaning.label_key not in names:
             widths[meaning.label_key] = math.sqrt(16)
         return {name: width / sum(widths.values()) for name, width in widths.items()}
@@ -223,8 +222,9 @@ class RowsView:
             "pager": render("rows.pager", page, PAGE_ROWS, query, view.is_earlier),
             "history": render("rows.history", history, _SHOWN_CHANGES, view.is_earlier),
         }
-        # The rows of a selection are found once, since the draft may move on to another version.
-        return {"slots": slots, "stamp": stamp, "page": page.number, "ids": query.ids, "isEarlier": view.is_earlier}
+        # The rows at a selection's places are found once, since the draft may move on to another version.
+        ids = query.ids if "places" in (view.payload.get("selection") or {}) else None
+        return {"slots": slots, "stamp": stamp, "page": page.number, "ids": ids, "isEarlier": view.is_earlier}
 
     def _form(self, view: _View) -> dict[str, Any]:
         row = view.row()
@@ -286,6 +286,12 @@ class RowsView:
             shutil.rmtree(folder)
             raise
         return FileResponse(file, filename=file.name, background=BackgroundTask(shutil.rmtree, folder))
+
+
+def _width_of(name: str, texts: list[str]) -> float:
+    """A column's weight. One that says the same in every row, such as the tools, needs little room."""
+    longest = 300 if len({*texts}) > 1 else 24
+    return math.sqrt(min(max(sum(map(len, texts)) / (len(texts) or 1), len(name), 8), longest))
 
 
 def _row_edits(view: _View, action: str) -> tuple[list[Edit], Phrase]:

@@ -56,6 +56,7 @@ export function mountRows(element) {
     query.page = page;
     if (ids) query.selection = { title: query.selection?.title, ids };
     fillSlots(element, { ...slots, problems: "" });
+    if (isEarlier) fillSlots(element, { done: "" });
     element.querySelector("[data-add]").hidden = isEarlier;
     part("card").ariaBusy = "false";
     if (wanted) focusRow(rows().find(({ dataset }) => dataset.row === wanted) ?? rows()[0]);
@@ -85,8 +86,10 @@ export function mountRows(element) {
     if (reply.problems) return reply;
     fillSlots(element, { done: reply.done });
     if (reply.row) query.stay = [...query.stay, reply.row];
-    if (reply.row && !request.row) query.page = Number.MAX_SAFE_INTEGER; // A new row is the last.
-    focused = reply.row ?? null;
+    if (reply.row && request.action === "save" && !request.row) {
+      query.page = Number.MAX_SAFE_INTEGER; // A new row is the last.
+      focused = reply.row;
+    }
     dataEdited();
     return reply;
   }
@@ -99,6 +102,10 @@ export function mountRows(element) {
   }
 
   const openForm = connectRowForm(element.querySelector("dialog"), (request) => edit({ ...request, row: editing }));
+  element.querySelector("dialog").addEventListener("close", () => {
+    const hasLostFocus = document.activeElement === document.body; // The table was drawn anew meanwhile.
+    if (hasLostFocus) focusRow(rows().find(({ dataset }) => dataset.row === editing));
+  });
   async function open(row, column) {
     const { form, problems } = await ask("/form", { row });
     if (problems) return fillSlots(element, { done: problems });

@@ -138,3 +138,11 @@ def test_a_config_that_lacks_edits_is_warned_of(home, file):
     [warning] = newer_version_warnings(home, options_for(file), ANYWHERE)
     assert pairs_of(warning.values["entry"]) == [("b", "2"), ("c", "3")]
     assert newer_version_warnings(home, options_for(warning.values["entry"]), ANYWHERE) == []
+
+
+def test_a_damaged_list_of_changes_is_named_and_not_taken_for_none(home, file):
+    editor = editor_for(home, file)
+    editor.add([LeaveOut(ids_of(editor)[0])], "ana")
+    (editor.folder / "changes.jsonl").write_text("not JSON\n")
+    with pytest.raises(UserError, match=r"changes\.jsonl"):
+        editor_for(home, file).save("ana")
