@@ -24,13 +24,13 @@ def always(winner):
     return lambda call: {"reason": "It just is.", "winner": winner}
 
 
-def _fit(answer, texts):
+def fit(answer, texts):
     """An answer that names the prompt's number is best. Of the others, one that is a word in lower case."""
     number = re.search(r"\d+", texts["prompt"])[0]
     return 2 * (number in re.findall(r"\d+", answer)) + bool(re.fullmatch("[a-z]+", answer))
 
 
-FAIR = by_score(_fit)
+FAIR = by_score(fit)
 LONGER = by_score(lambda answer, texts: len(answer))
 # Free text, in which no two references share half of their words.
 ESSAYS = [

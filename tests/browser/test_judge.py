@@ -38,9 +38,9 @@ def test_a_result_on_free_text_offers_a_judge_which_goes_by_the_edited_rubric(ru
     page.locator("#evaluate-start").click()
 
     expect(page.locator("#evaluate .tb-outcome")).to_contain_text("The judge prefers this model's answers")
-    expect(page.locator(".tb-wins")).to_contain_text("Wins 12")
+    expect(page.locator(".tb-wins")).to_contain_text("Win rate")
     expect(page.locator("[data-measure=self_agreement]")).to_contain_text("100%")
     expect(page.locator(".tb-verdicts").first).to_contain_text(MARKUP)
     assert "Colours: they win.\nNothing else does." in server.answered[-1].prompt
-    press(page, "Losses 0", "#evaluate")
+    page.locator("#evaluate [data-change=loss]").click()
     expect(page.locator(".tb-verdicts")).to_have_count(0)

@@ -108,7 +108,7 @@ class Judge:
         """What else the judge is in this comparison, as far as names tell."""
         subject = self._evaluator.model_ref
         judge = self._ref.model
-        teachers = {*sources.teachers, getattr(subject.options, "teacher_model", None)}
+        teachers = {*sources.teachers, subject.options.effective("teacher_model")}
         roles = {
             "teacher": bool(teachers & {judge, self._ref.name}),
             "subject": judge in _names(subject),

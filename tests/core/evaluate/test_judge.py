@@ -25,7 +25,7 @@ from tests.driving import (
     warning_codes,
     work,
 )
-from tests.judges import ESSAYS, FAIR, LONGER, always, texts_of
+from tests.judges import ESSAYS, FAIR, LONGER, always, fit, texts_of
 from tests.mock_endpoint import CUT_OFF, MODEL, NO_QUOTA, REFUSAL, TOO_LONG, mock_endpoint
 from tests.tiny import PAIRS, THINGS, VERDICTS, make_model, write_jsonl
 from webui.components.evaluation import answers_page, could_use_judge
@@ -61,6 +61,11 @@ def essays(tmp_path):
     return {"eval_dataset": str(write_jsonl(tmp_path / "essays.jsonl", ESSAYS)), "max_new_tokens": 6}
 
 
+def expected(row, rival):
+    ours, theirs = (fit(row[f"{model}_answer"].strip(), row) for model in ("tuned", rival))
+    return "tie" if ours == theirs else "win" if ours > theirs else "loss"
+
+
 def judged_by(script, workspace, run, **values):
     with mock_endpoint(script) as server:
         return evaluate_here(workspace, run, judge_model=MODEL, judge_url=server.url, **values), server
@@ -74,19 +79,24 @@ def test_a_sound_judge_decides_and_another_judge_or_rubric_generates_nothing(wor
     summary, rows = finished(job), Predictions(job).read()
     judge = summary["judge"]
     assert verdict_in_words(summary)[0] == "The judge prefers this model's answers to those of the base."
-    assert (judge["wins"], judge["probe"], judge["self_agreement"]["value"]) == (12, {"right": 8, "rows": 8}, 1)
+    assert (judge["probe"], judge["self_agreement"]["value"]) == ({"right": 8, "rows": 8}, 1)
+    assert [row["judge_result"] for row in rows] == [expected(row, "base") for row in rows]
+    assert judge["wins"] == summary["changes"]["improved"] == sum(expected(row, "base") == "win" for row in rows)
     assert judge["tokens"]["total"] == server.tokens and all("Colours win." in call.prompt for call in server.calls)
     assert summary["measures"].items() > plain["measures"].items() and not could_use_judge(summary)
     shown = {tuple(texts_of(call.prompt).values()) for call in server.calls}
     for row in rows:
         assert (row["prompt"], row["reference"], row["tuned_answer"], row["base_answer"].strip()) in shown
         assert (row["prompt"], row["reference"], row["base_answer"].strip(), row["tuned_answer"]) in shown
-        assert (row["judge_verdict_1"], row["judge_verdict_2"], row["change"]) == ("tuned", "tuned", "improved")
+    won = [row for row in rows if row["judge_result"] == "win"]
+    assert {(row["judge_verdict_1"], row["judge_verdict_2"], row["change"]) for row in won} == {
+        ("tuned", "tuned", "improved")
+    }
     with Predictions(job).file("csv").open(encoding="utf-8-sig", newline="") as file:
-        assert next(csv.DictReader(file))["judge_reason_2"] == "A scores 0, and B 1."
+        assert "A scores 0, and B 1." in [row["judge_reason_2"] for row in csv.DictReader(file)]
     capsys.readouterr()
     print_evaluation_summary(job, job.read_record())
-    assert "Self-agreement: both orders name the same answer in 100% of the 12" in " ".join(
+    assert "Self-agreement: both orders name the same answer in 100% of the" in " ".join(
         capsys.readouterr().out.split()
     )
 
@@ -177,7 +187,9 @@ def test_the_judge_sees_each_turns_history_and_a_made_rows_passage_and_needs_no_
 
 
 @pytest.mark.parametrize(
-    ("settings", "rows"), [({"stage": "dpo"}, PAIRS), ({"stage": "kto"}, VERDICTS), (GRPO, THINGS)], ids=str
+    ("settings", "rows"),
+    [({"stage": "dpo"}, PAIRS), ({"stage": "kto"}, VERDICTS), (GRPO, THINGS)],
+    ids=["dpo", "kto", "grpo"],
 )
 def test_other_stages_are_judged_against_another_run(workspace, run, config, tmp_path, settings, rows):
     config |= {"dataset": str(write_jsonl(tmp_path / "train.jsonl", rows[:8])), "max_steps": 1, "val_size": 0}
@@ -186,12 +198,12 @@ def test_other_stages_are_judged_against_another_run(workspace, run, config, tmp
     job, _ = judged_by(FAIR, workspace, subject, eval_dataset=str(prompts), against="taught", max_new_tokens=6)
     summary = finished(job)
     assert verdict_in_words(summary)[0] == "The judge prefers the answers of taught to this model's."
-    assert summary["judge"]["losses"] == 12
+    assert all(row["judge_result"] == expected(row, "against") for row in Predictions(job).read())
 
 
 def test_a_local_judge_is_loaded_alone_and_held_to_the_verdicts_form(workspace, run, tmp_path, loads):
     judge = make_model(tmp_path / "judge", max_position_embeddings=2048)
-    rows = [ESSAYS[0], ESSAYS[1] | {"response": "zq " * 700}]
+    rows = [row | {"model_made": "maker", "source_passage": "zq " * 700 * n} for n, row in enumerate(ESSAYS[:2])]
     values = {"eval_dataset": str(write_jsonl(tmp_path / "two.jsonl", rows)), "max_new_tokens": 4}
     job = evaluate_here(workspace, run, judge_model=str(judge), **values)
     summary, (row, long_row) = finished(job), Predictions(job).read()
