@@ -126,6 +126,8 @@ def _scores(context: ExportContext) -> list[str]:
     evaluation = largest_sound(evaluations, context.model_ref)
     if not (evaluation and (summary := evaluation.record.summary)):
         return [text("card.unsound" if evaluations else "card.unscored")]
+    if summary.get("judge", {}).get("status") != "sound":  # The rest is as it would be without a judge.
+        summary = {key: value for key, value in summary.items() if key != "judge"}
     record = evaluation.record
     warnings = [_escaped(Problem.from_json(one).cause) for one in record.warnings if one["code"] in _SHOWN_WARNINGS]
     data = ", ".join(_code(public_name(entry)) for entry in record.dataset or []) or text("card.held_out")
