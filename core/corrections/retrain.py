@@ -75,7 +75,7 @@ def evaluate_against_earlier(run: RunFolder, workspace: Workspace, access: Acces
     if not (record := earlier_run(run.read_record(), workspace)):
         raise UserError(Problem("needs_run", "against"))
     earlier = RunFolder(record.path)
-    tests = (stored_values(job) for job in earlier.jobs_of(EVALUATE) if job.read_record().state == State.FINISHED)
+    tests = (stored_values(job) for job in earlier.jobs_of(EVALUATE) if _has_verdict(job.read_record()))
     test = next((values for values in tests if values.get("eval_dataset")), {})
     values = {key: test[key] for key in _TEST_OPTIONS if key in test} | {"against": str(earlier.path)}
     for job in run.jobs_of(EVALUATE):
@@ -85,6 +85,10 @@ def evaluate_against_earlier(run: RunFolder, workspace: Workspace, access: Acces
     job = JobRequest(EVALUATE, workspace, access, values).on_run(run).start()
     assert isinstance(job, RunFolder)
     return job
+
+
+def _has_verdict(evaluation: RunRecord) -> bool:
+    return evaluation.state == State.FINISHED and bool(evaluation.summary and evaluation.summary["verdict"]["measure"])
 
 
 def _outside_sweep(values: dict[str, Any], record: RunRecord, workspace: Workspace) -> dict[str, Any]:
