@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from core import endpoints
+from core import cli, endpoints
 from core.config.access import Access
 from core.config.job_options import Sampling
 from core.config.moves import named_paths
@@ -177,3 +177,13 @@ def test_the_page_reaches_only_named_endpoints_and_a_name_there_is_no_path(serve
 def test_only_chat_models_are_listed():
     with mock_endpoint(models=("b", "text-embedding-3", "a")) as server:
         assert chat_models_at(Endpoint.parse(server.url)) == ["a", "b"]
+
+
+@pytest.mark.usefixtures("elsewhere")
+def test_a_url_in_a_command_gains_the_key_and_one_in_its_config_does_not(server, workspace, tmp_path):
+    config = tmp_path / "colleagues.yaml"
+    config.write_text(f"dataset: missing.csv\nteacher_model: {MODEL}\nteacher_url: {server.url}\n")
+    assert cli.main(["synthesize", str(config)], None) == 1
+    assert key_sent_to(server) == ""
+    assert cli.main(["synthesize", str(config), f"teacher_url={server.url}"], None) == 1
+    assert key_sent_to(server) == KEY
