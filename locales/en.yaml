@@ -1529,6 +1529,7 @@ make:
   stopping: Waiting for the answers in flight
   abort_now: Stop without them
   cap: Token cap
+  at_cap: At the cap
   kept: Every reply is kept, and Resume pays for none again.
   download_so_far: Download the rows so far
   download_dropped: Download the dropped rows
@@ -3377,40 +3378,40 @@ problems:
     cause: "{variable} holds a space or a character that no key has."
     remedy: Set it to the key alone, without "Bearer".
   endpoint_key_missing:
-    cause: "{url} wants a key, and none is set. {reason}"
+    cause: "{url} wants a key, and none is set ({reason})."
     remedy: Set {variable} in the environment of the command or the dashboard, and try again.
   endpoint_key_withheld:
-    cause: "{url} wants a key. OPENAI_API_KEY was not sent, since it may be another service's. {reason}"
+    cause: "{url} wants a key ({reason}). OPENAI_API_KEY was not sent, since it may be another service's."
     remedy: If you trust that address, set {variable} to its key, in the environment of the command or the dashboard.
   endpoint_key_wrong:
-    cause: "{url} does not accept the key in {variable}. {reason}"
+    cause: "{url} does not accept the key in {variable} ({reason})."
     remedy: Correct it in the environment of the command or the dashboard, and try again.
   endpoint_forbidden:
-    cause: "{url} does not let this key use {name}. {reason}"
+    cause: "{url} does not let this key use {name} ({reason})."
     remedy: Check the key's permissions with the provider, or choose another model.
   endpoint_model_unknown:
-    cause: "{url} has no model named {name}. {reason}"
+    cause: "{url} has no model named {name} ({reason})."
     remedy: Use a name that {url}/models lists.
   endpoint_not_found:
-    cause: "{url} has no /chat/completions. {reason}"
+    cause: "{url} has no /chat/completions ({reason})."
     remedy: Check the base URL. Most end in /v1.
   endpoint_redirects:
     cause: "{url} redirects elsewhere (HTTP {status}). Neither the data nor a key follows a redirect."
     remedy: Name the final address. Often it has https in place of http.
   endpoint_quota:
-    cause: "The quota or credit at {url} is used up. {reason}"
+    cause: "The quota or credit at {url} is used up ({reason})."
     remedy: Add credit with the provider, and then resume.
   endpoint_long_wait:
-    cause: "{url} asks for a wait of {minutes} minutes. {reason}"
+    cause: "{url} asks for a wait of {minutes} minutes ({reason})."
     remedy: Resume after that.
   endpoint_rate_limited:
-    cause: "{url} has turned every request away for minutes. {reason}"
+    cause: "{url} has turned every request away for minutes ({reason})."
     remedy: Check your rate limits with the provider, and then resume.
   endpoint_unreachable:
-    cause: "{url} cannot be reached. {reason}"
+    cause: "{url} cannot be reached ({reason})."
     remedy: Check the address and that the server is running, and try again.
   endpoint_failing:
-    cause: "The requests to {url} keep failing. {reason}"
+    cause: "The requests to {url} keep failing ({reason})."
     remedy: Check the server, and try again. If it is only slow, raise request_timeout or lower max_concurrency.
   token_cap_reached:
     cause: The cap of {cap} tokens is reached. {used} are used, and the next request may take up to {needed}.

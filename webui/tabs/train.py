@@ -167,7 +167,9 @@ class TrainTab:
                 kind, config = AUTO_SWEEP, auto_values(draft) | {"time_limit": payload["timeLimit"]}
             request = JobRequest(kind, context.workspace, context.access, config, environment=RUN_ENVIRONMENT)
             return {"run" if kind is TRAIN else "sweep": request.start().read_record().id}
-        problems = read_data(draft, context.access).others(problems)
+        reading = read_data(draft, context.access)
+        if not recipe_to_offer(draft, reading.preview, context):  # The offer hides the preview's problems.
+            problems = reading.others(problems)
         beside_fields = [problem for problem in problems if not problem.choices]  # A question shows once.
         beside_start = [problem for problem in problems if problem.choices or problem.field not in _MAIN]
         form = {
