@@ -11,7 +11,7 @@ def test_copies_are_left_out_and_come_back_and_a_tie_is_picked(visit, model, tmp
     page = visit()
     choose_model(page, model)
     drop(page, write_jsonl(tmp_path / "boxes.jsonl", [*THINGS[:30], *THINGS[:3], *tie]))
-    press(page, "Check all rows")
+    press(page, "Check all rows on the Data tab")
     rows_read = page.locator("[data-measure=rows] dd")
 
     press(page, "Leave out 3 copies")

@@ -4,22 +4,21 @@ Candidates are found by hashes, so the time is linear, and each pair is then com
 """
 
 import json
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from xxhash import xxh3_64_intdigest, xxh32_intdigest
+from xxhash import xxh3_64_intdigest
 
 from core.data.example_files import image_content
 from core.data.examples import Conversation, Example, RawText
 from core.data.labels import label_key
-from core.data.repeats.texts import WORDS_A_CHANGE, differ_by_few_words, differ_by_typos, outline
+from core.data.repeats.texts import WORDS_A_CHANGE, Prose, differ_by_few_words, differ_by_typos, outline
 from core.data.repeats.words import words_of
 
 BANDS = 4  # of MinHash, over pairs of words
 _HASHES_A_BAND = 3
 _MULTIPLIERS = np.random.RandomState(0).randint(0, 2**63, (BANDS * _HASHES_A_BAND, 1), np.uint64) * np.uint64(2) + 1
-_HASHED_WORDS = 2000
+_HASHED_CHARACTERS = 2000  # from a text's middle, where no header or footer is
 # More different rows than this under one hash come from a template. Words that fill its slot may look like typos.
 _MOST_COMPARED = 4
 _REWRITTEN_SHARE = 0.6  # An answer with this share of its words from the prompt may be a correction of it.
@@ -30,7 +29,7 @@ class _Parts(NamedTuple):
 
     fixed: int  # a hash of all that must be equal: short answers, system prompt, tools, calls, images, weights
     prompts: list[str]  # may differ in form, and by typos
-    prose: list[str]  # long answers and documents, which may differ in a few words
+    prose: list[Prose]  # long answers and documents, which may differ in a few words
 
 
 class NearDuplicates:
@@ -61,14 +60,14 @@ class NearDuplicates:
     def _look_up(self, example: Example, keep: bool, always: bool = False) -> int | None:
         parts = _parts_of(example, self._documents)
         prompts = [*map(words_of, parts.prompts)]
-        prose = [*map(words_of, parts.prose)]
-        same_words = _hash("\n".join(map(" ".join, prompts + prose)), parts.fixed)
+        prose = [text.words for text in parts.prose]
+        same_words = _hash("\n".join([*map(" ".join, prompts), *prose]), parts.fixed)
         place = self._offered
         self._offered += keep
         if (original := self._by_words.get(same_words)) is not None:
             return original
         key = _hash("\n".join(map(outline, prompts)), parts.fixed)
-        keys = [key ^ band for band in _bands([word for text in prose for word in text])] if prose else [key]
+        keys = [key ^ band for band in _bands(_middle(" ".join(prose)).split())] if prose else [key]
         candidates = dict(pair for key in keys for pair in self._by_key.get(key, ()))
         original = next((number for number, other in sorted(candidates.items()) if _are_alike(parts, other)), None)
         has_room = self._capacity is None or len(self._by_words) < self._capacity
@@ -87,7 +86,7 @@ def coarse_keys(example: Example, documents: bool) -> list[int]:
     elif not isinstance(example, RawText):
         return [_hash(repr(example.ids))] * BANDS
     elif _is_document(example, documents):
-        return _bands(words_of(example.answer))
+        return _bands(words_of(_middle(example.answer)))
     else:
         prompts = [example.prompt or example.answer]
     return [_hash("\n".join([outline(words_of(prompt)) for prompt in prompts]))] * BANDS
@@ -99,7 +98,7 @@ def _parts_of(example: Example, documents: bool) -> _Parts:
     elif not isinstance(example, RawText):
         return _Parts(_hash(repr(example)), [], [])
     elif _is_document(example, documents):
-        return _Parts(0, [], [example.answer])
+        return _Parts(0, [], [Prose(example.answer, " ".join(words_of(example.answer)))])
     elif not example.prompt:
         return _Parts(0, [example.answer], [])
     else:
@@ -117,7 +116,7 @@ def _parts_of(example: Example, documents: bool) -> _Parts:
             fixed.append(label_key(answer).rstrip(".。"))
         else:
             fixed.append(None)
-            prose.append(answer)
+            prose.append(Prose(answer, " ".join(words)))
     return _Parts(_hash(json.dumps(fixed, sort_keys=True)), prompts, prose)
 
 
@@ -155,7 +154,7 @@ def _is_rewrite(answer: list[str], prompt: list[str]) -> bool:
 def _are_alike(first: _Parts, second: _Parts) -> bool:
     """Either the prompts may have typos, or the answers other words. Both at once may be a template's slot."""
     prompts = [*zip(first.prompts, second.prompts, strict=True)]
-    prose = [pair for pair in zip(first.prose, second.prose, strict=True) if not _have_same_words(*pair)]
+    prose = [(one, other) for one, other in zip(first.prose, second.prose, strict=True) if one.words != other.words]
     if not prose:
         return all(differ_by_typos(*pair) for pair in prompts)
     return all(_have_same_words(*pair) for pair in prompts) and all(differ_by_few_words(*pair) for pair in prose)
@@ -165,10 +164,16 @@ def _have_same_words(first: str, second: str) -> bool:
     return first == second or words_of(first) == words_of(second)
 
 
+def _middle(text: str) -> str:
+    start = max(len(text) - _HASHED_CHARACTERS, 0) // 2
+    return text[start : start + _HASHED_CHARACTERS]
+
+
 def _bands(words: list[str]) -> list[int]:
     """Texts that share nine in ten of their pairs of words have a band in common 99 times in 100."""
-    pairs = map(" ".join, pairwise(["", *words[:_HASHED_WORDS], ""]))
-    hashes = np.array([xxh32_intdigest(pair.encode(errors="surrogatepass")) for pair in pairs], np.uint64)
+    encoded = " ".join(["^", *words, "$"]).encode(errors="surrogatepass").split()
+    each = np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64)
+    hashes = each[:-1] ^ each[1:] >> np.uint64(1)
     least = (hashes * _MULTIPLIERS).min(axis=1)
     return [xxh3_64_intdigest(band.tobytes()) for band in least.reshape(BANDS, _HASHES_A_BAND)]
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from os.path import commonprefix
+from typing import NamedTuple
 
 from core.data.repeats.words import capitalised, is_decisive, sentences_of, words_of
 
@@ -13,6 +14,11 @@ _MOST_TYPOS = 2
 _FEWEST_WORDS_WITH_TYPO = 4
 _TYPO_LENGTHS = range(4, 21)
 _SHORTEST_WITH_WRONG_LETTER = 7  # Shorter words that differ in a letter are too often two words: horse, house.
+
+
+class Prose(NamedTuple):
+    text: str
+    words: str  # its `words_of`, joined by spaces
 
 
 def outline(words: Sequence[str]) -> str:
@@ -36,14 +42,16 @@ def differ_by_typos(first: str, second: str) -> bool:
     return not names.intersection(word for pair in changed for word in pair)
 
 
-def differ_by_few_words(first: str, second: str) -> bool:
+def differ_by_few_words(first: Prose, second: Prose) -> bool:
     """Whether two long texts differ only in a few words, none of them a number, a name or a negation.
 
     The share holds for each sentence too, so that a long shared part cannot hide a short one that differs.
     """
-    sentences, others = sentences_of(first), sentences_of(second)
+    allowed = (min(first.words.count(" "), second.words.count(" ")) + 1) // WORDS_A_CHANGE
+    if len({*first.words.split()} ^ {*second.words.split()}) > 2 * allowed:
+        return False
+    sentences, others = sentences_of(first.text), sentences_of(second.text)
     words, other_words = ([tuple(words_of(sentence)) for sentence in text] for text in (sentences, others))
-    allowed = min(sum(map(len, words)), sum(map(len, other_words))) // WORDS_A_CHANGE
     for kind, start, end, other_start, other_end in SequenceMatcher(None, words, other_words).get_opcodes():
         own, other = sentences[start:end], others[other_start:other_end]
         if kind == "equal":
