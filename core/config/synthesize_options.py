@@ -91,6 +91,9 @@ class SynthesizeOptions(EndpointOptions):
 
     eval_dataset: DataSets | None = option(
         None, "Validation or test data", "Rows that the teacher never sees, and that no made row may repeat.", "data")
+    stage: str | None = option(
+        None, "Stage to train",
+        "With classify, the answers are labels. With dpo, kto or rm, the recipe auto is prefer.", "data")
     val_size: Auto | Annotated[float, Field(ge=0)] = _of_training("val_size")
     dataset_seed: Seed = _of_training("dataset_seed")
     max_samples: Count | None = _of_training("max_samples")

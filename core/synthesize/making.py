@@ -69,7 +69,7 @@ class Making:
         data = recipe.data
         self._split = None if recipe.name == "documents" else data.split
         held_out = [row.example for row in self._split.withheld if is_answered(row)] if self._split else []
-        self._repeats = Repeats([*held_out, *data.test_examples()], recipe.known_examples())
+        self._repeats = Repeats([*held_out, *data.test_examples(of_documents=not self._split)], recipe.known_examples())
 
     @property
     def has_too_few(self) -> bool:

@@ -68,7 +68,7 @@ def _fitting_recipes(data: SeedData, options: SynthesizeOptions) -> list[str]:
         fitting = ["expand", "prefer"]
     else:
         fitting = ["expand", "answer", "prefer"] if _blank_is_no_label(data) else ["answer", "expand", "prefer"]
-    if data.has_pairs or options.rejected_model or options.judge_model:
+    if data.has_pairs or data.dataset_type.has_rejected or options.rejected_model or options.judge_model:
         return [*dict.fromkeys(["prefer", *fitting])]
     return fitting
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from core.config.declaration import declared
 from core.config.options import OPTIONS, Options
-from core.config.stages import SFT
+from core.config.stages import SFT, STAGES
 from core.config.synthesize_options import SynthesizeOptions
 from core.data.answer_format import AnswerFormat
 from core.data.columns.labelled import labelled_readings, spread_sample
@@ -21,6 +21,7 @@ from core.data.read import DOCUMENT_FORMATS, RICH_TEXT_FORMATS, format_of
 from core.data.rows import Row, column_key
 from core.data.sets.resolve import find_sets
 from core.data.source import HEAD_ROWS, Source
+from core.data.task import answer_text
 from core.problems import Problem, UserError
 
 _NEW_ANSWER_COLUMN = "response"
@@ -70,7 +71,9 @@ class SeedData:
 
     def __init__(self, options: SynthesizeOptions) -> None:
         self.warnings: list[Problem] = []
+        self.dataset_type = STAGES.get(options.stage or "", SFT).dataset_type  # of the run that is to follow
         self._options = data_options(options)
+        self._has_label_column = False
         self._datasets = find_sets(self._options, "dataset")
         self._first = Source(self._datasets[0], self._options, scanned_rows=HEAD_ROWS)
         self.formats = {format_of(file) for dataset in self._datasets for file in dataset.files.values()}
@@ -154,12 +157,19 @@ class SeedData:
     def answer_format(self) -> AnswerFormat | None:
         shown = (row.example for row in self.examples)
         held_out = (row.example for row in self.split.withheld if is_answered(row))
-        return AnswerFormat.of_examples(shown, last_only=True, held_out=held_out)
+        found = AnswerFormat.of_examples(shown, last_only=True, held_out=held_out)
+        answers = [answer_text(row.example) for row in self.examples]
+        if found or not answers:
+            return found
+        # Labels that are few, or that the texts often name, may look like free text.
+        if self.dataset_type.has_classes:
+            return AnswerFormat.of_labels(answers)
+        return AnswerFormat.of_answers(answers) if self._has_label_column else None
 
-    def test_examples(self) -> Iterator[Example]:
+    def test_examples(self, of_documents: bool) -> Iterator[Example]:
         """The rows of `eval_dataset`, and of the datasets' own validation and test files."""
-        options = (self._options if self.is_text else self.reading).model_copy(update={"max_samples": None})
-        own = [] if self.is_text else [part for dataset in self._datasets for part in dataset.held_out.values()]
+        options = (self._options if of_documents else self.reading).model_copy(update={"max_samples": None})
+        own = [] if of_documents else [part for dataset in self._datasets for part in dataset.held_out.values()]
         for dataset in (*find_sets(options, "eval_dataset"), *own):
             source = Source(replace(dataset, answers_optional=True, count=None), options)
             yield from (entry.example for entry in source.entries() if entry.example)
@@ -190,6 +200,7 @@ class SeedData:
         if self._shape or self._datasets[0].columns or not columns_of(self._head):
             return given
         if found := self._first.label_columns():
+            self._has_label_column = True
             return given | found
         rows = spread_sample(self._first.rows(self._first.names[0], quietly=True))
         names = [name for name in columns_of(rows) if not METADATA_COLUMN.fullmatch(column_key(name))]

@@ -10,11 +10,10 @@ import xxhash
 
 from core.config.check import given_values, no_effect_warnings, validated
 from core.config.compat.llamafactory import from_llamafactory
-from core.config.declaration import AUTO, declared
+from core.config.declaration import declared
 from core.config.moves import Moves, named_paths
 from core.config.options import OPTIONS
 from core.config.paths import PathKind
-from core.config.stages import STAGES
 from core.config.synthesize_options import SynthesizeOptions
 from core.config.yaml_text import read_config
 from core.data.sets.resolve import DATA_OPTIONS, all_sets, locate
@@ -112,9 +111,6 @@ def _own_values(values: Mapping[str, Any]) -> dict[str, Any]:
         values = from_llamafactory({key: value for key, value in values.items() if key in OPTIONS or key not in own})[0]
     if values.get("data_formatter_template"):
         raise UserError(Problem("synthesize_row_template", "data_formatter_template"))
-    stage = STAGES.get(str(values.get("stage")))
-    if stage and stage.dataset_type.has_rejected and (given.get("recipe") or AUTO) == AUTO:
-        given["recipe"] = "prefer"
     return {key: value for key, value in values.items() if key in own or key not in OPTIONS} | given
 
 

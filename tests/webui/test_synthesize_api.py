@@ -16,8 +16,8 @@ def test_prompts_go_up_and_come_down_answered_within_the_path_rules(script, cont
             return script.post("/api/v1/syntheses", json=config | values).json()["problems"][0]["code"]
 
         assert refusal() == "endpoint_not_named"
-        access = replace(context.access, endpoints=(Endpoint.parse(server.url),))
-        monkeypatch.setitem(vars(context), "access", access)
+        access = replace(context.base_access, endpoints=(Endpoint.parse(server.url),))
+        monkeypatch.setitem(vars(context), "base_access", access)
         assert refusal(dataset=str(outside)) == refusal(output_file=str(tmp_path / "out.jsonl")) == "path_outside"
 
         link = f"/api/v1/jobs/{script.post('/api/v1/syntheses', json=config).json()['id']}"
