@@ -22,13 +22,14 @@ OPTIONS = {
     "model_name_or_path": "HuggingFaceTB/SmolLM2-135M-Instruct",
     "teacher_model": "HuggingFaceTB/SmolLM2-360M-Instruct",
     # These only keep it short enough for a CPU.
-    "max_completion_length": 32,
+    "default_system": "Be brief.",
+    "max_completion_length": 24,
     "num_train_epochs": 1,
     "val_size": 0,
 }
-TRAINING_PROMPTS = 160
-TEST_PROMPTS = 40
-LONGEST_PROMPT = 80  # characters
+TRAINING_PROMPTS = 96
+TEST_PROMPTS = 24
+LONGEST_PROMPT = 60  # characters
 
 
 def main() -> None:

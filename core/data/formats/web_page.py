@@ -29,7 +29,8 @@ _NOT_TEXT = (
     "[role=navigation], [role=banner], [role=contentinfo], [role=search], [role=dialog], [role=alertdialog], "
     ":is(header, footer, aside):not(main *, [role=main] *, article *, section *):not(:has(h1)), "
     "[hidden]:not([hidden=until-found]), [aria-hidden=true]:not(:has(main, article, h1)), "
-    ".sr-only, .visually-hidden, .screen-reader-text, .headerlink, .mw-editsection"
+    ".sr-only, .visually-hidden, .screen-reader-text, .headerlink, .mw-editsection, .breadcrumb, .breadcrumbs, "
+    ".navheader, .navfooter"
 )
 _HIDES = re.compile(r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _SHOWS = re.compile(r"(?<![\w-])(display\s*:\s*(?!none)\w|visibility\s*:\s*visible)", re.IGNORECASE)

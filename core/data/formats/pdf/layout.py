@@ -178,8 +178,10 @@ def _paragraphs(block: Sequence[Line], body_size: float) -> Iterator[Paragraph]:
             yield paragraph
             paragraph = opening
         else:
-            is_mid_word = upper.text[-1] in "-\u2010\xad" and lower.text[0].islower()
-            paragraph.text += (WRAP if is_wrapped or is_mid_word else "\n") + lower.text
+            # TeX leaves room for a word where that evens out the lines.
+            is_nearly_full = upper.text[-1] in "-\u2010\xad" or is_full(upper, (right - left) / 4)
+            is_mid_sentence = is_nearly_full and lower.text[0].islower()
+            paragraph.text += (WRAP if is_wrapped or is_mid_sentence else "\n") + lower.text
     paragraph.fills_last_line = len(block) > 1 and is_full(block[-1], 4 * size)
     yield paragraph
 

@@ -44,7 +44,8 @@ class Line:
         self.left = min(word.left for word in self.words)
         self.right = max(word.right for word in self.words)
         self.baseline = longest.baseline
-        self.size = longest.size
+        # Code within a sentence is set smaller, and an initial larger.
+        self.size = max(word.size for word in self.words if len(word.text) > 2 or word is longest)
 
 
 @dataclass
