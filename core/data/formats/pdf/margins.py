@@ -56,7 +56,9 @@ def _outer_lines(lines: Sequence[Line], body_size: float) -> Iterator[Line]:
 def _keys(line: Line, page: int) -> set[tuple[object, ...]]:
     """What it shares with a running line of another page: its text, but for a number that counts the pages."""
     place = round(line.baseline / 4)
-    keys: set[tuple[object, ...]] = {(place, line.text)}
+    keys: set[tuple[object, ...]] = {
+        (place, re.sub(r"^[ivx]+ | [ivx]+$", "", line.text))
+    }  # A preface is counted in Roman.
     for number in re.finditer(r"\d{1,5}", line.text):
         keys.add((place, line.text[: number.start()], int(number[0]) - page, line.text[number.end() :]))
     return keys
