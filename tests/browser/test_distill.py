@@ -14,8 +14,10 @@ def test_a_pdf_is_previewed_and_the_teachers_box_comes_with_its_stage(visit, mod
     teacher = page.locator("#train-main").get_by_label("Teacher", exact=True)
     expect(teacher).to_be_hidden()
 
+    page.get_by_label("Learn from").focus()
     page.get_by_label("Learn from").select_option("distill")
-    expect(teacher).to_be_in_viewport()
+    expect(teacher).to_be_visible()
+    assert teacher.bounding_box()["y"] < page.locator("#start-bar").bounding_box()["y"]
     press(page, "Start")
     expect(page.locator("#train-form")).to_contain_text("Distillation needs a teacher.")
     teacher.fill(str(model))

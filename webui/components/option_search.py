@@ -22,7 +22,7 @@ def search(request: dict[str, Any]) -> dict[str, Any]:
 
 def hint(option: OptionSpec) -> str | None:
     """A sentence on where a main option is, or on when another applies. None for one that is always in its group."""
-    if option.metadata.group == "main":
+    if option.metadata.group == "main" and not option.when:
         return text("train.search.at_top", label=option.label)
     conditions = [_condition(OPTIONS[key], allowed) for key, allowed in option.when.items()]
     if option.metadata.group == "vision":

@@ -87,7 +87,13 @@ function draw(form) {
   for (const field of form.root.querySelectorAll("[data-option]")) drawNote(form, field);
   for (const group of form.groups) drawGroup(form, group);
   const outsideGroups = form.root.querySelectorAll(":is(#train-main, #at-hand) [data-option]");
-  for (const field of outsideGroups) field.hidden = !applies(form, field);
+  for (const field of outsideGroups) {
+    const wasHidden = field.hidden;
+    field.hidden = !applies(form, field);
+    // The teacher's box would appear behind the Start bar.
+    const comesWithStage = wasHidden && !field.hidden && focused?.dataset?.option === "stage";
+    if (comesWithStage && field.closest("#train-main")) field.scrollIntoView({ block: "nearest" });
+  }
   form.opened = [];
   if (focused?.hidden) focused.parentElement.querySelector(`#${focused.id} ~ :not([hidden]) [name]`)?.focus();
   drawHints(form);

@@ -128,10 +128,9 @@ class TrainTab:
         is_readable = False
         with collect_problems():
             options = located(draft.options, context)
-            is_mistyped_path = may_be_local(options.model_name_or_path, context.access) and not is_config_cached(
-                options
-            )
-            if not is_mistyped_path:
+            if options.teacher_model and _is_mistyped_path(options.teacher_model, options, context):
+                options = options.model_copy(update={"teacher_model": None})
+            if not _is_mistyped_path(options.model_name_or_path, options, context):
                 config = known_config(options)
                 data = read_data(draft, context.access).preview
                 size = DataSize()
@@ -177,6 +176,12 @@ class TrainTab:
             "opened": _groups_of([problem.field for problem in beside_fields]),
         }
         return {"form": form, "slots": {"refusal": render("reading.questions", beside_start, "error")}}
+
+
+def _is_mistyped_path(model: str, options: Options, context: Context) -> bool:
+    """The Hub is not asked for such a name."""
+    is_at_hand = is_config_cached(options.model_copy(update={"model_name_or_path": model}))
+    return may_be_local(model, context.access) and not is_at_hand
 
 
 def _hidden(options: Options) -> list[str]:

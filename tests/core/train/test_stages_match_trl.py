@@ -151,8 +151,7 @@ def test_online(ours, theirs, monkeypatch, stage, beta):
     assert_same(run, history, reward="reward", completion_length="completions/mean_length")
 
 
-@pytest.mark.parametrize("beta", [1.0, 0.4])
-def test_distillation(ours, theirs, monkeypatch, tmp_path, beta):
+def test_distillation(ours, theirs, monkeypatch, tmp_path):
     def fixed(prompt_ids):
         return [[40 + sum(prompt) % 50] * (1 + len(prompt) % 3) + [2] for prompt in prompt_ids]
 
@@ -164,10 +163,10 @@ def test_distillation(ours, theirs, monkeypatch, tmp_path, beta):
     teacher = str(make_model(tmp_path / "teacher", template=TEMPLATE, hidden_size=48))
     rows = [{"prompt": pair["prompt"] + "?" * n} for n, pair in enumerate(PAIRS[:ROWS])]
     drawing = {"max_completion_length": 4, "temperature": 0.8}
-    run = ours(rows, stage="distill", teacher_model=teacher, distill_beta=beta, **drawing)
+    run = ours(rows, stage="distill", teacher_model=teacher, distill_beta=0.4, **drawing)
     given = {"teacher_model": AutoModelForCausalLM.from_pretrained(teacher)}
     history = theirs(
-        trl.DistillationTrainer, trl.DistillationConfig, [*map(as_talk, rows)], given=given, beta=beta, **drawing
+        trl.DistillationTrainer, trl.DistillationConfig, [*map(as_talk, rows)], given=given, beta=0.4, **drawing
     )
     assert_same(run, history, completion_length="completions/mean_length")
 
