@@ -645,6 +645,7 @@ cures:
     duplicates: A copy of {where}
     near_duplicates: Nearly the same as {where}
     conflicts: Another answer was kept, that of {where}
+  votes_note: Settle the conflicting answers first, since copies are their votes.
   stream_note: Only the stream's first rows are audited, so more may turn up.
   show_rows: See the rows
   show_rows_of: See the rows of {name}
