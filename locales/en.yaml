@@ -55,6 +55,7 @@ states:
 phases:
   starting: Starting
   waiting: Waiting for its devices
+  endpoint_pause: Waiting, as the endpoint is busy
   downloading: Downloading the model
   tokenizing: Tokenizing the data
   uploading: Uploading to SageMaker

@@ -1,6 +1,7 @@
 """The teacher or the judge that a job's options name: finding it at the start, and opening it in the worker."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -91,14 +92,19 @@ class ChatModelRef:
         return None if wanted["among"] == [CPU] else wanted
 
     def open(
-        self, limits: EndpointOptions | None = None, cap: int | None = None, spent: Usage | None = None
+        self,
+        limits: EndpointOptions | None = None,
+        cap: int | None = None,
+        spent: Usage | None = None,
+        on_pause: Callable[[], object] = bool,
     ) -> ChatModel:
         """Load the model, or make the endpoint's client.
 
         No request is sent that could take the tokens over `cap`, with those that an earlier attempt has `spent`.
+        `on_pause` is called when a busy endpoint has to be waited for long.
         """
         if self.url:
-            return _OPEN_ENDPOINT(self, limits or EndpointOptions(), cap, spent or Usage())
+            return _OPEN_ENDPOINT(self, limits or EndpointOptions(), cap, spent or Usage(), on_pause)
         return _LOAD_LOCAL(self, cap, spent or Usage())
 
     @property

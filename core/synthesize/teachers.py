@@ -62,7 +62,9 @@ class Teachers:
         if role not in self._opened:
             job.allow_stop()
             job.phase("loading")
-            self._opened[role] = ref.open(self._options, self._options.max_teacher_tokens)
+            self._opened[role] = ref.open(
+                self._options, self._options.max_teacher_tokens, on_pause=lambda: job.phase("endpoint_pause")
+            )
             job.defer_stop()  # An answer in flight is paid for.
             job.phase("synthesizing")
         model = self._opened[role]

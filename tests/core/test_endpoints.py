@@ -147,12 +147,19 @@ def test_a_key_that_the_server_echoes_is_in_no_text(server):
     escaped = json.dumps({"error": {"message": f"Not for {KEY}"}}).replace("/", "\\/").encode()
     server.faults = [f"Your key is {KEY}", Raw(403, escaped), error(401, "Wrong: sk-proj-****abcd")]
     assert ask(server).text == "Your key is <key>"
-    assert refusal(ask, server).cause.endswith("HTTP 403: Not for <key>")
-    assert refusal(ask, server).cause.endswith("Wrong: <key>")
+    assert refusal(ask, server).cause.endswith("(HTTP 403: Not for <key>).")
+    assert refusal(ask, server).cause.endswith("Wrong: <key>).")
     server.key = "right"
     for problem in (refusal(ask, server), refusal(chat_models_at, Endpoint.parse(server.url))):
         assert problem.code == "endpoint_key_wrong"
         assert KEY not in json.dumps(problem.as_json())
+
+
+def test_a_short_key_is_cut_out_of_an_error_but_is_a_word_in_an_answer(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "EMPTY")
+    server.faults = ["The tank is EMPTY.", error(401, "Not EMPTY")]
+    assert ask(server).text == "The tank is EMPTY."
+    assert "Not <key>" in refusal(ask, server).cause
 
 
 def test_a_key_that_is_no_header_is_refused_unquoted(server, monkeypatch):

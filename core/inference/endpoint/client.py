@@ -104,7 +104,7 @@ class Client:
                         return Response(response.status_code, "The response does not end")
                 return Response(response.status_code, self._read(bytes(content)), response.headers)
         except openai.APIStatusError as error:
-            return Response(error.status_code, self._cleaned(error.body), error.response.headers)
+            return Response(error.status_code, self._cleaned(error.body, is_error=True), error.response.headers)
         except (openai.APIConnectionError, httpx2.HTTPError) as error:
             chain = list(causes(error))
             never_sent = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
@@ -120,13 +120,15 @@ class Client:
             return self._cleaned(json.loads(text))
         return self._cleaned(text)
 
-    def _cleaned(self, value: Any) -> Any:
+    def _cleaned(self, value: Any, is_error: bool = False) -> Any:
         """A copy of a JSON value, without the key or half a surrogate pair, which UTF-8 cannot hold."""
         if isinstance(value, dict):
-            return {self._cleaned(name): self._cleaned(entry) for name, entry in value.items()}
+            return {self._cleaned(name): self._cleaned(entry, is_error) for name, entry in value.items()}
         if isinstance(value, list):
-            return [*map(self._cleaned, value)]
+            return [self._cleaned(entry, is_error) for entry in value]
         if not isinstance(value, str):
             return value
         value = value.encode(errors="replace").decode()
-        return value.replace(self._key, "<key>") if self._key and len(self._key) >= _SHORTEST_SECRET else value
+        if self._key and len(self._key) >= _SHORTEST_SECRET:
+            return value.replace(self._key, "<key>")
+        return re.sub(rf"(?<!\w){re.escape(self._key)}(?!\w)", "<key>", value) if self._key and is_error else value

@@ -50,12 +50,15 @@ class _Task:
 
 
 class EndpointModel:
-    def __init__(self, ref: ChatModelRef, limits: EndpointOptions, cap: int | None, spent: Usage) -> None:
+    def __init__(
+        self, ref: ChatModelRef, limits: EndpointOptions, cap: int | None, spent: Usage, on_pause: Callable[[], object]
+    ) -> None:
         assert ref.endpoint
         self.name = ref.name
         self.usage = spent
         self._ref = ref
         self._cap = cap
+        self._on_pause = on_pause
         self._client = Client(ref.endpoint, limits.request_timeout)
         self._throttle = Throttle(limits.max_concurrency)
         self._dialect = Dialect()
@@ -173,6 +176,7 @@ class EndpointModel:
             raise self._error("endpoint_rate_limited", reason=response.message)
         if pause >= _LOGGED_PAUSE_SECONDS:
             print(text("log.endpoint_pause", seconds=round(pause), reason=response.message), flush=True)
+            self._on_pause()
 
     def _reject(self, task: _Task, response: Response) -> Answer | None:
         """Until an answer has come, the fault may lie with every request, so a resume is to ask this one again."""

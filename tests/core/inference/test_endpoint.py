@@ -116,15 +116,12 @@ def test_retry_after_in_each_form(headers, seconds):
     assert retry_after(Response(429, None, headers)) == seconds
 
 
-def test_a_stop_ends_a_long_wait(capsys):
-    printed = []
-
-    def has_begun_to_wait():
-        printed.append(capsys.readouterr().out)
-        return "Waiting 600 s" in "".join(printed)
-
+def test_a_long_wait_is_told_of_and_a_stop_ends_it(capsys):
+    paused = threading.Event()
     with mock_endpoint(faults=[error(429, retry_after=600)]) as server:
-        assert list(teacher(server).ask(requests(3), SAMPLING, has_begun_to_wait)) == []
+        model = ChatModelRef("teacher", MODEL, server.url).open(on_pause=paused.set)
+        assert list(model.ask(requests(3), SAMPLING, paused.is_set)) == []
+    assert "Waiting 600 s" in capsys.readouterr().out
     assert len(server.calls) == 1
 
 
