@@ -36,6 +36,9 @@ class SynthesizeOptions(EndpointOptions):
         ..., "Teacher", "A model or a run; or, with an endpoint, a model's name there.", "main", min_length=1)
     teacher_url: EndpointUrl | None = option(
         None, "Teacher's endpoint", "An OpenAI-compatible endpoint, such as http://localhost:8080/v1.", "main")
+    trust_remote_code: bool = option(
+        False, "Trust remote code", "Run the Python code that comes with a model. A run keeps its own setting.",
+        "weights")
     instruction: str | None = option(
         None, "Instruction", "What the teacher is told. Left empty, the recipe's own.", "main")
     num_rows: Count | None = option(
