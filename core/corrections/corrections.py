@@ -19,7 +19,7 @@ from core.data.marks import ADDED, MOVED, PINNED, TRAIN_ONLY, marks_of
 from core.locale import Phrase, phrase
 from core.mend.edited import TableRow
 from core.mend.editor import Editor, editors_of
-from core.mend.edits import Add, Change, Correct, Edit, PutBack
+from core.mend.edits import Add, Change, Correct, Edit, PutBack, RowId
 from core.problems import Problem, UserError
 from core.runs.asked_rows import AskedRow
 from core.runs.model_ref import ModelRef
@@ -118,10 +118,15 @@ class Corrections:
             return bool(edits)
 
     def undo(self, asked: AskedRow) -> None:
-        """Undo every correction of this prompt that the run has not trained on."""
+        """Undo every correction of this prompt that the run has not trained on.
+
+        Later corrections of other turns of its conversation go too, since each holds the whole conversation.
+        """
         with _one_at_a_time:
             while correction := self.pending().get(asked.turn.full):
-                correction.editor.undo([correction.change], self._who)
+                own, *later = (one for one in untrained_changes(correction.editor) if one.id >= correction.change)
+                built_on_it = [one.id for one in later if one.title.key == _TITLE and _rows_of(one) & _rows_of(own)]
+                correction.editor.undo([own.id, *built_on_it], self._who)
 
     def _title(self, asked: AskedRow, answer: Answer) -> Phrase:
         shown = answer.shown if len(answer.shown) <= _SHOWN_CHARACTERS else answer.shown[:_SHOWN_CHARACTERS] + "…"
@@ -172,14 +177,20 @@ class Corrections:
         edits: dict[Editor, list[Edit]] = {}
         for match in matches:
             row = match.row
-            cells = {} if marks_of(row.cells).pin else {TRAIN_ONLY: PINNED if was_trained else MOVED}
-            if not self.form.are_same(match.answer, answer.message):
-                cells |= match.writer.changed_cells(row.cells, asked, answer, match.position)
+            pin = marks_of(row.cells).pin
+            is_right = self.form.are_same(match.answer, answer.message)
+            cells = {} if is_right else match.writer.changed_cells(row.cells, answer, match.position)
+            if cells or not pin:  # The change that pinned it before may yet be undone.
+                cells[TRAIN_ONLY] = pin or (PINNED if was_trained else MOVED)
             if row.is_left_out:
                 edits.setdefault(match.editor, []).append(PutBack(row.id, reason))
             if cells:
                 edits.setdefault(match.editor, []).append(Correct(row.id, cells, reason))
         return edits
+
+
+def _rows_of(change: Change) -> set[RowId]:
+    return {*map(change.row_of, range(len(change.edits)))}
 
 
 def untrained_changes(editor: Editor) -> list[Change]:

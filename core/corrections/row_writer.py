@@ -60,7 +60,7 @@ class RowWriter:
         self._verify(cells, asked, answer, -1)
         return cells
 
-    def changed_cells(self, cells: Cells, asked: AskedRow, answer: Answer, position: int) -> Cells:
+    def changed_cells(self, cells: Cells, answer: Answer, position: int) -> Cells:
         """The cells to set so that a row has this answer, at `position` among its answers."""
         example = self.example_of(cells)
         assert example

@@ -155,6 +155,8 @@ def verdict_notes(summary: Summary) -> list[str]:
         notes += [*_cut_off(summary), *_on_the_measure(summary, measure), *_on_the_baselines(summary, measure)]
     if not summary.get("all_seen"):
         counts = {"seen_or_source_rows" if summary.get("trained_on_made") else "seen_rows": summary.get("seen_rows")}
+        if summary["verdict"]["measure"] and summary.get("moved_rows") == summary.get("seen_rows"):
+            counts = {}  # They are the same rows.
         counts |= {key: summary.get(key) for key in ("marked_rows", "repeated_rows", "selection_rows")}
         notes += [text(f"verdict.{key}", count=count) for key, count in counts.items() if count]
     return notes

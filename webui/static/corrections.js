@@ -19,6 +19,7 @@ function fill(place, markup) {
 function showRefusal(place, markup) {
   place.querySelector(".tb-note.error")?.remove();
   place.insertAdjacentHTML("beforeend", markup);
+  if (markup) place.lastElementChild.scrollIntoView({ block: "nearest" });
 }
 
 async function whileBusy(place, work) {

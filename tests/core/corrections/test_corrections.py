@@ -146,6 +146,8 @@ def test_any_turn_of_a_conversation_is_corrected_in_place_and_a_tool_call_is_kep
     corrections.add(asked("A", "B", "C", "D", message=1), "X")
     corrections.add(asked("A", "B", "C", "D"), "Y")
     assert cells_of(corrections) == [{"conversations": sharegpt("A", "X", "C", "Y"), "train_only": "moved"}]
+    corrections.undo(asked("A", "B", "C", "D", message=1))
+    assert (cells_of(corrections), corrections.pending()) == ([{"conversations": sharegpt("A", "B", "C", "D")}], {})
 
     call = {"role": "assistant", "content": "", "tool_calls": [{"function": {"name": "f", "arguments": {"x": 1}}}]}
     corrections.add(asked("Call", "?")._replace(marks=Marks("big")), call)
