@@ -19,7 +19,7 @@ SimulatedJudge = Callable[[str, random.Random], str]
 
 _SUMMARY = {"models": ["base", "tuned"], "leading": [], "measures": {}}
 _PAIR = Pair("?", "one", "two")
-_ROWS = (12, 30, 100, 300)
+_ROWS = (12, 30, 100)
 _TRIALS = 1000
 _REAL_ROWS = 12
 

@@ -1203,14 +1203,14 @@ evaluate:
 
 judge:
   title: "Judge: {name}"
-  score: "On {rows:,} rows against {rival}, it has wins: {wins:,}, ties: {ties:,}, losses: {losses:,}. With a tie as half a win, its win rate is {value:.1%}, and with 95% confidence between {low:.1%} and {high:.1%}."
+  score: "On {rows:,} rows against {rival}, it wins {wins:,}, ties {ties:,} and loses {losses:,}. With a tie as half a win, its win rate is {value:.1%}, and with 95% confidence between {low:.1%} and {high:.1%}."
   rows_needed: It takes about {rows:,} rows to tell a win rate of {rate:.0%} from 50%.
   without: "By the other measures:"
   does_not_decide: These answers have an exact measure of their own, and the verdict rests on that.
   no_verdict:
     inconsistent:
       title: "No verdict: the judge does not agree with itself."
-      text: When the answers change places, it names the same one in only {agreement_value:.0%} of {agreement_rows:,} rows, and it takes two in three. Try a stronger judge, or a more definite rubric.
+      text: When the answers change places, it names the same one in {agreement_value:.0%} of {agreement_rows:,} rows. A verdict takes two thirds. Try a stronger judge, or a more definite rubric.
     too_few:
       title: "No verdict: too few rows to show that the judge agrees with itself."
       text: "Rows in which it named a winner: {agreement_rows:,}. On so few, its agreement may be chance. Judge more rows."
@@ -3428,7 +3428,7 @@ problems:
     cause: A judge compares answers, and this evaluation has none, since it is of plain text or of a reward model.
     remedy: Leave judge_model empty. For a model that writes, a file of prompts would do.
   judge_does_not_decide:
-    cause: These answers have an exact measure, which keeps the verdict. The judge's result is only shown beside it.
+    cause: Where answers can be checked exactly, as labels can, the judge does not decide. Its result only stands beside the verdict.
     remedy: To spend no tokens on it, evaluate without a judge.
   rubric_without_judge:
     cause: The rubric has no effect, since there is no judge.

@@ -20,10 +20,11 @@ def with_judge_located(request: JobRequest, options: EvaluateOptions) -> tuple[E
     if not (options.against or (model_ref.run and stage.generates)):
         raise UserError(Problem("judge_needs_two", "judge_model", name=model_ref.name))
     judge = ChatModelRef.of(options, "judge").located(request.workspace, request.access)
-    return options.model_copy(update={"judge_model": judge.model}), judge_warnings(model_ref)
+    warnings = [] if options.eval_dataset else judge_warnings(model_ref)  # Of other rows, only the job can tell.
+    return options.model_copy(update={"judge_model": judge.model}), warnings
 
 
 def judge_warnings(model_ref: ModelRef) -> list[Problem]:
-    """What can be said of judging this model from its run alone."""
+    """What can be said of judging this model on rows like its run's own."""
     has_exact_answers = model_ref.is_classifier or answer_format_of(model_ref)
     return [Problem("judge_does_not_decide", "judge_model")] if has_exact_answers else []

@@ -79,6 +79,7 @@ def test_a_sound_judge_decides_and_another_judge_or_rubric_generates_nothing(wor
     summary, rows = finished(job), Predictions(job).read()
     judge = summary["judge"]
     assert verdict_in_words(summary)[0] == "The judge prefers this model's answers to those of the base."
+    assert "judge_does_not_decide" not in warning_codes(job)
     assert (judge["probe"], judge["self_agreement"]["value"]) == ({"right": 8, "rows": 8}, 1)
     assert [row["judge_result"] for row in rows] == [expected(row, "base") for row in rows]
     assert judge["wins"] == summary["changes"]["improved"] == sum(expected(row, "base") == "win" for row in rows)
