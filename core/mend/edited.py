@@ -116,9 +116,8 @@ class EditedRows:
 
     def table_row(self, stored: StoredRow) -> TableRow:
         cells = decode_cells(stored.cells)
-        trouble = json.loads(stored.trouble) if stored.trouble else {}
         file = self.snapshot.parts[stored.part].name
-        row = TableRow(stored.id, file, stored.number, stored.position, cells, cells, trouble)
+        row = TableRow(stored.id, file, stored.number, stored.position, cells, cells, _trouble(stored))
         return _edited(row, self.edits[row.id]) if row.id in self.edits else row
 
 
@@ -139,7 +138,12 @@ class EditedSource(Source):
     def rows(self, name: str, quietly: bool = False) -> Iterator[Row]:
         part = self._parts[name]
         platform = self._rows.parts[part].platform
-        return (row.as_read(platform) for row in self._rows.of_part(part) if not row.is_left_out)
+        if self._rows.edits:
+            return (row.as_read(platform) for row in self._rows.of_part(part) if not row.is_left_out)
+        return (  # the same, and quicker
+            stored_row(row.number, decode_cells(row.cells), _trouble(row), row.position, platform)
+            for row in self._rows.snapshot.rows_of(part)
+        )
 
     def is_table(self, name: str) -> bool:
         return self._rows.parts[self._parts[name]].is_table
@@ -151,6 +155,10 @@ class EditedSource(Source):
 def stored_name(part: Part) -> str:
     """A file's name in the folder of a version."""
     return f"{part.name}.jsonl" if part.split == TRAIN else f"{part.name}.{part.split}.jsonl"
+
+
+def _trouble(stored: StoredRow) -> dict[str, Any]:
+    return json.loads(stored.trouble) if stored.trouble else {}
 
 
 def _texts(cells: Mapping[str, Any]) -> frozenset[tuple[str, str]]:

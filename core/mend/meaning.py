@@ -17,9 +17,10 @@ from core.data.columns.paths import MISSING, cell_at
 from core.data.columns.shapes import Shape
 from core.data.labels import LabelSet, separator_name, separator_named
 from core.data.marks import MODEL_MADE, marks_of
-from core.data.rows import Row
+from core.data.rows import Row, column_key
 from core.data.sets.dataset import DataSet
 from core.data.source import HEAD_ROWS, Entry
+from core.data.version_file import decode_cells
 from core.locale import Phrase
 from core.mend.edited import EditedRows, EditedSource, TableRow
 from core.mend.editor import Editor
@@ -50,8 +51,18 @@ class Meaning:
     def __init__(self, snapshot: Snapshot, dataset: DataSet, options: Options) -> None:
         self._rows = EditedRows(snapshot, {})
         self._dataset = dataset
-        self._options = options
+        self._given = options
         self._readers: dict[str, Callable[[Row], Entry] | None] = {}
+
+    @cached_property
+    def _options(self) -> Options:
+        """With the columns of texts and labels, as Start finds them. That takes a pass, which is made once."""
+        options = self._given
+        with suppress(UserError):
+            if options.stage_spec.dataset_type.has_classes:
+                found = EditedSource(self._rows, self._dataset, options, HEAD_ROWS).label_columns()
+                return options.model_copy(update={"columns": options.columns | found})
+        return options
 
     @cached_property
     def shape(self) -> Shape | None:
@@ -86,8 +97,10 @@ class Meaning:
             return None
         codes: dict[str, int] = {}
         indices = np.empty(self._rows.snapshot.total, np.int32)
-        for position, row in enumerate(self._rows):
-            indices[position] = codes.setdefault(self.answer_of(row), len(codes))
+        name = next((name for name in self._rows.columns if column_key(name) == self.label_key), "")
+        for position, cells in enumerate(map(decode_cells, self._rows.snapshot.training_cells())):
+            answer = cell.strip() if type(cell := cells.get(name)) is str else _answer(cells, self.label_key)
+            indices[position] = codes.setdefault(answer, len(codes))
             if len(codes) > _MAX_ANSWERS:
                 return None
         return [*codes], indices
@@ -112,7 +125,7 @@ class Meaning:
         """Whether each row is model-made."""
         is_made = np.zeros(self._rows.snapshot.total, bool)
         if any(name.casefold() == MODEL_MADE for name in self._rows.columns):
-            is_made[:] = [bool(marks_of(row.cells).teacher) for row in self._rows]
+            is_made[:] = [bool(marks_of(decode_cells(row)).teacher) for row in self._rows.snapshot.training_cells()]
         return is_made
 
     @cached_property

@@ -101,6 +101,11 @@ class Snapshot:
         first, end = self.about["starts"][part : part + 2]
         return self._rows("position >= ? AND position < ?", first, end)
 
+    def training_cells(self) -> Iterator[str]:
+        return (
+            cells for (cells,) in self.query("SELECT cells FROM rows WHERE position < ? ORDER BY position", self.total)
+        )
+
     def with_ids(self, ids: Iterable[RowId]) -> Iterator[StoredRow]:
         return self._rows("id IN (SELECT value FROM json_each(?))", json.dumps([*ids]))
 
