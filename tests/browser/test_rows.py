@@ -14,7 +14,7 @@ def test_rows_are_mended_by_keyboard_and_outlast_a_killed_dashboard(visit, dashb
     drop(page, write_csv(tmp_path / "tickets.csv", rows))
     yaml_has(page, "tickets.csv")
     page.goto(f"{dashboard.url}?tab=data&view=rows")
-    table = page.locator(".tb-grid")
+    table = page.locator(".tb-row-grid")
     page.get_by_label("Search the rows").fill("n1")
     expect(table.locator("tbody")).to_have_count(11)
 
