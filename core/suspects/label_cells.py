@@ -19,10 +19,10 @@ _FLAG_SPELLINGS = (("0", "1"), ("0.0", "1.0"), ("false", "true"), ("False", "Tru
 def label_keys(cells: Mapping[str, Any], shape: Shape, labels: Sequence[str], label_set: LabelSet) -> list[str]:
     """The columns or the path that hold a row's `labels`. Empty if none does, as where a row template makes them."""
     columns = (key for role in ("response", "messages") for key in shape.keys_of(role))
-    in_messages = ([f"{column}.-1.{key}"] for column in columns for key in _MESSAGE_TEXT_KEYS)
+    paths = (f"{column}.-1.{key}" for column in columns for key in _MESSAGE_TEXT_KEYS)
+    in_messages = ([path] for path in paths if isinstance(_value(cells, path), str))
     candidates = filter(None, (*in_messages, shape.keys_of("response")))
-    present = (keys for keys in candidates if any(_value(cells, key) is not None for key in keys) or not labels)
-    return next((keys for keys in present if labels_in(cells, keys, label_set) == [*labels]), [])
+    return next((keys for keys in candidates if labels_in(cells, keys, label_set) == [*labels]), [])
 
 
 def labels_in(cells: Mapping[str, Any], keys: Sequence[str], label_set: LabelSet) -> list[str] | None:

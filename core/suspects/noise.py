@@ -12,9 +12,13 @@ import torch
 from torch.nn.functional import logsigmoid, softplus
 
 _MAX_RATE = 0.5
-_RIGHT_ROWS_ASSUMED = 20  # A prior, which keeps a few odd rows in a small file from being taken for a high rate
-_WEIGHT_DECAY = 0.02
-_MAX_FITTED_CELLS = 1_000_000
+# The rate's prior. Where all texts are equally clear, the data cannot tell "4% of the labels are wrong" from "the
+# classifiers are 96% sure of each", and the assumed wrong rows decide for the first.
+_WRONG_ROWS_ASSUMED = 3
+_RIGHT_ROWS_ASSUMED = 20
+_FIRST_SPREAD = 4  # of the logits, where the search begins
+_WEIGHT_DECAY = 0.002
+_MAX_FITTED_CELLS = 800_000
 _IMPOSSIBLE = -1e4  # as a log probability. Minus infinity would make a gradient NaN.
 
 
@@ -45,10 +49,10 @@ def judge(scores: np.ndarray, targets: np.ndarray, is_counted: np.ndarray, sever
     fitted_scores = all_scores[:, counted].double()
     fitted_given = given[counted]
 
-    weights = torch.full((len(scores),), 1 / len(scores), dtype=torch.float64, requires_grad=True)
+    weights = (_FIRST_SPREAD / len(scores) / fitted_scores.flatten(1).std(1).clamp(min=0.5)).requires_grad_()
     bias = torch.zeros((), dtype=torch.float64, requires_grad=True)  # It matters with several labels a row.
     rate_logit = torch.tensor(-2.0, dtype=torch.float64, requires_grad=True)
-    optimizer = torch.optim.LBFGS([weights, bias, rate_logit], max_iter=60, line_search_fn="strong_wolfe")
+    optimizer = torch.optim.LBFGS([weights, bias, rate_logit], max_iter=40, line_search_fn="strong_wolfe")
 
     def log_rates() -> tuple[torch.Tensor, torch.Tensor]:
         wrong = logsigmoid(rate_logit) + np.log(_MAX_RATE)
@@ -58,7 +62,7 @@ def judge(scores: np.ndarray, targets: np.ndarray, is_counted: np.ndarray, sever
         optimizer.zero_grad()
         right, wrong = log_rates()
         found = likelihoods_of(torch.tensordot(weights, fitted_scores, 1) + bias, fitted_given, shares)
-        prior = _RIGHT_ROWS_ASSUMED * right - _WEIGHT_DECAY * weights.square().sum()
+        prior = _RIGHT_ROWS_ASSUMED * right + _WRONG_ROWS_ASSUMED * wrong - _WEIGHT_DECAY * weights.square().sum()
         total = -(torch.logaddexp(right + found.if_right, wrong + found.if_wrong).sum() + prior) / max(len(counted), 1)
         total.backward()
         return total

@@ -19,7 +19,8 @@ _FOLDS = 5
 _FOLDS_OF_FEW = 10  # Of few rows, each one that a classifier lacks is missed.
 _FEW_ROWS = 2000
 _MAX_FITTED_ROWS = 16_000
-_MAX_FITTED_WORK = 1_000_000_000  # tf-idf's entries times labels, since each label has a classifier of its own
+_MAX_FITTED_CELLS = 4_000_000  # rows times labels
+_MAX_SVM_WORK = 200_000_000  # tf-idf's entries times labels, since each label has a classifier of its own
 _NEIGHBOUR_TEMPERATURE = 0.05  # in cosine similarity
 _NEIGHBOURS_AT_ONCE = 1000
 _UNSEEN = 1e-4  # the probability of a label that no fitted row has
@@ -41,13 +42,13 @@ class Features:
         embeddings = normalize(embeddings)
         return Features(tfidf, normalize(embeddings - embeddings.mean(0)))
 
-    @property
-    def classifiers(self) -> list[tuple[Classifier, Any]]:
-        """Each classifier, with the features that it reads."""
-        on_words: list[tuple[Classifier, Any]] = [(_label_shares, self.tfidf), (_linear_svm, self.tfidf)]
+    def classifiers(self, is_rough: bool) -> list[tuple[Classifier, Any]]:
+        """Each classifier, with the features that it reads. A rough round does without the slowest, if it can."""
+        shares: tuple[Classifier, Any] = (_label_shares, self.tfidf)
         if self.embeddings is None:
-            return [*on_words, (_neighbours, self.tfidf)]
-        return [*on_words, (_logistic_regression, self.embeddings), (_neighbours, self.embeddings)]
+            return [shares, (_linear_svm, self.tfidf)]
+        quick = [shares, (_logistic_regression, self.embeddings), (_neighbours, self.embeddings)]
+        return quick if is_rough else [*quick, (_linear_svm, self.tfidf)]
 
 
 def assign_folds(targets: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -60,7 +61,7 @@ def assign_folds(targets: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 
 def out_of_fold_scores(
-    features: Features,
+    classifiers: list[tuple[Classifier, Any]],
     targets: np.ndarray,
     folds: np.ndarray,
     is_fitted: np.ndarray,
@@ -68,10 +69,8 @@ def out_of_fold_scores(
     progress: Callable[[float], None],
 ) -> np.ndarray:
     """The shape is (classifiers, rows, labels). All rows are scored; those that `is_fitted` are learnt from."""
-    classifiers = features.classifiers
     scores = np.zeros((len(classifiers), *targets.shape), np.float32)
-    entries_a_row = max(features.tfidf.nnz / len(targets), 1)
-    limit = min(_MAX_FITTED_ROWS, int(_MAX_FITTED_WORK / entries_a_row / targets.shape[1]))
+    limit = min(_MAX_FITTED_ROWS, _MAX_FITTED_CELLS // targets.shape[1])
     splits = list(_splits(targets, folds, is_fitted, limit))
     for done, (fitted, scored) in enumerate(splits, 1):
         for at, (classifier, matrix) in enumerate(classifiers):
@@ -85,13 +84,13 @@ def out_of_fold_scores(
 def _splits(
     targets: np.ndarray, folds: np.ndarray, is_fitted: np.ndarray, limit: int
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The rows to fit and to score, for each fold. Beyond `limit` rows, those of common labels are thinned out."""
+    """The rows to fit and to score, for each fold. Those to fit are shuffled, with rare labels further to the front."""
     rarity = np.where(targets, targets.sum(0), len(targets)).min(1)
     priority = np.random.RandomState(0).random_sample(len(targets)) * np.sqrt(rarity)
     for fold in np.unique(folds):
         fitted = np.flatnonzero(is_fitted & (folds != fold))
         if len(fitted):
-            yield np.sort(fitted[priority[fitted].argsort()[:limit]]), np.flatnonzero(folds == fold)
+            yield fitted[priority[fitted].argsort()[:limit]], np.flatnonzero(folds == fold)
 
 
 def _label_shares(_: Any, targets: np.ndarray, new: Any, several: bool) -> np.ndarray:
@@ -100,8 +99,10 @@ def _label_shares(_: Any, targets: np.ndarray, new: Any, several: bool) -> np.nd
 
 
 def _linear_svm(features: Any, targets: np.ndarray, new: Any, several: bool) -> np.ndarray:
+    count = int(np.searchsorted(features.indptr[1:], _MAX_SVM_WORK // targets.shape[1], "right"))
+    features = features[:count].astype(np.float64)  # as liblinear takes them
+    targets = targets[:count]
     scores = np.tile(np.where(targets.all(0), 1.0, -1.0), (new.shape[0], 1))
-    features = features.astype(np.float64)  # as liblinear takes them
     for label in _varying(targets):
         model = LinearSVC(C=0.5, tol=0.1, dual=True, random_state=0).fit(features, targets[:, label])
         scores[:, label] = model.decision_function(new)
@@ -120,14 +121,12 @@ def _logistic_regression(features: np.ndarray, targets: np.ndarray, new: np.ndar
     return _as_scores(shares, several)
 
 
-def _neighbours(features: Any, targets: np.ndarray, new: Any, several: bool) -> np.ndarray:
+def _neighbours(features: np.ndarray, targets: np.ndarray, new: np.ndarray, several: bool) -> np.ndarray:
     """The labels' shares among the fitted rows, of which the most similar weigh the most."""
     votes = targets.astype(np.float32)
     parts = []
     for start in range(0, new.shape[0], _NEIGHBOURS_AT_ONCE):
         similarities = new[start : start + _NEIGHBOURS_AT_ONCE] @ features.T
-        if not isinstance(similarities, np.ndarray):
-            similarities = similarities.toarray()
         weights = np.exp((similarities - similarities.max(1, keepdims=True)) / _NEIGHBOUR_TEMPERATURE)
         parts.append(weights @ votes / weights.sum(1, keepdims=True))
     return _as_scores(np.clip(np.concatenate(parts), _UNSEEN, 1 - _UNSEEN), several)

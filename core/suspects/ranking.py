@@ -8,7 +8,6 @@ from core.suspects.noise import Verdicts, judge
 from core.suspects.out_of_fold import Features, assign_folds, out_of_fold_scores
 
 FEWEST_PROMPTS = 3  # A label with fewer cannot be learnt from its other rows.
-_FEW_WRONG = 0.005  # Leaving out a smaller share of the rows would change nothing.
 
 
 def rare_labels(targets: np.ndarray, is_fitted: np.ndarray) -> np.ndarray:
@@ -27,11 +26,9 @@ def judge_labels(
     """No row is a copy of another in both text and labels. Those of one text are of one of the `groups`."""
     folds = assign_folds(targets, groups)
     is_counted = is_fitted & ~targets[:, rare_labels(targets, is_fitted)].any(1)
-    scores = out_of_fold_scores(features, targets, folds, is_fitted, several, lambda share: progress(share / 2))
-    verdicts = judge(scores, targets, is_counted, several)
-    is_wrong = is_counted & (verdicts.wrong > 0)
-    if is_wrong.mean() < _FEW_WRONG:
-        return verdicts
-    is_kept = is_fitted & ~is_wrong
-    scores = out_of_fold_scores(features, targets, folds, is_kept, several, lambda share: progress((1 + share) / 2))
+    rough = features.classifiers(is_rough=True)
+    scores = out_of_fold_scores(rough, targets, folds, is_fitted, several, lambda share: progress(share / 3))
+    is_kept = is_fitted & ~(is_counted & (judge(scores, targets, is_counted, several).wrong > 0))
+    every = features.classifiers(is_rough=False)
+    scores = out_of_fold_scores(every, targets, folds, is_kept, several, lambda share: progress((1 + 2 * share) / 3))
     return judge(scores, targets, is_counted, several)

@@ -22,7 +22,7 @@ from core.problems import Problem, UserError
 from core.suspects.label_cells import cells_for, labels_in
 from core.suspects.results import Results, Suspect
 
-_SURE_OF_SUGGESTION = 0.9  # Below it, the bulk action leaves a row out instead of relabelling it.
+_SURE_OF_SUGGESTION = 0.9  # Of a less probable suggestion, the bulk action leaves the row out.
 _BULK = "suspects.changes.bulk"
 
 
@@ -176,7 +176,7 @@ class Review:
 
     def _bulk_edit(self, suspect: Suspect, row: TableRow) -> Edit:
         cells = cells_for(row.cells, suspect.keys, suspect.suggested, self.results.labels)
-        if cells is None or suspect.confidence < _SURE_OF_SUGGESTION:
+        if cells is None or (suspect.wrong or 0) * suspect.confidence < _SURE_OF_SUGGESTION:
             return self._leaving_out(suspect)
         pin = {} if marks_of(row.cells).pin else {TRAIN_ONLY: PINNED}
         return Correct(row.id, cells | pin, phrase("suspects.changes.by_model", label=", ".join(suspect.given)))

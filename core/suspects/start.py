@@ -33,7 +33,7 @@ _USED |= {*_SPLIT_OPTIONS, "dataset", "stage", "multi_label", "label_separator",
 _USED |= {"model_name_or_path", "adapter_name_or_path", "use_cpu", "cache_dir", "model_hub", "trust_remote_code"}
 
 
-def start_suspects(request: JobRequest) -> SuspectsFolder:
+def start_suspects(request: JobRequest) -> RunFolder:
     """Queue the job; or return the one with the same options that is queued or running already."""
     options = options_for(request.values, request.access)
     if options.output_file:
@@ -52,14 +52,13 @@ def start_suspects(request: JobRequest) -> SuspectsFolder:
     with request.workspace.locked():
         hold_uploads(request.workspace, str([options.dataset, options.eval_dataset]), request.access.who)
     wanted = devices_wanted(options, 1)
-    job = queue_job(
+    return queue_job(
         request,
         options,
         dataset=options.dataset,
         fingerprints={"data": _data_key(editors, options), "split": split_key(editors, options)},
         wants=None if wanted["among"] == [CPU] else wanted | {"or_none": True},
     )
-    return SuspectsFolder(job.path)
 
 
 def options_for(values: Mapping[str, Any], access: Access) -> SuspectOptions:
