@@ -11,6 +11,7 @@ from core.mend.editor import editors_of
 from core.problems import Problem, UserError
 from core.runs.workspace import Workspace
 from core.scheduler.request import JobRequest
+from core.suspects.results import SuspectsFolder
 from core.suspects.review import Decision, Review
 from core.suspects.rows import as_classification
 from core.suspects.start import options_of
@@ -27,7 +28,8 @@ def search(tmp_path):
     def search(dataset, **values):
         values = {"dataset": str(dataset), "encoder": "none"} | values
         with launching_here():
-            return work(JobRequest(SUSPECTS, Workspace(tmp_path / "home"), ANYWHERE, values).start())
+            job = work(JobRequest(SUSPECTS, Workspace(tmp_path / "home"), ANYWHERE, values).start())
+        return SuspectsFolder(job.path)
 
     return search
 
