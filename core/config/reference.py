@@ -8,6 +8,7 @@ from core.config.conflicts import RESERVED_ARGUMENTS
 from core.config.declaration import OptionSpec, declared, groups_of
 from core.config.job_options import ChatOptions, EvaluateOptions, ExportOptions, PredictOptions
 from core.config.options import OPTIONS, Options
+from core.config.suspect_options import OWN_OPTIONS, SuspectOptions
 from core.config.synthesize_options import SynthesizeOptions
 from core.config.yaml_text import dump_value
 from core.locale import text
@@ -54,6 +55,7 @@ def reference() -> str:
         ("export", ExportOptions),
     ):
         lines += _table(f"tuneboard {command}", _HEADER, map(_cells, declared(model).values()))
+    lines += _table("tuneboard suspects", _HEADER, (_cells(declared(SuspectOptions)[name]) for name in OWN_OPTIONS))
     return "\n".join(lines)
 
 
