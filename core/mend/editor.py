@@ -17,6 +17,7 @@ from pathlib import Path
 from core.config.access import Access
 from core.config.options import Options
 from core.data.columns.paths import as_names
+from core.data.file_settings import BY_FILE
 from core.data.rows import column_key
 from core.data.sets.dataset import DataSet
 from core.data.sets.resolve import find_sets
@@ -170,6 +171,17 @@ class Editor:
         """The version that has the rows of the next one already, if there is one."""
         state = (self._snapshot.content, sorted(self.history().active))
         return next((one for one in self.versions() if (one.content, one.changes) == state), None)
+
+    def as_reread(self) -> "Editor | None":
+        """The original's editor, if the options now ask for another reading of it than the opened version had."""
+        if not (self.opened and self.origin):
+            return None
+        given = {key: getattr(self.options, key) for key in (*BY_FILE, "read_hidden_rows")}
+        changed = {key: value for key, value in given.items() if value is not None and value is not False}
+        if all(self.opened.reading.get(key) == value for key, value in changed.items()):
+            return None
+        options = self.origin.options.model_copy(update=changed | {"dataset": [self.entry_of(None)]})
+        return editors_of(self.workspace, options, self._access)[0]
 
     def is_up_to_date(self) -> bool:
         """Whether the dataset that it was opened with has every edit, and all that its original has now."""

@@ -13,6 +13,7 @@ from core.packs.unpack import open_pack
 from core.packs.write import write_pack
 from core.runs.provenance import provenance_of
 from core.runs.workspace import Workspace
+from tests.core.data.tables import workbook
 from tests.core.mend.editing import examples_of, pairs_of
 from tests.driving import ANYWHERE, launching_here, work
 from tests.webui.test_train_tab import HOSTILE, Tab
@@ -140,3 +141,15 @@ def test_rows_that_only_the_audit_drops_have_their_reason_until_they_are_mended(
     assert [*tab.shown(filter="dropped", check=check)] == [2, 122, 123]
     tab.save(row, prompt="Short")
     assert [*tab.shown(filter="dropped", check=check)] == [122, 123]
+
+
+def test_another_sheet_is_read_when_it_is_asked_for_and_each_keeps_its_edits(tab, tmp_path):
+    sheets = {name: [["prompt", "response"], ["a", name], ["b", name]] for name in ("May", "June")}
+    tab.drop("book.xlsx", workbook(tmp_path / "book.xlsx", **sheets).read_bytes())
+    tab.edit("entry", name="sheet", entry="May")
+    tab.ask("data/rows/edit", action="leave_out", row=tab.shown()[2])
+    tab.edit("latest")
+    for sheet, expected in (("June", [("a", "June"), ("b", "June")]), ("May", [("b", "May")])):
+        tab.edit("entry", name="sheet", entry=sheet)
+        tab.edit("latest")
+        assert pairs_of(tab.config["dataset"], sheet=sheet) == expected

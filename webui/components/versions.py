@@ -44,7 +44,9 @@ def _in_use(index: int, editor: Editor, is_pinned: bool) -> InUse:
     named = editor.opened.number if editor.opened else 0
     latest = None
     rows = None
+    is_reread = False
     with suppress(UserError):  # An original that cannot be read any more leaves its versions to choose from.
+        is_reread = bool(editor.as_reread())
         rows = editor.rows()
         saved = editor.saved()
         latest = 0 if editor.origin and not rows.positions else saved and saved.number
@@ -58,7 +60,7 @@ def _in_use(index: int, editor: Editor, is_pinned: bool) -> InUse:
         counts=counts,
         unmatched=len(rows.unmatched) if rows and not is_pinned else 0,
         has_original=bool(editor.origin),
-        is_named=is_pinned or named == latest,
+        is_named=is_pinned or (named == latest and not is_reread),
     )
 
 
@@ -100,7 +102,8 @@ def with_latest_data(draft: Draft, context: Context) -> Draft:
     entries = [*draft.options.dataset]
     for at, editor in enumerate(editors):
         if entries[at] not in draft.pinned and editor.is_edited:
-            latest = editor.save(context.access.who)
+            current = editor.as_reread() or editor
+            latest = current.save(context.access.who) if current.is_edited else current.dataset.entry
             entries[at] = entries[at] if latest == editor.dataset.entry else latest
     return draft if entries == draft.options.dataset else with_entries(draft, entries)
 
