@@ -815,10 +815,12 @@ rows:
     put_back_all: "Rows put back: {count}"
     forget: "Edits that no longer apply discarded: {count}"
     edits: "Edits: {count:,}"
+    take_over: "Edited rows taken over from the earlier upload: {found} of {count}"
   earlier: "In use: {version}."
   earlier_note: Only the latest version can be edited. Choose it above, or undo the changes since.
   restore: Go on from here
   forget: Discard these edits
+  take_over: Take them over
   form:
     title: Row {row}
     new: New row
@@ -848,6 +850,8 @@ versions:
     left_out: "{count:,} left out"
     added: "{count:,} added"
   use_latest: Use the latest
+  earlier_upload: You edited an earlier upload of {name}. This one does not have those edits.
+  open_rows: Take them over in Rows
   review: See the changes
   download: Download
   unmatched: "{name} has changed since it was edited. Edits that no longer find their row, and so are not applied: {count:,}."

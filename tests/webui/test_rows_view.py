@@ -153,3 +153,15 @@ def test_another_sheet_is_read_when_it_is_asked_for_and_each_keeps_its_edits(tab
         tab.edit("entry", name="sheet", entry=sheet)
         tab.edit("latest")
         assert pairs_of(tab.config["dataset"], sheet=sheet) == expected
+
+
+def test_a_file_that_is_uploaded_again_is_offered_the_edits_that_find_their_rows(tab):
+    assert "earlier upload" not in tab.drop("again.csv", b"prompt,response\na,1\nb,2\nc,3\n")["task"]
+    rows = tab.shown()
+    tab.ask("data/rows/edit", action="leave_out", row=rows[2])
+    tab.save(rows[3], prompt="bee")
+    tab.save(rows[4], prompt="sea")
+    assert "earlier upload" in tab.drop("again.csv", b"prompt,response\nc,33\nb,2\na,1\n")["task"]
+    assert "2 of 3" in tab.ask("data/rows/edit", action="take_over")["done"]
+    tab.edit("latest")
+    assert pairs_of(tab.config["dataset"]) == [("c", "33"), ("bee", "2")]

@@ -24,6 +24,7 @@ from core.data.marks import MARK_COLUMNS, marks_of
 from core.data.rows import column_key
 from core.locale import Phrase, phrase
 from core.mend.download import write_download
+from core.mend.earlier_upload import earlier_edits, take_over
 from core.mend.edited import EditedRows, TableRow
 from core.mend.editor import Editor
 from core.mend.edits import Add, Correct, Edit, LeaveOut, PutBack, Revert
@@ -217,6 +218,7 @@ class RowsView:
                 editor.dataset.name,
                 unmatched,
                 len(view.rows.unmatched),
+                bool(earlier_edits(editor, self._context.access.who)),
             ),
             "table": render("rows.table", columns, rows, has_files, view.is_earlier),
             "pager": render("rows.pager", page, PAGE_ROWS, query, view.is_earlier),
@@ -245,6 +247,9 @@ class RowsView:
             case "restore":
                 editor.restore(editor.opened, who)
                 return {"done": ""}
+            case "take_over":
+                taken = take_over(editor, earlier, who) if (earlier := earlier_edits(editor, who)) else None
+                return {"done": render("rows.done", taken.title, taken.id) if taken else ""}
             case "forget":
                 rows = view.rows.unmatched
                 edits: list[Edit] = [edit(row) for row in rows for edit in (Revert, PutBack)]

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from core.config.draft import Draft
+from core.mend.earlier_upload import earlier_edits
 from core.mend.editor import Editor, editors_of
 from core.problems import UserError
 from core.runs.data_versions import Version, version_named
@@ -38,6 +39,14 @@ def versions_in_use(draft: Draft, context: Context) -> list[InUse]:
             if editor.is_edited:
                 found.append(_in_use(index, editor, draft.options.dataset[index] in draft.pinned))
     return found
+
+
+def with_earlier_uploads(draft: Draft, context: Context) -> dict[int, str]:
+    """The names of the draft's datasets, by their indices, that could take over the edits of an earlier upload."""
+    with collect_problems():
+        editors = enumerate(editors_for(draft, context))
+        return {index: editor.dataset.name for index, editor in editors if earlier_edits(editor, context.access.who)}
+    return {}
 
 
 def _in_use(index: int, editor: Editor, is_pinned: bool) -> InUse:

@@ -35,7 +35,7 @@ from webui.components.panels import Payload, json_route, live_panel
 from webui.components.plan import duration_in_words, shown_defaults
 from webui.components.reading import read_data
 from webui.components.task import auto_values, located_data, offer_for, task_in
-from webui.components.versions import versions_in_use, with_latest_data
+from webui.components.versions import versions_in_use, with_earlier_uploads, with_latest_data
 from webui.context import RUN_ENVIRONMENT, Context, current_user
 from webui.markup import collect_problems, render, render_problems
 
@@ -109,7 +109,7 @@ class TrainTab:
         in_use = versions_in_use(draft, self._context)
         task_note = render("train.task", task, offer, options if is_fitted else None, STAGES)
         slots = {
-            "task": task_note + render("versions.notes", in_use),
+            "task": task_note + render("versions.notes", in_use, with_earlier_uploads(draft, self._context)),
             "question": render("reading.questions", problems, "warning" if data else None),
             "mapping": render("reading.pickers", pickers(data, draft, compact=True) if needs_pickers else [], "train"),
             "verdict": render("train.verdict", data, PREVIEW_ROWS, options, draft.has_data, task),
