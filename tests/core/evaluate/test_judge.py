@@ -31,7 +31,7 @@ from tests.tiny import PAIRS, THINGS, VERDICTS, make_model, write_jsonl
 from webui.components.evaluation import answers_page, could_use_judge
 from webui.markup import render
 
-GRPO = {"stage": "grpo", "reward_length": 3, "num_generations": 2, "max_completion_length": 4}
+GRPO = {"reward_length": 3, "num_generations": 2, "max_completion_length": 4}
 
 
 @pytest.fixture(autouse=True)
@@ -187,14 +187,11 @@ def test_the_judge_sees_each_turns_history_and_a_made_rows_passage_and_needs_no_
     assert (summary["judge"]["rows"], summary["judge"]["also_is"]) == (12, ["teacher"])
 
 
-@pytest.mark.parametrize(
-    ("settings", "rows"),
-    [({"stage": "dpo"}, PAIRS), ({"stage": "kto"}, VERDICTS), (GRPO, THINGS)],
-    ids=["dpo", "kto", "grpo"],
-)
-def test_other_stages_are_judged_against_another_run(workspace, run, config, tmp_path, settings, rows):
+@pytest.mark.parametrize(("stage", "rows"), [("dpo", PAIRS), ("kto", VERDICTS), ("grpo", THINGS), ("distill", THINGS)])
+def test_other_stages_are_judged_against_another_run(workspace, run, config, tmp_path, stage, rows):
     config |= {"dataset": str(write_jsonl(tmp_path / "train.jsonl", rows[:8])), "max_steps": 1, "val_size": 0}
-    subject = train_here(workspace, config | settings)
+    own = {"grpo": GRPO, "distill": {"teacher_model": str(run.path), "max_completion_length": 4}}.get(stage, {})
+    subject = train_here(workspace, config | own | {"stage": stage})
     prompts = write_jsonl(tmp_path / "prompts.jsonl", [{"prompt": row["prompt"]} for row in ESSAYS])
     job, _ = judged_by(FAIR, workspace, subject, eval_dataset=str(prompts), against="taught", max_new_tokens=6)
     summary = finished(job)
