@@ -45,7 +45,8 @@ export async function mountMake(element) {
     fillSlots(element, reply.slots);
     element.querySelector("[data-file-name]").textContent = reply.data;
     part("make").dataset.state = outline ? "ready" : "unread";
-    for (const radio of element.querySelectorAll('[name="make-recipe"]')) radio.checked = radio.value === outline?.recipe;
+    for (const radio of element.querySelectorAll('[name="make-recipe"]'))
+      radio.checked = radio.value === outline?.recipe;
     for (const box of boxes) box.closest("[data-option]").hidden = reply.hidden.includes(box.name);
     showInstruction();
   }
@@ -86,10 +87,17 @@ export async function mountMake(element) {
       if (!(await uploaded())) return;
       await read();
       if (!outline) return;
-      const reply = await draft.ask("synthesize/start", { ...kept, recipe: outline.recipe, teacher: teacher(), isPreview });
+      const reply = await draft.ask("synthesize/start", {
+        ...kept,
+        recipe: outline.recipe,
+        teacher: teacher(),
+        isPreview,
+      });
       fillSlots(element, reply.slots);
       if (reply.job) show(reply.job);
-      element.querySelector(reply.job ? '[data-part="results"]' : '[data-slot="refused"]').scrollIntoView({ block: "nearest" });
+      element
+        .querySelector(reply.job ? '[data-part="results"]' : '[data-slot="refused"]')
+        .scrollIntoView({ block: "nearest" });
     } finally {
       isStarting = false;
     }
