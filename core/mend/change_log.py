@@ -88,7 +88,8 @@ def _event_from(line: bytes) -> Change | dict[str, Any]:
     event = decode_cells(line.decode())
     if "edits" not in event:
         return event
-    return Change(**event | {"edits": [*map(_edit_from, event["edits"])], "title": Phrase.from_json(event["title"])})
+    event |= {"edits": [*map(_edit_from, event["edits"])], "title": Phrase.from_json(event["title"])}
+    return Change(**event)
 
 
 def _edit_from(stored: dict[str, Any]) -> Edit:

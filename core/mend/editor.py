@@ -136,7 +136,7 @@ class Editor:
         for file, number in places:
             if file in parts:
                 numbers[file].append(number)
-        ids = {}
+        ids: dict[Place, RowId] = {}
         for file, wanted in numbers.items():
             found = {row.number: row.id for row in rows.added if row.file == rows.parts[parts[file]].name}
             found |= rows.snapshot.ids_by_number(parts[file], wanted)
@@ -239,7 +239,7 @@ class Editor:
         return Snapshot(path)
 
     def _remove_old_snapshots(self) -> None:
-        used = {one.snapshot for one in (*self.versions(), *self.history().changes)}
+        used = {one.snapshot for one in self.versions()} | {one.snapshot for one in self.history().changes}
         for file in self.folder.glob("*.sqlite"):
             if file.name not in used and time.time() - file.stat().st_mtime > _SNAPSHOT_KEPT_SECONDS:
                 file.unlink()

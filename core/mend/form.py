@@ -21,7 +21,10 @@ from core.problems import Problem, UserError
 _MAX_EDITED_CHARACTERS = 200_000
 _ROLE_KEYS = ("role", "from")
 _CONTENT_KEYS = ("content", "value", "parts")
-_SPEAKERS = {"role": ("system", "user", "assistant", "tool"), "from": ("system", "human", "gpt", "observation")}
+_SPEAKERS: dict[str, tuple[str, ...]] = {
+    "role": ("system", "user", "assistant", "tool"),
+    "from": ("system", "human", "gpt", "observation"),
+}
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def write_version(
         for number, part in enumerate(rows.snapshot.parts):
             path = root / (version.data if is_one_file else stored_name(part))
             folders = image_folders.get(part.name, ())
-            images = ImageCopier(folders, image_columns, path.parent, root, earlier and earlier.root)
+            images = ImageCopier(folders, image_columns, path.parent, root, earlier.root if earlier else None)
             _write_part(path, version, rows, number, images.copied)
         write_json(draft / RECORD, {key: value for key, value in asdict(version).items() if key != "folder"})
         draft.rename(version.folder)

@@ -183,7 +183,12 @@ class _Writer:
         self._database.executescript(_IDS)
         parts = [*map(asdict, self._parts)]
         self._content.update(repr((parts, dataset.columns, dataset.tags)).encode())
-        about = {"name": dataset.name, "parts": parts, "starts": self._starts, "columns": dataset.columns}
+        about: dict[str, object] = {
+            "name": dataset.name,
+            "parts": parts,
+            "starts": self._starts,
+            "columns": dataset.columns,
+        }
         about |= {"tags": dataset.tags, "total": self._starts[len(dataset.files)], "content": self._content.hexdigest()}
         self._database.execute("INSERT INTO about VALUES (?)", (json.dumps(about),))
 

@@ -42,7 +42,7 @@ from webui.markup import collect_problems, render, render_problems
 _SHOWN_COLUMNS = 6
 _SHOWN_CHANGES = 100
 _SHOWN_UNMATCHED = 20
-_ROW_EDITS = {"leave_out": LeaveOut, "put_back": PutBack, "revert": Revert}
+_ROW_EDITS: dict[str, Callable[[str], Edit]] = {"leave_out": LeaveOut, "put_back": PutBack, "revert": Revert}
 
 
 class ShownRow(NamedTuple):

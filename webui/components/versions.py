@@ -51,14 +51,14 @@ def with_earlier_uploads(draft: Draft, context: Context) -> dict[int, str]:
 
 def _in_use(index: int, editor: Editor, is_pinned: bool) -> InUse:
     named = editor.opened.number if editor.opened else 0
-    latest = None
+    latest: int | None = None
     rows = None
     is_reread = False
     with suppress(UserError):  # An original that cannot be read any more leaves its versions to choose from.
         is_reread = bool(editor.as_reread())
         rows = editor.rows()
         saved = editor.saved()
-        latest = 0 if editor.origin and not rows.positions else saved and saved.number
+        latest = 0 if editor.origin and not rows.positions else saved.number if saved else None
     counts = rows.counts if rows and not is_pinned else editor.opened.counts if editor.opened else {}
     return InUse(
         index=index,

@@ -151,8 +151,9 @@ export function mountRows(element) {
       "/": () => search.focus(),
     };
     const inSearch = { ArrowDown: () => focusRow(rows()[0]) };
-    const keys = row ? (hasModifier ? { z: undo } : onRow) : target === search ? inSearch : {};
-    if (!Object.hasOwn(keys, key)) return;
+    const onAnyRow = hasModifier ? { z: undo } : onRow;
+    const keys = row ? onAnyRow : inSearch;
+    if (!(row || target === search) || !Object.hasOwn(keys, key)) return;
     event.preventDefault();
     keys[key]();
   });

@@ -30,7 +30,10 @@ export function mountVersions(element) {
   element.addEventListener("change", ({ target }) => {
     draft.edit({ kind: "version", dataset: datasetOf(target), number: target.value ? Number(target.value) : null });
   });
-  element.addEventListener("click", ({ target }) => target.matches("[data-download]") && download(target).then(refresh));
+  element.addEventListener(
+    "click",
+    ({ target }) => target.matches("[data-download]") && download(target).then(refresh),
+  );
 }
 
 // Has the draft name the latest version once the Train tab is in view, but not under the user's fingers.
