@@ -177,7 +177,7 @@ class Source:
         total = info.total if info else total  # A version has its original's sample, but for the edits.
         if not self.max_rows or self.max_rows >= total:
             return None
-        pins = {}
+        pins: dict[int, str] = {}
         start = 0
         for name, count in self._row_counts.items() if self.dataset.option == "dataset" else ():
             pins |= {start + index: pin for index, pin in self._pins[name].items()}
