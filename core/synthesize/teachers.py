@@ -78,7 +78,7 @@ class Teachers:
         finally:
             counts = zip(astuple(model.usage)[:3], astuple(self.replies.spent)[:3], strict=True)
             if any(lost := [max(charged - stored, 0) for charged, stored in counts]):
-                self.replies.add_unanswered(Usage(*lost))
+                self.replies.add_unanswered(Usage(lost[0], lost[1], unconfirmed_tokens=lost[2]))
 
     def _key(self, ask: Ask) -> str:
         request = ask.request

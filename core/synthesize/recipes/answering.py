@@ -15,6 +15,7 @@ from referencing.exceptions import Unresolvable
 
 from core.data.answer_format import AnswerFormat
 from core.data.answer_schema import KEY_ORDER, parse_answer
+from core.data.columns.paths import as_names
 from core.data.conversation import Message
 from core.data.examples import Conversation
 from core.data.held_out.trainable import TrainableRow
@@ -229,9 +230,8 @@ def _form_of(recipe: Recipe, answers: list[str]) -> AnswerForm:
         return Json(_plain_schema(found.schema))
     if found and found.label_set:
         return Labels(found.label_set)
-    names = options.columns.get("response")
-    if isinstance(names, list) and len(names) > 1:  # Columns that no row has filled in yet
-        return Json(object_schema({name: {"type": ["string", "null"]} for name in names}))
+    if len(columns := as_names(options.columns.get("response"))) > 1:  # No row has filled them in yet.
+        return Json(object_schema({name: {"type": ["string", "null"]} for name in columns}))
     return FreeText(answers)
 
 
