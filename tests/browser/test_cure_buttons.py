@@ -13,6 +13,7 @@ def test_copies_are_left_out_and_come_back_and_a_tie_is_picked(visit, model, tmp
     drop(page, write_jsonl(tmp_path / "boxes.jsonl", [*THINGS[:30], *THINGS[:3], *tie]))
     press(page, "Check all rows on the Data tab")
     rows_read = page.locator("[data-measure=rows] dd")
+    expect(rows_read).to_have_text("35")
 
     press(page, "Leave out 3 copies")
     expect(rows_read).to_have_text("32")
@@ -24,5 +25,4 @@ def test_copies_are_left_out_and_come_back_and_a_tie_is_picked(visit, model, tmp
     expect(page.locator(".tb-asked")).to_have_text(MARKUP)
     page.locator(".tb-side", has_text="blue").click()
     press(page, "Leave out rows: 1")
-    expect(rows_read).to_have_text("34")
-    expect(page.locator("[data-finding]")).to_have_count(1)
+    expect(page.locator("[data-slot=cured]")).to_contain_text("Leave out 1 outvoted row")

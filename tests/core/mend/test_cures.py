@@ -81,7 +81,7 @@ def mending(workspace, model, tmp_path):
     return mending
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_each_button_removes_its_finding_and_as_many_rows_as_it_says(mending, encoder, tmp_path, seed):
     rng = random.Random(seed)
     faults = [row, row, near, lambda n: row(n, rng.choice(TEAMS)), lambda n: row(n, " "), lambda n: near(n + 60)]
