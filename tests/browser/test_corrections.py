@@ -10,7 +10,8 @@ def test_corrections_survive_a_reload_and_start_a_run(workspace, visit, dashboar
     folder.mkdir(parents=True)
     config = {"stage": "classify", "model_name_or_path": str(make_encoder(folder / "bert")), "max_steps": 1}
     run = train_here(workspace, config | {"dataset": str(write_jsonl(folder / "things.jsonl", THINGS))})
-    evaluate_here(workspace, run)
+    unknown = [{"prompt": f"A box for {thing}", "response": "gold"} for thing in ("RINGS", "COINS")]
+    evaluate_here(workspace, run, eval_dataset=str(write_jsonl(folder / "test.jsonl", unknown)))
     predict_here(run, write_jsonl(folder / "new.jsonl", [{"prompt": "A new box"}]), folder / "out.jsonl")
 
     page = visit(f"{dashboard.url}/?tab=evaluate&run={run.read_record().id}")
