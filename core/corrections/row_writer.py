@@ -174,7 +174,7 @@ class RowWriter:
         values = dict.fromkeys(columns.values()) | {columns[label_key(name)]: value for name, value in fields.items()}
         if answer.labels is None:
             return values
-        return {key: _flag_like(self._sample(key), flag) for key, flag in values.items()}
+        return {key: _flag_like(self._sample(key), bool(flag)) for key, flag in values.items()}
 
     def _raw_prompt(self, example: RawText) -> Values:
         if self._shape.kind != "template":

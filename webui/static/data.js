@@ -5,8 +5,8 @@ import { mountViews } from "./data_views.js";
 import * as draft from "./draft.js";
 import { mountMake } from "./make.js";
 import { mountRows } from "./rows.js";
-import { mountVersions } from "./versions.js";
 import { mountSuspects } from "./suspects.js";
+import { mountVersions } from "./versions.js";
 
 export function mount(element) {
   const view = (name) => element.querySelector(`[data-view="${name}"]`);

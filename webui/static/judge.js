@@ -14,7 +14,13 @@ export async function mount(element) {
   const find = (selector) => element.querySelector(selector);
   const rubric = find("[data-rubric]");
   const reset = find("[data-default-rubric]");
-  form = { element, rubric, use: find("[data-use]"), cap: find("#judge-cap"), chosen: connectChatModel(find("#judge")) };
+  form = {
+    element,
+    rubric,
+    use: find("[data-use]"),
+    cap: find("#judge-cap"),
+    chosen: connectChatModel(find("#judge")),
+  };
 
   function setRubric(words) {
     if (rubric.value !== words) rubric.value = words;

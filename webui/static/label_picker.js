@@ -33,6 +33,7 @@ export function pickLabels(dialog, { text, labels, chosen, several }) {
   };
   dialog.showModal();
   return new Promise((resolve) => {
-    dialog.onclose = () => resolve(dialog.returnValue ? boxes.filter((box) => box.checked).map((box) => box.value) : null);
+    dialog.onclose = () =>
+      resolve(dialog.returnValue ? boxes.filter((box) => box.checked).map((box) => box.value) : null);
   });
 }

@@ -41,11 +41,11 @@ def moved_on(
     return record.updated(trials=[*record.trials, entry], count=number + 1)
 
 
-def copy_test_rows(sweep: SweepFolder, run: RunFolder) -> None:
+def copy_test_rows(source: SweepFolder | RunFolder, run: RunFolder) -> None:
     """A run that has test rows leaves them out of its training and validation, and Evaluate takes them by default."""
-    shutil.copyfile(sweep.test_rows, run.test_rows)
-    if (sweep.path / IMAGES).is_dir():
-        shutil.copytree(sweep.path / IMAGES, run.path / IMAGES, dirs_exist_ok=True)
+    shutil.copyfile(source.test_rows, run.test_rows)
+    if (source.path / IMAGES).is_dir():
+        shutil.copytree(source.path / IMAGES, run.path / IMAGES, dirs_exist_ok=True)
 
 
 def _decided(

@@ -42,7 +42,9 @@ _POINTS_AT_PASSAGE = re.compile(
     re.IGNORECASE,
 )
 # A small model does what it is shown, more than what it is told. Shown a "why", it asks for reasons, and invents them.
-_SHOWN_PASSAGE = "# Kestrel ferry\n\nIt leaves Port Avon at 8:15. It carries up to 40 bicycles. Dogs must stay below deck."
+_SHOWN_PASSAGE = (
+    "# Kestrel ferry\n\nIt leaves Port Avon at 8:15. It carries up to 40 bicycles. Dogs must stay below deck."
+)
 _SHOWN = (
     (
         "It carries up to 40 bicycles.",

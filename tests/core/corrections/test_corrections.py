@@ -98,7 +98,8 @@ FILES = {
     "several columns": (
         {"Subject": "Hi", "Body": "You", "city": "Oslo", "nights": "2"}, JSON, "csv",
         {"columns": {"prompt": ["Subject", "Body"], "response": ["city", "nights"]}},
-        asked("Subject: A\nB\nBody: C", "?"), '{"nights": 3}', {"Subject": "A\nB", "Body": "C", "city": "", "nights": "3"},
+        asked("Subject: A\nB\nBody: C", "?"), '{"nights": 3}',
+        {"Subject": "A\nB", "Body": "C", "city": "", "nights": "3"},
     ),
     "paths": (
         {"in": {"text": "Hi", "id": 4}, "out": [{"x": 1}]}, JSON, "jsonl",
