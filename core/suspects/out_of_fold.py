@@ -21,6 +21,7 @@ _FEW_ROWS = 2000
 _MAX_FITTED_ROWS = 16_000
 _MAX_FITTED_CELLS = 4_000_000  # rows times labels
 _MAX_SVM_WORK = 200_000_000  # tf-idf's entries times labels, since each label has a classifier of its own
+_QUICK_SVM_WORK = 10_000_000
 _NEIGHBOUR_TEMPERATURE = 0.05  # in cosine similarity
 _NEIGHBOURS_AT_ONCE = 1000
 _UNSEEN = 1e-4  # the probability of a label that no fitted row has
@@ -42,13 +43,14 @@ class Features:
         embeddings = normalize(embeddings)
         return Features(tfidf, normalize(embeddings - embeddings.mean(0)))
 
-    def classifiers(self, is_rough: bool) -> list[tuple[Classifier, Any]]:
-        """Each classifier, with the features that it reads. A rough round does without the slowest, if it can."""
+    def classifiers(self, label_count: int, is_rough: bool) -> list[tuple[Classifier, Any]]:
+        """Each classifier, with the features that it reads. A rough round does without the SVM where that is slow."""
         shares: tuple[Classifier, Any] = (_label_shares, self.tfidf)
         if self.embeddings is None:
             return [shares, (_linear_svm, self.tfidf)]
         quick = [shares, (_logistic_regression, self.embeddings), (_neighbours, self.embeddings)]
-        return quick if is_rough else [*quick, (_linear_svm, self.tfidf)]
+        is_slow = self.tfidf.nnz * label_count > _QUICK_SVM_WORK
+        return quick if is_rough and is_slow else [*quick, (_linear_svm, self.tfidf)]
 
 
 def assign_folds(targets: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -26,9 +26,9 @@ def judge_labels(
     """No row is a copy of another in both text and labels. Those of one text are of one of the `groups`."""
     folds = assign_folds(targets, groups)
     is_counted = is_fitted & ~targets[:, rare_labels(targets, is_fitted)].any(1)
-    rough = features.classifiers(is_rough=True)
+    rough = features.classifiers(targets.shape[1], is_rough=True)
     scores = out_of_fold_scores(rough, targets, folds, is_fitted, several, lambda share: progress(share / 3))
     is_kept = is_fitted & ~(is_counted & (judge(scores, targets, is_counted, several).wrong > 0))
-    every = features.classifiers(is_rough=False)
+    every = features.classifiers(targets.shape[1], is_rough=False)
     scores = out_of_fold_scores(every, targets, folds, is_kept, several, lambda share: progress((1 + 2 * share) / 3))
     return judge(scores, targets, is_counted, several)

@@ -22,17 +22,17 @@ def test_only_data_with_labels_is_offered_the_view(page, context):
     assert "not labels" in ask(page, "show", "dataset: free.csv", action="start")["refusal"]
 
 
-def test_the_api_starts_a_search_that_the_page_shows_while_its_split_holds(script, context):
+def test_the_api_starts_a_search_that_the_page_shows_while_its_split_holds(page, context):
     write_csv(context.workspace.path / "slips.csv", tickets(wrong=(4, 20, 33, 71)))
     with launching_here():
-        started = script.post("/api/v1/suspects", json={"dataset": "slips.csv", "encoder": "none"}).json()
+        started = page.post("/api/v1/suspects", json={"dataset": "slips.csv", "encoder": "none"}).json()
     download = f"/api/v1/jobs/{started['id']}/download"
-    assert script.get(download).status_code == 404
+    assert page.get(download).status_code == 404
     job = work(RunFolder(context.workspace.path).jobs_of(SUSPECTS)[0])
-    assert script.get(download).content == SuspectsFolder(job.path).sheet.read_bytes()
+    assert page.get(download).content == SuspectsFolder(job.path).sheet.read_bytes()
 
-    assert 'data-action="bulk"' in ask(script, "show", "dataset: slips.csv")["slots"]["head"]
-    reply = ask(script, "show", "dataset: slips.csv\ndataset_seed: 7", action="bulk", job=started["id"])
+    assert 'data-action="bulk"' in ask(page, "show", "dataset: slips.csv")["slots"]["head"]
+    reply = ask(page, "show", "dataset: slips.csv\ndataset_seed: 7", action="bulk", job=started["id"])
     assert "nothing was done" in reply["refusal"]
     assert "0 decided" in reply["slots"]["list"]
-    assert script.post("/api/v1/suspects", json={"dataset": "slips.csv", "encoder": "/etc"}).status_code == 422
+    assert page.post("/api/v1/suspects", json={"dataset": "slips.csv", "encoder": "/etc"}).status_code == 422

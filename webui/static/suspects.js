@@ -38,6 +38,7 @@ export function mountSuspects(element, button) {
   async function turn(step) {
     const { disabled, dataset } = element.querySelector(`[data-turn="${step}"]`);
     if (disabled) return;
+    document.activeElement.blur(); // A key that is pressed meanwhile is not meant for the row that had the focus.
     await request({ start: Number(dataset.start) });
     focus(rows().at(step > 0 ? 0 : -1));
     document.activeElement.scrollIntoView({ block: "center" });

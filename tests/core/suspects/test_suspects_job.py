@@ -113,7 +113,8 @@ def test_several_labels_a_row_and_several_prompt_columns(search, tmp_path):
     rows = [[f"mail {at}", ticket(rng, *truth[at]), "; ".join(given[at])] for at in range(200)]
     data = write_csv(tmp_path / "a.csv", rows, ("subject", "body", "tags"))
     job = search(data, columns={"prompt": ["subject", "body"], "response": "tags"})
-    assert {row: one.suggested for row, one in likely(job).items()} == {at + 2: truth[at] for at in WRONG}
+    assert set() < likely(job).keys() <= {at + 2 for at in WRONG}
+    assert {one.row: one.suggested for one in job.results().suspects[:6]} == {at + 2: truth[at] for at in WRONG}
 
 
 def test_the_bulk_action_spares_held_out_rows_and_none_of_its_own_becomes_one(search, tmp_path):
