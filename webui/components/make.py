@@ -109,7 +109,7 @@ class MakeView:
         with collect_problems() as problems:
             draft = with_latest_data(draft, self._context)
             plain = outline(request_for(draft, self._context, {}))  # A mistyped option still leaves the recipes.
-            recipe = payload.get("recipe") if payload.get("recipe") in plain["recipes"] else plain["recipe"]
+            recipe = payload["recipe"] if payload.get("recipe") in plain["recipes"] else plain["recipe"]
             plain |= {"recipe": recipe}
             values = _values(payload, recipe)
             is_plain = values.keys() == {"recipe"} and recipe == plain["recipes"][0]

@@ -147,7 +147,8 @@ class EndpointModel:
         if problem := fatal_problem(response, self._ref):
             raise UserError(problem)
         if status == 429 or (status >= 500 and retry_after(response) is not None):
-            return self._pause(task, response)
+            self._pause(task, response)
+            return None
         if status >= 400 and (dialect := task.dialect.after_refusal(error_words(response), task.request, sampling)):
             task.dialect = dialect
             return None
