@@ -106,6 +106,6 @@ class Cures:
 def _answers(examples: Examples, conflict: Conflict) -> list[Answer]:
     firsts = examples.texts_of(rows[0] for rows in conflict.answers)
     return [
-        Answer(example, [*map(examples.row_of, rows[:_ROWS_NAMED])], len(rows), examples.marks.is_made[rows].all())
+        Answer(example, [*map(examples.row_of, rows[:_ROWS_NAMED])], len(rows), all(examples.marks.is_made[rows]))
         for example, rows in zip(firsts, conflict.answers, strict=True)
     ]

@@ -5,12 +5,13 @@ from core.data.repeats.near import NearDuplicates, coarse_keys
 
 INSTRUCTION = "You sort the messages that customers send to a bank, and you reply with the right team alone. " * 12
 ESSAY = (
-    "The old harbour was built from large blocks of grey stone, which the masons brought down the river on flat barges. "
+    "The old harbour was built from large blocks of grey stone, which the masons brought down the river on barges. "
     "Its wall is quite safe in a storm, and the boats that lie behind it can stay at their moorings all winter long. "
     "A survey that was led by Marta in the spring found 14 cracks in the part that faces the open sea. "
     "Verdict: sound"
 )
-CHINESE = "这座旧港口是用灰色的大石块建成的，工匠们用平底船把石块从河上运来。风暴来临时港里的船可以安全地停在原处，直到春天再出海。"
+CHINESE = "这座旧港口是用灰色的大石块建成的，工匠们用平底船把石块从河上运来。"
+CHINESE += "风暴来临时港里的船可以安全地停在原处，直到春天再出海。"
 
 
 def chat(prompt, answer="cards", system=None, **more):
