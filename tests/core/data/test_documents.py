@@ -20,6 +20,7 @@ from core.problems import UserError
 from core.shipped import EXAMPLES
 from tests.core.data.pdfs import SCAN, line, lines, pdf
 from tests.core.data.using import entries_of
+from tests.driving import finished, train_here
 
 FERRY = "The ferry leaves the north pier at nine each morning\nand returns before dark. Tickets are sold on board."
 FERRY_TEXT = FERRY.replace("\n", " ")
@@ -307,3 +308,20 @@ def test_documents_beside_a_table_stay_notes(tmp_path, table, content):
         (tmp_path / name).write_text("not read")
     [dataset] = find_sets(Options(model_name_or_path="?", dataset=[str(tmp_path)]), "dataset")
     assert [*dataset.files] == [table]
+
+
+def test_a_pdf_is_trained_on_as_plain_text(workspace, config):
+    run = train_here(
+        workspace,
+        config
+        | {
+            "stage": "pt",
+            "dataset": "example:handbook",
+            "max_steps": 1,
+            "val_size": 0,
+            "block_size": 256,
+            "plot_loss": False,
+        },
+    )
+    finished(run)
+    assert run.current_record().data["rows"] == 3
