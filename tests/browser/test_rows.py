@@ -2,18 +2,18 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.acting import MARKUP, drop, yaml_has
+from tests.browser.acting import MARKUP, choose_model, drop, press, yaml_has
 from tests.core.mend.editing import write_csv
 
 
-def test_rows_are_mended_by_keyboard_and_outlast_a_killed_dashboard(visit, dashboard, tmp_path):
+def test_rows_are_mended_by_keyboard_and_outlast_a_killed_dashboard(visit, dashboard, model, tmp_path):
     rows = [{"prompt": f"Ticket n{number}x", "response": ("billing", "shipping")[number % 2]} for number in range(60)]
     page = visit()
-    page.route("**/data/rows/audit", lambda route: route.fulfill(json={"check": ""}))
-    page.route("**/train/estimate", lambda route: route.fulfill(json={"slots": {}, "form": {}}))
+    choose_model(page, model)
     drop(page, write_csv(tmp_path / "tickets.csv", rows))
     yaml_has(page, "tickets.csv")
-    page.goto(f"{dashboard.url}?tab=data&view=rows")
+    page.get_by_role("tab", name="Data").click()
+    press(page, "Rows", "#data")
     table = page.locator(".tb-row-grid")
     page.get_by_label("Search the rows").fill("n1")
     expect(table.locator("tbody")).to_have_count(11)
@@ -32,11 +32,13 @@ def test_rows_are_mended_by_keyboard_and_outlast_a_killed_dashboard(visit, dashb
 
     dashboard.kill()
     dashboard.start()
-    page.reload()
+    page.reload(wait_until="commit")
     expect(page.locator(".tb-version")).to_contain_text("1 corrected · 1 left out")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download", exact=True).click()
+        press(page, "Download", "#data")
     assert download.value.suggested_filename == "tickets.v1.csv"
+    press(page, "Audit", "#data")
+    expect(page.locator("#data-rows")).to_contain_text("tickets.v1.jsonl")
     page.get_by_role("tab", name="Train").click()
     yaml_has(page, "tickets.v1.jsonl")
     expect(page.locator(".tb-version-note")).to_contain_text("tickets: Version 1.")
