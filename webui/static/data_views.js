@@ -36,6 +36,7 @@ export function mountViews(element) {
     for (const view of element.querySelectorAll("[data-view]")) view.hidden = view.dataset.view !== name;
   }
   show();
+  element.querySelector('[data-part="views"]').inert = false; // Until now, a click would have been lost.
   addEventListener("tuneboard:moved", show);
   element.addEventListener("click", ({ target }) => {
     const { showView: view, showRows: rows } = target.closest("[data-show-view], [data-show-rows]")?.dataset ?? {};
