@@ -15,7 +15,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
 
 import httpx2
 
@@ -102,12 +101,9 @@ def compare(real: Path, expanded: Path, test: Path, seed: int, work: Path) -> No
     summary = run_tuneboard(work, "evaluate", runs[expanded]["id"], *settings)[0]["summary"]
     steps = " and ".join(str(run["total_steps"]) for run in runs.values())
     print(f"seed {seed}: {steps} steps; {summary['rows']} test rows, and {summary['seen_rows']} left out as trained on")
-    for name, estimate in summary["measures"]["accuracy"].items():
-        print(f"  accuracy, {name}: {_in_percent(estimate)}", flush=True)
-
-
-def _in_percent(estimate: Any) -> str:
-    return "{value:.2%} ({low:.2%} to {high:.2%})".format(**estimate) if isinstance(estimate, dict) else str(estimate)
+    accuracy = summary["measures"]["accuracy"]
+    for name, key in (("real rows", "against"), ("with the made rows", "model"), ("difference", "difference")):
+        print("  {}: accuracy {value:.2%} ({low:.2%} to {high:.2%})".format(name, **accuracy[key]), flush=True)
 
 
 def _is_ready(port: int) -> bool:

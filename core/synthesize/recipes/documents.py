@@ -127,7 +127,8 @@ class DocumentsRecipe(Recipe):
     def _ask_answer(self, fact: _Fact, question: str) -> Ask:
         def asking(passage: str, sentence: str, question: str) -> Message:
             context = f"Passage: {as_json(passage)}\n\nKey sentence: {as_json(sentence.strip())}"
-            return turn("user", f"{context}\n\nAnswer from the passage: {as_json(question)}")
+            one_line = " ".join(question.split())  # In quotes, a small model would copy it as the JSON's value.
+            return turn("user", f"{context}\n\nAnswer with the words of the passage. {one_line}")
 
         messages = [self._system("answer")]
         for sentence, shown, answer in self._shown(fact.passage.text)[:1]:

@@ -10,6 +10,7 @@ import tuneboard
 from core.problems import UserError
 from core.runs.folder import RunFolder
 from core.scheduler import control
+from core.terminal.synthesize import print_summary
 from tests.core.synthesize.synthesizing import (
     error_code,
     obliging,
@@ -78,6 +79,15 @@ def test_a_preview_writes_no_file_and_is_reused_while_the_instruction_stands(wor
         assert not finished(synthesize(workspace, server, source, instruction="Be rude."))["reused_tokens"]
         assert finished(synthesize(workspace, server, source, dry_run=True))["estimate"]["requests"] == 36
     assert len(server.calls) == 72
+
+
+def test_the_terminal_shows_a_preview_as_text(workspace, source, capsys):
+    with mock_endpoint(obliging, faults=[{"text": "[bold]Late[/] again"}, CUT_OFF]) as server:
+        job = synthesize(workspace, server, source, preview=True)
+    print_summary(job, job.read_record())
+    printed = capsys.readouterr().out
+    for words in ("Instruction: You write", "[bold]Late[/] again", "Rows made: 5.", "Dropped: 1 (cut off: 1)."):
+        assert words in printed
 
 
 def test_a_useless_teacher_is_stopped_early(workspace, source):
