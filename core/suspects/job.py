@@ -17,7 +17,7 @@ from core.suspects.encoder import embed_texts
 from core.suspects.label_cells import label_keys
 from core.suspects.noise import Verdicts
 from core.suspects.out_of_fold import Features
-from core.suspects.ranking import judge_labels, rare_labels
+from core.suspects.ranking import has_rare_label, judge_labels
 from core.suspects.results import Results, Suspect, SuspectsFolder
 from core.suspects.review import Review
 from core.suspects.rows import LabelledRows, read_labelled_rows
@@ -54,13 +54,14 @@ def run(job: Job) -> None:
     features = Features.of(texts, embeddings, targets.shape[1])
     progress = _reporting(job, "cross_validating")
     verdicts = judge_labels(features, targets, data.groups[firsts], is_fitted, data.labels.is_multi, progress)
-    is_rare = targets[:, rare_labels(targets, is_fitted)].any(1)
+    is_rare = has_rare_label(targets, is_fitted)
 
     job.phase("writing_suspects")
     editors = editors_of(workspace, options)
     results = Results(data.labels, _suspects(data, places, verdicts, is_rare, editors))
     folder.write_results(results)
-    summary = _summary(data, results, verdicts, is_rare[places]) | {"encoder": encoder, "file": str(folder.sheet)}
+    summary = _summary(data, results, verdicts, is_rare[places])
+    summary |= {"encoder": encoder, "file": str(folder.sheet)}
     commonest = max(Counter(labels for _, labels in distinct).values()) / len(distinct)
     if summary["agreement"] - commonest < _LEAST_SKILL * (1 - commonest) and not summary["likely_wrong"]:
         job.warn(Problem("suspects_weak", agreement=f"{summary['agreement']:.0%}", commonest=f"{commonest:.0%}"))

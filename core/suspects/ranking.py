@@ -7,12 +7,12 @@ import numpy as np
 from core.suspects.noise import Verdicts, judge
 from core.suspects.out_of_fold import Features, assign_folds, out_of_fold_scores
 
-FEWEST_PROMPTS = 3  # A label with fewer cannot be learnt from its other rows.
+_FEWEST_PROMPTS = 3  # A label with fewer cannot be learnt from its other rows.
 
 
-def rare_labels(targets: np.ndarray, is_fitted: np.ndarray) -> np.ndarray:
-    """For each label, whether it has too few rows to be judged."""
-    return targets[is_fitted].sum(0) < FEWEST_PROMPTS
+def has_rare_label(targets: np.ndarray, is_fitted: np.ndarray) -> np.ndarray:
+    """For each row, whether one of its labels has too few rows to be judged."""
+    return np.asarray(targets[:, targets[is_fitted].sum(0) < _FEWEST_PROMPTS].any(1))
 
 
 def judge_labels(
@@ -25,7 +25,7 @@ def judge_labels(
 ) -> Verdicts:
     """No row is a copy of another in both text and labels. Those of one text are of one of the `groups`."""
     folds = assign_folds(targets, groups)
-    is_counted = is_fitted & ~targets[:, rare_labels(targets, is_fitted)].any(1)
+    is_counted = is_fitted & ~has_rare_label(targets, is_fitted)
     rough = features.classifiers(targets.shape[1], is_rough=True)
     scores = out_of_fold_scores(rough, targets, folds, is_fitted, several, lambda share: progress(share / 3))
     is_kept = is_fitted & ~(is_counted & (judge(scores, targets, is_counted, several).wrong > 0))

@@ -53,8 +53,9 @@ class LabelledRows:
     @property
     def targets(self) -> np.ndarray:
         targets = np.zeros((len(self.rows), len(self.labels.names)), bool)
+        places = {name: place for place, name in enumerate(self.labels.names)}
         for at, row in enumerate(self.rows):
-            targets[at, [*map(self.labels.index, row.labels)]] = True
+            targets[at, [places[label] for label in row.labels]] = True
         return targets
 
 
