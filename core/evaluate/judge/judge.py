@@ -71,7 +71,9 @@ class Judge:
 
     def _open(self) -> ChatModel:
         options = self._evaluator.options
-        self._model = self._model or self._ref.open(options, cap=options.max_judge_tokens)
+        self._model = self._model or self._ref.open(
+            options, options.max_judge_tokens, on_pause=lambda: self._job.phase("endpoint_pause")
+        )
         return self._model
 
     @property
