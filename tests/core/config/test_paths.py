@@ -16,6 +16,7 @@ from core.config.paths import InputFile, InputFolder, ModelName, OutputPath, Pat
 from core.problems import UserError
 from core.scheduler.request import JobRequest
 from core.scheduler.review import review_config
+from tests.mock_endpoint import mock_endpoint
 
 CLASSES = {kind.options for kind in JOBS.values()} | {job_options.ChatOptions}
 PATH_OPTIONS = sorted(
@@ -25,8 +26,16 @@ PATH_OPTIONS = sorted(
 PATH_TYPES = {name: kind for name, kind in vars(paths).items() if hasattr(kind, "__metadata__")}
 PATH_TYPES |= {"DataSets": DataSets, "ClassNames": ClassNames}
 REQUIRED = {"model_name_or_path": "a/b", "dataset": "d.csv", "export_dir": "out"}
-REQUIRED |= {"file": "d.csv", "output_file": "out.csv"}
+REQUIRED |= {"file": "d.csv", "output_file": "out.csv", "teacher_model": "a/b"}
 REFUSALS = {PathKind.URL: "address_from_page", PathKind.OPAQUE: "extra_has_path"}
+REFUSALS |= {PathKind.ENDPOINT: "endpoint_not_named"}
+
+
+@pytest.fixture(scope="module")
+def url():
+    """Of an endpoint that the page was not started with."""
+    with mock_endpoint() as server:
+        yield server.url
 
 
 @pytest.fixture
@@ -44,13 +53,15 @@ def outside(request, tmp_path):
     return {"absolute": str(tmp_path), "dots": "..", "symlink": "up"}[request.param]
 
 
-def naming(declaration, folder, root):
+def naming(declaration, folder, root, url):
     """A value for an option that names a place in `folder`, which is made to exist."""
     rule = declaration.path_rule
     suffix = {PathKind.DATA: ".csv", PathKind.CODE: ".py"}.get(rule.kind, "".join(rule.suffixes[:1]))
     path = f"{folder}/place{suffix}"
     (root / path).write_text("{}")
-    return {PathKind.CODE: f"{path}:Callback", PathKind.OPAQUE: {"file": path}}.get(rule.kind, path)
+    return {PathKind.CODE: f"{path}:Callback", PathKind.OPAQUE: {"file": path}, PathKind.ENDPOINT: url}.get(
+        rule.kind, path
+    )
 
 
 def values_with(model, name, value):
@@ -85,24 +96,24 @@ def test_every_kind_of_path_is_among_the_options_tested():
 
 
 @pytest.mark.parametrize(("model", "name"), PATH_OPTIONS)
-def test_a_job_refuses_every_path_outside_the_pages_roots(model, name, root, outside):
+def test_a_job_refuses_every_path_outside_the_pages_roots(model, name, root, outside, url):
     declaration = declared(model)[name]
-    values = values_with(model, name, naming(declaration, outside, root))
+    values = values_with(model, name, naming(declaration, outside, root, url))
     assert refusal(located, model, values, Access((root,), (root,))) == expected_refusal(declaration)
     assert getattr(located(model, values, Access((root,))), name)  # A terminal has no roots.
 
 
 @pytest.mark.parametrize("name", [name for model, name in PATH_OPTIONS if model is Options])
-def test_so_does_a_training_run(name, root, outside):
-    values = values_with(Options, name, naming(OPTIONS[name], outside, root)) | {"trust_remote_code": True}
+def test_so_does_a_training_run(name, root, outside, url):
+    values = values_with(Options, name, naming(OPTIONS[name], outside, root, url)) | {"trust_remote_code": True}
     assert refusal(review_config, values, Access((root,), (root,))) == expected_refusal(OPTIONS[name])
 
 
 @pytest.mark.parametrize("type_name", PATH_TYPES)
-def test_a_new_option_is_guarded_by_its_type_alone(type_name, root, outside):
+def test_a_new_option_is_guarded_by_its_type_alone(type_name, root, outside, url):
     model = class_with(PATH_TYPES[type_name] | None)
     declaration = declared(model)["place"]
-    values = {"place": naming(declaration, outside, root)}
+    values = {"place": naming(declaration, outside, root, url)}
     assert refusal(located, model, values, Access((root,), (root,))) == expected_refusal(declaration)
 
 
