@@ -22,6 +22,7 @@ groups:
   files: 文件
   sampling: 采样
   hub: 推送到 Hub
+  endpoint: 端点请求
 
 expects:
   int: 整数
@@ -53,6 +54,7 @@ states:
 phases:
   starting: 正在启动
   waiting: 正在等待设备
+  endpoint_pause: 端点繁忙，正在等待
   downloading: 正在下载模型
   tokenizing: 正在对数据分词
   uploading: 正在上传到 SageMaker
@@ -83,9 +85,18 @@ phases:
   answering_few_shot: 正在带示例向基座模型提问
   answering_embeddings: 正在用基座模型计算嵌入
   scoring: 正在评分
+  checking_judge: 正在检验裁判模型
+  judging: 正在向裁判模型提问
   reading_file: 正在读取文件
   predicting: 正在预测
   writing_file: 正在写入文件
+  reading_data: 正在读取数据
+  synthesizing: 正在生成数据行
+  writing_rows: 正在写入数据行
+  reading_labels: 正在读取标签
+  embedding: 正在计算文本嵌入
+  cross_validating: 正在交叉验证
+  writing_suspects: 正在写入列表
 
 status:
   counted: "{phase} {share:.0%}"
@@ -188,6 +199,16 @@ reasons:
   too_deep: '嵌套层级过深'
   too_large: '单元格超出大小限制'
   not_object: '不是 JSON 对象'
+  page_scanned: 该页是扫描件或图片，没有可读取的文本
+  page_garbled: 该页的字体未指明字形对应的字符
+  page_damaged: 该页已损坏
+  document_scanned: 文件是扫描件，没有可读取的文本
+  document_garbled: 文件的字体未指明字形对应的字符
+  document_locked: 文件受密码保护
+  document_old_word: 文件是 Word 的旧格式 .doc
+  document_empty: 文件中没有文本
+  document_too_large: 文件超出大小限制
+  document_damaged: 文件已损坏，或内容与扩展名不符
   no_answer: '回答为空'
   no_prompt: '提示词为空'
   blank_row: 该行为空，或不是数据行
@@ -221,7 +242,7 @@ reasons:
   shortened: Hub 的数据查看器截断了某个单元格；请直接指定数据集本身
   not_only_text: '含有视频、音频或附件'
   model_sees_nothing: '含有图片，而该模型只接受文本'
-  image_online: '含有图片，而这里的 GRPO 和 RLOO 不接受图片'
+  image_online: 含有图片，而这里的 GRPO、RLOO 和蒸馏不接受图片
   image_missing: '找不到图片 {image}'
   bad_image: '图片 {image} 无法按 PNG、JPEG、WebP、GIF、BMP 或 TIFF 读取'
   image_too_large: 图片 {image} 超过 {pixels} 像素，或单边超过 {side} 像素；请将其缩小
@@ -287,6 +308,7 @@ stages:
   rm: 偏好（奖励模型）
   grpo: 奖励（GRPO）
   rloo: 奖励（RLOO）
+  distill: 教师模型（蒸馏）
 
 tuners:
   lora: LoRA
@@ -301,7 +323,7 @@ families:
   encoder: 编码器
 
 train:
-  drop: 拖入 CSV、Excel、JSON 或其他数据文件
+  drop: 拖入 CSV、Excel、JSON、PDF 或其他文件
   example: 试用示例
   data_placeholder: 输入路径，或将文件拖到下方
   start: 开始
@@ -439,9 +461,90 @@ train:
     has_experts: 模型为混合专家模型
     takes_images: 模型支持图像输入
 
+cures:
+  titles:
+    control_codes: 控制字符
+    label_spellings: 标签写法
+    too_long: 超长的行
+    dropped: 被跳过的行
+    blank_labels: 没有标签的行
+    overlap: 与测试数据重叠
+    near_overlap: 与测试数据近似重复
+    conflicts: 回答冲突
+    ties: 平票的回答
+    duplicates: 重复
+    near_duplicates: 近似重复
+  one:
+    duplicates: 排除 1 个重复行
+    near_duplicates: 排除 1 个近似重复行
+    conflicts: 排除 1 行少数回答
+    ties: 排除 1 个平票行
+    overlap: 从训练中排除 1 行
+    near_overlap: 从训练中排除 1 行
+    dropped: 排除 1 个被跳过的行
+    too_long: 排除 1 个超长行
+    blank_labels: 排除 1 个无标签行
+    label_spellings: 统一 1 行的标签写法
+    control_codes: 清除 1 行中的控制字符
+  several:
+    duplicates: "排除 {count} 个重复行"
+    near_duplicates: "排除 {count} 个近似重复行"
+    conflicts: "排除 {count} 行少数回答"
+    ties: "排除全部 {count} 个平票行"
+    overlap: "从训练中排除 {count} 行"
+    near_overlap: "从训练中排除 {count} 行"
+    dropped: "排除 {count} 个被跳过的行"
+    too_long: "排除 {count} 个超长行"
+    blank_labels: "排除 {count} 个无标签行"
+    label_spellings: "统一 {count} 行的标签写法"
+    control_codes: "清除 {count} 行中的控制字符"
+  set_option: "将 {option} 设为 {value}"
+  notes:
+    duplicates: 每组保留一行。如果有意加大其权重，请全部保留。
+    near_duplicates: 它们只差在大小写、标点、个别错字或长文本中的几个词。每组保留一行。
+    conflicts: 多数行一致时，可保留它们的回答。平票时由你决定。
+    overlap: 测试数据保持不变，排除后这些提示词会计入得分。
+    near_overlap: 它们会使得分虚高。测试数据保持不变。
+    dropped: 请修正其中重要的行，或将它们排除。
+    blank_labels: 如果它们只是尚未标注，请将其排除。
+    label_spellings: 如果它们本应不同，请重命名。
+    control_codes: 除非希望模型学习它们，否则请清除。
+  free_text: 一条提示词有多个好回答并无害处。如果只有一个正确，请选出它。
+  reasons:
+    duplicates: "与 {where}重复"
+    near_duplicates: "与 {where}几乎相同"
+    conflicts: "保留了另一个回答，来自 {where}"
+  votes_note: 请先处理回答冲突，因为重复的行也计入票数。
+  stream_note: 只检查了数据流的前几行，后面可能还有更多。
+  show_rows: 查看这些行
+  show_rows_of: "查看 {name} 中的这些行"
+  done: "已完成：{label}。"
+  undo: 撤销
+  file_unchanged: 这是数据的一个新版本，你的原文件没有改动。
+  audit_again: 在“数据”页修正
+  compare:
+    open: 对比回答
+    title: 哪个回答正确？
+    about: 其他回答所在的行会被排除。跳过的提示词会保留全部行。
+    none: 都不正确
+    skip: 跳过
+    open_pairs: 逐对比较
+    about_pairs: "显示 {count} 对，差异已标出。"
+    stays: 保留
+    goes: 排除
+    test_row: 测试行
+    made: 模型生成
+    votes: "×{count:,}"
+    range: "{first:,}–{last:,}，共 {count:,} 项"
+    apply: "排除 {count} 行"
+
 data:
   empty_title: 暂无数据
   empty_text: 在“训练”页拖入文件后，本页会显示模型将从中学到什么。
+  views:
+    title: 数据视图
+    audit: 检查
+    rows: 数据行
   rows_title: 前几行
   not_used: （不使用）
   add_column: 添加列
@@ -483,6 +586,7 @@ data:
     label_ignored: 忽略它，使用所有行。
     label_answers: 它就是回答。
     add_to_prompt: 将其加入提示词。
+    hold_out: "留出 {count} 行真实数据"
     leave_out_of_prompt: 不加入。
     train: 用于训练
     validation: 用于验证
@@ -513,7 +617,7 @@ data:
     trained: 参与训练的 token
   held_out: "{count:,} 条用于验证"
   of_tokens: 共 {tokens:,} 个
-  clean: 未发现重复、冲突、被截断的回答或不可用的行。
+  clean: 未发现重复、近似重复、冲突、被截断的回答或不可用的行。
   download: 下载被丢弃的行
   show_row: 查看第 {row} 行
   lengths: 长度（token 数）
@@ -533,6 +637,92 @@ data:
     special: 特殊 token
     weighted: 其他权重
   weight: 权重 {weight:g}
+
+rows:
+  search: 搜索数据行
+  reading: 正在读取数据行…
+  none: 没有符合条件的行。
+  dataset: 数据集
+  filter: 显示哪些行
+  filters:
+    all: 所有行
+    changed: 已修改
+    left_out: 已排除
+    dropped: 已丢弃
+    made: 模型生成
+  label: 标签
+  all_labels: 所有标签
+  show_all: 显示所有行
+  row: 行
+  range: "{first:,}–{last:,}，共 {count:,} 行"
+  keys: ↑ ↓ 移动 · Enter 编辑 · Delete 排除
+  add: 添加一行
+  leave_out: 排除
+  put_back: 放回
+  leave_out_all: 排除这些行
+  put_back_all: 放回这些行
+  states:
+    corrected: 已修正
+    added: 已添加
+    left_out: 已排除
+    dropped: 已丢弃
+    made: "由 {teacher} 生成"
+  history: 修改记录
+  undo: 撤销
+  redo: 重做
+  done:
+    undo: 已撤销。
+    redo: 已重做。
+  changes:
+    correct: "已修正第 {row} 行：{columns}"
+    add: 已添加一行
+    leave_out: "已排除第 {row} 行"
+    put_back: "已放回第 {row} 行"
+    revert: "已还原第 {row} 行"
+    leave_out_all: "已排除 {count} 行"
+    put_back_all: "已放回 {count} 行"
+    forget: "已放弃 {count} 处不再适用的修改"
+    edits: "{count:,} 处修改"
+    take_over: "先前上传的文件中修改过 {count} 行，已沿用 {found} 行"
+  earlier: "正在使用：{version}。"
+  earlier_note: 只能编辑最新版本。请在上方选择它，或撤销此后的修改。
+  restore: 从此版本继续
+  forget: 放弃这些修改
+  take_over: 沿用这些修改
+  form:
+    title: "第 {row} 行"
+    new: 新数据行
+    save: 保存
+    cancel: 取消
+    keys: Ctrl+Enter 保存
+    revert: 还原为原始内容
+    speaker: 角色
+    message: 消息
+    more: 该消息的其他键（JSON 格式）
+    add_turn: 添加消息
+    remove_turn: 移除此消息
+    no_label: （无标签）
+    add_label: 添加标签…
+    new_label: 或输入新标签
+    fixed: 内容过大，无法在此编辑，将保持原样。
+
+versions:
+  original: 原始版本
+  number: "版本 {number}"
+  unsaved: 已编辑
+  latest: "{version}（最新）"
+  choose: "要使用的 {name} 版本"
+  in_use: "{name}：{version}。"
+  counts:
+    corrected: "修正 {count:,} 行"
+    left_out: "排除 {count:,} 行"
+    added: "添加 {count:,} 行"
+  use_latest: 使用最新版本
+  earlier_upload: "你编辑过先前上传的 {name}，本次上传的文件不含那些修改。"
+  open_rows: 在“数据行”中沿用
+  review: 查看修改
+  download: 下载
+  unmatched: "{name} 在编辑后发生了变化。有 {count:,} 处修改找不到对应的行，因此未应用。"
 
 runs:
   empty_title: 暂无任务
@@ -840,6 +1030,11 @@ evaluate:
     wrong: 错误
     improved: 变好
     regressed: 变差
+    win: 胜
+    tie: 平
+    loss: 负
+    inconsistent: 换序后不一致
+    unjudged: 未评判
     same: 不变
   models:
     base: 基座模型
@@ -873,6 +1068,88 @@ evaluate:
     margin: 奖励差
     preferred: 偏好准确率
     reward: 奖励
+    reverse_kl: 与教师模型的反向 KL
+    forward_kl: 与教师模型的前向 KL
+    teacher_agreement: 与教师模型的首选 token 一致率
+    judge_wins: 裁判判定的胜率
+
+judge:
+  title: "裁判模型：{name}"
+  score: "在 {rows:,} 行上与{rival}对比，{wins:,} 胜、{ties:,} 平、{losses:,} 负。平局按半胜计，胜率为 {value:.1%}，95% 置信区间为 {low:.1%} 至 {high:.1%}。"
+  rows_needed: "要区分 {rate:.0%} 的胜率与 50%，约需 {rows:,} 行。"
+  without: 按其他指标：
+  does_not_decide: 这些回答本身有精确的指标，结论以该指标为准。
+  no_verdict:
+    inconsistent:
+      title: 无法得出结论：裁判模型前后不一致。
+      text: "交换两个回答的位置后，它在 {agreement_rows:,} 行中有 {agreement_value:.0%} 仍选同一个回答，而得出结论需要达到三分之二。请换用更强的裁判模型，或更明确的评判标准。"
+    too_few:
+      title: 无法得出结论：行数太少，不足以证实裁判模型前后一致。
+      text: "它只在 {agreement_rows:,} 行上判出了胜负。行数这么少，一致可能只是巧合。请评判更多行。"
+    only_ties:
+      title: 无法得出结论：裁判模型把每一行都判为平局。
+      text: 不读内容的裁判也会如此，因此这不能说明两个模型水平相当。
+    failed_probe:
+      title: 无法得出结论：裁判模型分不清正确回答与无关回答。
+      text: "在 {probe_rows} 次测试中，它只有 {probe_right} 次选了该提示词的参考答案，而非其他行的。请换用更强的裁判模型，并确认评判标准要求回答切题。"
+    incomplete:
+      title: 无法得出结论：未能评判的行太多。
+      text: 交给裁判模型的行中，超过五分之一没有结果，而它们可能正是某个模型会输的行。
+    over_cap:
+      title: 无法得出结论：尚未评判任何一行就达到了 token 上限。
+      text: 请调高 max_judge_tokens 后重新评估。已有的回答会被复用。
+    identical:
+      title: 两个模型在每一行上的回答都相同。
+      text: 因此裁判模型无从比较。
+    failed:
+      title: 无法得出结论：裁判模型运行失败。
+      text: 请待其正常后重新评估。已有的回答会被复用。
+    unfinished:
+      title: 无法得出结论：评判未完成。
+      text: 请重新评估，已有的回答会被复用。
+  agreement: "自身一致率：在至少一种顺序判出胜负的 {rows:,} 行中，有 {value:.0%} 在两种顺序下选了同一个回答（95% 置信区间：{low:.0%} 至 {high:.0%}）。随机选择至多为 50%。"
+  probe: "合理性检查：在 {rows} 次测试中，它有 {right} 次选了提示词的参考答案，而非更长的无关回答。"
+  ties: "平局中，{identical:,} 行的回答相同，{inconsistent:,} 行换序后结果不一致。"
+  passages: "结合来源段落评判的行：{count:,}。"
+  tokens: "裁判模型用了 {total:,} 个 token：输入 {prompt_tokens:,}，输出 {completion_tokens:,}。"
+  reused: 回答和其他得分取自先前的一次评估，其权重、数据行和选项与本次相同。
+  longer: "在分出胜负的 {decided:,} 行中，较长的回答赢了 {count:,} 行。裁判模型可能在按长度评判。"
+  also_is:
+    teacher: 裁判模型也是此模型或其数据行的教师模型。裁判往往偏好与自己相似的回答。
+    subject: 裁判模型就是被评估的模型。裁判往往偏好自己的回答。
+    rival: 裁判模型就是用于对比的模型。裁判往往偏好自己的回答。
+  unjudged: "未评判、不计入任何一方的行：{reasons}。"
+  counted: "{reason}：{count:,}"
+  notes:
+    identical: 回答相同
+    inconsistent: 换序后不一致
+    too_long: 超出裁判模型的长度限制
+    refused: 拒绝评判
+    unreadable: 评判结果无法解析
+    cut_off: 评判结果被截断
+    failed: 请求失败
+    images: 含有图片且没有参考答案
+    over_cap: 超出 token 上限
+    not_asked: 评判已停止
+  card_default_rubric: "裁判模型为 {name}，使用 Tuneboard 的默认评判标准。"
+  card_own_rubric: "裁判模型为 {name}，使用作者自定的评判标准。"
+  results:
+    win: 胜
+    tie: 平
+    loss: 负
+  said: 裁判模型
+  order: "A：{a}，B：{b}"
+  prefers: "选择{name}"
+  use: 使用裁判模型
+  settings: 评判标准与 token 上限
+  default_rubric: 还原为默认评判标准
+  win_rate: 胜率
+  self_agreement: 自身一致率
+  of_rows: "共 {rows:,} 行"
+  rubric: 评判标准
+  offer: 自由文本的正确说法不止一种。裁判模型可以判断每行的两个回答哪个更好。
+  choose: 选择裁判模型
+  edit: 更改裁判模型或评判标准
 
 verdict:
   headlines:
@@ -884,7 +1161,10 @@ verdict:
     worse: 此模型不如{rival}。
     closer: 与{rival}相比，此模型的回答更接近参考答案。
     prefers: 此模型比{rival}更偏好好回答。
+    nearer_teacher: "此模型比{rival}更接近其教师模型。"
     fits: 此模型对文本的预测优于{rival}。
+    judged: "裁判模型认为此模型的回答优于{rival}。"
+    judged_worse: "裁判模型认为此模型的回答不如{rival}。"
     mixed: 此模型自己生成的回答，得分低于{rival}。
     too_few: 行数太少，无法区分此模型与{rival}。
     as_good: 此模型与{rival}大致相当。
@@ -903,6 +1183,7 @@ verdict:
   all_seen_by_one:
     title: 无法得出结论，因为每条提示词都被两个模型之一训练过。
     text: 它们对这 {rows:,} 行的回答只能说明它们记住了什么。请用两者都未见过的数据文件来对比。
+  teacher_gone: "教师模型 {name} 已丢失或已更改，因此未衡量与它的接近程度。"
   unscored:
     title: 没有可供评分的参考答案。
     text: 这 {rows:,} 条提示词没有附带答案，请自行判断。
@@ -922,9 +1203,11 @@ verdict:
   limit_too_low: 该上限低于自动值，可能拉低了得分。请调高 max_new_tokens，或将其留空。
   mostly_wrong: 它在大多数行上仍然答错。
   limits:
+    nearer_teacher: 这是在教师模型自己的回答上逐 token 衡量的，不能说明这些回答是否正确。
     closer: ROUGE-L 统计回答与参考答案共有的词，不能说明回答是否真实或有用，请抽读一些。
     prefers: 这衡量的是模型如何给现成的回答排序，不能说明它自己的回答好不好，请抽读一些。
     fits: 损失衡量的是模型对参考答案的预测能力，不能说明它自己的回答是否正确。
+    judged: 裁判也是模型，两种顺序下都可能判错。请抽读一些它给出的理由。
   still_rejected: 它在大多数行上仍偏好落选回答，因此它自己的回答可能还没有改善。
   only_objective: "{measure}确实从 {theirs} 改善到了 {ours}，但结论以回答为准。"
   imprecise: 仅凭 {rows:,} 行，只能确定此得分在 {low} 至 {high} 之间。有 400 行时，误差可在 5 个百分点以内。
@@ -937,6 +1220,11 @@ verdict:
     failed: 以下基线运行失败（详见作业日志），未作对比：{baselines}。
   sampled: 为控制用时，{baseline}只用了 {rows:,} 行训练数据中的 {used:,} 行。
   seen_rows: 因模型训练过其提示词而排除的行：{count:,}。
+  seen_or_source_rows: "因模型训练过其提示词或由其生成的数据而排除的行：{count:,}。"
+  marked_rows: "因由模型生成或标记为 train_only 而排除的行：{count:,}。"
+  made_rows: "其中 {count:,} 行由模型生成。得分反映的是与其教师模型的一致程度，不能说明回答是否正确。"
+  moved_rows: "有 {count:,} 行已从此测试移入训练。如果它们是模型答错的行，剩下的行会比新数据更容易。"
+  moved_rows_against: "有 {count:,} 行已从此测试移入训练。如果它们是某个模型答错的行，剩下的行会偏向该模型，并使两者的得分都虚高。从未用于纠正的测试文件才是公平的。"
   repeated_rows: 因重复而排除的行：{count:,}。
   selection_rows: 这组权重是按其中 {count:,} 行上的验证得分选出的，因此得分略微偏高。用新的数据行可得到无偏的结果。
   acceptance:
@@ -960,6 +1248,48 @@ verdict:
     recall: 召回率
     f1: F1
   and_more: "{shown}，另有 {count:,} 个"
+
+corrections:
+  hints:
+    evaluate: 为答错的行选择正确答案，该行就会从此测试移入训练数据。
+    predict: 确认或纠正一行，它就会加入训练数据。
+  buttons:
+    reference: 学习参考答案
+    model: 模型是对的
+    confirm: 确认
+    other: 其他答案…
+    save: 加入训练
+    cancel: 取消
+    undo: 撤销
+  help:
+    reference: 用此行训练，以其参考答案为答案
+    model: 用此行训练，以模型的回答代替参考答案
+    confirm: 用此行训练，以此预测为答案
+    other: 用此行训练，以你选择或输入的内容为答案
+  label: 选择或输入标签
+  labels: 标签
+  new_label: 新标签
+  answer: 正确答案
+  done: 将用于训练：
+  no_label: 无标签
+  new_labels: "新标签：{labels}"
+  known: 训练数据中已有此行及此答案。
+  waiting: "{names} 的下一版本中有 {count:,} 处纠正。"
+  other_changes: "其中另有 {count:,} 处修改。"
+  retrain: "用 {count:,} 处纠正重新训练"
+  retrain_one: 用 1 处纠正重新训练
+  retrained: "已重新训练为 {name}"
+  offer: "此任务用纠正后的数据重新训练 {name}。"
+  evaluate: "与 {name} 对比评估"
+  change: "针对 {run} 的纠正：{answer}"
+  reason: "针对 {run} 纠正"
+  unfit:
+    images: 新增的行无法附带图片
+    prompt: 它的列无法存放此提示词或之前的各轮对话
+    answer: 它的列无法存放此答案
+    earlier_turn: 这类行只能修改最后一个回答
+    shape: "它的数据类型是：{shape}"
+    field: "它没有对应 {field} 的列"
 
 predict:
   offer: 对文件进行预测
@@ -1000,6 +1330,109 @@ predict:
   earlier: 其他预测
   written: 已预测 {rows:,} 行中的 {answered:,} 行，写入 {output_file}
   aborted: 已停止，完成了 {done:,} 行。如需继续：tuneboard resume {path}
+
+synthesize:
+  recipes:
+    answer: 回答提示词
+    documents: 生成问答
+    expand: 扩充相似数据
+    prefer: 偏好对
+  dropped:
+    cut_off: 被截断
+    empty: 为空
+    malformed: 格式错误
+    refused: 拒绝回答
+    too_long: 提示词过长
+    rejected: 请求被拒绝
+    failed: 没有回复
+    unknown_label: 不是给定的标签
+    repeats_made: 与已生成的行重复
+    repeats_real: 与真实数据行重复
+    repeats_held_out: 与留出行或测试行重复
+    other_language: 语言不符
+    no_question: 不是问题
+    needs_passage: 脱离段落无法理解
+    not_in_passage: 答案不在段落中
+    same_answers: 两个回答相同
+    undecided: 裁判模型未判出优劣
+    judge_disagrees: 裁判模型偏好另一个回答
+    has_tools: 使用了工具
+  reason_count: "{reason}：{count}"
+  estimate: "生成方式 {recipe}：最多 {rows:,} 行，约需 {requests:,} 次请求、{tokens:,} 个 token（输入 {prompt_tokens:,}，输出 {completion_tokens:,}）。"
+  instruction: "指令：{instruction}"
+  made: "已生成 {made:,} 行。"
+  made_with_real: "已生成 {made:,} 行。文件中还包含数据原有的 {real_rows:,} 行。"
+  were_dropped: "已丢弃 {count:,} 行（{reasons}）。"
+  tokens: "已用 {total:,} 个 token（输入 {prompt:,}，输出 {completion:,}）。"
+  tokens_estimated: "已用约 {total:,} 个 token（输入 {prompt:,}，输出 {completion:,}）。端点未报告全部用量。"
+  unconfirmed: "回复丢失的请求最多可能另外消耗了 {unconfirmed:,} 个。"
+  reused: "合计 {reused_tokens:,} 个 token 的回复取自预览或未完成的作业，没有重复请求。"
+  see_dropped: "被丢弃的行见 {dropped_file}"
+  written: "已写入 {output_file}"
+  after_preview: 如需修改给教师模型的指令，请加上 instruction="…"。如需生成全部行，请去掉 preview。
+  aborted: "已停止，所有回复均已保留。如需继续：tuneboard resume {path}"
+
+make:
+  view: 生成
+  drop: 拖入文档、提示词或几行数据
+  formats: PDF、DOCX、HTML、文本、CSV、Excel 或 JSONL
+  idle_title: 用更大的模型生成训练数据
+  idle_text: 它可以根据你的文档编写问答、回答或标注你的提示词，或仿照你的数据写出更多行。你会先看到五行预览。
+  recipe: 生成方式
+  recipes:
+    answer: 教师模型回答或标注每条尚无回答的提示词。
+    documents: 教师模型就每个段落提问，并依据该段落作答。
+    expand: 教师模型编写新的数据行，优先补充稀有标签。
+    prefer: 为每条提示词给出一好一差两个回答，用于 DPO。
+  empty:
+    num_rows: 自动
+    max_teacher_tokens: 不限
+  instruction_help: 给教师模型的指令，可以编辑。
+  reset: 重置
+  preview: 预览 5 行
+  start: 生成数据
+  about_tokens: "约 {tokens:,} 个 token"
+  up_to_rows: "最多生成 {rows:,} 行"
+  preview_title: 预览
+  previewed: "本次用了 {tokens:,} 个 token。如果对这些行满意，请点击“生成数据”。"
+  answer: 回答
+  passage: 来源段落
+  made: 已生成行数
+  beside_real: "+ {rows:,} 行真实数据"
+  dropped: 丢弃
+  tokens: 已用 token
+  token_parts: "输入 {prompt:,}，输出 {completion:,}"
+  train: 用于训练
+  stopping: 正在等待尚未返回的回答
+  abort_now: 不再等待，立即停止
+  cap: Token 上限
+  at_cap: 已达上限
+  kept: 所有回复均已保留，“恢复”不会为它们重复付费。
+  download_so_far: 下载已生成的行
+  download_dropped: 下载被丢弃的行
+  remedies:
+    synthesize_cap: 请调高或清空上限，然后恢复。
+    synthesize_useless: 请换用更强的教师模型或其他指令。如果回复被截断，请调高“最大生成 token 数”。
+  earlier: 先前的作业
+  offers:
+    documents:
+      text: 要让模型回答有关此文本的问题，请先将它转成问答。
+      button: 生成问答
+    answer:
+      text: 这些像是没有回答的提示词。更大的模型可以回答或标注它们。
+      button: 生成回答
+
+chat_model:
+  where: "{role}：运行位置"
+  here: 本机
+  at: "位于 {address}"
+  choose: 选择或输入模型
+  local: 模型或任务。小模型的效果不佳。
+  no_endpoints: 如需使用大模型的 API，请在启动面板时加上
+  leaves: 你的数据会离开本机。
+  goes_to: "数据将发送到 {address}。"
+  goes_unencrypted: "数据将以未加密的方式发送到 {address}。"
+  stays: "你的数据将发送到本机上的服务器 {address}。"
 
 chat:
   load: 加载
@@ -1188,6 +1621,61 @@ doctor:
     two_ranks:
       title: 双 GPU
       remedy: 请设置 NCCL_P2P_DISABLE=1 后重新检查。在容器中请增加共享内存。此项通过之前，请用单块 GPU 训练。
+
+suspects:
+  view: 标签
+  title: 疑似错误的标签
+  about: 由未见过某行的分类器读取该行文本，列出标签最可疑的行，并逐行给出建议。在你决定之前，不会有任何改动。
+  start: 查找错误标签
+  again: 重新检查
+  download: 下载列表
+  found: "{checked:,} 个标签中有 {likely_wrong:,} 个疑似错误。"
+  found_none: "{checked:,} 个标签中没有疑似错误的。"
+  method: "{encoder} 和 TF-IDF 的折外预测与 {agreement:.0%} 的行一致。"
+  method_tfidf: "TF-IDF 的折外预测与 {agreement:.0%} 的行一致。"
+  rare_rows: "因标签过于稀有而无法判断的行：{rare:,}。"
+  written: "列表共 {listed:,} 行，见 {file}"
+  how_to_apply: 请在面板的“数据”页审核，或加上 apply=true，在新版本中修正这些行。
+  applied: "已改标签：{relabelled:,} 行。已排除：{left_out:,} 行。属于留出数据而未改动：{likely_wrong_held_out:,} 行。训练时请使用 dataset={entries}"
+  outdated: 本次检查后，文件或其留出行发生了变化。批量修正前请重新检查。
+  bulk: "一键修正 {count:,} 行"
+  bulk_help: 有把握的行采纳建议，其余的行排除。留出行保持不变，以保证得分真实。你的原文件不会改动。
+  bulk_done: 疑似错误的训练行已修正，下一个任务将用新版本训练。
+  undo_bulk: 全部撤销
+  doubtful: 这些标签很可能没错，但分类器会选择其他标签。
+  row: "第 {row} 行"
+  held_out: 留出
+  held_out_help: 此行用于计算得分。请以自己的判断为准，不要依赖建议。
+  rare: 稀有标签
+  no_labels: 无
+  position: "{first:,}–{last:,}，共 {count:,} 行 · 已处理 {decided:,} 行"
+  columns:
+    row: 行
+    text: 文本
+    given: 标签
+    suggested: 建议
+    wrong: 错误可能性
+  actions:
+    accept: 采纳
+    keep: 保留
+    pick: 其他…
+    leave_out: 排除
+    reopen: 撤销
+  decisions:
+    kept: 已保留
+    relabelled: 已改标签
+    left_out: 已排除
+  picker:
+    title: 选择标签
+    find: 查找标签
+    save: 保存
+    cancel: 取消
+  changes:
+    one: "第 {row} 行的标签"
+    bulk: "疑似错误的标签：{count} 个"
+    relabelled: "原标签为 {label}"
+    by_model: "标签由模型修改；原标签为 {label}"
+    left_out: "其标签 {label} 疑似错误"
 
 problems:
   predict_texts_truncated:
