@@ -1071,7 +1071,7 @@ evaluate:
     reverse_kl: 与教师模型的反向 KL
     forward_kl: 与教师模型的前向 KL
     teacher_agreement: 与教师模型的首选 token 一致率
-    judge_wins: 裁判判定的胜率
+    judge_wins: 裁判判胜的比例
 
 judge:
   title: "裁判模型：{name}"
@@ -1678,6 +1678,33 @@ suspects:
     left_out: "其标签 {label} 疑似错误"
 
 problems:
+  suspects_no_labels:
+    cause: 数据的回答不是标签，因此没有可检查的标签。
+    remedy: "如果标签在另一列，请指定该列，例如 columns: {{prompt: text, response: category}}。"
+  suspects_one_label:
+    cause: 所有行的标签都相同，因此无法找出异常。
+    remedy: 请检查被当作标签读取的是哪一列。
+  suspects_images:
+    cause: 这些行含有图片，而错误标签只能根据文本查找。
+    remedy: 请改在“数据”页审核这些行。
+  suspects_without_encoder:
+    cause: "无法加载 {model}，因此只用了 TF-IDF，能找出的错误标签较少。{reason}"
+    remedy: 请联网后重新检查，或将 encoder 设为句子编码器所在的文件夹。
+  suspects_sampled:
+    cause: "从 {total} 行中随机检查了 {rows} 行。"
+    remedy: 如需检查更多行（耗时更长），请调高 max_checked_rows 后运行 tuneboard suspects。
+  suspects_weak:
+    cause: "分类器与 {agreement} 的标签一致，而只猜最常见的标签就有 {commonest}。因此可能有错误标签未被发现。"
+    remedy: 请确认文本列含有决定标签的信息。更多数据行或更大的编码器也可能有帮助。
+  suspects_pick_one:
+    cause: 此数据的每一行只有一个标签。
+    remedy: 请从列表中选择一个。
+  suspects_not_editable:
+    cause: "无法在此将这些标签写入 {file} 第 {row} 行的单元格。"
+    remedy: 请在“数据行”中修正该行，或将其排除。
+  suspects_list_changed:
+    cause: 列表或其数据在此期间发生了变化，因此未执行任何操作。
+    remedy: 请查看当前的列表。
   predict_texts_truncated:
     cause: "超出分类器读取长度的文本仅根据开头部分标注：共 {count} 条，位于第 {rows} 行。"
     remedy: "请检查这些行。如需读取更长的文本，请调高 cutoff_len 重新训练，或改用上下文更长的模型，如 ModernBERT。"
@@ -1813,6 +1840,36 @@ problems:
   run_replaced:
     cause: 此文件夹中原有的任务已移至 {path}。
     remedy: 不再需要时，可到那里将其删除。
+  mend_hub:
+    cause: "{name} 在 Hub 上，而只有本机的文件才能编辑。"
+    remedy: 请下载其 Parquet 或 JSON 文件，并选它们作为数据。
+  mend_file_changing:
+    cause: "{name} 在读取过程中发生了变化。"
+    remedy: 请等它保存完毕后重试。
+  mend_not_stored:
+    cause: "无法将数据行存入 {path}：{reason}。"
+    remedy: 请在该处腾出一些空间后重试。
+  mend_row_gone:
+    cause: "{name} 已更改，要编辑的某一行已不存在。未做任何修改。"
+    remedy: 请查看当前的数据行，然后重新编辑。
+  mend_edited_meanwhile:
+    cause: "在此期间有人将 {column} 改成了：{value}"
+    remedy: 再次保存可用你的内容替换它，取消则保留它。
+  mend_bad_json:
+    cause: "{column} 不是有效的 JSON：{reason}。"
+    remedy: 请修正后重新保存。
+  newer_version:
+    cause: "{name} 在“数据”页编辑过，而此任务未包含全部修改。"
+    remedy: "如需使用编辑后的数据行，请将 dataset 设为 {entry}。"
+  edits_damaged:
+    cause: "{path} 与 Tuneboard 写入时不一致，因此无法读取对此数据的修改。"
+    remedy: 请从备份还原。或将其文件夹移出 versions/，放弃这些修改并继续。
+  mend_no_rows:
+    cause: "{name} 的所有行都已被排除。"
+    remedy: 请在“数据”页的“数据行”中放回一些。
+  version_damaged:
+    cause: "{file} 第 {line} 行与 Tuneboard 写入时不一致。"
+    remedy: 版本文件不应直接编辑。请从“数据”页下载该版本，再编辑下载的文件。
   data_missing:
     cause: "{path} 处没有文件或文件夹。"
     remedy: 请检查路径。Hub ID 的格式为 owner/name；使用已注册的名称时需要设置 dataset_dir。
@@ -1870,6 +1927,27 @@ problems:
   password_protected:
     cause: "{file} 受密码保护。"
     remedy: 请打开它，另存一份不带密码的副本。
+  pdf_scan:
+    cause: "{file} 是扫描件：各页都是图片，没有可读取的文本。"
+    remedy: 请用 OCRmyPDF 或 Acrobat 等 OCR 程序添加文本，或使用打印前的原始文档。
+  pdf_garbled:
+    cause: "{file} 的字体未指明字形对应的字符，读出的文本会是乱码。"
+    remedy: 请从原始文档重新导出，或用 OCR 程序识别，例如 ocrmypdf --force-ocr。
+  pdf_glyphs_left_out:
+    cause: "{file} 中有少数符号在其字体中没有对应的字符，已被略去。页码：{pages}。"
+    remedy: 如果它们很重要（例如在公式中），请重新导出 PDF，或使用原始文档。
+  old_word_file:
+    cause: "{file} 是 Word 的旧格式 .doc，Tuneboard 无法读取。"
+    remedy: 请用 Word 或 LibreOffice 打开，另存为 .docx。
+  embedded_document:
+    cause: "{file} 内嵌了另一个文档，其文本已被略去。"
+    remedy: 请用 Word 打开并重新保存，两者即会合并。
+  document_has_no_text:
+    cause: "{file} 中没有文本。"
+    remedy: 如果其中是文字的图片，请使用 OCR 程序。如果它是由脚本填充内容的网页，请将其打印为 PDF。
+  document_too_large:
+    cause: "{file} 的内容超过了 {limit} 的上限。"
+    remedy: 请将其拆分，或另存为纯文本。
   lfs_pointer:
     cause: "{file} 是 Git LFS 指针，而不是它所指向的数据。"
     remedy: 请在其仓库中运行 git lfs pull，或下载文件本身。
@@ -1935,7 +2013,7 @@ problems:
     remedy: 如果希望模型按显示的样子学习，请将工作表另存为 CSV。
   control_codes:
     cause: 有 {count} 条样本含有 NUL 字符或终端颜色代码（{where}）。
-    remedy: 除非希望模型学习它们，否则请删除。
+    remedy: 除非希望模型学习它们，否则可在“数据”页的“检查”中清除，或运行 tuneboard check --cure control_codes。
   text_beside_call:
     cause: 有 {count} 条样本中，工具调用旁的文本被对话模板丢弃（{where}）。
     remedy: 如需同时训练这些文本，请将 tools_prompt 设为 hermes 或 react。
@@ -1983,19 +2061,76 @@ problems:
     remedy: "请设置温度后重试，或用该工具的调用示例训练模型。"
   duplicates:
     cause: 有 {count} 条样本与前面的样本完全重复（{where}）。
-    remedy: 除非有意加大其权重，否则请删除。
+    remedy: 除非有意加大其权重，否则可在“数据”页的“检查”中排除，或运行 tuneboard check --cure duplicates。
+  near_duplicates:
+    cause: "有 {count} 条样本与另一条近似重复，且回答相同（{where}）。"
+    remedy: 它们作用不大。可在“数据”页的“检查”中查看并排除，或运行 tuneboard check --cure near_duplicates。
+  test_overlap:
+    cause: "有 {count} 条训练样本的提示词也出现在测试数据中（{where}）。"
+    remedy: “评估”会跳过这些测试行。如需让它们计入得分，可在“数据”页的“检查”中将这些样本从训练中排除，或运行 tuneboard check --cure overlap。
+  near_overlap:
+    cause: "有 {count} 条训练样本与验证行或测试行近似重复（{where}）。"
+    remedy: 它们会使得分虚高。可在“数据”页的“检查”中将其从训练中排除，或运行 tuneboard check --cure near_overlap。
+  cure_outdated:
+    cause: 此检查结果针对的不是数据的最新版本，因此未做任何修改。
+    remedy: 请切换到最新版本，并使用它的检查结果。
   conflicts:
     cause: 有 {count} 条样本的提示词相同而回答不同（{where}）。
-    remedy: 如果只有一个回答正确，请删除其余的。
+    remedy: 自由文本可以有多个好回答。如果只有一个正确，请在“数据”页的“检查”中选出它。
   overlap:
     cause: 有 {count} 条验证样本的提示词也出现在训练数据中（{where}）。
-    remedy: 请从其中一方删除，否则验证损失会显得比实际更好。
+    remedy: 验证损失会显得比实际更好。请用其他行验证，或在“数据”页的“检查”中将这些行从训练中排除。
   overlap_left_out:
     cause: 有 {count} 条验证样本的提示词也参与训练，已被排除（{where}）。
-    remedy: 如需用它们验证，请将其从训练数据中删除。
+    remedy: 如需用它们验证，可在“数据”页的“检查”中将其从训练中排除，或运行 tuneboard check --cure overlap。
   stream_withheld:
     cause: 数据流中有 {count} 行的提示词与验证数据相同，未参与训练（{where}）。
     remedy: 无需处理。训练这些行会使验证损失显得比实际更好。
+  corrections_need_run:
+    cause: 只有在这里训练的任务，其回答才能纠正。
+    remedy: 请选择这样的任务。
+  corrections_need_new_job:
+    cause: 旧版 Tuneboard 没有保留这些行，因此无法纠正。
+    remedy: 请重新评估或预测。
+  corrections_not_for_stage:
+    cause: "训练阶段 {stage} 的数据行不是“一条提示词加一个正确答案”，因此无法在此纠正。"
+    remedy: 请在“数据”页编辑这些行。
+  corrections_not_streamed:
+    cause: 该任务流式读取数据，可能永远读不到新增的行，因此无法在此纠正。
+    remedy: 请关闭 streaming 后训练。
+  correction_empty:
+    cause: 答案为空。
+    remedy: 请输入或选择一个答案。
+  correction_not_json:
+    cause: 此任务以 JSON 作答，而此答案不是同类的 JSON。
+    remedy: 请检查其中的引号、逗号和括号。
+  correction_unfit:
+    cause: "无法写入 {file}：{reason}。"
+    remedy: 请修改答案，或在“数据”页添加该行。
+  made_rows:
+    cause: "{total} 条训练样本中有 {count} 条由模型生成，来自 {teachers}。"
+    remedy: 请抽读一些。模型也会学到教师模型的错误。
+  validation_is_made:
+    cause: "验证样本（{count} 条）由模型生成。其得分反映的是与教师模型的一致程度，不能说明回答是否正确。"
+    remedy: 如需衡量正确性，请添加真实数据行，或通过 eval_dataset 提供。
+  too_few_real_rows:
+    cause: "没有留出任何数据。真实数据有 {real} 行，而划分需要 {fewest} 行。模型生成的行不会用来顶替。"
+    remedy: 请添加真实数据行，或提供 eval_dataset。如需改用生成的行验证，请在真实数据行的 train_only 列填入 yes。
+  real_rows_claimed:
+    cause: "只留出了 {held} 条样本，而非 {wanted} 条。其余真实数据行已固定用于训练，或有生成的行与其重复、由其衍生。"
+    remedy: 请提供 eval_dataset，或用此 val_size 重新生成数据行。
+  moved_left_out:
+    cause: "有 {count} 条验证样本已移入训练，因此被排除（{where}）。"
+    remedy: 无需处理。它们已被纠正，或标记为 train_only。
+  sources_left_out:
+    cause: "有 {count} 条验证样本被排除，因为有训练行由它们生成（{where}）。"
+    remedy: 如需用它们验证，请用此 eval_dataset 重新生成数据行。
+  marked_left_out:
+    cause: "有 {count} 条验证样本由模型生成或标记为 train_only，因此被排除（{where}）。"
+    remedy: 无需处理。其余的行会用于验证。
+  made_from_test:
+    cause: "有 {count} 条模型生成的样本衍生自测试行，因此未参与训练（{where}）。"
+    remedy: 无需处理。用它们训练会使测试结果显得比实际更好。
   too_few_prompts:
     cause: 只留出了 {held} 条样本，而不是 {wanted} 条。提示词相同的行会划到同一侧，而数据中不同的提示词太少。
     remedy: 请添加带有其他提示词的行，或指定 eval_dataset。
@@ -2106,7 +2241,7 @@ problems:
     remedy: "请选择相应的列，或在配置中写 columns: {{prompt: NAME, response: NAME}}。"
   rows_dropped:
     cause: "{rows} 行中有 {dropped} 行被跳过。{reasons}。"
-    remedy: 如果这些行很重要，请修正。“数据”页和 tuneboard check --json 会列出全部。
+    remedy: 可在“数据”页修正或排除它们。该页和 tuneboard check --json 都会列出全部。
   too_many_dropped:
     cause: "{rows} 行中有 {dropped} 行无法使用。{reasons}。"
     remedy: 请修正这些行，或提高 max_dropped_share 以便用其余的行训练。
@@ -2706,10 +2841,10 @@ problems:
     remedy: 请为它们添加数据行；若是拼写错误，请更正。
   labels_merged:
     cause: 部分标签与另一标签只有大小写或空格之差，已视为同一标签：{labels}。
-    remedy: 如果它们本应不同，请重命名。
+    remedy: 如果它们本应不同，请重命名。否则可在“数据”页的“检查”中统一写法。
   blank_labels:
     cause: 回答为空的行会按“不属于任何标签”来训练（共 {count} 行：{where}）。
-    remedy: 如果它们只是尚未标注，请将其删除。
+    remedy: 如果它们只是尚未标注，可在“数据”页的“检查”中排除，或运行 tuneboard check --cure blank_labels。
   texts_cut:
     cause: 超过 {cutoff} 个 token 的文本会被截断，只读取开头部分（共 {count} 条：{where}）。
     remedy: 若要读取全部 {needed} 个 token，请调高 cutoff_len，或选择上下文更长的模型，例如 ModernBERT。
@@ -2872,6 +3007,27 @@ problems:
   not_a_vision_model:
     cause: 模型不接受图像，{key} 不起作用。
     remedy: 请将其去掉。
+  teacher_missing:
+    cause: 蒸馏需要教师模型。
+    remedy: 请将 teacher_model 设为同系列中更大的模型，或某个任务。
+  teacher_is_student:
+    cause: "{teacher} 既是教师模型又是要训练的模型，因此没有可学的内容。"
+    remedy: 请将 teacher_model 设为同系列中更大的模型，或某个任务。
+  teacher_is_remote:
+    cause: 训练不接受 teacher_url。蒸馏需要教师模型对每个 token 的概率，而端点不提供。
+    remedy: 请用 tuneboard synthesize 的生成方式 answer，或“数据”页的“生成”，让该教师模型回答你的提示词，再用 sft 在这些回答上训练。
+  teacher_vocabulary:
+    cause: "{teacher} 与该模型的分词器不同，因此无法比较两者的概率。有 {count} 个 token 不同，例如 {token}。"
+    remedy: 请选择与该模型同系列的教师模型。或用 tuneboard synthesize 的生成方式 answer 让它回答你的提示词，再用 sft 在这些回答上训练。
+  teacher_unfit:
+    cause: "{teacher} 是编码器-解码器模型或软提示，无法作为蒸馏的教师模型。"
+    remedy: 请用 tuneboard synthesize 的生成方式 answer 让它回答你的提示词，再用 sft 在这些回答上训练。
+  teacher_changed:
+    cause: "{teacher} 已不是训练此任务时所用的教师模型。"
+    remedy: 请放回那个教师模型，或“克隆”此任务。
+  answer_fills_teacher:
+    cause: "教师模型 {teacher} 最多容纳 {limit} 个 token，回答长达 max_completion_length 时，提示词就放不下了。"
+    remedy: 请调低 max_completion_length。
   reward_model_changed:
     cause: "{run} 已不是训练此任务时所用的奖励模型。"
     remedy: 请放回那个任务，或“克隆”此任务。
@@ -2908,6 +3064,84 @@ problems:
   extra_has_path:
     cause: "{key} 的值可能是路径，而页面无法检查它。"
     remedy: 请将其去掉，或从终端启动任务。
+  endpoint_url_bad:
+    cause: 端点的 URL 不是普通的 http 或 https 地址。
+    remedy: 请提供其基础 URL，例如 https://api.openai.com/v1 或 http://localhost:8000/v1。
+  endpoint_url_secret:
+    cause: 端点的 URL 含有登录信息或查询参数，它们会随作业一起保存。
+    remedy: 请提供不含这些内容的 URL，并将密钥放入环境变量 OPENAI_API_KEY。
+  endpoint_not_named:
+    cause: "面板启动时未指定端点 {url}。"
+    remedy: "请用 `tuneboard ui --endpoint {url}` 重新启动，或使用终端。"
+  endpoint_key_malformed:
+    cause: "{variable} 含有空格或密钥中不会出现的字符。"
+    remedy: 请只填密钥本身，不要带“Bearer”。
+  endpoint_key_missing:
+    cause: "{url} 需要密钥，但尚未设置（{reason}）。"
+    remedy: "请在命令或面板的环境中设置 {variable}，然后重试。"
+  endpoint_key_withheld:
+    cause: "{url} 需要密钥（{reason}）。OPENAI_API_KEY 可能属于其他服务，因此没有发送。"
+    remedy: "如果你信任该地址，请在命令或面板的环境中将 {variable} 设为它的密钥。"
+  endpoint_key_wrong:
+    cause: "{url} 不接受 {variable} 中的密钥（{reason}）。"
+    remedy: 请在命令或面板的环境中修正它，然后重试。
+  endpoint_forbidden:
+    cause: "{url} 不允许此密钥使用 {name}（{reason}）。"
+    remedy: 请向服务商核实该密钥的权限，或另选模型。
+  endpoint_model_unknown:
+    cause: "{url} 没有名为 {name} 的模型（{reason}）。"
+    remedy: "请使用 {url}/models 列出的名称。"
+  endpoint_not_found:
+    cause: "{url} 没有 /chat/completions（{reason}）。"
+    remedy: 请检查基础 URL。它通常以 /v1 结尾。
+  endpoint_redirects:
+    cause: "{url} 重定向到了别处（HTTP {status}）。数据和密钥都不会随重定向发送。"
+    remedy: 请指定最终地址。通常是把 http 换成 https。
+  endpoint_quota:
+    cause: "{url} 的配额或余额已用完（{reason}）。"
+    remedy: 请向服务商充值，然后恢复。
+  endpoint_long_wait:
+    cause: "{url} 要求等待 {minutes} 分钟（{reason}）。"
+    remedy: 请届时再恢复。
+  endpoint_rate_limited:
+    cause: "{url} 已连续数分钟拒绝所有请求（{reason}）。"
+    remedy: 请向服务商核实你的速率限制，然后恢复。
+  endpoint_unreachable:
+    cause: "无法连接到 {url}（{reason}）。"
+    remedy: 请检查地址并确认服务器正在运行，然后重试。
+  endpoint_failing:
+    cause: "发往 {url} 的请求持续失败（{reason}）。"
+    remedy: 请检查服务器后重试。如果只是响应慢，请调高 request_timeout 或调低 max_concurrency。
+  token_cap_reached:
+    cause: "已达到 {cap} 个 token 的上限。已用 {used} 个，下一次请求最多可能需要 {needed} 个。"
+    remedy: "请调高 {key} 以继续。"
+  judge_not_chosen:
+    cause: 未选择裁判模型。
+    remedy: 请指定一个模型，或取消勾选“使用裁判模型”。
+  judge_needs_two:
+    cause: "裁判模型比较的是两个模型的回答，而 {name} 没有能作答的基座模型。"
+    remedy: 请用 against 指定另一个任务或模型，或将 judge_model 留空。
+  judge_needs_answers:
+    cause: 裁判模型比较的是回答，而本次评估针对纯文本或奖励模型，没有回答。
+    remedy: 请将 judge_model 留空。对于能生成文本的模型，可以改用提示词文件。
+  judge_does_not_decide:
+    cause: 回答可以精确核对时（例如标签），结论不由裁判模型决定，其结果仅供参考。
+    remedy: 如不想为此消耗 token，请在评估时不使用裁判模型。
+  rubric_without_judge:
+    cause: 没有裁判模型，因此评判标准不起作用。
+    remedy: 请设置 judge_model。
+  judge_failed:
+    cause: "裁判模型运行失败。{cause}"
+    remedy: 其他结果是完整的。请待裁判模型正常后重新评估，已有的回答会被复用。
+  chat_model_missing:
+    cause: "未设置 {key}。"
+    remedy: 请指定本机的模型或任务。如果提供了端点 URL，请指定该端点上用于作答的模型。
+  chat_model_unknown:
+    cause: "没有名为 {name} 的任务或文件夹。"
+    remedy: "如果是端点上的模型，请同时设置 {role}_url。Hub 上的模型应写成 owner/name。"
+  chat_model_mute:
+    cause: "{name} 只给出分数或标签，不生成文本。"
+    remedy: 请选择对话模型。
   address_from_page:
     cause: 不能从页面指定跟踪器的地址。
     remedy: 请在启动面板前设置 MLFLOW_TRACKING_URI，或改用终端。
@@ -3316,6 +3550,63 @@ problems:
   predict_columns_differ:
     cause: 任务的提示词由 {trained} 组成，而这些提示词由 {used} 组成。
     remedy: 模型没有见过这种形式的提示词，请检查其回答。
+  synthesize_no_prompts:
+    cause: "{name} 中没有可以交给教师模型的提示词。"
+    remedy: 文档请使用生成方式 documents。表格请指定提示词所在的列，例如 columns.prompt=NAME。
+  synthesize_no_passages:
+    cause: "{name} 中没有文本足够多、可供提问的段落。"
+    remedy: 请选择含有连贯正文的文档。如果它的每一行都是提示词，请使用生成方式 answer。
+  synthesize_no_examples:
+    cause: "{name} 中没有可供仿写的行。"
+    remedy: 请提供一些由一条提示词及其回答组成、不含工具的行。
+  synthesize_all_answered:
+    cause: "{name} 的每一行都已有回答。"
+    remedy: 如需更多行，请使用生成方式 expand。或为教师模型的回答指定一个新列，例如 columns.response=teacher。
+  synthesize_images:
+    cause: "{name} 含有图片，而教师模型只会收到文本。"
+    remedy: 请选择不含图片的数据。
+  synthesize_row_template:
+    cause: 无法通过行模板将数据行交给教师模型。
+    remedy: 请去掉行模板，改为指定列，例如 columns.prompt=A columns.response=B。
+  synthesize_label_unknown:
+    cause: "{name} 中没有标签为 {label} 的训练行，因此无从仿写。"
+    remedy: 请检查其拼写，或添加几行带该标签的数据。
+  synthesize_bad_schema:
+    cause: "该 JSON Schema 无法使用：{reason}"
+    remedy: 请修正 json_schema。$ref 必须指向其内部。
+  synthesize_schema_type:
+    cause: 该 JSON Schema 描述的不是对象或数组。
+    remedy: "请为其设置 type: object。如需从若干词中选择，请使用 labels。"
+  synthesize_unread_texts:
+    cause: "文档中有 {count} 处无法读取，不会为其生成问题。第一处是 {file} 的第 {row} 部分：{reason}。"
+    remedy: 请替换这些文件，或略过这些部分继续。
+  synthesize_unusable_rows:
+    cause: "有 {count} 行无法用于训练，未写入输出。"
+    remedy: “数据”页和 tuneboard check 会列出这些行及各自的原因。
+  synthesize_output_exists:
+    cause: "{path} 已存在，或另一个作业正在写入它。"
+    remedy: 请换一个名称。已有文件绝不会被覆盖。
+  synthesize_output_appeared:
+    cause: "作业开始后，名称 {path} 被另一个文件占用了。"
+    remedy: 请移走该文件，然后恢复。所有回复均已保留。
+  synthesize_input_changed:
+    cause: "作业开始后，{name} 或其测试数据发生了变化。"
+    remedy: 请开始新作业。请求未变的回复都会被沿用。
+  synthesize_cap:
+    cause: "下一次请求可能超出 {cap} 个 token 的上限。已用 {used} 个，生成了 {rows} 行中的 {made} 行；全部生成预计需要 {tokens} 个。"
+    remedy: "请调高上限后继续：tuneboard resume {job} max_teacher_tokens=N。已生成的行（如有）在该文件夹的 {file} 中。"
+  synthesize_useless:
+    cause: "{tried} 行中只有 {made} 行可用，因此作业已停止（{reasons}）。其中一例：{sample}"
+    remedy: "请查看 {file}。可换用更强的教师模型或其他指令；如果回复被截断，请调高 max_new_tokens。如仍要继续，请在恢复时加上 min_usable_share=0。"
+  synthesize_judge_unreliable:
+    cause: "交换两个回答的位置后，裁判模型在 {count} 对中只有 {share} 维持原判，因此它的选择基本是随机的。"
+    remedy: 请指定更强的 judge_model。或将较弱的模型指定为 rejected_model，这样就无需裁判。
+  synthesize_one_answer:
+    cause: "生成的 {made} 行中有 {count} 行的回答相同：{answer}"
+    remedy: 请抽读一些。如果有误，请换用更强的教师模型，或在指令中说明如何区分各个回答。
+  resume_cannot_change:
+    cause: "“恢复”沿用作业开始时的设置，无法更改 {key}。"
+    remedy: "请改为开始新作业。恢复时可以更改的选项：{keys}。"
   predict_output_format:
     cause: "{path} 的扩展名不属于可写入的格式。"
     remedy: 请让文件名以 {formats} 之一结尾。
@@ -3355,6 +3646,9 @@ problems:
   auto_needs_rows:
     cause: 自动选优至少需要 {fewest} 行可用数据，用于训练、选择和测试，而数据只有 {rows} 行。
     remedy: 请添加数据行，或运行 tuneboard check 查看部分行不可用的原因。普通任务所需的行数更少。
+  auto_needs_real_rows:
+    cause: "自动选优至少需要 {fewest} 行真实数据，用于选择和测试，而数据只有 {rows} 行。模型生成的行不会用来顶替。"
+    remedy: 请添加真实数据行，或同时提供 eval_dataset 和 test_dataset。普通任务所需的行数更少。
   auto_needs_test:
     cause: 无法在留出测试数据后仍剩下可供训练的行。
     remedy: 请调小 test_size、添加提示词不同的行，或提供 test_dataset。
@@ -3397,6 +3691,9 @@ options:
     stage:
       label: 训练阶段
       help: 取决于数据的内容。
+    teacher_model:
+      label: 教师模型
+      help: 同系列中更大的模型，或某个任务：Hub ID、文件夹或任务名称。
     multi_label:
       label: 多标签
       help: 一行是否可以有多个标签或没有标签。回答是列表或形如 a; b 时，auto 为开启。
@@ -3451,6 +3748,9 @@ options:
     beta:
       label: KL 惩罚（beta）
       help: 对偏离参考模型的散度施加惩罚。auto 在 GRPO 下为 0，在 RLOO 下为 0.05。
+    distill_beta:
+      label: 散度（beta）
+      help: 1 为反向 KL，专注于教师模型认为概率高的内容；0 为前向 KL，覆盖它所有可能的输出。两者之间为 Jensen-Shannon 散度。
     eval_dataset:
       label: 验证数据
       help: 用于验证的数据，指定后不再从训练数据中划分。
@@ -3910,6 +4210,13 @@ options:
     seed:
       label: 随机种子
       help: 使采样结果可复现。
+  EndpointOptions:
+    max_concurrency:
+      label: 最大并发请求数
+      help: 针对端点。端点返回 429 期间会减少并发。
+    request_timeout:
+      label: 请求超时
+      help: 等待端点返回一个回答的秒数，超时后重新请求。
   EvaluateOptions:
     eval_dataset:
       label: 数据
@@ -3917,6 +4224,18 @@ options:
     against:
       label: 对比对象
       help: 用于代替基座模型的其他任务、检查点或模型。
+    judge_model:
+      label: 裁判模型
+      help: 用于比较两个回答的模型或任务；使用端点时，填该端点上的模型名称。
+    judge_url:
+      label: 裁判模型的端点
+      help: 兼容 OpenAI 的端点，例如 http://localhost:8080/v1。
+    judge_rubric:
+      label: 评判标准
+      help: 怎样的回答更好。留空则首先看是否正确，其次看是否切题、清晰。
+    max_judge_tokens:
+      label: Token 上限
+      help: 评判会在裁判模型的输入与输出合计超过此值之前停止。
     baselines:
       label: 基线
       help: commonest、tfidf、few_shot、embeddings 中的任意几个，或 none。留空则使用所有适用的基线。
@@ -3978,6 +4297,146 @@ options:
     per_device_eval_batch_size:
       label: 批大小
       help: 同时生成的回答数。内存不足时会减半。
+  SynthesizeOptions:
+    dataset:
+      label: 数据
+      help: 作为起点的文档、提示词或带标签的数据行：文件、文件夹或 Hub ID。
+    recipe:
+      label: 生成方式
+      help: answer 补全缺失的回答或标签，documents 生成问答，expand 扩充相似数据，prefer 生成用于 DPO 的偏好对。auto 根据数据而定。
+    teacher_model:
+      label: 教师模型
+      help: 模型或任务；使用端点时，填该端点上的模型名称。
+    teacher_url:
+      label: 教师模型的端点
+      help: 兼容 OpenAI 的端点，例如 http://localhost:8080/v1。
+    trust_remote_code:
+      label: 信任远程代码
+      help: 运行模型自带的 Python 代码。任务沿用自己的设置。
+    instruction:
+      label: 指令
+      help: 给教师模型的指令。留空则使用该生成方式自带的指令。
+    num_rows:
+      label: 生成行数
+      help: 最多生成的行数。留空则按数据能生成多少就生成多少；expand 会补充稀有标签，直到数据翻倍或增加 1,000 行。
+    max_teacher_tokens:
+      label: Token 上限
+      help: 作业会在提示词与回答合计超过此值之前停止。调高上限后可以继续。
+    output_file:
+      label: 输出文件
+      help: 新的 .jsonl 文件。留空则保存到工作区的 exports 文件夹。
+    preview:
+      label: 预览
+      help: 只生成五行并显示，不写入文件。
+    dry_run:
+      label: 试运行
+      help: 只显示生成方式、指令和预计的 token 数，不请求教师模型。
+    labels:
+      label: 标签
+      help: 对于 answer，是可供选择的标签；对于 expand，是要为其生成数据的标签。留空则使用数据中的标签。
+    json_schema:
+      label: JSON Schema
+      help: 每个回答的 Schema。留空时，如果数据的回答是 JSON，则沿用其 Schema。
+    questions_per_passage:
+      label: 每段的问题数
+      help: 较短的段落会少一些。
+    passage_length:
+      label: 段落长度
+      help: 段落的最大长度，按字符计。
+    keep_real_rows:
+      label: 保留真实数据行
+      help: 输出中也包含数据原有的行，以便训练时用真实数据验证。
+    rejected_model:
+      label: 较弱的模型
+      help: 它的回答作为落选回答。留空则教师模型的回答落选、数据中的回答优选，或由裁判模型为两个回答排序。
+    rejected_url:
+      label: 较弱模型的端点
+      help: 较弱模型所用的、兼容 OpenAI 的端点。
+    judge_model:
+      label: 裁判模型
+      help: 按两种顺序为两个回答排序的模型。留空则使用教师模型。
+    judge_url:
+      label: 裁判模型的端点
+      help: 裁判模型所用的、兼容 OpenAI 的端点。
+    min_usable_share:
+      label: 可用行的最低比例
+      help: 可用行的占比低于此值时，作业提前停止。
+    temperature:
+      label: 温度
+      help: 越高越多样。auto 在生成回答时为 0，生成新提示词时约为 1。
+    max_new_tokens:
+      label: 最大生成 token 数
+      help: 回复的最大长度。被截断的回复会被丢弃。auto 根据请求的内容而定。
+    seed:
+      label: 随机种子
+      help: 用于示例的选取和采样。换一个种子会生成不同的行。
+    eval_dataset:
+      label: 验证或测试数据
+      help: 教师模型不会看到这些行，生成的行也不得与其重复。
+    stage:
+      label: 要训练的阶段
+      help: 为 classify 时，回答是标签。为 dpo、kto 或 rm 时，生成方式 auto 即 prefer。
+    val_size:
+      label: 验证集大小
+      help: 随机留出的样本，提示词相同的样本不会被分开：小于 1 为比例，否则为条数；0 表示不留出。auto 取约 5%，最少 8 条、最多 200 条，样本不足 40 条时不留出。
+    dataset_seed:
+      label: 数据随机种子
+      help: 用于数据行抽样、验证集划分和混合。
+    max_samples:
+      label: 每个数据集的最大行数
+      help: 从每个数据集中随机抽取这么多行。
+    columns:
+      label: 列映射
+      help: "指明各列的内容，例如 {{prompt: text, response: category}}。用列表可将多列合成一条提示词或一个 JSON 回答。a.b 可取嵌套的值。"
+    column_types:
+      label: JSON 回答中的类型
+      help: "例如 {{zip: text}}；也可以是 number、boolean 或 json。其他列取其所有单元格共同的类型，否则为 text。"
+    file_splits:
+      label: 文件夹内各文件的划分
+      help: "文件名看不出用途时在此指明，例如 {{blood_test.csv: train}}；也可以是 validation、test 或 ignore。"
+    sheet:
+      label: 工作表
+      help: "要从工作簿中读取的工作表。有多个文件时，也可按文件指定：{{a.xlsx: June}}。"
+    header_row:
+      label: 表头行
+      help: 列名所在的行，按电子表格的行号计；没有表头则为 0。留空则自动查找。
+    read_hidden_rows:
+      label: 读取隐藏的行
+      help: 同时读取工作簿中被筛选掉或隐藏的行。
+    dataset_encoding:
+      label: 文件编码
+      help: "例如 cp1250 或 shift_jis，用于非 Unicode 编码的文件。也可按文件指定：{{a.csv: cp1250}}。"
+    dataset_dir:
+      label: 数据文件夹
+      help: 存放 dataset_info.json；数据的相对路径也会在此查找。
+    multi_label:
+      label: 多标签
+      help: 一行是否可以有多个标签或没有标签。回答是列表或形如 a; b 时，auto 为开启。
+    model_name:
+      label: 助手名称
+      help: "用于替换数据中的 {{{{name}}}}。"
+    model_author:
+      label: 助手作者
+      help: "用于替换数据中的 {{{{author}}}}。"
+    default_system:
+      label: 系统提示词
+      help: 用于所有未自带系统提示词的对话。
+  SuspectOptions:
+    model_name_or_path:
+      label: 模型
+      help: 将要训练的模型。如果它是任务，会影响留出哪些行。
+    encoder:
+      label: 编码器
+      help: 读取文本的句子编码器。auto 按文本的语言选用小型编码器。设为 none 则只用 TF-IDF，不下载任何内容。
+    max_checked_rows:
+      label: 最大检查行数
+      help: 行数更多时随机抽样检查。auto 为 100,000，文本较长或标签较多时会减少。
+    output_file:
+      label: 输出文件
+      help: 用于保存列表的新 .csv 文件。留空则列表只保存在作业的文件夹中。
+    apply:
+      label: 应用修正
+      help: 同时在数据的新版本中修正疑似错误的标签。留出行保持不变。
   ChatOptions:
     default_system:
       label: 系统提示词
