@@ -22,6 +22,7 @@ groups:
   files: ファイル
   sampling: サンプリング
   hub: Hub へのプッシュ
+  endpoint: エンドポイントへのリクエスト
 
 expects:
   int: 整数
@@ -53,6 +54,7 @@ states:
 phases:
   starting: 起動中
   waiting: デバイスの空き待ち
+  endpoint_pause: エンドポイントが混雑しているため待機中
   downloading: モデルをダウンロード中
   tokenizing: データをトークン化中
   uploading: SageMaker にアップロード中
@@ -83,9 +85,18 @@ phases:
   answering_few_shot: 例を付けてベースモデルで推論中
   answering_embeddings: ベースモデルで埋め込みを計算中
   scoring: スコアを計算中
+  checking_judge: ジャッジを確認中
+  judging: ジャッジが判定中
   reading_file: ファイルを読み込み中
   predicting: 予測中
   writing_file: ファイルを書き込み中
+  reading_data: データを読み込み中
+  synthesizing: 行を生成中
+  writing_rows: 行を書き込み中
+  reading_labels: ラベルを読み込み中
+  embedding: テキストの埋め込みを計算中
+  cross_validating: 交差検証中
+  writing_suspects: リストを書き込み中
 
 status:
   counted: "{phase} {share:.0%}"
@@ -188,6 +199,16 @@ reasons:
   too_deep: '入れ子が深すぎる'
   too_large: 'セルがサイズの上限を超えている'
   not_object: 'JSON オブジェクトではない'
+  page_scanned: ページがスキャンか画像で、読み取れるテキストがない
+  page_garbled: ページのフォントに文字の対応情報がない
+  page_damaged: ページが破損している
+  document_scanned: ファイルがスキャンで、読み取れるテキストがない
+  document_garbled: ファイルのフォントに文字の対応情報がない
+  document_locked: ファイルがパスワードで保護されている
+  document_old_word: ファイルが Word の旧形式（.doc）である
+  document_empty: ファイルにテキストがない
+  document_too_large: ファイルがサイズの上限を超えている
+  document_damaged: ファイルが破損しているか、内容が拡張子と一致しない
   no_answer: '回答が空'
   no_prompt: 'プロンプトが空'
   blank_row: 空行か、データの行ではありません
@@ -221,7 +242,7 @@ reasons:
   shortened: Hub のビューアーがセルを途中で切っている（データセット自体の指定が必要）
   not_only_text: '動画、音声、添付ファイルのいずれかを含む'
   model_sees_nothing: '画像を含むが、このモデルはテキストしか扱えない'
-  image_online: '画像を含むが、ここでの GRPO と RLOO は画像を扱えない'
+  image_online: 画像を含むが、ここでの GRPO、RLOO、蒸留は画像を扱えない
   image_missing: '画像 {image} がない'
   bad_image: '画像 {image} を PNG、JPEG、WebP、GIF、BMP、TIFF のどれとしても読めない'
   image_too_large: 画像 {image} が {pixels} ピクセル、または一辺 {side} ピクセルを超えている（縮小が必要）
@@ -287,6 +308,7 @@ stages:
   rm: 選好（報酬モデル）
   grpo: 報酬（GRPO）
   rloo: 報酬（RLOO）
+  distill: 教師モデル（蒸留）
 
 tuners:
   lora: LoRA
@@ -301,7 +323,7 @@ families:
   encoder: エンコーダー
 
 train:
-  drop: CSV、Excel、JSON などのデータファイルをドロップ
+  drop: CSV、Excel、JSON、PDF などのファイルをドロップ
   example: デモを試す
   data_placeholder: パスを入力するか、下にファイルをドロップ
   start: 開始
@@ -439,9 +461,90 @@ train:
     has_experts: モデルが MoE である
     takes_images: モデルが画像入力に対応
 
+cures:
+  titles:
+    control_codes: 制御文字
+    label_spellings: ラベルの表記ゆれ
+    too_long: 長すぎる行
+    dropped: スキップされた行
+    blank_labels: ラベルのない行
+    overlap: テストデータとの重複
+    near_overlap: テストデータとほぼ同じ行
+    conflicts: 矛盾する回答
+    ties: 同数の回答
+    duplicates: 重複
+    near_duplicates: ほぼ同じ行
+  one:
+    duplicates: 重複 1 行を除外
+    near_duplicates: ほぼ同じ 1 行を除外
+    conflicts: 少数派の 1 行を除外
+    ties: 同数の 1 行を除外
+    overlap: 1 行を学習から除外
+    near_overlap: 1 行を学習から除外
+    dropped: スキップされた 1 行を除外
+    too_long: 長すぎる 1 行を除外
+    blank_labels: ラベルのない 1 行を除外
+    label_spellings: 1 行のラベル表記を統一
+    control_codes: 1 行の制御文字を削除
+  several:
+    duplicates: 重複 {count} 行を除外
+    near_duplicates: ほぼ同じ {count} 行を除外
+    conflicts: 少数派の {count} 行を除外
+    ties: 同数の {count} 行をすべて除外
+    overlap: "{count} 行を学習から除外"
+    near_overlap: "{count} 行を学習から除外"
+    dropped: スキップされた {count} 行を除外
+    too_long: 長すぎる {count} 行を除外
+    blank_labels: ラベルのない {count} 行を除外
+    label_spellings: "{count} 行のラベル表記を統一"
+    control_codes: "{count} 行の制御文字を削除"
+  set_option: "{option} を {value} に設定"
+  notes:
+    duplicates: それぞれ 1 行は残ります。重みを増やす意図があれば、すべて残してください。
+    near_duplicates: 違いは、大文字と小文字、句読点、誤字、長文中の数語だけです。それぞれ 1 行は残ります。
+    conflicts: 多数の行が一致していれば、その回答を残せます。同数の場合は自分で選んでください。
+    overlap: テストデータは変更されず、これらのプロンプトもスコアの対象になります。
+    near_overlap: スコアが実際より良く見えます。テストデータは変更されません。
+    dropped: 必要な行は修正し、不要なら除外してください。
+    blank_labels: まだラベルを付けていないだけなら、除外してください。
+    label_spellings: 区別したい場合は、名前を変えてください。
+    control_codes: 学習させる意図がなければ、削除してください。
+  free_text: 1 つのプロンプトに良い回答が複数あっても問題ありません。正しい回答が 1 つだけなら、それを選んでください。
+  reasons:
+    duplicates: "{where}と重複"
+    near_duplicates: "{where}とほぼ同じ"
+    conflicts: 別の回答（{where}）を採用
+  votes_note: 重複は多数決の票になるため、先に矛盾する回答を解決してください。
+  stream_note: チェックするのはストリームの先頭の行だけなので、ほかにも見つかる可能性があります。
+  show_rows: 行を表示
+  show_rows_of: "{name} の行を表示"
+  done: "完了: {label}。"
+  undo: 元に戻す
+  file_unchanged: データの新しいバージョンになりました。元のファイルは変更されていません。
+  audit_again: 「データ」タブで修正
+  compare:
+    open: 回答を比較
+    title: 正しい回答はどれですか？
+    about: ほかの回答の行は除外されます。スキップしたプロンプトは、すべての回答が残ります。
+    none: どれでもない
+    skip: スキップ
+    open_pairs: 比較する
+    about_pairs: "表示中のペア: {count}。異なる部分を強調しています。"
+    stays: 残す
+    goes: 除外
+    test_row: テストの行
+    made: モデル生成
+    votes: ×{count:,}
+    range: "{count:,} 件中 {first:,}〜{last:,} 件"
+    apply: "{count} 行を除外"
+
 data:
   empty_title: データがまだありません
   empty_text: 「学習」タブにファイルをドロップすると、モデルが学習する内容がここに表示されます。
+  views:
+    title: データの表示
+    audit: チェック
+    rows: 行一覧
   rows_title: 先頭の行
   not_used: （未使用）
   add_column: 列を追加
@@ -483,6 +586,7 @@ data:
     label_ignored: 無視して、すべての行を使う
     label_answers: 回答として使う
     add_to_prompt: プロンプトに追加する
+    hold_out: 実データ {count} 行をホールドアウト
     leave_out_of_prompt: 追加しない
     train: 学習に使う
     validation: 検証に使う
@@ -508,13 +612,13 @@ data:
     labels: ラベル
     rows: 読み込んだ行
     examples: 使用
-    dropped: 除外
+    dropped: スキップ
     truncated: 切り詰めた回答
     trained: 学習対象トークン
   held_out: 検証用 {count:,} 件
   of_tokens: 全 {tokens:,} トークン中
-  clean: 重複、矛盾、切り詰められた回答、使用できない行は見つかりませんでした。
-  download: 除外した行をダウンロード
+  clean: 重複、ほぼ同じ行、矛盾、切り詰められた回答、使用できない行は見つかりませんでした。
+  download: スキップされた行をダウンロード
   show_row: "{row} 行目を表示"
   lengths: 長さ（トークン数）
   length_facts: 中央値 {median:,}、最長 {longest:,}。最大シーケンス長 {cutoff:,} を超えるものは {over_cutoff:,} 件です。
@@ -533,6 +637,92 @@ data:
     special: 特殊トークン
     weighted: 重み変更あり
   weight: 重み {weight:g}
+
+rows:
+  search: 行を検索
+  reading: 行を読み込み中…
+  none: 該当する行はありません。
+  dataset: データセット
+  filter: 表示する行
+  filters:
+    all: すべての行
+    changed: 変更あり
+    left_out: 除外
+    dropped: スキップ
+    made: モデル生成
+  label: ラベル
+  all_labels: すべてのラベル
+  show_all: すべての行を表示
+  row: 行
+  range: "{count:,} 行中 {first:,}〜{last:,} 行"
+  keys: ↑ ↓ で移動 · Enter で編集 · Delete で除外
+  add: 行を追加
+  leave_out: 除外
+  put_back: 除外を解除
+  leave_out_all: まとめて除外
+  put_back_all: まとめて除外を解除
+  states:
+    corrected: 修正済み
+    added: 追加
+    left_out: 除外
+    dropped: スキップ
+    made: "{teacher} が生成"
+  history: 変更履歴
+  undo: 元に戻す
+  redo: やり直す
+  done:
+    undo: 元に戻しました。
+    redo: やり直しました。
+  changes:
+    correct: "{row} 行目を修正: {columns}"
+    add: 行を追加
+    leave_out: "{row} 行目を除外"
+    put_back: "{row} 行目の除外を解除"
+    revert: "{row} 行目を元の内容に復元"
+    leave_out_all: "{count} 行を除外"
+    put_back_all: "{count} 行の除外を解除"
+    forget: 適用できなくなった編集 {count} 件を破棄
+    edits: 編集 {count:,} 件
+    take_over: "以前のアップロードから編集済みの行を引き継ぎ: {count} 行中 {found} 行"
+  earlier: "使用中: {version}。"
+  earlier_note: 編集できるのは最新のバージョンだけです。上で最新を選ぶか、これ以降の変更を元に戻してください。
+  restore: ここから続ける
+  forget: これらの編集を破棄
+  take_over: 引き継ぐ
+  form:
+    title: "{row} 行目"
+    new: 新しい行
+    save: 保存
+    cancel: キャンセル
+    keys: Ctrl+Enter で保存
+    revert: 元の内容に復元
+    speaker: ロール
+    message: メッセージ
+    more: メッセージのその他のキー（JSON）
+    add_turn: メッセージを追加
+    remove_turn: このメッセージを削除
+    no_label: （ラベルなし）
+    add_label: ラベルを追加…
+    new_label: または新しいラベルを入力
+    fixed: 大きすぎるため、ここでは編集できません。そのまま残ります。
+
+versions:
+  original: オリジナル
+  number: バージョン {number}
+  unsaved: 編集済み
+  latest: "{version}（最新）"
+  choose: 使用する {name} のバージョン
+  in_use: "{name}: {version}。"
+  counts:
+    corrected: 修正 {count:,} 行
+    left_out: 除外 {count:,} 行
+    added: 追加 {count:,} 行
+  use_latest: 最新を使う
+  earlier_upload: 以前アップロードした {name} には編集がありますが、このファイルには反映されていません。
+  open_rows: 「行一覧」で引き継ぐ
+  review: 変更を表示
+  download: ダウンロード
+  unmatched: "{name} は編集後に変更されています。対象の行が見つからず、適用されない編集: {count:,} 件。"
 
 runs:
   empty_title: ランがまだありません
@@ -840,6 +1030,11 @@ evaluate:
     wrong: 不正解
     improved: 改善
     regressed: 悪化
+    win: 勝ち
+    tie: 引き分け
+    loss: 負け
+    inconsistent: 順序で不一致
+    unjudged: 未判定
     same: 変化なし
   models:
     base: ベース
@@ -873,6 +1068,88 @@ evaluate:
     margin: マージン
     preferred: 選好の正解率
     reward: 報酬
+    reverse_kl: 教師との逆方向 KL
+    forward_kl: 教師との順方向 KL
+    teacher_agreement: 教師との最上位トークン一致率
+    judge_wins: ジャッジによる勝率
+
+judge:
+  title: "ジャッジ: {name}"
+  score: "{rival}との {rows:,} 行での比較は、{wins:,} 勝 {losses:,} 敗 {ties:,} 分けです。引き分けを 0.5 勝とした勝率は {value:.1%} で、95% 信頼区間は {low:.1%}〜{high:.1%} です。"
+  rows_needed: 勝率 {rate:.0%} を 50% と区別するには、約 {rows:,} 行が必要です。
+  without: "ほかの指標では:"
+  does_not_decide: これらの回答には厳密な指標があるため、判定はその指標に基づいています。
+  no_verdict:
+    inconsistent:
+      title: ジャッジの判断が一貫しないため、判定できません。
+      text: 回答の順序を入れ替えても同じ回答を選んだのは、{agreement_rows:,} 行のうち {agreement_value:.0%} です。判定には 3 分の 2 が必要です。より高性能なジャッジか、より明確な評価基準を試してください。
+    too_few:
+      title: 行数が少なく、ジャッジの一貫性を確認できないため、判定できません。
+      text: "ジャッジが勝者を選んだ行: {agreement_rows:,}。これだけでは、一致しても偶然かもしれません。判定する行を増やしてください。"
+    only_ties:
+      title: ジャッジがすべての行を引き分けとしたため、判定できません。
+      text: 回答を読まないジャッジと区別がつかないため、モデルが同等だとはいえません。
+    failed_probe:
+      title: ジャッジが正しい回答と無関係な回答を見分けられないため、判定できません。
+      text: 別の行の正解よりもそのプロンプトの正解を選んだのは、{probe_rows} 回中 {probe_right} 回だけです。より高性能なジャッジを試し、評価基準がプロンプトに合った回答を求めているか確認してください。
+    incomplete:
+      title: ジャッジの結果がない行が多すぎるため、判定できません。
+      text: 渡した行の 5 分の 1 超で結果が得られませんでした。それらは、一方のモデルが負ける行かもしれません。
+    over_cap:
+      title: 1 行も比較しないうちにトークン上限に達したため、判定できません。
+      text: max_judge_tokens を増やして、もう一度評価してください。回答は再利用されます。
+    identical:
+      title: 2 つのモデルの回答は、すべての行で同じです。
+      text: そのため、ジャッジが比較するものはありませんでした。
+    failed:
+      title: ジャッジが失敗したため、判定できません。
+      text: ジャッジが動くようになったら、もう一度評価してください。回答は再利用されます。
+    unfinished:
+      title: ジャッジによる比較が完了しなかったため、判定できません。
+      text: もう一度評価してください。回答は再利用されます。
+  agreement: "自己一致率: どちらかの順序で勝者を選んだ {rows:,} 行のうち、{value:.0%} で両方の順序が同じ回答を選びました（95% 信頼区間: {low:.0%}〜{high:.0%}）。偶然なら最大でも 50% です。"
+  probe: "妥当性チェック: {rows} 回中 {right} 回、より長い無関係な回答よりもプロンプトの正解を選びました。"
+  ties: 引き分けのうち、{identical:,} 行は回答が同一で、{inconsistent:,} 行は順序によって判定が異なります。
+  passages: "出典のパッセージを添えて判定した行: {count:,}。"
+  tokens: ジャッジは {total:,} トークンを使いました（入力 {prompt_tokens:,}、出力 {completion_tokens:,}）。
+  reused: 回答とほかのスコアは、重み、行、オプションが同じ以前の評価のものです。
+  longer: 勝敗がついた {decided:,} 行のうち {count:,} 行で、長いほうの回答が勝っています。ジャッジが長さで判断している可能性があります。
+  also_is:
+    teacher: ジャッジは、このモデルまたはその学習データの教師でもあります。ジャッジは自分に似た回答を好む傾向があります。
+    subject: ジャッジは評価対象のモデル自身です。ジャッジは自分の回答を好む傾向があります。
+    rival: ジャッジは比較対象のモデルです。ジャッジは自分の回答を好む傾向があります。
+  unjudged: "判定されず、どちらのモデルにも数えない行: {reasons}。"
+  counted: "{reason}: {count:,}"
+  notes:
+    identical: 回答が同一
+    inconsistent: 順序によって判定が異なる
+    too_long: ジャッジには長すぎる
+    refused: 回答拒否
+    unreadable: 判定を読み取れない
+    cut_off: 判定が打ち切られた
+    failed: リクエスト失敗
+    images: 画像があり、正解がない
+    over_cap: トークン上限を超過
+    not_asked: 判定がすでに停止していた
+  card_default_rubric: ジャッジは {name} で、Tuneboard のデフォルトの評価基準を使いました。
+  card_own_rubric: ジャッジは {name} で、作成者独自の評価基準を使いました。
+  results:
+    win: 勝ち
+    tie: 引き分け
+    loss: 負け
+  said: ジャッジ
+  order: "A: {a}、B: {b}"
+  prefers: "{name} を選択"
+  use: ジャッジモデルを使う
+  settings: 評価基準とトークン上限
+  default_rubric: デフォルトの評価基準に戻す
+  win_rate: 勝率
+  self_agreement: 自己一致率
+  of_rows: 全 {rows:,} 行中
+  rubric: 評価基準
+  offer: 自由記述には、正しい言い方が何通りもあります。ジャッジモデルを使うと、各行の 2 つの回答のどちらが良いかを判定できます。
+  choose: ジャッジを選択
+  edit: ジャッジや評価基準を変更
 
 verdict:
   headlines:
@@ -884,7 +1161,10 @@ verdict:
     worse: このモデルは{rival}より劣っています。
     closer: このモデルの回答は、{rival}よりも正解に近くなっています。
     prefers: このモデルは、{rival}よりも良い回答を選好します。
+    nearer_teacher: このモデルは、{rival}よりも教師に近くなっています。
     fits: このモデルは、{rival}よりもテキストをうまく予測します。
+    judged: ジャッジは、{rival}よりもこのモデルの回答を高く評価しています。
+    judged_worse: ジャッジは、このモデルよりも{rival}の回答を高く評価しています。
     mixed: このモデルが生成した回答のスコアは、{rival}を下回っています。
     too_few: 行数が少なく、このモデルと{rival}の差を判別できません。
     as_good: このモデルは{rival}とほぼ同等です。
@@ -903,6 +1183,7 @@ verdict:
   all_seen_by_one:
     title: どのプロンプトも 2 つのモデルのどちらかの学習に使われているため、判定できません。
     text: この {rows:,} 行への回答からわかるのは、記憶した内容です。どちらの学習にも使っていない行のファイルで比較してください。
+  teacher_gone: 教師 {name} が見つからないか変更されているため、教師との近さは測定していません。
   unscored:
     title: 採点の基準となる正解がありません。
     text: "{rows:,} 件のプロンプトに正解が付いていないため、回答を読んで判断してください。"
@@ -922,9 +1203,11 @@ verdict:
   limit_too_low: この上限は自動の値より低く、スコアを下げた可能性があります。max_new_tokens を増やすか、空欄にしてください。
   mostly_wrong: それでも、大半の行で不正解です。
   limits:
+    nearer_teacher: これは、教師自身の回答の各トークンで測った値です。その回答が正しいかはわかりません。
     closer: ROUGE-L は、回答と正解に共通する単語を数えます。回答が正しいか、役に立つかまではわからないため、いくつか読んで確認してください。
     prefers: これは、与えられた回答をモデルがどう順位付けするかの指標です。モデル自身の回答の良し悪しはわからないため、いくつか読んで確認してください。
     fits: 損失は、モデルが正解をどれだけうまく予測するかの指標です。モデル自身の回答が正しいかはわかりません。
+    judged: ジャッジもモデルなので、どちらの順序でも間違えることがあります。判定理由をいくつか読んで確認してください。
   still_rejected: 大半の行でまだ不採用回答を選好しているため、モデル自身の回答は改善していない可能性があります。
   only_objective: "{measure}は {theirs} から {ours} に改善しましたが、判定は回答に基づいています。"
   imprecise: "{rows:,} 行では、このスコアが {low}〜{high} の範囲にあることしかわかりません。400 行あれば、誤差は 5 ポイント以内になります。"
@@ -937,6 +1220,11 @@ verdict:
     failed: "失敗したため、比較していません（詳細はジョブのログ）: {baselines}。"
   sampled: 時間を抑えるため、{baseline}は学習用の {rows:,} 行のうち {used:,} 行で学習しました。
   seen_rows: "プロンプトが学習に使われていたため除外した行: {count:,}。"
+  seen_or_source_rows: "プロンプトか、そこから生成した行が学習に使われていたため除外した行: {count:,}。"
+  marked_rows: "モデル生成か、train_only の指定があるため除外した行: {count:,}。"
+  made_rows: "モデル生成の行: {count:,}。スコアが示すのは教師との一致度で、回答の正しさではありません。"
+  moved_rows: "このテストから学習データに移った行: {count:,}。それがモデルの間違えた行なら、残りの行は新しい行よりも簡単です。"
+  moved_rows_against: "このテストから学習データに移った行: {count:,}。それが一方のモデルの間違えた行なら、残りの行はそのモデルに有利で、両方のスコアも高めに出ます。修正に使ったことのないテストファイルなら、公平に比較できます。"
   repeated_rows: "重複のため除外した行: {count:,}。"
   selection_rows: この重みは、このうち {count:,} 行での検証スコアで選ばれたため、スコアがやや高めに出ます。新しい行を使えば、偏りのない値が得られます。
   acceptance:
@@ -960,6 +1248,48 @@ verdict:
     recall: 再現率
     f1: F1
   and_more: "{shown}、ほか {count:,} 件"
+
+corrections:
+  hints:
+    evaluate: 不正解の行で正しい回答を選ぶと、その行はこのテストから学習データに移ります。
+    predict: 行を確定または修正すると、学習データに加わります。
+  buttons:
+    reference: 正解を教える
+    model: モデルが正しい
+    confirm: 確定
+    other: 別の回答…
+    save: 教える
+    cancel: キャンセル
+    undo: 元に戻す
+  help:
+    reference: 正解を回答として、この行を学習します
+    model: 正解の代わりにモデルの回答を使って、この行を学習します
+    confirm: この予測を回答として、この行を学習します
+    other: 選択または入力した回答で、この行を学習します
+  label: ラベルを選択または入力
+  labels: ラベル
+  new_label: 新しいラベル
+  answer: 正しい回答
+  done: "学習予定:"
+  no_label: ラベルなし
+  new_labels: "新しいラベル: {labels}"
+  known: この行と回答は、すでに学習データにあります。
+  waiting: "{names} の次のバージョンに入る修正: {count:,} 件。"
+  other_changes: "その他の変更: {count:,} 件。"
+  retrain: 修正 {count:,} 件で再学習
+  retrain_one: 修正 1 件で再学習
+  retrained: "{name} として再学習"
+  offer: このランは、修正後のデータで {name} を再実行したものです。
+  evaluate: "{name} と比較して評価"
+  change: "{run} 向けの修正: {answer}"
+  reason: "{run} 向けに修正"
+  unfit:
+    images: 新しい行には画像を引き継げない
+    prompt: このプロンプトか、それ以前のターンを格納できる列がない
+    answer: この回答を格納できる列がない
+    earlier_turn: この種の行で変更できるのは最後の回答だけ
+    shape: データの種類が「{shape}」である
+    field: "{field} に対応する列がない"
 
 predict:
   offer: ファイルで予測
@@ -1000,6 +1330,109 @@ predict:
   earlier: ほかの予測
   written: "{rows:,} 行中 {answered:,} 行を予測しました。出力先: {output_file}"
   aborted: "{done:,} 行まで完了して停止しました。続けるには: tuneboard resume {path}"
+
+synthesize:
+  recipes:
+    answer: プロンプトに回答
+    documents: 質問と回答
+    expand: 似た行を増やす
+    prefer: 選好ペア
+  dropped:
+    cut_off: 打ち切り
+    empty: 空
+    malformed: 形式が不正
+    refused: 回答拒否
+    too_long: プロンプトが長すぎる
+    rejected: リクエスト拒否
+    failed: 応答なし
+    unknown_label: どのラベルでもない
+    repeats_made: 生成済みの行と重複
+    repeats_real: 実データの行と重複
+    repeats_held_out: ホールドアウトかテストの行と重複
+    other_language: 言語が違う
+    no_question: 質問ではない
+    needs_passage: 単独では意味が通じない
+    not_in_passage: 回答がパッセージにない
+    same_answers: 2 つの回答が同じ
+    undecided: ジャッジが決められない
+    judge_disagrees: ジャッジがもう一方の回答を選んだ
+    has_tools: ツールを使っている
+  reason_count: "{reason}: {count}"
+  estimate: "レシピ {recipe}: 最大 {rows:,} 行。約 {requests:,} リクエスト、約 {tokens:,} トークン（入力 {prompt_tokens:,}、出力 {completion_tokens:,}）の見込みです。"
+  instruction: "指示: {instruction}"
+  made: "生成した行: {made:,}。"
+  made_with_real: "生成した行: {made:,}。ファイルには、元のデータの {real_rows:,} 行も含まれます。"
+  were_dropped: "破棄: {count:,}（{reasons}）。"
+  tokens: "使用トークン: {total:,}（入力 {prompt:,}、出力 {completion:,}）。"
+  tokens_estimated: "使用トークン: 約 {total:,}（入力 {prompt:,}、出力 {completion:,}）。エンドポイントから報告されなかった分があります。"
+  unconfirmed: 応答が失われたリクエストで、さらに最大 {unconfirmed:,} トークンを消費した可能性があります。
+  reused: "{reused_tokens:,} トークン分の応答は、プレビューか未完了のジョブのものを再利用し、再リクエストしていません。"
+  see_dropped: "破棄した行の保存先: {dropped_file}"
+  written: "出力先: {output_file}"
+  after_preview: 教師への指示を変えるには、instruction="…" を追加してください。すべての行を生成するには、preview を外してください。
+  aborted: "停止しました。応答はすべて保存されています。続けるには: tuneboard resume {path}"
+
+make:
+  view: 生成
+  drop: 文書、プロンプト、数行のデータのいずれかをドロップ
+  formats: PDF、DOCX、HTML、テキスト、CSV、Excel、JSONL
+  idle_title: 大きなモデルで学習データを生成します
+  idle_text: 文書から質問と回答を作ったり、プロンプトに回答やラベルを付けたり、手元のデータに似た行を増やしたりできます。まず 5 行を確認できます。
+  recipe: レシピ
+  recipes:
+    answer: まだ回答のない各プロンプトに、教師が回答やラベルを付けます。
+    documents: 教師がパッセージごとに質問を作り、その内容から回答します。
+    expand: 教師が、少数のラベルを中心に新しい行を作ります。
+    prefer: DPO 用に、各プロンプトに良い回答と劣る回答を用意します。
+  empty:
+    num_rows: 自動
+    max_teacher_tokens: なし
+  instruction_help: 教師に渡す指示です。編集できます。
+  reset: リセット
+  preview: 5 行をプレビュー
+  start: 行を生成
+  about_tokens: 約 {tokens:,} トークン
+  up_to_rows: 最大 {rows:,} 行分
+  preview_title: プレビュー
+  previewed: "{tokens:,} トークンを使いました。内容に問題がなければ「行を生成」を押してください。"
+  answer: 回答
+  passage: 出典のパッセージ
+  made: 生成した行
+  beside_real: + 実データ {rows:,} 行
+  dropped: 破棄
+  tokens: 使用トークン
+  token_parts: 入力 {prompt:,}、出力 {completion:,}
+  train: このデータで学習
+  stopping: 処理中の回答を待機中
+  abort_now: 待たずに停止
+  cap: トークン上限
+  at_cap: 上限に到達
+  kept: 応答はすべて保存されており、「再開」しても二重にコストはかかりません。
+  download_so_far: ここまでの行をダウンロード
+  download_dropped: 破棄した行をダウンロード
+  remedies:
+    synthesize_cap: 上限を増やすか空欄にして、再開してください。
+    synthesize_useless: より高性能な教師か、別の指示を試してください。応答が打ち切られる場合は、「最大生成トークン数」を増やしてください。
+  earlier: 以前のジョブ
+  offers:
+    documents:
+      text: このテキストについての質問にモデルが答えられるようにするには、まず質問と回答に変換してください。
+      button: 質問と回答を生成
+    answer:
+      text: 回答のないプロンプトのようです。大きなモデルで回答やラベルを付けられます。
+      button: 回答を生成
+
+chat_model:
+  where: "{role}: 実行場所"
+  here: このマシン
+  at: "接続先: {address}"
+  choose: モデルを選択または入力
+  local: モデルまたはラン。小さなモデルでは良い結果が出ません。
+  no_endpoints: "大きなモデルの API を使うには、ダッシュボードの起動時に次を指定します:"
+  leaves: データがこのマシンの外に送信されます。
+  goes_to: 送信先は {address} です。
+  goes_unencrypted: 送信先は {address} で、暗号化されません。
+  stays: データは、このマシン上のサーバー（{address}）に送信されます。
 
 chat:
   load: ロード
@@ -1188,6 +1621,61 @@ doctor:
     two_ranks:
       title: GPU 2 基
       remedy: NCCL_P2P_DISABLE=1 を設定して再実行してください。コンテナーでは共有メモリを増やしてください。合格するまでは GPU 1 基で学習してください。
+
+suspects:
+  view: ラベル
+  title: 誤りの疑いがあるラベル
+  about: その行を学習していない分類器がテキストを読み、ラベルが特に疑わしい行を修正候補とともに一覧にします。自分で決めるまで、何も変更されません。
+  start: 誤ラベルを探す
+  again: 再チェック
+  download: リストをダウンロード
+  found: "{checked:,} 件のラベルのうち、{likely_wrong:,} 件に誤りの疑いがあります。"
+  found_none: "{checked:,} 件のラベルに、誤りの疑いがあるものはありません。"
+  method: "{encoder} と TF-IDF の Out-of-fold 予測は、{agreement:.0%} の行でラベルと一致します。"
+  method_tfidf: TF-IDF の Out-of-fold 予測は、{agreement:.0%} の行でラベルと一致します。
+  rare_rows: "ラベルの件数が少なすぎて判断できない行: {rare:,}。"
+  written: "リスト（{listed:,} 行）の保存先: {file}"
+  how_to_apply: ダッシュボードの「データ」タブで確認するか、apply=true を追加して、これらの行を新しいバージョンで修正してください。
+  applied: "ラベル変更: {relabelled:,}。除外: {left_out:,}。ホールドアウトのため変更なし: {likely_wrong_held_out:,}。学習時の指定: dataset={entries}"
+  outdated: このチェックの後に、ファイルかホールドアウトの行が変わりました。一括修正の前に再チェックしてください。
+  bulk: "{count:,} 件を一括修正"
+  bulk_help: 確信度の高い候補は採用し、それ以外の行は除外します。スコアが偏らないよう、ホールドアウトの行はそのままにします。元のファイルは変更されません。
+  bulk_done: 誤りの疑いがある学習用の行を修正しました。次のランは新しいバージョンで学習します。
+  undo_bulk: すべて元に戻す
+  doubtful: これらのラベルは正しい可能性も十分ありますが、分類器は別のラベルを選んでいます。
+  row: "{row} 行目"
+  held_out: ホールドアウト
+  held_out_help: この行はスコアの測定に使われます。候補に頼らず、自分で読んで判断してください。
+  rare: 少数のラベル
+  no_labels: なし
+  position: "{count:,} 件中 {first:,}〜{last:,} 件 · {decided:,} 件確認済み"
+  columns:
+    row: 行
+    text: テキスト
+    given: ラベル
+    suggested: 候補
+    wrong: 誤りの可能性
+  actions:
+    accept: 採用
+    keep: 維持
+    pick: その他…
+    leave_out: 除外
+    reopen: 元に戻す
+  decisions:
+    kept: 維持
+    relabelled: 変更済み
+    left_out: 除外済み
+  picker:
+    title: ラベルを選択
+    find: ラベルを検索
+    save: 保存
+    cancel: キャンセル
+  changes:
+    one: "{row} 行目のラベル"
+    bulk: "誤りの疑いがあるラベル: {count} 件"
+    relabelled: 元のラベルは {label}
+    by_model: モデルがラベルを変更（元は {label}）
+    left_out: ラベル {label} に誤りの疑い
 
 problems:
   predict_texts_truncated:
@@ -3490,6 +3978,70 @@ options:
     per_device_eval_batch_size:
       label: バッチサイズ
       help: 同時に生成する回答の数。メモリが不足すると半分にします。
+  SynthesizeOptions:
+    dataset:
+      label: データ
+    trust_remote_code:
+      label: リモートコードを信頼
+      help: モデルに同梱された Python コードを実行します。ランでは、そのランの設定が使われます。
+    output_file:
+      label: 出力ファイル
+    temperature:
+      label: 温度
+    max_new_tokens:
+      label: 最大生成トークン数
+    seed:
+      label: シード
+    val_size:
+      label: 検証サイズ
+      help: プロンプト単位でランダムにホールドアウトする量。1 未満は割合、1 以上は件数、0 はなしです。auto は約 5%（8〜200 件）で、40 件未満のデータからは取り分けません。
+    dataset_seed:
+      label: データのシード
+      help: 行の抽出、検証データの分割、混合に使うシード。
+    max_samples:
+      label: データセットごとの最大行数
+      help: 各データセットから、この行数をランダムに抽出します。
+    columns:
+      label: 列のマッピング
+      help: "{{prompt: text, response: category}} のように各列の役割を指定します。リストにすると、複数の列を 1 つのプロンプトや JSON の回答にまとめます。a.b で入れ子の値を参照できます。"
+    column_types:
+      label: JSON の回答での型
+      help: "{{zip: text}} など。number、boolean、json も使えます。それ以外の列は、全セルに共通する型、なければ text になります。"
+    file_splits:
+      label: フォルダー内のファイルのスプリット
+      help: "名前から用途がわからないファイルに、{{blood_test.csv: train}} のように指定します。validation、test、ignore も使えます。"
+    sheet:
+      label: シート
+      help: "ブックから読み込むシート。複数のファイルには、{{a.xlsx: June}} のようにファイルごとにも指定できます。"
+    header_row:
+      label: ヘッダー行
+      help: 列名のある行（表計算ソフトでの行番号）。ヘッダーがなければ 0。空欄なら自動で検出します。
+    read_hidden_rows:
+      label: 非表示の行を読み込む
+      help: ブック内の、フィルターで除外された行や非表示の行も読み込みます。
+    dataset_encoding:
+      label: 文字コード
+      help: "cp1250、shift_jis など。Unicode 以外のファイルに指定します。{{a.csv: cp1250}} のようにファイルごとにも指定できます。"
+    dataset_dir:
+      label: データフォルダー
+      help: dataset_info.json の場所。データの相対パスは、ここからも探します。
+    multi_label:
+      label: マルチラベル
+      help: 1 行に複数のラベル（またはラベルなし）を認めるかどうか。auto は、回答がリストか a; b の形ならオンです。
+    model_name:
+      label: アシスタントの名前
+      help: データ内の {{{{name}}}} を置き換えます。
+    model_author:
+      label: アシスタントの作者
+      help: データ内の {{{{author}}}} を置き換えます。
+    default_system:
+      label: システムプロンプト
+      help: システムプロンプトのないすべての会話に付けます。
+  SuspectOptions:
+    model_name_or_path:
+      label: モデル
+    output_file:
+      label: 出力ファイル
   ChatOptions:
     default_system:
       label: システムプロンプト
