@@ -1071,7 +1071,7 @@ evaluate:
     reverse_kl: 教師との逆方向 KL
     forward_kl: 教師との順方向 KL
     teacher_agreement: 教師との最上位トークン一致率
-    judge_wins: ジャッジによる勝率
+    judge_wins: ジャッジによる勝ちの割合
 
 judge:
   title: "ジャッジ: {name}"
@@ -1678,6 +1678,33 @@ suspects:
     left_out: ラベル {label} に誤りの疑い
 
 problems:
+  suspects_no_labels:
+    cause: データの回答がラベルではないため、チェックする対象がありません。
+    remedy: "ラベルが別の列にある場合は、columns: {{prompt: text, response: category}} のように指定してください。"
+  suspects_one_label:
+    cause: すべての行のラベルが同じため、疑わしいものを見分けられません。
+    remedy: どの列がラベルとして読み込まれているか確認してください。
+  suspects_images:
+    cause: 行に画像がありますが、誤ラベルの検出にはテキストしか使えません。
+    remedy: 代わりに「データ」タブで行を確認してください。
+  suspects_without_encoder:
+    cause: "{model} をロードできなかったため、TF-IDF だけを使いました。検出できる誤ラベルは少なくなります。{reason}"
+    remedy: ネットワークに接続して再チェックするか、encoder に文エンコーダーのフォルダーを指定してください。
+  suspects_sampled:
+    cause: "{total} 行のうち、ランダムに選んだ {rows} 行をチェックしました。"
+    remedy: 時間をかけてさらにチェックするには、max_checked_rows を増やして tuneboard suspects を実行してください。
+  suspects_weak:
+    cause: 分類器とラベルの一致率は {agreement} で、最頻のラベルを答えるだけでも {commonest} です。誤ラベルを見落としている可能性があります。
+    remedy: ラベルを決める情報がテキスト列にあるか確認してください。行を増やすか、大きなエンコーダーを使うと改善することもあります。
+  suspects_pick_one:
+    cause: このデータのラベルは、各行に 1 つです。
+    remedy: リストから 1 つ選んでください。
+  suspects_not_editable:
+    cause: "{file} の {row} 行目のセルには、ここではこれらのラベルを設定できません。"
+    remedy: 「行一覧」でその行を修正するか、除外してください。
+  suspects_list_changed:
+    cause: その間にリストかデータが変更されたため、何も行いませんでした。
+    remedy: 現在のリストを確認してください。
   predict_texts_truncated:
     cause: "分類器が読める長さを超えたテキストは、先頭部分だけでラベル付けされました: {count} 件（行 {rows}）。"
     remedy: "該当する行を確認してください。より長く読むには、cutoff_len を大きくして学習するか、ModernBERT などコンテキストの長いモデルを使ってください。"
@@ -1813,6 +1840,36 @@ problems:
   run_replaced:
     cause: このフォルダーにあった以前のランを {path} に移動しました。
     remedy: 不要になったら、移動先で削除してください。
+  mend_hub:
+    cause: "{name} は Hub 上にあります。編集できるのは、このマシンのファイルだけです。"
+    remedy: Parquet か JSON のファイルをダウンロードし、それをデータとして選んでください。
+  mend_file_changing:
+    cause: 読み込み中に {name} が変更されました。
+    remedy: 保存が終わってから、もう一度試してください。
+  mend_not_stored:
+    cause: "行を {path} に保存できませんでした: {reason}。"
+    remedy: 空き容量を増やして、もう一度試してください。
+  mend_row_gone:
+    cause: "{name} が変更され、編集対象の行がなくなっています。何も編集していません。"
+    remedy: 現在の行を確認して、編集し直してください。
+  mend_edited_meanwhile:
+    cause: "その間に誰かが {column} を変更しました。現在の値: {value}"
+    remedy: 自分の内容で置き換えるにはもう一度保存し、この値を残すにはキャンセルしてください。
+  mend_bad_json:
+    cause: "{column} が正しい JSON ではありません: {reason}。"
+    remedy: 修正して、もう一度保存してください。
+  newer_version:
+    cause: "{name} は「データ」タブで編集されていますが、このランには反映されていない編集があります。"
+    remedy: 編集後の行を使うには、dataset を {entry} にしてください。
+  edits_damaged:
+    cause: "{path} が Tuneboard の書き込んだ内容と異なるため、このデータの編集を読み込めません。"
+    remedy: バックアップから復元してください。編集なしで続けるには、そのフォルダーを versions/ の外に移してください。
+  mend_no_rows:
+    cause: "{name} のすべての行が除外されています。"
+    remedy: 「データ」タブの「行一覧」で、いくつかの行の除外を解除してください。
+  version_damaged:
+    cause: "{file} の {line} 行目が、Tuneboard の書き込んだ内容と異なります。"
+    remedy: バージョンのファイルは直接編集できません。「データ」タブからそのバージョンをダウンロードして編集してください。
   data_missing:
     cause: '{path} というファイルやフォルダーはありません。'
     remedy: パスを確認してください。Hub ID は owner/name の形式です。登録名を使うには dataset_dir が必要です。
@@ -1870,6 +1927,27 @@ problems:
   password_protected:
     cause: "{file} はパスワードで保護されています。"
     remedy: ファイルを開き、パスワードなしのコピーを保存してください。
+  pdf_scan:
+    cause: "{file} はスキャンです。ページが画像のため、読み取れるテキストがありません。"
+    remedy: OCRmyPDF や Acrobat などの OCR ソフトでテキストを付けるか、印刷元の文書を使ってください。
+  pdf_garbled:
+    cause: "{file} はフォントに文字の対応情報がないため、テキストが文字化けします。"
+    remedy: 元の文書からエクスポートし直すか、ocrmypdf --force-ocr などの OCR で読み取ってください。
+  pdf_glyphs_left_out:
+    cause: "{file} の一部の記号は、フォントに対応する文字がないため省かれます。ページ: {pages}。"
+    remedy: 数式などで必要な場合は、PDF をエクスポートし直すか、元の文書を使ってください。
+  old_word_file:
+    cause: "{file} は Word の旧形式（.doc）のため、Tuneboard では読み込めません。"
+    remedy: Word か LibreOffice で開き、.docx で保存してください。
+  embedded_document:
+    cause: "{file} には別の文書が埋め込まれており、そのテキストは省かれます。"
+    remedy: Word で開いて保存し直すと、2 つが統合されます。
+  document_has_no_text:
+    cause: "{file} にテキストがありません。"
+    remedy: 文字が画像になっている場合は、OCR ソフトを使ってください。スクリプトで内容を表示する Web ページなら、PDF に印刷してください。
+  document_too_large:
+    cause: "{file} の内容が、上限の {limit} を超えています。"
+    remedy: 分割するか、プレーンテキストで保存してください。
   lfs_pointer:
     cause: "{file} は Git LFS のポインターで、データの実体ではありません。"
     remedy: リポジトリで git lfs pull を実行するか、ファイル本体をダウンロードしてください。
@@ -1935,7 +2013,7 @@ problems:
     remedy: 表示どおりに学習させるには、シートを CSV で保存してください。
   control_codes:
     cause: NUL 文字やターミナルのカラーコードを含むサンプルが {count} 件あります（{where}）。
-    remedy: 学習させる意図がなければ、それらの文字を削除してください。
+    remedy: 学習させる意図がなければ、「データ」タブの「チェック」または tuneboard check --cure control_codes で削除できます。
   text_beside_call:
     cause: ツール呼び出しに添えたテキストがチャットテンプレートで欠落するサンプルが {count} 件あります（{where}）。
     remedy: そのテキストも学習するには、tools_prompt を hermes か react にしてください。
@@ -1983,19 +2061,76 @@ problems:
     remedy: "温度を指定して再度試すか、このツールの呼び出しでモデルを学習してください。"
   duplicates:
     cause: ほかと完全に重複するサンプルが {count} 件あります（{where}）。
-    remedy: 重みを増やす意図がなければ削除してください。
+    remedy: 重みを増やす意図がなければ、「データ」タブの「チェック」または tuneboard check --cure duplicates で除外できます。
+  near_duplicates:
+    cause: ほかとほぼ同じで、回答も同じサンプルが {count} 件あります（{where}）。
+    remedy: 学習にはほとんど役立ちません。「データ」タブの「チェック」または tuneboard check --cure near_duplicates で、確認して除外できます。
+  test_overlap:
+    cause: プロンプトがテストデータにもある学習サンプルが {count} 件あります（{where}）。
+    remedy: 「評価」は、該当するテストの行をスキップします。採点に使うには、「データ」タブの「チェック」または tuneboard check --cure overlap で、これらのサンプルを学習から除外してください。
+  near_overlap:
+    cause: 検証やテストの行とほぼ同じ学習サンプルが {count} 件あります（{where}）。
+    remedy: スコアが実際より良く見えます。「データ」タブの「チェック」または tuneboard check --cure near_overlap で学習から除外できます。
+  cure_outdated:
+    cause: このチェック結果はデータの最新バージョンのものではないため、何も変更しませんでした。
+    remedy: 最新バージョンに切り替えて、そのチェック結果を使ってください。
   conflicts:
     cause: 同じプロンプトで回答が異なるサンプルが {count} 件あります（{where}）。
-    remedy: 正しい回答が 1 つだけなら、ほかは削除してください。
+    remedy: 自由記述では、良い回答が複数あることもあります。正しい回答が 1 つだけなら、「データ」タブの「チェック」で選んでください。
   overlap:
     cause: プロンプトが学習データにも含まれる検証サンプルが {count} 件あります（{where}）。
-    remedy: どちらか一方から削除してください。そのままでは検証損失が実際より良く見えます。
+    remedy: 検証損失が実際より良く見えます。別の行で検証するか、「データ」タブの「チェック」でこれらを学習から除外してください。
   overlap_left_out:
     cause: プロンプトが学習にも使われるため、検証サンプル {count} 件を除外します（{where}）。
-    remedy: 検証に使うには、学習データから削除してください。
+    remedy: 検証に使うには、「データ」タブの「チェック」または tuneboard check --cure overlap で学習から除外してください。
   stream_withheld:
     cause: ストリームの {count} 行は、プロンプトが検証用の行と同じため、学習しませんでした（{where}）。
     remedy: 対応は不要です。これらを学習すると、検証損失が実際より良く見えてしまいます。
+  corrections_need_run:
+    cause: 修正できるのは、ここで学習したランの回答だけです。
+    remedy: そのようなランを選んでください。
+  corrections_need_new_job:
+    cause: 以前のリリースでは行を保存していなかったため、これらの行は修正できません。
+    remedy: もう一度、評価または予測を実行してください。
+  corrections_not_for_stage:
+    cause: ステージ {stage} の行は、プロンプトと 1 つの正解の組ではないため、ここでは修正できません。
+    remedy: 「データ」タブで行を編集してください。
+  corrections_not_streamed:
+    cause: このランはデータをストリーミングしており、追加した行に到達しない可能性があるため、ここでは修正できません。
+    remedy: ストリーミングなしで学習してください。
+  correction_empty:
+    cause: 回答が空です。
+    remedy: 入力するか、選択してください。
+  correction_not_json:
+    cause: このランは JSON で回答しますが、この回答はその形式の JSON ではありません。
+    remedy: 引用符、カンマ、括弧を確認してください。
+  correction_unfit:
+    cause: "{file} には追加できません: {reason}。"
+    remedy: 回答を変更するか、「データ」タブで行を追加してください。
+  made_rows:
+    cause: "学習サンプル {total} 件のうち {count} 件はモデル生成です。生成元: {teachers}。"
+    remedy: いくつか読んで確認してください。モデルは教師の誤りも学習します。
+  validation_is_made:
+    cause: 検証サンプル（{count} 件）はモデル生成です。そのスコアが示すのは教師との一致度で、回答の正しさではありません。
+    remedy: 正しさを測るには、実データの行を追加するか、eval_dataset に指定してください。
+  too_few_real_rows:
+    cause: 何もホールドアウトしません。実データは {real} 行ですが、分割には {fewest} 行が必要です。モデル生成の行では代用しません。
+    remedy: 実データの行を追加するか、eval_dataset を指定してください。生成した行で検証するには、実データの行の train_only 列を yes にしてください。
+  real_rows_claimed:
+    cause: ホールドアウトするサンプルは、{wanted} 件ではなく {held} 件だけです。ほかの実データの行は、学習用に固定されているか、生成した行のコピー元や派生元です。
+    remedy: eval_dataset を指定するか、この val_size で行を生成し直してください。
+  moved_left_out:
+    cause: 学習データに移ったため、検証サンプル {count} 件を除外します（{where}）。
+    remedy: 対応は不要です。修正されたか、train_only が指定されている行です。
+  sources_left_out:
+    cause: 学習する行の生成元になっているため、検証サンプル {count} 件を除外します（{where}）。
+    remedy: 検証に使うには、この eval_dataset を指定して行を生成し直してください。
+  marked_left_out:
+    cause: モデル生成か、train_only の指定があるため、検証サンプル {count} 件を除外します（{where}）。
+    remedy: 対応は不要です。残りの行で検証します。
+  made_from_test:
+    cause: テストの行から派生しているため、モデル生成のサンプル {count} 件は学習しません（{where}）。
+    remedy: 対応は不要です。学習すると、テストの結果が実際より良く見えてしまいます。
   too_few_prompts:
     cause: ホールドアウトできたのは {wanted} 件ではなく {held} 件だけです。同じプロンプトの行は同じ側にまとめますが、プロンプトの種類が少なすぎます。
     remedy: 別のプロンプトの行を追加するか、eval_dataset を指定してください。
@@ -2106,7 +2241,7 @@ problems:
     remedy: '列を選ぶか、設定に columns: {{prompt: NAME, response: NAME}} と書いてください。'
   rows_dropped:
     cause: '{rows} 行中 {dropped} 行をスキップします。{reasons}。'
-    remedy: 必要な行であれば修正してください。「データ」タブまたは tuneboard check --json ですべて確認できます。
+    remedy: 「データ」タブで修正または除外できます。同じタブまたは tuneboard check --json ですべて確認できます。
   too_many_dropped:
     cause: '{rows} 行中 {dropped} 行が使用できません。{reasons}。'
     remedy: 修正するか、max_dropped_share を上げて残りの行で学習してください。
@@ -2706,10 +2841,10 @@ problems:
     remedy: 行を追加するか、表記の誤りであれば直してください。
   labels_merged:
     cause: "大文字・小文字や空白だけが異なるラベルは、同じラベルとして扱います: {labels}。"
-    remedy: 区別したい場合は、名前を変えてください。
+    remedy: 区別したい場合は、名前を変えてください。そうでなければ、「データ」タブの「チェック」で表記を統一できます。
   blank_labels:
     cause: "回答が空の行は、どのラベルにも該当しない例として学習します（計 {count} 行: {where}）。"
-    remedy: まだラベルを付けていないだけなら、取り除いてください。
+    remedy: まだラベルを付けていないだけなら、「データ」タブの「チェック」または tuneboard check --cure blank_labels で除外できます。
   texts_cut:
     cause: "{cutoff} トークンを超えるテキストは切り詰められ、先頭だけが読まれます（計 {count} 件: {where}）。"
     remedy: "{needed} トークンすべてを読むには、cutoff_len を増やすか、ModernBERT などコンテキストの長いモデルを選んでください。"
@@ -2872,6 +3007,27 @@ problems:
   not_a_vision_model:
     cause: モデルが画像に対応していないため、{key} は効果がありません。
     remedy: この指定を外してください。
+  teacher_missing:
+    cause: 蒸留には教師モデルが必要です。
+    remedy: teacher_model に、同じファミリーのより大きなモデルか、ランを指定してください。
+  teacher_is_student:
+    cause: "{teacher} が教師と学習対象の両方に指定されているため、学習するものがありません。"
+    remedy: teacher_model に、同じファミリーのより大きなモデルか、ランを指定してください。
+  teacher_is_remote:
+    cause: 学習では teacher_url を使えません。蒸留には教師の全トークンの確率が必要ですが、エンドポイントからは得られません。
+    remedy: tuneboard synthesize のレシピ answer か、「データ」タブの「生成」で、その教師にプロンプトへ回答させてください。その回答を sft で学習できます。
+  teacher_vocabulary:
+    cause: "{teacher} とモデルのトークナイザーが異なるため、確率を比較できません。異なるトークンは {token} など {count} 個です。"
+    remedy: モデルと同じファミリーの教師を選んでください。または、tuneboard synthesize のレシピ answer でこの教師にプロンプトへ回答させ、その回答を sft で学習してください。
+  teacher_unfit:
+    cause: "{teacher} はエンコーダー・デコーダーモデルかソフトプロンプトのため、蒸留の教師にできません。"
+    remedy: tuneboard synthesize のレシピ answer でプロンプトに回答させ、その回答を sft で学習してください。
+  teacher_changed:
+    cause: "{teacher} は、このランの学習に使った教師から変わっています。"
+    remedy: その教師を元に戻すか、このランを「複製」してください。
+  answer_fills_teacher:
+    cause: 回答が max_completion_length の長さになると、教師 {teacher} の {limit} トークンにプロンプトが入りません。
+    remedy: max_completion_length を減らしてください。
   reward_model_changed:
     cause: '{run} は、このランの学習に使った報酬モデルとは別のものになっています。'
     remedy: そのランを元に戻すか、このランを「複製」してください。
@@ -2908,6 +3064,84 @@ problems:
   extra_has_path:
     cause: '{key} の値はパスの可能性があり、このページでは確認できません。'
     remedy: この指定を外すか、ターミナルからランを開始してください。
+  endpoint_url_bad:
+    cause: エンドポイントの URL が、通常の http または https のアドレスではありません。
+    remedy: https://api.openai.com/v1 や http://localhost:8000/v1 のようなベース URL を指定してください。
+  endpoint_url_secret:
+    cause: エンドポイントの URL にログイン情報かクエリが含まれており、ジョブとともに保存されてしまいます。
+    remedy: URL だけを指定し、キーは環境変数 OPENAI_API_KEY に設定してください。
+  endpoint_not_named:
+    cause: ダッシュボードの起動時に、エンドポイント {url} が指定されていません。
+    remedy: "`tuneboard ui --endpoint {url}` で起動し直すか、ターミナルを使ってください。"
+  endpoint_key_malformed:
+    cause: "{variable} に、空白かキーには使われない文字が含まれています。"
+    remedy: 「Bearer」を付けず、キーだけを設定してください。
+  endpoint_key_missing:
+    cause: "{url} にはキーが必要ですが、設定されていません（{reason}）。"
+    remedy: コマンドまたはダッシュボードの環境変数 {variable} を設定して、もう一度試してください。
+  endpoint_key_withheld:
+    cause: "{url} にはキーが必要です（{reason}）。OPENAI_API_KEY は別のサービスのキーかもしれないため、送信していません。"
+    remedy: そのアドレスを信頼できる場合は、コマンドまたはダッシュボードの環境変数 {variable} にそのキーを設定してください。
+  endpoint_key_wrong:
+    cause: "{url} が {variable} のキーを受け付けません（{reason}）。"
+    remedy: コマンドまたはダッシュボードの環境変数を修正して、もう一度試してください。
+  endpoint_forbidden:
+    cause: "{url} は、このキーでの {name} の使用を許可していません（{reason}）。"
+    remedy: プロバイダーでキーの権限を確認するか、別のモデルを選んでください。
+  endpoint_model_unknown:
+    cause: "{url} に {name} というモデルはありません（{reason}）。"
+    remedy: "{url}/models に載っている名前を使ってください。"
+  endpoint_not_found:
+    cause: "{url} に /chat/completions がありません（{reason}）。"
+    remedy: ベース URL を確認してください。多くは /v1 で終わります。
+  endpoint_redirects:
+    cause: "{url} は別の場所にリダイレクトします（HTTP {status}）。データやキーをリダイレクト先に送ることはありません。"
+    remedy: 最終的なアドレスを指定してください。多くの場合、http ではなく https です。
+  endpoint_quota:
+    cause: "{url} のクォータかクレジットを使い切りました（{reason}）。"
+    remedy: プロバイダーでクレジットを追加してから、再開してください。
+  endpoint_long_wait:
+    cause: "{url} から {minutes} 分の待機を求められました（{reason}）。"
+    remedy: その時間が過ぎてから再開してください。
+  endpoint_rate_limited:
+    cause: "{url} が数分間、すべてのリクエストを拒否しています（{reason}）。"
+    remedy: プロバイダーでレート制限を確認してから、再開してください。
+  endpoint_unreachable:
+    cause: "{url} に接続できません（{reason}）。"
+    remedy: アドレスとサーバーの稼働状況を確認して、もう一度試してください。
+  endpoint_failing:
+    cause: "{url} へのリクエストが失敗し続けています（{reason}）。"
+    remedy: サーバーを確認して、もう一度試してください。遅いだけなら、request_timeout を増やすか、max_concurrency を減らしてください。
+  token_cap_reached:
+    cause: 上限の {cap} トークンに達しました。使用済みは {used} トークンで、次のリクエストには最大 {needed} トークンかかります。
+    remedy: 続けるには、{key} を増やしてください。
+  judge_not_chosen:
+    cause: ジャッジが選ばれていません。
+    remedy: モデルを指定するか、「ジャッジモデルを使う」のチェックを外してください。
+  judge_needs_two:
+    cause: ジャッジは 2 つのモデルの回答を比較しますが、{name} には回答できるベースモデルがありません。
+    remedy: against に別のランかモデルを指定するか、judge_model を空欄にしてください。
+  judge_needs_answers:
+    cause: ジャッジは回答を比較しますが、この評価はプレーンテキストか報酬モデルが対象のため、回答がありません。
+    remedy: judge_model を空欄にしてください。テキストを生成するモデルなら、プロンプトのファイルを使えば比較できます。
+  judge_does_not_decide:
+    cause: ラベルのように回答を厳密に照合できる場合、判定にジャッジは使いません。ジャッジの結果は参考として併記されます。
+    remedy: トークンを節約するには、ジャッジなしで評価してください。
+  rubric_without_judge:
+    cause: ジャッジがないため、評価基準は使われません。
+    remedy: judge_model を設定してください。
+  judge_failed:
+    cause: ジャッジが失敗しました。{cause}
+    remedy: ほかの結果には影響ありません。ジャッジが動くようになったら、もう一度評価してください。回答は再利用されます。
+  chat_model_missing:
+    cause: "{key} が設定されていません。"
+    remedy: ここにあるモデルかランを指定してください。エンドポイントの URL を使う場合は、そこで回答するモデルの名前を指定してください。
+  chat_model_unknown:
+    cause: "{name} というランやフォルダーはありません。"
+    remedy: エンドポイントのモデルなら、{role}_url も設定してください。Hub のモデルは owner/name の形式で指定します。
+  chat_model_mute:
+    cause: "{name} はスコアやラベルを出力するモデルで、テキストは生成しません。"
+    remedy: チャットモデルを選んでください。
   address_from_page:
     cause: このページからはトラッカーのアドレスを指定できません。
     remedy: ダッシュボードの起動前に MLFLOW_TRACKING_URI を設定するか、ターミナルを使ってください。
@@ -3316,6 +3550,63 @@ problems:
   predict_columns_differ:
     cause: ランのプロンプトは {trained} から作られていましたが、今回は {used} から作られています。
     remedy: モデルはこの形のプロンプトを学習していないため、回答を確認してください。
+  synthesize_no_prompts:
+    cause: "{name} には、教師に渡せるプロンプトがありません。"
+    remedy: 文書なら、レシピ documents を使ってください。表なら、columns.prompt=NAME のようにプロンプトの列を指定してください。
+  synthesize_no_passages:
+    cause: "{name} には、質問を作れるだけの長さのパッセージがありません。"
+    remedy: まとまった文章のある文書を選んでください。各行がプロンプトなら、レシピ answer を使ってください。
+  synthesize_no_examples:
+    cause: "{name} には、新しい行の手本にできる行がありません。"
+    remedy: プロンプト 1 つとその回答からなる、ツールを使わない行をいくつか用意してください。
+  synthesize_all_answered:
+    cause: "{name} のすべての行に、すでに回答があります。"
+    remedy: 行を増やすには、レシピ expand を使ってください。または、columns.response=teacher のように教師の回答用の新しい列を指定してください。
+  synthesize_images:
+    cause: "{name} には画像がありますが、教師に渡せるのはテキストだけです。"
+    remedy: 画像のないデータを選んでください。
+  synthesize_row_template:
+    cause: 行テンプレートを通した行は、教師に渡せません。
+    remedy: テンプレートを外し、columns.prompt=A columns.response=B のように列を指定してください。
+  synthesize_label_unknown:
+    cause: "{name} の学習用の行にラベル {label} がないため、手本にできる行がありません。"
+    remedy: 表記を確認するか、そのラベルの行をいくつか追加してください。
+  synthesize_bad_schema:
+    cause: "この JSON スキーマは使えません: {reason}"
+    remedy: json_schema を修正してください。$ref はスキーマの内部を指す必要があります。
+  synthesize_schema_type:
+    cause: JSON スキーマが、オブジェクトや配列のスキーマではありません。
+    remedy: "type: object を指定してください。いくつかの語から選ばせるには、labels を使ってください。"
+  synthesize_unread_texts:
+    cause: "文書の {count} か所は読み取れないため、質問を作りません。最初は {file} の {row} です: {reason}。"
+    remedy: 該当するファイルを差し替えるか、その部分なしで続けてください。
+  synthesize_unusable_rows:
+    cause: 学習に使えない {count} 行は、出力から除外されます。
+    remedy: 「データ」タブまたは tuneboard check で、理由とともに確認できます。
+  synthesize_output_exists:
+    cause: "{path} はすでに存在するか、別のジョブが書き込み中です。"
+    remedy: 別の名前を選んでください。ファイルを上書きすることはありません。
+  synthesize_output_appeared:
+    cause: ジョブの開始後に、{path} という名前の別のファイルが作られました。
+    remedy: そのファイルを移動して、再開してください。応答はすべて保存されています。
+  synthesize_input_changed:
+    cause: ジョブの開始後に、{name} かそのテストデータが変更されました。
+    remedy: 新しいジョブを開始してください。リクエストが同じ応答は、すべて引き継がれます。
+  synthesize_cap:
+    cause: 次のリクエストで上限の {cap} トークンを超える可能性があります。{rows} 行中 {made} 行で {used} トークンを使いました。全体の見積もりは {tokens} トークンでした。
+    remedy: "上限を増やして続けてください: tuneboard resume {job} max_teacher_tokens=N。ここまでの行があれば、そのフォルダーの {file} に入っています。"
+  synthesize_useless:
+    cause: "{tried} 行のうち {made} 行しか使えなかったため、ジョブを停止しました（{reasons}）。例: {sample}"
+    remedy: "{file} を確認してください。より高性能な教師か別の指示を試し、応答が打ち切られる場合は max_new_tokens を増やしてください。このまま続けるには、min_usable_share=0 で再開してください。"
+  synthesize_judge_unreliable:
+    cause: 2 つの回答の順序を入れ替えてもジャッジの選択が変わらないのは、{count} ペアのうち {share} だけです。選択はほぼ偶然によるものです。
+    remedy: より高性能な judge_model を指定してください。または、性能の低いモデルを rejected_model に指定すれば、ジャッジは不要です。
+  synthesize_one_answer:
+    cause: "生成した {made} 行のうち {count} 行が同じ回答です: {answer}"
+    remedy: いくつか読んで確認してください。誤っている場合は、より高性能な教師を使うか、回答を区別する基準を指示に書いてください。
+  resume_cannot_change:
+    cause: 再開はジョブの開始時の設定で続行するため、{key} は変更できません。
+    remedy: "代わりに新しいジョブを開始してください。再開時に変更できるオプション: {keys}。"
   predict_output_format:
     cause: "{path} に、書き出せる形式の拡張子がありません。"
     remedy: 名前の末尾を {formats} のいずれかにしてください。
@@ -3355,6 +3646,9 @@ problems:
   auto_needs_rows:
     cause: 自動探索には、学習・選択・テスト用に使える行が {fewest} 行以上必要です。このデータは {rows} 行です。
     remedy: 行を追加するか、tuneboard check で使えない行の理由を確認してください。通常のランなら、より少ない行でも学習できます。
+  auto_needs_real_rows:
+    cause: 自動探索での選択とテストには、実データが {fewest} 行以上必要です。このデータには {rows} 行しかなく、モデル生成の行では代用しません。
+    remedy: 実データの行を追加するか、eval_dataset と test_dataset の両方を指定してください。通常のランなら、より少ない行で実行できます。
   auto_needs_test:
     cause: 学習用の行を残したまま、テスト用の行をホールドアウトできませんでした。
     remedy: test_size を小さくするか、別のプロンプトの行を追加するか、test_dataset を指定してください。
@@ -3397,6 +3691,9 @@ options:
     stage:
       label: ステージ
       help: どの種類のデータから学習するか。
+    teacher_model:
+      label: 教師モデル
+      help: 同じファミリーのより大きなモデル、またはラン。Hub ID、フォルダー、ランの名前で指定します。
     multi_label:
       label: マルチラベル
       help: 1 行に複数のラベル（またはラベルなし）を認めるかどうか。auto は、回答がリストか a; b の形ならオンです。
@@ -3451,6 +3748,9 @@ options:
     beta:
       label: KL ペナルティ（beta）
       help: 参照モデルからの乖離へのペナルティ。auto は GRPO で 0、RLOO で 0.05 です。
+    distill_beta:
+      label: ダイバージェンス（beta）
+      help: 1 は逆方向 KL で、教師が高い確率を与える出力に絞ります。0 は順方向 KL で、教師が出しうる出力全体をカバーします。その間は Jensen-Shannon ダイバージェンスです。
     eval_dataset:
       label: 検証データ
       help: 学習データの一部の代わりに、検証に使うデータ。
@@ -3910,6 +4210,13 @@ options:
     seed:
       label: シード
       help: サンプリングを再現可能にします。
+  EndpointOptions:
+    max_concurrency:
+      label: 最大同時リクエスト数
+      help: エンドポイントに同時に送る数。429 が返る間は減らします。
+    request_timeout:
+      label: リクエストのタイムアウト
+      help: エンドポイントの回答 1 件を待つ秒数。過ぎると再リクエストします。
   EvaluateOptions:
     eval_dataset:
       label: データ
@@ -3917,6 +4224,18 @@ options:
     against:
       label: 比較対象
       help: ベースモデルの代わりに比較する、別のラン、チェックポイント、またはモデル。
+    judge_model:
+      label: ジャッジ
+      help: 2 つの回答を比較するモデルまたはラン。エンドポイントを使う場合は、そこでのモデル名です。
+    judge_url:
+      label: ジャッジのエンドポイント
+      help: http://localhost:8080/v1 などの OpenAI 互換エンドポイント。
+    judge_rubric:
+      label: 評価基準
+      help: どのような回答を良いとするか。空欄なら、まず正確さ、次に的確さとわかりやすさです。
+    max_judge_tokens:
+      label: トークン上限
+      help: ジャッジの入出力の合計がこれを超える前に、判定を停止します。
     baselines:
       label: ベースライン
       help: commonest、tfidf、few_shot、embeddings から任意に選ぶか、none。空欄なら、タスクに適したものをすべて使います。
@@ -3981,17 +4300,82 @@ options:
   SynthesizeOptions:
     dataset:
       label: データ
+      help: 元にする文書、プロンプト、またはラベル付きの行。ファイル、フォルダー、Hub ID で指定します。
+    recipe:
+      label: レシピ
+      help: answer は欠けている回答やラベルを補い、documents は質問と回答を作り、expand は似た行を増やし、prefer は DPO 用のペアを作ります。auto はデータから判断します。
+    teacher_model:
+      label: 教師モデル
+      help: モデルまたはラン。エンドポイントを使う場合は、そこでのモデル名です。
+    teacher_url:
+      label: 教師のエンドポイント
+      help: http://localhost:8080/v1 などの OpenAI 互換エンドポイント。
     trust_remote_code:
       label: リモートコードを信頼
-      help: モデルに同梱された Python コードを実行します。ランでは、そのランの設定が使われます。
+      help: モデルに同梱の Python コードを実行します。ランには、そのラン自身の設定が使われます。
+    instruction:
+      label: 指示
+      help: 教師に渡す指示。空欄なら、レシピの標準の指示です。
+    num_rows:
+      label: 生成する行数
+      help: 生成する最大の行数。空欄なら、データから作れるすべてです。expand は、データが 2 倍になるまで、または 1,000 行増えるまで、少数のラベルを補います。
+    max_teacher_tokens:
+      label: トークン上限
+      help: プロンプトと回答の合計がこれを超える前に、ジョブを停止します。上限を増やせば続行できます。
     output_file:
       label: 出力ファイル
+      help: 新しい .jsonl ファイル。空欄なら、ワークスペースの exports に保存します。
+    preview:
+      label: プレビュー
+      help: 5 行だけ生成して表示し、ファイルには書き込みません。
+    dry_run:
+      label: ドライラン
+      help: レシピ、指示、トークン数の見積もりだけを表示します。教師は呼び出しません。
+    labels:
+      label: ラベル
+      help: answer では選択肢のラベル、expand では行を生成する対象のラベル。空欄なら、データのラベルです。
+    json_schema:
+      label: JSON スキーマ
+      help: すべての回答が従うスキーマ。空欄なら、データの回答が JSON の場合はそのスキーマです。
+    questions_per_passage:
+      label: パッセージあたりの質問数
+      help: 短いパッセージでは少なくなります。
+    passage_length:
+      label: パッセージの長さ
+      help: パッセージの最大文字数。
+    keep_real_rows:
+      label: 実データの行を残す
+      help: 学習時に実データで検証できるよう、元のデータの行も出力に含めます。
+    rejected_model:
+      label: 弱いモデル
+      help: このモデルの回答を不採用回答にします。空欄なら、データの回答に対して教師の回答を不採用にするか、2 つの回答をジャッジが順位付けします。
+    rejected_url:
+      label: 弱いモデルのエンドポイント
+      help: 弱いモデル用の OpenAI 互換エンドポイント。
+    judge_model:
+      label: ジャッジ
+      help: 2 つの回答を両方の順序で比較し、順位を付けるモデル。空欄なら、教師です。
+    judge_url:
+      label: ジャッジのエンドポイント
+      help: ジャッジ用の OpenAI 互換エンドポイント。
+    min_usable_share:
+      label: 使える行の最低割合
+      help: 使える行の割合がこれを下回ると、ジョブを途中で停止します。
     temperature:
       label: 温度
+      help: 高いほど多様になります。auto は、回答では 0、新しいプロンプトでは約 1 です。
     max_new_tokens:
       label: 最大生成トークン数
+      help: 応答の最大長。打ち切られた応答は破棄します。auto は生成する内容に応じて決まります。
     seed:
       label: シード
+      help: 例の選択とサンプリングに使うシード。シードを変えると、別の行が生成されます。
+    eval_dataset:
+      label: 検証・テストデータ
+      help: 教師には見せず、生成する行との重複も認めない行。
+    stage:
+      label: 学習するステージ
+      help: classify では、回答はラベルです。dpo、kto、rm では、レシピ auto は prefer になります。
     val_size:
       label: 検証サイズ
       help: プロンプト単位でランダムにホールドアウトする量。1 未満は割合、1 以上は件数、0 はなしです。auto は約 5%（8〜200 件）で、40 件未満のデータからは取り分けません。
@@ -4040,8 +4424,19 @@ options:
   SuspectOptions:
     model_name_or_path:
       label: モデル
+      help: 学習する予定のモデル。ランの場合は、どの行をホールドアウトするかに影響します。
+    encoder:
+      label: エンコーダー
+      help: テキストを読む文エンコーダー。auto は、その言語に合う小さなモデルです。none なら TF-IDF だけを使い、何もダウンロードしません。
+    max_checked_rows:
+      label: チェックする最大行数
+      help: これより行が多い場合は、ランダムに抽出してチェックします。auto は 100,000 で、テキストが長い場合やラベルが多い場合は少なくなります。
     output_file:
       label: 出力ファイル
+      help: リストを書き出す新しい .csv ファイル。空欄なら、ジョブのフォルダーにだけ保存します。
+    apply:
+      label: 適用
+      help: 誤りの疑いがあるラベルの修正も行い、データの新しいバージョンにします。ホールドアウトの行はそのままです。
   ChatOptions:
     default_system:
       label: システムプロンプト
