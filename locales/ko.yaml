@@ -22,6 +22,7 @@ groups:
   files: 파일
   sampling: 샘플링
   hub: Hub에 푸시
+  endpoint: 엔드포인트 요청
 
 expects:
   int: 정수
@@ -53,6 +54,7 @@ states:
 phases:
   starting: 시작하는 중
   waiting: 장치 대기 중
+  endpoint_pause: 엔드포인트가 혼잡해 대기 중
   downloading: 모델 다운로드 중
   tokenizing: 데이터 토큰화 중
   uploading: SageMaker에 업로드 중
@@ -83,9 +85,18 @@ phases:
   answering_few_shot: 베이스 모델 퓨샷 답변 생성 중
   answering_embeddings: 베이스 모델로 임베딩 중
   scoring: 채점 중
+  checking_judge: 심사 모델 확인 중
+  judging: 심사 중
   reading_file: 파일 읽는 중
   predicting: 예측 중
   writing_file: 파일 쓰는 중
+  reading_data: 데이터 읽는 중
+  synthesizing: 행 생성 중
+  writing_rows: 행 쓰는 중
+  reading_labels: 레이블 읽는 중
+  embedding: 텍스트 임베딩 중
+  cross_validating: 교차 검증 중
+  writing_suspects: 목록 쓰는 중
 
 status:
   counted: "{phase} {share:.0%}"
@@ -188,6 +199,16 @@ reasons:
   too_deep: '중첩이 너무 깊음'
   too_large: '셀이 크기 제한을 넘음'
   not_object: 'JSON 객체가 아님'
+  page_scanned: 페이지가 스캔본이나 그림이라 읽을 텍스트가 없음
+  page_garbled: 페이지의 글꼴에 문자 매핑 정보가 없음
+  page_damaged: 페이지가 손상됨
+  document_scanned: 파일이 스캔본이라 읽을 텍스트가 없음
+  document_garbled: 파일의 글꼴에 문자 매핑 정보가 없음
+  document_locked: 파일이 암호로 보호됨
+  document_old_word: 파일이 Word의 이전 형식(.doc)임
+  document_empty: 파일에 텍스트가 없음
+  document_too_large: 파일이 크기 제한을 넘음
+  document_damaged: 파일이 손상되었거나 확장자와 형식이 다름
   no_answer: '답변이 비어 있음'
   no_prompt: '프롬프트가 비어 있음'
   blank_row: 빈 행이거나 데이터 행이 아님
@@ -221,7 +242,7 @@ reasons:
   shortened: 'Hub 뷰어가 셀을 잘랐음(데이터셋 자체를 지정해야 함)'
   not_only_text: '동영상, 오디오 또는 첨부 파일이 있음'
   model_sees_nothing: '이미지가 있지만 이 모델은 텍스트만 받음'
-  image_online: '이미지가 있지만 여기서 GRPO와 RLOO는 이미지를 받지 않음'
+  image_online: 이미지가 있지만 여기서 GRPO, RLOO, 증류는 이미지를 받지 않음
   image_missing: '이미지 {image}이(가) 없음'
   bad_image: '이미지 {image}을(를) PNG, JPEG, WebP, GIF, BMP, TIFF로 읽을 수 없음'
   image_too_large: '이미지 {image}이(가) 전체 {pixels}픽셀 또는 한 변 {side}픽셀을 넘음(축소 필요)'
@@ -287,6 +308,7 @@ stages:
   rm: 선호도(보상 모델)
   grpo: 보상(GRPO)
   rloo: 보상(RLOO)
+  distill: 교사 모델(증류)
 
 tuners:
   lora: LoRA
@@ -301,7 +323,7 @@ families:
   encoder: 인코더
 
 train:
-  drop: CSV, Excel, JSON 등 데이터 파일 끌어다 놓기
+  drop: CSV, Excel, JSON, PDF 등 파일 끌어다 놓기
   example: 예제로 해 보기
   data_placeholder: 경로를 입력하거나 아래에 파일을 놓으세요
   start: 시작
@@ -439,9 +461,90 @@ train:
     has_experts: 모델이 전문가 혼합(MoE)임
     takes_images: 모델이 이미지 입력을 지원함
 
+cures:
+  titles:
+    control_codes: 제어 코드
+    label_spellings: 레이블 표기
+    too_long: 너무 긴 행
+    dropped: 건너뛴 행
+    blank_labels: 레이블이 없는 행
+    overlap: 테스트 데이터와 겹침
+    near_overlap: 테스트 데이터와 유사 중복
+    conflicts: 충돌하는 답변
+    ties: 동률인 답변
+    duplicates: 중복
+    near_duplicates: 유사 중복
+  one:
+    duplicates: 중복 1개 제외
+    near_duplicates: 유사 중복 1개 제외
+    conflicts: 소수 답변 행 1개 제외
+    ties: 동률인 행 1개 제외
+    overlap: 행 1개를 학습에서 제외
+    near_overlap: 행 1개를 학습에서 제외
+    dropped: 건너뛴 행 1개 제외
+    too_long: 긴 행 1개 제외
+    blank_labels: 레이블 없는 행 1개 제외
+    label_spellings: 행 1개의 레이블 표기 통일
+    control_codes: 행 1개에서 코드 제거
+  several:
+    duplicates: 중복 {count}개 제외
+    near_duplicates: 유사 중복 {count}개 제외
+    conflicts: 소수 답변 행 {count}개 제외
+    ties: 동률인 행 {count}개 모두 제외
+    overlap: 행 {count}개를 학습에서 제외
+    near_overlap: 행 {count}개를 학습에서 제외
+    dropped: 건너뛴 행 {count}개 제외
+    too_long: 긴 행 {count}개 제외
+    blank_labels: 레이블 없는 행 {count}개 제외
+    label_spellings: 행 {count}개의 레이블 표기 통일
+    control_codes: 행 {count}개에서 코드 제거
+  set_option: "{option} 값을 {value}(으)로 설정"
+  notes:
+    duplicates: 하나씩만 남깁니다. 비중을 높이려는 의도라면 모두 그대로 두세요.
+    near_duplicates: 대소문자, 문장 부호, 오타 또는 긴 텍스트의 몇 단어만 다릅니다. 하나씩만 남깁니다.
+    conflicts: 대부분의 행이 일치하면 그 답변을 남길 수 있습니다. 동률이면 직접 결정하세요.
+    overlap: 테스트 데이터는 그대로 두며, 이후 이 프롬프트도 점수에 반영됩니다.
+    near_overlap: 점수가 실제보다 좋게 나옵니다. 테스트 데이터는 그대로 둡니다.
+    dropped: 필요한 행은 수정하고, 아니면 제외하세요.
+    blank_labels: 아직 레이블을 달지 않은 행이라면 제외하세요.
+    label_spellings: 서로 다른 레이블이라면 이름을 바꾸세요.
+    control_codes: 모델이 배워야 하는 것이 아니라면 제거하세요.
+  free_text: 한 프롬프트에 좋은 답변이 여러 개 있어도 괜찮습니다. 맞는 답변이 하나뿐이라면 그것을 선택하세요.
+  reasons:
+    duplicates: "{where}의 중복"
+    near_duplicates: "{where}의 유사 중복"
+    conflicts: 다른 답변을 남김({where})
+  votes_note: 중복 행도 다수결에 포함되므로 충돌하는 답변부터 정리하세요.
+  stream_note: 스트림의 앞부분 행만 점검하므로 더 나올 수 있습니다.
+  show_rows: 행 보기
+  show_rows_of: "{name}의 행 보기"
+  done: "완료: {label}."
+  undo: 실행 취소
+  file_unchanged: 데이터의 새 버전에 반영했습니다. 원본 파일은 그대로입니다.
+  audit_again: 데이터 탭에서 수정
+  compare:
+    open: 답변 비교
+    title: 어느 답변이 맞나요?
+    about: 다른 답변이 있는 행은 제외합니다. 건너뛴 프롬프트는 모든 행을 남깁니다.
+    none: 모두 틀림
+    skip: 건너뛰기
+    open_pairs: 비교
+    about_pairs: "표시된 쌍: {count}개. 다른 부분을 강조했습니다."
+    stays: 유지
+    goes: 제외
+    test_row: 테스트 행
+    made: 모델 생성
+    votes: ×{count:,}
+    range: "{first:,}~{last:,} / {count:,}"
+    apply: 행 {count}개 제외
+
 data:
   empty_title: 아직 데이터가 없습니다
   empty_text: 학습 탭에 파일을 끌어다 놓으면 모델이 학습할 내용이 여기에 표시됩니다.
+  views:
+    title: 데이터 보기 방식
+    audit: 점검
+    rows: 행
   rows_title: 처음 몇 행
   not_used: (사용 안 함)
   add_column: 열 추가
@@ -483,6 +586,7 @@ data:
     label_ignored: 무시하고 모든 행을 사용합니다.
     label_answers: 이 열이 답변입니다.
     add_to_prompt: 프롬프트에 추가합니다.
+    hold_out: 실제 행 {count}개 홀드아웃
     leave_out_of_prompt: 추가하지 않습니다.
     train: 학습에 사용
     validation: 검증에 사용
@@ -513,7 +617,7 @@ data:
     trained: 학습 토큰
   held_out: 검증용 {count:,}개
   of_tokens: 전체 {tokens:,}개 중
-  clean: 중복, 충돌, 잘린 답변, 사용할 수 없는 행이 없습니다.
+  clean: 중복, 유사 중복, 충돌, 잘린 답변, 사용할 수 없는 행이 발견되지 않았습니다.
   download: 제외된 행 다운로드
   show_row: "{row}행 보기"
   lengths: 토큰 길이
@@ -533,6 +637,92 @@ data:
     special: 특수 토큰
     weighted: 다른 가중치
   weight: 가중치 {weight:g}
+
+rows:
+  search: 행 검색
+  reading: 행 읽는 중…
+  none: 일치하는 행이 없습니다.
+  dataset: 데이터셋
+  filter: 표시할 행
+  filters:
+    all: 모든 행
+    changed: 변경됨
+    left_out: 직접 제외
+    dropped: 자동 제외
+    made: 모델 생성
+  label: 레이블
+  all_labels: 모든 레이블
+  show_all: 모든 행 보기
+  row: 행
+  range: "{first:,}~{last:,} / {count:,}"
+  keys: ↑ ↓ 이동 · Enter 편집 · Delete 제외
+  add: 행 추가
+  leave_out: 제외
+  put_back: 복원
+  leave_out_all: 이 행들 제외
+  put_back_all: 이 행들 복원
+  states:
+    corrected: 수정됨
+    added: 추가됨
+    left_out: 직접 제외
+    dropped: 자동 제외
+    made: "{teacher} 생성"
+  history: 변경 내역
+  undo: 실행 취소
+  redo: 다시 실행
+  done:
+    undo: 실행 취소했습니다.
+    redo: 다시 실행했습니다.
+  changes:
+    correct: "{row}행 수정: {columns}"
+    add: 행 추가
+    leave_out: "{row}행 제외"
+    put_back: "{row}행 복원"
+    revert: "{row}행을 원래대로 되돌림"
+    leave_out_all: "제외한 행: {count}개"
+    put_back_all: "복원한 행: {count}개"
+    forget: "더 이상 적용되지 않아 버린 편집: {count}개"
+    edits: "편집: {count:,}개"
+    take_over: "이전 업로드에서 가져온 편집된 행: {count}개 중 {found}개"
+  earlier: "사용 중: {version}."
+  earlier_note: 최신 버전만 편집할 수 있습니다. 위에서 최신 버전을 선택하거나 이후의 변경을 취소하세요.
+  restore: 이 버전에서 계속
+  forget: 이 편집 버리기
+  take_over: 편집 가져오기
+  form:
+    title: "{row}행"
+    new: 새 행
+    save: 저장
+    cancel: 취소
+    keys: Ctrl+Enter로 저장
+    revert: 원래대로 되돌리기
+    speaker: 역할
+    message: 메시지
+    more: 메시지의 다른 키(JSON)
+    add_turn: 메시지 추가
+    remove_turn: 이 메시지 삭제
+    no_label: (레이블 없음)
+    add_label: 레이블 추가…
+    new_label: 또는 새로 입력
+    fixed: 너무 커서 여기서 편집할 수 없습니다. 그대로 유지됩니다.
+
+versions:
+  original: 원본
+  number: 버전 {number}
+  unsaved: 편집본
+  latest: "{version}(최신)"
+  choose: 사용할 {name} 버전
+  in_use: "{name}: {version}."
+  counts:
+    corrected: "{count:,}개 수정"
+    left_out: "{count:,}개 제외"
+    added: "{count:,}개 추가"
+  use_latest: 최신 버전 사용
+  earlier_upload: 이전에 업로드한 {name} 파일을 편집한 적이 있습니다. 이번 파일에는 그 편집이 없습니다.
+  open_rows: 행 보기에서 가져오기
+  review: 변경 내역 보기
+  download: 다운로드
+  unmatched: "편집한 뒤 {name} 파일이 바뀌었습니다. 해당 행을 찾지 못해 적용하지 않은 편집: {count:,}개."
 
 runs:
   empty_title: 아직 실행이 없습니다
@@ -840,6 +1030,11 @@ evaluate:
     wrong: 오답
     improved: 개선
     regressed: 악화
+    win: 승
+    tie: 무승부
+    loss: 패
+    inconsistent: 순서별 불일치
+    unjudged: 심사 안 됨
     same: 동일
   models:
     base: 베이스
@@ -873,6 +1068,88 @@ evaluate:
     margin: 마진
     preferred: 선호 정확도
     reward: 보상
+    reverse_kl: 교사 모델과의 역방향 KL
+    forward_kl: 교사 모델과의 순방향 KL
+    teacher_agreement: 교사 모델과 최상위 토큰 일치
+    judge_wins: 심사 기준 승리
+
+judge:
+  title: "심사 모델: {name}"
+  score: "{rows:,}개 행에서 {rival} 상대로 {wins:,}승 {ties:,}무 {losses:,}패입니다. 무승부를 0.5승으로 치면 승률은 {value:.1%}이고, 95% 신뢰구간은 {low:.1%} ~ {high:.1%}입니다."
+  rows_needed: 승률 {rate:.0%}를 50%와 구별하려면 약 {rows:,}개 행이 필요합니다.
+  without: "다른 지표 기준:"
+  does_not_decide: 이 답변에는 정확한 자체 지표가 있어 그 지표로 판정합니다.
+  no_verdict:
+    inconsistent:
+      title: "판정 불가: 심사 모델의 판단이 일관되지 않습니다."
+      text: 답변 순서를 바꿨을 때 같은 답변을 고른 비율이 {agreement_rows:,}개 행 중 {agreement_value:.0%}입니다. 판정하려면 3분의 2 이상이어야 합니다. 더 강한 심사 모델이나 더 명확한 루브릭을 써 보세요.
+    too_few:
+      title: "판정 불가: 행이 너무 적어 심사 모델의 일관성을 확인할 수 없습니다."
+      text: "승자를 고른 행: {agreement_rows:,}개. 이렇게 적으면 우연히 일치했을 수 있습니다. 더 많은 행을 심사하세요."
+    only_ties:
+      title: "판정 불가: 심사 모델이 모든 행을 무승부로 봅니다."
+      text: 답변을 읽지 않는 심사 모델과 구별할 수 없으므로, 두 모델이 대등하다는 근거가 되지 않습니다.
+    failed_probe:
+      title: "판정 불가: 심사 모델이 맞는 답변과 무관한 답변을 구별하지 못합니다."
+      text: 다른 행의 정답 대신 해당 프롬프트의 정답을 고른 것이 {probe_rows}회 중 {probe_right}회뿐입니다. 더 강한 심사 모델을 써 보고, 루브릭이 프롬프트에 맞는 답변을 요구하는지 확인하세요.
+    incomplete:
+      title: "판정 불가: 심사하지 못한 행이 너무 많습니다."
+      text: 심사 모델이 받은 행의 5분의 1 넘게 결과를 내지 못했습니다. 그 행들이 한 모델이 지는 행일 수도 있습니다.
+    over_cap:
+      title: "판정 불가: 한 행도 심사하기 전에 토큰 한도에 도달했습니다."
+      text: max_judge_tokens를 높이고 다시 평가하세요. 답변은 재사용됩니다.
+    identical:
+      title: 두 모델의 답변이 모든 행에서 같습니다.
+      text: 따라서 심사 모델이 비교할 것이 없었습니다.
+    failed:
+      title: "판정 불가: 심사 모델에 오류가 발생했습니다."
+      text: 심사 모델이 정상 작동하면 다시 평가하세요. 답변은 재사용됩니다.
+    unfinished:
+      title: "판정 불가: 심사가 끝나지 않았습니다."
+      text: 다시 평가하세요. 답변은 재사용됩니다.
+  agreement: "자기 일치도: 어느 한 순서에서라도 답변을 고른 {rows:,}개 행 중 {value:.0%}에서 두 순서 모두 같은 답변을 골랐습니다(95% 신뢰구간: {low:.0%} ~ {high:.0%}). 우연으로는 최대 50%입니다."
+  probe: "기본 점검: {rows}회 중 {right}회, 더 길고 무관한 답변 대신 프롬프트의 정답을 골랐습니다."
+  ties: 무승부 중 {identical:,}개는 답변이 같고, {inconsistent:,}개는 순서에 따라 결과가 다릅니다.
+  passages: "출처 지문과 함께 심사한 행: {count:,}개."
+  tokens: 심사 모델이 {total:,}토큰을 썼습니다(입력 {prompt_tokens:,}, 출력 {completion_tokens:,}).
+  reused: 답변과 다른 점수는 가중치, 행, 옵션이 같은 이전 평가에서 가져왔습니다.
+  longer: 승자가 있는 {decided:,}개 행 중 {count:,}개에서 더 긴 답변이 이겼습니다. 심사 모델이 길이로 판단하고 있을 수 있습니다.
+  also_is:
+    teacher: 심사 모델이 이 모델 또는 그 학습 행의 교사 모델이기도 합니다. 심사 모델은 자신과 비슷한 답변을 선호하는 경향이 있습니다.
+    subject: 심사 모델이 평가 대상 모델과 같습니다. 심사 모델은 자신의 답변을 선호하는 경향이 있습니다.
+    rival: 심사 모델이 비교 대상 모델과 같습니다. 심사 모델은 자신의 답변을 선호하는 경향이 있습니다.
+  unjudged: "심사하지 못해 어느 모델에도 반영하지 않은 행: {reasons}."
+  counted: "{reason}: {count:,}개"
+  notes:
+    identical: 동일한 답변
+    inconsistent: 순서에 따라 결과가 다름
+    too_long: 심사하기에 너무 긺
+    refused: 거부됨
+    unreadable: 판정을 읽을 수 없음
+    cut_off: 판정이 잘림
+    failed: 요청 실패
+    images: 이미지가 있고 정답은 없음
+    over_cap: 토큰 한도 초과
+    not_asked: 심사가 이미 중단됨
+  card_default_rubric: 심사 모델은 {name}이며, Tuneboard의 기본 루브릭을 사용했습니다.
+  card_own_rubric: 심사 모델은 {name}이며, 제작자가 작성한 루브릭을 사용했습니다.
+  results:
+    win: 승
+    tie: 무승부
+    loss: 패
+  said: 심사 모델
+  order: "A: {a}, B: {b}"
+  prefers: "{name} 선호"
+  use: 심사 모델 사용
+  settings: 루브릭과 토큰 한도
+  default_rubric: 기본 루브릭으로 되돌리기
+  win_rate: 승률
+  self_agreement: 자기 일치도
+  of_rows: "{rows:,}개 행 기준"
+  rubric: 루브릭
+  offer: 자유 형식 답변은 여러 표현이 모두 맞을 수 있습니다. 심사 모델을 쓰면 행마다 두 답변 중 어느 쪽이 나은지 가릴 수 있습니다.
+  choose: 심사 모델 선택
+  edit: 심사 모델 또는 루브릭 변경
 
 verdict:
   headlines:
@@ -884,7 +1161,10 @@ verdict:
     worse: 이 모델이 {rival}보다 못합니다.
     closer: 이 모델의 답변이 {rival}보다 정답에 가깝습니다.
     prefers: 이 모델이 {rival}보다 좋은 답변을 더 선호합니다.
+    nearer_teacher: 이 모델이 {rival}보다 교사 모델에 가깝습니다.
     fits: 이 모델이 {rival}보다 텍스트를 잘 예측합니다.
+    judged: 심사 모델은 {rival}의 답변보다 이 모델의 답변을 선호합니다.
+    judged_worse: 심사 모델은 이 모델의 답변보다 {rival}의 답변을 선호합니다.
     mixed: 이 모델이 직접 생성한 답변은 {rival}보다 점수가 낮습니다.
     too_few: 행이 너무 적어 {rival} 대비 우열을 가릴 수 없습니다.
     as_good: 이 모델은 {rival} 수준과 비슷합니다.
@@ -903,6 +1183,7 @@ verdict:
   all_seen_by_one:
     title: 모든 프롬프트를 두 모델 중 하나가 학습했으므로 판정하지 않습니다.
     text: "{rows:,}개 행의 답변은 기억한 내용을 보여 줍니다. 두 모델 모두 보지 않은 행이 담긴 파일로 비교하세요."
+  teacher_gone: 교사 모델({name})이 사라졌거나 바뀌어 교사 모델과의 유사도는 측정하지 않습니다.
   unscored:
     title: 채점 기준이 될 정답이 없습니다.
     text: 프롬프트 {rows:,}개에 정답이 없으므로 직접 판단하세요.
@@ -922,9 +1203,11 @@ verdict:
   limit_too_low: 이 한도는 자동 한도보다 낮아 점수가 떨어졌을 수 있습니다. max_new_tokens를 늘리거나 비워 두세요.
   mostly_wrong: 그래도 대부분의 행에서 틀립니다.
   limits:
+    nearer_teacher: 교사 모델이 생성한 답변의 토큰마다 측정한 값입니다. 그 답변이 맞는지는 알 수 없습니다.
     closer: ROUGE-L은 답변과 정답에 공통으로 나오는 단어를 셉니다. 답변이 사실인지, 유용한지는 알 수 없으니 몇 개를 직접 읽어 보세요.
     prefers: 주어진 답변의 순위를 모델이 어떻게 매기는지 측정한 값입니다. 직접 생성한 답변이 좋은지는 알 수 없으니 몇 개를 읽어 보세요.
     fits: 손실은 모델이 정답을 얼마나 잘 예측하는지 측정합니다. 직접 생성한 답변이 맞는지는 알 수 없습니다.
+    judged: 심사 모델도 모델이므로 두 순서 모두에서 틀릴 수 있습니다. 판단 근거를 몇 개 읽어 보세요.
   still_rejected: 여전히 대부분의 행에서 비선호 답변을 더 높게 보므로, 직접 생성한 답변은 아직 나아지지 않았을 수 있습니다.
   only_objective: "{measure} 값은 {theirs}에서 {ours}까지 개선되었지만, 판정은 답변을 기준으로 합니다."
   imprecise: "{rows:,}개 행으로는 이 점수가 {low} ~ {high} 범위에 있다는 것만 알 수 있습니다. 400개 행이면 오차가 5포인트 이내가 됩니다."
@@ -937,6 +1220,11 @@ verdict:
     failed: "실패하여 비교하지 않음(작업 로그 참조): {baselines}."
   sampled: 시간을 제한하기 위해 {baseline}에는 학습 행 {rows:,}개 중 {used:,}개만 썼습니다.
   seen_rows: "모델이 프롬프트를 학습했기 때문에 제외한 행: {count:,}개."
+  seen_or_source_rows: "모델이 프롬프트나 그로부터 생성한 행을 학습했기 때문에 제외한 행: {count:,}개."
+  marked_rows: "모델이 생성했거나 train_only로 표시되어 제외한 행: {count:,}개."
+  made_rows: "모델이 생성한 행: {count:,}개. 점수는 교사 모델과의 일치도를 나타낼 뿐, 답변이 맞다는 뜻은 아닙니다."
+  moved_rows: "이 테스트에서 학습으로 옮긴 행: {count:,}개. 모델이 틀린 행이었다면 남은 행은 새로운 행보다 쉽습니다."
+  moved_rows_against: "이 테스트에서 학습으로 옮긴 행: {count:,}개. 한 모델이 틀린 행이었다면 남은 행은 그 모델에 유리하고, 두 모델 모두 점수가 실제보다 좋게 나옵니다. 수정에 쓴 적이 없는 테스트 파일을 써야 공정합니다."
   repeated_rows: "중복이라 제외한 행: {count:,}개."
   selection_rows: 이 가중치는 이 행들 중 {count:,}개의 검증 점수로 선택했으므로 점수가 조금 높게 나옵니다. 새 행을 쓰면 편향 없는 값을 얻습니다.
   acceptance:
@@ -960,6 +1248,48 @@ verdict:
     recall: 재현율
     f1: F1
   and_more: "{shown} 외 {count:,}개"
+
+corrections:
+  hints:
+    evaluate: 틀린 행의 맞는 답변을 선택하면 그 행이 이 테스트에서 학습 데이터로 옮겨집니다.
+    predict: 행을 확정하거나 수정하면 학습 데이터에 추가됩니다.
+  buttons:
+    reference: 정답 가르치기
+    model: 모델이 맞음
+    confirm: 확정
+    other: 다른 답변…
+    save: 가르치기
+    cancel: 취소
+    undo: 실행 취소
+  help:
+    reference: 기존 정답을 답변으로 삼아 이 행을 학습합니다
+    model: 기존 정답 대신 모델의 답변으로 이 행을 학습합니다
+    confirm: 이 예측을 답변으로 삼아 이 행을 학습합니다
+    other: 직접 선택하거나 입력한 답변으로 이 행을 학습합니다
+  label: 레이블 선택 또는 입력
+  labels: 레이블
+  new_label: 새 레이블
+  answer: 맞는 답변
+  done: "학습할 답변:"
+  no_label: 레이블 없음
+  new_labels: "새 레이블: {labels}"
+  known: 학습 데이터에 이미 이 행과 답변이 있습니다.
+  waiting: "{names}의 다음 버전에 들어갈 수정: {count:,}개."
+  other_changes: "그 밖의 변경: {count:,}개."
+  retrain: 수정 {count:,}개로 재학습
+  retrain_one: 수정 1개로 재학습
+  retrained: "재학습한 실행: {name}"
+  offer: 이 실행은 수정된 데이터로 {name} 실행을 반복한 것입니다.
+  evaluate: "{name} 대비 평가"
+  change: "{run}에 대한 수정: {answer}"
+  reason: "{run}에 대해 수정됨"
+  unfit:
+    images: 새 행에는 이미지를 넣을 수 없음
+    prompt: 이 프롬프트나 이전 턴을 파일의 열에 담을 수 없음
+    answer: 이 답변을 파일의 열에 담을 수 없음
+    earlier_turn: 이런 행은 마지막 답변만 바꿀 수 있음
+    shape: 파일의 데이터 종류가 다름({shape})
+    field: "{field}에 해당하는 열이 없음"
 
 predict:
   offer: 파일로 예측
@@ -1000,6 +1330,109 @@ predict:
   earlier: 다른 예측
   written: "{rows:,}행 중 {answered:,}행을 예측해 {output_file}에 저장했습니다"
   aborted: "{done:,}행을 마치고 중지했습니다. 재개 방법: tuneboard resume {path}"
+
+synthesize:
+  recipes:
+    answer: 프롬프트에 답변
+    documents: 질문과 답변
+    expand: 비슷한 행 늘리기
+    prefer: 선호도 쌍
+  dropped:
+    cut_off: 잘림
+    empty: 비어 있음
+    malformed: 형식 오류
+    refused: 답변 거부
+    too_long: 프롬프트가 너무 긺
+    rejected: 요청 거절
+    failed: 응답 없음
+    unknown_label: 목록에 없는 레이블
+    repeats_made: 생성한 행과 중복
+    repeats_real: 실제 행과 중복
+    repeats_held_out: 홀드아웃 또는 테스트 행과 중복
+    other_language: 다른 언어
+    no_question: 질문이 아님
+    needs_passage: 지문 없이는 이해할 수 없음
+    not_in_passage: 답변이 지문에 없음
+    same_answers: 두 답변이 같음
+    undecided: 심사 모델이 결정하지 못함
+    judge_disagrees: 심사 모델이 다른 답변을 선호함
+    has_tools: 도구를 사용함
+  reason_count: "{reason}: {count}개"
+  estimate: "{recipe} 레시피: 최대 {rows:,}개 행, 요청 약 {requests:,}회, 약 {tokens:,}토큰(입력 {prompt_tokens:,}, 출력 {completion_tokens:,})."
+  instruction: "지시문: {instruction}"
+  made: "생성한 행: {made:,}개."
+  made_with_real: "생성한 행: {made:,}개. 파일에는 기존 데이터의 행 {real_rows:,}개도 들어 있습니다."
+  were_dropped: "제외: {count:,}개({reasons})."
+  tokens: "사용한 토큰: {total:,}개(입력 {prompt:,}, 출력 {completion:,})."
+  tokens_estimated: "사용한 토큰: 약 {total:,}개(입력 {prompt:,}, 출력 {completion:,}). 엔드포인트가 사용량 일부를 보고하지 않았습니다."
+  unconfirmed: 응답이 유실된 요청에 최대 {unconfirmed:,}토큰이 더 쓰였을 수 있습니다.
+  reused: "{reused_tokens:,}토큰 분량의 응답은 미리 보기나 끝나지 않은 작업에서 가져와 다시 요청하지 않았습니다."
+  see_dropped: "제외된 행의 위치: {dropped_file}"
+  written: "저장한 파일: {output_file}"
+  after_preview: 교사 모델에 줄 지시문을 바꾸려면 instruction="…" 옵션을 추가하세요. 모든 행을 생성하려면 preview를 빼세요.
+  aborted: "중단했습니다. 응답은 모두 보관됩니다. 계속하려면: tuneboard resume {path}"
+
+make:
+  view: 생성
+  drop: 문서, 프롬프트 또는 예시 행 끌어다 놓기
+  formats: PDF, DOCX, HTML, 텍스트, CSV, Excel, JSONL
+  idle_title: 더 큰 모델로 학습 데이터 만들기
+  idle_text: 문서에서 질문과 답변을 만들거나, 프롬프트에 답변이나 레이블을 달거나, 기존 행과 비슷한 행을 더 만듭니다. 먼저 5개 행을 확인할 수 있습니다.
+  recipe: 레시피
+  recipes:
+    answer: 교사 모델이 아직 답변이 없는 프롬프트마다 답변이나 레이블을 답니다.
+    documents: 교사 모델이 지문마다 질문을 만들고 지문에 근거해 답합니다.
+    expand: 교사 모델이 드문 레이블 위주로 새 행을 만듭니다.
+    prefer: DPO용으로 프롬프트마다 더 좋은 답변과 더 나쁜 답변을 만듭니다.
+  empty:
+    num_rows: 자동
+    max_teacher_tokens: 없음
+  instruction_help: 교사 모델에 전달하는 내용입니다. 편집할 수 있습니다.
+  reset: 초기화
+  preview: 5개 행 미리 보기
+  start: 행 생성
+  about_tokens: 약 {tokens:,}토큰
+  up_to_rows: 최대 {rows:,}개 행 기준
+  preview_title: 미리 보기
+  previewed: "{tokens:,}토큰을 썼습니다. 행이 괜찮으면 행 생성을 누르세요."
+  answer: 답변
+  passage: 출처 지문
+  made: 생성한 행
+  beside_real: + 실제 행 {rows:,}개
+  dropped: 제외
+  tokens: 사용한 토큰
+  token_parts: 입력 {prompt:,}, 출력 {completion:,}
+  train: 학습에 사용
+  stopping: 처리 중인 답변을 기다리는 중
+  abort_now: 기다리지 않고 중단
+  cap: 토큰 한도
+  at_cap: 한도 도달
+  kept: 응답은 모두 보관되므로 재개해도 비용이 다시 들지 않습니다.
+  download_so_far: 지금까지의 행 다운로드
+  download_dropped: 제외된 행 다운로드
+  remedies:
+    synthesize_cap: 한도를 높이거나 비운 뒤 재개하세요.
+    synthesize_useless: 더 강한 교사 모델이나 다른 지시문을 써 보세요. 응답이 잘린다면 최대 생성 토큰 수를 높이세요.
+  earlier: 이전 작업
+  offers:
+    documents:
+      text: 모델이 이 텍스트에 관한 질문에 답하게 하려면 먼저 질문과 답변으로 바꾸세요.
+      button: 질문과 답변 생성
+    answer:
+      text: 답변이 없는 프롬프트로 보입니다. 더 큰 모델로 답변이나 레이블을 달 수 있습니다.
+      button: 답변 생성
+
+chat_model:
+  where: "{role}: 실행 위치"
+  here: 이 머신에서
+  at: "{address}에서"
+  choose: 모델 선택 또는 입력
+  local: 모델 또는 실행입니다. 작은 모델은 이 작업을 잘하지 못합니다.
+  no_endpoints: "대형 모델의 API를 쓰려면 다음 옵션으로 대시보드를 시작하세요:"
+  leaves: 데이터가 이 머신 밖으로 나갑니다.
+  goes_to: "{address} 주소로 전송됩니다."
+  goes_unencrypted: "{address} 주소로 암호화 없이 전송됩니다."
+  stays: 데이터는 이 머신의 서버({address})로 전송됩니다.
 
 chat:
   load: 로드
@@ -1193,7 +1626,89 @@ doctor:
       title: GPU 2개
       remedy: NCCL_P2P_DISABLE=1로 다시 실행하세요. 컨테이너라면 공유 메모리를 늘리세요. 통과할 때까지 GPU 하나로 학습하세요.
 
+suspects:
+  view: 레이블
+  title: 오류 의심 레이블
+  about: 해당 행을 학습하지 않은 분류기가 텍스트를 읽고, 레이블이 가장 의심스러운 행을 제안과 함께 나열합니다. 직접 결정하기 전에는 아무것도 바뀌지 않습니다.
+  start: 잘못된 레이블 찾기
+  again: 다시 검사
+  download: 목록 다운로드
+  found: "오류 의심: 레이블 {checked:,}개 중 {likely_wrong:,}개."
+  found_none: 레이블 {checked:,}개 중 오류가 의심되는 것은 없습니다.
+  method: "{encoder} 및 tf-idf의 OOF(out-of-fold) 예측이 행의 {agreement:.0%}와 일치합니다."
+  method_tfidf: tf-idf의 OOF(out-of-fold) 예측이 행의 {agreement:.0%}와 일치합니다.
+  rare_rows: "레이블이 너무 드물어 판단할 수 없는 행: {rare:,}개."
+  written: "목록({listed:,}개 행)의 위치: {file}"
+  how_to_apply: 대시보드의 데이터 탭에서 검토하거나, apply=true를 추가해 새 버전에서 해당 행을 수정하세요.
+  applied: "레이블 변경: {relabelled:,}개. 제외: {left_out:,}개. 홀드아웃이라 그대로 둠: {likely_wrong_held_out:,}개. 학습에 쓸 옵션: dataset={entries}"
+  outdated: 이 검사 이후 파일이나 홀드아웃 행이 바뀌었습니다. 일괄 수정하기 전에 다시 검사하세요.
+  bulk: "{count:,}개 일괄 수정"
+  bulk_help: 확실한 제안은 적용하고 나머지 행은 제외합니다. 점수가 왜곡되지 않도록 홀드아웃 행은 그대로 둡니다. 원본 파일은 바뀌지 않습니다.
+  bulk_done: 오류가 의심되는 학습 행을 수정했습니다. 다음 실행은 새 버전으로 학습합니다.
+  undo_bulk: 모두 실행 취소
+  doubtful: 이 레이블은 맞을 수도 있지만 분류기는 다른 레이블을 고릅니다.
+  row: "{row}행"
+  held_out: 홀드아웃
+  held_out_help: 점수 측정에 쓰이는 행입니다. 제안을 따르지 말고 직접 읽고 판단하세요.
+  rare: 드문 레이블
+  no_labels: 없음
+  position: "{first:,}~{last:,} / {count:,} · {decided:,}개 결정"
+  columns:
+    row: 행
+    text: 텍스트
+    given: 레이블
+    suggested: 제안
+    wrong: 오류 가능성
+  actions:
+    accept: 수락
+    keep: 유지
+    pick: 기타…
+    leave_out: 제외
+    reopen: 실행 취소
+  decisions:
+    kept: 유지됨
+    relabelled: 레이블 변경됨
+    left_out: 제외됨
+  picker:
+    title: 레이블 선택
+    find: 레이블 찾기
+    save: 저장
+    cancel: 취소
+  changes:
+    one: "{row}행의 레이블"
+    bulk: "오류 의심 레이블: {count}개"
+    relabelled: "이전 레이블: {label}"
+    by_model: "모델이 레이블을 변경함. 이전 레이블: {label}"
+    left_out: 레이블({label}) 오류 의심
+
 problems:
+  suspects_no_labels:
+    cause: 데이터의 답변이 레이블이 아니어서 검사할 레이블이 없습니다.
+    remedy: "다른 열에 레이블이 있다면 columns: {{prompt: text, response: category}}처럼 지정하세요."
+  suspects_one_label:
+    cause: 모든 행의 레이블이 같아 의심할 행을 가릴 수 없습니다.
+    remedy: 어느 열을 레이블로 읽는지 확인하세요.
+  suspects_images:
+    cause: 행에 이미지가 있지만 잘못된 레이블은 텍스트만으로 찾습니다.
+    remedy: 대신 데이터 탭에서 행을 검토하세요.
+  suspects_without_encoder:
+    cause: "{model} 모델을 로드할 수 없어 tf-idf만 사용했으므로 잘못된 레이블을 덜 찾습니다. {reason}"
+    remedy: 네트워크에 연결해 다시 검사하거나 encoder에 문장 인코더 폴더를 지정하세요.
+  suspects_sampled:
+    cause: 전체 {total}개 행 중 무작위로 {rows}개를 검사했습니다.
+    remedy: 더 많이 검사하려면 max_checked_rows를 높여 tuneboard suspects를 실행하세요. 시간은 더 걸립니다.
+  suspects_weak:
+    cause: 분류기의 레이블 일치율은 {agreement}이고, 최빈 레이블만으로도 {commonest}입니다. 따라서 잘못된 레이블을 놓쳤을 수 있습니다.
+    remedy: 레이블을 결정하는 내용이 텍스트 열에 있는지 확인하세요. 행을 늘리거나 더 큰 인코더를 써도 도움이 될 수 있습니다.
+  suspects_pick_one:
+    cause: 이 데이터는 행마다 레이블이 하나입니다.
+    remedy: 목록에서 하나를 선택하세요.
+  suspects_not_editable:
+    cause: 여기서는 {file}의 {row}행 셀에 이 레이블을 지정할 수 없습니다.
+    remedy: 행 보기에서 수정하거나 제외하세요.
+  suspects_list_changed:
+    cause: 그사이 목록이나 데이터가 바뀌어 아무것도 하지 않았습니다.
+    remedy: 현재 목록을 확인하세요.
   predict_texts_truncated:
     cause: "분류기가 읽는 길이보다 긴 텍스트는 앞부분만으로 레이블을 붙였습니다: {count}개, 행 {rows}."
     remedy: "해당 행을 확인하세요. 더 길게 읽으려면 cutoff_len을 높여 학습하거나 ModernBERT처럼 컨텍스트가 긴 모델을 사용하세요."
@@ -1334,6 +1849,36 @@ problems:
   run_replaced:
     cause: 이 폴더에 있던 이전 실행을 {path} 위치로 옮겼습니다.
     remedy: 더 필요 없으면 그 위치에서 삭제하세요.
+  mend_hub:
+    cause: "{name} 데이터는 Hub에 있으며, 이 머신에 있는 파일만 편집할 수 있습니다."
+    remedy: Parquet 또는 JSON 파일을 다운로드해 데이터로 선택하세요.
+  mend_file_changing:
+    cause: "{name} 파일이 읽는 도중에 바뀌었습니다."
+    remedy: 저장이 끝나면 다시 시도하세요.
+  mend_not_stored:
+    cause: "{path}에 행을 저장할 수 없습니다: {reason}."
+    remedy: 그 위치의 공간을 확보하고 다시 시도하세요.
+  mend_row_gone:
+    cause: "{name} 파일이 바뀌어 편집하려던 행이 없습니다. 아무것도 편집하지 않았습니다."
+    remedy: 현재 행을 확인하고 다시 편집하세요.
+  mend_edited_meanwhile:
+    cause: "그사이 누군가 {column} 값을 다음과 같이 바꿨습니다: {value}"
+    remedy: 내 값으로 덮어쓰려면 다시 저장하고, 그대로 두려면 취소하세요.
+  mend_bad_json:
+    cause: "{column} 값이 유효한 JSON이 아닙니다: {reason}."
+    remedy: 고친 뒤 다시 저장하세요.
+  newer_version:
+    cause: "{name} 파일을 데이터 탭에서 편집했지만 이 실행에는 반영되지 않은 편집이 있습니다."
+    remedy: 편집한 행을 쓰려면 dataset에 {entry} 값을 지정하세요.
+  edits_damaged:
+    cause: "{path} 파일이 Tuneboard가 쓴 내용과 달라 이 데이터의 편집 내역을 읽을 수 없습니다."
+    remedy: 백업에서 복원하세요. 편집 내역 없이 계속하려면 해당 폴더를 versions/ 밖으로 옮기세요.
+  mend_no_rows:
+    cause: "{name}의 모든 행이 제외되었습니다."
+    remedy: 데이터 탭의 행 보기에서 일부를 복원하세요.
+  version_damaged:
+    cause: "{file}의 {line}번째 줄이 Tuneboard가 쓴 내용과 다릅니다."
+    remedy: 버전 파일은 직접 편집하면 안 됩니다. 데이터 탭에서 버전을 다운로드해 그 파일을 편집하세요.
 
   # Data
   data_missing:
@@ -1393,6 +1938,27 @@ problems:
   password_protected:
     cause: "{file} 파일은 암호로 보호되어 있습니다."
     remedy: 파일을 열어 암호 없는 사본으로 저장하세요.
+  pdf_scan:
+    cause: "{file} 파일은 스캔본입니다. 페이지가 그림이라 읽을 텍스트가 없습니다."
+    remedy: OCRmyPDF나 Acrobat 같은 OCR 프로그램으로 텍스트를 추가하거나, 인쇄하기 전의 원본 문서를 사용하세요.
+  pdf_garbled:
+    cause: "{file} 파일은 글꼴에 문자 매핑 정보가 없어 텍스트가 깨집니다."
+    remedy: 원본 문서에서 다시 내보내거나 ocrmypdf --force-ocr 같은 OCR 프로그램으로 읽으세요.
+  pdf_glyphs_left_out:
+    cause: "{file} 파일의 일부 기호는 글꼴에 대응하는 문자가 없어 제외했습니다. 페이지: {pages}."
+    remedy: 수식처럼 중요한 기호라면 PDF를 다시 내보내거나 원본 문서를 사용하세요.
+  old_word_file:
+    cause: "{file} 파일은 Tuneboard가 읽지 않는 Word의 이전 형식(.doc)입니다."
+    remedy: Word나 LibreOffice에서 열어 .docx로 저장하세요.
+  embedded_document:
+    cause: "{file} 파일에 다른 문서가 포함되어 있으며, 그 텍스트는 제외했습니다."
+    remedy: Word에서 열어 다시 저장하면 두 문서가 합쳐집니다.
+  document_has_no_text:
+    cause: "{file} 파일에 텍스트가 없습니다."
+    remedy: 텍스트가 그림으로 들어 있다면 OCR 프로그램을 사용하세요. 스크립트로 내용을 채우는 웹 페이지라면 PDF로 인쇄하세요.
+  document_too_large:
+    cause: "{file} 파일의 내용이 한도({limit})를 넘습니다."
+    remedy: 파일을 나누거나 일반 텍스트로 저장하세요.
   lfs_pointer:
     cause: "{file} 파일은 실제 데이터가 아니라 Git LFS 포인터입니다."
     remedy: 해당 리포지토리에서 git lfs pull을 실행하거나 실제 파일을 다운로드하세요.
@@ -1458,7 +2024,7 @@ problems:
     remedy: 표시된 대로 학습하려면 시트를 CSV로 저장하세요.
   control_codes:
     cause: "NUL 문자나 터미널 색상 코드가 든 예제: {count}개({where})."
-    remedy: 모델이 배워야 하는 것이 아니라면 삭제하세요.
+    remedy: 모델이 배워야 하는 것이 아니라면 데이터 탭의 점검이나 tuneboard check --cure control_codes로 제거하세요.
   text_beside_call:
     cause: "채팅 템플릿이 도구 호출에 딸린 텍스트를 누락하는 예제: {count}개({where})."
     remedy: 그 텍스트도 학습하려면 tools_prompt를 hermes 또는 react로 설정하세요.
@@ -1506,19 +2072,76 @@ problems:
     remedy: "온도를 지정해 다시 요청하거나 이 도구의 호출로 모델을 학습하세요."
   duplicates:
     cause: "앞선 예제와 완전히 같은 예제: {count}개({where})."
-    remedy: 비중을 높이려는 의도가 아니라면 삭제하세요.
+    remedy: 비중을 높이려는 의도가 아니라면 데이터 탭의 점검이나 tuneboard check --cure duplicates로 제외하세요.
+  near_duplicates:
+    cause: "다른 예제와 거의 같고 답변도 같은 예제: {count}개({where})."
+    remedy: 학습에 별 도움이 되지 않습니다. 데이터 탭의 점검에서 확인하고 제외하거나 tuneboard check --cure near_duplicates를 사용하세요.
+  test_overlap:
+    cause: "프롬프트가 테스트 데이터에도 있는 학습 예제: {count}개({where})."
+    remedy: 평가에서 해당 테스트 행을 건너뜁니다. 채점에 쓰려면 데이터 탭의 점검이나 tuneboard check --cure overlap으로 이 예제를 학습에서 제외하세요.
+  near_overlap:
+    cause: "검증 또는 테스트 행과 거의 같은 학습 예제: {count}개({where})."
+    remedy: 점수가 실제보다 좋게 나옵니다. 데이터 탭의 점검이나 tuneboard check --cure near_overlap으로 학습에서 제외하세요.
+  cure_outdated:
+    cause: 이 점검 결과는 데이터의 최신 버전에 대한 것이 아니어서 아무것도 바꾸지 않았습니다.
+    remedy: 최신 버전으로 이동해 그 점검 결과를 사용하세요.
   conflicts:
     cause: "프롬프트는 같고 답변은 다른 예제: {count}개({where})."
-    remedy: 맞는 답변이 하나뿐이라면 나머지를 삭제하세요.
+    remedy: 자유 형식 텍스트에는 좋은 답변이 여러 개일 수 있습니다. 맞는 답변이 하나뿐이라면 데이터 탭의 점검에서 선택하세요.
   overlap:
     cause: "프롬프트가 학습 데이터에도 있는 검증 예제: {count}개({where})."
-    remedy: 한쪽에서 삭제하세요. 그대로 두면 검증 손실이 실제보다 좋게 나옵니다.
+    remedy: 검증 손실이 실제보다 좋게 나옵니다. 다른 행으로 검증하거나, 데이터 탭의 점검에서 이 행들을 학습에서 제외하세요.
   overlap_left_out:
     cause: "프롬프트가 학습에도 쓰여 제외한 검증 예제: {count}개({where})."
-    remedy: 검증에 쓰려면 학습 데이터에서 삭제하세요.
+    remedy: 검증에 쓰려면 데이터 탭의 점검이나 tuneboard check --cure overlap으로 학습에서 제외하세요.
   stream_withheld:
     cause: "프롬프트가 검증 행과 같아 학습하지 않은 스트림 행: {count}개({where})."
     remedy: 조치할 필요는 없습니다. 이 행을 학습하면 검증 손실이 실제보다 좋게 나옵니다.
+  corrections_need_run:
+    cause: 여기서 학습한 실행의 답변만 수정할 수 있습니다.
+    remedy: 여기서 학습한 실행을 선택하세요.
+  corrections_need_new_job:
+    cause: 이전 릴리스에서 이 행들을 보관하지 않아 수정할 수 없습니다.
+    remedy: 다시 평가하거나 예측하세요.
+  corrections_not_for_stage:
+    cause: "{stage} 단계의 행은 정답이 하나인 프롬프트가 아니므로 여기서 수정할 수 없습니다."
+    remedy: 데이터 탭에서 행을 편집하세요.
+  corrections_not_streamed:
+    cause: 이 실행은 데이터를 스트리밍하여 추가한 행까지 읽지 못할 수 있으므로 여기서 수정할 수 없습니다.
+    remedy: 스트리밍 없이 학습하세요.
+  correction_empty:
+    cause: 답변이 비어 있습니다.
+    remedy: 답변을 입력하거나 선택하세요.
+  correction_not_json:
+    cause: 이 실행은 JSON으로 답하는데, 이 답변은 그 형식의 JSON이 아닙니다.
+    remedy: 따옴표, 쉼표, 괄호를 확인하세요.
+  correction_unfit:
+    cause: "{file} 파일에 넣을 수 없습니다: {reason}."
+    remedy: 답변을 바꾸거나 데이터 탭에서 행을 추가하세요.
+  made_rows:
+    cause: "모델이 생성한 학습 예제: {total}개 중 {count}개. 생성한 모델: {teachers}."
+    remedy: 몇 개를 읽어 보세요. 모델은 교사 모델의 실수도 배웁니다.
+  validation_is_made:
+    cause: 검증 예제 {count}개는 모델이 생성한 것입니다. 점수는 교사 모델과의 일치도를 나타낼 뿐, 답변이 맞다는 뜻은 아닙니다.
+    remedy: 답변이 맞는지 측정하려면 실제 행을 추가하거나 eval_dataset으로 지정하세요.
+  too_few_real_rows:
+    cause: 홀드아웃한 행이 없습니다. 실제 행은 {real}개이고, 분할하려면 {fewest}개가 필요합니다. 모델이 생성한 행으로는 대신하지 않습니다.
+    remedy: 실제 행을 추가하거나 eval_dataset을 지정하세요. 생성한 행으로 검증하려면 실제 행의 train_only 열에 yes를 입력하세요.
+  real_rows_claimed:
+    cause: 예제를 {wanted}개가 아니라 {held}개만 홀드아웃했습니다. 나머지 실제 행은 학습용으로 고정되었거나, 생성한 행이 이를 복사했거나 이로부터 파생되었습니다.
+    remedy: eval_dataset을 지정하거나 이 val_size로 행을 다시 생성하세요.
+  moved_left_out:
+    cause: "학습으로 옮겨져 제외한 검증 예제: {count}개({where})."
+    remedy: 조치할 필요는 없습니다. 수정되었거나 train_only로 표시된 예제입니다.
+  sources_left_out:
+    cause: "학습 행을 생성하는 데 쓰여 제외한 검증 예제: {count}개({where})."
+    remedy: 검증에 쓰려면 이 eval_dataset을 지정해 행을 다시 생성하세요.
+  marked_left_out:
+    cause: "모델이 생성했거나 train_only로 표시되어 제외한 검증 예제: {count}개({where})."
+    remedy: 조치할 필요는 없습니다. 나머지 행으로 검증합니다.
+  made_from_test:
+    cause: "테스트 행에서 파생되어 학습하지 않는 모델 생성 예제: {count}개({where})."
+    remedy: 조치할 필요는 없습니다. 이를 학습하면 테스트 결과가 실제보다 좋게 나옵니다.
   too_few_prompts:
     cause: 예제를 {wanted}개가 아닌 {held}개만 떼어 두었습니다. 프롬프트가 같은 행은 한쪽에만 두는데, 데이터에 서로 다른 프롬프트가 너무 적습니다.
     remedy: 프롬프트가 다른 행을 추가하거나 eval_dataset을 지정하세요.
@@ -1629,7 +2252,7 @@ problems:
     remedy: "열을 선택하거나 설정에 columns: {{prompt: NAME, response: NAME}} 형식으로 쓰세요."
   rows_dropped:
     cause: "{rows}행 중 {dropped}행을 건너뜁니다. {reasons}."
-    remedy: 필요한 행이라면 고치세요. 전체 목록은 데이터 탭이나 tuneboard check --json에서 볼 수 있습니다.
+    remedy: 데이터 탭에서 수정하거나 제외할 수 있습니다. 전체 목록은 데이터 탭이나 tuneboard check --json에서 볼 수 있습니다.
   too_many_dropped:
     cause: "{rows}행 중 {dropped}행을 사용할 수 없습니다. {reasons}."
     remedy: 해당 행을 고치거나, max_dropped_share를 높여 나머지 행으로 학습하세요.
@@ -2235,10 +2858,10 @@ problems:
     remedy: 해당 레이블의 행을 추가하거나, 오타라면 바로잡으세요.
   labels_merged:
     cause: "대소문자나 공백만 다른 레이블은 같은 레이블로 취급합니다: {labels}."
-    remedy: 서로 다른 레이블이라면 이름을 바꾸세요.
+    remedy: 서로 다른 레이블이라면 이름을 바꾸세요. 같은 레이블이라면 데이터 탭의 점검에서 표기를 통일할 수 있습니다.
   blank_labels:
     cause: "답변이 빈 행은 어떤 레이블에도 해당하지 않는 것으로 학습합니다(총 {count}개: {where})."
-    remedy: 아직 레이블을 달지 않은 행이라면 제거하세요.
+    remedy: 아직 레이블을 달지 않은 행이라면 데이터 탭의 점검이나 tuneboard check --cure blank_labels로 제외하세요.
   texts_cut:
     cause: "{cutoff}토큰보다 긴 텍스트는 잘라서 앞부분만 읽습니다(총 {count}개: {where})."
     remedy: "{needed}토큰을 모두 읽으려면 cutoff_len을 늘리거나 ModernBERT처럼 컨텍스트가 더 긴 모델을 선택하세요."
@@ -2401,6 +3024,27 @@ problems:
   not_a_vision_model:
     cause: 모델이 이미지를 받지 않아 {key} 옵션은 효과가 없습니다.
     remedy: 이 옵션을 빼세요.
+  teacher_missing:
+    cause: 증류에는 교사 모델이 필요합니다.
+    remedy: teacher_model에 같은 계열의 더 큰 모델이나 실행을 지정하세요.
+  teacher_is_student:
+    cause: "{teacher} 모델이 교사 모델이자 학습할 모델이어서 배울 것이 없습니다."
+    remedy: teacher_model에 같은 계열의 더 큰 모델이나 실행을 지정하세요.
+  teacher_is_remote:
+    cause: 학습에는 teacher_url을 쓸 수 없습니다. 증류에는 모든 토큰에 대한 교사 모델의 확률이 필요한데, 엔드포인트는 이를 제공하지 않습니다.
+    remedy: tuneboard synthesize의 answer 레시피나 데이터 탭의 생성에서 그 교사 모델이 프롬프트에 답하게 한 뒤, 그 답변을 sft로 학습하세요.
+  teacher_vocabulary:
+    cause: "{teacher} 모델과 학습할 모델의 토크나이저가 달라 확률을 비교할 수 없습니다. 서로 다른 토큰: {count}개(예: {token})."
+    remedy: 같은 계열의 교사 모델을 선택하세요. 또는 tuneboard synthesize의 answer 레시피로 이 교사 모델이 프롬프트에 답하게 한 뒤, 그 답변을 sft로 학습하세요.
+  teacher_unfit:
+    cause: "{teacher} 모델은 인코더-디코더 모델이거나 소프트 프롬프트여서 증류의 교사 모델로 쓸 수 없습니다."
+    remedy: tuneboard synthesize의 answer 레시피로 프롬프트에 답하게 한 뒤, 그 답변을 sft로 학습하세요.
+  teacher_changed:
+    cause: "{teacher} 모델이 이 실행을 학습할 때 쓴 교사 모델과 달라졌습니다."
+    remedy: 원래 교사 모델을 되돌려 놓거나 이 실행을 복제하세요.
+  answer_fills_teacher:
+    cause: 답변 길이가 max_completion_length이면 교사 모델({teacher})의 {limit}토큰 안에 프롬프트가 들어갈 자리가 없습니다.
+    remedy: max_completion_length를 낮추세요.
   reward_model_changed:
     cause: "{run} 실행은 더 이상 이 실행의 학습에 쓴 보상 모델이 아닙니다."
     remedy: 그 실행을 복원하거나 이 실행을 복제하세요.
@@ -2437,6 +3081,84 @@ problems:
   extra_has_path:
     cause: "{key} 값이 경로일 수 있는데, 페이지에서는 이를 검사할 수 없습니다."
     remedy: 이 값을 빼거나 터미널에서 실행을 시작하세요.
+  endpoint_url_bad:
+    cause: 엔드포인트 URL이 일반적인 http 또는 https 주소가 아닙니다.
+    remedy: https://api.openai.com/v1 또는 http://localhost:8000/v1 같은 베이스 URL을 지정하세요.
+  endpoint_url_secret:
+    cause: 엔드포인트 URL에 로그인 정보나 쿼리가 있어 작업과 함께 저장될 수 있습니다.
+    remedy: URL만 지정하고 키는 OPENAI_API_KEY 환경 변수에 넣으세요.
+  endpoint_not_named:
+    cause: 대시보드를 시작할 때 {url} 엔드포인트를 지정하지 않았습니다.
+    remedy: "`tuneboard ui --endpoint {url}` 명령으로 다시 시작하거나 터미널을 사용하세요."
+  endpoint_key_malformed:
+    cause: "{variable}에 공백이나 키에 쓰이지 않는 문자가 있습니다."
+    remedy: "\"Bearer\" 없이 키만 지정하세요."
+  endpoint_key_missing:
+    cause: "{url}에서 키를 요구하지만 설정된 키가 없습니다({reason})."
+    remedy: 명령이나 대시보드의 환경에 {variable} 변수를 설정하고 다시 시도하세요.
+  endpoint_key_withheld:
+    cause: "{url}에서 키를 요구합니다({reason}). OPENAI_API_KEY는 다른 서비스의 키일 수 있어 보내지 않았습니다."
+    remedy: 그 주소를 신뢰한다면 명령이나 대시보드의 환경에서 {variable} 변수에 해당 키를 설정하세요.
+  endpoint_key_wrong:
+    cause: "{url}에서 {variable}의 키를 거부했습니다({reason})."
+    remedy: 명령이나 대시보드의 환경에서 키를 고치고 다시 시도하세요.
+  endpoint_forbidden:
+    cause: "{url}에서 이 키로는 {name} 모델을 사용할 수 없습니다({reason})."
+    remedy: 제공업체에서 키의 권한을 확인하거나 다른 모델을 선택하세요.
+  endpoint_model_unknown:
+    cause: "{url}에 이름이 {name}인 모델이 없습니다({reason})."
+    remedy: "{url}/models에 나오는 이름을 사용하세요."
+  endpoint_not_found:
+    cause: "{url}에 /chat/completions가 없습니다({reason})."
+    remedy: 베이스 URL을 확인하세요. 대부분 /v1로 끝납니다.
+  endpoint_redirects:
+    cause: "{url} 주소가 다른 곳으로 리디렉션됩니다(HTTP {status}). 리디렉션된 주소로는 데이터도 키도 보내지 않습니다."
+    remedy: 최종 주소를 지정하세요. http 대신 https인 경우가 많습니다.
+  endpoint_quota:
+    cause: "{url}의 할당량이나 크레딧을 모두 썼습니다({reason})."
+    remedy: 제공업체에서 크레딧을 충전한 뒤 재개하세요.
+  endpoint_long_wait:
+    cause: "{url}에서 {minutes}분 대기를 요청했습니다({reason})."
+    remedy: 그 시간이 지난 뒤 재개하세요.
+  endpoint_rate_limited:
+    cause: "{url}에서 몇 분째 모든 요청을 거절하고 있습니다({reason})."
+    remedy: 제공업체에서 요청 한도를 확인한 뒤 재개하세요.
+  endpoint_unreachable:
+    cause: "{url}에 연결할 수 없습니다({reason})."
+    remedy: 주소와 서버 실행 여부를 확인하고 다시 시도하세요.
+  endpoint_failing:
+    cause: "{url}에 보낸 요청이 계속 실패합니다({reason})."
+    remedy: 서버를 확인하고 다시 시도하세요. 느린 것뿐이라면 request_timeout을 높이거나 max_concurrency를 낮추세요.
+  token_cap_reached:
+    cause: 한도인 {cap}토큰에 도달했습니다. {used}토큰을 썼고, 다음 요청에 최대 {needed}토큰이 들 수 있습니다.
+    remedy: 계속하려면 {key} 값을 높이세요.
+  judge_not_chosen:
+    cause: 심사 모델을 선택하지 않았습니다.
+    remedy: 모델을 지정하거나 "심사 모델 사용"을 해제하세요.
+  judge_needs_two:
+    cause: 심사 모델은 두 모델의 답변을 비교하는데, {name}에는 답변할 베이스 모델이 없습니다.
+    remedy: against에 다른 실행이나 모델을 지정하거나 judge_model을 비워 두세요.
+  judge_needs_answers:
+    cause: 심사 모델은 답변을 비교하는데, 이 평가는 일반 텍스트나 보상 모델에 대한 것이어서 답변이 없습니다.
+    remedy: judge_model을 비워 두세요. 텍스트를 생성하는 모델이라면 프롬프트 파일을 쓰면 됩니다.
+  judge_does_not_decide:
+    cause: 레이블처럼 답변을 정확히 채점할 수 있으면 심사 모델로 판정하지 않습니다. 심사 결과는 판정 옆에 참고로만 표시됩니다.
+    remedy: 토큰을 쓰지 않으려면 심사 모델 없이 평가하세요.
+  rubric_without_judge:
+    cause: 심사 모델이 없어 루브릭이 적용되지 않습니다.
+    remedy: judge_model을 설정하세요.
+  judge_failed:
+    cause: 심사 모델에 오류가 발생했습니다. {cause}
+    remedy: 다른 결과는 온전합니다. 심사 모델이 정상 작동하면 다시 평가하세요. 답변은 재사용됩니다.
+  chat_model_missing:
+    cause: "{key} 옵션이 설정되지 않았습니다."
+    remedy: 모델이나 실행을 지정하세요. 엔드포인트 URL을 쓴다면 그곳에서 답변할 모델의 이름을 지정하세요.
+  chat_model_unknown:
+    cause: 이름이 {name}인 실행이나 폴더가 없습니다.
+    remedy: 엔드포인트의 모델이라면 {role}_url도 설정하세요. Hub의 모델은 owner/name 형식으로 지정합니다.
+  chat_model_mute:
+    cause: "{name} 모델은 점수나 레이블만 출력하고 텍스트는 생성하지 않습니다."
+    remedy: 채팅 모델을 선택하세요.
   address_from_page:
     cause: 페이지에서는 트래커 주소를 지정할 수 없습니다.
     remedy: 대시보드를 시작하기 전에 MLFLOW_TRACKING_URI를 설정하거나 터미널을 사용하세요.
@@ -2853,6 +3575,63 @@ problems:
   predict_columns_differ:
     cause: 이 실행의 프롬프트는 {trained} 열로 만들었지만, 지금은 {used} 열로 만듭니다.
     remedy: 모델이 이런 형식의 프롬프트를 본 적이 없으므로 답변을 확인하세요.
+  synthesize_no_prompts:
+    cause: "{name}에는 교사 모델에 보여 줄 수 있는 프롬프트가 없습니다."
+    remedy: 문서라면 documents 레시피를 사용하세요. 표라면 columns.prompt=NAME처럼 프롬프트 열을 지정하세요.
+  synthesize_no_passages:
+    cause: "{name}에는 질문을 만들 만큼 긴 지문이 없습니다."
+    remedy: 본문이 있는 문서를 선택하세요. 각 줄이 프롬프트라면 answer 레시피를 사용하세요.
+  synthesize_no_examples:
+    cause: "{name}에는 새 행의 본보기로 삼을 행이 없습니다."
+    remedy: 도구 없이 프롬프트 하나와 그 답변으로 된 행을 몇 개 넣으세요.
+  synthesize_all_answered:
+    cause: "{name}의 모든 행에 이미 답변이 있습니다."
+    remedy: 행을 늘리려면 expand 레시피를 사용하세요. 또는 columns.response=teacher처럼 교사 모델의 답변을 담을 새 열을 지정하세요.
+  synthesize_images:
+    cause: "{name}에 이미지가 있지만 교사 모델에는 텍스트만 보여 줍니다."
+    remedy: 이미지가 없는 데이터를 선택하세요.
+  synthesize_row_template:
+    cause: 교사 모델에는 행 템플릿을 적용한 행을 보여 줄 수 없습니다.
+    remedy: 템플릿을 빼고 columns.prompt=A columns.response=B처럼 열을 지정하세요.
+  synthesize_label_unknown:
+    cause: "{name}에 레이블이 {label}인 학습 행이 없어 본보기로 삼을 것이 없습니다."
+    remedy: 표기를 확인하거나 그 레이블의 행을 몇 개 추가하세요.
+  synthesize_bad_schema:
+    cause: "JSON 스키마를 사용할 수 없습니다: {reason}"
+    remedy: json_schema를 수정하세요. $ref는 스키마 내부를 가리켜야 합니다.
+  synthesize_schema_type:
+    cause: JSON 스키마가 객체나 배열의 스키마가 아닙니다.
+    remedy: "type: object를 지정하세요. 여러 단어 중에서 고르게 하려면 labels를 사용하세요."
+  synthesize_unread_texts:
+    cause: "문서에서 읽을 수 없어 질문을 만들지 않는 부분: {count}개. 첫 번째는 {file}의 {row}번 부분입니다: {reason}."
+    remedy: 해당 파일을 교체하거나 그 부분 없이 계속하세요.
+  synthesize_unusable_rows:
+    cause: "학습에 쓸 수 없어 출력에서 제외한 행: {count}개."
+    remedy: 데이터 탭이나 tuneboard check에서 목록과 이유를 볼 수 있습니다.
+  synthesize_output_exists:
+    cause: "{path} 파일이 이미 있거나 다른 작업이 쓰는 중입니다."
+    remedy: 다른 이름을 선택하세요. 파일은 절대 덮어쓰지 않습니다.
+  synthesize_output_appeared:
+    cause: 작업을 시작한 뒤 {path} 경로에 다른 파일이 생겼습니다.
+    remedy: 그 파일을 옮기고 재개하세요. 응답은 모두 보관됩니다.
+  synthesize_input_changed:
+    cause: 작업을 시작한 뒤 {name} 또는 그 테스트 데이터가 바뀌었습니다.
+    remedy: 새 작업을 시작하세요. 요청이 그대로인 응답은 모두 재사용됩니다.
+  synthesize_cap:
+    cause: 다음 요청이 한도인 {cap}토큰을 넘을 수 있습니다. {rows}개 행 중 {made}개에 {used}토큰을 썼으며, 전체 예상치는 {tokens}토큰이었습니다.
+    remedy: "한도를 높여 계속하세요: tuneboard resume {job} max_teacher_tokens=N. 지금까지 생성한 행은 그 폴더의 {file}에 있습니다."
+  synthesize_useless:
+    cause: "{tried}개 행 중 {made}개만 쓸 수 있어 작업을 중단했습니다({reasons}). 예: {sample}"
+    remedy: "{file} 파일을 확인하세요. 더 강한 교사 모델이나 다른 지시문을 써 보고, 응답이 잘린다면 max_new_tokens를 높이세요. 그래도 계속하려면 min_usable_share=0으로 재개하세요."
+  synthesize_judge_unreliable:
+    cause: 두 답변의 순서를 바꿨을 때 심사 모델이 선택을 유지한 비율이 {count}쌍 중 {share}에 그쳐, 선택이 대부분 우연입니다.
+    remedy: 더 강한 judge_model을 지정하세요. 또는 rejected_model에 더 약한 모델을 지정하면 심사 모델이 필요 없습니다.
+  synthesize_one_answer:
+    cause: "생성한 행 {made}개 중 {count}개의 답변이 같습니다: {answer}"
+    remedy: 몇 개를 읽어 보세요. 틀렸다면 더 강한 교사 모델을 쓰거나, 답변을 구별하는 기준을 지시문에 적으세요.
+  resume_cannot_change:
+    cause: 재개는 작업을 시작할 때의 설정을 따르므로 {key} 옵션을 바꿀 수 없습니다.
+    remedy: "대신 새 작업을 시작하세요. 재개할 때 바꿀 수 있는 옵션: {keys}."
   predict_output_format:
     cause: "{path}의 확장자는 저장할 수 있는 형식이 아닙니다."
     remedy: "이름이 다음 중 하나로 끝나게 하세요: {formats}."
@@ -2892,6 +3671,9 @@ problems:
   auto_needs_rows:
     cause: 자동 탐색에는 학습, 선정, 테스트에 쓸 수 있는 행이 {fewest}개 이상 필요합니다. 이 데이터에는 {rows}개가 있습니다.
     remedy: 행을 추가하거나, tuneboard check로 일부 행을 쓸 수 없는 이유를 확인하세요. 일반 실행은 더 적은 행으로도 됩니다.
+  auto_needs_real_rows:
+    cause: 자동 탐색에는 선정과 테스트에 쓸 실제 행이 {fewest}개 이상 필요합니다. 이 데이터에는 {rows}개가 있으며, 모델이 생성한 행으로는 대신하지 않습니다.
+    remedy: 실제 행을 추가하거나 eval_dataset과 test_dataset을 모두 지정하세요. 일반 실행은 더 적은 행으로도 가능합니다.
   auto_needs_test:
     cause: 학습할 행을 남기면서 테스트 행을 떼어 둘 수 없었습니다.
     remedy: test_size를 줄이거나, 프롬프트가 다른 행을 추가하거나, test_dataset을 지정하세요.
@@ -2934,6 +3716,9 @@ options:
     stage:
       label: 학습 단계
       help: 데이터에 담긴 내용에 맞게 선택합니다.
+    teacher_model:
+      label: 교사 모델
+      help: 같은 계열의 더 큰 모델 또는 실행입니다. Hub ID, 폴더 또는 실행 이름으로 지정합니다.
     multi_label:
       label: 다중 레이블
       help: 한 행에 레이블이 여러 개이거나 없을 수 있는지 여부입니다. auto는 답변이 리스트이거나 a; b 형태일 때 켜집니다.
@@ -2988,6 +3773,9 @@ options:
     beta:
       label: KL 페널티(beta)
       help: 참조 모델에서 멀어진 정도에 적용됩니다. auto는 GRPO에서 0, RLOO에서 0.05입니다.
+    distill_beta:
+      label: 발산(beta)
+      help: 1은 교사 모델이 높은 확률을 주는 쪽에 집중하는 역방향 KL, 0은 교사 모델이 낼 수 있는 답변을 모두 포괄하는 순방향 KL입니다. 그 사이는 Jensen-Shannon 발산입니다.
     eval_dataset:
       label: 검증 데이터
       help: 학습 데이터의 일부 대신 검증에 쓸 데이터입니다.
@@ -3447,6 +4235,13 @@ options:
     seed:
       label: 시드
       help: 샘플링을 재현할 수 있게 합니다.
+  EndpointOptions:
+    max_concurrency:
+      label: 최대 동시 요청 수
+      help: 엔드포인트에 동시에 보내는 요청 수입니다. 429 응답이 오는 동안에는 줄여서 보냅니다.
+    request_timeout:
+      label: 요청 타임아웃
+      help: 다시 요청하기 전에 엔드포인트의 답변 하나를 기다리는 시간(초)입니다.
   EvaluateOptions:
     eval_dataset:
       label: 데이터
@@ -3454,6 +4249,18 @@ options:
     against:
       label: 비교 대상
       help: 베이스 모델 대신 비교할 다른 실행, 체크포인트 또는 모델입니다.
+    judge_model:
+      label: 심사 모델
+      help: 두 답변을 비교할 모델 또는 실행입니다. 엔드포인트를 쓰면 그곳의 모델 이름입니다.
+    judge_url:
+      label: 심사 모델 엔드포인트
+      help: http://localhost:8080/v1 같은 OpenAI 호환 엔드포인트입니다.
+    judge_rubric:
+      label: 루브릭
+      help: 더 나은 답변의 기준입니다. 비워 두면 정확성을 먼저 보고, 그다음 요점에 맞고 명확한지 봅니다.
+    max_judge_tokens:
+      label: 토큰 한도
+      help: 심사 모델의 입력과 출력 토큰이 이 값을 넘기 전에 심사를 중단합니다.
     baselines:
       label: 베이스라인
       help: commonest, tfidf, few_shot, embeddings 중에서 고르거나 none으로 지정합니다. 비워 두면 태스크에 맞는 것을 모두 씁니다.
@@ -3515,6 +4322,146 @@ options:
     per_device_eval_batch_size:
       label: 배치 크기
       help: 한 번에 생성할 답변 수입니다. 메모리가 부족하면 절반으로 줄입니다.
+  SynthesizeOptions:
+    dataset:
+      label: 데이터
+      help: 바탕이 될 문서, 프롬프트 또는 레이블이 있는 행입니다. 파일, 폴더 또는 Hub ID로 지정합니다.
+    recipe:
+      label: 레시피
+      help: answer는 빠진 답변이나 레이블을 채우고, documents는 질문과 답변을, expand는 비슷한 행을, prefer는 DPO용 쌍을 만듭니다. auto는 데이터에 따라 정합니다.
+    teacher_model:
+      label: 교사 모델
+      help: 모델 또는 실행입니다. 엔드포인트를 쓰면 그곳의 모델 이름입니다.
+    teacher_url:
+      label: 교사 모델 엔드포인트
+      help: http://localhost:8080/v1 같은 OpenAI 호환 엔드포인트입니다.
+    trust_remote_code:
+      label: 원격 코드 신뢰
+      help: 모델에 포함된 Python 코드를 실행합니다. 학습 실행은 자체 설정을 따릅니다.
+    instruction:
+      label: 지시문
+      help: 교사 모델에 전달하는 내용입니다. 비워 두면 레시피의 기본 지시문을 씁니다.
+    num_rows:
+      label: 생성할 행 수
+      help: 생성할 최대 행 수입니다. 비워 두면 데이터에서 만들 수 있는 만큼 만듭니다. expand는 데이터가 두 배가 되거나 1,000개 행이 늘 때까지 드문 레이블을 채웁니다.
+    max_teacher_tokens:
+      label: 토큰 한도
+      help: 프롬프트와 답변의 토큰 합계가 이 값을 넘기 전에 작업을 중단합니다. 한도를 높여 계속할 수 있습니다.
+    output_file:
+      label: 출력 파일
+      help: 새 .jsonl 파일입니다. 비워 두면 워크스페이스의 exports에 만듭니다.
+    preview:
+      label: 미리 보기
+      help: 5개 행만 생성해 보여 주고 파일은 쓰지 않습니다.
+    dry_run:
+      label: 드라이 런
+      help: 레시피, 지시문, 예상 토큰 수만 보여 줍니다. 교사 모델에는 요청하지 않습니다.
+    labels:
+      label: 레이블
+      help: answer에서는 고를 레이블, expand에서는 행을 생성할 레이블입니다. 비워 두면 데이터의 레이블을 씁니다.
+    json_schema:
+      label: JSON 스키마
+      help: 모든 답변이 따를 스키마입니다. 비워 두면 데이터의 답변이 JSON일 때 그 스키마를 씁니다.
+    questions_per_passage:
+      label: 지문당 질문 수
+      help: 짧은 지문에서는 더 적게 만듭니다.
+    passage_length:
+      label: 지문 길이
+      help: 지문의 최대 글자 수입니다.
+    keep_real_rows:
+      label: 실제 행 유지
+      help: 실제 행으로 검증할 수 있도록 데이터의 원래 행도 출력에 넣습니다.
+    rejected_model:
+      label: 더 약한 모델
+      help: 이 모델의 답변이 비선호 답변이 됩니다. 비워 두면 데이터의 답변을 선호, 교사 모델의 답변을 비선호로 삼거나, 심사 모델이 두 답변의 순위를 매깁니다.
+    rejected_url:
+      label: 더 약한 모델의 엔드포인트
+      help: 더 약한 모델의 OpenAI 호환 엔드포인트입니다.
+    judge_model:
+      label: 심사 모델
+      help: 두 답변의 순위를 양쪽 순서로 매기는 모델입니다. 비워 두면 교사 모델을 씁니다.
+    judge_url:
+      label: 심사 모델 엔드포인트
+      help: 심사 모델의 OpenAI 호환 엔드포인트입니다.
+    min_usable_share:
+      label: 사용 가능한 행의 최소 비율
+      help: 쓸 수 있는 행의 비율이 이보다 낮으면 작업을 일찍 중단합니다.
+    temperature:
+      label: 온도
+      help: 높을수록 다양해집니다. auto는 답변에는 0, 새 프롬프트에는 약 1입니다.
+    max_new_tokens:
+      label: 최대 생성 토큰 수
+      help: 응답의 최대 길이입니다. 잘린 응답은 제외합니다. auto는 요청 내용에 따라 정합니다.
+    seed:
+      label: 시드
+      help: 예제 선택과 샘플링에 쓰는 시드입니다. 시드를 바꾸면 다른 행이 생성됩니다.
+    eval_dataset:
+      label: 검증 또는 테스트 데이터
+      help: 교사 모델에 보여 주지 않으며, 생성한 행과 중복되어서도 안 되는 행입니다.
+    stage:
+      label: 학습할 단계
+      help: classify이면 답변이 레이블입니다. dpo, kto, rm이면 auto 레시피는 prefer가 됩니다.
+    val_size:
+      label: 검증 데이터 크기
+      help: 프롬프트 단위로 무작위로 떼어 둘 예제입니다. 1 미만은 비율, 그 이상은 개수, 0은 없음입니다. auto는 약 5%(8~200개)이며, 예제가 40개 미만이면 떼어 두지 않습니다.
+    dataset_seed:
+      label: 데이터 시드
+      help: 행 샘플링, 검증 분할, 혼합에 쓰는 시드입니다.
+    max_samples:
+      label: 데이터셋당 최대 행 수
+      help: 각 데이터셋에서 이만큼의 행을 무작위로 뽑아 씁니다.
+    columns:
+      label: 열 매핑
+      help: "{{prompt: text, response: category}}처럼 각 열의 역할을 지정합니다. 리스트로 쓰면 여러 열을 프롬프트 하나 또는 JSON 답변 하나로 합칩니다. a.b는 중첩된 값을 가리킵니다."
+    column_types:
+      label: JSON 답변의 타입
+      help: "{{zip: text}}처럼 지정하며 number, boolean, json도 됩니다. 나머지 열은 모든 셀에 공통인 타입을, 없으면 text를 씁니다."
+    file_splits:
+      label: 폴더 내 파일의 스플릿
+      help: "이름으로 알 수 없는 파일의 용도를 {{blood_test.csv: train}}처럼 지정합니다. validation, test, ignore도 됩니다."
+    sheet:
+      label: 시트
+      help: "통합 문서에서 읽을 시트입니다. 파일이 여러 개면 {{a.xlsx: June}}처럼 파일별로도 지정할 수 있습니다."
+    header_row:
+      label: 헤더 행
+      help: 열 이름이 있는 행의 스프레드시트 기준 번호입니다. 없으면 0입니다. 비워 두면 자동으로 찾습니다.
+    read_hidden_rows:
+      label: 숨겨진 행 읽기
+      help: 통합 문서에서 필터링되었거나 숨겨진 행도 읽습니다.
+    dataset_encoding:
+      label: 파일 인코딩
+      help: "유니코드가 아닌 파일에 cp1250, shift_jis처럼 지정합니다. {{a.csv: cp1250}}처럼 파일별로도 지정할 수 있습니다."
+    dataset_dir:
+      label: 데이터 폴더
+      help: dataset_info.json이 있는 폴더입니다. 데이터의 상대 경로도 여기서 찾습니다.
+    multi_label:
+      label: 다중 레이블
+      help: 한 행에 레이블이 여러 개이거나 없을 수 있는지 여부입니다. auto는 답변이 리스트이거나 a; b 형태일 때 켜집니다.
+    model_name:
+      label: 어시스턴트 이름
+      help: 데이터의 {{{{name}}}} 자리에 들어갑니다.
+    model_author:
+      label: 어시스턴트 제작자
+      help: 데이터의 {{{{author}}}} 자리에 들어갑니다.
+    default_system:
+      label: 시스템 프롬프트
+      help: 시스템 프롬프트가 없는 모든 대화에 적용됩니다.
+  SuspectOptions:
+    model_name_or_path:
+      label: 모델
+      help: 학습할 모델입니다. 실행을 지정하면 홀드아웃할 행을 정하는 데 반영됩니다.
+    encoder:
+      label: 인코더
+      help: 텍스트를 읽는 문장 인코더입니다. auto는 텍스트의 언어에 맞는 작은 인코더입니다. none이면 tf-idf만 쓰고 아무것도 다운로드하지 않습니다.
+    max_checked_rows:
+      label: 검사할 최대 행 수
+      help: 행이 이보다 많으면 무작위 샘플을 검사합니다. auto는 100,000개이며, 텍스트가 길거나 레이블이 많으면 줄어듭니다.
+    output_file:
+      label: 출력 파일
+      help: 목록을 저장할 새 .csv 파일입니다. 비워 두면 작업 폴더에만 저장합니다.
+    apply:
+      label: 적용
+      help: 데이터의 새 버전에서 오류 의심 레이블도 수정합니다. 홀드아웃 행은 그대로 둡니다.
   ChatOptions:
     default_system:
       label: 시스템 프롬프트
