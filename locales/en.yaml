@@ -598,7 +598,7 @@ cures:
     control_codes: Control codes
     label_spellings: Spellings of labels
     too_long: Over-long rows
-    dropped: Skipped rows
+    dropped: Dropped rows
     blank_labels: Rows without a label
     overlap: Overlap with the test data
     near_overlap: Near-duplicates of the test data
@@ -613,7 +613,7 @@ cures:
     ties: Leave out 1 tied row
     overlap: Leave 1 row out of training
     near_overlap: Leave 1 row out of training
-    dropped: Leave out 1 skipped row
+    dropped: Leave out 1 dropped row
     too_long: Leave out 1 long row
     blank_labels: Leave out 1 unlabelled row
     label_spellings: Respell the label of 1 row
@@ -625,7 +625,7 @@ cures:
     ties: Leave out all {count} tied rows
     overlap: Leave {count} rows out of training
     near_overlap: Leave {count} rows out of training
-    dropped: Leave out {count} skipped rows
+    dropped: Leave out {count} dropped rows
     too_long: Leave out {count} long rows
     blank_labels: Leave out {count} unlabelled rows
     label_spellings: Respell the labels of {count} rows
@@ -1835,7 +1835,7 @@ suspects:
     text: Text
     given: Label
     suggested: Suggested
-    wrong: Likely wrong
+    wrong: Chance wrong
   actions:
     accept: Accept
     keep: Keep
@@ -3153,7 +3153,7 @@ problems:
     cause: The JSON schema is not that of an object or an array.
     remedy: "Give it type: object. For a choice among words, use labels."
   synthesize_unread_texts:
-    cause: "Parts of the documents cannot be read, and get no questions: {count}. The first is {row} of {file}: {reason}."
+    cause: "Parts of the documents cannot be read, and get no questions: {count}. The first is page or section {row} of {file}: {reason}."
     remedy: Replace those files, or go on without those parts.
   synthesize_unusable_rows:
     cause: "Rows that cannot be trained on are left out of the output: {count}."
@@ -3168,7 +3168,7 @@ problems:
     cause: "{name} or its test data has changed since the job began."
     remedy: Start a new job. It takes over every reply whose request is still the same.
   synthesize_cap:
-    cause: The next request could pass the cap of {cap} tokens. {used} are used, for {made} of {rows} rows; all were estimated at {tokens}.
+    cause: The next request could pass the cap of {cap} tokens. {used} are used, for {made} of {rows} rows. The whole job was estimated at {tokens}.
     remedy: "Go on with a higher cap: tuneboard resume {job} max_teacher_tokens=N. Any rows so far are in that folder's {file}."
   synthesize_useless:
     cause: "Only {made} of {tried} rows could be used, so the job has stopped ({reasons}). One of them: {sample}"

@@ -466,7 +466,7 @@ cures:
     control_codes: 제어 코드
     label_spellings: 레이블 표기
     too_long: 너무 긴 행
-    dropped: 건너뛴 행
+    dropped: 자동 제외된 행
     blank_labels: 레이블이 없는 행
     overlap: 테스트 데이터와 겹침
     near_overlap: 테스트 데이터와 유사 중복
@@ -481,7 +481,7 @@ cures:
     ties: 동률인 행 1개 제외
     overlap: 행 1개를 학습에서 제외
     near_overlap: 행 1개를 학습에서 제외
-    dropped: 건너뛴 행 1개 제외
+    dropped: 자동 제외된 행 1개 제외
     too_long: 긴 행 1개 제외
     blank_labels: 레이블 없는 행 1개 제외
     label_spellings: 행 1개의 레이블 표기 통일
@@ -493,7 +493,7 @@ cures:
     ties: 동률인 행 {count}개 모두 제외
     overlap: 행 {count}개를 학습에서 제외
     near_overlap: 행 {count}개를 학습에서 제외
-    dropped: 건너뛴 행 {count}개 제외
+    dropped: 자동 제외된 행 {count}개 제외
     too_long: 긴 행 {count}개 제외
     blank_labels: 레이블 없는 행 {count}개 제외
     label_spellings: 행 {count}개의 레이블 표기 통일
@@ -4343,7 +4343,7 @@ options:
       help: 교사 모델에 전달하는 내용입니다. 비워 두면 레시피의 기본 지시문을 씁니다.
     num_rows:
       label: 생성할 행 수
-      help: 생성할 최대 행 수입니다. 비워 두면 데이터에서 만들 수 있는 만큼 만듭니다. expand는 데이터가 두 배가 되거나 1,000개 행이 늘 때까지 드문 레이블을 채웁니다.
+      help: 생성할 최대 행 수입니다. 비워 두면 데이터에서 만들 수 있는 만큼 만듭니다. expand는 데이터가 두 배가 될 때까지 최대 1,000개 행으로 드문 레이블을 채웁니다.
     max_teacher_tokens:
       label: 토큰 한도
       help: 프롬프트와 답변의 토큰 합계가 이 값을 넘기 전에 작업을 중단합니다. 한도를 높여 계속할 수 있습니다.

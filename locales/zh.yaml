@@ -466,7 +466,7 @@ cures:
     control_codes: 控制字符
     label_spellings: 标签写法
     too_long: 超长的行
-    dropped: 被跳过的行
+    dropped: 已丢弃的行
     blank_labels: 没有标签的行
     overlap: 与测试数据重叠
     near_overlap: 与测试数据近似重复
@@ -481,7 +481,7 @@ cures:
     ties: 排除 1 个平票行
     overlap: 从训练中排除 1 行
     near_overlap: 从训练中排除 1 行
-    dropped: 排除 1 个被跳过的行
+    dropped: 排除 1 个已丢弃的行
     too_long: 排除 1 个超长行
     blank_labels: 排除 1 个无标签行
     label_spellings: 统一 1 行的标签写法
@@ -493,7 +493,7 @@ cures:
     ties: "排除全部 {count} 个平票行"
     overlap: "从训练中排除 {count} 行"
     near_overlap: "从训练中排除 {count} 行"
-    dropped: "排除 {count} 个被跳过的行"
+    dropped: "排除 {count} 个已丢弃的行"
     too_long: "排除 {count} 个超长行"
     blank_labels: "排除 {count} 个无标签行"
     label_spellings: "统一 {count} 行的标签写法"
@@ -4318,7 +4318,7 @@ options:
       help: 给教师模型的指令。留空则使用该生成方式自带的指令。
     num_rows:
       label: 生成行数
-      help: 最多生成的行数。留空则按数据能生成多少就生成多少；expand 会补充稀有标签，直到数据翻倍或增加 1,000 行。
+      help: 最多生成的行数。留空则按数据能生成多少就生成多少；expand 会补充稀有标签，直到数据翻倍，最多增加 1,000 行。
     max_teacher_tokens:
       label: Token 上限
       help: 作业会在提示词与回答合计超过此值之前停止。调高上限后可以继续。

@@ -30,8 +30,8 @@ class SynthesizeOptions(EndpointOptions):
         "main")
     recipe: Auto | Recipe = option(
         AUTO, "Recipe",
-        "Answer fills in missing answers or labels, documents makes questions and answers, expand makes more rows like "
-        "these, and prefer makes pairs for DPO. Auto goes by the data.", "main")
+        "The recipe answer fills in missing answers or labels, documents makes questions and answers, expand makes "
+        "more rows like these, and prefer makes pairs for DPO. Auto goes by the data.", "main")
     teacher_model: TeacherName = option(
         ..., "Teacher", "A model or a run; or, with an endpoint, a model's name there.", "main", min_length=1)
     teacher_url: EndpointUrl | None = option(
@@ -43,8 +43,8 @@ class SynthesizeOptions(EndpointOptions):
         None, "Instruction", "What the teacher is told. Left empty, the recipe's own.", "main")
     num_rows: Count | None = option(
         None, "Rows to make",
-        "The most rows to make. Left empty, all that the data gives; expand fills up the rare labels, until the "
-        "data has doubled, or by 1,000 rows.", "main")
+        "The most rows to make. Left empty, all that the data gives; expand fills up the rare labels until the "
+        "data has doubled, with at most 1,000 rows.", "main")
     max_teacher_tokens: Count | None = option(
         None, "Token cap",
         "The job stops before prompts and answers together come to more. It can go on with a higher cap.", "main")
@@ -71,7 +71,8 @@ class SynthesizeOptions(EndpointOptions):
         "rows", when=_with_recipes("answer", "expand"))
     rejected_model: RejectedName | None = option(
         None, "Weaker model",
-        "Its answers are the rejected ones. Left empty, the teacher's lose to the data's, or a judge ranks two.",
+        "Its answers are the rejected ones. Left empty, the teacher's answer is rejected in favour of the data's; "
+        "where the data has none, a judge ranks two of the teacher's.",
         "rows", when=_with_recipes("prefer"))
     rejected_url: EndpointUrl | None = option(
         None, "Weaker model's endpoint", "An OpenAI-compatible endpoint for the weaker model.", "rows",
