@@ -81,7 +81,7 @@ class Endpoint:
         return False
 
     def key_source(self) -> str | None:
-        """The variable whose key is sent here, if there is one."""
+        """The variable whose key is sent here, if any. Loopback is no exception: any account can listen there."""
         if _value(self.key_variable):
             return self.key_variable
         if not _value(OPENAI_KEY):
@@ -89,7 +89,7 @@ class Endpoint:
         if self.is_openais:
             return OPENAI_KEY
         is_unbound = not os.environ.get("OPENAI_BASE_URL")
-        return OPENAI_KEY if is_unbound and (self.is_local or self._consent_file().exists()) else None
+        return OPENAI_KEY if is_unbound and self._consent_file().exists() else None
 
     def key(self) -> str | None:
         source = self.key_source()
@@ -108,7 +108,7 @@ def vouch_for(endpoints: Iterable[Endpoint]) -> None:
 
     If several of them lack a key of their own, it is not known whose it is, and none gains it.
     """
-    keyless = {one.origin: one for one in endpoints if not one.is_local and not _value(one.key_variable)}
+    keyless = {one.origin: one for one in endpoints if not _value(one.key_variable)}
     if len(keyless) == 1 and _value(OPENAI_KEY) and not os.environ.get("OPENAI_BASE_URL"):
         [endpoint] = keyless.values()
         write_private(endpoint._consent_file(), f"{endpoint.origin}\n")

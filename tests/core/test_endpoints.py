@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from core import cli, endpoints
+from core import cli
 from core.config.access import Access
 from core.config.job_options import Sampling
 from core.config.moves import named_paths
@@ -34,10 +34,8 @@ def server():
 
 
 @pytest.fixture
-def elsewhere(monkeypatch):
-    """The stand-ins pass for other machines."""
-    monkeypatch.setattr(endpoints, "is_loopback", lambda host: False)
-    monkeypatch.setenv("no_proxy", "*")
+def typed(server):
+    vouch_for([Endpoint.parse(server.url)])
 
 
 def ask(server):
@@ -86,7 +84,8 @@ def test_no_two_hosts_share_a_variable():
     assert len({*names, Endpoint("http", hosts[0], 443, "").key_variable}) == 5
 
 
-def test_a_server_on_this_machine_gets_the_key_and_nothing_else_of_openais(server, monkeypatch):
+@pytest.mark.usefixtures("typed")
+def test_a_typed_endpoint_gets_the_key_and_nothing_else_of_openais(server, monkeypatch):
     for name in ("ORG_ID", "PROJECT_ID", "ADMIN_KEY"):
         monkeypatch.setenv(f"OPENAI_{name}", "private")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "api-key: private\nAuthorization: private")
@@ -106,8 +105,7 @@ def test_a_request_to_this_machine_takes_no_proxy(server, monkeypatch):
     assert not proxy.calls
 
 
-@pytest.mark.usefixtures("elsewhere")
-def test_another_host_gets_the_key_only_once_the_user_has_typed_it(server, monkeypatch):
+def test_even_a_port_on_this_machine_gets_the_key_only_once_the_user_has_typed_it(server, monkeypatch):
     assert key_sent_to(server) == ""
     server.key = KEY
     problem = refusal(ask, server)
@@ -120,7 +118,6 @@ def test_another_host_gets_the_key_only_once_the_user_has_typed_it(server, monke
     assert key_sent_to(server) == ""
 
 
-@pytest.mark.usefixtures("elsewhere")
 def test_of_two_named_hosts_each_gets_only_its_own_key(server, monkeypatch):
     with mock_endpoint() as other:
         both = [Endpoint.parse(one.url) for one in (server, other)]
@@ -131,6 +128,7 @@ def test_of_two_named_hosts_each_gets_only_its_own_key(server, monkeypatch):
         assert (key_sent_to(server), key_sent_to(other)) == (KEY, "its-own-key")
 
 
+@pytest.mark.usefixtures("typed")
 def test_a_key_that_is_bound_to_a_base_url_goes_nowhere_else(server, monkeypatch):
     with mock_endpoint() as home:
         monkeypatch.setenv("OPENAI_BASE_URL", home.url)
@@ -143,6 +141,7 @@ def test_a_redirect_is_not_followed(server):
     assert not server.calls
 
 
+@pytest.mark.usefixtures("typed")
 def test_a_key_that_the_server_echoes_is_in_no_text(server):
     escaped = json.dumps({"error": {"message": f"Not for {KEY}"}}).replace("/", "\\/").encode()
     server.faults = [f"Your key is {KEY}", Raw(403, escaped), error(401, "Wrong: sk-proj-****abcd")]
@@ -156,14 +155,14 @@ def test_a_key_that_the_server_echoes_is_in_no_text(server):
 
 
 def test_a_short_key_is_cut_out_of_an_error_but_is_a_word_in_an_answer(server, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "EMPTY")
+    monkeypatch.setenv(Endpoint.parse(server.url).key_variable, "EMPTY")
     server.faults = ["The tank is EMPTY.", error(401, "Not EMPTY")]
     assert ask(server).text == "The tank is EMPTY."
     assert "Not <key>" in refusal(ask, server).cause
 
 
 def test_a_key_that_is_no_header_is_refused_unquoted(server, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "secret\nmore")
+    monkeypatch.setenv(Endpoint.parse(server.url).key_variable, "secret\nmore")
     problem = refusal(ask, server)
     assert (problem.code, server.calls) == ("endpoint_key_malformed", [])
     assert "secret" not in str(problem)
@@ -186,7 +185,6 @@ def test_only_chat_models_are_listed():
         assert chat_models_at(Endpoint.parse(server.url)) == ["a", "b"]
 
 
-@pytest.mark.usefixtures("elsewhere")
 def test_a_url_in_a_command_gains_the_key_and_one_in_its_config_does_not(server, workspace, tmp_path):
     config = tmp_path / "colleagues.yaml"
     config.write_text(f"dataset: missing.csv\nteacher_model: {MODEL}\nteacher_url: {server.url}\n")
