@@ -1,9 +1,11 @@
 """Open users' files, and write ours so that a crash never leaves half of one."""
 
+import codecs
 import csv
 import fcntl
 import gzip
 import hashlib
+import io
 import json
 import os
 import time
@@ -66,13 +68,20 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def write_sheet(path: Path, rows: Iterable[Iterable[object]]) -> None:
-    """Write a CSV file for spreadsheets: with a byte order mark, and with text that looks like a formula escaped."""
+    with path.open("wb") as file:
+        file.writelines(sheet_lines(rows))
+
+
+def sheet_lines(rows: Iterable[Iterable[object]]) -> Iterator[bytes]:
+    """A CSV file for spreadsheets: with a byte order mark, and with text that looks like a formula escaped."""
 
     def escaped(cell: object) -> object:
         return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
-    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-        csv.writer(file).writerows(map(escaped, row) for row in rows)
+    yield codecs.BOM_UTF8
+    for row in rows:
+        csv.writer(line := io.StringIO(newline="")).writerow(map(escaped, row))
+        yield line.getvalue().encode(errors="replace")
 
 
 def digest(path: Path) -> str:

@@ -87,6 +87,11 @@ class Judgement:
         return next((verdict.failure for verdict in self.verdicts if verdict.failure), None)
 
     @property
+    def has_reply(self) -> bool:
+        """Whether the judge has written anything, be it unreadable."""
+        return any(verdict.winner or verdict.reason for verdict in self.verdicts)
+
+    @property
     def winner(self) -> Winner | None:
         """A win needs both orders. None if either has no verdict."""
         winners = {verdict.winner for verdict in self.verdicts}

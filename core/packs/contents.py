@@ -20,7 +20,7 @@ from core.data.sets.archive import is_archive
 from core.data.sets.dataset import DataSet
 from core.data.sets.resolve import all_sets
 from core.data.source import Source
-from core.files import digest
+from core.files import digest, sheet_lines
 from core.locale import text
 from core.packs import format as pack_format
 from core.packs.format import Manifest, PackedRun
@@ -251,7 +251,8 @@ class _Collector:
             group[f"{prefix}/{name}"] = file
         own |= {f"{prefix}/{name}": content for name, content in _rewritten(run, record, steps).items()}
         for job in evaluations:
-            own |= {f"{prefix}/jobs/{job.path.name}/{name}": content for name, content in _of_evaluation(job).items()}
+            files = _of_evaluation(job) | ({} if self._takes_data(run) else _without_quoted_passages(job))
+            own |= {f"{prefix}/jobs/{job.path.name}/{name}": content for name, content in files.items()}
         for (kind, label), entries in groups.items():
             self._add(kind, label, entries)
 
@@ -308,6 +309,19 @@ def _of_evaluation(job: RunFolder) -> dict[str, bytes]:
     if files:
         record = record.updated(warnings=[one for one in record.warnings if one["code"] != "judge_failed"])
     return files | {pack_format.RECORD: _record_bytes(record)}
+
+
+def _without_quoted_passages(job: RunFolder) -> dict[str, bytes]:
+    """An evaluation's predictions without a judge's reasons, if it saw source passages, which they may quote."""
+    file = job.path / "predictions.jsonl"
+    if not ((job.read_record().summary or {}).get("judge", {}).get("passages") and file.exists()):
+        return {}
+    no_reasons = dict.fromkeys(("judge_reason_1", "judge_reason_2"))
+    rows = [json.loads(line) | no_reasons for line in file.read_bytes().splitlines()]
+    return {
+        file.name: "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows).encode(),
+        file.with_suffix(".csv").name: b"".join(sheet_lines([rows[0].keys(), *(row.values() for row in rows)])),
+    }
 
 
 def _record_bytes(record: RunRecord) -> bytes:

@@ -62,7 +62,7 @@ class Judge:
         summary, rows = with_findings(summary, rows, findings, may_decide=not self._has_exact_measure)
         usage = self._model.usage if self._model else Usage()
         more = {
-            "passages": sum(bool(case.pair.passage and case.judgement.winner) for case in findings.cases),
+            "passages": sum(bool(case.pair.passage) and case.judgement.has_reply for case in findings.cases),
             "also_is": self._other_roles(sources),
             "tokens": asdict(usage) | {"total": usage.total},
             "reused_answers": reuses_answers,

@@ -3,10 +3,13 @@
 import csv
 import gc
 import json
+import re
 import weakref
 
 import pytest
 
+from core import cli
+from core.endpoints import Endpoint
 from core.evaluate import intervals
 from core.evaluate.predictions import Predictions
 from core.evaluate.wording import verdict_in_words, verdict_notes
@@ -113,9 +116,27 @@ def test_a_sound_judge_decides_and_another_judge_or_rubric_generates_nothing(wor
     assert len(loads) == 6
 
 
+def test_the_command_prints_a_sound_judges_result_and_the_model_card_names_it(
+    run, essays, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setattr("core.terminal.jobs.follow", lambda job, signals: work(job).read_record())
+    with mock_endpoint(FAIR) as server, launching_here():
+        words = [f"eval_dataset={essays['eval_dataset']}", f"judge_model={MODEL}", f"judge_url={server.url}"]
+        assert cli.main(["evaluate", "taught", *words, "baselines=none", "--json"], None) == 0
+    summary = json.loads(capsys.readouterr().out)["summary"]
+    judge = summary["judge"]
+    assert (judge["status"], judge["rows"], summary["verdict"]["measure"]) == ("sound", 12, "judge_wins")
+    assert judge["win_rate"]["value"] == pytest.approx((judge["wins"] + judge["ties"] / 2) / 12)
+
+    finished(export_here(run, tmp_path / "export", format="adapter"))
+    card = (tmp_path / "export" / "README.md").read_text()
+    assert f"The judge was `{MODEL}`, with Tuneboard's default rubric. Self-agreement:" in card
+    assert verdict_in_words(summary)[0] in card and "127.0.0.1" not in card
+
+
 def test_a_wrong_key_is_found_before_any_model_is_loaded(workspace, run, essays, loads, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "the-wrong-key")
     with mock_endpoint(FAIR, key="the-right-key") as server:
+        monkeypatch.setenv(Endpoint.parse(server.url).key_variable, "the-wrong-key")
         job = evaluate_here(workspace, run, judge_model=MODEL, judge_url=server.url, **essays)
     assert (job.current_record().error["code"], loads) == ("endpoint_key_wrong", [])
 
@@ -185,6 +206,13 @@ def test_the_judge_sees_each_turns_history_and_a_made_rows_passage_and_needs_no_
     assert all("Be brief." in str(texts) for prompt, texts in shown.items() if "Box" in prompt)
     assert sum("reference_answer" in texts for texts in shown.values()) == summary["judge"]["passages"] == 2
     assert (summary["judge"]["rows"], summary["judge"]["also_is"]) == (12, ["teacher"])
+
+    for with_data in (False, True):  # A reason may quote the passage.
+        entries = contents_of(run, ANYWHERE, with_data).entries
+        for file in map(Predictions(job).file, ("jsonl", "csv")):
+            packed = entries[f"runs/0/jobs/{job.path.name}/{file.name}"]
+            reasonless = re.sub(rb'"A scores \d, and B \d\."', b"null" * (file.suffix == ".jsonl"), file.read_bytes())
+            assert packed == (file if with_data else reasonless) and reasonless != file.read_bytes()
 
 
 @pytest.mark.parametrize(("stage", "rows"), [("dpo", PAIRS), ("kto", VERDICTS), ("grpo", THINGS), ("distill", THINGS)])
