@@ -14,9 +14,11 @@ from core.config.access import Access
 from core.config.declaration import declared
 from core.config.endpoint_options import vouch_for_typed
 from core.config.jobs import JobKind, NeedsModel
+from core.config.options import OPTIONS
 from core.config.yaml_text import apply_overrides, read_config
 from core.data.read import FORMATS, format_of
 from core.data.sets.bundled import config_file
+from core.files import open_bytes
 from core.locale import text
 from core.problems import ExitCode, Problem, UserError
 from core.runs.folder import RunFolder
@@ -63,10 +65,22 @@ def config_from_arguments(workspace: Workspace, args: Namespace) -> tuple[dict[s
     is_override = re.match(r"[\w.]+=", args.config)
     if is_override and not os.path.exists(args.config):  # noqa: PTH110 - Path.exists raises for too long a name
         return apply_overrides({}, [args.config, *args.overrides]), workspace.local_access()
-    if format_of(Path(args.config)) in {*FORMATS} - {".json", ".txt"}:  # Those two may be configs.
+    if _is_data_file(Path(args.config)):
         return apply_overrides({"dataset": [args.config]}, args.overrides), workspace.local_access()
     file = config_file(args.config)
     return apply_overrides(read_config(file), args.overrides), workspace.local_access(file)
+
+
+def _is_data_file(path: Path) -> bool:
+    """A .json or .txt file may be a config too. It is data if it is a JSON list, or a text that sets no option."""
+    suffix = format_of(path)
+    if suffix not in (".json", ".txt") or not path.is_file():
+        return suffix in {*FORMATS} - {".json", ".txt"}
+    with open_bytes(path) as file:
+        start = file.read(2**16).replace(b"\0", b"").decode("ascii", "ignore")  # in any encoding
+    if suffix == ".json":
+        return start.lstrip().startswith("[")
+    return OPTIONS.keys().isdisjoint(re.findall(r"""^[{ \t]*["']?(\w+)["']?[ \t]*:""", start, re.MULTILINE))
 
 
 def start_and_follow(start: Callable[[Sequence[int]], RunFolder], detach: bool, as_json: bool = False) -> int:

@@ -1,11 +1,13 @@
 import json
 import signal
 import subprocess
+from argparse import Namespace
 
 import pytest
 
 from core.runs.checkpoints import complete_checkpoints
 from core.runs.folder import RunFolder
+from core.terminal.jobs import config_from_arguments
 from tests.driving import TUNEBOARD, command, curve, until, write_config
 from tuneboard import main
 
@@ -100,3 +102,19 @@ def test_a_data_file_in_the_place_of_the_config_is_the_dataset(model, tmp_path, 
     (tmp_path / "a, b.csv").write_text("prompt,response\nBox?,red\nBall?,blue\n")
     assert main(["check", "a, b.csv", f"model_name_or_path={model}", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["examples"] == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "is_data"),
+    [
+        ("questions.txt", "Why?\nNote: which dataset: ours?\n", True),
+        ("rows.json", ' [{"dataset": "ours"}]', True),
+        ("run.txt", "# Ours\ndataset: ours\n", False),
+        ("run.json", '{"dataset": "ours"}', False),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_text_or_json_file_is_data_unless_it_sets_options(workspace, tmp_path, name, content, is_data, encoding):
+    (file := tmp_path / name).write_text(content, encoding=encoding)
+    values, _ = config_from_arguments(workspace, Namespace(config=str(file), overrides=[]))
+    assert values == {"dataset": [str(file)] if is_data else "ours"}
