@@ -37,7 +37,7 @@ export function mountViews(element) {
   }
   show();
   element.querySelector('[data-part="views"]').inert = false; // Until now, a click would have been lost.
-  addEventListener("tuneboard:moved", show);
+  addEventListener("tuneboard:moved", () => urlParameter("tab") === "data" && show());
   element.addEventListener("click", ({ target }) => {
     const { showView: view, showRows: rows } = target.closest("[data-show-view], [data-show-rows]")?.dataset ?? {};
     if (view) showView(view);

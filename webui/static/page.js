@@ -55,8 +55,15 @@ function showTab() {
   dispatchEvent(new Event("tuneboard:moved"));
 }
 
+// The address has the Data tab's view only while that tab is open. The view is the same on coming back.
+let dataView = null;
+function parametersOf(tab) {
+  if (urlParameter("tab") === "data") dataView = urlParameter("view");
+  return { tab: tab === "train" ? null : tab, view: tab === "data" ? dataView : null };
+}
+
 export function navigate(tab, run = selectedRun(), sweep = null) {
-  setUrlParameters({ tab: tab === "train" ? null : tab, run, sweep, compare: null }, true);
+  setUrlParameters({ ...parametersOf(tab), run, sweep, compare: null }, true);
   showTab();
   scrollTo(0, 0);
 }
@@ -105,7 +112,7 @@ export async function restore(layout, values) {
     recall,
     weightsOf,
     reopen,
-    entered: (tab) => setUrlParameters({ tab: tab === "train" ? null : tab }, true),
+    entered: (tab) => setUrlParameters(parametersOf(tab), true),
   };
   await identified;
   return recalled(`fields:${layout}`) ?? values;
