@@ -123,7 +123,7 @@ class TokenCapReached(UserError):
 
 class ChatModel(Protocol):
     name: str  # to show, and to mark rows with
-    usage: Usage  # so far, with what it was opened with
+    usage: Usage  # so far. The caller may set it to what earlier attempts and other models have spent of the cap.
 
     def ask(self, requests: Sequence[Request], sampling: Sampling, stop: Callable[[], bool] = bool) -> Answers:
         """Yield one answer for each request, as soon as it ends. So they come in no fixed order.
@@ -132,12 +132,6 @@ class ChatModel(Protocol):
         to the end. They also come before the `UserError` for what no request can get past, such as a wrong key, a
         server that is down, or `TokenCapReached`.
         """
-
-
-def estimate_usage(requests: Sequence[Request], answer_tokens: int) -> Usage:
-    """About what these requests take, at four bytes a token, if an answer has `answer_tokens` on average."""
-    prompt_tokens = sum(request.estimated_prompt_tokens() for request in requests)
-    return Usage(prompt_tokens, answer_tokens * len(requests), is_estimate=True)
 
 
 def estimate_tokens(text: str) -> int:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from core.config.access import Access
 from core.config.endpoint_options import EndpointOptions
 from core.endpoints import Endpoint
-from core.inference.chat_model import ChatModel, Usage
+from core.inference.chat_model import ChatModel
 from core.lazy import Lazy
 from core.model.source import read_model_config
 from core.problems import Problem, UserError
@@ -95,17 +95,16 @@ class ChatModelRef:
         self,
         limits: EndpointOptions | None = None,
         cap: int | None = None,
-        spent: Usage | None = None,
         on_pause: Callable[[], object] = bool,
     ) -> ChatModel:
         """Load the model, or make the endpoint's client.
 
-        No request is sent that could take the tokens over `cap`, with those that an earlier attempt has `spent`.
+        No request is sent that could take the tokens over `cap`.
         `on_pause` is called when a busy endpoint has to be waited for long.
         """
         if self.url:
-            return _OPEN_ENDPOINT(self, limits or EndpointOptions(), cap, spent or Usage(), on_pause)
-        return _LOAD_LOCAL(self, cap, spent or Usage())
+            return _OPEN_ENDPOINT(self, limits or EndpointOptions(), cap, on_pause)
+        return _LOAD_LOCAL(self, cap)
 
     @property
     def _field(self) -> str:

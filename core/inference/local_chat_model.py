@@ -37,9 +37,9 @@ class _StopEvent(threading.Event):
 class LocalChatModel:
     """A schema is enforced. On a stop, unfinished answers are dropped."""
 
-    def __init__(self, ref: ChatModelRef, cap: int | None, spent: Usage) -> None:
+    def __init__(self, ref: ChatModelRef, cap: int | None) -> None:
         self.name = ref.name
-        self.usage = spent
+        self.usage = Usage()
         self._cap = cap
         self._role = ref.role
         model_ref = ref.model_ref()

@@ -65,7 +65,7 @@ def resume_synthesis(job: RunFolder, request: JobRequest) -> None:
     record = job.read_record()
     changed = {**(record.data or {}).get("changed", {}), **request.values}
     options = stored_options(job, changed)
-    for key, path in named_paths(options, PathKind.DATA, PathKind.MODEL):
+    for key, path in named_paths(options, PathKind.DATA, PathKind.FOLDER, PathKind.MODEL):
         request.access.path(path, key)
     for ref in model_refs(options).values():
         ref.located(request.workspace, request.access)

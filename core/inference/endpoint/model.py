@@ -51,11 +51,11 @@ class _Task:
 
 class EndpointModel:
     def __init__(
-        self, ref: ChatModelRef, limits: EndpointOptions, cap: int | None, spent: Usage, on_pause: Callable[[], object]
+        self, ref: ChatModelRef, limits: EndpointOptions, cap: int | None, on_pause: Callable[[], object]
     ) -> None:
         assert ref.endpoint
         self.name = ref.name
-        self.usage = spent
+        self.usage = Usage()
         self._ref = ref
         self._cap = cap
         self._on_pause = on_pause

@@ -8,7 +8,7 @@ import pytest
 
 from core.config.endpoint_options import EndpointOptions
 from core.config.job_options import Sampling
-from core.inference.chat_model import Answer, Request, TokenCapReached, Usage, estimate_usage
+from core.inference.chat_model import Answer, Request, TokenCapReached, Usage
 from core.inference.chat_model_ref import ChatModelRef
 from core.inference.endpoint import throttle
 from core.inference.endpoint.client import Response
@@ -38,8 +38,8 @@ def quick_retries(monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
 
 
-def teacher(server, cap=None, spent=None, model=MODEL, path="", **limits):
-    return ChatModelRef("teacher", model, server.url + path).open(EndpointOptions(**limits), cap, spent)
+def teacher(server, cap=None, model=MODEL, path="", **limits):
+    return ChatModelRef("teacher", model, server.url + path).open(EndpointOptions(**limits), cap)
 
 
 def requests(count, **more):
@@ -249,7 +249,8 @@ def test_answers_in_flight_come_before_the_end(ends_by):
 def test_the_cap_holds_with_requests_in_flight(hidden_prompt):
     most = completion("long", usage={"prompt_tokens": 70 + hidden_prompt, "completion_tokens": 20})
     with mock_endpoint(lambda call: most) as server:
-        model = teacher(server, cap=2000, spent=Usage(300, 200), max_concurrency=32)
+        model = teacher(server, cap=2000, max_concurrency=32)
+        model.usage = Usage(300, 200)
         answers, problem = until_refused(model, 100)
     assert 2000 - 100 - hidden_prompt < 500 + server.tokens <= 2000
     assert len(answers) == len(server.calls)
@@ -273,7 +274,6 @@ def test_lost_answers_count_against_the_cap():
 def test_usage_that_is_missing_or_leaves_reasoning_out(usage, counted):
     with mock_endpoint(lambda call: completion("twelve bytes", usage=usage)) as server:
         assert asked(teacher(server))[0].usage == counted
-    assert estimate_usage(requests(2), 3) == Usage(14, 6, is_estimate=True)
 
 
 def test_a_reasoning_model_gets_its_own_arguments_and_room_to_think():

@@ -13,15 +13,18 @@ import pytest
 import uvicorn
 from peft import AutoPeftModelForCausalLM
 
+from core.endpoints import Endpoint
 from core.inference.completion_row import Row
+from core.inference.endpoint.listing import chat_models_at
 from core.inference.loading import load_generators
 from core.inference.transformers_generator import TransformersGenerator
 from core.network import listen
 from core.runs.model_ref import ModelRef
 from core.serve.api import create_api
 from core.serve.chat_process import ChatProcess
-from tests.driving import TUNEBOARD, command, train_here, until
-from tests.tiny import greedy
+from tests.core.synthesize.synthesizing import error_code, made_rows, synthesize
+from tests.driving import TUNEBOARD, command, finished, train_here, until
+from tests.tiny import COLOURS, THINGS, greedy, write_jsonl
 
 ASK = [{"role": "user", "content": "Box 77 is for SKY"}]
 
@@ -122,6 +125,27 @@ def test_every_route_needs_the_key(client):
     for call in (stranger.models.list, lambda: first_choice(stranger, "base")):
         with pytest.raises(openai.AuthenticationError):
             call()
+
+
+def test_it_is_a_teacher_at_an_endpoint(client, workspace, tmp_path, monkeypatch):
+    endpoint = Endpoint.parse(str(client.base_url))
+    prompts = [*(row["prompt"] for row in THINGS[:3]), "x " * 600]
+    file = write_jsonl(tmp_path / "prompts.jsonl", [{"prompt": prompt} for prompt in prompts])
+
+    def taught_by(model, **values):
+        return synthesize(workspace, None, file, teacher_model=model, teacher_url=endpoint.url, **values)
+
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    assert error_code(taught_by("tuned")) == "endpoint_key_missing"
+    monkeypatch.setenv(endpoint.key_variable, "secret")
+    assert chat_models_at(endpoint) == ["base", "tuned"]
+    assert error_code(taught_by("gpt")) == "endpoint_model_unknown"
+
+    job = taught_by("tuned", labels=[*COLOURS], max_new_tokens=250)  # Only its constraint makes this model write JSON.
+    assert [(row["prompt"], row["response"] in COLOURS) for row in made_rows(job)] == [
+        (one, True) for one in prompts[:3]
+    ]
+    assert (finished(job)["dropped"], finished(job)["tokens"]["is_estimate"]) == ({"too_long": 1}, False)
 
 
 def test_a_client_that_disconnects_stops_the_model(client, monkeypatch):

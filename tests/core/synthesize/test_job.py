@@ -7,6 +7,8 @@ import threading
 import pytest
 
 import tuneboard
+from core.config.access import Access
+from core.endpoints import Endpoint
 from core.problems import UserError
 from core.runs.folder import RunFolder
 from core.scheduler import control
@@ -107,6 +109,16 @@ def test_changed_input_is_noticed_and_a_new_job_pays_only_for_what_is_new(worksp
         with pytest.raises(UserError, match="has changed"):
             resume(job, workspace)
         assert len(rows_of(synthesize(workspace, server, source))) == len(server.answered) == 21
+
+
+def test_the_page_resumes_no_job_whose_registry_is_out_of_its_reach(workspace, source, tmp_path):
+    (tmp_path / "dataset_info.json").write_text(json.dumps({"tickets": {"file_name": source.name}}))
+    with mock_endpoint(faults=[NO_QUOTA]) as server:
+        job = synthesize(workspace, server, "tickets", dataset_dir=str(tmp_path))
+        page = Access((workspace.path,), (workspace.path,), endpoints=(Endpoint.parse(server.url),))
+        with pytest.raises(UserError) as refused, launching_here():
+            control.resume(job, workspace, page)
+    assert refused.value.problems[0].code == "path_outside"
 
 
 def test_no_file_is_overwritten(workspace, source, tmp_path):
