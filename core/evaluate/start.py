@@ -16,6 +16,7 @@ from core.evaluate.judge.start import with_judge_located
 from core.files import require_writable
 from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
+from core.runs.lineage import check_consulted_code
 from core.runs.model_ref import ModelRef
 from core.scheduler.jobs import queue_job
 from core.scheduler.request import JobRequest
@@ -28,6 +29,7 @@ def start_evaluation(request: JobRequest) -> RunFolder:
     require_writable(model_ref.run.path if model_ref.run else request.workspace.path)
     if model_ref.run and "reward_file" in (withheld := model_ref.run.read_record().withheld):
         raise UserError(Problem("code_withheld", run=model_ref.name, keys=", ".join(withheld)))  # Its rewards are code.
+    check_consulted_code(model_ref.options, request.access)
     sets = evaluation_sets(model_ref, options) if options.eval_dataset else []
     if sets:
         for dataset in sets:

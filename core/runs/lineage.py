@@ -39,6 +39,14 @@ def run_model_at(folder: str | None, field: str, access: Access | None = None) -
     return ModelRef.of_run(run, int(checkpoint[1]) if checkpoint else None, access)
 
 
+def check_consulted_code(options: Options, access: Access) -> None:
+    """Refuse a run whose teacher or reward model is a run that brings its own code, where that is forbidden."""
+    for key, path in named_paths(options, PathKind.MODEL):
+        run = RunFolder(path if RunFolder(path).is_run() else path.parent)  # It may be a checkpoint.
+        if key in ("teacher_model", "reward_model") and not access.remote_code and run.is_run():
+            access.check_model_code(stored_options(run))
+
+
 def with_lineage(options: Options, access: Access) -> Options:
     """Fill in what a run takes from the run or adapter that it starts from. The paths in `options` must be located.
 

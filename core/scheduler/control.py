@@ -17,7 +17,7 @@ from core.locks import RECORD_LOCK
 from core.problems import ExitCode, Failure, Problem, UserError
 from core.runs.folder import RunFolder
 from core.runs.inputs import require_inputs
-from core.runs.lineage import refuse_if_needed
+from core.runs.lineage import check_consulted_code, refuse_if_needed
 from core.runs.processes import belongs_to, kill_processes
 from core.runs.record import RunRecord, State, now
 from core.runs.signal_files import leave_signal
@@ -149,6 +149,7 @@ def resume_training(run: RunFolder, request: JobRequest) -> None:
     """Requeue a run. Its worker resumes from the newest complete checkpoint, or from the start if there is none."""
     options = stored_options(run)
     request.access.check_code(options)
+    check_consulted_code(options, request.access)
     require_inputs(run, options, request.access)
     adapt_to_machine(run)
     options = stored_options(run)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 import torch
@@ -11,6 +12,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import tuneboard
 from core.config.check import check_options
+from core.config.jobs import EVALUATE
 from core.evaluate.predictions import Predictions
 from core.evaluate.wording import verdict_in_words, verdict_notes
 from core.guidance.outlook import DataSize, outlook
@@ -20,8 +22,10 @@ from core.inference.transformers_generator import TransformersGenerator
 from core.model.teacher import differing_tokens
 from core.problems import UserError
 from core.runs.workspace import Workspace
+from core.scheduler import control
+from core.scheduler.request import JobRequest
 from core.train import job
-from tests.driving import curve, evaluate_here, export_here, finished, resume_here, train_here
+from tests.driving import ANYWHERE, curve, evaluate_here, export_here, finished, launching_here, resume_here, train_here
 from tests.tiny import CHATML, LLAMA_8B, THINGS, make_encoder_decoder, make_model, make_tokenizer, write_jsonl
 
 PROMPTS = [{"prompt": row["prompt"] + "?" * (n % 5)} for n, row in enumerate(THINGS[:48])]
@@ -199,6 +203,18 @@ def test_a_run_does_not_resume_with_another_teacher(distill, teacher, tmp_path):
     run = distill(stop_when=lambda job: len(curve(job.run)) >= 1, teacher_model=str(own), max_steps=3)
     make_model(own, initializer_range=0.3)
     assert resume_here(run).current_record().error["code"] == "teacher_changed"
+
+
+def test_a_teachers_code_is_not_run_where_code_is_forbidden(distill, config, teacher, workspace):
+    own = {"model_name_or_path": str(teacher), "max_steps": 1, "val_size": 0, "trust_remote_code": True}
+    taught = train_here(workspace, config | own)
+    run = distill(stop_when=lambda job: len(curve(job.run)) >= 1, teacher_model=str(taught.path), max_steps=3)
+    page = replace(ANYWHERE, remote_code=False)
+    evaluation = JobRequest(EVALUATE, workspace, page, {"eval_dataset": config["dataset"]}).on_run(run)
+    for start in (evaluation.start, lambda: control.resume(run, workspace, page)):
+        with pytest.raises(UserError) as refusal, launching_here():
+            start()
+        assert refusal.value.problems[0].code == "remote_code_forbidden"
 
 
 def test_a_pack_brings_the_teachers_run_and_resumes_elsewhere(config, teacher, workspace, tmp_path):
