@@ -39,6 +39,7 @@ class _Attempt:
     asks: Sequence[Ask] = ()
     answers: dict[int, Answer] = field(default_factory=dict)
     outcome: MadeRow | Drop | None = None
+    replies: int = 0
 
     def advance(self) -> None:
         try:
@@ -90,7 +91,9 @@ class Making:
         total = self.asked + min(self._wanted - len(self.made), len(attempts) + len(self._pending))
 
         def report() -> None:
-            progress(self.asked + sum(attempt.outcome is not None for attempt in attempts), total)
+            # A wave's first requests all go before its second ones, so a task under way counts in part.
+            shares = (1 if attempt.outcome else attempt.replies / (attempt.replies + 1) for attempt in attempts)
+            progress(self.asked + int(sum(shares)), total)
 
         try:
             while self._step(attempts, report):
@@ -136,6 +139,7 @@ class Making:
             has_answer = True
             attempt, at, _ = waiting[index]
             attempt.answers[at] = answer
+            attempt.replies += 1
             if len(attempt.answers) == len(attempt.asks):
                 attempt.advance()
             report()

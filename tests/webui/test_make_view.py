@@ -7,6 +7,7 @@ import pytest
 
 from core.config.jobs import SYNTHESIZE
 from core.endpoints import Endpoint
+from core.launch.job import Job
 from core.runs.folder import RunFolder
 from tests.driving import launching_here, work
 from tests.mock_endpoint import MODEL, NO_QUOTA, mock_endpoint
@@ -113,6 +114,28 @@ def test_training_on_made_rows_keeps_the_folders_validation_file(tab, context, s
     assert tab.config["dataset"] == record.output_file
     assert f"{folder}@validation" in tab.config["eval_dataset"]
     assert "9 rows" in tab.ask("train/preview")["slots"]["verdict"]
+
+
+def test_a_short_document_shows_progress_from_its_first_replies_and_leaves_rows_to_evaluate(
+    tab, context, server, monkeypatch
+):
+    def teach(call):
+        thing = next(thing for thing in THINGS if thing in call.prompt.rpartition("\n")[2])
+        return {"question": f"Where is a {thing} dealt with?", "answer": f"A {thing} is dealt with at its own desk."}
+
+    done = []
+    phase = Job.phase
+    monkeypatch.setattr(Job, "phase", lambda job, *now: (done.extend(now[1:2]), phase(job, *now)))
+    server.script = teach
+    sections = [f"# The {thing}\n\nEach {thing} is dealt with at its own desk, in any branch." for thing in THINGS]
+    tab.drop("desks.md", "\n\n".join(sections))
+    record = worked(context, start(tab, server, "documents", questions_per_passage="8"))
+    assert done == [replies // 2 for replies in range(1, 17)]
+
+    tab.edit("made", job=record.id)
+    assert (record.summary["made"], tab.config["val_size"]) == (8, "2")
+    tab.drop("other.csv", "q,a\nWhere are you?,In town.")
+    assert "val_size" not in tab.config
 
 
 def test_training_on_pairs_is_dpo(tab, context, server):
