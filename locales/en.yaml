@@ -632,8 +632,8 @@ cures:
     control_codes: Strip the codes from {count} rows
   set_option: Set {option} to {value}
   notes:
-    duplicates: One of each stays. Keep them all if they are meant to count more.
-    near_duplicates: They differ in case, punctuation, a typo or a few words of a long text. One of each stays.
+    duplicates: One of each would stay. Keep them all if they are meant to count more.
+    near_duplicates: They differ in case, punctuation, a typo or a few words of a long text. One of each would stay.
     conflicts: Where most rows agree, their answer can stay. A tie is yours to decide.
     overlap: The test data stays as it is, and these prompts then count in the score.
     near_overlap: They flatter the score. The test data stays as it is.
