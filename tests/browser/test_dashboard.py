@@ -185,7 +185,7 @@ def test_a_finished_run_can_be_explored_cloned_and_deleted(visit, workspace, con
 def test_the_data_tab_maps_columns_audits_and_shows_what_is_trained(visit, model, tmp_path):
     page = visit()
     page.get_by_role("tab", name="Data").click()
-    expect(page.get_by_text("No data yet")).to_be_visible()
+    expect(page.get_by_role("heading", name="No data yet")).to_be_visible()
     press(page, "Go to Train")
     choose_model(page, model)
     (tmp_path / "odd.csv").write_text(f"Frage;Antwort\nq;{MARKUP}\nblank;\ntwice;a\ntwice;b\n")
