@@ -854,6 +854,8 @@ versions:
   open_rows: Take them over in Rows
   review: See the changes
   download: Download
+  delete: Delete all edits and versions
+  confirm_delete: Delete every edit and every version of this data, for all users? The original stays. This cannot be undone.
   unmatched: "{name} has changed since it was edited. Edits that no longer find their row, and so are not applied: {count:,}."
 
 runs:
@@ -2048,6 +2050,9 @@ problems:
   newer_version:
     cause: "{name} was edited in the Data tab, and this run does not have all those edits."
     remedy: "For the edited rows, set dataset to {entry}."
+  versions_needed:
+    cause: "{other} uses a version of this data."
+    remedy: Delete it first. If it is an audit or another job, wait until it has ended.
   edits_damaged:
     cause: "{path} is not as Tuneboard wrote it, so the edits of this data cannot be read."
     remedy: Restore it from a backup. Or move its folder out of versions/, to go on without those edits.

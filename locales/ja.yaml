@@ -722,6 +722,8 @@ versions:
   open_rows: 「行一覧」で引き継ぐ
   review: 変更を表示
   download: ダウンロード
+  delete: すべての編集とバージョンを削除
+  confirm_delete: このデータのすべての編集とバージョンを、全ユーザーについて削除しますか？オリジナルは残ります。この操作は元に戻せません。
   unmatched: "{name} は編集後に変更されています。対象の行が見つからず、適用されない編集: {count:,} 件。"
 
 runs:
@@ -1861,6 +1863,9 @@ problems:
   newer_version:
     cause: "{name} は「データ」タブで編集されていますが、このランには反映されていない編集があります。"
     remedy: 編集後の行を使うには、dataset を {entry} にしてください。
+  versions_needed:
+    cause: "{other} がこのデータのバージョンを使用しています。"
+    remedy: 先にそれを削除してください。チェックなどのジョブの場合は、終了するまでお待ちください。
   edits_damaged:
     cause: "{path} が Tuneboard の書き込んだ内容と異なるため、このデータの編集を読み込めません。"
     remedy: バックアップから復元してください。編集なしで続けるには、そのフォルダーを versions/ の外に移してください。

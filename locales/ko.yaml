@@ -722,6 +722,8 @@ versions:
   open_rows: 행 보기에서 가져오기
   review: 변경 내역 보기
   download: 다운로드
+  delete: 모든 편집과 버전 삭제
+  confirm_delete: 이 데이터의 모든 편집과 버전을 모든 사용자에게서 삭제할까요? 원본은 남습니다. 되돌릴 수 없습니다.
   unmatched: "편집한 뒤 {name} 파일이 바뀌었습니다. 해당 행을 찾지 못해 적용하지 않은 편집: {count:,}개."
 
 runs:
@@ -1870,6 +1872,9 @@ problems:
   newer_version:
     cause: "{name} 파일을 데이터 탭에서 편집했지만 이 실행에는 반영되지 않은 편집이 있습니다."
     remedy: 편집한 행을 쓰려면 dataset에 {entry} 값을 지정하세요.
+  versions_needed:
+    cause: "{other}에서 이 데이터의 버전을 사용하고 있습니다."
+    remedy: 먼저 그것을 삭제하세요. 점검이나 다른 작업이라면 끝날 때까지 기다리세요.
   edits_damaged:
     cause: "{path} 파일이 Tuneboard가 쓴 내용과 달라 이 데이터의 편집 내역을 읽을 수 없습니다."
     remedy: 백업에서 복원하세요. 편집 내역 없이 계속하려면 해당 폴더를 versions/ 밖으로 옮기세요.

@@ -722,6 +722,8 @@ versions:
   open_rows: 在“数据行”中沿用
   review: 查看修改
   download: 下载
+  delete: 删除所有修改和版本
+  confirm_delete: 要为所有用户删除此数据的全部修改和版本吗？原始版本会保留。此操作无法撤销。
   unmatched: "{name} 在编辑后发生了变化。有 {count:,} 处修改找不到对应的行，因此未应用。"
 
 runs:
@@ -1861,6 +1863,9 @@ problems:
   newer_version:
     cause: "{name} 在“数据”页编辑过，而此任务未包含全部修改。"
     remedy: "如需使用编辑后的数据行，请将 dataset 设为 {entry}。"
+  versions_needed:
+    cause: "{other} 正在使用此数据的某个版本。"
+    remedy: 请先将其删除。如果它是检查或其他作业，请等待其结束。
   edits_damaged:
     cause: "{path} 与 Tuneboard 写入时不一致，因此无法读取对此数据的修改。"
     remedy: 请从备份还原。或将其文件夹移出 versions/，放弃这些修改并继续。

@@ -79,11 +79,16 @@ class Corrections:
         return AnswerForm.of(self._model_ref)
 
     def pending(self) -> dict[int, Correction]:
-        """The corrections that the run has not trained on: the latest of each prompt, by that prompt's hash."""
+        """The corrections that the run has not trained on: the latest of each prompt, by that prompt's hash.
+
+        One whose row the user's file no longer has is not among them, since Retrain would not train on it.
+        """
         found = {}
         for editor in self.editors:
-            for change in untrained_changes(editor):
-                if change.title.key == _TITLE:
+            changes = [change for change in untrained_changes(editor) if change.title.key == _TITLE]
+            unmatched = {*editor.rows().unmatched} if changes else set()
+            for change in changes:
+                if not _rows_of(change) <= unmatched:
                     values = {name: value.english for name, value in change.title.values.items()}
                     found[int(values["hash"])] = Correction(editor, change.id, values["answer"], values["new_labels"])
         return found

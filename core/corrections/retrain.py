@@ -38,9 +38,7 @@ def retrain(
     with _one_at_a_time:
         if started := retrained_run(corrections, workspace):
             return RunFolder(started.path)
-        entries = [
-            editor.save(access.who) if editor.is_edited else editor.dataset.entry for editor in corrections.all_editors
-        ]
+        entries = [editor.latest_entry(access.who) for editor in corrections.all_editors]
         values = values_to_repeat(run, workspace) | {"dataset": entries}
         if record.sweep:
             values = _outside_sweep(values, record, workspace)

@@ -67,6 +67,17 @@ def file_stamps(images: Iterable[str]) -> dict[str, list[int] | None]:
     return stamps
 
 
+def is_image_file(path: Path) -> bool:
+    """Whether a file begins as an image does. No pixel is decoded."""
+    try:
+        with Image.open(path, formats=_FORMATS):
+            return True
+    except Image.DecompressionBombError:
+        return True
+    except (OSError, ValueError, SyntaxError):
+        return False
+
+
 def image_bytes(image: str) -> bytes:
     return image.encode() if _is_data_url(image) else Path(image).read_bytes()
 

@@ -28,7 +28,8 @@ from core.locale import Phrase
 from core.mend.change_log import ChangeLog, History, now
 from core.mend.edited import EditedRows, EditedSource, TableRow, stored_name
 from core.mend.edits import NO_REASON, Change, Correct, Edit, LeaveOut, RowId, net_edits
-from core.mend.origin import Origin
+from core.mend.images import has_current_images
+from core.mend.origin import Origin, stamps_of
 from core.mend.save import data_name, write_version
 from core.mend.snapshot import Snapshot, take_snapshot
 from core.problems import Problem, UserError
@@ -62,7 +63,7 @@ class Editor:
     """The edits of one dataset. An original and all its versions share them, so any of those opens the same editor.
 
     Making one reads nothing. The first use of its rows reads the whole original, once for each state of its files.
-    All but `is_edited` raise `UserError` for data that cannot be edited or read.
+    All but `is_edited` and `latest_entry` raise `UserError` for data that cannot be edited or read.
     """
 
     def __init__(self, workspace: Workspace, options: Options, dataset: DataSet, access: Access | None = None) -> None:
@@ -71,6 +72,7 @@ class Editor:
         self.dataset = dataset  # the original or the version that it was opened with
         self.opened = version_named(workspace, dataset.entry)  # None for the original
         self._access = access
+        self._stamps = stamps_of(dataset)
 
     @property
     def is_edited(self) -> bool:
@@ -127,8 +129,14 @@ class Editor:
         return zip((row for row in rows if not row.is_left_out), source.entries(), strict=True)
 
     def ids_at(self, places: Iterable[Place]) -> dict[Place, RowId]:
-        """The ids of the rows at these places of the dataset that it was opened with. An unknown place has none."""
+        """The ids of the rows at these places of the dataset that it was opened with.
+
+        A place that has no row, or several, has no id. Make the editor before reading the places: it refuses them if
+        the files have changed since, when they may be those of other rows.
+        """
         rows = self.opened_rows()
+        if not self.opened and stamps_of(self.dataset) != self._stamps:
+            raise UserError(Problem("mend_file_changing", self.dataset.option, name=self.dataset.name))
         parts = {name: at for at, part in enumerate(rows.parts) for name in (part.name, stored_name(part))}
         if len(rows.parts) == 1:
             parts |= dict.fromkeys(self.dataset.files, 0)
@@ -137,8 +145,11 @@ class Editor:
             if file in parts:
                 numbers[file].append(number)
         ids: dict[Place, RowId] = {}
-        for file, wanted in numbers.items():
-            found = {row.number: row.id for row in rows.added if row.file == rows.parts[parts[file]].name}
+        for file, given in numbers.items():
+            part = rows.parts[parts[file]]
+            shared = set() if self.opened else {*part.shared_numbers}
+            wanted = [number for number in given if number not in shared]
+            found = {row.number: row.id for row in rows.added if row.file == part.name}
             found |= rows.snapshot.ids_by_number(parts[file], wanted)
             ids |= {(file, number): found[number] for number in wanted if number in found}
         return ids
@@ -170,7 +181,8 @@ class Editor:
     def saved(self) -> Version | None:
         """The version that has the rows of the next one already, if there is one."""
         state = (self._snapshot.content, sorted(self.history().active))
-        return next((one for one in self.versions() if (one.content, one.changes) == state), None)
+        alike = [one for one in self.versions() if (one.content, one.changes) == state]
+        return next(filter(has_current_images, reversed(alike)), None)
 
     def as_reread(self) -> "Editor | None":
         """The original's editor, if the options now ask for another reading of it than the opened version had."""
@@ -178,6 +190,8 @@ class Editor:
             return None
         given = {key: getattr(self.options, key) for key in (*BY_FILE, "read_hidden_rows")}
         changed = {key: value for key, value in given.items() if value is not None and value is not False}
+        if self.options.file_splits:
+            changed["file_splits"] = {**self.origin.options.file_splits, **self.options.file_splits}
         if all(self.opened.reading.get(key) == value for key, value in changed.items()):
             return None
         options = self.origin.options.model_copy(update=changed | {"dataset": [self.entry_of(None)]})
@@ -200,6 +214,10 @@ class Editor:
             if not rows.positions and self.origin:
                 return self.entry_of(None)
             return self.entry_of(self.saved() or self._write(rows, history, who))
+
+    def latest_entry(self, who: str) -> str:
+        """Like `save`, for any dataset: one that was never edited, such as a Hub's, is not read."""
+        return self.save(who) if self.is_edited else self.dataset.entry
 
     def entry_of(self, version: Version | None) -> str:
         """What `dataset` says for a version, or for None the original, with the `#count` that it was opened with."""

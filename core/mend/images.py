@@ -1,10 +1,11 @@
 """Give a version copies of the images that its rows name, so that it needs no file of the original's."""
 
+import json
 import os
 import shutil
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,10 @@ import xxhash
 
 from core.data.cell_values import json_text
 from core.data.cells import parse_if_json
-from core.data.images import resolve_images
+from core.data.images import file_stamps, is_image_file, resolve_images
 from core.data.read import FORMATS, format_of
 from core.data.rows import MAX_DEPTH, UnusableRow, column_key
+from core.runs.data_versions import Version
 
 _IMAGE_KEYS = ("image", "image_url", "url", "path")
 _LONGEST_PATH = 1024
@@ -29,6 +31,7 @@ class ImageCopier:
     beside: Path  # the folder of the version's file
     root: Path  # the folder that its images must be in
     earlier_root: Path | None  # that of the last version, whose copies are shared
+    named: set[str] = field(default_factory=set)  # It gathers the paths of the original's images, of missing ones too.
 
     def copied(self, cells: dict[str, Any]) -> dict[str, Any]:
         """Copy a row's images. Returns its cells, with another path for each image that could not keep its own."""
@@ -52,7 +55,10 @@ class ImageCopier:
         if is_image and isinstance(value, str) and 0 < len(value) < _LONGEST_PATH and not value.startswith("data:"):
             with suppress(UnusableRow):  # The version drops the row for the same reason.
                 [found] = map(Path, resolve_images([value], self.folders))
-                if found.is_file():
+                self.named.add(str(found))
+                if not found.is_file():
+                    self.named.update(str(folder / value.strip().replace("\\", "/")) for folder in self.folders)
+                elif is_image_file(found):  # A row may name any file beside the data, and a version can be downloaded.
                     return self._copy(found, value)
             if self.earlier_root and value.startswith("/") and "\0" not in value:  # Only the last version may have it.
                 place = _place_for(Path(os.path.realpath(value)))
@@ -80,6 +86,16 @@ class ImageCopier:
             shutil.copyfile(image, target)
             os.utime(target, ns=(found.st_atime_ns, found.st_mtime_ns))
         return typed
+
+
+def has_current_images(version: Version) -> bool:
+    """Whether none of the original's images has been replaced or supplied since. One that is gone keeps its copy."""
+    if not version.image_stamps.exists():
+        return True
+    stamps = json.loads(version.image_stamps.read_bytes())
+    with suppress(OSError):  # They may be in another account's folder.
+        return all(stamp in (None, stamps[image]) for image, stamp in file_stamps(stamps).items())
+    return True
 
 
 def _place_for(image: Path) -> Path:

@@ -37,7 +37,8 @@ class Origin:
     def of(version: Version, options: Options, access: Access | None) -> "Origin":
         """A version's original as it is now, read as it was then. Raises `UserError` if it is gone."""
         reading = dict(version.reading)
-        reading["dataset_dir"] = reading.get("dataset_dir") and Path(reading["dataset_dir"])
+        if folder := reading.get("dataset_dir"):  # Images are read from it, and the terminal may have named any.
+            reading["dataset_dir"] = access.path(folder, "dataset_dir") if access else Path(folder)
         options = options.model_copy(update=reading | {"dataset": [version.original]})
         return Origin(find_sets(options, "dataset", access)[0], options)
 
@@ -108,6 +109,11 @@ class Origin:
 def digests_of(dataset: DataSet) -> list[str]:
     """Each file is hashed once for as long as it is not written to."""
     return [_digest(path, _stamp(path)) for path in dataset.files.values()]
+
+
+def stamps_of(dataset: DataSet) -> list[tuple[int, ...]]:
+    """What changes whenever one of its files is written to."""
+    return [*map(_stamp, dataset.files.values())]
 
 
 def _stamp(path: Path) -> tuple[int, ...]:

@@ -7,7 +7,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from core.data.version_file import FileInfo, encode_cells, version_line
+from core.data.images import file_stamps
+from core.data.version_file import KEY, FileInfo, encode_cells, version_line
 from core.files import write_json
 from core.mend.edited import EditedRows, stored_name
 from core.mend.images import ImageCopier
@@ -35,13 +36,16 @@ def write_version(
     draft = version.folder.with_name(".version.partial")
     is_one_file = len(rows.snapshot.parts) == 1
     root = draft if is_one_file else draft / version.data
+    named: set[str] = set()
     shutil.rmtree(draft, ignore_errors=True)
     try:
         for number, part in enumerate(rows.snapshot.parts):
             path = root / (version.data if is_one_file else stored_name(part))
             folders = image_folders.get(part.name, ())
-            images = ImageCopier(folders, image_columns, path.parent, root, earlier.root if earlier else None)
+            images = ImageCopier(folders, image_columns, path.parent, root, earlier.root if earlier else None, named)
             _write_part(path, version, rows, number, images.copied)
+        if named:
+            write_json(version.image_stamps, file_stamps(named))
         write_json(draft / RECORD, {key: value for key, value in asdict(version).items() if key != "folder"})
         draft.rename(version.folder)
     finally:
@@ -73,7 +77,9 @@ def _write_part(
         for row in rows.of_part(number):
             if not row.is_left_out:
                 index = None if row.index is None else row.index - first
-                file.write(version_line(row.number, index, row.trouble, encode_cells(with_images(row.cells)), info))
+                # The original has such a key if it is a version's file that another program has saved anew.
+                cells = with_images({name: value for name, value in row.cells.items() if name != KEY})
+                file.write(version_line(row.number, index, row.trouble, encode_cells(cells), info))
                 info = None
         file.flush()
         os.fsync(file.fileno())

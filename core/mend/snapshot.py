@@ -1,7 +1,6 @@
 """An original's rows as they were read, in an SQLite file: to page and search them without holding them in memory."""
 
 import json
-import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -56,6 +55,7 @@ class Part:
     platform: str
     columns: list[str]
     last_number: int
+    shared_numbers: list[int]  # Its reader gives each to several rows, as for two values on one line of JSONL.
 
 
 class StoredRow(NamedTuple):
@@ -198,19 +198,19 @@ class _Writer:
         known: set[str] = set()
         platform = ""
         last_number = 0
-        renumbered = []  # Two values on one line of JSONL have the same number.
-        # In a dataset of one file, the file's name is no part of a row's identity.
-        file_name = os.fsencode(name) if len(self._origin.dataset.files) > 1 else b""
+        numbers: set[int] = set()
+        renumbered: dict[int, int] = {}  # the number that was read, by the row's position
         for row in source.rows(name, quietly=True):
             cells, trouble = _stored(row)
             if not row.parse_error and not row.cells.keys() <= known and len(columns) < _MAX_COLUMNS:
                 known |= row.cells.keys()
                 columns |= {column_key(column): column for column in row.cells if column_key(column) not in columns}
             platform = platform or platform_of([row])
-            if row.number <= last_number:
-                renumbered.append(position)
+            if row.number in numbers:
+                renumbered[position] = row.number
+            numbers.add(row.number)
             last_number = max(last_number, row.number)
-            hashed = xxhash.xxh3_64_hexdigest(file_name + cells.encode())
+            hashed = xxhash.xxh3_64_hexdigest(cells.encode())  # without the file's name, so files may come and go
             self._content.update(f"{row.number}{hashed}{trouble}".encode())
             values = (position, len(self._parts), row.number, hashed, trouble, cells)
             self._database.execute("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", values)
@@ -223,8 +223,9 @@ class _Writer:
         path = source.dataset.files[name]
         file_format = info.format if (info := file_info(path)) else format_of(path)
         last_number += len(renumbered)
+        shared = sorted({*renumbered.values()})
         self._parts.append(
-            Part(name, split, file_format, source.is_table(name), platform, [*columns.values()], last_number)
+            Part(name, split, file_format, source.is_table(name), platform, [*columns.values()], last_number, shared)
         )
         self._starts.append(position)
 

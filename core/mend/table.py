@@ -14,8 +14,8 @@ from core.locale import Phrase
 from core.mend.edited import EditedRows, TableRow
 from core.mend.editor import Editor
 from core.mend.edits import RowEdits, RowId
-from core.mend.meaning import Meaning
 from core.mend.origin import digests_of
+from core.mend.parsed_rows import ParsedRows
 from core.mend.snapshot import Snapshot, searchable_words
 
 PAGE_ROWS = 50
@@ -43,7 +43,7 @@ class Page:
 @dataclass(frozen=True)
 class Table:
     rows: EditedRows
-    meaning: Meaning
+    parsed: ParsedRows
     audited: Mapping[RowId, Phrase] = field(default_factory=dict)  # see `audited_drops`
 
     def page(self, query: Query) -> Page:
@@ -60,23 +60,23 @@ class Table:
 
     def counts(self, query: Query) -> dict[str, int | None]:
         """How many rows each of `FILTERS` has. None where that is not known yet."""
-        is_quick = self.rows.snapshot.total <= _COUNTED_AT_ONCE or "dropped" in (query.filter, *vars(self.meaning))
+        is_quick = self.rows.snapshot.total <= _COUNTED_AT_ONCE or "dropped" in (query.filter, *vars(self.parsed))
         return {name: int(self._mask(name).sum()) if name != "dropped" or is_quick else None for name in FILTERS}
 
     def drop_reasons(self, rows: list[TableRow]) -> list[Phrase | None]:
-        reasons = zip(rows, self.meaning.drop_reasons(rows), strict=True)
+        reasons = zip(rows, self.parsed.drop_reasons(rows), strict=True)
         return [reason or self.audited.get(row.id) for row, reason in reasons]
 
     @cached_property
     def labels(self) -> LabelSet | None:
         """The labels, those that edits have brought too, each with the rows that have it and are not left out."""
-        original = self.meaning.labels
-        if not (original and self.meaning.answers):
+        original = self.parsed.labels
+        if not (original and self.parsed.answers):
             return None
-        texts, indices = self.meaning.answers
+        texts, indices = self.parsed.answers
         is_as_it_was = self._exists & ~self._mask("changed")
         counts = Counter(dict(zip(texts, np.bincount(indices[is_as_it_was[: len(indices)]]).tolist(), strict=False)))
-        counts.update(self.meaning.answer_of(row) for row in self._edited.values() if not row.is_left_out)
+        counts.update(self.parsed.answer_of(row) for row in self._edited.values() if not row.is_left_out)
         names = {label_key(name): name for name in original.names}
         rows: Counter[str] = Counter()
         for answer, count in counts.items():
@@ -103,23 +103,23 @@ class Table:
             case "left_out":
                 return self._marked([at for row, at in self.rows.positions.items() if self.rows.edits[row].is_left_out])
             case "made":
-                return self._overlaid(self.meaning.made, [marks_of(row.cells).teacher for row in edited.values()])
+                return self._overlaid(self.parsed.made, [marks_of(row.cells).teacher for row in edited.values()])
             case "dropped":
-                mask = self._overlaid(self.meaning.dropped, self.drop_reasons([*edited.values()]))
+                mask = self._overlaid(self.parsed.dropped, self.drop_reasons([*edited.values()]))
                 return (mask | self._with_ids(self.audited)) & ~self._mask("left_out")
         return self._exists
 
     def _with_label(self, label: str) -> np.ndarray:
-        labels = self.meaning.labels
-        if not (labels and self.meaning.answers):
+        labels = self.parsed.labels
+        if not (labels and self.parsed.answers):
             return self._exists
 
         def has_it(answer: str) -> bool:
             return label_key(label) in map(label_key, labels.read(answer))
 
-        texts, indices = self.meaning.answers
+        texts, indices = self.parsed.answers
         original = np.array([*map(has_it, texts)], bool)[indices]
-        return self._overlaid(original, [has_it(self.meaning.answer_of(row)) for row in self._edited.values()])
+        return self._overlaid(original, [has_it(self.parsed.answer_of(row)) for row in self._edited.values()])
 
     def _with_words(self, search: str) -> np.ndarray:
         words = tuple(searchable_words(search).split())

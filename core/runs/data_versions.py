@@ -2,8 +2,10 @@
 
 versions/tickets-3f2a9c41d07e/
   changes.jsonl         every change and undo, in order
+  kept_labels.json      the labels that a person has confirmed
   origin.txt            the entry of `dataset` that names the original
   KEY.sqlite            the original's rows, for each state of its file
+  v1.images.json        when each of the original's images was last changed, as of that version
   v1/version.json       a `Version`
   v1/tickets.v1.jsonl   its rows; a folder of such files if the original has several, or splits
 """
@@ -21,8 +23,9 @@ from core.runs.workspace import Workspace
 
 RECORD = "version.json"
 CHANGES = "changes.jsonl"
+KEPT_LABELS = "kept_labels.json"
 ORIGIN = "origin.txt"
-_SUFFIXES = re.compile(r"(@(train|validation|test|all))?(#[1-9]\d*)?$")
+_SUFFIXES = re.compile(r"(@train)?(#[1-9]\d*)?$")
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,10 @@ class Version:
         return self.path if self.path.is_dir() else self.folder
 
     @property
+    def image_stamps(self) -> Path:
+        return self.folder.with_suffix(".images.json")
+
+    @property
     def original(self) -> str:
         """The original's entry of `dataset`, where it is now."""
         return str(self.folder.parents[2] / self.origin) if self.is_in_workspace else self.origin
@@ -78,7 +85,10 @@ def originals(workspace: Workspace) -> dict[Path, str]:
 
 
 def version_named(workspace: Workspace, entry: str) -> Version | None:
-    """The version that an entry of `dataset` names, if it is one of this workspace's."""
+    """The version that an entry of `dataset` names, if it is one of this workspace's.
+
+    Another split of a version, such as `@test`, is not that version: its rows have numbers of their own.
+    """
     path = Path(os.path.realpath(_SUFFIXES.sub("", entry, count=1)))
     is_inside = len(path.parents) > 2 and path.parents[2] == workspace.versions_dir.resolve()
     if not (is_inside and (path.parent / RECORD).is_file()):

@@ -12,17 +12,18 @@ from datetime import datetime
 from pathlib import Path
 
 from core.cache_folders import cache_folder, registered_workspaces
-from core.config.jobs import CHECK
+from core.config.jobs import CHECK, SUSPECTS, TRAIN
 from core.config.moves import Moves
 from core.config.paths import PathKind
 from core.config.yaml_text import read_config
 from core.data.sets.archive import unpacked_zips
+from core.files import lock_file
 from core.locks import try_lock
-from core.problems import UserError
-from core.runs.data_versions import CHANGES, ORIGIN, originals
+from core.problems import Problem, UserError
+from core.runs.data_versions import CHANGES, KEPT_LABELS, ORIGIN, originals, versions_in
 from core.runs.folder import RunFolder
 from core.runs.record import RunRecord
-from core.runs.uploads import Upload, all_uploads, uploads_named_in
+from core.runs.uploads import Upload, all_uploads, hold_uploads, uploads_named_in
 from core.runs.workspace import Workspace
 
 KEPT_UNUSED_DAYS = 30  # for an upload that no run has used, since it was last in a draft or a check
@@ -72,6 +73,24 @@ def removing_data_of(workspace: Workspace, folders: Iterable[Path]) -> Iterator[
     yield
     with suppress(OSError):  # If a run cannot be read, it is not known what is unused.
         _remove_unused(workspace, deleted)
+
+
+def delete_versions(workspace: Workspace, folder: Path, original: str, who: str) -> None:
+    """Delete a dataset's folder of edits and versions, with their checks and cached data. `original` is its entry.
+
+    Refuses while a run, a sweep or a live job names a version: its number would later be given to other rows.
+    """
+    with lock_file(folder / ".lock"), workspace.locked():
+        versions = {str(version.path) for version in versions_in(folder)}
+        for use in _uses_in(workspace):
+            is_finished_job = use.record and use.record.kind != TRAIN.name and not use.is_live
+            if not is_finished_job and {*map(os.path.realpath, versions)} & {*map(os.path.realpath, use.sources)}:
+                other = use.record.name if use.record else use.folder.name
+                raise UserError(Problem("versions_needed", "dataset", other=other))
+        hold_uploads(workspace, original, who)  # The draft goes back to it.
+        shutil.rmtree(folder)
+    with suppress(OSError):
+        _remove_unused(workspace, [_Use(folder, None, set(), {*versions, _source_of(original)}, set())])
 
 
 def remove_stale_uploads(workspace: Workspace) -> None:
@@ -128,10 +147,11 @@ def _borrowed(uses: Collection[_Use], borrower: Workspace, lender: Workspace) ->
 
 
 def _uses_in(workspace: Workspace) -> Iterator[_Use]:
-    """Its runs, replaced ones too, their jobs, its sweeps, and the checks that are under way."""
+    """Its runs, replaced ones too, their jobs, its sweeps, and those of `_checks_in` that are under way."""
     workspace.runs_dir.exists()  # It raises if this account may not look, where `glob` would find nothing.
     owners = [*(run.path for run in workspace.folders()), *workspace.runs_dir.glob(".replaced/*")]
-    jobs = (job.path for job in RunFolder(workspace.path).jobs())
+    searches = {job.path for job in RunFolder(workspace.path).jobs_of(SUSPECTS)}
+    jobs = (job.path for job in RunFolder(workspace.path).jobs() if job.path not in searches)
     for folder in (*owners, *jobs, *workspace.sweeps_dir.glob("[!.]*")):
         yield from map(_Use.of, _with_jobs(folder))
     yield from (check for check in _checks_in(workspace) if check.is_live)
@@ -162,7 +182,10 @@ def _remove_unedited(workspace: Workspace, sources: set[str]) -> None:
         with suppress(OSError), try_lock(folder / ".lock") as is_free:
             is_old = time.time() - (folder / ORIGIN).stat().st_mtime > KEPT_UNUSED_DAYS * 86_400
             if is_free and not (folder / CHANGES).exists() and (is_old or _source_of(entry) in sources):
-                shutil.rmtree(folder)
+                for snapshot in folder.glob("*.sqlite"):
+                    snapshot.unlink()
+                if not (folder / KEPT_LABELS).exists():  # They are the user's work, and hold no text of a row.
+                    shutil.rmtree(folder)
 
 
 def _remove_checks(workspace: Workspace, sources: set[str]) -> None:
@@ -184,7 +207,10 @@ def _remove_cached(sources: set[str], encoded: set[Path], uses: Collection[_Use]
 
 
 def _checks_in(workspace: Workspace) -> list[_Use]:
-    return [_Use.of(record.parent) for record in workspace.path.glob(f"{CHECK.folder}/*/run.json")]
+    """Its audits and its searches for wrong labels. They quote the data, and go with it."""
+    audits = (record.parent for record in workspace.path.glob(f"{CHECK.folder}/*/run.json"))
+    searches = (job.path for job in RunFolder(workspace.path).jobs_of(SUSPECTS))
+    return [*map(_Use.of, (*audits, *searches))]
 
 
 def _with_jobs(folder: Path) -> list[Path]:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from core.launch.job import Job
-from core.mend.editor import Editor, editors_of
+from core.mend.editor import Editor, Place, editors_of
+from core.mend.edits import RowId
 from core.predict.target import publish
 from core.problems import Problem
 from core.runs.seen import history_for_options
@@ -20,7 +21,7 @@ from core.suspects.out_of_fold import Features
 from core.suspects.ranking import has_rare_label, judge_labels
 from core.suspects.results import Results, Suspect, SuspectsFolder
 from core.suspects.review import Review
-from core.suspects.rows import LabelledRows, read_labelled_rows
+from core.suspects.rows import LabelledRow, LabelledRows, read_labelled_rows
 from core.suspects.start import options_of
 
 _STEPS = 1000
@@ -34,7 +35,9 @@ def run(job: Job) -> None:
     workspace = Workspace.of(record)
     options = options_of(folder)
     job.phase("reading_labels")
+    editors = editors_of(workspace, options)
     data = read_labelled_rows(options, history_for_options(options, workspace))
+    ids = _ids_of(data.rows, editors)  # now, since the user may change the file while the rows are judged
     if len(data.rows) < data.total:
         job.warn(Problem("suspects_sampled", "max_checked_rows", rows=f"{len(data.rows):,}", total=f"{data.total:,}"))
 
@@ -57,8 +60,7 @@ def run(job: Job) -> None:
     is_rare = has_rare_label(targets, is_fitted)
 
     job.phase("writing_suspects")
-    editors = editors_of(workspace, options)
-    results = Results(data.labels, _suspects(data, places, verdicts, is_rare, editors))
+    results = Results(data.labels, _suspects(data, places, verdicts, is_rare, ids))
     folder.write_results(results)
     summary = _summary(data, results, verdicts, is_rare[places])
     summary |= {"encoder": encoder, "file": str(folder.sheet)}
@@ -72,6 +74,7 @@ def run(job: Job) -> None:
         publish(shutil.copyfile(folder.sheet, draft), options.output_file)
         summary["file"] = str(options.output_file)
     if options.apply:
+        editors = editors_of(workspace, options)
         summary |= Review(results, editors, record.started_by).apply_bulk()
         summary["dataset"] = [editor.save(record.started_by) for editor in editors]
     job.run.update(summary=summary)
@@ -81,8 +84,16 @@ def _reporting(job: Job, phase: str) -> Callable[[float], None]:
     return lambda share: job.phase(phase, round(share * _STEPS), _STEPS)
 
 
+def _ids_of(rows: Sequence[LabelledRow], editors: Sequence[Editor]) -> list[dict[Place, RowId]]:
+    """For each dataset, the ids of its rows that can be edited."""
+    return [
+        {} if editor.dataset.hub else editor.ids_at((row.file, row.number) for row in rows if row.dataset == number)
+        for number, editor in enumerate(editors)
+    ]
+
+
 def _suspects(
-    data: LabelledRows, places: np.ndarray, verdicts: Verdicts, is_rare: np.ndarray, editors: Sequence[Editor]
+    data: LabelledRows, places: np.ndarray, verdicts: Verdicts, is_rare: np.ndarray, ids: Sequence[dict[Place, RowId]]
 ) -> list[Suspect]:
     """The likely wrong rows; then those of rare labels, which may be misspelt; then the others that are in doubt.
 
@@ -94,10 +105,6 @@ def _suspects(
     order = [at for at in np.argsort(-odds, kind="stable").tolist() if is_listed[at]]
     order = order[: (odds > 0).sum() + _MAX_DOUBTFUL]
     rows = [data.rows[at] for at in order]
-    ids = [
-        {} if editor.dataset.hub else editor.ids_at((row.file, row.number) for row in rows if row.dataset == number)
-        for number, editor in enumerate(editors)
-    ]
     return [
         Suspect(
             dataset=row.dataset,

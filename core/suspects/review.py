@@ -19,6 +19,7 @@ from core.mend.edited import TableRow
 from core.mend.editor import Editor
 from core.mend.edits import Correct, Edit, LeaveOut, PutBack, Revert
 from core.problems import Problem, UserError
+from core.runs.data_versions import KEPT_LABELS
 from core.suspects.label_cells import cells_for, labels_in
 from core.suspects.results import Results, Suspect
 
@@ -165,11 +166,24 @@ class Review:
         restored = cells_for(row.cells, suspect.keys, suspect.given, label_set)
         if restored is None:
             raise UserError(Problem("suspects_not_editable", file=suspect.file, row=suspect.row))
-        others = {name: value for name, value in row.cells.items() if name not in restored and name != TRAIN_ONLY}
+        # The bulk action's pin goes with its label. That of a corrected answer stays.
+        undone = {*restored, TRAIN_ONLY} if self._was_mended_in_bulk(suspect) else {*restored}
+        others = {name: value for name, value in row.cells.items() if name not in undone}
         is_all = all(row.original.get(name) == value for name, value in others.items())
         if is_all and labels_in(row.original, suspect.keys, label_set) == suspect.given:
             return [*edits, Revert(row.id)]
         return [*edits, Correct(row.id, restored)]
+
+    def _was_mended_in_bulk(self, suspect: Suspect) -> bool:
+        """Whether it was the bulk action that last set the row's `train_only`."""
+        history = self._editors[suspect.dataset].history()
+        pinning = (
+            change.title.key
+            for change in reversed(history.changes)
+            for edit in (change.edits if change.id in history.active else ())
+            if isinstance(edit, Correct) and edit.row == suspect.id and TRAIN_ONLY in edit.cells
+        )
+        return next(pinning, None) == _BULK
 
     def _leaving_out(self, suspect: Suspect) -> LeaveOut:
         return LeaveOut(suspect.id, phrase("suspects.changes.left_out", label=", ".join(suspect.given)))
@@ -183,7 +197,7 @@ class Review:
 
 
 def _kept_file(editor: Editor) -> Path:
-    return editor.folder / "kept_labels.json"
+    return editor.folder / KEPT_LABELS
 
 
 def _read_kept(editor: Editor) -> dict[str, list[str]]:

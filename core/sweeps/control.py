@@ -23,6 +23,7 @@ from core.data.preview import preview
 from core.data.sets.resolve import all_sets
 from core.data.source import Source
 from core.files import is_free, require_writable
+from core.mend.editor import newer_version_warnings
 from core.problems import Problem, UserError
 from core.runs.inputs import require_inputs
 from core.runs.record import State, now
@@ -72,6 +73,7 @@ def make_sweep(
     devices = placement_of(options, workspace, None).get("wants")
     if not devices:  # It would train on SageMaker.
         raise UserError(Problem("not_in_a_sweep", "accelerate_config_file", key="accelerate_config_file"))
+    warnings = warnings + newer_version_warnings(workspace, options, access)
     trials_dir = options.output_dir or workspace.runs_dir
     fields = {
         "at_once": max(len(devices["among"]) // devices["count"], 1),

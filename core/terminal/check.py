@@ -56,15 +56,16 @@ def _cure(
 
     def latest() -> Options:
         editors = editors_of(workspace, review_config(values, access)[0])
-        entries = [editor.save(access.who) if editor.is_edited else editor.dataset.entry for editor in editors]
+        entries = [editor.latest_entry(access.who) for editor in editors]
         return review_config({**values, "dataset": entries}, access)[0]
 
     cured = []
     for name in sorted({*names}, key=cure_names().index):
         options = latest()
+        editors = editors_of(workspace, options)
         for cure in _plan(options, workspace).cures:
             if cure.name == name:
-                cure.apply(editors_of(workspace, options), access.who)
+                cure.apply(editors, access.who)
                 cured.append(cure.summary())
     return latest(), cured
 

@@ -13,10 +13,12 @@ from core.packs.unpack import open_pack
 from core.packs.write import write_pack
 from core.runs.provenance import provenance_of
 from core.runs.workspace import Workspace
+from core.scheduler import control
 from tests.core.data.tables import workbook
 from tests.core.mend.editing import examples_of, pairs_of
 from tests.driving import ANYWHERE, launching_here, work
 from tests.webui.test_train_tab import HOSTILE, Tab
+from webui.tabs.runs import _render_run
 
 KINDS = ("billing", "shipping", "accounts")
 _uploads = count()
@@ -165,3 +167,19 @@ def test_a_file_that_is_uploaded_again_is_offered_the_edits_that_find_their_rows
     assert "2 of 3" in tab.ask("data/rows/edit", action="take_over")["done"]
     tab.edit("latest")
     assert pairs_of(tab.config["dataset"]) == [("c", "33"), ("bee", "2")]
+
+
+def test_edits_and_versions_are_deleted_once_no_run_needs_them(tab, context):
+    original = tab.config["dataset"]
+    tab.save(None, prompt="Only in a version", response=["billing"])
+    tab.edit("latest")
+    with launching_here():
+        run = work(context.run(tab.ask("train/start")["run"]))
+    assert "tickets: Version 1. 1 added" in _render_run(run, context.workspace)["slots"]["head"]
+    assert run.read_record().name in tab.ask("data/rows/edit", action="delete")["problems"]
+    assert version_number(tab.config["dataset"]) == 1
+    control.delete(run, context.workspace)
+    tab.edit("original", dataset=0, entry=tab.ask("data/rows/edit", action="delete")["original"])
+    assert (tab.config["dataset"], tab.shown(filter="changed")) == (original, {})
+    files = [file for file in context.workspace.path.rglob("*") if file.is_file()]
+    assert not [file for file in files if b"Only in a version" in file.read_bytes()]

@@ -27,7 +27,7 @@ from webui.components.columns import with_columns
 from webui.components.made_data import with_made_data
 from webui.components.panels import Payload, json_route
 from webui.components.task import fitted_to_task, offer_for, task_in, with_offer
-from webui.components.versions import with_latest_data, with_typed_versions, with_version
+from webui.components.versions import with_latest_data, with_original, with_typed_versions, with_version
 from webui.context import Context, current_user
 from webui.markup import collect_problems
 
@@ -79,6 +79,8 @@ class Editing:
                     self.draft = with_latest_data(self.draft, self.context)
                 case "version":
                     self.draft = with_version(self.draft, self.context, edit["dataset"], edit["number"])
+                case "original":  # of a dataset whose versions have been deleted
+                    self.draft = with_original(self.draft, edit["dataset"], edit["entry"])
                 case "made":
                     self._replace(with_made_data(self.draft, edit["job"], self.context))
                 case "offer":

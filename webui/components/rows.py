@@ -1,18 +1,17 @@
 """The Data tab's Rows view: the routes of the table, of a row's form, and of the changes and versions."""
 
 import math
-import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
+from urllib.parse import quote
 
-from starlette.background import BackgroundTask
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from core.check.start import find_check, start_check
@@ -29,10 +28,11 @@ from core.mend.edited import EditedRows, TableRow
 from core.mend.editor import Editor
 from core.mend.edits import Add, Correct, Edit, LeaveOut, PutBack, Revert
 from core.mend.form import Field, RowForm, cells_from_line, mendable_cells
-from core.mend.meaning import meaning_of
+from core.mend.parsed_rows import parsed_rows_of
 from core.mend.table import PAGE_ROWS, Query, Table, audited_drops
 from core.problems import Problem, UserError
 from core.runs.data_versions import CHANGES, originals, version_named, versions_in
+from core.runs.unused_data import delete_versions
 from webui.components.draft import draft_route
 from webui.components.panels import Payload, stamp_of
 from webui.components.versions import editors_for, versions_in_use
@@ -92,7 +92,7 @@ class _View:
         sets = report["sets"] if check and (report := check.results()) else []
         encoded = EncodedSet(Path(sets[self.index])) if self.index < len(sets) else None
         audited = audited_drops(self.editor, self.rows, encoded) if encoded else {}
-        return Table(self.rows, meaning_of(self.editor, self.rows.snapshot), audited)
+        return Table(self.rows, parsed_rows_of(self.editor, self.rows.snapshot), audited)
 
     @cached_property
     def query(self) -> Query:
@@ -109,13 +109,13 @@ class _View:
 
     @cached_property
     def like(self) -> dict[str, Any]:
-        rows = reversed(self.table.meaning.head)
+        rows = reversed(self.table.parsed.head)
         return {name: value for row in rows for name, value in row.cells.items() if value is not None and value != ""}
 
     def form(self, cells: dict[str, Any], columns: Sequence[str]) -> RowForm:
         table = self.table
         return RowForm(
-            cells, columns, self.like, self.rows.snapshot.about["tags"], table.meaning.label_key, table.labels
+            cells, columns, self.like, self.rows.snapshot.about["tags"], table.parsed.label_key, table.labels
         )
 
     def form_of(self, row: TableRow | None) -> RowForm:
@@ -136,14 +136,14 @@ class _View:
 
     def columns(self) -> dict[str, float]:
         """The columns that the table has room for, each with its share of the width. Those with a role come first."""
-        meaning = self.table.meaning
+        parsed = self.table.parsed
         names = {column_key(name): name for name in self.rows.columns if column_key(name) not in MARK_COLUMNS}
-        used = [top_column(key, [*names]) for key in meaning.shape.used_keys] if meaning.shape else []
+        used = [top_column(key, [*names]) for key in parsed.shape.used_keys] if parsed.shape else []
         keys = [*dict.fromkeys([*filter(names.__contains__, used), *names])][:_SHOWN_COLUMNS]
         shown = [name for key, name in names.items() if key in keys]
-        widths = {name: _width_of(name, [cell_text(row.cells.get(name)) for row in meaning.head]) for name in shown}
-        if meaning.label_key and meaning.label_key not in names:
-            widths[meaning.label_key] = math.sqrt(16)
+        widths = {name: _width_of(name, [cell_text(row.cells.get(name)) for row in parsed.head]) for name in shown}
+        if parsed.label_key and parsed.label_key not in names:
+            widths[parsed.label_key] = math.sqrt(16)
         return {name: width / sum(widths.values()) for name, width in widths.items()}
 
     def shown(self, row: TableRow, dropped: Phrase | None, columns: Sequence[str]) -> ShownRow:
@@ -233,7 +233,7 @@ class RowsView:
         line = row.cells.get("line") if row and "unreadable" in row.trouble else None
         fields = [] if isinstance(line, str) else view.form_of(row).fields()
         dropped = view.table.drop_reasons([row])[0] if row else None
-        images = view.table.meaning.images_of(row) if row else []
+        images = view.table.parsed.images_of(row) if row else []
         return {"form": render("rows.form", row, fields, line, view.table.labels, dropped, images, view.is_earlier)}
 
     def _edit(self, view: _View) -> dict[str, Any]:
@@ -247,6 +247,10 @@ class RowsView:
             case "restore":
                 editor.restore(editor.opened, who)
                 return {"done": ""}
+            case "delete":
+                original = editor.entry_of(None)
+                delete_versions(self._context.workspace, editor.folder, original, who)
+                return {"done": "", "original": original}
             case "take_over":
                 taken = take_over(editor, earlier, who) if (earlier := earlier_edits(editor, who)) else None
                 return {"done": render("rows.done", taken.title, taken.id) if taken else ""}
@@ -284,13 +288,19 @@ class RowsView:
         version = next((one for one in versions if (one.folder.parent.name, one.number) == named), None)
         if not version or not self._context.access.allows(version.path):
             return Response(status_code=404)
-        folder = Path(tempfile.mkdtemp(prefix="tuneboard-download-"))
-        try:
-            file = write_download(version, folder)
-        except BaseException:
-            shutil.rmtree(folder)
-            raise
-        return FileResponse(file, filename=file.name, background=BackgroundTask(shutil.rmtree, folder))
+        # The file is sent once it has no name any more, so no copy stays, however the transfer ends.
+        with tempfile.TemporaryDirectory(prefix="tuneboard-download-") as folder:
+            file = write_download(version, Path(folder))
+            headers = {
+                "Content-Length": str(file.stat().st_size),
+                "Content-Disposition": f"attachment; filename*=utf-8''{quote(file.name, safe='')}",
+            }
+            return StreamingResponse(_chunks(file.open("rb")), media_type="application/octet-stream", headers=headers)
+
+
+def _chunks(file: BinaryIO) -> Iterator[bytes]:
+    with file:
+        yield from iter(lambda: file.read(2**20), b"")
 
 
 def _width_of(name: str, texts: list[str]) -> float:

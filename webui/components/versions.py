@@ -9,6 +9,8 @@ from core.mend.earlier_upload import earlier_edits
 from core.mend.editor import Editor, editors_of
 from core.problems import UserError
 from core.runs.data_versions import Version, version_named
+from core.runs.record import RunRecord
+from core.runs.workspace import Workspace
 from webui.context import Context
 from webui.markup import collect_problems
 
@@ -30,6 +32,13 @@ class InUse:
     @property
     def is_latest(self) -> bool:
         return self.number == self.latest
+
+
+def versions_of_run(record: RunRecord, workspace: Workspace) -> list[Version]:
+    """Those that it trains on, if they are this workspace's."""
+    with suppress(UserError, OSError):
+        return [*filter(None, (version_named(workspace, entry) for entry in record.dataset or ()))]
+    return []
 
 
 def versions_in_use(draft: Draft, context: Context) -> list[InUse]:
@@ -87,6 +96,10 @@ def with_version(draft: Draft, context: Context, index: int, number: int | None)
     return replace(draft, pinned=[*draft.pinned, entries[index]])
 
 
+def with_original(draft: Draft, index: int, entry: str) -> Draft:
+    return with_entries(draft, [entry if at == index else own for at, own in enumerate(draft.options.dataset)])
+
+
 def with_typed_versions(draft: Draft, before: Draft, context: Context) -> Draft:
     """A version that the user has just typed or loaded is meant, and so is pinned."""
     pinned = [entry for entry in draft.pinned if entry in draft.options.dataset]
@@ -111,8 +124,7 @@ def with_latest_data(draft: Draft, context: Context) -> Draft:
     entries = [*draft.options.dataset]
     for at, editor in enumerate(editors):
         if entries[at] not in draft.pinned and editor.is_edited:
-            current = editor.as_reread() or editor
-            latest = current.save(context.access.who) if current.is_edited else current.dataset.entry
+            latest = (editor.as_reread() or editor).latest_entry(context.access.who)
             entries[at] = entries[at] if latest == editor.dataset.entry else latest
     return draft if entries == draft.options.dataset else with_entries(draft, entries)
 

@@ -85,6 +85,7 @@ export function mountRows(element) {
     const reply = await ask("/edit", request);
     if (reply.problems) return reply;
     fillSlots(element, { done: reply.done });
+    if (reply.original) draft.edit({ kind: "original", dataset: query.dataset, entry: reply.original });
     if (reply.row) query.stay = [...query.stay, reply.row];
     if (reply.row && request.action === "save" && !request.row) {
       query.page = Number.MAX_SAFE_INTEGER; // A new row is the last.
@@ -95,8 +96,8 @@ export function mountRows(element) {
   }
 
   async function act(button) {
-    const { action, change } = button?.dataset ?? {};
-    if (!action) return;
+    const { action, change, confirm: question } = button?.dataset ?? {};
+    if (!action || (question && !confirm(question))) return;
     const { problems } = await edit({ action, change, row: button.closest("[data-row]")?.dataset.row });
     if (problems) fillSlots(element, { done: problems });
   }

@@ -25,6 +25,7 @@ from webui.components.curves import points
 from webui.components.packs import pack_routes, render_missing
 from webui.components.panels import Payload, json_route, live_panel
 from webui.components.run_table import RunTable
+from webui.components.versions import versions_of_run
 from webui.components.viewers import Viewers, files_of
 from webui.context import RUN_ENVIRONMENT, Context
 from webui.markup import collect_problems, render, render_problems
@@ -109,6 +110,7 @@ def _render_run(run: RunFolder, workspace: Workspace) -> dict[str, Any]:
     status = Status.of(run)
     steps = [checkpoint.step for checkpoint in complete_checkpoints(run)]
     slots = {slot: render(f"runs.{slot}", status, run, steps) for slot in _SLOTS}
+    slots["head"] += render("versions.of_run", versions_of_run(status.record, workspace))
     advice = advice_for(run)
     follow_up = follow_up_of(run, advice, workspace) if advice else None
     slots["advice"] = render("runs.advice", advice, follow_up and follow_up.read_record())

@@ -173,7 +173,10 @@ class _Resolver:
                 self._path(file)  # A link in the folder may lead out of reach.
         selector = self._selector
         if info := file_info(next(iter(files.values()))):  # A version's files keep the splits of the original's.
-            recorded = {name: own.split for name, file in files.items() if (own := file_info(file))}
+            chosen = selector.file_splits  # It names them as the original does.
+            recorded = {
+                name: chosen.get(own.name, own.split) for name, file in files.items() if (own := file_info(file))
+            }
             selector = replace(selector, file_splits=recorded | dict(selector.file_splits))
             whole = _as_version(whole, info)
             found = files  # The others are its images.

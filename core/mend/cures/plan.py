@@ -189,7 +189,18 @@ class CurePlan:
 
     def _is_editable(self, place: Place) -> bool:
         dataset = self.data.datasets[place.dataset]
-        return dataset.option == "dataset" and not dataset.hub
+        return dataset.option == "dataset" and not dataset.hub and place not in self._shared_places
+
+    @cached_property
+    def _shared_places(self) -> set[Place]:
+        """Those of several rows, such as two values on one line of JSONL. Only a version tells these apart."""
+        shared: set[Place] = set()
+        for at, encoded in enumerate(self.data.examples.sets):
+            files = map(encoded.metadata["files"].__getitem__, encoded.index["file"].tolist())
+            counts = Counter(zip(files, encoded.index["row"].tolist(), strict=True))
+            counts.update((row.file, row.row) for row in encoded.dropped)
+            shared |= {Place(at, *place) for place, count in counts.items() if count > 1}
+        return shared
 
     def _is_same_row(self, place: Place, other: Place | None) -> bool:
         if not other or place.row != other.row:

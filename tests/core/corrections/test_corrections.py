@@ -217,3 +217,11 @@ def test_what_cannot_be_written_is_refused_with_its_reason(
         corrections_of([{"prompt": "Hi", "response": "Yes", "n": 1}], form, **values).add(prompt, answer)
     assert words in error.value.problems[0].cause
     assert not [*tmp_path.rglob("changes.jsonl")]
+
+
+def test_a_correction_whose_row_the_file_has_lost_is_not_offered_for_retraining(corrections_of):
+    corrections = corrections_of([{"prompt": "Hi", "response": "Ho"}])
+    corrections.add(asked("Hi", "Ho"), "Hello")
+    corrections.add(asked("New", "?"), "Yes")
+    later = corrections_of([{"id": 1, "prompt": "Hi", "response": "Ho"}])
+    assert [one.answer for one in later.pending().values()] == ["Yes"]

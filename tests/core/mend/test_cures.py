@@ -229,3 +229,15 @@ def test_the_terminal_offers_cures_and_applies_them_in_a_safe_order(workspace, m
     assert main([*check, f"dataset={report['dataset'][0]}", "--json"]) == 0
     again = json.loads(capsys.readouterr().out)
     assert (again["rows"], again["findings"], again["cures"]) == (30, [], [])
+
+
+def test_no_cure_takes_one_value_of_a_line_for_the_other(workspace, model, tmp_path):
+    lines = [*map(json.dumps, rows(4)), json.dumps(row(4)) + json.dumps(row(0)), json.dumps(row(1))]
+    file = tmp_path / "joined.jsonl"
+    file.write_text("\n".join(lines))
+    data = Mending(workspace, {"model_name_or_path": str(model), "dataset": [str(file)]})
+    assert editors_of(workspace, data.options)[0].ids_at([(file.name, 5)]) == {}
+    while copies := [cure for cure in data.plan.cures if cure.name == "duplicates"]:
+        data.cure(copies[0])
+    assert data.places == [1, 2, 3, 4, 5]
+    assert data.answers == [one["response"] for one in rows(5)]

@@ -4,11 +4,16 @@ import os
 import shutil
 import stat
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from PIL import Image
 
+from core.data.sets.resolve import find_sets
+from core.data.source import Source
 from core.mend.download import write_download
-from core.mend.editor import newer_version_warnings
+from core.mend.editor import editors_of, newer_version_warnings
 from core.mend.edits import Add, Correct, LeaveOut, PutBack, Revert
 from core.problems import UserError
 from core.runs.unused_data import remove_stale_uploads
@@ -146,3 +151,65 @@ def test_a_damaged_list_of_changes_is_named_and_not_taken_for_none(home, file):
     (editor.folder / "changes.jsonl").write_text("not JSON\n")
     with pytest.raises(UserError, match=r"changes\.jsonl"):
         editor_for(home, file).save("ana")
+
+
+def test_places_are_refused_once_the_file_has_changed(home, file):
+    editor = editor_for(home, file)
+    written(file, "prompt,response\nc,3\nb,2\na,1\n\n")
+    with pytest.raises(UserError, match="changed while it was being read"):
+        editor.ids_at([("a.csv", 2)])
+
+
+def test_a_versions_test_split_is_not_taken_for_its_training_rows(home, tmp_path):
+    (tmp_path / "set").mkdir()
+    written(tmp_path / "set" / "train.csv", "prompt,response\na,1\nb,2\nc,3\n")
+    written(tmp_path / "set" / "test.csv", "prompt,response\nx,7\ny,8\n")
+    editor = editor_for(home, tmp_path / "set")
+    editor.add([LeaveOut(ids_of(editor)[2])], "ana")
+    test = editor_for(home, f"{editor.save('ana')}@test")
+    [row] = test.ids_at([(*test.dataset.files, 2)]).values()
+    test.add([LeaveOut(row)], "ana")
+    assert (pairs_of(test.save("ana")), pairs_of(editor.save("ana"))) == ([("y", "8")], [("a", "1"), ("b", "2")])
+
+
+def test_a_versions_file_that_another_program_has_saved_gets_numbers_of_its_own(home, file, tmp_path):
+    editor = editor_for(home, file)
+    editor.add([Add({"prompt": "d", "response": "4"})], "ana")
+    compact = Path(editor.save("ana")).read_text().replace('": ', '":')
+    editor = editor_for(home, written(tmp_path / "again.jsonl", compact))
+    editor.add([LeaveOut(ids_of(editor)[3])], "ana")
+    options = options_for(editor.save("ana"))
+    source = Source(find_sets(options, "dataset")[0], options)
+    assert [row.number for row in source.rows(source.names[0])] == [1, 2, 3]
+
+
+def test_a_folder_of_images_that_the_terminal_named_is_out_of_the_pages_reach(home, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "open").mkdir()
+    Image.new("RGB", (4, 4)).save(tmp_path / "elsewhere" / "private.png")
+    file = written(tmp_path / "open" / "a.csv", "prompt,response,image\na,1,\nb,2,\n")
+    editor = editor_for(home, file, dataset_dir=tmp_path / "elsewhere")
+    editor.add([LeaveOut(ids_of(editor)[0])], "ana")
+    page = replace(ANYWHERE, roots=(home.path, file.parent))
+    [editor] = editors_of(home, options_for(editor.save("ana")), page)
+    editor.add([Correct(ids_of(editor)[1], {"image": "private.png"})], "ben")
+    assert editor.save("ben").endswith("a.v2.jsonl")
+    assert not [*home.path.rglob("*.png")]
+
+
+def test_edits_outlast_a_new_file_in_the_folder_and_one_that_becomes_the_test(home, tmp_path):
+    folder = tmp_path / "set"
+    folder.mkdir()
+    written(folder / "a.csv", "prompt,response\na,1\nb,2\n")
+    editor = editor_for(home, folder)
+    editor.add([LeaveOut(ids_of(editor)[0])], "ana")
+    written(folder / "b.csv", "prompt,response\nx,7\n")
+    entry = editor_for(home, folder).save("ana")
+    assert pairs_of(entry) == [("b", "2"), ("x", "7")]
+
+    assert pairs_of(entry, file_splits={"b.csv": "test"}) == [("b", "2")]
+    entry = editor_for(home, entry, file_splits={"b.csv": "ignore"}).as_reread().save("ana")
+    assert pairs_of(entry) == [("b", "2")]
+    assert not editor_for(home, entry, file_splits={"b.csv": "ignore"}).as_reread()
+    entry = editor_for(home, entry, file_splits={"b.csv": "train"}).as_reread().save("ana")
+    assert pairs_of(entry) == [("b", "2"), ("x", "7")]

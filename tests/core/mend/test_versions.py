@@ -273,3 +273,24 @@ def test_data_on_the_hub_is_refused_and_so_is_a_version_that_was_edited_by_hand(
         file.write('{"prompt": "c", "response": "3"}\n')
     with pytest.raises(UserError, match=r"Line 2 of a\.v1\.jsonl"):
         examples_of(entry)
+
+
+def test_a_file_beside_the_data_that_is_no_image_is_not_copied(home, tmp_path):
+    written(tmp_path / ".env", "HF_TOKEN=made-up")
+    rows = [{"prompt": f"Which {at}?", "response": "It", "image": ".env"} for at in range(2)]
+    without_first_row(home, write_csv(tmp_path / "a.csv", rows))
+    assert not [*home.path.rglob(".env")]
+
+
+def test_an_image_that_is_replaced_or_supplied_makes_a_new_version(home, tmp_path):
+    rows = [{"prompt": "Which?", "response": "It", "image": f"{name}.png"} for name in "abc"]
+    original = write_csv(tmp_path / "set" / "a.csv", rows)
+    Image.new("RGB", (4, 4), "red").save(original.with_name("b.png"))
+    editor, entry = without_first_row(home, original)
+    for name in ("b.png", "c.png"):
+        Image.new("RGB", (40, 40), "blue").save(original.with_name(name))
+        assert not editor_for(home, entry).is_up_to_date()
+        entry = editor.save("ana")
+        assert examples_of(entry) == examples_of(original)[1:]
+    original.with_name("b.png").unlink()
+    assert editor.save("ana") == entry

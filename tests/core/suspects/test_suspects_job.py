@@ -1,4 +1,5 @@
 import csv
+import os
 import random
 
 import pytest
@@ -8,7 +9,10 @@ from core.config.options import Options
 from core.data.held_out.trainable import trainable_rows
 from core.data.marks import TRAIN_ONLY
 from core.mend.editor import editors_of
+from core.mend.edits import Correct
 from core.problems import Problem, UserError
+from core.runs.unused_data import remove_stale_uploads
+from core.runs.uploads import keep_upload
 from core.runs.workspace import Workspace
 from core.scheduler.request import JobRequest
 from core.suspects.results import SuspectsFolder
@@ -200,3 +204,47 @@ def test_refusals(search, tmp_path, values, code):
     with pytest.raises(UserError) as refusal:
         search(data, **values)
     assert refusal.value.problems[0].code.startswith(code)
+
+
+def test_a_file_that_is_sorted_during_the_search_gets_the_right_rows_mended(search, tmp_path, monkeypatch):
+    data = write_csv(tmp_path / "a.csv", tickets(wrong=WRONG))
+
+    def sort_meanwhile(*_):
+        write_csv(data, tickets(wrong=WRONG)[::-1])
+        return None, None
+
+    monkeypatch.setattr("core.suspects.job.embed_texts", sort_meanwhile)
+    job = search(data, val_size=0, apply=True)
+    [editor] = editors_of(Workspace.of(job.read_record()), options_of(job))
+    assert {149 - row.index for row in editor.rows() if row.is_corrected or row.is_left_out} == {*WRONG}
+
+
+def test_undoing_a_decision_keeps_the_pin_of_a_correction_and_not_that_of_the_bulk_action(search, tmp_path):
+    job = search(write_csv(tmp_path / "a.csv", tickets(wrong=WRONG)), val_size=0)
+    taught, mended, *_ = likely(job).values()
+    [editor] = editors_of(Workspace.of(job.read_record()), options_of(job))
+    editor.add([Correct(taught.id, {TRAIN_ONLY: "moved"})], "ana")
+    review = review_of(job)
+    review.apply_bulk()
+    assert editor.history().rows[mended.id].corrected[TRAIN_ONLY]
+    review.relabel(taught, taught.suggested)
+    review.reopen(taught)
+    review.reopen(mended)
+    assert editor.history().rows[taught.id].corrected[TRAIN_ONLY] == "moved"
+    assert mended.id not in editor.history().rows
+
+
+def test_a_list_goes_with_its_upload_and_kept_labels_stay(search, tmp_path):
+    home = Workspace(tmp_path / "home")
+    data = write_csv(tmp_path / "a.csv", tickets(wrong=WRONG))
+    upload = keep_upload(home, data, "ana")
+    job = search(upload, val_size=0)
+    kept = next(iter(likely(job).values()))
+    review_of(job).relabel(kept, kept.given)
+    for hold in home.uploads_dir.glob("*/.held-*"):
+        os.utime(hold, (0, 0))
+    remove_stale_uploads(home)
+    assert not [file for file in home.path.rglob("*") if file.is_file() and kept.text.encode() in file.read_bytes()]
+
+    again = search(keep_upload(home, data, "ana"), val_size=0)
+    assert [item.suspect.id for item in review_of(again).items if item.decision is Decision.KEPT] == [kept.id]

@@ -9,6 +9,7 @@ from core.config.check import check_draft
 from core.config.jobs import SWEEP, TRAIN
 from core.config.sweep_space import Range, space_of
 from core.config.yaml_text import parse_config, read_config
+from core.mend.edits import LeaveOut
 from core.problems import UserError
 from core.runs.record import RunRecord
 from core.scheduler import queue
@@ -18,6 +19,7 @@ from core.sweeps.folder import SweepStatus, Trial, all_sweeps
 from core.sweeps.record import SweepRecord
 from core.sweeps.search import propose
 from tests import driving
+from tests.core.mend.editing import editor_for, ids_of
 from tests.driving import ANYWHERE, curve, launching_here, until, work, write_config
 from tests.tiny import ROWS, write_jsonl
 from tuneboard import main
@@ -196,3 +198,11 @@ def test_it_stops_when_its_data_changes_and_resumes_once_that_is_back(workspace,
         status = work_through(sweep, workspace)
     assert [trial.state for trial in status.trials] == ["finished"] * 3
     assert len({trial.run.held_out_rows.read_text() for trial in status.trials}) == 1
+
+
+def test_it_warns_of_edits_that_its_data_lacks(workspace, config):
+    editor = editor_for(workspace, config["dataset"])
+    editor.add([LeaveOut(ids_of(editor)[0])], "ana")
+    with launching_here():
+        sweep = sweeps.start_sweep(workspace, config | {"sweep": {"learning_rate": [1e-3, 1e-4]}}, ANYWHERE)
+    assert [warning["code"] for warning in sweep.status().warnings] == ["newer_version"]

@@ -30,22 +30,22 @@ from core.problems import UserError
 _SAMPLED_ROWS = 5000  # that show whether the answers are labels
 _MAX_ANSWERS = 20_000  # More different ones than this are no labels to pick from.
 _KEPT = 2
-_meanings: dict[str, "Meaning"] = {}
+_parsed: dict[str, "ParsedRows"] = {}
 
 
-def meaning_of(editor: Editor, snapshot: Snapshot) -> "Meaning":
+def parsed_rows_of(editor: Editor, snapshot: Snapshot) -> "ParsedRows":
     """The last few are kept, since some of what they know takes a pass over all rows."""
     dataset = editor.origin.dataset if editor.origin else editor.dataset
     options = editor.options
     key = repr((snapshot, dataset.files, len(options.dataset), options.model_dump(exclude={"dataset"})))
-    meaning = _meanings.pop(key, None) or Meaning(snapshot, dataset, options)
-    _meanings[key] = meaning
-    for old in [*_meanings][:-_KEPT]:
-        _meanings.pop(old, None)
-    return meaning
+    parsed = _parsed.pop(key, None) or ParsedRows(snapshot, dataset, options)
+    _parsed[key] = parsed
+    for old in [*_parsed][:-_KEPT]:
+        _parsed.pop(old, None)
+    return parsed
 
 
-class Meaning:
+class ParsedRows:
     """Its arrays are about the original's rows, by their positions. Its methods take any row, an edited one too."""
 
     def __init__(self, snapshot: Snapshot, dataset: DataSet, options: Options) -> None:
