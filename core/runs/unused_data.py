@@ -12,7 +12,7 @@ from datetime import datetime
 from pathlib import Path
 
 from core.cache_folders import cache_folder, registered_workspaces
-from core.config.jobs import CHECK, SUSPECTS, TRAIN
+from core.config.jobs import CHECK, SUSPECTS, SYNTHESIZE, TRAIN
 from core.config.moves import Moves
 from core.config.paths import PathKind
 from core.config.yaml_text import read_config
@@ -22,7 +22,7 @@ from core.locks import try_lock
 from core.problems import Problem, UserError
 from core.runs.data_versions import CHANGES, KEPT_LABELS, ORIGIN, originals, versions_in
 from core.runs.folder import RunFolder
-from core.runs.record import RunRecord
+from core.runs.record import RunRecord, State
 from core.runs.uploads import Upload, all_uploads, hold_uploads, uploads_named_in
 from core.runs.workspace import Workspace
 
@@ -150,8 +150,7 @@ def _uses_in(workspace: Workspace) -> Iterator[_Use]:
     """Its runs, replaced ones too, their jobs, its sweeps, and those of `_checks_in` that are under way."""
     workspace.runs_dir.exists()  # It raises if this account may not look, where `glob` would find nothing.
     owners = [*(run.path for run in workspace.folders()), *workspace.runs_dir.glob(".replaced/*")]
-    searches = {job.path for job in RunFolder(workspace.path).jobs_of(SUSPECTS)}
-    jobs = (job.path for job in RunFolder(workspace.path).jobs() if job.path not in searches)
+    jobs = (job.path for job in RunFolder(workspace.path).jobs() if not (_is_look(job) or _has_made_rows(job)))
     for folder in (*owners, *jobs, *workspace.sweeps_dir.glob("[!.]*")):
         yield from map(_Use.of, _with_jobs(folder))
     yield from (check for check in _checks_in(workspace) if check.is_live)
@@ -207,10 +206,24 @@ def _remove_cached(sources: set[str], encoded: set[Path], uses: Collection[_Use]
 
 
 def _checks_in(workspace: Workspace) -> list[_Use]:
-    """Its audits and its searches for wrong labels. They quote the data, and go with it."""
+    """Its audits, searches for wrong labels and previews of made rows. They quote the data, and go with it."""
     audits = (record.parent for record in workspace.path.glob(f"{CHECK.folder}/*/run.json"))
-    searches = (job.path for job in RunFolder(workspace.path).jobs_of(SUSPECTS))
-    return [*map(_Use.of, (*audits, *searches))]
+    looks = (job.path for job in RunFolder(workspace.path).jobs() if _is_look(job))
+    return [*map(_Use.of, (*audits, *looks))]
+
+
+def _is_look(job: RunFolder) -> bool:
+    """Whether it is a search for wrong labels, or a synthesis that writes no file."""
+    if not job.is_run():
+        return False
+    record = job.read_record()
+    writes_no_file = not (record.output_file or record.damage)
+    return record.kind == SUSPECTS.name or (record.kind == SYNTHESIZE.name and writes_no_file)
+
+
+def _has_made_rows(job: RunFolder) -> bool:
+    """Whether it is a finished synthesis, whose output needs its data no more."""
+    return job.is_run() and (record := job.read_record()).kind == SYNTHESIZE.name and record.state == State.FINISHED
 
 
 def _with_jobs(folder: Path) -> list[Path]:

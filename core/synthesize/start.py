@@ -18,6 +18,7 @@ from core.config.synthesize_options import SynthesizeOptions
 from core.config.yaml_text import read_config
 from core.data.sets.resolve import DATA_OPTIONS, all_sets, locate
 from core.files import digest
+from core.mend.editor import newer_version_warnings
 from core.predict.start import is_published
 from core.predict.target import FIELD
 from core.problems import Problem, UserError
@@ -53,6 +54,7 @@ def start_synthesis(request: JobRequest) -> RunFolder:
     output_file = options.output_file or suggest_output(plan.recipe.data.name, request.workspace)
     resolved = options.model_copy(update={"recipe": plan.recipe.name})
     warnings = [*no_effect_warnings(resolved), *plan.recipe.data.warnings]
+    warnings += newer_version_warnings(request.workspace, data_options(options), request.access)
     wants = None if options.dry_run else next(filter(None, (ref.wants() for ref in refs.values())), None)
     fields = {"dataset": options.dataset, "model": options.teacher_model, FIELD: str(output_file) if writes else ""}
     return queue_job(

@@ -15,7 +15,9 @@ from core.runs.workspace import Workspace
 from core.scheduler import control
 from core.scheduler.start import start_training
 from core.sweeps import control as sweeps
+from tests.core.synthesize.synthesizing import made_rows, obliging, resume, synthesize
 from tests.driving import ANYWHERE, evaluate_here, finished, launching_here, train_here, work
+from tests.mock_endpoint import NO_QUOTA, mock_endpoint
 from tests.tiny import THINGS, write_jsonl
 
 ME = ANYWHERE.who
@@ -67,6 +69,19 @@ def test_a_runs_uploads_checks_and_cached_data_go_with_it(workspace, config, cac
     control.delete(run, workspace)
     assert [folders(place) for place in places] == [[], [], [], []]
     assert archive.exists()
+
+
+def test_a_synthesis_keeps_its_upload_only_while_it_can_be_resumed(workspace, upload, cancelled):
+    with mock_endpoint(obliging) as server:
+        preview = synthesize(workspace, server, upload, preview=True)
+        server.faults = [NO_QUOTA]
+        job = synthesize(workspace, server, upload, num_rows=6)
+        control.delete(cancelled(upload), workspace)
+        assert upload.exists() and preview.path.exists()
+        resume(job, workspace)
+    control.delete(cancelled(upload), workspace)
+    assert not (upload.exists() or preview.path.exists())
+    assert len(made_rows(job)) == 6
 
 
 def test_cached_data_stays_while_another_workspace_uses_it(workspace, config, cache, tmp_path):

@@ -9,10 +9,12 @@ import pytest
 import tuneboard
 from core.config.access import Access
 from core.endpoints import Endpoint
+from core.mend.edits import LeaveOut
 from core.problems import UserError
 from core.runs.folder import RunFolder
 from core.scheduler import control
 from core.terminal.synthesize import print_summary
+from tests.core.mend.editing import editor_for, ids_of
 from tests.core.synthesize.synthesizing import (
     error_code,
     obliging,
@@ -23,7 +25,7 @@ from tests.core.synthesize.synthesizing import (
     tickets,
     write_csv,
 )
-from tests.driving import command, finished, launching_here, process_of, until, work
+from tests.driving import command, finished, launching_here, process_of, until, warning_codes, work
 from tests.mock_endpoint import CUT_OFF, MODEL, NO_QUOTA, mock_endpoint
 
 
@@ -119,6 +121,14 @@ def test_the_page_resumes_no_job_whose_registry_is_out_of_its_reach(workspace, s
         with pytest.raises(UserError) as refused, launching_here():
             control.resume(job, workspace, page)
     assert refused.value.problems[0].code == "path_outside"
+
+
+def test_edits_that_the_data_lacks_are_warned_of(workspace, tmp_path):
+    file = write_csv(tmp_path / "a.csv", [{"prompt": f"Box {number}?", "response": "Red"} for number in range(3)])
+    editor = editor_for(workspace, file)
+    editor.add([LeaveOut(ids_of(editor)[0])], "ana")
+    with mock_endpoint() as server:
+        assert "newer_version" in warning_codes(synthesize(workspace, server, file, dry_run=True))
 
 
 def test_no_file_is_overwritten(workspace, source, tmp_path):
