@@ -204,7 +204,9 @@ def test_the_data_tab_maps_columns_audits_and_shows_what_is_trained(visit, model
     trained = page.locator("[data-slot=example] .trained")
     expect(trained.last).to_have_class("trained special")
     assert "".join(trained.all_text_contents()) == MARKUP + "<|im_end|>"
-    press(page, "Show row 5")
+    expect(audit.get_by_role("button", name="Compare the answers")).to_be_visible()
+    page.get_by_label("Example number").fill("3")
+    page.keyboard.press("Enter")
     expect(trained).to_have_text(["b", "<|im_end|>"])
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the dropped rows").click()

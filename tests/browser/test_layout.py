@@ -53,6 +53,12 @@ def views(page, runs):
         expect(page.locator(f"#tab-{tab} {sign}").first).to_be_visible()
         page.locator(f"#tab-{tab} details.tb-card").evaluate_all("(all) => all.forEach((one) => one.open = true)")
         yield tab
+    page.locator("#tab-data-button").click()
+    for view, sign in (("rows", ".tb-row-grid"), ("make", ".tb-card"), ("audit", ".tb-tokens")):
+        page.locator(f"[data-show-view={view}]").first.click()
+        expect(page.locator(f"[data-view={view}] {sign}:visible").first).to_be_visible()
+        if view != "audit":
+            yield view
     page.locator("#tab-predict-button").click()
     expect(page.locator("#predict .tb-predictions").first).to_be_visible()
     yield "predict"

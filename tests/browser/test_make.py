@@ -10,8 +10,8 @@ from tests.mock_endpoint import MODEL, NO_QUOTA, mock_endpoint
 
 
 def teach(call):
-    asked = json.loads(call.prompt[call.prompt.rindex(': "') + 2 :])
-    return {"answer": f"Yes. {asked}"} if "Answer from" in call.prompt else {"question": f"{asked} {MARKUP}?"}
+    sentence, _ = json.JSONDecoder().raw_decode(call.prompt, call.prompt.rindex(': "') + 2)
+    return {"answer": f"Yes. {sentence}"} if "Key sentence" in call.prompt else {"question": f"{sentence} {MARKUP}?"}
 
 
 @pytest.fixture
