@@ -205,7 +205,7 @@ def test_the_data_tab_maps_columns_audits_and_shows_what_is_trained(visit, model
     expect(trained.last).to_have_class("trained special")
     assert "".join(trained.all_text_contents()) == MARKUP + "<|im_end|>"
     expect(audit.get_by_role("button", name="Compare the answers")).to_be_visible()
-    page.get_by_label("Example number").fill("3")
+    page.get_by_role("spinbutton", name="Example", exact=True).fill("3")
     page.keyboard.press("Enter")
     expect(trained).to_have_text(["b", "<|im_end|>"])
     with page.expect_download() as download:

@@ -16,10 +16,10 @@ from core.scheduler.status import Status
 LATER = {
     "format_version": 1,
     "id": "0123456789ab",
-    "kind": "predict",
+    "kind": "kind_of_a_later_release",
     "name": os.fsdecode(b"caf\xe9"),
     "state": "aborted",
-    "stage": "classify",
+    "stage": "stage_of_a_later_release",
     "labels": ["a", {"b": None}],
     "copy": 1,
     "wants": {"count": 1, "among": ["0"], "memory_gib": 8},
