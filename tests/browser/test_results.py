@@ -65,7 +65,7 @@ def test_trace_evaluate_and_export(run, visit, dashboard, tmp_path):
     expect(page.locator(".tb-outcome")).to_have_text("Too few rows to tell this model from tf-idf.")
     expect(page.locator(".tb-standings .subject")).to_contain_text("96.0%")
     expect(page.locator("#evaluate")).to_contain_text("trained on their prompt: 1")
-    answers = page.locator("#evaluate .tb-texts tr")
+    answers = page.locator("#evaluate .tb-texts tr:not(.tb-correct-row)")
     expect(answers).to_have_count(21)
     press(page, "Next", "#evaluate")
     expect(answers).to_have_count(6)
