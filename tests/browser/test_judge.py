@@ -38,6 +38,7 @@ def test_a_result_on_free_text_offers_a_judge_which_goes_by_the_edited_rubric(ru
     page.locator("#evaluate-start").click()
 
     expect(page.locator("#evaluate .tb-outcome")).to_contain_text("The judge prefers this model's answers")
+    expect(page.locator("#evaluate .tb-outcome")).to_be_in_viewport()
     expect(page.locator(".tb-wins")).to_contain_text("Win rate")
     expect(page.locator("[data-measure=self_agreement]")).to_contain_text("100%")
     expect(page.locator(".tb-verdicts").first).to_contain_text(MARKUP)

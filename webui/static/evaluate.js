@@ -12,6 +12,8 @@ export function mount(element, emit) {
   let job;
   let stamp;
   let table = {};
+  let beforeStart = null; // `{live}` from a press of Evaluate until its job shows
+  const liveJob = () => element.querySelector("[data-abort]")?.dataset.abort;
   const showCorrections = mountCorrections(element, "evaluate", () => ({ run: table.run, job: table.job }));
 
   async function showAnswers(changes) {
@@ -52,6 +54,10 @@ export function mount(element, emit) {
     if (!choice) return 250;
     const reply = await post("evaluate/watch", { ...choice, job, stamp }, signal);
     fillSlots(element, reply.slots);
+    if (beforeStart && liveJob() && liveJob() !== beforeStart.live) {
+      beforeStart = null;
+      scrollTo(0, 0); // With a judge, the button is a screen below the job.
+    }
     if (reply.finished !== table.job) {
       try {
         await Promise.all([showAnswers({ ...ALL_ROWS, run: choice.run, job: reply.finished }), showDetails(false)]);
@@ -67,6 +73,7 @@ export function mount(element, emit) {
   // A question about the data may stand in the form as well as in the result.
   const tab = element.closest("#tab-evaluate");
   tab.addEventListener("click", ({ target }) => {
+    if (target.closest("#evaluate-start")) beforeStart = { live: liveJob() };
     const overrides = target.closest("[data-overrides]")?.dataset.overrides;
     if (overrides) emit.answer({ overrides: JSON.parse(overrides) });
     if (target.matches("[data-add-column]")) {
