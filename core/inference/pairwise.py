@@ -107,7 +107,7 @@ class Judgement:
 
 
 def judge_pairs(
-    judge: ChatModel, pairs: Sequence[Pair], rubric: str, is_local: bool, stop: Callable[[], bool] = bool
+    judge: ChatModel, pairs: Sequence[Pair], rubric: str, stop: Callable[[], bool] = bool
 ) -> Iterator[tuple[int, Judgement]]:
     """Yield each pair's index and judgement, as soon as it has both verdicts. Identical answers cost no request.
 
@@ -115,7 +115,7 @@ def judge_pairs(
     """
     yield from ((index, Judgement()) for index, pair in enumerate(pairs) if pair.is_identical)
     asked = [index for index, pair in enumerate(pairs) if not pair.is_identical]
-    requests = [request for index in asked for request in requests_for(pairs[index], rubric, is_local)]
+    requests = [request for index in asked for request in requests_for(pairs[index], rubric)]
     verdicts: dict[tuple[int, int], Verdict] = {}
     for answer in judge.ask(requests, Sampling(), stop):
         position, order = divmod(answer.index, 2)
@@ -125,9 +125,9 @@ def judge_pairs(
             yield index, Judgement((verdicts[index, 0], verdicts[index, 1]))
 
 
-def requests_for(pair: Pair, rubric: str, is_local: bool) -> list[Request]:
+def requests_for(pair: Pair, rubric: str) -> list[Request]:
     """One for each order."""
-    return [Request(chat.messages, verdict_schema(is_local).schema) for chat in chats_for(pair, rubric)]
+    return [Request(chat.messages, verdict_schema().schema) for chat in chats_for(pair, rubric)]
 
 
 def verdict_of(answer: Answer, pair: Pair, order: int) -> Verdict:
@@ -137,10 +137,10 @@ def verdict_of(answer: Answer, pair: Pair, order: int) -> Verdict:
     return Verdict(None, failure=_FAILURES.get(answer.outcome, answer.outcome))
 
 
-def verdict_schema(limits_reason: bool) -> JsonSchema:
-    """The reason comes first, so that the winner can follow from it. Not every endpoint takes a `maxLength`."""
+def verdict_schema() -> JsonSchema:
+    """The reason comes first, so that the winner can follow from it. Unbounded, a small judge's may never end."""
     properties = {
-        "reason": {"type": "string", **({"maxLength": _MAX_REASON} if limits_reason else {})},
+        "reason": {"type": "string", "maxLength": _MAX_REASON},
         "winner": {"type": "string", "enum": ["A", "B", "tie"]},
     }
     return JsonSchema(

@@ -16,9 +16,7 @@ from core.problems import Failure, Problem, cause_phrase
 _LOOK_EVERY = 32  # rows: whether the judge has shown already that it will get no verdict
 
 
-def ask_judge(
-    job: Job, open_judge: Callable[[], ChatModel], cases: Sequence[JudgedCase], rubric: str, is_local: bool
-) -> Findings:
+def ask_judge(job: Job, open_judge: Callable[[], ChatModel], cases: Sequence[JudgedCase], rubric: str) -> Findings:
     """The cases with their judgements. One that has a failure already is not asked about.
 
     Whatever goes wrong with the judge becomes a warning, so that it costs the evaluation nothing else.
@@ -45,12 +43,12 @@ def ask_judge(
         judge = open_judge()
         job.defer_stop()
         job.phase("judging", 0, len(pairs))
-        for index, judgement in judge_pairs(judge, pairs, rubric, is_local, stop):
+        for index, judgement in judge_pairs(judge, pairs, rubric, stop):
+            job.phase("judging", len(probed) + len(judged) + 1, len(pairs))
             if index < len(probes):
                 probed.append(judgement)
                 continue
             case = judged[index - len(probes)] = replace(waiting[index - len(probes)], judgement=judgement)
-            job.phase("judging", len(probed) + len(judged), len(pairs))
             if judgement.verdicts:
                 asked.append(case)
                 is_hopeless |= len(asked) % _LOOK_EVERY == 0 and _is_hopeless(asked, probed)

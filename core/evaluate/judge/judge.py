@@ -42,7 +42,7 @@ class Judge:
             self._job.warn(Problem("judge_does_not_decide", "judge_model"))
         self._job.phase("checking_judge")
         if self._ref.url:
-            list(judge_pairs(self._open(), [_TRIAL], self._rubric, is_local=False))
+            list(judge_pairs(self._open(), [_TRIAL], self._rubric))
         else:
             model_ref = self._ref.model_ref()
             fetch_weights(fetch_config_and_tokenizer(model_ref.options))
@@ -58,7 +58,7 @@ class Judge:
         evaluator = self._evaluator
         sources = read_sources(evaluator.model_ref, evaluator.options, evaluator.cases)
         cases = self._cases(summary["models"], rows, sources)
-        findings = ask_judge(self._job, self._open, cases, self._rubric, is_local=not self._ref.url)
+        findings = ask_judge(self._job, self._open, cases, self._rubric)
         summary, rows = with_findings(summary, rows, findings, may_decide=not self._has_exact_measure)
         usage = self._model.usage if self._model else Usage()
         more = {

@@ -22,6 +22,7 @@ class Dialect:
     format_level: int = 0  # a place in `_FORMATS`
     takes_system: bool = True
     reasoning_tokens: int = 0  # They count against the limit, so a model that reasons is given these on top.
+    takes_max_length: bool = True  # in a schema
 
     def limit(self, request: Request, sampling: Sampling) -> int:
         return request.answer_limit(sampling) + self.reasoning_tokens
@@ -54,6 +55,9 @@ class Dialect:
         return None
 
     def with_looser_format(self, request: Request) -> "Dialect | None":
+        without_lengths = replace(self, takes_max_length=False)
+        if without_lengths._response_format(request) != self._response_format(request):
+            return without_lengths
         return replace(self, format_level=self.format_level + 1) if self._response_format(request) else None
 
     def joined(self, other: "Dialect") -> "Dialect":
@@ -64,6 +68,7 @@ class Dialect:
             max(self.format_level, other.format_level),
             self.takes_system and other.takes_system,
             max(self.reasoning_tokens, other.reasoning_tokens),
+            self.takes_max_length and other.takes_max_length,
         )
 
     def _response_format(self, request: Request) -> dict[str, Any] | None:
@@ -72,7 +77,18 @@ class Dialect:
             return None
         if kind == "json_object":
             return {"type": kind} if request.schema.get("type") == "object" else None
-        return {"type": kind, kind: {"name": "answer", "schema": request.schema, "strict": _is_strict(request.schema)}}
+        schema = request.schema if self.takes_max_length else _without_max_length(request.schema)
+        return {"type": kind, kind: {"name": "answer", "schema": schema, "strict": _is_strict(schema)}}
+
+
+def _without_max_length(schema: Any) -> Any:
+    """A property that is named `maxLength` stays: its value is a schema, and no number."""
+    if isinstance(schema, list):
+        return [*map(_without_max_length, schema)]
+    if not isinstance(schema, dict):
+        return schema
+    kept = {key: value for key, value in schema.items() if key != "maxLength" or isinstance(value, dict)}
+    return {key: _without_max_length(value) for key, value in kept.items()}
 
 
 def _is_strict(schema: Any) -> bool:

@@ -135,7 +135,7 @@ class PreferRecipe(Recipe):
     def _ask_judge(self, pair: Pair) -> list[Ask]:
         options = self.options
         role: Role = "judge" if options.judge_model else "teacher"
-        requests = requests_for(pair, DEFAULT_RUBRIC, is_local=not getattr(options, f"{role}_url"))
+        requests = requests_for(pair, DEFAULT_RUBRIC)
         return [Ask(replace(request, max_new_tokens=_LONGEST_VERDICT), 0, 60, role) for request in requests]
 
     def _agreement(self) -> SelfAgreement | None:
