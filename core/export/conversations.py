@@ -25,12 +25,12 @@ def _result(number: int) -> dict[str, Any]:
 
 
 PLAIN = [Chat([QUESTION]), Chat([SYSTEM, QUESTION]), Chat([QUESTION, ANSWER, QUESTION])]
-REWRITTEN = [
-    Chat([QUESTION, ANSWER | {"reasoning_content": "Probethought"}, QUESTION]),
+WITH_TOOLS = [
     Chat([QUESTION], TOOLS),
     Chat([SYSTEM, QUESTION, _calling(None, '{"x":"caf\\u00e9"}'), _result(0), ANSWER, QUESTION], TOOLS),
     Chat([QUESTION, _calling("Both.", '{"x": "a"}', '{"x": "b"}'), _result(1), _result(0)], TOOLS),
 ]
+REWRITTEN = [Chat([QUESTION, ANSWER | {"reasoning_content": "Probethought"}, QUESTION]), *WITH_TOOLS]
 
 
 def as_trained(chat: Chat) -> Conversation:

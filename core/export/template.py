@@ -26,7 +26,9 @@ _NO_TOOLS_IS_NONE = "{%- set tools = tools if tools is defined else none -%}{{- 
 _MEDIA_MARK = "\ue000media\ue000"  # stands for an image while the contents are text
 
 
-def exported_template(encoder: Encoder, trained_at: datetime | None, for_llama_cpp: bool = False) -> str:
+def exported_template(
+    encoder: Encoder, trained_at: datetime | None, for_llama_cpp: bool = False, inlines_reasoning: bool = True
+) -> str:
     """The encoder's template, behind a preamble that rewrites a conversation as `TemplateAdapter` does."""
     template = encoder.tokenizer.get_chat_template()
     if trained_at:
@@ -35,14 +37,17 @@ def exported_template(encoder: Encoder, trained_at: datetime | None, for_llama_c
         template = re.sub(r"\bdate_string\b", "training_date", template)
         template = _fixed_thinking_mode(encoder.thinking) + _NO_TOOLS_IS_NONE + template
     preamble = _COMMENT.sub("", _PREAMBLE.read_text(encoding="utf-8"))
+    settings = _settings(encoder) | {"inlines_reasoning": inlines_reasoning}
     # The last tag keeps whitespace at the template's start, which the preamble's would strip.
-    return f"{{%- set tb = {_literal(_settings(encoder))} -%}}\n{preamble}{{{{- '' }}}}{template}"
+    return f"{{%- set tb = {_literal(settings)} -%}}\n{preamble}{{{{- '' }}}}{template}"
 
 
 def complete_template(context: ExportContext, encoder: Encoder) -> None:
     """Give the tokenizer the template to export, and warn of what no template can do."""
     for_llama_cpp = context.options.format == "gguf"
-    encoder.tokenizer.chat_template = exported_template(encoder, context.model_ref.created_at, for_llama_cpp)
+    encoder.tokenizer.chat_template = exported_template(
+        encoder, context.model_ref.created_at, for_llama_cpp, _inlines_reasoning(context)
+    )
     if encoder.spells_out(encoder.default_system):
         context.job.warn(Problem("system_has_control_token"))
     context.job.warn(*context.model_ref.prompt_warnings())
@@ -76,11 +81,29 @@ def check_template(context: ExportContext, encoder: Encoder, processor: Any) -> 
 
     if not agrees(conversations.PLAIN):
         raise Failure(Problem("export_prompt_differs"))
-    if not agrees(conversations.REWRITTEN):
-        codes = {warning["code"] for warning in context.run.read_record().warnings}
-        if codes & {"tools_rewritten", "reasoning_inline"} or context.model_ref.options.tools_prompt != "native":
+    if not agrees(rewritten_chats(context, encoder)):
+        was_rewritten = _run_warnings(context) & {"tools_rewritten", "reasoning_inline"}
+        if was_rewritten or context.model_ref.options.tools_prompt != "native":
             raise Failure(Problem("export_prompt_differs"))
         context.job.warn(Problem("template_differs_with_tools"))
+
+
+def rewritten_chats(context: ExportContext, encoder: Encoder) -> list[Chat]:
+    """The conversations with tools or reasoning that the exported template has to follow."""
+    takes_reasoning = encoder.adapter.keeps_reasoning or _inlines_reasoning(context)
+    return conversations.REWRITTEN if takes_reasoning else conversations.WITH_TOOLS
+
+
+def _inlines_reasoning(context: ExportContext) -> bool:
+    """Whether reasoning goes into <think> tags where the template has no place for it.
+
+    llama-server takes a template that does so for a reasoning model's, and lets free text precede a `response_format`.
+    """
+    return context.options.format != "gguf" or "reasoning_inline" in _run_warnings(context)
+
+
+def _run_warnings(context: ExportContext) -> set[str]:
+    return {warning["code"] for warning in context.run.read_record().warnings}
 
 
 def _fixed_thinking_mode(thinking: Thinking) -> str:

@@ -16,6 +16,7 @@ from core.data.tokens.encode import Encoder
 from core.export import conversations
 from core.export.context import ANSWER_TOKENS, ExportContext
 from core.export.gguf.metadata import FileMetadata
+from core.export.template import rewritten_chats
 from core.export.verify import TOLERANCE, Comparison, is_nearer_to_base, prompts_of_logits
 from core.inference.generation import Chat
 from core.problems import Failure, Problem, UserError
@@ -80,7 +81,7 @@ def cross_check(context: ExportContext, file: Path, encoder: Encoder) -> None:
             return all(ids == prompt_tokens(post, chat) for chat, ids in conversations.expected_prompts(encoder, chats))
 
         same_tokens = agrees(chats)
-        if same_tokens and not agrees(conversations.REWRITTEN):
+        if same_tokens and not agrees(rewritten_chats(context, encoder)):
             context.job.warn(Problem("llama_differs_with_tools"))
         greedy = {"temperature": 0, "repeat_penalty": 1, "n_predict": ANSWER_TOKENS, "return_tokens": True}
         try:

@@ -87,6 +87,11 @@ def test_llama_cpp_makes_the_same_tokens_and_answers(exported):
                 answer,
                 "stop",
             )
+        schema = {"type": "object", "properties": {"animal": {"enum": ["zebra"]}}, "required": ["animal"]}
+        held = {"type": "json_schema", "json_schema": {"schema": schema | {"additionalProperties": False}}}
+        tempted = {"response_format": held, "logit_bias": [["<", 100]]}  # to begin with <think>, if it may
+        [choice] = ask("v1/chat/completions", messages=messages, max_tokens=96, **tempted)["choices"]
+        assert json.loads(choice["message"]["content"]) == {"animal": "zebra"}
         theirs = ask("completion", prompt=prompt, n_predict=1, n_probs=8)["completion_probabilities"][0]["top_logprobs"]
     ours = stock(torch.tensor([prompt])).logits[0, -1].log_softmax(0)
     assert [one["logprob"] for one in theirs] == pytest.approx([ours[one["id"]].item() for one in theirs], abs=0.03)
