@@ -73,7 +73,7 @@ def refusal(action, *arguments, **values):
 def test_a_stage_refuses_a_model_of_another_family_and_names_the_stages_that_take_it(config, model):
     decoder = refusal(review_config, config | {"model_name_or_path": str(model)}, ANYWHERE)
     assert (decoder.code, decoder.field) == ("family_not_for_stage", "stage")
-    assert decoder.values["stages"] == "sft, classify, pt, dpo, kto, rm, grpo, rloo"
+    assert decoder.values["stages"] == "sft, classify, pt, dpo, kto, rm, grpo, rloo, distill"
     encoder = refusal(review_config, config | {"stage": "classify"}, ANYWHERE)
     assert (encoder.code, encoder.values["stages"]) == ("family_not_for_stage", "labels")
 

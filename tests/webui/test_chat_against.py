@@ -4,7 +4,9 @@ import shutil
 
 import pytest
 
+from core.config.jobs import TRAIN
 from core.runs.folder import RunFolder
+from core.runs.record import RunRecord
 
 
 @pytest.fixture
@@ -13,10 +15,10 @@ def adopt(context):
     copies = []
 
     def adopt(source):
-        run = RunFolder(shutil.copytree(source.path, context.workspace.runs_dir / source.path.name))
-        run.write(
-            source.read_record().updated(path=run.path, folder=str(run.path), workspace=str(context.workspace.path))
-        )
+        name = f"chat-{source.path.name}"  # Other tests leave their own copies in this workspace.
+        run = RunFolder(shutil.copytree(source.path, context.workspace.runs_dir / name))
+        place = {"path": run.path, "folder": str(run.path), "workspace": str(context.workspace.path)}
+        run.write(source.read_record().updated(id=RunRecord.new(TRAIN, name).id, name=name, **place))
         copies.append(run.path)
         return run.read_record().id
 
@@ -35,8 +37,8 @@ def test_the_panes_follow_what_can_answer(page, adopt, taught, colours, model):
     assert about(generative) == (["base", "tuned"], None, True)
     assert about(classifier) == (["tuned"], None, False)
     assert about(str(model)) == (["base"], None, True)
-    assert about(classifier, f"{generative}:75") == (["base", "tuned"], "taught, step 75", True)
-    assert about(str(model), "taught") == (["base", "tuned"], "taught", True)
+    assert about(classifier, f"{generative}:75") == (["base", "tuned"], "chat-taught, step 75", True)
+    assert about(str(model), "chat-taught") == (["base", "tuned"], "chat-taught", True)
 
 
 def test_against_is_under_the_pages_rules(page, context, adopt, taught, tmp_path, model):
@@ -52,5 +54,5 @@ def test_against_is_under_the_pages_rules(page, context, adopt, taught, tmp_path
     assert "76" in refusal(f"{run}:76") and refusal("0" * 12)
     with context.run(run).resolved.open("a") as options:
         options.write("trust_remote_code: true\n")
-    assert "code" in refusal(run, str(model)) and "code" in refusal("taught", str(model))
+    assert "code" in refusal(run, str(model)) and "code" in refusal("chat-taught", str(model))
     assert context.chat.loaded is None
