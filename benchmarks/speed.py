@@ -8,40 +8,17 @@ arms take turns, a step each, so that a shared machine's slow minutes fall on al
 
 import argparse
 import json
-import os
 import random
 import sys
 import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-import psutil
-
+from benchmarks.turns import TUNEBOARD, Arm, describe, measure
 from benchmarks.weights import in_float32
 from core.launch.environment import KEEP_PAGES
-from core.runs import log
 
 LEARNING_RATE = 1e-4
-TUNEBOARD = (sys.executable, "-c", "import sys, tuneboard; sys.exit(tuneboard.main())")  # It need not be installed.
-
-
-@dataclass(frozen=True)
-class Arm:
-    command: list[str]
-    environment: dict[str, str]
-
-
-@dataclass
-class Measurement:
-    ends: list[float] = field(default_factory=list)
-    losses: list[float] = field(default_factory=list)
-    whole_seconds: float = 0.0
-    peak_gib: float = 0.0
 
 
 def main() -> None:
@@ -59,13 +36,9 @@ def main() -> None:
         folder = Path(temporary)
         lengths = _write_examples(args, folder)
         arms = {name: arm for name, arm in _arms(args, folder).items() if name in ("tuneboard", *(args.only or [name]))}
-        results = {name: Measurement() for name in arms}
-        turns = [_run_arm(arm, folder / name, results[name], not args.gpu) for name, arm in arms.items()]
-        if not args.gpu:
-            list(zip_longest(*turns))  # Each round gives every arm one step.
-        for (name, result), rest in zip(results.items(), turns, strict=True):
-            list(rest)  # On a GPU an arm runs now, whole.
-            print(name, _describe(result, results["tuneboard"], sum(lengths[args.batch :])), flush=True)
+        results = measure(arms, folder, takes_turns=not args.gpu)
+        for name, result in results.items():
+            print(name, describe(result, results["tuneboard"], sum(lengths[args.batch :])))
 
 
 def _write_examples(args: argparse.Namespace, folder: Path) -> list[int]:
@@ -125,62 +98,6 @@ def _arms(args: argparse.Namespace, folder: Path) -> dict[str, Arm]:
         settings = config("llamafactory", args.batch // 2, **data, **usual, bf16=args.gpu)
         arms["llamafactory"] = Arm([args.llamafactory, "train", settings], {})
     return arms
-
-
-def _run_arm(arm: Arm, output: Path, result: Measurement, takes_turns: bool) -> Iterator[None]:
-    """Run an arm, and time each step by its line in `trainer_log.jsonl`. Yields while paused, when its clock stands."""
-    began = time.monotonic()
-    cursor = log.Cursor()
-    ended = False
-    with output.with_suffix(".txt").open("w+") as printed:
-        process = psutil.Popen(arm.command, env=os.environ | arm.environment, stdout=printed, stderr=printed)
-        while not ended:
-            time.sleep(0.05)
-            ended = process.poll() is not None
-            tail = log.read_new(output / "trainer_log.jsonl", cursor)
-            cursor = tail.cursor
-            result.whole_seconds = time.monotonic() - began
-            losses = [event["loss"] for event in tail.events if "loss" in event]
-            result.losses += losses
-            result.ends += [result.whole_seconds] * len(losses)
-            if losses and not ended:
-                processes = [process, *process.children(recursive=True)]
-                result.peak_gib = max(result.peak_gib, max(map(_peak_bytes, processes)) / 2**30)
-                if takes_turns:
-                    with _paused(processes):
-                        yield
-                    began = time.monotonic() - result.whole_seconds
-        if process.returncode:
-            printed.seek(0)
-            raise SystemExit(printed.read())
-
-
-@contextmanager
-def _paused(processes: list[psutil.Process]) -> Iterator[None]:
-    for process in processes:
-        process.suspend()
-    try:
-        yield
-    finally:
-        for process in processes:
-            process.resume()
-
-
-def _peak_bytes(process: psutil.Process) -> int:
-    try:
-        lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
-    except OSError:  # It has just ended, as a compiler's processes do.
-        return 0
-    return max((1024 * int(line.split()[1]) for line in lines if line.startswith(("VmHWM", "VmRSS"))), default=0)
-
-
-def _describe(arm: Measurement, ours: Measurement, tokens: int) -> str:
-    seconds, our_seconds = (measured.ends[-1] - measured.ends[0] for measured in (arm, ours))
-    apart = max(abs(loss - our) for loss, our in zip(arm.losses, ours.losses, strict=True))
-    return (
-        f"{tokens / seconds:,.0f} tokens/s, Tuneboard {seconds / our_seconds:.2f}x; peak RAM {arm.peak_gib:.2f} GiB; "
-        f"whole process {arm.whole_seconds:.0f} s; losses within {apart:.1e} of Tuneboard's"
-    )
 
 
 if __name__ == "__main__":
