@@ -1,16 +1,12 @@
 """The address of an OpenAI-compatible endpoint, and which key of the environment may be sent to it."""
 
-import hashlib
 import os
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from core.network import is_loopback
-from core.private import private_home, write_private
 from core.problems import Problem, UserError
 
 OPENAI_KEY = "OPENAI_API_KEY"
@@ -65,53 +61,39 @@ class Endpoint:
         return is_loopback(self.host)
 
     @property
+    def is_clear_text(self) -> bool:
+        """Whether a request crosses a network unencrypted."""
+        return self.scheme == "http" and not self.is_local
+
+    @property
     def key_variable(self) -> str:
         """The variable for this endpoint's own key, such as `TUNEBOARD_KEY_OPENROUTER_AI`.
 
-        Only HTTPS on port 443 goes without its port, so that a key for it is never sent unencrypted.
+        One for clear text has another prefix, so that a key for HTTPS is never sent unencrypted.
         """
+        prefix = "TUNEBOARD_HTTP_KEY" if self.is_clear_text else "TUNEBOARD_KEY"
         host = "".join(_IN_VARIABLE.get(character, character.upper()) for character in self.host)
-        return f"TUNEBOARD_KEY_{host}" + ("" if (self.scheme, self.port) == ("https", 443) else f"_{self.port}")
+        return f"{prefix}_{host}" + ("" if (self.scheme, self.port) == ("https", 443) else f"_{self.port}")
 
     @property
     def is_openais(self) -> bool:
-        """Whether the `OPENAI_*` variables describe this endpoint: it is `OPENAI_BASE_URL`, or else OpenAI's own."""
+        """Whether the `OPENAI_*` variables go here: to `OPENAI_BASE_URL`, or else to OpenAI, never in clear text."""
         with suppress(UserError):
-            return self.origin == Endpoint.parse(os.environ.get("OPENAI_BASE_URL") or _OPENAI_URL).origin
+            home = Endpoint.parse(os.environ.get("OPENAI_BASE_URL") or _OPENAI_URL)
+            return self.origin == home.origin and not self.is_clear_text
         return False
 
     def key_source(self) -> str | None:
         """The variable whose key is sent here, if any. Loopback is no exception: any account can listen there."""
         if _value(self.key_variable):
             return self.key_variable
-        if not _value(OPENAI_KEY):
-            return None
-        if self.is_openais:
-            return OPENAI_KEY
-        is_unbound = not os.environ.get("OPENAI_BASE_URL")
-        return OPENAI_KEY if is_unbound and self._consent_file().exists() else None
+        return OPENAI_KEY if self.is_openais and _value(OPENAI_KEY) else None
 
     def key(self) -> str | None:
         source = self.key_source()
         if source and not re.fullmatch(r"[!-~]+", _value(source)):  # An HTTP library's refusal would quote it.
             raise UserError(Problem("endpoint_key_malformed", variable=source))
         return _value(source) if source else None
-
-    def _consent_file(self) -> Path:
-        """It exists once this account has itself pointed its present `OPENAI_API_KEY` at this origin."""
-        pair = f"{self.origin}\n{_value(OPENAI_KEY)}"
-        return private_home() / f"endpoint-{hashlib.sha256(os.fsencode(pair)).hexdigest()[:32]}"
-
-
-def vouch_for(endpoints: Iterable[Endpoint]) -> None:
-    """Let `OPENAI_API_KEY` go to the endpoint that the user has typed in a command, now and on a later resume.
-
-    If several of them lack a key of their own, it is not known whose it is, and none gains it.
-    """
-    keyless = {one.origin: one for one in endpoints if not _value(one.key_variable)}
-    if len(keyless) == 1 and _value(OPENAI_KEY) and not os.environ.get("OPENAI_BASE_URL"):
-        [endpoint] = keyless.values()
-        write_private(endpoint._consent_file(), f"{endpoint.origin}\n")
 
 
 def _value(variable: str) -> str:

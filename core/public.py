@@ -11,7 +11,6 @@ from typing import Any
 
 from core.config.access import Access
 from core.config.declaration import declared
-from core.config.endpoint_options import vouch_for_typed
 from core.config.jobs import AUTO_SWEEP, JOBS, TRAIN, JobKind, NeedsModel
 from core.config.yaml_text import read_config
 from core.data.sets.bundled import config_file
@@ -229,7 +228,6 @@ def job_function(kind: JobKind) -> Callable[..., dict[str, Any]]:
     def function(*args: Any, **kwargs: Any) -> dict[str, Any]:
         given = signature.bind(*args, **kwargs).arguments
         named = {option: given[name] for name, option in option_names.items() if name in given}
-        vouch_for_typed(kind.options, given.get("options", {}))
         home = _home(given.get("workspace"))
         values, access = _read(given.get("config"), given.get("options", {}) | named, home)
         request = JobRequest(kind, home, access if optional else _here(), values)

@@ -3381,7 +3381,7 @@ problems:
     remedy: Give its base URL, such as https://api.openai.com/v1 or http://localhost:8000/v1.
   endpoint_url_secret:
     cause: The endpoint's URL has a login or a query in it, which would be stored with the job.
-    remedy: Give the bare URL, and put the key in the environment, as OPENAI_API_KEY.
+    remedy: Give the bare URL. If the endpoint wants a key, the next error names the variable for it.
   endpoint_not_named:
     cause: The dashboard was not started with the endpoint {url}.
     remedy: Restart it as `tuneboard ui --endpoint {url}`, or use the terminal.

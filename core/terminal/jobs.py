@@ -12,7 +12,6 @@ from typing import Any
 
 from core.config.access import Access
 from core.config.declaration import declared
-from core.config.endpoint_options import vouch_for_typed
 from core.config.jobs import JobKind, NeedsModel
 from core.config.options import OPTIONS
 from core.config.yaml_text import apply_overrides, read_config
@@ -110,8 +109,6 @@ def _request(kind: JobKind, workspace: Workspace, args: Namespace) -> JobRequest
     flags = {argument.option: getattr(args, argument.name.lstrip("-")) for argument in command.arguments}
     flags["checkpoint"] = getattr(args, "checkpoint", None)
     values = {key: value for key, value in flags.items() if value is not None}
-    words = [getattr(args, "config", None) or "", *args.overrides]  # Without a file, the first is an override too.
-    vouch_for_typed(kind.options, apply_overrides({}, (word for word in words if re.match(r"\w+_url=", word))))
     if command.takes_config:
         config, access = config_from_arguments(workspace, args)
         values = config | values

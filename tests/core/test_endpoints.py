@@ -10,7 +10,7 @@ from core.config.job_options import Sampling
 from core.config.moves import named_paths
 from core.config.paths import PathKind
 from core.config.synthesize_options import SynthesizeOptions
-from core.endpoints import Endpoint, vouch_for
+from core.endpoints import Endpoint
 from core.inference.chat_model import Request
 from core.inference.chat_model_ref import ChatModelRef
 from core.inference.endpoint.listing import chat_models_at
@@ -21,9 +21,8 @@ KEY = "the-secret/key-1234"
 
 
 @pytest.fixture(autouse=True)
-def environment(monkeypatch, tmp_path):
+def environment(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
 
 
@@ -31,11 +30,6 @@ def environment(monkeypatch, tmp_path):
 def server():
     with mock_endpoint() as started:
         yield started
-
-
-@pytest.fixture
-def typed(server):
-    vouch_for([Endpoint.parse(server.url)])
 
 
 def ask(server):
@@ -84,13 +78,14 @@ def test_no_two_hosts_share_a_variable():
     assert len({*names, Endpoint("http", hosts[0], 443, "").key_variable}) == 5
 
 
-@pytest.mark.usefixtures("typed")
-def test_a_typed_endpoint_gets_the_key_and_nothing_else_of_openais(server, monkeypatch):
+def test_an_endpoint_gets_its_own_key_and_nothing_of_openais(server, monkeypatch):
+    monkeypatch.setenv(Endpoint.parse(server.url).key_variable, "its-own-key\n")
     for name in ("ORG_ID", "PROJECT_ID", "ADMIN_KEY"):
         monkeypatch.setenv(f"OPENAI_{name}", "private")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "api-key: private\nAuthorization: private")
-    assert key_sent_to(server) == KEY
+    assert key_sent_to(server) == "its-own-key"
     assert "private" not in json.dumps(server.calls[0].headers)
+    monkeypatch.delenv(Endpoint.parse(server.url).key_variable)
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     assert key_sent_to(server) == KEY
     assert server.calls[1].headers["openai-organization"] == "private"
@@ -105,30 +100,27 @@ def test_a_request_to_this_machine_takes_no_proxy(server, monkeypatch):
     assert not proxy.calls
 
 
-def test_even_a_port_on_this_machine_gets_the_key_only_once_the_user_has_typed_it(server, monkeypatch):
-    assert key_sent_to(server) == ""
+def test_a_401_names_the_variable_that_then_works(server, monkeypatch):
     server.key = KEY
     problem = refusal(ask, server)
+    variable = Endpoint.parse(server.url).key_variable
     assert problem.code == "endpoint_key_withheld"
-    assert Endpoint.parse(server.url).key_variable in problem.remedy
-    vouch_for([Endpoint.parse(server.url)])
-    assert key_sent_to(server) == KEY
-    server.key = None
-    monkeypatch.setenv("OPENAI_API_KEY", "another-services-key")
-    assert key_sent_to(server) == ""
+    assert variable in problem.remedy
+    monkeypatch.setenv(variable, KEY)
+    assert ask(server).ok
 
 
-def test_of_two_named_hosts_each_gets_only_its_own_key(server, monkeypatch):
-    with mock_endpoint() as other:
-        both = [Endpoint.parse(one.url) for one in (server, other)]
-        vouch_for(both)
-        assert (key_sent_to(server), key_sent_to(other)) == ("", "")
-        monkeypatch.setenv(both[1].key_variable, "its-own-key\n")
-        vouch_for(both)
-        assert (key_sent_to(server), key_sent_to(other)) == (KEY, "its-own-key")
+def test_clear_text_to_another_machine_takes_only_the_key_that_is_named_for_that(server, monkeypatch):
+    monkeypatch.setattr("core.endpoints.is_loopback", lambda host: False)
+    plain = Endpoint.parse(server.url)
+    encrypted = Endpoint.parse(server.url.replace("http", "https"))
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    monkeypatch.setenv(encrypted.key_variable, "for-https")
+    assert (plain.key(), plain.is_openais, encrypted.key()) == (None, False, "for-https")
+    monkeypatch.setenv(f"TUNEBOARD_HTTP_KEY_127_0_0_1_{plain.port}", "for-http")
+    assert plain.key() == "for-http"
 
 
-@pytest.mark.usefixtures("typed")
 def test_a_key_that_is_bound_to_a_base_url_goes_nowhere_else(server, monkeypatch):
     with mock_endpoint() as home:
         monkeypatch.setenv("OPENAI_BASE_URL", home.url)
@@ -141,8 +133,8 @@ def test_a_redirect_is_not_followed(server):
     assert not server.calls
 
 
-@pytest.mark.usefixtures("typed")
-def test_a_key_that_the_server_echoes_is_in_no_text(server):
+def test_a_key_that_the_server_echoes_is_in_no_text(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     escaped = json.dumps({"error": {"message": f"Not for {KEY}"}}).replace("/", "\\/").encode()
     server.faults = [f"Your key is {KEY}", Raw(403, escaped), error(401, "Wrong: sk-proj-****abcd")]
     assert ask(server).text == "Your key is <key>"
@@ -185,10 +177,9 @@ def test_only_chat_models_are_listed():
         assert chat_models_at(Endpoint.parse(server.url)) == ["a", "b"]
 
 
-def test_a_url_in_a_command_gains_the_key_and_one_in_its_config_does_not(server, workspace, tmp_path):
-    config = tmp_path / "colleagues.yaml"
-    config.write_text(f"dataset: missing.csv\nteacher_model: {MODEL}\nteacher_url: {server.url}\n")
-    assert cli.main(["synthesize", str(config)], None) == 1
+def test_an_endpoint_that_is_typed_in_a_command_does_not_gain_openais_key(server, workspace):
+    assert (
+        cli.main(["synthesize", "dataset=missing.csv", f"teacher_model={MODEL}", f"teacher_url={server.url}"], None)
+        == 1
+    )
     assert key_sent_to(server) == ""
-    assert cli.main(["synthesize", str(config), f"teacher_url={server.url}"], None) == 1
-    assert key_sent_to(server) == KEY

@@ -9,7 +9,7 @@ from html import escape
 from urllib.parse import urlsplit
 
 from core.config.access import Access
-from core.endpoints import Endpoint, vouch_for
+from core.endpoints import Endpoint
 from core.files import cache_home
 from core.hardware import Machine
 from core.locale import text
@@ -113,6 +113,5 @@ def _context(workspace: Workspace, hosting: Hosting) -> Context:
         if not (hosting.no_tls or hosting.trusted_host):
             raise UserError(Problem("host_needs_tls", host=hosting.host))
         print_warning(Problem("no_tls").as_json())
-    vouch_for(endpoints)
     workspace.path.mkdir(parents=True, exist_ok=True)
     return Context(workspace, access, Machine.this(), users, hosting.max_upload * 2**20)

@@ -37,7 +37,7 @@ def key_problem(endpoint: Endpoint, response: Response, field: str | None = None
     said = {"url": endpoint.url, "reason": response.message}
     if source := endpoint.key_source():
         return Problem("endpoint_key_wrong", field, variable=source, **said)
-    if os.environ.get(OPENAI_KEY):
+    if os.environ.get(OPENAI_KEY) and not endpoint.is_openais:
         return Problem("endpoint_key_withheld", field, variable=endpoint.key_variable, **said)
     variable = OPENAI_KEY if endpoint.is_openais else endpoint.key_variable
     return Problem("endpoint_key_missing", field, variable=variable, **said)
