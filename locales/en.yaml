@@ -1170,6 +1170,9 @@ evaluate:
     inconsistent: Orders differ
     unjudged: Not judged
     same: Same
+  overlap_changes:
+    improved: Closer in words
+    regressed: Further in words
   models:
     base: Base
     tuned: Tuned
@@ -1196,6 +1199,7 @@ evaluate:
     rouge_1: ROUGE-1
     rouge_2: ROUGE-2
     rouge_l: ROUGE-L
+    recalled: Facts recalled
     bleu: BLEU
     ended: Ended with EOS
     general_loss: Loss on general text
@@ -1301,6 +1305,7 @@ verdict:
     no_call: This model gets no tool call right.
     no_value: This model gets no field's value right.
     no_label: This model finds none of the labels.
+    no_fact: This model recalls none of the facts.
   scores: "{measure} is {ours} on {rows:,} rows, against {theirs} for {rival}."
   difference: With 95% confidence, the difference is between {low} and {high}.
   but_answers: But on its own answers, {measure} is {ours}, against {theirs}.
@@ -1334,6 +1339,7 @@ verdict:
   limit_too_low: That limit is below the automatic one and may have lowered the scores. Raise max_new_tokens, or leave it empty.
   mostly_wrong: It is still wrong on most rows.
   limits:
+    recalled: A fact counts as recalled if the answer has its numbers and most of its words. That can miss a right answer and pass a wrong one, so read some.
     nearer_teacher: This is measured at each token of the teacher's own answers. It does not show that they are right.
     closer: ROUGE-L counts the words that an answer shares with its reference. It cannot show that an answer is true or helpful, so read some.
     prefers: This measures how the model ranks the given answers. It cannot show that its own answers are good, so read some.
@@ -1353,6 +1359,7 @@ verdict:
   seen_rows: "Rows left out because the model was trained on their prompt: {count:,}."
   seen_or_source_rows: "Rows left out because the model was trained on their prompt, or on rows made from it: {count:,}."
   marked_rows: "Rows left out because they are model-made or marked train_only: {count:,}."
+  reworded_facts: Each question asks in new words for a fact that was trained. This tests whether the model knows those facts, and not the rest of the documents.
   made_rows: "These rows are model-made: {count:,}. The scores show agreement with their teacher, and not that the answers are right."
   moved_rows: "Rows that have left this test for training: {count:,}. If they were a model's errors, the rest are easier than new rows will be."
   moved_rows_against: "Rows that have left this test for training: {count:,}. If they were one model's errors, the rest favour that model, and flatter both. A test file that was never corrected from is fair."
@@ -1484,6 +1491,8 @@ synthesize:
     no_question: not a question
     needs_passage: does not stand alone
     not_in_passage: answer not in the passage
+    other_question: rewording asks something else
+    gives_answer: rewording gives the answer away
     same_answers: both answers are the same
     undecided: the judge is undecided
     judge_disagrees: the judge prefers the other answer
@@ -1528,6 +1537,7 @@ make:
   previewed: This took {tokens:,} tokens. If the rows are good, choose Make rows.
   answer: Answer
   passage: Source passage
+  rewordings: Other wordings
   made: Rows made
   beside_real: + {rows:,} real
   dropped: Dropped
@@ -2305,6 +2315,12 @@ problems:
   validation_is_made:
     cause: "The validation examples are model-made: {count}. Scores on them show agreement with the teacher, and not that the answers are right."
     remedy: To measure that, add real rows, or give them as eval_dataset.
+  validation_is_reworded:
+    cause: "Held-out questions: {count}. Each asks in new words for a fact that is trained in other wordings, so even small data can spare them. Their answers are the teacher's."
+    remedy: To test on questions of your own, give them as eval_dataset.
+  too_few_wordings:
+    cause: Only {held} examples are held out, not {wanted}. A fact gives at most one of its wordings, and only if it is trained in another.
+    remedy: Make the questions with a higher wordings_per_question, or give eval_dataset.
   too_few_real_rows:
     cause: "Nothing is held out. Real rows: {real}, and a split needs {fewest}. Model-made rows never stand in for them."
     remedy: Add real rows, or give eval_dataset. To validate on made rows instead, put yes in the real rows' train_only column.

@@ -24,6 +24,7 @@ from core.evaluate.results import format_metric
 from core.evaluate.wording import (
     acceptance_in_words,
     against_in_words,
+    change_title,
     headline_outcome,
     judge_in_words,
     model_title,
@@ -116,6 +117,7 @@ _templates.globals |= {
     "headline_outcome": headline_outcome,
     "judge_in_words": judge_in_words,
     "judge_cost_in_words": cost_in_words,
+    "change_title": change_title,
     "model_title": model_title,
     "rival_of": rival_of,
     "wrong_fields": _wrong_fields,

@@ -64,6 +64,10 @@ class SynthesizeOptions(EndpointOptions):
         "rows", when=_with_recipes("answer"))
     questions_per_passage: Annotated[int, Field(ge=1, le=20)] = option(
         3, "Questions per passage", "A short passage gets fewer.", "rows", when=_with_recipes("documents"))
+    wordings_per_question: Annotated[int, Field(ge=1, le=6)] = option(
+        4, "Wordings per question",
+        "Each is a row with the same answer. One may be held out, to test whether the others taught the fact.", "rows",
+        when=_with_recipes("documents"))
     passage_length: Annotated[int, Field(ge=200, le=20_000)] = option(
         1000, "Passage length", "The longest passage, in characters.", "rows", when=_with_recipes("documents"))
     keep_real_rows: bool = option(

@@ -104,7 +104,7 @@ class EncodedSet:
     def marks(self) -> dict[int, Marks]:
         file = self.folder / "marks.jsonl"
         lines = map(json.loads, file.read_bytes().splitlines()) if file.exists() else ()
-        return {example: Marks(teacher, tuple(made_from), pin) for example, teacher, made_from, pin in lines}
+        return {example: Marks(teacher, tuple(made_from), *others) for example, teacher, made_from, *others in lines}
 
     def text_of(self, example: int) -> Example:
         [text] = self.texts_of([example])

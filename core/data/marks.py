@@ -1,14 +1,14 @@
-"""A row's marks: which model made it, which prompts it derives from, and whether it is pinned to training.
+"""A row's marks: which model made it, what it derives from or asks about, and whether it is pinned to training.
 
 They are columns of the file, so they survive a download, an edit in a spreadsheet and an upload.
 """
 
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from core.data.rows import column_key
 
@@ -20,9 +20,10 @@ MARK_COLUMNS = (MODEL_MADE, MADE_FROM, TRAIN_ONLY)
 SOURCE_PASSAGE = "source_passage"
 SOURCE_FILE = "source_file"
 SOURCE_ROW = "source_row"
+SOURCE_FACT = "source_fact"  # the same in the rows that ask one question in several wordings
 CHOSEN_BECAUSE = "chosen_because"
 COLUMN_ROLES = "column_roles"  # the option `columns` as JSON, in a made file whose names do not tell the roles
-SOURCE_COLUMNS = (SOURCE_PASSAGE, SOURCE_FILE, SOURCE_ROW, CHOSEN_BECAUSE, COLUMN_ROLES)
+SOURCE_COLUMNS = (SOURCE_PASSAGE, SOURCE_FILE, SOURCE_ROW, SOURCE_FACT, CHOSEN_BECAUSE, COLUMN_ROLES)
 
 # Values of `train_only`. Any other, such as "yes", is read as `PINNED`.
 PINNED = "yes"  # The row keeps its place in the draw of the held-out rows, so that no other row changes sides.
@@ -33,16 +34,19 @@ _HASH = re.compile(r"\bp([0-9a-f]{16})\b")  # The letter keeps a spreadsheet fro
 _BLANK = frozenset(("", "no", "false", "0", "0.0", "none", "null", "nan"))
 _MAX_NAME_CHARACTERS = 200
 
+Item = TypeVar("Item")
+
 
 class Marks(NamedTuple):
     teacher: str = ""  # the model that made the row
     made_from: tuple[int, ...] = ()
     pin: str = ""  # `PINNED`, `MOVED`, `ADDED` or nothing
+    fact: str = ""  # of a made row, its `source_fact`
 
     def as_cells(self) -> dict[str, str]:
         """The marks that are set, as a file holds them."""
         hashes = " ".join(f"p{value:016x}" for value in self.made_from)
-        cells = {MODEL_MADE: self.teacher, MADE_FROM: hashes, TRAIN_ONLY: self.pin}
+        cells = {MODEL_MADE: self.teacher, MADE_FROM: hashes, TRAIN_ONLY: self.pin, SOURCE_FACT: self.fact}
         return {name: value for name, value in cells.items() if value}
 
 
@@ -62,11 +66,23 @@ def marks_of(cells: Mapping[str, Any], used_keys: Collection[str] = ()) -> Marks
         return NO_MARKS
     found = {key: _text(cells[name]) for key, name in names.items() if key not in used_keys}
     pin = found.get(TRAIN_ONLY, "").casefold()
+    teacher = found.get(MODEL_MADE, "")[:_MAX_NAME_CHARACTERS]
     return Marks(
-        teacher=found.get(MODEL_MADE, "")[:_MAX_NAME_CHARACTERS],
+        teacher=teacher,
         made_from=tuple(int(digits, 16) for digits in _HASH.findall(found.get(MADE_FROM, "").casefold())),
         pin=pin if pin in ("", MOVED, ADDED) else PINNED,
+        fact=found.get(SOURCE_FACT, "") if teacher else "",
     )
+
+
+def once_a_fact(items: Iterable[Item], marks: Callable[[Item], Marks]) -> Iterator[Item]:
+    """The items without the later wordings of each fact. Their answer repeats, and would pass for a label."""
+    seen: set[str] = set()
+    for item in items:
+        fact = marks(item).fact
+        if not fact or fact not in seen:
+            seen.add(fact)
+            yield item
 
 
 def roles_in(cells: Mapping[str, Any]) -> dict[str, Any]:
@@ -87,7 +103,7 @@ def mark_keys(keys: Collection[str]) -> set[str]:
 @lru_cache(maxsize=64)
 def _mark_names(names: tuple[str, ...]) -> dict[str, str]:
     """The mark columns among these, by their keys. A file's rows mostly have the same names."""
-    return {key: name for name in names if (key := column_key(name)) in MARK_COLUMNS}
+    return {key: name for name in names if (key := column_key(name)) in (*MARK_COLUMNS, SOURCE_FACT)}
 
 
 def _text(value: Any) -> str:

@@ -216,7 +216,8 @@ class PreparedData:
 
     def short_answers(self) -> list[str]:
         """The distinct short answers in a sample of the training examples. They show whether answers are labels."""
-        sample = np.random.RandomState(0).permutation(self.train)[:SAMPLED_ANSWERS]
+        unreworded = self.train[~self.examples.marks.has_fact[self.train]]  # The wordings of a fact share its answer.
+        sample = np.random.RandomState(0).permutation(unreworded)[:SAMPLED_ANSWERS]
         texts = filter(None, map(self.examples.text_of, sample))
         return sorted({*map(short_answer, texts)} - {""})
 

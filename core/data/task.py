@@ -15,6 +15,7 @@ from core.data.columns.paths import Columns
 from core.data.examples import Conversation, Example, RawText
 from core.data.labels import LabelSet
 from core.data.language import ENGLISH, language_of
+from core.data.marks import once_a_fact
 from core.data.reasoning import strip_reasoning
 from core.data.sample import sample_of
 from core.data.sets.dataset import DataSet
@@ -59,7 +60,8 @@ def see_task(options: Options, downloads: bool = False) -> Task | None:
         return None
     reading, columns = reading_options(datasets, options)
     samples = [sample_of(Source(dataset, reading, scanned_rows=HEAD_ROWS)) for dataset in datasets]
-    examples = [row.example for sample in samples for row in sample.rows]
+    rows = (row for sample in samples for row in sample.rows)
+    examples = [row.example for row in once_a_fact(rows, lambda row: row.marks)]
     if not examples:
         return None
     if len(_seen) >= _REMEMBERED:

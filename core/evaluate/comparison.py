@@ -50,6 +50,8 @@ def compare(evaluator: Evaluator, models: Results, baselines: Results) -> tuple[
         "acceptance": _acceptance(results.as_predicted),
         **results.details,
     }
+    if evaluator.kind == "facts":
+        summary["facts_were_trained"] = not evaluator.options.eval_dataset
     if results.constrained:
         summary["constrained"] = _constrained(results, evaluator)
 

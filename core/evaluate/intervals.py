@@ -16,6 +16,8 @@ MIN_DIFFERING_ROWS = 6
 _RESAMPLES = 2000
 _WEIGHTS_AT_ONCE = 2_000_000
 _MIN_ROW_CHANGE = 1e-4
+# Below these, a row has not changed for a reader: a shared word more or less, or 1% of perplexity.
+_NOTICEABLE_ROW_CHANGE = {"rouge_l": 0.1, "loss": 0.01}
 
 Estimate = dict[str, Any]  # `value`, `low` and `high`
 
@@ -76,7 +78,7 @@ def row_changes(name: str, rival: Metric, subject: Metric) -> dict[int, str]:
     changes = {}
     for index, before, after in zip(_case_indices(subject), rival.counts, subject.counts, strict=True):
         gain = sign * (subject.compute(after) - rival.compute(before))
-        if abs(gain) < _MIN_ROW_CHANGE:
+        if abs(gain) < _NOTICEABLE_ROW_CHANGE.get(name, _MIN_ROW_CHANGE):
             changes[index] = "same"
         else:
             changes[index] = "improved" if gain > 0 else "regressed"

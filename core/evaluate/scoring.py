@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from core.evaluate.cases import Case
-from core.evaluate.metrics import AnswerKind, Metric, answer_scores, confidence_metrics
+from core.evaluate.metrics import AnswerKind, Metric, answer_scores, confidence_metrics, mean
+from core.evaluate.metrics.answers import comparable
+from core.evaluate.metrics.facts import states_fact
 
 Columns = dict[str, list[Any]]  # by a column's name, its value for each case
 
@@ -55,12 +57,18 @@ def score_answers(
     references = [cases[index].reference or "" for index in scored]
     scores = answer_scores([answers[index] or "" for index in scored], references, kind, known_answers, as_text)
     metrics = scores.metrics
+    if kind == "facts":
+        metrics = {"recalled": mean([_recalls(cases[index], answers[index] or "") for index in scored])} | metrics
     if confidences is not None:
         metrics = metrics | confidence_metrics([confidences[index] or 0.0 for index in scored], scores.correct)
     correct = for_each_case(dict(zip(scored, scores.correct, strict=True)), cases)
     if kind in ("labels", "label_lists", "json", "tools"):  # Free text may be right in other words.
         columns["correct"] = correct
     return ModelResults(on_cases(metrics, scored), columns, scores.details, correct=correct, confidences=confidences)
+
+
+def _recalls(case: Case, answer: str) -> bool:
+    return states_fact(comparable(answer), comparable(case.reference or ""), case.prompt)
 
 
 def on_cases(metrics: Mapping[str, Metric], indices: Sequence[int]) -> dict[str, Metric]:

@@ -19,9 +19,9 @@ Summary = dict[str, Any]
 _PROXIES = {"rouge_l": "closer", "preferred": "prefers", "margin": "prefers", "loss": "fits", JUDGE_WINS: "judged"}
 _PROXIES |= dict.fromkeys(("forward_kl", "reverse_kl"), "nearer_teacher")
 # At an F1 of 0, the rows that rightly have no call, value or label may all be right.
-_NOTHING_FOUND = {"call_f1": "no_call", "field_f1": "no_value", "micro_f1": "no_label"}
+_NOTHING_FOUND = {"call_f1": "no_call", "field_f1": "no_value", "micro_f1": "no_label", "recalled": "no_fact"}
 _LOWER_IS_BETTER = ("loss", "perplexity", "forward_kl", "reverse_kl")  # of those that a verdict can rest on
-_SHARES_OF_ROWS = ("accuracy", "exact_match")
+_SHARES_OF_ROWS = ("accuracy", "exact_match", "recalled")
 _WIDE_INTERVAL = 0.2
 _SHOWN_LABELS = 8
 _SHOWN_OPTIONS = 8
@@ -51,6 +51,12 @@ def model_title(summary: Summary, name: str) -> str:
 def rival_of(summary: Summary) -> str | None:
     """The model or baseline that the verdict, and each row's `change`, is against."""
     return summary["verdict"].get("rival", "base" if "base" in summary["models"] else None)
+
+
+def change_title(summary: Summary, change: str) -> str:
+    """What to call the rows with one `change`. A higher ROUGE is no better answer, only one with more shared words."""
+    is_of_overlap = summary["verdict"]["measure"] == "rouge_l" and change in ("improved", "regressed")
+    return text(f"evaluate.overlap_changes.{change}" if is_of_overlap else f"evaluate.changes.{change}")
 
 
 def standings(summary: Summary) -> list[Standing]:
@@ -264,6 +270,10 @@ def _is_all_wrong(summary: Summary) -> bool:
 
 
 def _on_marked_rows(summary: Summary) -> Iterator[str]:
+    if summary.get("facts_were_trained"):
+        yield text("verdict.reworded_facts")
+    if summary["verdict"]["measure"] == "recalled":
+        yield text("verdict.limits.recalled")
     if count := summary.get("made_rows"):
         yield text("verdict.made_rows", count=count)
     if count := summary.get("moved_rows"):

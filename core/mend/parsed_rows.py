@@ -16,7 +16,7 @@ from core.data.cell_values import cell_text
 from core.data.columns.paths import MISSING, cell_at
 from core.data.columns.shapes import Shape
 from core.data.labels import LabelSet, separator_name, separator_named
-from core.data.marks import MODEL_MADE, marks_of
+from core.data.marks import MODEL_MADE, marks_of, once_a_fact
 from core.data.rows import Row, column_key
 from core.data.sets.dataset import DataSet
 from core.data.source import HEAD_ROWS, Entry
@@ -86,7 +86,8 @@ class ParsedRows:
             return None
         snapshot = self._rows.snapshot
         sample = snapshot.at_positions(range(0, snapshot.total, snapshot.total // _SAMPLED_ROWS + 1))
-        answers = Counter(filter(None, (_answer(self._rows.table_row(row).cells, keys[0]) for row in sample)))
+        rows = once_a_fact((self._rows.table_row(row).cells for row in sample), marks_of)
+        answers = Counter(filter(None, (_answer(cells, keys[0]) for cells in rows)))
         has_classes = self._options.stage_spec.dataset_type.has_classes
         return keys[0] if has_classes or kind_of_answers(answers) in (Kind.LABELS, Kind.MULTI_LABEL) else None
 

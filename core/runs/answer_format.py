@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from core.config.options import Options
 from core.data.answer_format import AnswerFormat
 from core.data.examples import Example
+from core.data.marks import once_a_fact
 from core.data.prepare import Examples, PreparedData
 from core.data.task import answer_text
 from core.files import replace_file
@@ -93,7 +94,9 @@ def _recovered_split(run: RunFolder, options: Options) -> _Split | None:
 def _split(examples: Examples, trained: np.ndarray, options: Options) -> _Split:
     """An `eval_dataset` is no part of it, since that may hold another task."""
     others = np.setdiff1d(np.arange(examples.starts[len(options.dataset)]), trained)
-    return _Split(_texts(examples, trained), _texts(examples, others))
+    marks = examples.marks
+    once = np.fromiter(once_a_fact(trained.tolist(), marks.__getitem__), np.int64)
+    return _Split(_texts(examples, once), _texts(examples, others[~marks.has_fact[others]]))
 
 
 def _texts(examples: Examples, indices: np.ndarray) -> Iterator[Example]:

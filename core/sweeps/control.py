@@ -19,6 +19,7 @@ from core.config.sweep_space import Space, boundary_values, comparability_warnin
 from core.config.yaml_text import dump_config, read_config
 from core.data.columns.label_form import with_label_form
 from core.data.held_out.split import FEWEST_TO_SPLIT
+from core.data.marks import marks_of
 from core.data.preview import preview
 from core.data.sets.resolve import all_sets
 from core.data.source import Source
@@ -141,8 +142,10 @@ def _lacks_validation_data(options: Options) -> bool:
         return False
     rows = 0
     for dataset in sets:
-        previewed = preview(dataset, options, FEWEST_TO_SPLIT).rows
-        rows += min(previewed, Source(dataset, options).max_rows or previewed)
+        previewed = preview(dataset, options, FEWEST_TO_SPLIT)
+        if any(marks_of(row.cells).fact for row in previewed.head):  # Even a few can spare a wording.
+            return False
+        rows += min(previewed.rows, Source(dataset, options).max_rows or previewed.rows)
     return rows < FEWEST_TO_SPLIT
 
 

@@ -1,5 +1,6 @@
 """Do a recipe's tasks in waves, until its quotas are met. What is kept does not depend on the order of the replies."""
 
+import math
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -60,11 +61,12 @@ class Making:
     def __init__(self, recipe: Recipe, teachers: Teachers) -> None:
         self.recipe = recipe
         self.teachers = teachers
-        self.made: dict[int, MadeRow] = {}  # by the tasks' places, in the order in which they were made
+        self.made: dict[int, MadeRow] = {}  # by their places
+        self.by_task: list[list[MadeRow]] = []  # the same rows, in the order in which they were made
         self.dropped: list[DroppedRow] = []
         self.asked = 0  # tasks that have ended, and that took a reply
         self._is_preview = recipe.options.preview
-        self._wanted = min(sum(recipe.quotas.values()), PREVIEW_ROWS if self._is_preview else len(recipe.tasks))
+        self._wanted = min(sum(recipe.quotas.values()), recipe.rows_per_task * len(recipe.tasks))
         self._open = Counter(recipe.quotas)
         self._pending = deque(recipe.tasks)
         data = recipe.data
@@ -75,12 +77,18 @@ class Making:
     @property
     def has_too_few(self) -> bool:
         """Whether so little is usable that going on would waste the budget."""
-        return len(self.made) < int(self.recipe.options.min_usable_share * self.asked)
+        return len(self.by_task) < int(self.recipe.options.min_usable_share * self.asked)
 
     @property
     def has_more(self) -> bool:
         is_given_up = self._is_preview and self.asked >= _PREVIEW_TRIES
-        return bool(self._pending) and len(self.made) < self._wanted and not is_given_up
+        return bool(self._pending) and self._tasks_wanted > 0 and not is_given_up
+
+    @property
+    def _tasks_wanted(self) -> int:
+        """How many more it takes, if they drop nothing."""
+        wanted = math.ceil((self._wanted - len(self.made)) / self.recipe.rows_per_task)
+        return min(wanted, PREVIEW_ROWS - len(self.by_task)) if self._is_preview else wanted
 
     def run_wave(self, progress: Callable[[int, int], None]) -> None:
         """Do the next tasks. After a stop or an error, those that have ended are kept."""
@@ -88,7 +96,7 @@ class Making:
         for attempt in attempts:
             attempt.advance()
         unasked = [attempt.outcome is not None for attempt in attempts]
-        total = self.asked + min(self._wanted - len(self.made), len(attempts) + len(self._pending))
+        total = self.asked + min(self._tasks_wanted, len(attempts) + len(self._pending))
 
         def report() -> None:
             # A wave's first requests all go before its second ones, so a task under way counts in part.
@@ -109,7 +117,7 @@ class Making:
                     self._settle(attempt.task, attempt.outcome)
 
     def _next_wave(self) -> list[Task]:
-        size = min(max(self.asked, _FIRST_WAVE), _LARGEST_WAVE, self._wanted - len(self.made))
+        size = min(max(self.asked, _FIRST_WAVE), _LARGEST_WAVE, self._tasks_wanted)
         wave: list[Task] = []
         spare = []
         taken: Counter[str] = Counter()
@@ -121,7 +129,7 @@ class Making:
             elif given and (reason := self._repeat(conversation_of(given))):
                 self._settle(task, Drop(reason))
             else:
-                taken[task.group] += 1
+                taken[task.group] += self.recipe.rows_per_task
                 wave.append(task)
         self._pending.extendleft(reversed(spare))
         return wave
@@ -146,15 +154,23 @@ class Making:
         return has_answer
 
     def _settle(self, task: Task, outcome: MadeRow | Drop) -> None:
+        if first := self._keep(task, 0, outcome):
+            others = enumerate(first.rewordings, 1)
+            kept = (self._keep(task, at, other) for at, other in others if self._open[task.group])
+            self.by_task.append([first, *filter(None, kept)])
+
+    def _keep(self, task: Task, at: int, outcome: MadeRow | Drop) -> MadeRow | None:
+        """Note a task's row number `at` as made or as dropped."""
         if isinstance(outcome, MadeRow):
             reason = None if self.recipe.given_prompt(task) else self._repeat(outcome.example)
             if not reason:
-                self.made[task.place] = outcome
+                self.made[task.place * self.recipe.rows_per_task + at] = outcome
                 self._open[task.group] -= 1
-                return
+                return outcome
             outcome = Drop(reason, answer_text(outcome.example), prompt=prompt_text(outcome.example))
         source, prompt = self.recipe.describe(task)
         self.dropped.append(DroppedRow(outcome.reason, source, outcome.prompt or prompt, outcome.text, outcome.detail))
+        return None
 
     def _repeat(self, chat: Conversation) -> str | None:
         if self._split:

@@ -1,5 +1,6 @@
 """Choose the recipe that fits the data, and estimate what it will take. No teacher is asked."""
 
+import math
 from dataclasses import dataclass
 from statistics import median
 from typing import Any
@@ -38,9 +39,10 @@ class Plan:
         """What the whole job will do. The tokens are estimated from its first tasks, as if no row were dropped."""
         recipe = self.recipe
         rows = sum(recipe.quotas.values())
-        tasks = recipe.tasks[: min(rows, _ESTIMATED_TASKS)]
+        task_count = math.ceil(rows / recipe.rows_per_task)
+        tasks = recipe.tasks[: min(task_count, _ESTIMATED_TASKS)]
         asks = [ask for task in tasks for ask in recipe.typical_asks(task)]
-        scale = rows / len(tasks)
+        scale = task_count / len(tasks)
         prompt_tokens = round(scale * sum(ask.request.estimated_prompt_tokens() for ask in asks))
         completion_tokens = round(scale * sum(ask.expected_tokens for ask in asks))
         return {

@@ -2,7 +2,6 @@
 
 import shlex
 from collections import Counter
-from itertools import islice
 from typing import Any
 
 from core.config.synthesize_options import PREVIEW_ROWS
@@ -11,6 +10,7 @@ from core.problems import Problem
 from core.runs.folder import RunFolder
 from core.synthesize.making import Making
 from core.synthesize.output import DROPPED_FILE, ROWS_SO_FAR
+from core.synthesize.recipes.base import MadeRow
 from core.synthesize.summary import reasons_phrase
 
 _SHOWN_CHARACTERS = 2000
@@ -31,8 +31,7 @@ def counts_of(making: Making) -> dict[str, Any]:
 
 def summarize(making: Making, job: RunFolder) -> dict[str, Any]:
     recipe = making.recipe
-    first = islice(making.made.values(), PREVIEW_ROWS)
-    samples = [{"prompt": prompt_text(row.example), "response": answer_text(row.example), **row.shown} for row in first]
+    samples = [_sample(*rows) for rows in making.by_task[:PREVIEW_ROWS]]
     dropped = [row._asdict() for row in making.dropped[:PREVIEW_ROWS]]
     return counts_of(making) | {
         "recipe": recipe.name,
@@ -87,6 +86,12 @@ def cap_problem(making: Making, job: RunFolder, estimate: dict[str, Any]) -> Pro
         job=shlex.quote(str(job.path)),
         file=ROWS_SO_FAR,
     )
+
+
+def _sample(row: MadeRow, *rewordings: MadeRow) -> dict[str, str]:
+    sample = {"prompt": prompt_text(row.example), "response": answer_text(row.example), **row.shown}
+    wordings = "\n".join(prompt_text(other.example) for other in rewordings)
+    return sample | ({"rewordings": wordings} if wordings else {})
 
 
 def _reasons(making: Making) -> dict[str, int]:

@@ -17,6 +17,7 @@ from core.data.columns.shapes import METADATA_COLUMN, Shape, columns_of, detect_
 from core.data.columns.types import with_column_types
 from core.data.examples import Conversation, Example, RawText
 from core.data.held_out.trainable import TrainableRow, TrainableRows, trainable_rows
+from core.data.marks import once_a_fact
 from core.data.read import DOCUMENT_FORMATS, RICH_TEXT_FORMATS, format_of
 from core.data.rows import Row, column_key
 from core.data.sets.resolve import find_sets
@@ -155,8 +156,8 @@ class SeedData:
 
     @cached_property
     def answer_format(self) -> AnswerFormat | None:
-        shown = (row.example for row in self.examples)
-        held_out = (row.example for row in self.split.withheld if is_answered(row))
+        shown = (row.example for row in once_a_fact(self.examples, lambda row: row.marks))
+        held_out = (row.example for row in self.split.withheld if is_answered(row) and not row.marks.fact)
         found = AnswerFormat.of_examples(shown, last_only=True, held_out=held_out)
         answers = [answer_text(row.example) for row in self.examples]
         if found or not answers:

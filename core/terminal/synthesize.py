@@ -10,7 +10,7 @@ from core.runs.record import RunRecord
 from core.synthesize.summary import estimate_in_words, in_words
 from core.terminal.report import out, plain
 
-_SHOWN = ("prompt", "response", "rejected", "source")
+_SHOWN = ("prompt", "rewordings", "response", "rejected", "source")
 
 
 def print_start(record: RunRecord) -> None:

@@ -11,6 +11,8 @@ from tests.mock_endpoint import MODEL, NO_QUOTA, mock_endpoint
 
 def teach(call):
     sentence, _ = json.JSONDecoder().raw_decode(call.prompt, call.prompt.rindex(': "') + 2)
+    if "in other words" in call.prompt:
+        return {f"wording_{at}": f"{word}, {sentence}" for at, word in enumerate(("Well", "Now", "So"), 1)}
     return {"answer": f"Yes. {sentence}"} if "Key sentence" in call.prompt else {"question": f"{sentence} {MARKUP}?"}
 
 

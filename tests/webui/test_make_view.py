@@ -9,6 +9,7 @@ from core.config.jobs import SYNTHESIZE
 from core.endpoints import Endpoint
 from core.launch.job import Job
 from core.runs.folder import RunFolder
+from tests.core.synthesize.synthesizing import as_trained
 from tests.driving import launching_here, work
 from tests.mock_endpoint import MODEL, NO_QUOTA, mock_endpoint
 from tests.webui.test_train_tab import Tab
@@ -117,11 +118,15 @@ def test_training_on_made_rows_keeps_the_folders_validation_file(tab, context, s
 
 
 def test_a_short_document_shows_progress_from_its_first_replies_and_leaves_rows_to_evaluate(
-    tab, context, server, monkeypatch
+    tab, context, server, model, monkeypatch
 ):
     def teach(call):
         thing = next(thing for thing in THINGS if thing in call.prompt.rpartition("\n")[2])
-        return {"question": f"Where is a {thing} dealt with?", "answer": f"A {thing} is dealt with at its own desk."}
+        answered = {
+            "question": f"Where is a {thing} dealt with?",
+            "answer": f"A {thing} is dealt with at its own desk.",
+        }
+        return answered | {"wording_1": f"Where do I go to have a {thing} dealt with?"}
 
     done = []
     phase = Job.phase
@@ -129,13 +134,12 @@ def test_a_short_document_shows_progress_from_its_first_replies_and_leaves_rows_
     server.script = teach
     sections = [f"# The {thing}\n\nEach {thing} is dealt with at its own desk, in any branch." for thing in THINGS]
     tab.drop("desks.md", "\n\n".join(sections))
-    record = worked(context, start(tab, server, "documents", questions_per_passage="8"))
-    assert done == [replies // 2 for replies in range(1, 17)]
+    record = worked(context, start(tab, server, "documents", questions_per_passage="8", wordings_per_question="2"))
+    assert (done[1], done[-1], done) == (1, 8, sorted(done))
 
     tab.edit("made", job=record.id)
-    assert (record.summary["made"], tab.config["val_size"]) == (8, "2")
-    tab.drop("other.csv", "q,a\nWhere are you?,In town.")
-    assert "val_size" not in tab.config
+    assert (record.summary["made"], "val_size" in tab.config) == (16, False)
+    assert len(as_trained(model, record.output_file).withheld) == 4
 
 
 def test_training_on_pairs_is_dpo(tab, context, server):

@@ -39,7 +39,7 @@ def bars(summary: Summary) -> list[Bar]:
 def could_use_judge(summary: Summary) -> bool:
     """Whether it has two models' answers in free text, and no judge has compared them."""
     has_two_answers = len(summary["models"]) == 2 and len(summary.get("cut_off", ())) == 2
-    is_free_text = summary.get("kind") in ("long", "text") or summary["verdict"]["measure"] == "rouge_l"
+    is_free_text = summary.get("kind") in ("long", "text", "facts") or summary["verdict"]["measure"] == "rouge_l"
     has_answers = has_two_answers and "ended" in summary["measures"]
     return has_answers and is_free_text and not summary.get("judge")
 

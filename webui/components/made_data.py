@@ -4,11 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from core.config.check import given_values
-from core.config.declaration import AUTO
 from core.config.draft import FILE_OPTIONS, Draft
 from core.config.jobs import SYNTHESIZE
 from core.config.stages import DPO, SFT
-from core.data.held_out.split import AUTO_LEAST, FEWEST_TO_SPLIT
 from core.data.preview import Preview
 from core.data.sets.resolve import find_sets
 from core.data.sets.validation_files import with_validation_files
@@ -80,10 +78,6 @@ def with_made_data(draft: Draft, job_id: object, context: Context) -> Draft:
             if validation := with_validation_files(data_options(options)).eval_dataset:
                 values |= {name: given.get(name) for name in ("columns", "column_types", "dataset_dir")}
                 values["eval_dataset"] = validation
-    made = record.summary["made"]
-    if recipe == "documents" and options.val_size == AUTO and made < FEWEST_TO_SPLIT:
-        # `auto` would hold out none, and who has only a document has no other rows to evaluate on.
-        values["val_size"] = min(AUTO_LEAST, made // 4) or None
     draft = draft.with_answers(values)
     stage = draft.options.stage_spec
     if recipe == "prefer":

@@ -162,14 +162,14 @@ def _split_warnings(data: PreparedData, options: Options) -> Iterator[Problem]:
         yield shortage
         return
     held = len(data.validation)
-    wanted = wanted_count(options.val_size, int(data.pool.marks.is_drawn_from.sum()))
+    marks = data.pool.marks
+    wanted = wanted_count(options.val_size, int(marks.is_drawn_from.sum()), marks.draws_facts)
     if options.val_size == AUTO:
         wanted = min(wanted, AUTO_LEAST)
     if 2 * held <= wanted and wanted:
         was_trained = data.examples.prompts.found_in(data.history.trained).any()
-        yield Problem(
-            "prompts_trained_before" if was_trained else "too_few_prompts", "val_size", held=held, wanted=wanted
-        )
+        too_few = "too_few_wordings" if marks.draws_facts else "too_few_prompts"
+        yield Problem("prompts_trained_before" if was_trained else too_few, "val_size", held=held, wanted=wanted)
 
 
 def _option_warnings(data: PreparedData, options: Options) -> Iterator[Problem]:

@@ -27,7 +27,9 @@ def mark_findings(data: PreparedData, options: Options) -> Iterator[Finding]:
         counts = {"count": f"{sum(teachers.values()):,}", "total": f"{len(np.unique(data.train)):,}"}
         yield Finding(Problem("made_rows", "dataset", **counts, teachers=teachers_in_words(teachers)))
     if made := int(marks.is_made[data.validation].sum()):
-        yield Finding(Problem("validation_is_made", "eval_dataset", count=f"{made:,}"))
+        are_reworded = marks.has_fact[data.validation].all() and not options.eval_dataset
+        code = "validation_is_reworded" if are_reworded else "validation_is_made"
+        yield Finding(Problem(code, "eval_dataset", count=f"{made:,}"))
 
     count = examples.starts[len(options.dataset)]
     own = np.arange(count, examples.starts[-1])
@@ -52,7 +54,7 @@ def shortage_by_marks(data: PreparedData, options: Options) -> Problem | None:
     drawn_from = pool.marks.is_drawn_from
     real = int(drawn_from.sum())
     free = int((drawn_from & ~pool.claimed(data.tested)).sum())
-    wanted = wanted_count(options.val_size, real)
+    wanted = wanted_count(options.val_size, real, pool.marks.draws_facts)
     if options.val_size == AUTO:
         wanted = min(wanted, AUTO_LEAST)
         if not held and real < FEWEST_TO_SPLIT <= pool.marks.count:

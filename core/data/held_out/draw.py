@@ -9,9 +9,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from core.config.declaration import AUTO
 from core.data.held_out.marked import MarkedExamples
 from core.data.held_out.prompts import NO_HASHES, Prompts, is_among
-from core.data.held_out.split import Groups, hold_out, leaving_every_label
+from core.data.held_out.split import (
+    FEWEST_TO_SPLIT,
+    Groups,
+    hold_out,
+    leaving_every_label,
+    trained_wordings,
+    wanted_count,
+)
 
 
 @dataclass(frozen=True)
@@ -74,7 +82,14 @@ def draw(
     datasets = None if pool.datasets is None else pool.datasets[candidates]
     is_claimed = pool.claimed(tested)[candidates] if pool.marks.marks else None
     not_free = np.concatenate([trained_before, test_prompts])
-    held_out = hold_out(prompts, groups, val_size, seed, datasets, not_free, is_claimed)
+    is_trained = None
+    if pool.marks.has_fact[candidates].any():
+        is_tested = np.isin(candidates, tested).tolist()  # Such a wording teaches nothing.
+        facts = ["" if gone else pool.marks[at].fact for at, gone in zip(candidates.tolist(), is_tested, strict=True)]
+        is_trained = trained_wordings(facts, groups, seed)
+    if len(candidates) < FEWEST_TO_SPLIT and val_size == AUTO:
+        val_size = wanted_count(val_size, len(candidates), pool.marks.draws_facts)
+    held_out = hold_out(prompts, groups, val_size, seed, datasets, not_free, is_claimed, is_trained)
     if pool.label_form:
         untrained = np.union1d(held_out, np.flatnonzero(np.isin(candidates, tested)))
         answers = [pool.answers[index] for index in candidates.tolist()]

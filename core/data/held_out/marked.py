@@ -36,6 +36,15 @@ class MarkedExamples:
         return self._mask(index for index, own in self.marks.items() if own.pin)
 
     @cached_property
+    def has_fact(self) -> np.ndarray:
+        return self._mask(index for index, own in self.marks.items() if own.fact)
+
+    @cached_property
+    def draws_facts(self) -> bool:
+        """Whether the held-out rows are drawn from questions on documents, each of which has its fact."""
+        return bool(self.is_drawn_from.any() and self.has_fact[self.is_drawn_from].all())
+
+    @cached_property
     def is_drawn_from(self) -> np.ndarray:
         """The examples that the held-out rows are drawn from: the real ones, or the made ones if none could be held."""
         is_original = ~self._mask(index for index, own in self.marks.items() if own.pin == ADDED)

@@ -3,6 +3,7 @@
 Nothing here depends on the order of the rows, or on tokens.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,10 +44,15 @@ class Groups:
         return Groups(prompts.identities(generic)[deciding], is_opening, generic)
 
 
-def wanted_count(val_size: float | str, total: int) -> int:
-    """How many of `total` examples `val_size` asks for."""
+def wanted_count(val_size: float | str, total: int, of_facts: bool = False) -> int:
+    """How many of `total` examples `val_size` asks for.
+
+    Small data can spare no row for validation. But it can spare a wording of a fact, since the fact is still trained.
+    """
     if isinstance(val_size, str):
-        return 0 if total < FEWEST_TO_SPLIT else min(max(round(_AUTO_SHARE * total), AUTO_LEAST), _AUTO_MOST)
+        if total < FEWEST_TO_SPLIT:
+            return min(AUTO_LEAST, int(_AUTO_LARGEST_GROUP * total)) if of_facts else 0
+        return min(max(round(_AUTO_SHARE * total), AUTO_LEAST), _AUTO_MOST)
     return max(1, round(val_size * total)) if 0 < val_size < 1 else int(val_size)
 
 
@@ -58,11 +64,13 @@ def hold_out(
     datasets: np.ndarray | None = None,
     trained_before: np.ndarray = NO_HASHES,
     is_claimed: np.ndarray | None = None,
+    is_trained: np.ndarray | None = None,
 ) -> np.ndarray:
     """The indices of the held-out examples. `datasets` numbers each example's dataset.
 
     No label and no dataset loses its last group, and no prompt that is among `trained_before` is held out.
     A drawn group with an example that `is_claimed` gives its place to the next, and changes nothing else.
+    One with an example that `is_trained` is not drawn at all.
     """
     total = len(prompts.counts)
     wanted = wanted_count(val_size, total)
@@ -75,6 +83,8 @@ def hold_out(
     # From here on a group is its index in `keys`, and so groups are in a random order.
     was_trained = prompts.any_turn(prompts.found_in(trained_before) & ~groups.is_opening)
     must_train = was_trained | groups.is_opening[prompts.last]
+    if is_trained is not None:
+        must_train |= is_trained
     is_free = np.bincount(members[must_train], minlength=len(keys)) == 0
     largest = max(wanted, 2 * np.median(sizes))
     is_free &= sizes <= (min(largest, _AUTO_LARGEST_GROUP * total) if val_size == AUTO else largest)
@@ -94,6 +104,19 @@ def hold_out(
     is_held = np.zeros(len(keys), bool)
     is_held[_first_groups(unclaimed, sizes, sizes[drawn].sum())] = True
     return np.flatnonzero(is_held[members])
+
+
+def trained_wordings(facts: Sequence[str], groups: Groups, seed: int) -> np.ndarray:
+    """For each example, whether it must be trained for the sake of its fact.
+
+    Only a fact's first wording in the draw's order may be held out, and only if there is another to learn it from.
+    """
+    keys = _shuffled(groups.hashes, seed).tolist()
+    wordings: dict[str, set[int]] = {}
+    for fact, key in zip(facts, keys, strict=True):
+        wordings.setdefault(fact, set()).add(key)
+    spared = {fact: min(own) for fact, own in wordings.items() if len(own) > 1}
+    return np.array([bool(fact) and spared.get(fact) != key for fact, key in zip(facts, keys, strict=True)], bool)
 
 
 def _first_groups(order: np.ndarray, sizes: np.ndarray, wanted: int) -> np.ndarray:

@@ -53,7 +53,9 @@ class Evaluator(ABC):
         own = answer_format_of(self.model_ref)
         if own and own.fits(references):
             return own.kind
-        return answer_kind(references, self.rows.training_answers)
+        kind = answer_kind(references, self.rows.training_answers)
+        are_facts = self.rows.examples.marks.has_fact[self.rows.indices].all()
+        return "facts" if are_facts and kind in ("labels", "label_lists", "short", "long") else kind
 
     def build_cases(self, examples: Examples, indices: Iterable[int]) -> list[Case]:
         return build_turn_cases(examples, indices, self.encoder, self.rows.seen_turns)

@@ -17,7 +17,7 @@ LOWER_IS_BETTER = (
 )
 # A line of these is (hits, total).
 PROPORTIONS = (
-    *("accuracy", "exact_match", "exact_set", "json_valid", "preferred", "ended", "judge_wins"),
+    *("accuracy", "exact_match", "exact_set", "json_valid", "preferred", "ended", "judge_wins", "recalled"),
     *("right_tool", "right_arguments", "missed_calls", "needless_calls"),
 )
 

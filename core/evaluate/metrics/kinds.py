@@ -13,13 +13,14 @@ from core.evaluate.metrics.labels import label_key
 from core.evaluate.metrics.overlap import words_of
 from core.evaluate.metrics.tool_calls import read_calls
 
-AnswerKind = Literal["tools", "json", "labels", "label_lists", "short", "long", "text"]
+AnswerKind = Literal["tools", "json", "labels", "label_lists", "facts", "short", "long", "text"]
 # What a reader should see first. The first of each is the task's own measure.
 LEADING_METRICS: dict[AnswerKind, tuple[str, ...]] = {
     "tools": ("call_f1", "right_tool", "missed_calls", "needless_calls"),
     "json": ("field_f1", "exact_match", "json_valid", "loss"),
     "labels": ("accuracy", "macro_f1", "exact_match", "loss"),
     "label_lists": ("micro_f1", "macro_f1", "exact_set", "loss"),
+    "facts": ("recalled", "rouge_l", "loss"),  # questions on documents, which only their rows' marks tell
     "short": ("exact_match", "rouge_l", "loss"),
     "long": ("loss", "rouge_l", "ended"),
     "text": ("loss", "perplexity"),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from core.data.answer_kinds import Answered, Kind, kind_of_answers
 from core.data.held_out.marked import MarkedExamples
+from core.data.marks import once_a_fact
 from core.data.prepare import SAMPLED_ANSWERS, Examples
 from core.data.repeats.find import Repeats
 from core.data.task import answer_text, prompt_text
@@ -30,6 +31,7 @@ def has_one_right_answer(repeats: Repeats) -> bool:
     if repeats.labels:
         return True
     drawn = sorted(random.Random(0).sample(range(repeats.count), min(repeats.count, SAMPLED_ANSWERS)))
+    drawn = [*once_a_fact(drawn, repeats.examples.marks.__getitem__)]
     sample = [Answered(prompt_text(example), answer_text(example)) for example in repeats.texts_of(drawn)]
     counts = Counter(one.answer for one in sample)
     are_numbers = all(answer.lstrip("-").replace(".", "", 1).isdecimal() for answer in counts)

@@ -6,12 +6,13 @@ from core.data.held_out.trainable import TrainableRow
 from core.data.task import prompt_text
 from core.problems import Problem, UserError
 from core.synthesize.recipes.answering import Answerer, hashes_of, with_answer
-from core.synthesize.recipes.base import Ask, Drop, MadeRow, Recipe, Steps, Task
+from core.synthesize.recipes.base import Ask, MadeRow, Steps, Task
+from core.synthesize.recipes.given_prompts import GivenPromptsRecipe
 from core.synthesize.row_form import Cells, RowForm
-from core.synthesize.seed_data import SeedData, conversation_of, is_answered, is_text_chat, place_of
+from core.synthesize.seed_data import SeedData, conversation_of, is_answered, place_of
 
 
-class AnswerRecipe(Recipe):
+class AnswerRecipe(GivenPromptsRecipe):
     name = "answer"
 
     def __init__(self, data: SeedData, options: SynthesizeOptions) -> None:
@@ -35,34 +36,24 @@ class AnswerRecipe(Recipe):
     def list_tasks(self) -> list[Task]:
         return self.shuffled([Task(place, row) for place, row in enumerate(self.data.rows) if not is_answered(row)])
 
-    def given_prompt(self, task: Task) -> TrainableRow:
-        row: TrainableRow = task.subject
-        return row
-
-    def steps(self, task: Task) -> Steps:
-        row: TrainableRow = task.subject
-        if not is_text_chat(row):
-            raise Drop("has_tools")
+    def steps_for(self, row: TrainableRow) -> Steps:
         shots = self._answerer.nearest(conversation_of(row))
-        [reply] = yield [self._ask(task, shots)]
+        [reply] = yield [self._ask(row, shots)]
         answer = self._answerer.form.read(reply)
         cells = self._form.answered(row, answer)
         self._form.read(cells)
         return MadeRow(cells, with_answer(conversation_of(row), answer), hashes_of(shots), {"source": place_of(row)})
 
     def typical_asks(self, task: Task) -> list[Ask]:
-        return [self._ask(task, self._answerer.nearest(conversation_of(task.subject)))]
-
-    def describe(self, task: Task) -> tuple[str, str]:
-        return place_of(task.subject), prompt_text(task.subject.example)
+        return [self._ask(task.subject, self._answerer.nearest(conversation_of(task.subject)))]
 
     def file_rows(self, made: dict[int, Cells]) -> list[Cells]:
         rows = enumerate(self.data.rows) if self.options.keep_real_rows else ()
         real = {place: self._form.copy(row) for place, row in rows if is_answered(row)}
         return self._form.with_roles(super().file_rows(real | made))
 
-    def _ask(self, task: Task, shots: list[TrainableRow]) -> Ask:
-        chat = conversation_of(task.subject)
+    def _ask(self, row: TrainableRow, shots: list[TrainableRow]) -> Ask:
+        chat = conversation_of(row)
         temperature = self.temperature(0)
         seed = self.seed(prompt_text(chat)) if temperature else None
         return self._answerer.ask(chat, shots, self.instruction, temperature, seed)

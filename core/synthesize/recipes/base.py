@@ -55,6 +55,7 @@ class MadeRow:
     example: Conversation
     made_from: tuple[int, ...] = ()
     shown: dict[str, str] = field(default_factory=dict)  # in a preview, beside its prompt and its answer
+    rewordings: Sequence["MadeRow | Drop"] = ()  # further rows of the same task, which stand or fall with this one
 
 
 class Drop(Exception):
@@ -74,6 +75,7 @@ Steps = abc.Generator[Sequence[Ask], list[Answer], MadeRow]
 
 class Recipe(ABC):
     name: str
+    rows_per_task = 1  # with the `rewordings`
 
     def __init__(self, data: SeedData, options: SynthesizeOptions) -> None:
         self.data = data
@@ -117,7 +119,7 @@ class Recipe(ABC):
         return []
 
     def file_rows(self, made: dict[int, Cells]) -> list[Cells]:
-        """The output's rows. `made` is by the tasks' places."""
+        """The output's rows. `made` is by the rows' places, which for one row a task are the tasks'."""
         return [made[place] for place in sorted(made)]
 
     @cached_property
@@ -127,7 +129,8 @@ class Recipe(ABC):
     @cached_property
     def quotas(self) -> dict[str, int]:
         """How many rows each group of tasks is to make. Further tasks stand in for the dropped ones."""
-        return {"": min(len(self.tasks), self.options.num_rows or len(self.tasks))}
+        most = self.rows_per_task * len(self.tasks)
+        return {"": min(most, self.options.num_rows or most)}
 
     @property
     def instruction(self) -> str:

@@ -15,14 +15,15 @@ from core.inference.chat_model_ref import Role
 from core.inference.pairwise import DEFAULT_RUBRIC, Judgement, Pair, read_verdict, requests_for
 from core.problems import Problem, UserError
 from core.synthesize.recipes.answering import Answerer, hashes_of, with_answer
-from core.synthesize.recipes.base import Ask, Drop, MadeRow, Recipe, Steps, Task, turn, whole_text
-from core.synthesize.seed_data import SeedData, conversation_of, is_answered, is_text_chat, place_of
+from core.synthesize.recipes.base import Ask, Drop, MadeRow, Steps, Task, turn, whole_text
+from core.synthesize.recipes.given_prompts import GivenPromptsRecipe
+from core.synthesize.seed_data import SeedData, conversation_of, is_answered, place_of
 
 _TEMPERATURE = 1.0
 _LONGEST_VERDICT = 256  # tokens
 
 
-class PreferRecipe(Recipe):
+class PreferRecipe(GivenPromptsRecipe):
     """The better answer is the data's own, or else the teacher's beside a weaker model's, or else the judge's choice.
 
     A `judge_model` that the user has named must also confirm the first two.
@@ -45,14 +46,7 @@ class PreferRecipe(Recipe):
     def list_tasks(self) -> list[Task]:
         return self.shuffled([Task(place, row) for place, row in enumerate(self.data.split.rows)])
 
-    def given_prompt(self, task: Task) -> TrainableRow:
-        row: TrainableRow = task.subject
-        return row
-
-    def steps(self, task: Task) -> Steps:
-        row: TrainableRow = task.subject
-        if not is_text_chat(row):
-            raise Drop("has_tools")
+    def steps_for(self, row: TrainableRow) -> Steps:
         chat = conversation_of(row)
         shots = self._answerer.nearest(chat)
         replies = yield self._ask_answers(row, shots)
@@ -93,9 +87,6 @@ class PreferRecipe(Recipe):
         asks = self._ask_answers(row, self._answerer.nearest(chat))
         filler = "word" * asks[0].expected_tokens
         return asks + (self._ask_judge(self._pair(chat, filler, filler)) if self._is_judged(row) else [])
-
-    def describe(self, task: Task) -> tuple[str, str]:
-        return place_of(task.subject), prompt_text(task.subject.example)
 
     def check(self) -> None:
         """A judge that tosses a coin agrees with itself on half of the pairs, and those would look decided."""

@@ -12,7 +12,14 @@ from core.evaluate.comparison import compare
 from core.evaluate.metrics import LEADING_METRICS, answer_kind, mean
 from core.evaluate.rows import EvaluationRows
 from core.evaluate.scoring import score_answers
-from core.evaluate.wording import acceptance_in_words, against_in_words, standings, verdict_in_words, verdict_notes
+from core.evaluate.wording import (
+    acceptance_in_words,
+    against_in_words,
+    change_title,
+    standings,
+    verdict_in_words,
+    verdict_notes,
+)
 
 LABELS = ["red", "blue", "green", "black"] * 10
 ESSAYS = [f"The box number {n} holds a jar of jam and some other things that nobody wanted" for n in range(40)]
@@ -176,3 +183,11 @@ def test_a_summary_of_an_earlier_release_is_worded():
     assert verdict_in_words(summary)[0] == "This model predicts the text better than the base."
     assert [one.name for one in standings(summary) if one.is_rival] == ["base"]
     assert (verdict_notes(summary), against_in_words(summary), acceptance_in_words(summary)) == ([], [], None)
+
+
+def test_a_shared_word_more_changes_no_row_and_many_make_it_closer_but_not_improved():
+    base = [essay.replace("jar of jam", "tin for tea") for essay in ESSAYS]
+    one_word = [essay.replace("jar of jam", "tin of tea") for essay in ESSAYS]
+    summary, _ = judged(ESSAYS, base, one_word[:30] + ESSAYS[30:])
+    assert summary["changes"] == {"improved": 10, "regressed": 0, "same": 30}
+    assert change_title(summary, "improved") == "Closer in words"

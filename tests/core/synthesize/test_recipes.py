@@ -197,7 +197,7 @@ def test_documents_give_questions_that_stand_alone_with_their_passages(workspace
         return {"answer": next(answer for question, answer in questions.values() if question in last)}
 
     with mock_endpoint(teacher) as server:
-        job = synthesize(workspace, server, tmp_path / "docs", passage_length=200)
+        job = synthesize(workspace, server, tmp_path / "docs", passage_length=200, wordings_per_question=1)
     rows = rows_of(job)
     assert [(row["prompt"], row["response"]) for row in rows] == [questions["holds"], questions["Rinse"]]
     assert [(row["source_file"], row["source_row"]) for row in rows] == [("kettle.md", 1), ("kettle.md", 7)]
