@@ -23,7 +23,7 @@ TRL = {
     "reward_model_name_or_path": "reward_model", "save_strategy": "save_steps",
     "shuffle_dataset": "train_sampling_strategy", "target_modules": "lora_target", "test_split_size": "val_size",
     "truncation_mode": "long_examples", "undesirable_weight": "kto_rejected_weight",
-    "use_bnb_nested_quant": "double_quantization", "use_peft": "finetuning_type",
+    "use_bnb_nested_quant": "double_quantization", "use_liger_kernel": "fast_path", "use_peft": "finetuning_type",
 }
 # ms-swift 4.6
 MS_SWIFT = {
@@ -44,6 +44,7 @@ MS_SWIFT = {
     "truncation_strategy": "long_examples", "tuner_type": "finetuning_type",
     "undesirable_weight": "kto_rejected_weight", "use_galore": "optim", "use_hf": "model_hub",
     "val_dataset": "eval_dataset",
+    **dict.fromkeys(("padding_free", "tuner_backend", "use_liger_kernel"), "fast_path"),
 }
 # Axolotl 0.19
 AXOLOTL = {
@@ -71,6 +72,7 @@ AXOLOTL = {
     "train_on_inputs": "train_on_prompt", "use_mlflow": "report_to", "use_tensorboard": "report_to",
     "use_trackio": "report_to", "use_wandb": "report_to", "val_set_size": "val_size", "wandb_name": "run_name",
     "wandb_project": "experiment",
+    **dict.fromkeys(("cut_cross_entropy", "liger_fused_linear_cross_entropy", "lora_mlp_kernel"), "fast_path"),
 }
 # fmt: on
 # For these two, most entries come from the tables by which their configs are translated.
@@ -80,17 +82,17 @@ LLAMAFACTORY = {
     **{f"use_{optimizer}": "optim" for optimizer in llamafactory_keys.LOW_RANK_SETTINGS},
     **{f"{optimizer}_rank": "optim_args" for optimizer in llamafactory_keys.LOW_RANK_SETTINGS},
     **dict.fromkeys(llamafactory_keys.TRAINER_ARGUMENTS, "extra_args"),
-    "enable_liger_kernel": "fast_path",
+    **dict.fromkeys(llamafactory_keys.FAST_KERNELS, "fast_path"),
     "evaluation_strategy": "eval_steps",
     "media_dir": "dataset_dir",
     "pure_bf16": "dtype",
     "template": "chat_template",
     "tool_format": "tools_prompt",
-    "use_unsloth": "fast_path",
 }
 FMS = {
     **fms.RENAMED,
     **dict.fromkeys(fms.COLUMN_KEYS, "columns"),
+    **dict.fromkeys(("fast_kernels", "fused_lora", "padding_free"), "fast_path"),
     "bnb_qlora": "quantization_bit",
     "peft_method": "finetuning_type",
     "trackers": "report_to",

@@ -38,6 +38,7 @@ def from_llamafactory(config: Mapping[str, Any]) -> tuple[Values, list[Problem]]
         raise UserError(Problem("trains_nothing"))
     _translate_values(values)
     _translate_switches(values)
+    _translate_kernels(values, is_llamafactory)
     ignored = [*_translate_schedule(values), *_translate_trackers(values)]
     _move_to_extra_args(values)
     warnings = _pop_template(values)
@@ -120,6 +121,14 @@ def _translate_switches(values: Values) -> None:
     sharding = _as_text(values.get("fsdp"))
     if sharding.startswith("full_shard "):
         values["fsdp"] = "full_shard_offload" if "offload" in sharding else "full_shard"
+
+
+def _translate_kernels(values: Values, is_llamafactory: bool) -> None:
+    """Let a config that asks for fast kernels take the fast path, from which its `flash_attn` would keep it."""
+    asking = (*keys.FAST_KERNELS, "shift_attn") if is_llamafactory else keys.FAST_KERNELS
+    is_allowed = values.get("fast_path") is None or not _is_off(values["fast_path"])
+    if is_allowed and not all(_is_off(values.get(key)) for key in asking):
+        values.pop("flash_attn", None)
 
 
 def _translate_schedule(values: Values) -> list[str]:

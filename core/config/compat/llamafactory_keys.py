@@ -29,6 +29,8 @@ SWITCHES: dict[str, dict[str, Any]] = {
     "disable_shuffling": {"train_sampling_strategy": "sequential"},
     "neat_packing": {"packing": True},
 }
+# Other programs' fast kernels. The fast path does their job.
+FAST_KERNELS = ("enable_liger_kernel", "use_liger_kernel", "use_unsloth", "use_v1_kernels")
 # For use_galore and use_apollo: each setting's name in optim_args, and LLaMA-Factory's default.
 LOW_RANK_SETTINGS = {
     "galore": {"rank": ("rank", 16), "update_interval": ("update_proj_gap", 200), "scale": ("scale", 2.0),
@@ -48,7 +50,7 @@ UNSUPPORTED_TRACKERS = (
 ALREADY_HANDLED = (
     "compute_accuracy", "create_new_adapter", "ddp_find_unused_parameters", "ddp_timeout", "do_eval",
     "include_effective_tokens_per_second", "include_num_input_tokens_seen", "low_cpu_mem_usage", "overwrite_cache",
-    "remove_unused_columns", "resize_vocab",
+    "remove_unused_columns", "resize_vocab", *FAST_KERNELS,
 )
 # Keys that are honoured only with these values. Any other key is honoured when it is off.
 SUPPORTED_VALUES = {
@@ -67,7 +69,7 @@ REFUSED = (
 )
 _UNSUPPORTED = (
     "adapter_folder", "asft_alpha", "audio_sampling_rate", "auto_find_batch_size", "crop_to_patches",
-    "data_shared_file_system", "disable_tqdm", "do_predict", "do_sample", "eaft_alpha", "enable_liger_kernel",
+    "data_shared_file_system", "disable_tqdm", "do_predict", "do_sample", "eaft_alpha",
     "enable_torch_profiler", "eval_accumulation_steps", "eval_delay", "eval_num_beams", "eval_on_each_dataset",
     "eval_on_start", "export_legacy_format", "fp8", "fsdp_config", "gradient_checkpointing_kwargs", "group_by_length",
     "hf_hub_token", "image_do_pan_and_scan", "image_min_pixels", "infer_backend", "infer_dtype", "init_special_tokens",
@@ -77,8 +79,7 @@ _UNSUPPORTED = (
     "pure_bf16", "push_to_hub", "quantization_device_map", "ref_model_quantization_bit", "repetition_penalty",
     "save_on_each_node", "save_only_model", "skip_special_tokens", "split_special_tokens", "tool_format", "top_k",
     "top_p", "torch_empty_cache_steps", "use_audio_in_video", "use_cache", "use_hyper_parallel", "use_kt",
-    "use_kv_cache", "use_liger_kernel", "use_mca", "use_reentrant_gc", "use_swanlab", "use_unsloth", "use_unsloth_gc",
-    "use_v1_kernels",
+    "use_kv_cache", "use_mca", "use_reentrant_gc", "use_swanlab", "use_unsloth_gc",
 )
 _UNSUPPORTED_PREFIXES = (
     "apollo_", "badam_", "dataloader_", "ddp_", "export_quantization_", "fp8_", "galore_", "hub_", "hyper_parallel_",

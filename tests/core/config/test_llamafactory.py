@@ -90,6 +90,10 @@ def test_their_file_trains_as_it_is_and_says_what_it_did_not_honour(workspace, c
             "use_badam: false\nuse_unsloth: False\neval_strategy: 'no'",
             {"optim": "adamw_torch_fused"},
         ),
+        ("use_unsloth: true\nflash_attn: fa2", {"fast_path": True, "flash_attn": "auto"}),
+        ("enable_liger_kernel: true\nstage: kto", {"fast_path": True}),
+        ("use_unsloth: true\nflash_attn: sdpa\nfast_path: false", {"fast_path": False, "flash_attn": "sdpa"}),
+        ("use_unsloth: false\nflash_attn: fa2", {"flash_attn": "fa2"}),
         ("lr_scheduler_kwargs: {min_lr: 1e-6}", {"extra_args": {"lr_scheduler_kwargs": {"min_lr": 1e-6}}}),
         (
             "finetuning_type: full\nuse_galore: true\ngalore_rank: 128\ngalore_target: all",
@@ -107,7 +111,7 @@ def test_old_names_and_spellings_need_no_word(source, expected):
 
 @pytest.mark.parametrize(
     "line",
-    ["use_unsloth: true", "save_strategy: 'no'", "save_steps: 0.25", "report_to: swanlab",
+    ["use_unsloth_gc: true", "save_strategy: 'no'", "save_steps: 0.25", "report_to: swanlab",
      "hf_hub_token: hf_secret", "pure_bf16: true", "dataloader_num_workers: 4", "save_only_model: true"],
 )  # fmt: skip
 def test_what_is_not_honoured_is_named(line):
