@@ -185,6 +185,7 @@ values:
   with_setting: "{model} with this {key}"
   own_logit_scale: it scales its logits in a way of its own
   not_finite_on_fast_path: its loss or gradient was not finite
+  attends_by_sequence: on this GPU, or in this precision, its attention goes one example at a time
 
 reasons:
   row: "{file}, row {rows}"

@@ -9,6 +9,7 @@ from torch.nn.attention.varlen import varlen_attn
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedConfig
 
+from core.locale import phrase
 from core.model.products import compute_dtype
 from core.train.fast.flat import Layout
 
@@ -60,10 +61,17 @@ def attend(
     if flat_layout.expand_index is not None:
         qkv = [states.index_select(0, flat_layout.expand_index) for states in qkv]
     scale = query.shape[-1] ** -0.5 if scaling is None else scaling
-    if not dropout and not softcap and s_aux is None and has_flash_kernel(qkv[0], qkv[2]):
-        output = _varlen_attention(qkv, flat_layout, attention_mask.window, scale)
+
+    def attend_within(layout: Layout, qkv: list[torch.Tensor], sinks: torch.Tensor | None) -> torch.Tensor:
+        if not dropout and not softcap and sinks is None and has_flash_kernel(qkv[0], qkv[2]):
+            return _varlen_attention(qkv, layout, attention_mask.window, scale)
+        return _attention_by_sequence(qkv, layout, attention_mask.window, scale, dropout, softcap, sinks)
+
+    if flat_layout.shifted is None:
+        output = attend_within(flat_layout, qkv, s_aux)
     else:
-        output = _attention_by_sequence(qkv, flat_layout, attention_mask.window, scale, dropout, softcap, s_aux)
+        halves = zip((flat_layout, flat_layout.shifted), _halves_of_heads(qkv, s_aux), strict=False)
+        output = torch.cat([attend_within(layout, *half) for layout, half in halves], 1)
     if flat_layout.compact_index is not None:
         output = output.index_select(0, flat_layout.compact_index)
     return output[None], None
@@ -85,6 +93,17 @@ def gpu_has_flash(device: torch.device) -> bool:
     """From Ampere on. Under ROCm the capability is the gfx number, and only MI300 and its successors are trusted."""
     capability = torch.cuda.get_device_capability(device)
     return (9, 4) <= capability < (10, 0) if torch.version.hip else capability >= (8, 0)
+
+
+def _halves_of_heads(
+    qkv: list[torch.Tensor], sinks: torch.Tensor | None
+) -> list[tuple[list[torch.Tensor], torch.Tensor | None]]:
+    """The first half of the query heads and the second, each with its keys, values and sinks. One head stays whole."""
+    query, key, value = qkv
+    if key.shape[1] % 2:  # The middle key head serves both halves.
+        key, value = (states.repeat_interleave(query.shape[1] // states.shape[1], 1) for states in (key, value))
+    halves = zip(*(states.chunk(2, 1) for states in (query, key, value)), strict=True)
+    return [(list(half), None if sinks is None else sinks.chunk(2)[number]) for number, half in enumerate(halves)]
 
 
 def _varlen_attention(qkv: list[torch.Tensor], layout: Layout, window: int | None, scale: float) -> torch.Tensor:
@@ -118,6 +137,8 @@ def _attention_by_sequence(
     sinks: torch.Tensor | None,
 ) -> torch.Tensor:
     """One call of SDPA for each sequence. With `softcap` or `sinks`, which SDPA lacks, plain matrix products."""
+    if not layout.lengths:  # as in a CUDA graph
+        raise NotImplementedError(phrase("values.attends_by_sequence"))
     needs_scores = bool(softcap) or sinks is not None
     outputs = []
     for sequence in zip(*(states.split(layout.lengths) for states in qkv), strict=True):

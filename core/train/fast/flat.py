@@ -23,6 +23,7 @@ class Layout:
     cu_seqlens: torch.Tensor  # (sequences + 1,), the cumulative lengths
     expand_index: torch.Tensor | None  # (sum of lengths,), turns the row into the whole sequences, end to end
     compact_index: torch.Tensor | None  # (tokens,), turns those back into the row
+    shifted: "Layout | None" = None  # other boundaries for the second half of the heads, under `shift_attn`
 
 
 @dataclass(frozen=True)
@@ -109,29 +110,33 @@ def flatten(sequences: MicroBatch, device: torch.device) -> FlatBatch:
         for parts in (predictors, targets, weights):
             parts.append(np.zeros(bucket(trained_tokens) - trained_tokens, int))
 
-    def to_device(parts: list[np.ndarray], dtype: torch.dtype = torch.int64) -> torch.Tensor:
-        tensor = torch.from_numpy(np.concatenate(parts)).to(dtype)
-        # From pinned memory the copy is queued; from any other, the host waits for the GPU.
-        return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
+    def joined(parts: list[np.ndarray], dtype: torch.dtype = torch.int64) -> torch.Tensor:
+        return to_device(np.concatenate(parts), device, dtype)
 
     is_rearranged = is_padded or row_length < sum(lengths)
     layout = Layout(
         lengths=lengths,
         max_length=max(lengths),
-        cu_seqlens=to_device([np.cumsum([0, *lengths])], torch.int32),
-        expand_index=to_device(expand_index) if is_rearranged else None,
-        compact_index=to_device(compact_index) if is_rearranged else None,
+        cu_seqlens=to_device(np.cumsum([0, *lengths]), device, torch.int32),
+        expand_index=joined(expand_index) if is_rearranged else None,
+        compact_index=joined(compact_index) if is_rearranged else None,
     )
     return FlatBatch(
-        input_ids=to_device(ids)[None],
-        position_ids=to_device(positions)[None],
-        attention_mask=to_device(mask)[None],
+        input_ids=joined(ids)[None],
+        position_ids=joined(positions)[None],
+        attention_mask=joined(mask)[None],
         layout=layout,
-        predictors=to_device(predictors),
-        targets=to_device(targets),
-        weights=to_device(weights, torch.float32),
+        predictors=joined(predictors),
+        targets=joined(targets),
+        weights=joined(weights, torch.float32),
         trained_tokens=trained_tokens,
     )
+
+
+def to_device(values: np.ndarray | list[int], device: torch.device, dtype: torch.dtype | None = None) -> torch.Tensor:
+    """Queue a copy to the device. From any but pinned memory, the host would wait for the GPU."""
+    tensor = torch.as_tensor(values, dtype=dtype)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
 
 
 def _input_ids(sequence: Encoded) -> np.ndarray:
