@@ -13,7 +13,7 @@ import tuneboard
 from core.check.start import start_check
 from core.evaluate.predictions import Predictions
 from core.inference.generation import Completion
-from core.inference.transformers_generator import TransformersGenerator
+from core.inference.local_generator import LocalGenerator
 from tests.driving import ANYWHERE, evaluate_here, export_here, finished, launching_here, train_here, work
 from tests.tiny import ROWS, make_seeing, write_jsonl
 
@@ -31,7 +31,7 @@ def prompts(monkeypatch):
             given.append(self.encoder.tokenizer.decode(prompt.input_ids))
             yield Completion(index, "red", [], "eos", prompt.length)
 
-    monkeypatch.setattr(TransformersGenerator, "_generate", note)
+    monkeypatch.setattr(LocalGenerator, "_generate", note)
     return given
 
 

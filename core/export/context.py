@@ -19,8 +19,8 @@ from core.export.snippets import Snippet, portable_snippet
 from core.export.verify import TOLERANCE, Comparison, compare, is_nearer_to_base, next_token_logits
 from core.inference.loaded_model import LoadedModel
 from core.inference.loading import ModelLoader
+from core.inference.local_generator import LocalGenerator
 from core.inference.trained_outputs import read_probes, verify_as_trained
-from core.inference.transformers_generator import TransformersGenerator
 from core.launch.job import Job
 from core.model.heads import Head, head_of
 from core.model.label_head import label_head_of
@@ -104,7 +104,7 @@ class ExportContext:
         if self.head:
             return self.head.describe(loaded.model, self.logits(loaded)[0])
         prompt = self.probes[0].truncate(self.probes[0].prompt_length)
-        generator = TransformersGenerator(loaded.model, loaded.encoder)
+        generator = LocalGenerator(loaded.model, loaded.encoder)
         [completion] = generator.generate([prompt], Sampling(max_new_tokens=ANSWER_TOKENS))
         return loaded.encoder.decode(completion.content_ids) + ("" if completion.ended else "…")
 

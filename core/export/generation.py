@@ -6,8 +6,8 @@ from typing import Any
 from transformers import GenerationConfig
 
 from core.config.job_options import ExportOptions
+from core.inference.decoding import DEFAULT_MAX_NEW_TOKENS, IGNORED_SETTINGS
 from core.inference.loaded_model import max_sequence_length
-from core.inference.transformers_generator import DEFAULT_MAX_NEW_TOKENS, IGNORED_SETTINGS
 
 FILE = "generation_config.json"
 _BEAM_SETTINGS = ("num_beams", "length_penalty", "early_stopping", "num_return_sequences")

@@ -3,22 +3,29 @@
 import math
 import threading
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import torch
 
 from core.config.job_options import Sampling
 from core.data.tokens.encode import Encoder
 from core.data.tokens.encoded import Encoded
 from core.data.tokens.replies import Reply
+from core.inference.constraints.guide import Guide
 from core.inference.constraints.guides import Guides
 from core.inference.constraints.vocabulary import vocabulary_of
+from core.inference.decoding import Decoding
 from core.inference.generation import Completion, FinishReason, ScoredToken, TextCallback, TokensCallback
 from core.inference.text_stream import TextStream
 
 _PROMPT_ENDING_TOKENS = 32  # enough for the opening of a thought, even if it is spelt out
+
+EndsEarly = Callable[[int, list[int]], bool]  # is given a prompt's index, and its completion's tokens so far
 
 
 @dataclass(frozen=True)
@@ -35,20 +42,27 @@ class Request:
     guides: Guides | None = None
     top_logprobs: int = 0
     on_tokens: TokensCallback | None = None
+    ends_early: EndsEarly | None = None
 
 
 class Row:
-    def __init__(self, index: int, prompt: Encoded, request: Request, encoder: Encoder, kwargs: dict) -> None:
+    """It leaves its batch when it has finished, has failed or is dropped."""
+
+    def __init__(self, index: int, prompt: Encoded, request: Request, encoder: Encoder, decoding: Decoding) -> None:
         self.index = index
         self.prompt = prompt
         self.token_ids: list[int] = []
         self.finish_reason: FinishReason | None = None
         self.was_steered = False
-        self._request = request
+        self.error: Exception | None = None
+        self.request = request
+        self.decoding = decoding
+        self._was_dropped = False
+        self._seed = decoding.seed
+        if decoding.temperature and decoding.seed is None:  # from torch, whose state a checkpoint holds
+            self._seed = int(torch.randint(2**62, (), device="cpu"))
         self._encoder = encoder
         self._tools = request.tools.get(index)
-        self._eos_token_ids = kwargs["eos_token_id"]
-        self._max_new_tokens = kwargs["max_new_tokens"]
         self._is_streamed = bool(request.on_text or request.on_reasoning)
         self._stream = TextStream(encoder.tokenizer, request.stop) if request.stop or self._is_streamed else None
         self._opened = encoder.reader.opened_thought(encoder.decode(prompt.input_ids[-_PROMPT_ENDING_TOKENS:]))
@@ -57,27 +71,50 @@ class Row:
         self._among_allowed: list[float] = []  # each token's log-probability among those that the guide allowed
         self._unsent: list[ScoredToken] = []
         self._completed: str | None = None  # the whole text, if the guide had to complete it
-        guides = request.guides
-        self.guide = guides.for_prompt(index, bool(self._opened), self._max_new_tokens) if guides else None
+
+    @cached_property
+    def guide(self) -> Guide | None:
+        guides = self.request.guides
+        return guides.for_prompt(self.index, bool(self._opened), self.decoding.max_new_tokens) if guides else None
+
+    @cached_property
+    def random(self) -> np.random.Generator:
+        """Its own random numbers, so that its tokens do not depend on the other rows."""
+        return np.random.default_rng([(self._seed or 0) % 2**64, self.index])
 
     @property
-    def has_streamed(self) -> bool:
-        return bool(self._sent.reasoning or self._sent.content)
+    def is_dropped(self) -> bool:
+        return not (self.finish_reason or self.error) and (self._was_dropped or self.request.cancel.is_set())
 
-    def masked(self, scores: torch.Tensor) -> torch.Tensor:
-        """The next token's scores, without those that the guide forbids."""
-        if not self.guide or self.finish_reason:
-            return scores
-        is_allowed = self.guide.allowed(len(scores)).to(scores.device)
-        self.was_steered |= not is_allowed[scores.argmax()].item()
-        return scores.masked_fill(~is_allowed, -torch.inf)
+    @property
+    def is_over(self) -> bool:
+        return bool(self.finish_reason or self.error or self.is_dropped)
+
+    def drop(self) -> None:
+        """Give up the row. Any thread may."""
+        self._was_dropped = True
+
+    @contextmanager
+    def failing_alone(self) -> Iterator[None]:
+        """A context whose error, from a grammar or a callback, ends this row only. `completion` raises it."""
+        try:
+            yield
+        except Exception as error:
+            self.error = error
+
+    def mask(self, scores: torch.Tensor) -> None:
+        """Bar, in the next token's scores, the tokens that the guide forbids."""
+        if self.guide:
+            is_allowed = self.guide.allowed(len(scores)).to(scores.device)
+            self.was_steered |= not is_allowed[scores.argmax()].item()
+            scores.masked_fill_(~is_allowed, -torch.inf)
 
     def add(self, token: int, logprobs: torch.Tensor | None = None) -> None:
         """`logprobs` are the model's at this step, for the whole vocabulary."""
         if logprobs is not None:
             self._score(token, logprobs)
         self.token_ids.append(token)
-        if token in self._eos_token_ids:
+        if token in self.decoding.eos_token_ids:
             return self.finish("eos")
         if self.guide:
             self.guide.add(token)
@@ -86,7 +123,10 @@ class Row:
                 self._send(self._stream.text, is_partial=True)
             if self._stream.stopped:
                 return self.finish("stop")
-        if len(self.token_ids) == self._max_new_tokens:
+        ends_early = self.request.ends_early
+        if len(self.token_ids) == self.decoding.max_new_tokens or (
+            ends_early and ends_early(self.index, self.token_ids)
+        ):
             self.finish("length")
         return None
 
@@ -101,6 +141,8 @@ class Row:
             self._send(self._completed or self._stream.text, is_partial=False)
 
     def completion(self) -> Completion:
+        if self.error:
+            raise self.error
         assert self.finish_reason
         if self._stream and self._stream.stopped:
             written = self._stream.text
@@ -114,9 +156,9 @@ class Row:
             self.token_ids,
             self.finish_reason,
             self.prompt.length,
-            self._logprobs if self._request.logprobs else None,
+            self._logprobs if self.request.logprobs else None,
             reader.read(self._opened + written, self._tools).tool_calls,
-            self._confidence(written) if self._request.logprobs else None,
+            self._confidence(written) if self.request.logprobs else None,
             self.was_steered,
         )
 
@@ -128,9 +170,9 @@ class Row:
             among_allowed -= logprobs[self.guide.allowed(len(logprobs)).to(logprobs.device)].logsumexp(0).item()
         self._logprobs.append(logprob)
         self._among_allowed.append(among_allowed)
-        if self._request.on_tokens and token not in self._eos_token_ids:
-            bytes_of = vocabulary_of(self._encoder, tuple(self._eos_token_ids)).bytes_of
-            values, tokens = logprobs.topk(self._request.top_logprobs)
+        if self.request.on_tokens and token not in self.decoding.eos_token_ids:
+            bytes_of = vocabulary_of(self._encoder, self.decoding.eos_token_ids).bytes_of
+            values, tokens = logprobs.topk(self.request.top_logprobs)
             likeliest = [*map(ScoredToken, map(bytes_of, tokens.tolist()), values.tolist())]
             self._unsent.append(ScoredToken(bytes_of(token), logprob, likeliest))
 
@@ -155,15 +197,15 @@ class Row:
         reasoning = reply.reasoning[len(self._sent.reasoning) :]
         # A client compares a label as it comes, so no white space may follow it.
         content = (reply.content.rstrip() if self.guide else reply.content)[len(self._sent.content) :]
-        if self._request.on_reasoning and reasoning:
-            self._request.on_reasoning(self.index, reasoning)
-        if self._request.on_tokens and content:
-            self._request.on_tokens(
+        if self.request.on_reasoning and reasoning:
+            self.request.on_reasoning(self.index, reasoning)
+        if self.request.on_tokens and content:
+            self.request.on_tokens(
                 self.index, self._unsent if self._sent.content else _last_with(self._unsent, content)
             )
             self._unsent = []
-        if self._request.on_text and content:
-            self._request.on_text(self.index, content)
+        if self.request.on_text and content:
+            self.request.on_text(self.index, content)
         self._sent = Reply(self._sent.reasoning + reasoning, self._sent.content + content)
 
 

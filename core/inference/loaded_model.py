@@ -3,8 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
+import torch
+
 from core.data.tokens.encode import Encoder
+from core.model.products import compute_dtype
 from core.model.rope import context_limit
+
+_TOLERANCE = {torch.float16: 1e-2, torch.bfloat16: 5e-2}  # as a share of the largest logit
+_FLOAT32_TOLERANCE = 1e-3
 
 
 @dataclass
@@ -29,3 +35,10 @@ def num_virtual_tokens(model: Any) -> int:
 def eos_token_ids(model: Any) -> list[int]:
     ids = model.generation_config.eos_token_id
     return [ids] if isinstance(ids, int) else list(ids)
+
+
+def same_logits(actual: torch.Tensor, expected: torch.Tensor, model: Any) -> bool:
+    """Whether two ways of running the model agree, but for rounding. Some models bar tokens with -inf."""
+    tolerance = _TOLERANCE.get(compute_dtype(expected, model.dtype), _FLOAT32_TOLERANCE)
+    largest = expected.float().nan_to_num(neginf=0).abs().max().item()
+    return actual.float().allclose(expected.float(), rtol=0, atol=tolerance * largest)

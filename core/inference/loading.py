@@ -15,7 +15,7 @@ from core.data.tokens.encoded import Encoded
 from core.inference.base_check import check_base_description, check_base_weights
 from core.inference.generation import Generator
 from core.inference.loaded_model import LoadedModel
-from core.inference.transformers_generator import TransformersGenerator
+from core.inference.local_generator import LocalGenerator
 from core.model import pissa
 from core.model.description import initial_encoder, saved_encoder
 from core.model.device import Device
@@ -154,4 +154,4 @@ def load_generators(model_ref: ModelRef, with_base: bool) -> dict[str, Generator
         models["base"] = loader.base()
     if model_ref.run:
         models["tuned"] = loader.tuned(models.get("base"))
-    return {name: TransformersGenerator(loaded.model, loaded.encoder) for name, loaded in models.items()}
+    return {name: LocalGenerator(loaded.model, loaded.encoder) for name, loaded in models.items()}

@@ -14,9 +14,9 @@ from core.inference.chat_model import Answer, Answers, Outcome, Request, TokenCa
 from core.inference.chat_model_ref import ChatModelRef
 from core.inference.generation import Chat, Completion, JsonSchema
 from core.inference.loading import ModelLoader
+from core.inference.local_generator import LocalGenerator
 from core.inference.predictor import merged_if_exact
 from core.inference.prompts import read_chat, require_room
-from core.inference.transformers_generator import TransformersGenerator
 from core.problems import UserError
 
 _BATCH_SIZE = 16
@@ -45,7 +45,7 @@ class LocalChatModel:
         model_ref = ref.model_ref()
         loader = ModelLoader(model_ref)
         loaded = merged_if_exact(loader.tuned() if model_ref.run else loader.base())
-        self._generator = TransformersGenerator(loaded.model, loaded.encoder, _BATCH_SIZE)
+        self._generator = LocalGenerator(loaded.model, loaded.encoder, _BATCH_SIZE)
 
     def ask(self, requests: Sequence[Request], sampling: Sampling, stop: Callable[[], bool] = bool) -> Answers:
         alike: dict[tuple[str, int], deque[int]] = {}

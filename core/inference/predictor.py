@@ -20,12 +20,12 @@ from core.data.rows import UnusableRow
 from core.data.tokens.encoded import Encoded
 from core.data.tokens.thinking import THINK
 from core.inference.classifier import Classifier, is_classifier
+from core.inference.decoding import DEFAULT_MAX_NEW_TOKENS
 from core.inference.generation import Chat, Completion
 from core.inference.loaded_model import LoadedModel
 from core.inference.loading import ModelLoader
+from core.inference.local_generator import LocalGenerator
 from core.inference.prompts import prompt_of, read_chat, require_room
-from core.inference.shared_prefix import SharedPrefix, shared_prefix
-from core.inference.transformers_generator import DEFAULT_MAX_NEW_TOKENS, TransformersGenerator
 from core.model.loading import is_quantized
 from core.problems import Problem, UserError
 from core.runs.answer_format import answer_format_of
@@ -51,15 +51,16 @@ class Prediction:
 class Predictor:
     """A generative model's answers are held to `answer_format`. The model's weights must not change meanwhile."""
 
-    def __init__(self, loaded: LoadedModel, answer_format: AnswerFormat | None = None, batch_size: int = 32) -> None:
+    def __init__(
+        self, loaded: LoadedModel, answer_format: AnswerFormat | None = None, batch_size: int | None = None
+    ) -> None:
         self.loaded = loaded
         self.answer_format = answer_format
         self.classifier = Classifier(loaded) if is_classifier(loaded) else None
-        self._batch_size = batch_size
-        self._prefix: SharedPrefix | None = None
+        self._generator = LocalGenerator(loaded.model, loaded.encoder, batch_size)
 
     @staticmethod
-    def load(model_ref: ModelRef, batch_size: int = 32) -> "Predictor":
+    def load(model_ref: ModelRef, batch_size: int | None = None) -> "Predictor":
         """The predictor of a run, with its own answer format; or of a model that has no run."""
         loader = ModelLoader(model_ref)
         loaded = loader.tuned() if model_ref.run else loader.base()
@@ -100,10 +101,11 @@ class Predictor:
         prompts = [*encoded.values()]
         if sampling.max_new_tokens == AUTO:
             sampling = sampling.model_copy(update={"max_new_tokens": self._max_new_tokens()})
-        self._prefix = shared_prefix(self.loaded.model, prompts, self._prefix)
-        generator = TransformersGenerator(self.loaded.model, self.loaded.encoder, self._batch_size, prefix=self._prefix)
         answer_format = self.answer_format
-        for completion in generator.generate(prompts, sampling, constraint=answer_format, logprobs=True, cancel=cancel):
+        completions = self._generator.generate(
+            prompts, sampling, constraint=answer_format, logprobs=True, cancel=cancel
+        )
+        for completion in completions:
             index = indices[completion.index]
             text = _without_reasoning(completion.text)
             labels = None

@@ -18,8 +18,8 @@ from core.data.rows import UnusableRow
 from core.data.tokens.encoded import Encoded
 from core.inference.loaded_model import LoadedModel, eos_token_ids, max_sequence_length
 from core.inference.loading import ModelLoader
+from core.inference.local_generator import LocalGenerator
 from core.inference.predictor import merged_if_exact
-from core.inference.transformers_generator import TransformersGenerator
 from core.model.loading import shape_of
 from core.model.memory import ModelShape
 from core.problems import Problem
@@ -53,7 +53,7 @@ class Teacher:
         """Its greedy completion of each prompt, with the prompt's index, as each ends."""
         own_prompts = [self._prompt(prompt, max_tokens) for prompt in prompts]
         overrides = {"eos_token_id": self._end_ids, "suppress_tokens": [*range(self._input_rows, self._student_rows)]}
-        generator = TransformersGenerator(
+        generator = LocalGenerator(
             self.model, self._encoder, batch_size, overrides={name: ids for name, ids in overrides.items() if ids}
         )
         for completion in generator.generate(own_prompts, Sampling(max_new_tokens=max_tokens)):

@@ -14,8 +14,8 @@ from core.evaluate.scoring import ModelResults, for_each_case, on_cases, score_a
 from core.evaluate.token_loss import AddedTokenSplitter, general_text_totals, token_totals
 from core.inference.generation import Completion
 from core.inference.loaded_model import LoadedModel, max_sequence_length
+from core.inference.local_generator import LocalGenerator
 from core.inference.predictor import Prediction, Predictor
-from core.inference.transformers_generator import TransformersGenerator
 from core.problems import Failure, Problem
 from core.runs.answer_format import answer_format_of
 
@@ -96,7 +96,7 @@ class AnswerEvaluator(Evaluator):
         for index in pending:
             prompt = self.cases[index].encoded_prompt
             prompts.append(prompt._replace(input_ids=splitter.ids(prompt.input_ids)[1 - limit :]))
-        generator = TransformersGenerator(loaded.model, loaded.encoder, self.options.per_device_eval_batch_size)
+        generator = LocalGenerator(loaded.model, loaded.encoder, self.options.per_device_eval_batch_size)
         completions = dict(answered)
         for done, completion in enumerate(generator.generate(prompts, self.options), 1):
             completions[pending[completion.index]] = completion

@@ -8,7 +8,7 @@ from core.data.tokens.encode import Encoder
 from core.evaluate.cases import Case, max_new_tokens_for
 from core.evaluate.metrics import AnswerKind, answer_kind, answer_metrics, mean
 from core.inference.generation import Completion, in_prompt_order
-from core.inference.transformers_generator import TransformersGenerator
+from core.inference.local_generator import LocalGenerator
 from core.launch.job import Job
 from core.runs import log
 from core.train.trainer import BaseTrainer
@@ -53,7 +53,7 @@ class ValidationGenerator:
 
     def _generate(self, trainer: BaseTrainer) -> list[Completion]:
         """A completion for each case, in their order. An abort takes effect after each batch's worth of them."""
-        generator = TransformersGenerator(trainer.model, self._encoder, _BATCH_SIZE)
+        generator = LocalGenerator(trainer.model, self._encoder, _BATCH_SIZE)
         pending = generator.generate([case.encoded_prompt for case in self._cases], self._sampling)
         completions = []
         with trainer.execution.path.suspended(), trainer.accelerator.autocast(), closing(pending):

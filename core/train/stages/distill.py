@@ -12,8 +12,8 @@ from core.config.job_options import Sampling
 from core.config.options import Options
 from core.data.tokens.encoded import Encoded
 from core.inference.generation import in_prompt_order
+from core.inference.local_generator import LocalGenerator
 from core.inference.teacher import prompt_of, with_completion
-from core.inference.transformers_generator import TransformersGenerator
 from core.model.batches import completion_batch
 from core.model.private.trl import DivergenceMixin
 from core.train.micro_batches import MicroBatch, MicroBatchOutput
@@ -112,7 +112,7 @@ class DistillationTrainer(BaseTrainer, DivergenceMixin, trl.DistillationTrainer)
         with unwrap_model_for_generation(
             self.model_wrapped, self.accelerator, gradient_checkpointing_kwargs=self.args.gradient_checkpointing_kwargs
         ) as model:
-            generator = TransformersGenerator(model, encoder, len(prompts), longest_first=False, overrides=overrides)
+            generator = LocalGenerator(model, encoder, len(prompts), overrides=overrides)
             completions = in_prompt_order(generator.generate(prompts, Sampling(do_sample=True)))
         return [completion.token_ids for completion in completions]
 

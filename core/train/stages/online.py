@@ -12,7 +12,7 @@ from core.config.job_options import Sampling
 from core.config.options import Options
 from core.data.tokens.encoded import Encoded
 from core.inference.generation import Completion, in_prompt_order
-from core.inference.transformers_generator import TransformersGenerator
+from core.inference.local_generator import LocalGenerator
 from core.model.private.trl import GrpoRolloutMixin, RlooRolloutMixin, RolloutMixin
 from core.rewards.combined import CombinedReward
 from core.runs import log
@@ -35,7 +35,7 @@ class RewardValidator(Validator):
         trainer = self.trainer
         own_sequences = trainer.data_parallel.shard(sequences).sequences
         prompts = [*map(_prompt_of, own_sequences)]
-        generator = TransformersGenerator(trainer.model, trainer.context.encoder, batch_size=len(prompts))
+        generator = LocalGenerator(trainer.model, trainer.context.encoder, batch_size=len(prompts))
         with trainer.accelerator.autocast():
             greedy = Sampling(max_new_tokens=trainer.max_completion_length)
             completions = in_prompt_order(generator.generate(prompts, greedy))
@@ -110,9 +110,7 @@ class OnlineTrainer(BaseTrainer, RolloutMixin):
         with unwrap_model_for_generation(
             self.model_wrapped, self.accelerator, gradient_checkpointing_kwargs=self.args.gradient_checkpointing_kwargs
         ) as model:
-            generator = TransformersGenerator(
-                model, self.context.encoder, batch_size=len(self._prompts), longest_first=False, overrides=overrides
-            )
+            generator = LocalGenerator(model, self.context.encoder, batch_size=len(self._prompts), overrides=overrides)
             self._completions = in_prompt_order(generator.generate(self._prompts, Sampling(do_sample=True)))
         return [completion.token_ids for completion in self._completions]
 

@@ -10,8 +10,8 @@ from core.evaluate.predictions import Predictions
 from core.evaluate.side_by_side import side_by_side
 from core.inference.classifier import load_classifier
 from core.inference.generation import Chat
+from core.inference.local_generator import LocalGenerator
 from core.inference.predictor import Predictor
-from core.inference.transformers_generator import TransformersGenerator
 from core.runs.folder import RunFolder
 from core.runs.model_ref import ModelRef
 from tests.driving import evaluate_here, finished, train_here
@@ -75,13 +75,13 @@ def test_only_answers_that_the_constraint_steered_are_generated_twice(
             workspace, config | {"dataset": str(write_jsonl(tmp_path / "t.jsonl", THINGS)), "max_steps": 1}
         )
     counts = []
-    generate = TransformersGenerator.generate
+    generate = LocalGenerator.generate
 
     def counting(self, prompts, *arguments, **settings):
         counts.append(len(prompts))
         return generate(self, prompts, *arguments, **settings)
 
-    monkeypatch.setattr(TransformersGenerator, "generate", counting)
+    monkeypatch.setattr(LocalGenerator, "generate", counting)
     job = evaluate_here(workspace, run, max_samples=6, max_new_tokens=8)
     summary, rows = finished(job), Predictions(job).read()
     changed = sum(row["tuned_answer"] != row["tuned_prediction"] for row in rows)

@@ -3,7 +3,7 @@
 import pytest
 
 from core.inference.generation import Completion
-from core.inference.transformers_generator import TransformersGenerator
+from core.inference.local_generator import LocalGenerator
 from tests.core.data import vocabularies
 from tests.driving import evaluate_here, finished, train_here
 from tests.tiny import CHATML, PAIRS, make_encoder_decoder, make_model, write_jsonl
@@ -18,7 +18,7 @@ def test_a_model_that_writes_the_unknown_token_for_chinese_labels_gets_them_wron
         for index, prompt in enumerate(prompts):
             yield Completion(index, self.encoder.decode(prompt.input_ids[:-1]).split()[-1], [], "eos", prompt.length)
 
-    monkeypatch.setattr(TransformersGenerator, "_generate", echo)
+    monkeypatch.setattr(LocalGenerator, "_generate", echo)
     labels = ["late", "退款", "物流", "账户"] * 3
     rows = [{"prompt": f"Ticket {n} is {label}", "response": label} for n, label in enumerate(labels)]
     summary = finished(evaluate_here(workspace, folder, eval_dataset=str(write_jsonl(tmp_path / "a.jsonl", rows))))

@@ -1,21 +1,14 @@
-from dataclasses import replace
-
 import pytest
-import torch
 from peft import PeftModel
 
-from core.config.job_options import Sampling
 from core.data.answer_format import AnswerFormat
 from core.data.examples import Conversation
 from core.data.tokens.encoded import Encoded
-from core.inference.generation import Chat, in_prompt_order
+from core.inference.generation import Chat
 from core.inference.loading import ModelLoader
 from core.inference.predictor import Predictor
-from core.inference.shared_prefix import shared_prefix
-from core.inference.transformers_generator import TransformersGenerator
 from core.runs.model_ref import ModelRef
 from tests.core.data.templates import answer, user
-from tests.families import make_family
 from tests.tiny import COLOURS
 
 QUESTIONS = ["Box 7 is for SKY", "Box 1077 is for JAM", "Box 9 is for INK", "Who?", "Box 1 is for PEAS"]
@@ -76,21 +69,3 @@ def test_a_shared_prefix_is_computed_once_for_all_calls(predictor):
         for prompts in (PROMPTS, PROMPTS[:1], PROMPTS[1:]):
             assert len(predict(predictor, prompts)) == len(prompts)
     assert sum(width >= len(SHARED) for width in widths) == 1
-
-
-@pytest.mark.parametrize("family", ["gemma4", "qwen3_5", "gpt_oss"])  # shared KV and windows; recurrent layers; sinks
-def test_a_shared_prefix_changes_no_answer(tmp_path, family):
-    loaded = ModelLoader(ModelRef.of_model(str(make_family(tmp_path, family)), False)).base()
-    prefix = shared_prefix(loaded.model, PROMPTS)
-    assert len(prefix) == len(SHARED)
-    plain = TransformersGenerator(loaded.model, loaded.encoder)
-    prompts = [*PROMPTS, Encoded(SHARED[::-1], [])]
-    expected = in_prompt_order(plain.generate(prompts, Sampling(max_new_tokens=10), logprobs=True))
-    whole = torch.tensor([PROMPTS[0].input_ids])
-    logits = loaded.model(whole).logits
-    for one in replace(plain, batch_size=3, prefix=prefix).generate(
-        prompts, Sampling(max_new_tokens=10), logprobs=True
-    ):
-        assert one.token_ids == expected[one.index].token_ids
-        assert one.logprobs == pytest.approx(expected[one.index].logprobs, abs=1e-4)
-        assert loaded.model(whole).logits.allclose(logits, atol=1e-5)  # while generation is paused

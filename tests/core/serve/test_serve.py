@@ -17,7 +17,7 @@ from core.endpoints import Endpoint
 from core.inference.completion_row import Row
 from core.inference.endpoint.listing import chat_models_at
 from core.inference.loading import load_generators
-from core.inference.transformers_generator import TransformersGenerator
+from core.inference.local_generator import LocalGenerator
 from core.network import listen
 from core.runs.model_ref import ModelRef
 from core.serve.api import create_api
@@ -94,7 +94,7 @@ def test_a_call_in_the_trained_form_comes_back_as_a_tool_call(client, monkeypatc
         row.add(2)
         yield row.completion()
 
-    monkeypatch.setattr(TransformersGenerator, "_generate", generate)
+    monkeypatch.setattr(LocalGenerator, "_generate", generate)
     tools = [{"type": "function", "function": {"name": "look", "description": "Opens a box"}}]
     reply = client.chat.completions.create(model="tuned", messages=ASK, tools=tools, stream=stream)
     chunks = list(reply) if stream else [reply]
@@ -157,7 +157,7 @@ def test_a_client_that_disconnects_stops_the_model(client, monkeypatch):
             stopped.set()
         yield from ()
 
-    monkeypatch.setattr(TransformersGenerator, "_generate", generate)
+    monkeypatch.setattr(LocalGenerator, "_generate", generate)
     with client.chat.completions.create(model="base", messages=ASK, stream=True) as stream:
         next(chunk for chunk in stream if chunk.choices[0].delta.content)
     assert stopped.wait(20)

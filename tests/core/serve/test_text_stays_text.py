@@ -9,7 +9,7 @@ from transformers import LogitsProcessor
 
 from core.data.examples import Conversation
 from core.inference.loading import ModelLoader
-from core.inference.transformers_generator import TransformersGenerator
+from core.inference.local_generator import LocalGenerator
 from core.runs.model_ref import ModelRef
 from core.serve.api import create_api
 from tests.tiny import make_seeing
@@ -35,7 +35,7 @@ def ask(folder, question, answer, **request):
     turns = [{"role": "user", "content": "q"}, {"role": "assistant", "content": answer}]
     [trained] = loaded.encoder.encode(Conversation(turns))
     dictate = Dictate(trained.input_ids[trained.prompt_length :])
-    generator = TransformersGenerator(loaded.model, loaded.encoder, overrides={"logits_processor": [dictate]})
+    generator = LocalGenerator(loaded.model, loaded.encoder, overrides={"logits_processor": [dictate]})
     body = {"model": "m", "messages": [{"role": "user", "content": question}], "max_tokens": 99} | request
     reply = TestClient(create_api({"m": generator}, None)).post("/v1/chat/completions", json=body)
     assert question in loaded.encoder.decode(dictate.prompt)

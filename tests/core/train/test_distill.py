@@ -18,7 +18,7 @@ from core.evaluate.wording import verdict_in_words, verdict_notes
 from core.guidance.outlook import DataSize, outlook
 from core.hardware import Machine
 from core.inference.generation import Completion
-from core.inference.transformers_generator import TransformersGenerator
+from core.inference.local_generator import LocalGenerator
 from core.model.teacher import differing_tokens
 from core.problems import UserError
 from core.runs.workspace import Workspace
@@ -53,7 +53,7 @@ def fixed_answers(monkeypatch):
     def generate(self, prompts, sampling):
         return [Completion(at, "", ANSWER, "length", 0) for at in range(len(prompts))]
 
-    monkeypatch.setattr(TransformersGenerator, "generate", generate)
+    monkeypatch.setattr(LocalGenerator, "generate", generate)
 
 
 def logprobs(folder, messages, answer, model=None):

@@ -14,7 +14,7 @@ from core.config.job_options import Sampling
 from core.data.tokens.encoded import Encoded
 from core.inference.generation import Chat
 from core.inference.loading import load_generators
-from core.inference.transformers_generator import TransformersGenerator
+from core.inference.static_batches import StaticBatches
 from core.model.overflow import Float16Overflow
 from core.runs.checkpoints import complete_checkpoints
 from core.runs.model_ref import ModelRef
@@ -304,7 +304,7 @@ def test_a_mac_generates_the_same_tokens_on_few_shapes(monkeypatch, tmp_path, sh
     _, expected = answers(folder, *questions)
     calls = play_mac(monkeypatch)
     recorder, seen = shapes_seen
-    sample = TransformersGenerator._sample
-    monkeypatch.setattr(TransformersGenerator, "_sample", lambda *a: recorded(recorder, sample, *a))
+    sample = StaticBatches._sample
+    monkeypatch.setattr(StaticBatches, "_sample", lambda *a: recorded(recorder, sample, *a))
     assert answers(folder, *questions)[1] == expected
     assert {1} < seen <= {1, *BUCKETS} and calls["emptied"] == 3

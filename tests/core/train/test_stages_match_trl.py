@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM, AutoModelForSequenceClassification, AutoTokenizer
 
 from core.inference.generation import Completion
-from core.inference.transformers_generator import TransformersGenerator
+from core.inference.local_generator import LocalGenerator
 from core.model import value_head
 from tests.driving import curve, train_here
 from tests.tiny import PAIRS, VERDICTS, make_model, write_jsonl
@@ -140,7 +140,7 @@ def test_online(ours, theirs, monkeypatch, stage, beta):
         return [Completion(at, "", ids, "eos", 0) for at, ids in enumerate(fixed(one.input_ids for one in prompts))]
 
     monkeypatch.setattr(trainer, "_generate_single_turn", answers)
-    monkeypatch.setattr(TransformersGenerator, "generate", generate)
+    monkeypatch.setattr(LocalGenerator, "generate", generate)
     rows = [{"prompt": pair["prompt"] + "?" * n} for n, pair in enumerate(PAIRS[:ROWS])]
     drawing = {"num_generations": 3, "max_completion_length": 4, "temperature": 0.8, "beta": beta}
     run = ours(rows, stage=stage, reward_length=3, **drawing)
@@ -159,7 +159,7 @@ def test_distillation(ours, theirs, monkeypatch, tmp_path):
         return [Completion(at, "", ids, "eos", 0) for at, ids in enumerate(fixed(one.input_ids for one in prompts))]
 
     monkeypatch.setattr(trl.DistillationTrainer, "_generate_single_turn", lambda self, ids, *_, **__: fixed(ids))
-    monkeypatch.setattr(TransformersGenerator, "generate", generate)
+    monkeypatch.setattr(LocalGenerator, "generate", generate)
     teacher = str(make_model(tmp_path / "teacher", template=TEMPLATE, hidden_size=48))
     rows = [{"prompt": pair["prompt"] + "?" * n} for n, pair in enumerate(PAIRS[:ROWS])]
     drawing = {"max_completion_length": 4, "temperature": 0.8}

@@ -1,0 +1,127 @@
+"""The `Generator` for a model in this process. Rows can also be added at any time, and advanced a step at a time."""
+
+import threading
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from core.config.job_options import Sampling
+from core.data.rows import UnusableRow
+from core.data.tokens.encode import Encoder
+from core.data.tokens.encoded import Encoded
+from core.inference.completion_row import EndsEarly, Request, Row
+from core.inference.constraints.guides import Guides
+from core.inference.decoding import Decoding, ending_tokens
+from core.inference.generation import Chat, Completions, Constraint, Prompt, TextCallback, TokensCallback
+from core.inference.prompts import read_chat, require_room
+from core.inference.static_batches import StaticBatches
+from core.problems import Problem, UserError
+
+
+@dataclass(eq=False)
+class LocalGenerator:
+    """The model's weights must not change while it is in use, since it keeps what it has computed from them."""
+
+    model: Any
+    encoder: Encoder
+    batch_size: int | None = None  # the most rows at once; by default, what suits the device
+    overrides: Mapping[str, Any] = field(default_factory=dict)  # arguments as transformers' `generate` takes them
+
+    def __post_init__(self) -> None:
+        self._added: deque[Row] = deque()
+        self._static = StaticBatches(self.model, self.encoder, self.batch_size, self.overrides)
+        self._left: dict[int, deque[Row]] = {}  # for each open call of `generate`, by its request's id
+        self._turn = threading.RLock()
+
+    def generate(self, prompts: Sequence[Prompt], sampling: Sampling, **settings: Any) -> Completions:
+        """`Generator.generate`, with the keywords of `request`. Calls from several threads take turns."""
+        return self._generate(*self.request(prompts, sampling, **settings))
+
+    def rows(self, prompts: Sequence[Prompt], sampling: Sampling, **settings: Any) -> list[Row]:
+        """The rows of such a call, to `add`. Any thread may make them."""
+        return self._rows(*self.request(prompts, sampling, **settings))
+
+    def request(
+        self,
+        prompts: Sequence[Prompt],
+        sampling: Sampling,
+        *,
+        stop: Sequence[str] = (),
+        constraint: Constraint | None = None,
+        logprobs: bool = False,
+        top_logprobs: int = 0,
+        on_tokens: TokensCallback | None = None,
+        on_text: TextCallback | None = None,
+        on_reasoning: TextCallback | None = None,
+        cancel: threading.Event | None = None,
+        ends_early: EndsEarly | None = None,
+    ) -> tuple[list[Encoded], Request]:
+        """Encode the prompts and compile the grammars. Raises `UserError` for what cannot be answered.
+
+        `ends_early` is asked after each token. If it says so, that row ends as at `max_new_tokens`.
+        """
+        must_call = any(isinstance(prompt, Chat) and prompt.must_call for prompt in prompts)
+        guides = None
+        if constraint or must_call:
+            guides = Guides(self.encoder, ending_tokens(self.model, self.overrides), constraint)
+        encoded = []
+        tools = {}
+        for index, prompt in enumerate(prompts):
+            if isinstance(prompt, Encoded):
+                encoded.append(prompt)
+                continue
+            try:
+                conversation = read_chat(prompt)
+                encoded.append(Encoded(self.encoder.prompt_ids(conversation), [], images=conversation.images))
+                require_room(self.model, encoded[-1])
+                tools[index] = conversation.tools
+                if guides and conversation.tools and (constraint or prompt.must_call):
+                    guides.allow_calls(index, conversation, prompt.must_call)
+            except UnusableRow as error:
+                raise UserError(Problem("bad_conversation", "messages", reason=error.reason)) from None
+        cancel = cancel or threading.Event()
+        return encoded, Request(
+            sampling, stop, logprobs, on_text, on_reasoning, cancel, tools, guides, top_logprobs, on_tokens, ends_early
+        )
+
+    def add(self, rows: Iterable[Row]) -> None:
+        """The rows join at the next step. Any thread may add some."""
+        self._added.extend(rows)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._added) or self._static.is_busy
+
+    def step(self) -> list[Row]:
+        """Run the model once, for about a token a row, and return the rows that have left. One thread must do it."""
+        self._static.add(self._added.popleft() for _ in range(len(self._added)))
+        return self._static.step()
+
+    def _rows(self, prompts: list[Encoded], request: Request) -> list[Row]:
+        lengths = {prompt.length for prompt in prompts}
+        decodings = {length: Decoding.of(request.sampling, self.model, self.overrides, length) for length in lengths}
+        return [Row(at, prompt, request, self.encoder, decodings[prompt.length]) for at, prompt in enumerate(prompts)]
+
+    def _generate(self, prompts: list[Encoded], request: Request) -> Completions:
+        with self._turn:
+            pending = dict.fromkeys(self._rows(prompts, request))
+            left = self._left[id(request)] = deque()
+            self.add(pending)
+            try:
+                while pending and not request.cancel.is_set():
+                    if not left:
+                        self._hand_out(self.step())
+                    elif not (row := left.popleft()).is_dropped:
+                        del pending[row]
+                        yield row.completion()
+            finally:
+                del self._left[id(request)]
+                for row in pending:
+                    row.drop()
+                self._hand_out(self._static.sweep())
+
+    def _hand_out(self, rows: list[Row]) -> None:
+        for row in rows:
+            if id(row.request) in self._left:
+                self._left[id(row.request)].append(row)

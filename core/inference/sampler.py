@@ -1,0 +1,85 @@
+"""Choose each row's next token from the model's logits, by the row's own settings and random numbers."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch.nn.functional import pad
+
+from core.inference.completion_row import Row
+
+_LIKELIEST_FIRST = 256  # Top-p sorts only this many tokens, and more where they do not make up its share.
+
+
+def add_next_tokens(rows: Sequence[Row], logits: torch.Tensor) -> None:
+    """Give each row its next token. `logits` is (rows, vocabulary), and may be overwritten. A row fails alone."""
+    scores = logits.float()
+    scored = [at for at, row in enumerate(rows) if row.request.logprobs]
+    logprobs = dict(zip(scored, _rows_of(scores, scored).log_softmax(-1).cpu(), strict=True))
+    alike: dict[tuple[float, int, float], list[int]] = {}
+    for at, row in enumerate(rows):
+        with row.failing_alone():
+            _adjust(row, scores[at])
+            alike.setdefault((row.decoding.temperature, row.decoding.top_k, row.decoding.top_p), []).append(at)
+    for (temperature, top_k, top_p), group in alike.items():
+        if temperature:
+            probabilities = _truncated((_rows_of(scores, group) / temperature).softmax(-1), top_k, top_p)
+            tokens = _draw(probabilities, [rows[at].random for at in group])
+        else:
+            tokens = _rows_of(scores, group).max(-1).indices.tolist()
+        for at, token in zip(group, tokens, strict=True):
+            with rows[at].failing_alone():
+                if token < 0:
+                    raise RuntimeError("The probability tensor contains either `inf`, `nan` or no token to sample.")
+                rows[at].add(token, logprobs.get(at))
+
+
+def _rows_of(scores: torch.Tensor, rows: list[int]) -> torch.Tensor:
+    return scores if len(rows) == len(scores) else scores[rows]
+
+
+def _adjust(row: Row, scores: torch.Tensor) -> None:
+    """Apply the repetition penalty, and bar the tokens that are suppressed or that the guide forbids. In place."""
+    decoding = row.decoding
+    if (penalty := decoding.repetition_penalty) != 1:
+        seen = {*row.token_ids, *(row.prompt.input_ids if decoding.penalizes_prompt else ())}
+        tokens = torch.tensor([token for token in seen if token < len(scores)], dtype=torch.long, device=scores.device)
+        scores[tokens] = torch.where(scores[tokens] < 0, scores[tokens] * penalty, scores[tokens] / penalty)
+    if decoding.suppressed:
+        scores[[token for token in decoding.suppressed if token < len(scores)]] = -torch.inf
+    row.mask(scores)
+
+
+def _truncated(probabilities: torch.Tensor, top_k: int, top_p: float) -> torch.Tensor:
+    """The probabilities, with 0 outside the top k, and then outside the likeliest that make up `top_p` of the rest."""
+    size = probabilities.shape[1]
+    if 0 < top_k < size:
+        probabilities = probabilities * (probabilities >= probabilities.topk(top_k).values[:, -1:])
+    if top_p >= 1:
+        return probabilities
+    share = top_p * probabilities.sum(-1, keepdim=True)
+    count = _LIKELIEST_FIRST
+    while True:
+        likeliest = probabilities.topk(min(count, size)).values
+        is_short = likeliest.cumsum(-1) < share
+        if count >= size or not is_short[:, -1].any():
+            last = is_short[:, :-1].sum(-1, keepdim=True)
+            return probabilities * (probabilities >= likeliest.gather(1, last))
+        count *= 16
+
+
+def _draw(weights: torch.Tensor, generators: list[np.random.Generator]) -> list[int]:
+    """A token for each row of weights, or -1 where they are NaN.
+
+    An exponential race chooses a block of tokens, and another a token in it, which takes few random numbers. Unlike
+    a search in the cumulative sum, a race is hardly ever decided by the rounding that other rows of a batch cause.
+    """
+    rows, size = weights.shape
+    side = math.isqrt(size - 1) + 1
+    blocks = pad(weights, (0, side * side - size)).view(rows, side, side)
+    noise = np.stack([generator.standard_exponential((2, side), np.float32) for generator in generators])
+    times = torch.from_numpy(noise).clamp(min=1e-20).to(weights.device)
+    speed, block = (blocks.sum(-1) / times[:, 0]).max(-1)
+    within = (blocks[torch.arange(rows, device=block.device), block] / times[:, 1]).argmax(-1)
+    return torch.where(speed > 0, block * side + within, -1).tolist()
