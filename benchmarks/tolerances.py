@@ -80,7 +80,7 @@ def measure_self_check(model: Any, samples: list[list[int]]) -> None:
     for number, tokens in enumerate(samples):
         sequences = selfcheck._test_sequences(tokens)
         cases = {"right": nullcontext} | (_FAULTS if number == 0 else {})
-        with selfcheck._perturbed_adapter(model):
+        with selfcheck._perturbed(model):
             with path.suspended(), torch.autocast("cpu", model.dtype):
                 reference = selfcheck._run_reference(path, model, sequences[1:])
             for name, fault in cases.items():

@@ -1,6 +1,8 @@
 """Before the first step: take the fast path if it proves right for this model, and try the largest micro-batch."""
 
 import os
+from collections.abc import Callable
+from functools import partial
 
 import torch
 
@@ -14,15 +16,12 @@ from core.problems import Problem, cause_phrase
 from core.train.execution import Execution
 from core.train.fast.fallback import Fallback, Work
 from core.train.fast.path import FastPath
-from core.train.fast.selfcheck import check_compiled, enable_if_correct, reason_for
+from core.train.fast.selfcheck import StageCheck, check_compiled, enable_if_correct, reason_for
 from core.train.parallel.ranks import Ranks
 from core.train.plan import RunPlan
 from core.train.prepare import PreparedRun
 from core.train.resolve import Workload
 from core.train.trainer import BaseTrainer
-
-# Trainer arguments that change the loss, or that depend on how a batch is laid out, each with its default.
-_STOCK_ONLY_ARGUMENTS = {"loss_type": "nll", "use_liger_kernel": False}
 
 
 def configure_execution(trainer: BaseTrainer, ranks: Ranks, prepared: PreparedRun, plan: RunPlan) -> None:
@@ -92,7 +91,7 @@ def _wants_fast_path(options: Options, inputs: TrainingInputs) -> bool:
 def _checked_fast_path(trainer: BaseTrainer, sample_ids: list[int]) -> tuple[FastPath | None, bool]:
     """The fast path, if it passes its self-check, and whether it is compiled."""
     job, options = trainer.context.job, trainer.context.options
-    for key, default in _STOCK_ONLY_ARGUMENTS.items():
+    for key, default in trainer.stock_only_arguments.items():
         if options.extra_args.get(key) not in (None, default):
             job.warn(Problem("fast_path_bypassed", "extra_args", key=key))
             return None, False
@@ -100,17 +99,19 @@ def _checked_fast_path(trainer: BaseTrainer, sample_ids: list[int]) -> tuple[Fas
     autocast = bool(options.bf16 or options.fp16)
     low_precision = autocast or options.dtype != "float32" or bool(options.quantization_bit)
     try:
-        path = FastPath(trainer.model, trainer.aux_loss_coef, autocast)  # It changes nothing in the model yet.
+        # It changes nothing in the model yet.
+        path = FastPath(trainer.model, trainer.aux_loss_coef, autocast, trainer.compute_fast)
     except Exception as error:
         job.warn(Problem("fast_path_unsupported", "fast_path", reason=reason_for(error)))
         return None, False
-    if problem := enable_if_correct(path, trainer.model, sample_ids, low_precision):
+    check = partial(_self_check, trainer, path, sample_ids, low_precision)
+    if problem := check():
         job.warn(problem)
         return None, False
     if not options.torch_compile:
         return path, False
     job.phase("compiling")
-    if problem := _compile(path, trainer.model, sample_ids, low_precision):
+    if problem := _compile(path, trainer.model, sample_ids, check):
         job.warn(problem)
         path.set_compiled(False)
         path.set_enabled(True)
@@ -118,13 +119,24 @@ def _checked_fast_path(trainer: BaseTrainer, sample_ids: list[int]) -> tuple[Fas
     return path, True
 
 
-def _compile(path: FastPath, model: torch.nn.Module, sample_ids: list[int], low_precision: bool) -> Problem | None:
+def _self_check(trainer: BaseTrainer, path: FastPath, sample_ids: list[int], low_precision: bool) -> Problem | None:
+    """Enable the path if it gives the model's results and the stage's; or return why not."""
+    stage = StageCheck(trainer.stock_path, trainer.self_check_batch)
+    with trainer.without_aux_loss():
+        problem = enable_if_correct(path, trainer.model, sample_ids, low_precision, stage)
+    trainer.execution.begin([])  # TRL may have turned on checkpointing in every layer.
+    return problem
+
+
+def _compile(
+    path: FastPath, model: torch.nn.Module, sample_ids: list[int], check: Callable[[], Problem | None]
+) -> Problem | None:
     """Compile the layers, and return a problem unless they then run compiled and give the right result."""
     try:
         path.set_compiled(True)
     except Exception as error:
         return Problem("not_compiled", "torch_compile", reason=reason_for(error))
-    if problem := enable_if_correct(path, model, sample_ids, low_precision):
+    if problem := check():
         return Problem("not_compiled", "torch_compile", reason=cause_phrase(problem))
     return check_compiled(path, model, sample_ids)
 

@@ -7,9 +7,9 @@ auxiliary loss.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
@@ -34,6 +34,7 @@ from core.model.vllm_adapter import peft_adapter_folder
 from core.train.dataloader import BATCH_KEY, GlobalBatch, build_dataloader, collate
 from core.train.execution import Execution
 from core.train.fast.fallback import Fallback, Work
+from core.train.fast.path import FastPath
 from core.train.loss_scale import with_finite_gradients
 from core.train.micro_batches import MicroBatch, MicroBatchOutput, StockPath
 from core.train.optimizers import apply_loraplus
@@ -70,6 +71,8 @@ class BaseTrainer(CheckpointWeightsMixin, PretokenizedMixin, _Base):  # type: ig
     config_class: ClassVar[type]  # `TrainingArguments`, or TRL's subclass for the trainer
     validator_class: ClassVar[type[Validator]] = Validator
     metric_names: ClassVar[tuple[str, ...]] = ("accuracy",)  # of `MicroBatchOutput.metric_sums`
+    # The keys of `extra_args` that only the stock path honours, each with the value at which it does nothing.
+    stock_only_arguments: ClassVar[dict[str, Any]] = {"use_liger_kernel": False}
     execution: Execution  # `configure_execution` sets it before training.
     fallback: Fallback  # likewise
 
@@ -158,7 +161,7 @@ class BaseTrainer(CheckpointWeightsMixin, PretokenizedMixin, _Base):  # type: ig
                 self.execution.begin(micro_batch)
                 gradient_sync = self.data_parallel.gradient_sync(model, is_last=syncs and number == len(work))
                 with gradient_sync, self.micro_batch_context(micro_batch):
-                    # `FastPath.compute` in fast/path.py, or the stage's `compute_micro_batch`: configure.py chooses.
+                    # The stage's `compute_fast`, or its `compute_micro_batch`: configure.py chooses.
                     output = self.execution.path.compute(model, micro_batch)
                     loss = output.loss * (loss_factor * world_size / num_items)
                     if output.aux_loss is not None:
@@ -189,10 +192,33 @@ class BaseTrainer(CheckpointWeightsMixin, PretokenizedMixin, _Base):  # type: ig
         """The forward pass. Returns the loss and the metrics, summed over the micro-batch's items."""
         raise NotImplementedError
 
+    def compute_fast(self, path: FastPath, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
+        """The same on the fast path, for a stage that lists `fast_path` among its options."""
+        raise NotImplementedError
+
+    def self_check_batch(self, sequences: list[Encoded]) -> MicroBatch:
+        """Turn three made-up answers to one prompt into a micro-batch, on which the two paths must agree."""
+        return [*map(self.dummy_example, sequences)]
+
     @property
     def aux_loss_coef(self) -> float:
         """The coefficient of a MoE's load-balancing loss, or 0."""
-        return 0.0
+        return self.router_aux_loss_coef if getattr(self, "aux_loss_enabled", False) else 0.0
+
+    @contextmanager
+    def without_aux_loss(self) -> Iterator[None]:
+        """A context in which TRL adds no load-balancing loss. It depends on how a batch is laid out."""
+        was_enabled = getattr(self, "aux_loss_enabled", False)
+        self.aux_loss_enabled = False
+        try:
+            yield
+        finally:
+            self.aux_loss_enabled = was_enabled
+
+    @cached_property
+    def reference_path(self) -> FastPath:
+        """The fast path of the reference model, to be used within its `enabled`."""
+        return FastPath(self.context.ref_model)
 
     def num_items(self, sequences: list[Encoded]) -> int:
         """The count of what the loss is a mean over, as in transformers' `num_items_in_batch`."""

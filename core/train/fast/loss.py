@@ -1,5 +1,6 @@
-"""A fused linear cross-entropy: from hidden states, a chunk of tokens at a time, so all logits never exist at once."""
+"""Losses and log-probabilities from hidden states, a chunk of tokens at a time, so all logits never exist at once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +22,10 @@ class LogitTransform:
     def of(config: PreTrainedConfig) -> "LogitTransform":
         scale = (getattr(config, "logit_scale", None) or 1.0) / (getattr(config, "logits_scaling", None) or 1.0)
         return LogitTransform(scale, getattr(config, "final_logit_softcapping", None))
+
+    def at_temperature(self, temperature: float) -> "LogitTransform":
+        """This transform, followed by a division by `temperature`."""
+        return LogitTransform(self.scale / temperature, self.cap and self.cap / temperature)
 
     def __call__(self, logits: torch.Tensor) -> torch.Tensor:
         return self.cap * torch.tanh(self.scale * logits / self.cap) if self.cap else self.scale * logits
@@ -46,6 +51,17 @@ def linear_cross_entropy(
         )
 
 
+def linear_log_probs(
+    hidden: torch.Tensor, lm_head: torch.nn.Module, targets: torch.Tensor, transform: LogitTransform
+) -> torch.Tensor:
+    """Each target's log-probability, in float32. `hidden` is (tokens, hidden size); `targets` is (tokens,)."""
+    weight, bias = lm_head.weight, lm_head.bias
+    assert isinstance(weight, torch.Tensor)
+    dtype = compute_dtype(hidden, weight.dtype)
+    with torch.autocast(hidden.device.type, enabled=False):
+        return _LinearLogProbs.apply(hidden, weight, bias, targets, transform, dtype, torch.is_grad_enabled())
+
+
 class _LinearCrossEntropy(torch.autograd.Function):
     """Takes each chunk's gradient in the forward pass, while its logits exist. Recomputing them would cost 50% more."""
 
@@ -61,33 +77,8 @@ class _LinearCrossEntropy(torch.autograd.Function):
         dtype: torch.dtype,
         grad_enabled: bool,
     ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        ctx.gradients = [
-            torch.zeros_like(tensor, dtype=torch.float32) if grad_enabled and needed and tensor is not None else None
-            for tensor, needed in zip((hidden, weight, bias), ctx.needs_input_grad, strict=False)
-        ]
-        grad_hidden, grad_weight, grad_bias = ctx.gradients
-        hidden = hidden.to(dtype)
-        weight = weight.to(dtype)
-        bias = None if bias is None else bias.to(dtype)
-        losses = torch.zeros_like(token_weights)
-        hits = torch.zeros_like(targets, dtype=torch.bool)
-        chunk_size = max(logits_per_chunk(hidden.is_cpu) // len(weight), 1)
-        for start in range(0, len(hidden), chunk_size):
-            chunk = slice(start, start + chunk_size)
-            logits = matmul(hidden[chunk], weight.T)
-            if bias is not None:
-                logits.add_(bias)
-            logits = logits.float()
-            losses[chunk], hits[chunk], grad_logits = _cross_entropy_in_place(
-                logits, targets[chunk, None], token_weights[chunk, None], transform
-            )
-            grad_logits = grad_logits.to(dtype)
-            if grad_hidden is not None:
-                grad_hidden[chunk] = matmul(grad_logits, weight)
-            if grad_weight is not None:
-                grad_weight += matmul(grad_logits.T, hidden[chunk])
-            if grad_bias is not None:
-                grad_bias += grad_logits.sum(0)
+        wanted = [grad_enabled and needed for needed in ctx.needs_input_grad[:3]]
+        losses, hits, ctx.gradients = _in_chunks(hidden, weight, bias, targets, token_weights, transform, dtype, wanted)
         ctx.mark_non_differentiable(losses, hits)
         return losses.sum(), losses, hits
 
@@ -96,6 +87,90 @@ class _LinearCrossEntropy(torch.autograd.Function):
         gradients = [None if gradient is None else gradient.mul_(grad_outputs[0]) for gradient in ctx.gradients]
         ctx.gradients = None
         return *gradients, None, None, None, None, None
+
+
+class _LinearLogProbs(torch.autograd.Function):
+    """A token's log-probability depends on its own hidden state alone, with the gradient W[target] - softmax W.
+
+    So under a frozen LM head the forward pass takes that gradient, and the backward pass only scales it. A trained
+    head's gradient is a sum over tokens, whose factors are not known yet: there the logits are computed again.
+    """
+
+    @staticmethod
+    def forward(
+        ctx: Any,
+        hidden: torch.Tensor,
+        weight: torch.Tensor,
+        bias: torch.Tensor | None,
+        targets: torch.Tensor,
+        transform: LogitTransform,
+        dtype: torch.dtype,
+        grad_enabled: bool,
+    ) -> torch.Tensor:
+        ctx.trains_head = any(ctx.needs_input_grad[1:3])
+        ctx.settings = transform, dtype
+        wanted = [grad_enabled and ctx.needs_input_grad[0] and not ctx.trains_head, False, False]
+        minus_ones = torch.full_like(targets, -1, dtype=torch.float32)  # A log-probability is a negated loss.
+        log_probs, _, gradients = _in_chunks(hidden, weight, bias, targets, minus_ones, transform, dtype, wanted)
+        ctx.save_for_backward(*((hidden, weight, bias, targets) if ctx.trains_head else gradients[:1]))
+        return log_probs
+
+    @staticmethod
+    def backward(ctx: Any, *grad_outputs: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+        [factors] = grad_outputs
+        if not ctx.trains_head:
+            [grad_hidden] = ctx.saved_tensors
+            return grad_hidden * factors[:, None], None, None, None, None, None, None
+        hidden, weight, bias, targets = ctx.saved_tensors
+        transform, dtype = ctx.settings
+        wanted = ctx.needs_input_grad[:3]
+        with torch.autocast(hidden.device.type, enabled=False):
+            _, _, gradients = _in_chunks(hidden, weight, bias, targets, -factors, transform, dtype, wanted)
+        return *gradients, None, None, None, None
+
+
+def _in_chunks(
+    hidden: torch.Tensor,
+    weight: torch.Tensor,
+    bias: torch.Tensor | None,
+    targets: torch.Tensor,
+    token_weights: torch.Tensor,
+    transform: LogitTransform,
+    dtype: torch.dtype,
+    wanted: Sequence[bool],
+) -> tuple[torch.Tensor, torch.Tensor, list[torch.Tensor | None]]:
+    """Each token's weighted loss, whether its target was the top, and the gradients of the losses' sum.
+
+    Those are of `hidden`, `weight` and `bias`, in float32, and None where they are not `wanted`.
+    """
+    gradients = [
+        torch.zeros_like(tensor, dtype=torch.float32) if is_wanted and tensor is not None else None
+        for tensor, is_wanted in zip((hidden, weight, bias), wanted, strict=True)
+    ]
+    grad_hidden, grad_weight, grad_bias = gradients
+    hidden = hidden.to(dtype)
+    weight = weight.to(dtype)
+    bias = None if bias is None else bias.to(dtype)
+    losses = torch.zeros_like(token_weights)
+    hits = torch.zeros_like(targets, dtype=torch.bool)
+    chunk_size = max(logits_per_chunk(hidden.is_cpu) // len(weight), 1)
+    for start in range(0, len(hidden), chunk_size):
+        chunk = slice(start, start + chunk_size)
+        logits = matmul(hidden[chunk], weight.T)
+        if bias is not None:
+            logits.add_(bias)
+        logits = logits.float()
+        losses[chunk], hits[chunk], grad_logits = _cross_entropy_in_place(
+            logits, targets[chunk, None], token_weights[chunk, None], transform
+        )
+        grad_logits = grad_logits.to(dtype)
+        if grad_hidden is not None:
+            grad_hidden[chunk] = matmul(grad_logits, weight)
+        if grad_weight is not None:
+            grad_weight += matmul(grad_logits.T, hidden[chunk])
+        if grad_bias is not None:
+            grad_bias += grad_logits.sum(0)
+    return losses, hits, gradients
 
 
 def _cross_entropy_in_place(

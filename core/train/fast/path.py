@@ -1,13 +1,16 @@
 """Switch a model to the fast path, and compute a micro-batch on it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
+import numpy as np
 import torch
 from peft.tuners import lora
 
 from core.model import products
+from core.model.batches import round_up
 from core.model.heads import without_peft
 from core.model.private.transformers import attention_implementation, can_set_attention, set_own_attention
 from core.train import row_scores
@@ -15,16 +18,50 @@ from core.train.fast import attention
 from core.train.fast.compiled import set_layers_compiled
 from core.train.fast.flat import FlatBatch, flatten, split
 from core.train.fast.lora import FusedLinear, can_fuse
-from core.train.fast.loss import LogitTransform, linear_cross_entropy
+from core.train.fast.loss import LogitTransform, linear_cross_entropy, linear_log_probs
 from core.train.micro_batches import MicroBatch, MicroBatchOutput
+
+T = TypeVar("T")
+StageLoss = Callable[["FastPath", torch.nn.Module, MicroBatch], MicroBatchOutput]
+
+
+@dataclass(frozen=True)
+class TokenLogProbs:
+    """The log-probabilities of a micro-batch's trained tokens."""
+
+    values: torch.Tensor  # (at least the sum of `lengths`,), in float32: the sequences end to end, and then padding
+    lengths: list[int]  # each sequence's trained tokens
+    router_loss: torch.Tensor | None = None  # (), a MoE's load-balancing loss, without its coefficient
+
+    def mask(self, multiple: int = 1) -> torch.Tensor:
+        """(sequences, width), true at each sequence's first `length` places. `width` is a multiple of `multiple`."""
+        return torch.from_numpy(self._mask(multiple)).to(self.values.device)
+
+    def rows(self, multiple: int = 1) -> torch.Tensor:
+        """The values laid out as `mask` is, with 0 at its padding."""
+        mask = self._mask(multiple)
+        index = np.full(mask.shape, len(self.values))
+        index[mask] = np.arange(sum(self.lengths))
+        then_zero = torch.nn.functional.pad(self.values, (0, 1))
+        return then_zero.index_select(0, torch.from_numpy(index.ravel()).to(self.values.device)).view(mask.shape)
+
+    def _mask(self, multiple: int) -> np.ndarray:
+        return np.arange(round_up(max(1, *self.lengths), multiple)) < np.array(self.lengths)[:, None]
 
 
 class FastPath:
-    """The `ComputePath` for a causal LM's token loss: a flat batch, fused LoRA layers and a chunked cross-entropy."""
+    """The `ComputePath` for a causal LM: a flat batch, fused LoRA layers and an LM head that works in chunks.
+
+    `compute` gives the stage's loss, which `stage_loss` builds from `token_loss`, `log_probs` or `apply_head`. Those
+    take sequences in any order, and compute once what a sequence's start has in common with the one before it.
+    """
 
     split = staticmethod(split)
 
-    def __init__(self, model: Any, router_aux_loss_coef: float = 0.0, autocast: bool = False) -> None:
+    def __init__(
+        self, model: Any, router_aux_loss_coef: float = 0.0, autocast: bool = False, stage_loss: StageLoss | None = None
+    ) -> None:
+        self._stage_loss = stage_loss or FastPath.token_loss
         self.base = without_peft(model)
         self.logit_transform = LogitTransform.of(self.base.config.get_text_config())
         self._router_aux_loss_coef = router_aux_loss_coef
@@ -72,23 +109,69 @@ class FastPath:
         finally:
             self.set_enabled(True)
 
+    @contextmanager
+    def enabled(self) -> Iterator["FastPath"]:
+        """A context for a model that is stock at all other times, such as a reference model or a teacher."""
+        self.set_enabled(True)
+        try:
+            yield self
+        finally:
+            self.set_enabled(False)
+
     def compute(self, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
+        return self._stage_loss(self, model, sequences)
+
+    def token_loss(self, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
+        """The weighted sum of the trained tokens' cross-entropies."""
         return self.compute_flat(model, flatten(sequences, self.base.device), sequences)
 
-    def compute_flat(self, model: torch.nn.Module, batch: FlatBatch, sequences: MicroBatch) -> MicroBatchOutput:
-        """The forward pass. `model` may be wrapped for autocast or DDP, so the loss is taken inside its call."""
-        results: list[torch.Tensor] = []
+    def log_probs(self, model: torch.nn.Module, sequences: MicroBatch, temperature: float = 1.0) -> TokenLogProbs:
+        """The trained tokens' log-probabilities, differentiable. The spans' weights play no part."""
+        batch = flatten(sequences, self.base.device)
+        lm_head = self.base.get_output_embeddings()
+        transform = self.logit_transform.at_temperature(temperature)
+        values, router_loss = self.apply_head(
+            model, batch, lambda hidden: linear_log_probs(hidden, lm_head, batch.targets, transform)
+        )
+        return TokenLogProbs(values, [sequence.trained_tokens for sequence in sequences], router_loss)
 
-        def compute_loss(lm_head: torch.nn.Module, args: tuple[torch.Tensor]) -> torch.Tensor:
+    def hidden_states(self, model: torch.nn.Module, sequences: MicroBatch) -> torch.Tensor:
+        """What the LM head would predict the trained tokens from: (trained tokens, hidden size), differentiable."""
+        batch = flatten(sequences, self.base.device)
+        states, _ = self.apply_head(model, batch, lambda hidden: hidden[: batch.trained_tokens])
+        return states
+
+    def compute_flat(self, model: torch.nn.Module, batch: FlatBatch, sequences: MicroBatch) -> MicroBatchOutput:
+        """`token_loss` for sequences that are flattened already."""
+        lm_head = self.base.get_output_embeddings()
+        (loss, token_losses, hits), router_loss = self.apply_head(
+            model,
+            batch,
+            lambda hidden: linear_cross_entropy(hidden, lm_head, batch.targets, batch.weights, self.logit_transform),
+        )
+        if len(hits) > batch.trained_tokens:  # Cut on the CPU, or the device would meet a new shape after all.
+            token_losses, hits = (values.cpu()[: batch.trained_tokens] for values in (token_losses, hits))
+        rows = None if torch.is_grad_enabled() else row_scores.from_tokens(sequences, token_losses, hits)
+        aux_loss = None if router_loss is None else self._router_aux_loss_coef * router_loss
+        return MicroBatchOutput(loss, hits.sum().to(loss.device), aux_loss, rows)
+
+    def apply_head(
+        self, model: torch.nn.Module, batch: FlatBatch, head: Callable[[torch.Tensor], T]
+    ) -> tuple[T, torch.Tensor | None]:
+        """The forward pass, with `head` in the LM head's place. Returns its result, and a MoE's load-balancing loss.
+
+        `head` gets the states that predict `batch.targets`: (targets, hidden size). `model` may be wrapped for autocast
+        or DDP, so it runs inside the model's call.
+        """
+        results: list[T] = []
+
+        def run_head(lm_head: torch.nn.Module, args: tuple[torch.Tensor]) -> torch.Tensor:
             [hidden] = args  # (1, tokens, hidden size)
-            predicting = hidden[0].index_select(0, batch.predictors)
-            results.extend(
-                linear_cross_entropy(predicting, lm_head, batch.targets, batch.weights, self.logit_transform)
-            )
+            results.append(head(hidden[0].index_select(0, batch.predictors)))
             return hidden[:, :0]  # The LM head itself is left with nothing to compute.
 
         moe_arguments = {"output_router_logits": True} if self._router_aux_loss_coef else {}
-        with self.base.get_output_embeddings().register_forward_pre_hook(compute_loss):
+        with self.base.get_output_embeddings().register_forward_pre_hook(run_head):
             output = model(
                 input_ids=batch.input_ids,
                 position_ids=batch.position_ids,
@@ -98,9 +181,5 @@ class FastPath:
                 flat_layout=batch.layout,  # transformers passes it on to `attention.attend`.
                 **moe_arguments,
             )
-        loss, token_losses, hits = results
-        if len(hits) > batch.trained_tokens:  # Cut on the CPU, or the device would meet a new shape after all.
-            token_losses, hits = (values.cpu()[: batch.trained_tokens] for values in (token_losses, hits))
-        rows = None if torch.is_grad_enabled() else row_scores.from_tokens(sequences, token_losses, hits)
-        aux_loss = self._router_aux_loss_coef * output.aux_loss if self._router_aux_loss_coef else None
-        return MicroBatchOutput(loss, hits.sum().to(loss.device), aux_loss, rows)
+        [result] = results
+        return result, output.aux_loss if self._router_aux_loss_coef else None

@@ -1,9 +1,10 @@
 """Before a run trusts the fast path: does it keep sequences apart, and give the right loss and gradient?
 
-The reference is transformers' plain forward pass with `cross_entropy`. A MoE's auxiliary loss is not compared.
+The model is compared with transformers' plain forward pass and `cross_entropy`. A stage with a loss of its own is then
+compared with TRL's. A MoE's auxiliary loss is not compared.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import cycle, islice
 from typing import NamedTuple
@@ -19,11 +20,14 @@ from core.problems import Problem
 from core.train.fast.compiled import watch_layers
 from core.train.fast.flat import flatten
 from core.train.fast.path import FastPath
+from core.train.micro_batches import ComputePath, MicroBatch
 
 _PREFIX_LENGTH = 4
 _SUFFIX_LENGTHS = (5, 9, 6)
 _GRADIENT_SAMPLES = 4096  # numbers compared from each gradient, so that a whole model's need not be kept twice
 _LOGIT_TOLERANCE = 0.01
+_ADAPTER_NOISE = 0.005
+_NORM_NOISE = 0.01
 
 
 class _RelativeError(NamedTuple):
@@ -33,6 +37,15 @@ class _RelativeError(NamedTuple):
 
 _TOLERANCE = _RelativeError(loss=1e-4, gradient=2e-3)
 _LOW_PRECISION_TOLERANCE = _RelativeError(loss=2e-2, gradient=0.2)
+# A stage's loss may take differences of sums of log-probabilities, in which their rounding errors stay whole.
+_LOW_PRECISION_STAGE_TOLERANCE = _RelativeError(loss=0.1, gradient=0.3)
+
+
+class StageCheck(NamedTuple):
+    """What it takes to compare a stage's own loss on the two paths."""
+
+    stock_path: ComputePath
+    batch_of: Callable[[list[Encoded]], MicroBatch]  # `BaseTrainer.self_check_batch`
 
 
 class _LossAndGradient(NamedTuple):
@@ -45,27 +58,21 @@ class _LossAndGradient(NamedTuple):
         return _RelativeError(loss, gradient.item())
 
 
-def enable_if_correct(path: FastPath, model: torch.nn.Module, tokens: list[int], low_precision: bool) -> Problem | None:
+def enable_if_correct(
+    path: FastPath, model: torch.nn.Module, tokens: list[int], low_precision: bool, stage: StageCheck | None = None
+) -> Problem | None:
     """Enable the path; or leave it off, and return why. `tokens` are any from the data, to make up sequences from."""
     try:
         sequences = _test_sequences(tokens)
-        with _perturbed_adapter(model):
-            with path.suspended():
-                reference = _run_reference(path, model, sequences[1:])
-            # Leaving `suspended` has enabled the path.
-            fast, leaks = _run_fast(path, model, sequences)
-        error = fast.error_from(reference)
+        with _perturbed(model):
+            problem = _compare_model(path, model, sequences, low_precision)
+            if stage and not problem:
+                problem = _compare_stage(path, model, stage, sequences, low_precision)
     except Exception as exception:  # Running out of memory too: training may fit, as it can checkpoint.
-        path.set_enabled(False)
         model.zero_grad()
-        return Problem("fast_path_unsupported", "fast_path", reason=reason_for(exception))
-    tolerance = _LOW_PRECISION_TOLERANCE if low_precision else _TOLERANCE
-    if not leaks and error.loss <= tolerance.loss and error.gradient <= tolerance.gradient:
-        return None
-    path.set_enabled(False)
-    if leaks:
-        return Problem("fast_path_leaks", "fast_path")
-    return Problem("fast_path_differs", "fast_path", loss=f"{error.loss:.2g}", gradient=f"{error.gradient:.2g}")
+        problem = Problem("fast_path_unsupported", "fast_path", reason=reason_for(exception))
+    path.set_enabled(problem is None)
+    return problem
 
 
 def check_compiled(path: FastPath, model: torch.nn.Module, tokens: list[int]) -> Problem | None:
@@ -88,6 +95,35 @@ def reason_for(error: Exception) -> str | Phrase:
     """What a warning says of an error on the fast path."""
     our_reason = next((argument for argument in error.args if isinstance(argument, Phrase)), None)
     return our_reason or first_line(error) or type(error).__name__
+
+
+def _compare_model(
+    path: FastPath, model: torch.nn.Module, sequences: list[Encoded], low_precision: bool
+) -> Problem | None:
+    with path.suspended():
+        reference = _run_reference(path, model, sequences[1:])
+    # Leaving `suspended` has enabled the path.
+    fast, leaks = _run_fast(path, model, sequences)
+    if leaks:
+        return Problem("fast_path_leaks", "fast_path")
+    return _judge(fast.error_from(reference), _LOW_PRECISION_TOLERANCE if low_precision else _TOLERANCE)
+
+
+def _compare_stage(
+    path: FastPath, model: torch.nn.Module, stage: StageCheck, sequences: list[Encoded], low_precision: bool
+) -> Problem | None:
+    with path.suspended():
+        if not (micro_batch := stage.batch_of(sequences)):
+            return None
+        reference = _backward(model, stage.stock_path.compute(model, micro_batch).loss)
+    fast = _backward(model, path.compute(model, micro_batch).loss)
+    return _judge(fast.error_from(reference), _LOW_PRECISION_STAGE_TOLERANCE if low_precision else _TOLERANCE)
+
+
+def _judge(error: _RelativeError, tolerance: _RelativeError) -> Problem | None:
+    if error.loss <= tolerance.loss and error.gradient <= tolerance.gradient:
+        return None
+    return Problem("fast_path_differs", "fast_path", loss=f"{error.loss:.2g}", gradient=f"{error.gradient:.2g}")
 
 
 def _test_sequences(tokens: list[int]) -> list[Encoded]:
@@ -154,18 +190,24 @@ def _backward(model: torch.nn.Module, loss: torch.Tensor) -> _LossAndGradient:
 
 
 @contextmanager
-def _perturbed_adapter(model: torch.nn.Module) -> Iterator[None]:
-    """A context with noise on `lora_B`, and dropout off. A new adapter is zero, and would hide any fault in it."""
-    lora_b = [weight.data for name, weight in model.named_parameters() if "lora_B" in name]
-    originals = [weight.clone() for weight in lora_b]
+def _perturbed(model: torch.nn.Module) -> Iterator[None]:
+    """A context with dropout off, and noise on `lora_B`; or, without one, on the trained norms and biases.
+
+    A new adapter is zero, and would hide any fault in it. And while a policy equals its reference model, every
+    log-ratio is 0, whichever of the two is taken for the other.
+    """
+    weights = [weight.data for name, weight in model.named_parameters() if "lora_B" in name]
+    noise = _ADAPTER_NOISE if weights else _NORM_NOISE
+    weights = weights or [weight.data for weight in model.parameters() if weight.requires_grad and weight.ndim == 1]
+    originals = [weight.clone() for weight in weights]
     was_training = model.training
     generator = torch.Generator().manual_seed(0)
     model.eval()
-    for weight in lora_b:
-        weight += 0.005 * torch.randn(weight.shape, generator=generator).to(weight)
+    for weight in weights:
+        weight += noise * torch.randn(weight.shape, generator=generator).to(weight)
     try:
         yield
     finally:
         model.train(was_training)
-        for weight, original in zip(lora_b, originals, strict=True):
+        for weight, original in zip(weights, originals, strict=True):
             weight.copy_(original)

@@ -11,6 +11,7 @@ from core.data.examples import IGNORE_INDEX
 from core.data.tokens.encoded import Encoded
 from core.model.batches import pad_rows, padded_batch
 from core.train import row_scores
+from core.train.fast.path import FastPath
 from core.train.micro_batches import MicroBatch, MicroBatchOutput
 from core.train.parallel.data_parallel import Shard
 from core.train.trainer import BaseTrainer
@@ -47,17 +48,21 @@ class TokenLossTrainer(BaseTrainer):
 
 class SftTrainer(TokenLossTrainer, SFTTrainer):
     config_class = SFTConfig
+    stock_only_arguments = BaseTrainer.stock_only_arguments | {"loss_type": "nll"}
 
     @staticmethod
     def config_arguments(options: Options, batch_size: int) -> dict[str, Any]:
         return {"dataset_kwargs": {"skip_prepare_dataset": True}}
 
-    @property
-    def aux_loss_coef(self) -> float:
-        return self.router_aux_loss_coef if self.aux_loss_enabled else 0.0
+    def compute_fast(self, path: FastPath, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
+        return path.token_loss(model, sequences)
+
+    def self_check_batch(self, sequences: list[Encoded]) -> MicroBatch:
+        """No examples: the self-check of the model itself has compared this loss."""
+        return []
 
     def compute_micro_batch(self, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
-        """TRL's loss, with each token's term multiplied by its weight. By default `FastPath.compute` runs instead."""
+        """TRL's loss, with each token's term multiplied by its weight. By default `compute_fast` runs instead."""
         multiple = self.stock_path.pad_to_multiple_of
         batch = padded_batch(sequences, self.model, self.context.encoder.vision, multiple)
         labels = [sequence.labels for sequence in sequences]

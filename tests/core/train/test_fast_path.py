@@ -306,3 +306,23 @@ def test_gradients_on_a_gpu_agree_within_bfloat16s_noise(tmp_path, kind, compile
     with torch.autocast("cuda", torch.bfloat16):
         assert enable_if_correct(path, model, list(range(9, 40)), low_precision=True) is None
         assert_same(flat(path, model, 4096), expected, share=0.1)
+
+
+@pytest.mark.parametrize("method", ["lora", "full"])
+def test_log_probs_at_a_temperature_take_any_loss(tmp_path, monkeypatch, method):
+    monkeypatch.setattr(loss, "logits_per_chunk", lambda on_cpu: 330 * 7)
+    model = tuned(make_model(tmp_path, "gemma2", **FAMILIES["gemma2"]), method)
+    sequences, rows = examples(), []
+    for sequence in sequences:
+        ids = torch.tensor(sequence.input_ids)
+        log_probs = (model(ids[None]).logits[0, :-1] / 0.7).log_softmax(1).gather(1, ids[1:, None])[:, 0]
+        rows.append(log_probs[torch.tensor(sequence.weights[1:]) > 0])
+    expected = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
+    factors = torch.randn(expected.shape, generator=torch.Generator().manual_seed(0))
+    (expected * factors).sum().backward()
+    expected_gradient = gradient(model)
+    with FastPath(model).enabled() as path:
+        actual = path.log_probs(model, sequences, temperature=0.7)
+        (actual.rows() * factors).sum().backward()
+    assert torch.allclose(actual.rows(), expected, atol=1e-5) and torch.equal(actual.mask(), expected != 0)
+    assert (gradient(model) - expected_gradient).norm() < 1e-4 * expected_gradient.norm()
