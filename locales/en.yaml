@@ -1616,6 +1616,7 @@ api:
   bad_key: The API key is missing or wrong.
   not_owner: This server answers only the account that started it. Give the key from the file that it named when it started, or start it with TUNEBOARD_API_KEY.
   no_model: "There is no model {model!r}. This server has: {models}"
+  busy: The model has too many requests. At most {limit} answers may be under way or waiting. Try again shortly.
 
 card:
   about: A fine-tune of {base}, made with Tuneboard {version}. These are the weights of step {step:,} of {total:,}.

@@ -13,7 +13,6 @@ from peft import PeftModel
 from core.data.tokens.encode import Encoder
 from core.data.tokens.encoded import Encoded
 from core.inference.base_check import check_base_description, check_base_weights
-from core.inference.generation import Generator
 from core.inference.loaded_model import LoadedModel
 from core.inference.local_generator import LocalGenerator
 from core.model import pissa
@@ -145,7 +144,7 @@ class ModelLoader:
         return LoadedModel(model, encoder)
 
 
-def load_generators(model_ref: ModelRef, with_base: bool) -> dict[str, Generator]:
+def load_generators(model_ref: ModelRef, with_base: bool) -> dict[str, LocalGenerator]:
     """Generators under the names `base` and `tuned`. A model that has no run is only a `base`."""
     model_ref.require_generation()
     loader = ModelLoader(model_ref)
