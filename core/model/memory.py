@@ -19,6 +19,7 @@ MEMORY_PLAN_OPTIONS = ("checkpointed_layers", "gradient_checkpointing", "max_tok
 ATTENTION_BYTES = 12  # in eager attention, for each pair of tokens and each head: scores, softmax and gradient
 _USABLE = 0.9  # of the free memory
 # Larger micro-batches are no faster.
+MAX_BLOCKED_ATTENTION = 768  # tokens in a sequence whose attention probabilities a CPU keeps for the backward pass
 _MAX_CPU_MICRO_BATCH_TOKENS = 768
 _MAX_GPU_MICRO_BATCH_TOKENS = 16_384
 _DIVERGENCE_TILE = (4096, 32_768)  # the tokens and the logits of each that TRL's distillation loss holds at once
@@ -228,6 +229,8 @@ class MemoryBudget:
         per_layer = self._activation_size * values + norms
         if shape.keeps_attention:
             per_layer += ATTENTION_BYTES * shape.heads * self.longest
+        elif self.on_cpu and self._activation_size == 4:  # A token attends to half of its sequence, on average.
+            per_layer += 4 * shape.heads * min(self.longest, MAX_BLOCKED_ATTENTION) // 2
         layer_inputs = checkpointed * shape.hidden * self._weight_size
         return per_layer * (shape.layers - checkpointed + 1) + layer_inputs
 

@@ -30,8 +30,13 @@ def matmul(left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
     return onednn_linear(left, right.T) if _uses_onednn(left) else left @ right
 
 
+def narrow_matmul(left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
+    """`matmul` for a result with few columns, such as LoRA's rank. MKL computes its transpose up to 4 times faster."""
+    return (right.T @ left.T).T if left.is_cpu and not _uses_onednn(left) else matmul(left, right)
+
+
 def addmm_(total: torch.Tensor, left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
-    """`total += left @ right`, for a small inner dimension such as LoRA's rank. Not differentiable."""
+    """`total += left @ right`. Not differentiable."""
     return total.add_(matmul(left, right)) if _uses_onednn(left) else total.addmm_(left, right)
 
 

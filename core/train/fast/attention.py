@@ -11,6 +11,7 @@ from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedC
 
 from core.locale import phrase
 from core.model.products import compute_dtype
+from core.train.fast.blocked_attention import blocked_attention, suits_blocks
 from core.train.fast.flat import Layout
 
 NAME = "tuneboard_flat"
@@ -58,12 +59,15 @@ def attend(
     """
     dtype = compute_dtype(query, value.dtype)
     qkv = [states[0].transpose(0, 1).to(dtype) for states in (query, key, value)]  # each (tokens, heads, head_dim)
+    scale = query.shape[-1] ** -0.5 if scaling is None else scaling
+    is_plain = not dropout and not softcap and s_aux is None
+    if is_plain and suits_blocks(qkv[0], flat_layout, attention_mask.window):
+        return blocked_attention(qkv, flat_layout, scale)[None], None
     if flat_layout.expand_index is not None:
         qkv = [states.index_select(0, flat_layout.expand_index) for states in qkv]
-    scale = query.shape[-1] ** -0.5 if scaling is None else scaling
 
     def attend_within(layout: Layout, qkv: list[torch.Tensor], sinks: torch.Tensor | None) -> torch.Tensor:
-        if not dropout and not softcap and sinks is None and has_flash_kernel(qkv[0], qkv[2]):
+        if is_plain and has_flash_kernel(qkv[0], qkv[2]):
             return _varlen_attention(qkv, layout, attention_mask.window, scale)
         return _attention_by_sequence(qkv, layout, attention_mask.window, scale, dropout, softcap, sinks)
 

@@ -24,6 +24,7 @@ class Layout:
     expand_index: torch.Tensor | None  # (sum of lengths,), turns the row into the whole sequences, end to end
     compact_index: torch.Tensor | None  # (tokens,), turns those back into the row
     shifted: "Layout | None" = None  # other boundaries for the second half of the heads, under `shift_attn`
+    own_lengths: list[int] | None = None  # of each sequence without the prefix that it shares; None if any is padded
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ def flatten(sequences: MicroBatch, device: torch.device) -> FlatBatch:
     targets = [empty]
     weights = [empty]
     lengths: list[int] = []
+    own_lengths = []
     previous_inputs = empty
     row_indices = empty  # where each token of the current sequence is in the row
     row_length = 0
@@ -96,6 +98,7 @@ def flatten(sequences: MicroBatch, device: torch.device) -> FlatBatch:
             targets.append(np.array(sequence.input_ids[start:end], int))
             weights.append(np.full(len(targets[-1]), weight))
         lengths.append(attended)
+        own_lengths.append(len(new_positions))
         row_length += len(new_positions)
         previous_inputs = inputs
 
@@ -120,6 +123,7 @@ def flatten(sequences: MicroBatch, device: torch.device) -> FlatBatch:
         cu_seqlens=to_device(np.cumsum([0, *lengths]), device, torch.int32),
         expand_index=joined(expand_index) if is_rearranged else None,
         compact_index=joined(compact_index) if is_rearranged else None,
+        own_lengths=None if is_padded else own_lengths,
     )
     return FlatBatch(
         input_ids=joined(ids)[None],

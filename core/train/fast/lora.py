@@ -5,11 +5,11 @@ from typing import Any
 import torch
 from peft.tuners import lora
 
-from core.model.products import addmm_, compute_dtype, matmul
+from core.model.products import addmm_, compute_dtype, matmul, narrow_matmul
 
 
 class FusedLinear(lora.Linear):
-    """A LoRA layer that computes in the base layer's dtype, and adds the adapter's output in place.
+    """A LoRA layer that computes in the base layer's dtype, and sums its two products in place.
 
     PEFT's casts the input up to the adapter's dtype, and goes over the whole output once to scale and once to add.
     """
@@ -36,23 +36,23 @@ def can_fuse(module: Any) -> bool:
 
 
 class _LoraFunction(torch.autograd.Function):
-    """x Wᵀ + s (x Aᵀ) Bᵀ for a frozen W. In both directions, the adapter's product is added to the base's in place."""
+    """x Wᵀ + s (x Aᵀ) Bᵀ for a frozen W. In both directions, the base's product is added to the adapter's in place."""
 
     @staticmethod
     def forward(
         ctx: Any, x: torch.Tensor, weight: torch.Tensor, lora_a: torch.Tensor, lora_b: torch.Tensor, scale: float
     ) -> torch.Tensor:
-        low_rank = matmul(x, lora_a.T).mul_(scale)  # (tokens, rank)
+        low_rank = narrow_matmul(x, lora_a.T).mul_(scale)  # (tokens, rank)
         ctx.save_for_backward(x, weight, lora_a, lora_b, low_rank)
         ctx.scale = scale
-        return addmm_(matmul(x, weight.T), low_rank, lora_b.T)
+        return addmm_(matmul(low_rank, lora_b.T), x, weight.T)
 
     @staticmethod
     def backward(ctx: Any, *grad_outputs: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         x, weight, lora_a, lora_b, low_rank = ctx.saved_tensors
         grad_output = grad_outputs[0].contiguous()
-        grad_low_rank = matmul(grad_output, lora_b).mul_(ctx.scale)
-        grad_x = addmm_(matmul(grad_output, weight), grad_low_rank, lora_a) if ctx.needs_input_grad[0] else None
-        grad_b = matmul(low_rank.T, grad_output).T  # MKL is four times slower with the rank as the last dimension.
+        grad_low_rank = narrow_matmul(grad_output, lora_b).mul_(ctx.scale)
+        grad_x = addmm_(matmul(grad_low_rank, lora_a), grad_output, weight) if ctx.needs_input_grad[0] else None
+        grad_b = matmul(low_rank.T, grad_output).T  # Not `grad_output.T @`, which would be narrow.
         grad_a = matmul(grad_low_rank.T, x)
         return grad_x, None, grad_a, grad_b, None

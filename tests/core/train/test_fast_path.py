@@ -16,7 +16,7 @@ from trl import SFTConfig, SFTTrainer
 
 from core.data.tokens.encoded import Encoded
 from core.model import products
-from core.train.fast import attention, lora, loss
+from core.train.fast import attention, blocked_attention, lora, loss
 from core.train.fast.flat import flatten, split
 from core.train.fast.path import FastPath
 from core.train.fast.selfcheck import enable_if_correct
@@ -98,6 +98,7 @@ def assert_same(actual, expected, share=1e-4):
 def test_gradients_equal_those_of_each_example_alone(tmp_path, monkeypatch, kind, method, onednn):
     monkeypatch.setattr(products, "PREFER_ONEDNN", onednn)
     monkeypatch.setattr(loss, "logits_per_chunk", lambda on_cpu: 330 * 7)
+    monkeypatch.setattr(blocked_attention, "_BLOCK", 6 if onednn else 64)
     model = tuned(make_model(tmp_path, kind, **FAMILIES[kind]), method)
     expected, path = one_by_one(model), FastPath(model)
     assert enable_if_correct(path, model, list(range(9, 40)), low_precision=False) is None
