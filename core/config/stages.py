@@ -109,7 +109,8 @@ def _classify_conflicts(options: Options) -> Iterator[Problem]:
         yield Problem("classifier_cannot_stream", "streaming")
 
 
-_TOKEN_LOSS_OPTIONS = ("packing", "fast_path", "torch_compile", "cp_size", "sp_size")
+_FAST_PATH_OPTIONS = ("fast_path", "torch_compile")
+_TOKEN_LOSS_OPTIONS = ("packing", *_FAST_PATH_OPTIONS, "cp_size", "sp_size")
 _ONLINE_OPTIONS = (
     "reward_funcs", "reward_pattern", "reward_length", "reward_model", "reward_file", "reward_weights",
     "num_generations", "max_completion_length", "temperature", "beta",
@@ -189,7 +190,7 @@ DPO = Stage(
     name="dpo",
     title="Preferences (DPO)",
     dataset_type=dataset_types.PREFERENCE,
-    options=("pref_loss", "pref_beta", "pref_ftx", "simpo_gamma", "long_examples", "eval_samples"),
+    options=("pref_loss", "pref_beta", "pref_ftx", "simpo_gamma", "long_examples", "eval_samples", *_FAST_PATH_OPTIONS),
     example="dpo",
     trainer=Lazy(".train.stages.dpo:DpoTrainer"),
     trainer_variants=(_REFERENCE_FREE,),
@@ -204,7 +205,14 @@ KTO = Stage(
     name="kto",
     title="Good and bad (KTO)",
     dataset_type=dataset_types.UNPAIRED_PREFERENCE,
-    options=("pref_beta", "kto_chosen_weight", "kto_rejected_weight", "long_examples", "eval_samples"),
+    options=(
+        "pref_beta",
+        "kto_chosen_weight",
+        "kto_rejected_weight",
+        "long_examples",
+        "eval_samples",
+        *_FAST_PATH_OPTIONS,
+    ),
     conflicts=_kto_conflicts,
     example="kto",
     trainer=Lazy(".train.stages.kto:KtoTrainer"),
@@ -219,7 +227,7 @@ REWARD_MODEL = Stage(
     name="rm",
     title="Preferences (reward model)",
     dataset_type=dataset_types.PREFERENCE,
-    options=("long_examples",),
+    options=("long_examples", *_FAST_PATH_OPTIONS),
     example="rm",
     trainer=Lazy(".train.stages.rm:RewardTrainer"),
     head=Lazy(".model.value_head:VALUE_HEAD"),

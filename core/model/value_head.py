@@ -37,6 +37,13 @@ def add_head(model: Any, saved_in: Path | None) -> None:
     attach_head(base, "v_head", torch.nn.ModuleDict({"summary": head}))
 
 
+def scores_of(model: Any, last_states: torch.Tensor) -> torch.Tensor:
+    """The scores (rows, 1) for the hidden states (rows, hidden) of the rows' last tokens, outside autocast."""
+    head = without_peft(model).v_head.summary
+    with torch.autocast(last_states.device.type, enabled=False):
+        return head(last_states.to(head.weight))
+
+
 @contextmanager
 def scores_as_logits(model: Any, attention_mask: torch.Tensor) -> Iterator[None]:
     """For the batch with this mask, make the model's `logits` its scores (rows, 1), as a sequence classifier's are."""
@@ -45,11 +52,9 @@ def scores_as_logits(model: Any, attention_mask: torch.Tensor) -> Iterator[None]
 
     def score_last_tokens(lm_head: torch.nn.Module, args: tuple[torch.Tensor]) -> torch.Tensor:
         [hidden] = args  # (rows, length, hidden)
-        head = base.v_head.summary
         # A negative index, since prompt tuning's virtual tokens may precede each row.
         last = attention_mask.sum(1) - attention_mask.shape[1] - 1
-        with torch.autocast(hidden.device.type, enabled=False):
-            scores.append(head(hidden[torch.arange(len(hidden)), last.to(hidden.device)].to(head.weight)))
+        scores.append(scores_of(model, hidden[torch.arange(len(hidden)), last.to(hidden.device)]))
         return hidden[:, :0]  # The LM head is left with nothing to compute.
 
     def replace_logits(module: torch.nn.Module, args: Any, output: Any) -> None:

@@ -22,8 +22,8 @@ FORMAT_VERSION = 1
 MANIFEST = "pack.json"
 RECORD = "run.json"
 SETTINGS = ("config.yaml", "resolved.yaml")
-# Pickles, but transformers reads these four with `weights_only`, which builds tensors and runs no code.
-TRAINER_STATE = re.compile(r"(optimizer|scheduler|scaler)\.pt|rng_state(_\d+)?\.pth")
+# Pickles, but these are read with `weights_only`, which builds tensors and runs no code.
+TRAINER_STATE = re.compile(r"(optimizer|scheduler|scaler|reference_log_probs)\.pt|rng_state(_\d+)?\.pth")
 
 _MODEL_SUFFIXES = (".safetensors", ".json", ".jinja", ".model", ".tiktoken", ".py")
 _VOCABULARIES = ("vocab.txt", "merges.txt")

@@ -1,7 +1,7 @@
 """Flatten sequences into one padding-free row of tokens, in which a prefix that several share stands once."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 import torch
@@ -40,19 +40,23 @@ class FlatBatch:
 
 
 def split(sequences: list[Encoded], max_tokens: int) -> list[MicroBatch]:
-    """Form as few micro-batches as `max_tokens` allows, of similar size, with common prefixes together."""
+    """Form as few micro-batches as `max_tokens` allows, of similar size, with common prefixes together.
+
+    A preference pair stays whole, and counts as its two sides, one after the other.
+    """
     ordered = sorted(sequences, key=lambda sequence: sequence.input_ids)
-    inputs = [_input_ids(sequence) for sequence in ordered]
-    prefix_lengths = [0, *(_shared_prefix_length(*pair) for pair in pairwise(inputs))]
+    inputs = [[*map(_input_ids, sequence.sides)] for sequence in ordered]
+    costs = [sum(map(len, sides)) - sum(starmap(_tokens_saved, pairwise(sides))) for sides in inputs]
+    savings = [0.0, *(_tokens_saved(before[-1], sides[0]) for before, sides in pairwise(inputs))]
 
     def fill(limit: float) -> list[MicroBatch]:
         micro_batches: list[MicroBatch] = []
         room = 0.0
-        for sequence, ids, prefix_length in zip(ordered, inputs, prefix_lengths, strict=True):
-            room -= len(ids) - (1 - _SHARED_TOKEN_COST) * prefix_length
+        for sequence, cost, saving in zip(ordered, costs, savings, strict=True):
+            room -= cost - saving
             if room < 0:
                 micro_batches.append([])
-                room = limit - len(ids)
+                room = limit - cost
             micro_batches[-1].append(sequence)
         return micro_batches
 
@@ -147,6 +151,10 @@ def _input_ids(sequence: Encoded) -> np.ndarray:
     """The input tokens: all before the last trained token, which is only a target."""
     length = sequence.spans[-1][1] - 1 if sequence.spans else 1
     return np.array(sequence.input_ids[:length])
+
+
+def _tokens_saved(first: np.ndarray, second: np.ndarray) -> float:
+    return (1 - _SHARED_TOKEN_COST) * _shared_prefix_length(first, second)
 
 
 def _shared_prefix_length(first: np.ndarray, second: np.ndarray) -> int:

@@ -1,5 +1,6 @@
 """Training on preference pairs: DPO and its variants through TRL's `DPOTrainer`, and the reference-free losses."""
 
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -9,12 +10,13 @@ from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
 from core.config.options import Options
 from core.data.examples import IGNORE_INDEX
 from core.data.tokens.encoded import Encoded
-from core.model.batches import Batch, chosen_then_rejected, completion_batch
+from core.model.batches import Batch, chosen_then_rejected, completion_batch, pad_rows
+from core.train.fast.path import FastPath
 from core.train.micro_batches import MicroBatch, MicroBatchOutput
 from core.train.parallel.data_parallel import Shard
-from core.train.stages.log_ratios import record_log_probs
+from core.train.stages.log_ratios import LogRatioTrainer, record_log_probs
 from core.train.stages.sft import SftTrainer
-from core.train.trainer import BaseTrainer, TrainerContext
+from core.train.trainer import BaseTrainer
 
 _MAX_LOG_PROB = -1e-7  # ORPO's odds of a certain answer would be infinite.
 
@@ -27,10 +29,15 @@ class PairwiseTrainer(BaseTrainer):
 
     def dummy_example(self, sequence: Encoded) -> Encoded:
         half = sequence.truncate(max(sequence.length // 2, 2))
-        return half._replace(rejected=half)
+        return half._replace(rejected=half._replace(input_ids=half.input_ids[::-1]))  # The two share no prefix.
+
+    def self_check_batch(self, sequences: list[Encoded]) -> MicroBatch:
+        pairs = [chosen._replace(rejected=rejected) for chosen, rejected in pairwise(sequences)]
+        self._count_sft_tokens(pairs)
+        return pairs
 
     def prepare_batch(self, sequences: list[Encoded]) -> Shard:
-        self._sft_tokens_per_pair = sum(map(self.sft_tokens, sequences)) / len(sequences)
+        self._count_sft_tokens(sequences)
         return super().prepare_batch(sequences)
 
     def collate_pairs(self, pairs: MicroBatch) -> Batch:
@@ -42,10 +49,6 @@ class PairwiseTrainer(BaseTrainer):
         """The number of tokens that an added SFT loss on the chosen answer is a mean over."""
         return pair.trained_tokens
 
-    def sft_loss_scale(self, pairs: MicroBatch) -> float:
-        """The factor on a micro-batch's mean SFT loss with which all of them add up to the global batch's mean."""
-        return sum(map(self.sft_tokens, pairs)) / len(pairs) / self._sft_tokens_per_pair
-
     @staticmethod
     def pairwise_output(loss: torch.Tensor, margins: torch.Tensor) -> MicroBatchOutput:
         """`margins` (pairs,) are the chosen answers' rewards less the rejected ones'."""
@@ -53,12 +56,13 @@ class PairwiseTrainer(BaseTrainer):
         sums = torch.stack([correct.sum(), margins.detach().sum()])
         return MicroBatchOutput(loss, sums, row_scores={"accuracy": correct})
 
+    def _count_sft_tokens(self, pairs: list[Encoded]) -> None:
+        self._sft_tokens_per_pair = sum(map(self.sft_tokens, pairs)) / len(pairs)
 
-class DpoTrainer(PairwiseTrainer, DPOTrainer):
+
+class DpoTrainer(PairwiseTrainer, LogRatioTrainer, DPOTrainer):
     config_class = DPOConfig
-
-    def __init__(self, context: TrainerContext, **kwargs: Any) -> None:
-        super().__init__(context, ref_model=context.ref_model, **kwargs)
+    stock_only_arguments = BaseTrainer.stock_only_arguments | {"ld_alpha": None, "use_weighting": False}
 
     @staticmethod
     def config_arguments(options: Options, batch_size: int) -> dict[str, Any]:
@@ -66,12 +70,28 @@ class DpoTrainer(PairwiseTrainer, DPOTrainer):
         return {"beta": options.pref_beta, "loss_type": loss_types}
 
     def compute_micro_batch(self, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
-        if sft_weight := self.context.options.pref_ftx:
-            self.loss_weights = [1.0, sft_weight * self.sft_loss_scale(sequences)]
+        self._weigh_sft_loss(sequences)
         with record_log_probs(model, self.ref_model, self.args.device) as log_probs:
             mean_loss = self.compute_loss(model, self.collate_pairs(sequences))
         chosen, rejected = log_probs.log_ratios().chunk(2)
         return self.pairwise_output(mean_loss * len(sequences), self.beta * (chosen - rejected))
+
+    def compute_fast(self, path: FastPath, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
+        self._weigh_sft_loss(sequences)
+        sides, multiple = side_by_side(sequences), self.stock_path.pad_to_multiple_of
+        reference = chosen_first(self.reference_log_probs(sides))
+        policy = path.log_probs(model, sides)
+        log_probs, mask = chosen_first(policy.rows(multiple)), chosen_first(policy.mask(multiple))
+        inputs = dict(zip(("ref_chosen_logps", "ref_rejected_logps"), reference.chunk(2), strict=True))
+        mean_loss = self.trl_loss(log_probs, mask, policy.router_loss, inputs)
+        chosen, rejected = (log_probs.detach().sum(1) - reference).chunk(2)
+        return self.pairwise_output(mean_loss * len(sequences), self.beta * (chosen - rejected))
+
+    def _weigh_sft_loss(self, pairs: MicroBatch) -> None:
+        """Weigh a micro-batch's mean SFT loss so that all of them add up to the global batch's mean."""
+        if sft_weight := self.context.options.pref_ftx:
+            tokens_per_pair = sum(map(self.sft_tokens, pairs)) / len(pairs)
+            self.loss_weights = [1.0, sft_weight * tokens_per_pair / self._sft_tokens_per_pair]
 
 
 class ReferenceFreeTrainer(PairwiseTrainer, SFTTrainer):
@@ -88,25 +108,48 @@ class ReferenceFreeTrainer(PairwiseTrainer, SFTTrainer):
         return pair.trained_tokens if pair.images else pair.spans[-1][1] - 1
 
     def compute_micro_batch(self, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
-        options = self.context.options
-        beta = float(options.pref_beta)
-        pairs = len(sequences)
         batch = self.collate_pairs(sequences)
         completion_mask = batch.pop("completion_mask").bool()  # (2 * pairs, length)
         label_mask = completion_mask
-        if options.pref_loss == "orpo" and not sequences[0].images:
+        if self.context.options.pref_loss == "orpo" and not sequences[0].images:
             label_mask = completion_mask.flip(1).cumsum(1).flip(1).bool()  # every token up to the completion's last
         labels = batch["input_ids"].masked_fill(~label_mask, IGNORE_INDEX)
         output = model(**batch, labels=labels, fused_lm_head=True)
         log_probs = output.log_probs[:, 1 - labels.shape[1] :]  # (2 * pairs, length - 1), without any virtual tokens
-        mean_log_probs = (log_probs * completion_mask[:, 1:]).sum(1) / completion_mask[:, 1:].sum(1)
-        chosen, rejected = mean_log_probs.chunk(2)
+        return self._output(log_probs, completion_mask[:, 1:])
+
+    def compute_fast(self, path: FastPath, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
+        sides, multiple = side_by_side(sequences), self.stock_path.pad_to_multiple_of
+        is_answer = [[True] * side.trained_tokens for side in sides]
+        if self.context.options.pref_loss == "orpo":
+            is_answer[::2] = [[*map(bool, pair.weights[1 : pair.spans[-1][1]])] for pair in sequences]
+            sides[::2] = [pair._replace(spans=[(1, pair.spans[-1][1], 1.0)]) for pair in sequences]
+        log_probs = path.log_probs(model, sides).rows(multiple)
+        answer_mask = pad_rows(is_answer, False, log_probs.device, multiple)
+        return self._output(chosen_first(log_probs), chosen_first(answer_mask))
+
+    def _output(self, log_probs: torch.Tensor, answer_mask: torch.Tensor) -> MicroBatchOutput:
+        """Both are (2 * pairs, width). Under ORPO, `log_probs` has every token of the SFT loss, and 0 elsewhere."""
+        options = self.context.options
+        beta = float(options.pref_beta)
+        chosen, rejected = ((log_probs * answer_mask).sum(1) / answer_mask.sum(1)).chunk(2)
         margins = beta * (chosen - rejected)
         if options.pref_loss == "simpo":
             return self.pairwise_output(-logsigmoid(margins - options.simpo_gamma).sum(), margins)
-        chosen_odds, rejected_odds = _log_odds(chosen), _log_odds(rejected)
-        sft_loss = -log_probs[:pairs].sum() / label_mask[:pairs, 1:].sum() * self.sft_loss_scale(sequences) * pairs
-        return self.pairwise_output(sft_loss - beta * logsigmoid(chosen_odds - rejected_odds).sum(), margins)
+        sft_loss = -log_probs[: len(chosen)].sum() / self._sft_tokens_per_pair
+        return self.pairwise_output(
+            sft_loss - beta * logsigmoid(_log_odds(chosen) - _log_odds(rejected)).sum(), margins
+        )
+
+
+def side_by_side(pairs: MicroBatch) -> list[Encoded]:
+    """Each chosen sequence, followed by its rejected one, so that the fast path computes their prompt once."""
+    return [side for pair in pairs for side in pair.sides]
+
+
+def chosen_first(values: torch.Tensor) -> torch.Tensor:
+    """Reorder rows from `side_by_side` to TRL's layout: all chosen sequences, and then all rejected ones."""
+    return torch.cat([values[::2], values[1::2]])
 
 
 def _log_odds(log_prob: torch.Tensor) -> torch.Tensor:

@@ -10,17 +10,19 @@ from core.data.examples import IGNORE_INDEX
 from core.data.tokens.encoded import Encoded
 from core.model.batches import Batch, completion_batch
 from core.model.private.trl import KlEstimateMixin
+from core.train.fast.fallback import Work
+from core.train.fast.path import FastPath
 from core.train.micro_batches import MicroBatch, MicroBatchOutput
 from core.train.parallel.data_parallel import Shard, StepPlan
-from core.train.stages.log_ratios import record_log_probs
-from core.train.trainer import BaseTrainer, TrainerContext
+from core.train.stages.log_ratios import LogRatioTrainer, record_log_probs
+from core.train.trainer import TrainerContext
 
 
-class KtoTrainer(BaseTrainer, KlEstimateMixin, KTOTrainer):
+class KtoTrainer(LogRatioTrainer, KlEstimateMixin, KTOTrainer):
     config_class = KTOConfig
 
     def __init__(self, context: TrainerContext, **kwargs: Any) -> None:
-        super().__init__(context, ref_model=context.ref_model, **kwargs)
+        super().__init__(context, **kwargs)
         self.args.train_sampling_strategy = context.options.train_sampling_strategy
         self.kl_estimate = torch.zeros(1, device=self.args.device)
 
@@ -37,26 +39,35 @@ class KtoTrainer(BaseTrainer, KlEstimateMixin, KTOTrainer):
     def dummy_example(self, sequence: Encoded) -> Encoded:
         return sequence._replace(is_desirable=True)
 
+    def self_check_batch(self, sequences: list[Encoded]) -> MicroBatch:
+        return [sequence._replace(is_desirable=number != 1) for number, sequence in enumerate(sequences)]
+
+    def recurring_sequences(self, sequences: list[Encoded], is_training: bool) -> list[Encoded]:
+        """Shuffling gives each prompt another mismatched answer in each epoch. Otherwise those come again too."""
+        is_shuffled = is_training and self.context.options.train_sampling_strategy == "random"
+        return sequences if is_shuffled else sequences + self._mismatched(sequences)
+
     @torch.no_grad()
     def prepare_batch(self, sequences: list[Encoded]) -> Shard:
         """Estimate the KL term: the mean log-ratio of policy and reference, for each prompt with another's answer."""
-        cutoff = self.context.options.cutoff_len
-        assert isinstance(cutoff, int)
-        mismatched = [
-            _with_answer_of(sequence, sequences[i - 1]).truncate(cutoff) for i, sequence in enumerate(sequences)
-        ]
-        total = self.in_micro_batches(self.data_parallel.shard(mismatched), self._sum_log_ratios)
+        total = self.in_micro_batches(self.data_parallel.shard(self._mismatched(sequences)), self._sum_log_ratios)
         self.kl_estimate = total / len(sequences)
         return super().prepare_batch(sequences)
 
     def compute_micro_batch(self, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
-        good = torch.tensor([bool(sequence.is_desirable) for sequence in sequences], device=self.args.device)
+        good = self._labels(sequences)
         with record_log_probs(model, self.ref_model, self.args.device) as log_probs:
             mean_loss = self.compute_loss(model, self._collate(sequences) | {"label": good})
-        rewards = self.beta * log_probs.log_ratios()
-        correct = torch.where(good, rewards > 0, rewards < 0)
-        sums = torch.stack([good, good * rewards, ~good, ~good * rewards, correct]).sum(1)
-        return MicroBatchOutput(mean_loss * len(sequences), sums, row_scores={"accuracy": correct})
+        return self._output(mean_loss, log_probs.log_ratios(), good)
+
+    def compute_fast(self, path: FastPath, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
+        good, multiple = self._labels(sequences), self.stock_path.pad_to_multiple_of
+        reference = self.reference_log_probs(sequences)
+        policy = path.log_probs(model, sequences)
+        log_probs = policy.rows(multiple)
+        inputs = {"label": good, "ref_logps": reference, "ref_KL_logps": torch.zeros_like(self.kl_estimate)}
+        mean_loss = self.trl_loss(log_probs, policy.mask(multiple), policy.router_loss, inputs)
+        return self._output(mean_loss, log_probs.detach().sum(1) - reference, good)
 
     def metrics_from_sums(self, num_items: float, sums: list[float]) -> dict[str, float]:
         num_good, good_rewards, num_bad, bad_rewards, correct = sums
@@ -65,17 +76,41 @@ class KtoTrainer(BaseTrainer, KlEstimateMixin, KTOTrainer):
             metrics["margin"] = good_rewards / num_good - bad_rewards / num_bad
         return metrics
 
+    def _labels(self, sequences: MicroBatch) -> torch.Tensor:
+        return torch.tensor([bool(sequence.is_desirable) for sequence in sequences], device=self.args.device)
+
+    def _output(self, mean_loss: torch.Tensor, log_ratios: torch.Tensor, good: torch.Tensor) -> MicroBatchOutput:
+        rewards = self.beta * log_ratios
+        correct = torch.where(good, rewards > 0, rewards < 0)
+        sums = torch.stack([good, good * rewards, ~good, ~good * rewards, correct]).sum(1)
+        return MicroBatchOutput(mean_loss * len(good), sums, row_scores={"accuracy": correct})
+
+    def _mismatched(self, sequences: list[Encoded]) -> list[Encoded]:
+        """Each prompt, with the answer of the example before it."""
+        cutoff = self.context.options.cutoff_len
+        assert isinstance(cutoff, int)
+        return [_with_answer_of(sequence, sequences[i - 1]).truncate(cutoff) for i, sequence in enumerate(sequences)]
+
     def _sum_log_ratios(self, step_plan: StepPlan) -> torch.Tensor:
         """The sum over all ranks' sequences, with the shape (1,)."""
-        sums = []
-        for micro_batch, weight in step_plan.micro_batches:
-            self.execution.begin(micro_batch)
-            batch = self._collate(micro_batch)
-            labels = batch["input_ids"].masked_fill(batch.pop("completion_mask") == 0, IGNORE_INDEX)
-            policy = self.model(**batch, labels=labels, fused_lm_head=True).log_probs
-            reference = self.ref_model(**batch, labels=labels, fused_lm_head=True).log_probs
-            sums.append((policy.sum() - reference.sum()) * weight)
-        return self.accelerator.reduce(torch.stack(sums).sum()[None])
+
+        def own_sum(work: Work) -> torch.Tensor:
+            return torch.stack([self._log_ratio(micro_batch) * weight for micro_batch, weight in work]).sum()
+
+        total = self.fallback.run(own_sum, step_plan.micro_batches, lambda total: bool(total.isfinite()))
+        return self.accelerator.reduce(total[None])
+
+    def _log_ratio(self, sequences: MicroBatch) -> torch.Tensor:
+        """Summed over the sequences."""
+        self.execution.begin(sequences)
+        if isinstance(path := self.execution.path, FastPath):
+            policy = path.log_probs(self.model, sequences).rows(self.stock_path.pad_to_multiple_of).sum(1)
+            return (policy - self.reference_log_probs(sequences)).sum()
+        batch = self._collate(sequences)
+        labels = batch["input_ids"].masked_fill(batch.pop("completion_mask") == 0, IGNORE_INDEX)
+        policy = self.model(**batch, labels=labels, fused_lm_head=True).log_probs
+        reference = self.ref_model(**batch, labels=labels, fused_lm_head=True).log_probs
+        return policy.sum() - reference.sum()
 
     def _collate(self, sequences: MicroBatch) -> Batch:
         vision, multiple = self.context.encoder.vision, self.stock_path.pad_to_multiple_of

@@ -4,10 +4,13 @@ from typing import Any
 
 import torch
 import trl
+from transformers.modeling_outputs import SequenceClassifierOutput
 
-from core.model.value_head import scores_as_logits
+from core.data.tokens.encoded import Encoded
+from core.model.value_head import scores_as_logits, scores_of
+from core.train.fast.path import FastPath
 from core.train.micro_batches import MicroBatch, MicroBatchOutput
-from core.train.stages.dpo import PairwiseTrainer
+from core.train.stages.dpo import PairwiseTrainer, chosen_first, side_by_side
 from core.train.trainer import TrainerContext
 
 
@@ -25,3 +28,17 @@ class RewardTrainer(PairwiseTrainer, trl.RewardTrainer):
             mean_loss, output = self.compute_loss(model, batch, return_outputs=True)
         chosen, rejected = output.logits[:, 0].chunk(2)
         return self.pairwise_output(mean_loss * len(sequences), chosen - rejected)
+
+    def compute_fast(self, path: FastPath, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
+        states = path.hidden_states(model, [*map(_with_one_target_after, side_by_side(sequences))])
+        scores = chosen_first(scores_of(self.model, states))
+        output = SequenceClassifierOutput(logits=scores)  # type: ignore[arg-type]
+        mean_loss = self.compute_loss(lambda **_: output, {"attention_mask": torch.ones_like(scores)})
+        chosen, rejected = scores[:, 0].chunk(2)
+        return self.pairwise_output(mean_loss * len(sequences), chosen - rejected)
+
+
+def _with_one_target_after(sequence: Encoded) -> Encoded:
+    """The score comes from the last token's state, which is the one that would predict a token after the end."""
+    end = len(sequence.input_ids)
+    return Encoded([*sequence.input_ids, 0], [(end, end + 1, 1.0)])

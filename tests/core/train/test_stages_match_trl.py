@@ -75,12 +75,18 @@ def assert_same(run, history, **names):
     assert curve(run, "grad_norm")[0][1] > 0
 
 
+def assert_same_on_fast_path(run, history, **names):
+    assert run.current_record().execution["path"] == "fast"
+    assert [value for _, value in curve(run)] == pytest.approx([event["loss"] for event in history], abs=1e-4)
+    assert_same(run, history, **names)
+
+
 @pytest.mark.parametrize(("loss", "ftx"), [("sigmoid", 0), ("hinge", 0.5), ("ipo", 0)])
 def test_dpo(ours, theirs, loss, ftx):
     run = ours(PAIRS[:ROWS], stage="dpo", pref_loss=loss, pref_beta=0.2, pref_ftx=ftx)
     losses = {"loss_type": [loss, "sft"], "loss_weights": [1, ftx]}
     history = theirs(trl.DPOTrainer, trl.DPOConfig, [*map(as_talk, PAIRS[:ROWS])], beta=0.2, **losses)
-    assert_same(run, history, margin="rewards/margins")
+    assert_same_on_fast_path(run, history, margin="rewards/margins")
 
 
 def test_orpo_and_simpo(ours, theirs):
@@ -88,9 +94,9 @@ def test_orpo_and_simpo(ours, theirs):
 
     rows, names = [*map(as_talk, PAIRS[:ROWS])], {"margin": "rewards/margins", "accuracy": "rewards/accuracies"}
     history = theirs(orpo.ORPOTrainer, orpo.ORPOConfig, rows, beta=0.1)
-    assert_same(ours(PAIRS[:ROWS], stage="dpo", pref_loss="orpo"), history, **names)
+    assert_same_on_fast_path(ours(PAIRS[:ROWS], stage="dpo", pref_loss="orpo"), history, **names)
     history = theirs(cpo.CPOTrainer, cpo.CPOConfig, rows, loss_type="simpo", cpo_alpha=0, beta=2, simpo_gamma=0.5)
-    assert_same(ours(PAIRS[:ROWS], stage="dpo", pref_loss="simpo"), history, **names)
+    assert_same_on_fast_path(ours(PAIRS[:ROWS], stage="dpo", pref_loss="simpo"), history, **names)
 
 
 def test_kto(ours, theirs):
@@ -99,7 +105,7 @@ def test_kto(ours, theirs):
     assert max(event["kl"] for event in history) > 0
     run = ours(Dataset.from_list(rows).shuffle(seed=42).to_list(), stage="kto")  # as TRL orders them
     assert run.current_record().auto["kto_rejected_weight"]["value"] == 2
-    assert_same(run, history, margin="rewards/margins")
+    assert_same_on_fast_path(run, history, margin="rewards/margins")
 
 
 def test_reward_model(ours, theirs, model, monkeypatch):
@@ -116,7 +122,7 @@ def test_reward_model(ours, theirs, model, monkeypatch):
     rows = [*map(as_talk, PAIRS[:ROWS])]
     # Where it pads with the end token, transformers scores the token before that one.
     history = theirs(trl.RewardTrainer, trl.RewardConfig, rows, start=scorer, pad_token="<s>")
-    assert_same(run, history, margin="margin", accuracy="accuracy")
+    assert_same_on_fast_path(run, history, margin="margin", accuracy="accuracy")
     saved = load_file(run.path / "value_head.safetensors")
     assert saved.keys() == {"v_head.summary.weight", "v_head.summary.bias"}
     assert torch.allclose(saved["v_head.summary.weight"], scorer.score.weight, atol=1e-4)
