@@ -8,16 +8,11 @@ Without --url, the teacher is exported as GGUF and served by llama-server on loo
 
 import argparse
 import csv
-import socket
-import subprocess
-import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import nullcontext
 from pathlib import Path
 
-import httpx2
-
+from benchmarks.llama_cpp import serving
 from benchmarks.quality import MINILM, run_tuneboard
 
 TEACHER = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -40,7 +35,8 @@ def main() -> None:
     write_first_rows(data / "train_10.csv", real)
     expanded = work / "expanded.jsonl"
     if not expanded.exists():
-        with nullcontext(arguments.url) if arguments.url else serving(gguf_of(arguments.teacher, work)) as url:
+        with nullcontext(arguments.url) if arguments.url else serving(gguf_of(arguments.teacher, work)) as address:
+            url = arguments.url or f"{address}/v1"
             expand(real, expanded, [f"teacher_model={arguments.teacher}", f"teacher_url={url}"], arguments.rows, work)
     for seed in arguments.seeds:
         compare(real, expanded, data / "test.csv", seed, work)
@@ -69,20 +65,6 @@ def gguf_of(model: str, work: Path) -> Path:
     return next(folder.glob("*.gguf"))
 
 
-@contextmanager
-def serving(gguf: Path) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    settings = ["--host", "127.0.0.1", "--port", str(port), "--ctx-size", "8192", "--parallel", "8", "--jinja"]
-    with subprocess.Popen(["llama-server", "--model", gguf, *settings, "--log-verbosity", "1"]) as server:
-        try:
-            while server.poll() is None and not _is_ready(port):
-                time.sleep(0.2)
-            yield f"http://127.0.0.1:{port}/v1"
-        finally:
-            server.kill()
-
-
 def expand(real: Path, expanded: Path, teacher: list[str], rows: int | None, work: Path) -> None:
     count = [f"num_rows={rows}"] if rows else []
     record, seconds = run_tuneboard(work, "synthesize", f"dataset={real}", *teacher, *count, "--to", expanded)
@@ -104,12 +86,6 @@ def compare(real: Path, expanded: Path, test: Path, seed: int, work: Path) -> No
     accuracy = summary["measures"]["accuracy"]
     for name, key in (("real rows", "against"), ("with the made rows", "model"), ("difference", "difference")):
         print("  {}: accuracy {value:.2%} ({low:.2%} to {high:.2%})".format(name, **accuracy[key]), flush=True)
-
-
-def _is_ready(port: int) -> bool:
-    with suppress(httpx2.TransportError):
-        return httpx2.get(f"http://127.0.0.1:{port}/health", trust_env=False).is_success
-    return False
 
 
 if __name__ == "__main__":

@@ -96,8 +96,8 @@ class EvaluateOptions(EndpointOptions, Sampling, ModelOptions):
         None, "Max rows per dataset", "Use a random sample of this many unseen rows from each dataset.", "rows")
     default_system: str | None = option(
         None, "System prompt", "For conversations without one. Left empty, the run's.", "rows")
-    per_device_eval_batch_size: Count = option(
-        32, "Batch size", "Answers generated at once. It is halved if memory runs out.", "rows")
+    per_device_eval_batch_size: Count | None = option(
+        None, "Batch size", "The most answers generated at once. Left empty, what suits the device.", "rows")
     num_beams: Count = option(1, "Beams", "More than 1 is beam search.", "sampling")
 
 
@@ -119,8 +119,8 @@ class PredictOptions(CheckpointOptions):
     max_new_tokens: Auto | Count = option(
         AUTO, "Max new tokens", "The longest answer. Auto is enough for the run's labels or JSON, and else 1,024.",
         "sampling")
-    per_device_eval_batch_size: Count = option(
-        32, "Batch size", "Answers generated at once. It is halved if memory runs out.", "rows")
+    per_device_eval_batch_size: Count | None = option(
+        None, "Batch size", "The most answers generated at once. Left empty, what suits the device.", "rows")
 
 
 class ExportOptions(CheckpointOptions):

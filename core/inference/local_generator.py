@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from core.config.job_options import Sampling
@@ -12,11 +13,18 @@ from core.data.tokens.encode import Encoder
 from core.data.tokens.encoded import Encoded
 from core.inference.completion_row import EndsEarly, Request, Row
 from core.inference.constraints.guides import Guides
-from core.inference.decoding import Decoding, ending_tokens
+from core.inference.decoding import OWN_OVERRIDES, Decoding, ending_tokens
+from core.inference.engine.scheduler import Engine
 from core.inference.generation import Chat, Completions, Constraint, Prompt, TextCallback, TokensCallback
 from core.inference.prompts import read_chat, require_room
 from core.inference.static_batches import StaticBatches
 from core.problems import Problem, UserError
+
+# Only transformers' `generate` applies these, if a model's generation config has them.
+_STOCK_SETTINGS = (
+    "begin_suppress_tokens", "forced_bos_token_id", "forced_eos_token_id", "sequence_bias", "guidance_scale",
+    "exponential_decay_length_penalty", "watermarking_config", "max_time",
+)  # fmt: skip
 
 
 @dataclass(eq=False)
@@ -91,12 +99,35 @@ class LocalGenerator:
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._added) or self._static.is_busy
+        return bool(self._added) or self._static.is_busy or bool(self._engine and self._engine.is_busy)
 
     def step(self) -> list[Row]:
         """Run the model once, for about a token a row, and return the rows that have left. One thread must do it."""
-        self._static.add(self._added.popleft() for _ in range(len(self._added)))
-        return self._static.step()
+        engine = self._engine
+        added = [self._added.popleft() for _ in range(len(self._added))]
+        self._static.add(row for row in added if not (engine and engine.takes(row)))
+        left = []
+        if engine:
+            engine.add(filter(engine.takes, added))
+            for row in engine.step() if engine.is_busy else ():
+                if row.is_over:
+                    left.append(row)
+                else:
+                    self._static.add([row])
+        return left + self._static.step()
+
+    def forget_prompts(self) -> None:
+        """Empty the KV cache, so that what comes next is not even rounded by what came before."""
+        self._static.forget_prompts()
+        if self._engine:
+            self._engine.forget_prompts()
+
+    @cached_property
+    def _engine(self) -> Engine | None:
+        needs_stock = self.overrides.keys() - {*OWN_OVERRIDES, "disable_compile"} or any(
+            getattr(self.model.generation_config, name, None) is not None for name in _STOCK_SETTINGS
+        )
+        return None if needs_stock else Engine(self.model, self.batch_size)
 
     def _rows(self, prompts: list[Encoded], request: Request) -> list[Row]:
         lengths = {prompt.length for prompt in prompts}
@@ -119,7 +150,7 @@ class LocalGenerator:
                 del self._left[id(request)]
                 for row in pending:
                     row.drop()
-                self._hand_out(self._static.sweep())
+                self._hand_out(self._static.sweep() + (self._engine.sweep() if self._engine else []))
 
     def _hand_out(self, rows: list[Row]) -> None:
         for row in rows:

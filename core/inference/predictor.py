@@ -86,6 +86,9 @@ class Predictor:
         elif encoded:
             yield from self._generate(encoded, sampling or Sampling(), cancel)
 
+    def forget_prompts(self) -> None:
+        self._generator.forget_prompts()
+
     def _encode(self, prompt: Question) -> Encoded:
         given: Any = read_chat(prompt) if isinstance(prompt, Chat) else prompt
         if self.classifier:

@@ -93,6 +93,9 @@ class StaticBatches:
         self._rows = staying
         return left
 
+    def forget_prompts(self) -> None:
+        self._prefix = None
+
     def _run_batch(self, waiting: list[Row], pause: Pause) -> None:
         rows = self._batch = waiting[:1]
         try:

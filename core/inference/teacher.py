@@ -49,7 +49,9 @@ class Teacher:
         completion = [token if token < self._input_rows else 0 for token in completion_of(sequence)]
         return with_completion(self._prompt(sequence, len(completion)), completion)
 
-    def answers(self, prompts: Sequence[Encoded], max_tokens: int, batch_size: int) -> Iterator[tuple[int, list[int]]]:
+    def answers(
+        self, prompts: Sequence[Encoded], max_tokens: int, batch_size: int | None
+    ) -> Iterator[tuple[int, list[int]]]:
         """Its greedy completion of each prompt, with the prompt's index, as each ends."""
         own_prompts = [self._prompt(prompt, max_tokens) for prompt in prompts]
         overrides = {"eos_token_id": self._end_ids, "suppress_tokens": [*range(self._input_rows, self._student_rows)]}

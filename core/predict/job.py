@@ -10,6 +10,7 @@ from core.config.job_options import PredictOptions, Sampling
 from core.data.audit.findings import ROWS_NAMED
 from core.evaluate.acceptance import DECIMALS, acceptance_of
 from core.files import digest
+from core.inference.engine.scheduler import default_batch_size
 from core.inference.predictor import Prediction, Predictor
 from core.launch.job import Job, Stopped
 from core.predict.answers import Answer, AnswerLog
@@ -27,6 +28,8 @@ from core.runs.workspace import Workspace
 # A chunk is answered and kept as a whole. So a resumed job has the same batches, and gives the very same numbers.
 _BATCHES_PER_CHUNK = 2
 _BATCHES_PER_CLASSIFIED_CHUNK = 16  # Sorted by length, more rows need less padding.
+_BATCHES_PER_FORMATTED_CHUNK = 4  # Its answers are short, and the batch runs empty at each chunk's end.
+_CLASSIFIED_BATCH_SIZE = 32
 _MODEL_FILES = ("*.safetensors", "*config.json", "tokenizer.json", "*.jinja")
 
 
@@ -85,11 +88,11 @@ def _answer_rest(
     batch_size = options.per_device_eval_batch_size
     predictor = Predictor.load(model_ref, batch_size=batch_size)
     sampling = Sampling(max_new_tokens=options.max_new_tokens)
-    batches = _BATCHES_PER_CHUNK if model_ref.options.stage_spec.generates else _BATCHES_PER_CLASSIFIED_CHUNK
     job.phase("predicting", done, total)
-    while chunk := list(islice(rest, batches * batch_size)):
+    while chunk := list(islice(rest, chunk_rows(predictor, batch_size))):
         if job.stop_requested:
             raise Stopped
+        predictor.forget_prompts()
         answered = [_unanswered(prompt) for prompt in chunk]
         examples = {index: prompt.example for index, prompt in enumerate(chunk) if prompt.example}
         asked = [*examples]
@@ -100,6 +103,15 @@ def _answer_rest(
         answers.append(answered)
         done += len(chunk)
         job.run.update(data={"rows": total, "done": done})
+
+
+def chunk_rows(predictor: Predictor, batch_size: int | None) -> int:
+    if predictor.classifier:
+        return _BATCHES_PER_CLASSIFIED_CHUNK * (batch_size or _CLASSIFIED_BATCH_SIZE)
+    if batch_size:
+        return _BATCHES_PER_CHUNK * batch_size
+    batches = _BATCHES_PER_FORMATTED_CHUNK if predictor.answer_format else _BATCHES_PER_CHUNK
+    return batches * default_batch_size(predictor.loaded.model)
 
 
 def _unanswered(prompt: RowPrompt) -> Answer:

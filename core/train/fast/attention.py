@@ -1,42 +1,22 @@
 """Causal attention within each sequence of a flat batch, registered with transformers under `NAME`."""
 
 import inspect
-from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch.nn.attention.varlen import varlen_attn
 from torch.nn.functional import scaled_dot_product_attention
-from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedConfig
+from transformers import AttentionInterface, AttentionMaskInterface
 
 from core.locale import phrase
 from core.model.products import compute_dtype
+from core.model.window_mask import WindowMask, describe_mask
 from core.train.fast.blocked_attention import blocked_attention, suits_blocks
 from core.train.fast.flat import Layout
 
 NAME = "tuneboard_flat"
 # torch 2.11 has no such argument.
 _ENABLE_GQA: dict[str, Any] = {"enable_gqa": True} if "enable_gqa" in inspect.signature(varlen_attn).parameters else {}
-
-
-@dataclass(frozen=True)
-class WindowMask:
-    """Takes the place of a layer's attention mask. Some models state their sliding window only through the mask."""
-
-    window: int | None
-
-    def __getitem__(self, index: tuple[slice, ...]) -> "WindowMask":
-        """Gemma 4 cuts its masks to the positions that need logits, before its shared KV layers. Here all do."""
-        if any(part.start or part.stop is not None or part.step for part in index):
-            raise NotImplementedError("a part of an attention mask")
-        return self
-
-
-def describe_mask(config: PreTrainedConfig, local_size: int | None = None, **_: Any) -> WindowMask:
-    """The mask function for transformers. It builds no tensor."""
-    if local_size != getattr(config, "sliding_window", None) and local_size is not None:
-        raise NotImplementedError("chunked attention")
-    return WindowMask(local_size)
 
 
 def attend(

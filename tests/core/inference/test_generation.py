@@ -8,6 +8,7 @@ from transformers import AutoModelForCausalLM
 
 from core.config.job_options import EvaluateOptions, Sampling
 from core.data.tokens.encoded import Encoded
+from core.inference.engine.scheduler import Engine
 from core.inference.generation import Chat, in_prompt_order
 from core.inference.loading import load_generators
 from core.problems import UserError
@@ -20,16 +21,20 @@ CHATS = [Chat([{"role": "user", "content": question}]) for question in QUESTIONS
 TWELVE = Sampling(max_new_tokens=12)
 
 
-@pytest.fixture
-def generator(model):
-    return replace(load_generators(ModelRef.of_model(str(model), False), with_base=False)["base"], batch_size=3)
+@pytest.fixture(params=["engine", "generate"])
+def generator(model, request, monkeypatch):
+    if request.param == "generate":
+        monkeypatch.setattr(Engine, "takes", lambda self, row: False)
+    generator = replace(load_generators(ModelRef.of_model(str(model), False), with_base=False)["base"], batch_size=3)
+    list(generator.generate(CHATS[:1], Sampling(max_new_tokens=1)))  # the self-check
+    return generator
 
 
 @pytest.fixture
 def steps(generator):
-    """The batch size of each forward pass."""
+    """The count of rows that each forward pass gives a token."""
     sizes = []
-    generator.model.register_forward_hook(lambda module, arguments, output: sizes.append(len(output.logits)))
+    generator.model.register_forward_hook(lambda _, arguments, output: sizes.append(output.logits[..., 0].numel()))
     return sizes
 
 
@@ -71,8 +76,9 @@ def test_a_completion_is_yielded_at_the_step_where_its_row_ends(generator, steps
         (one.index, one.finish_reason, len(one.content_ids), len(steps), torch.is_grad_enabled())
         for one in generator.generate(CHATS, TWELVE)
     ]
-    assert seen == [(2, "eos", length - 1, length, True), (1, "length", 12, 12, True), (0, "length", 12, 12, True)]
-    assert set(steps) == {3}
+    seen[1:] = sorted(seen[1:])
+    assert seen == [(2, "eos", length - 1, length, True), (0, "length", 12, 12, True), (1, "length", 12, 12, True)]
+    assert steps[0] == 3
 
 
 def test_a_stop_text_ends_its_row_alone_and_is_never_streamed(generator):
@@ -114,7 +120,7 @@ def test_an_event_cancels_at_the_next_token(generator, steps, num_beams):
 
 def test_rows_that_ended_before_memory_ran_out_are_not_yielded_again(generator, steps):
     generator, length = ending_early(generator)
-    expected = list(generator.generate(CHATS, TWELVE))
+    expected = in_prompt_order(generator.generate(CHATS, TWELVE))
     steps.clear()
 
     def run_out(*_):
@@ -122,7 +128,7 @@ def test_rows_that_ended_before_memory_ran_out_are_not_yielded_again(generator, 
             raise torch.OutOfMemoryError("CUDA out of memory.")
 
     generator.model.register_forward_hook(run_out)
-    assert list(generator.generate(CHATS, TWELVE)) == expected
+    assert in_prompt_order(generator.generate(CHATS, TWELVE)) == expected
     assert steps[-1] == 1
 
 

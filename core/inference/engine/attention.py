@@ -1,0 +1,125 @@
+"""Attention over the KV cache for a flat batch, registered with transformers under `NAME`."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface, AttentionMaskInterface
+
+from core.inference.engine.blocks import SHARED, Costs, Span, batched_blocks
+from core.inference.engine.kv_cache import KvCache
+from core.model.products import compute_dtype
+from core.model.window_mask import WindowMask, describe_mask
+
+NAME = "tuneboard_engine"
+_CPU_COSTS = Costs(call=1500, most_keys=4096, key_multiple=1)  # What it gathers stays in the processor's cache.
+_ACCELERATOR_COSTS = Costs(call=200_000, most_keys=65_536, key_multiple=16)
+
+
+class _Call(NamedTuple):
+    places: torch.Tensor  # of the queries in the pass: (blocks * queries)
+    slots: torch.Tensor  # (blocks * keys)
+    mask: torch.Tensor  # to add to the scores: (blocks, 1, queries * the query heads of a KV head, keys)
+
+
+class _Plan(NamedTuple):
+    calls: list[_Call]
+    order: torch.Tensor  # each token's place among the calls' outputs
+
+
+@dataclass
+class EnginePass:
+    """One forward pass, as attention needs it. The layers that are alike share a plan."""
+
+    cache: KvCache
+    spans: list[Span]
+    written_slots: torch.Tensor  # one for each token
+    _plans: dict[tuple[int | None, int, torch.dtype], _Plan] = field(default_factory=dict)
+
+    def plan(self, window: int | None, groups: int, dtype: torch.dtype) -> _Plan:
+        key = (window, groups, dtype)
+        if key not in self._plans:
+            is_within_window = window and all(len(span.slots) <= window for span in self.spans)
+            self._plans[key] = self.plan(None, groups, dtype) if is_within_window else self._new_plan(*key)
+        return self._plans[key]
+
+    def _new_plan(self, window: int | None, groups: int, dtype: torch.dtype) -> _Plan:
+        device = self.written_slots.device
+        order = np.empty(len(self.written_slots), np.int64)
+        calls = []
+        outputs = 0
+        for batch, counts in batched_blocks(
+            self.spans, window, _CPU_COSTS if device.type == "cpu" else _ACCELERATOR_COSTS
+        ):
+            is_real = np.arange(batch.shape[0]) < np.array(counts)[:, None]
+            order[batch.queries[0][is_real]] = outputs + np.flatnonzero(is_real)
+            outputs += is_real.size
+            places, query_position, query_sequence = torch.from_numpy(batch.queries).to(device)[:, :, :, None]
+            slots, key_position, key_sequence = torch.from_numpy(batch.keys).to(device)[:, :, None]
+            visible = (key_position <= query_position) & ((key_sequence == SHARED) | (key_sequence == query_sequence))
+            if window:
+                visible &= key_position > query_position - window
+            mask = torch.zeros_like(visible, dtype=dtype).masked_fill_(~visible, -torch.inf)
+            calls.append(_Call(places.flatten(), slots.flatten(), mask.repeat_interleave(groups, 1)[:, None]))
+        return _Plan(calls, torch.from_numpy(order).to(device))
+
+
+def attend(
+    module: torch.nn.Module,
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    attention_mask: WindowMask,
+    *,
+    engine_pass: EnginePass,
+    scaling: float | None = None,
+    softcap: float | None = None,
+    s_aux: torch.Tensor | None = None,
+    **_: Any,
+) -> tuple[torch.Tensor, None]:
+    """The attention function. Takes (1, heads, tokens, head_dim), and returns (1, tokens, heads, head_dim).
+
+    The query heads of a KV head count as further queries, so no key is repeated. `s_aux` is gpt-oss's sinks.
+    """
+    dtype = compute_dtype(query, value.dtype)
+    query, key, value = (states[0].transpose(0, 1).to(dtype) for states in (query, key, value))
+    heads, head_dim = query.shape[1:]
+    kv_heads = key.shape[1]
+    groups = heads // kv_heads
+    stored = engine_pass.cache.write(module, engine_pass.written_slots, key, value)
+    plan = engine_pass.plan(attention_mask.window, groups, dtype)
+    scale = head_dim**-0.5 if scaling is None else scaling
+    outputs = []
+    for places, slots, mask in plan.calls:
+        blocks, _one, rows, width = mask.shape
+        queries = query.index_select(0, places).view(blocks, -1, kv_heads, groups, head_dim).transpose(1, 2)
+        queries = queries.reshape(blocks, kv_heads, rows, head_dim)
+        keys, values = (
+            states.index_select(0, slots).view(blocks, width, kv_heads, -1).transpose(1, 2) for states in stored
+        )
+        if softcap or s_aux is not None:
+            sinks = None if s_aux is None else s_aux.view(kv_heads, groups).repeat(1, rows // groups)
+            output = _plain_attention(queries @ keys.mT * scale, values, mask, softcap, sinks)
+        else:
+            output = scaled_dot_product_attention(queries, keys, values, mask, scale=scale)
+        outputs.append(output.unflatten(2, (-1, groups)).transpose(1, 2).reshape(len(places), heads, -1))
+    output = torch.cat(outputs) if len(outputs) > 1 else outputs[0]
+    return output.index_select(0, plan.order)[None], None
+
+
+def _plain_attention(
+    scores: torch.Tensor, values: torch.Tensor, mask: torch.Tensor, softcap: float | None, sinks: torch.Tensor | None
+) -> torch.Tensor:
+    """For what SDPA lacks. A sink is one more score in a query's softmax, and has no value: (KV heads, queries)."""
+    if softcap:
+        scores = softcap * torch.tanh(scores / softcap)
+    scores = scores + mask
+    if sinks is not None:
+        scores = torch.cat([scores, sinks.to(scores.dtype)[None, :, :, None].expand(len(scores), -1, -1, 1)], -1)
+    return scores.softmax(-1, dtype=torch.float32)[..., : mask.shape[-1]].to(values.dtype) @ values
+
+
+AttentionInterface.register(NAME, attend)
+AttentionMaskInterface.register(NAME, describe_mask)
