@@ -13,7 +13,7 @@ from core.data.example_files import image_content
 from core.data.examples import Conversation, Example, RawText
 from core.data.labels import label_key
 from core.data.repeats.texts import WORDS_A_CHANGE, Prose, differ_by_few_words, differ_by_typos, outline
-from core.data.repeats.words import words_of
+from core.data.repeats.words import verbatim_parts, words_of
 
 BANDS = 4  # of MinHash, over pairs of words
 _HASHES_A_BAND = 3
@@ -98,11 +98,13 @@ def _parts_of(example: Example, documents: bool) -> _Parts:
     elif not isinstance(example, RawText):
         return _Parts(_hash(repr(example)), [], [])
     elif _is_document(example, documents):
-        return _Parts(0, [], [Prose(example.answer, " ".join(words_of(example.answer)))])
+        prose = [Prose(example.answer, " ".join(words_of(example.answer)))]
+        return _Parts(_hash(json.dumps(verbatim_parts(example.answer))), [], prose)
     elif not example.prompt:
-        return _Parts(0, [example.answer], [])
+        return _Parts(_hash(json.dumps(verbatim_parts(example.answer))), [example.answer], [])
     else:
         fixed, prompts, answers = [], [example.prompt], [example.answer]
+    fixed += map(verbatim_parts, prompts)
     prose = []
     asked = " ".join(prompts)
     asked_words = words_of(asked)
@@ -115,7 +117,7 @@ def _parts_of(example: Example, documents: bool) -> _Parts:
         elif len(words) < WORDS_A_CHANGE:
             fixed.append(label_key(answer).rstrip(".。"))
         else:
-            fixed.append(None)
+            fixed.append(verbatim_parts(answer))
             prose.append(Prose(answer, " ".join(words)))
     return _Parts(_hash(json.dumps(fixed, sort_keys=True)), prompts, prose)
 

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from os.path import commonprefix
 from typing import NamedTuple
 
-from core.data.repeats.words import capitalised, is_decisive, sentences_of, words_of
+from core.data.repeats.words import CONTRAST_WORDS, capitalised, is_decisive, sentences_of, words_of
 
 WORDS_A_CHANGE = 20  # A long text may differ in one word of this many,
 _SENTENCE_WORDS_A_CHANGE = 10  # and each of its sentences in one of this many.
@@ -43,7 +43,7 @@ def differ_by_typos(first: str, second: str) -> bool:
 
 
 def differ_by_few_words(first: Prose, second: Prose) -> bool:
-    """Whether two long texts differ only in a few words, none of them a number, a name or a negation.
+    """Whether two long texts differ only in a few words, none of them a number, a name, a negation or a contrast.
 
     The share holds for each sentence too, so that a long shared part cannot hide a short one that differs.
     """
@@ -76,7 +76,7 @@ def _changed_words(first: str, second: str) -> int | None:
         if kind == "equal":
             continue
         old, new = words[start:end], others[other_start:other_end]
-        if any(word in names or is_decisive(word) for word in old + new):
+        if any(word in names or word in CONTRAST_WORDS or is_decisive(word) for word in old + new):
             return None
         if any(_may_be_opposites(word, other) for word in old for other in new):
             return None

@@ -29,6 +29,32 @@ _DECISIVE = """
     first second third fourth fifth sixth seventh eighth ninth tenth last once twice today tomorrow yesterday
 """
 _DECISIVE_WORDS = frozenset(_DECISIVE.split())
+# One of these in another's place, or in that of any word, may turn a long text's sense.
+_CONTRASTS = """
+    always often usually sometimes seldom rarely all any some most few many much more less fewer least only every each
+    must may might can could should will would need before after above below over under inside outside in out on off up
+    down left right front back top bottom upper lower higher high low early late earlier later and or from to with open
+    close closed shut start stop begin end add remove push pull raise rise fall buy sell win lose allow forbid accept
+    reject enable disable hot cold warm cool wet dry good bad better worse best worst wrong correct maximum minimum
+    north south east west spring summer autumn winter morning evening day night daily weekly monthly yearly seconds
+    minute minutes hour hours days week weeks month months year years
+"""
+CONTRAST_WORDS = frozenset(_CONTRASTS.split())
+_MENTIONED = f"(?i:thank you|{'|'.join(_FILLERS.split())})"
+# What `words_of` drops or folds, where it does matter
+_VERBATIM = re.compile(
+    "|".join(
+        (
+            r"(?<=\d)['\"!′″]|(?<=\b[a-z])'+(?=\()",  # feet and inches, a factorial, a derivative
+            r"[²³¹⁰-₟]",
+            r"(?<=\d) ?(?:[mM][WVA]|[kKMGT][bB])\b",  # 5 mW and 5 MW
+            r"(?<=[a-z,] )A\b|\ba(?= ?[-+*/=<>] )",  # vitamin A; a + b
+            rf"(?<=[\"'“‘«]){_MENTIONED}(?=[\"'”’»])",
+            rf"(?:(?<=: )|(?<=\bsay )|(?<=\bword )){_MENTIONED}(?=\W*$| in\b)",
+            r"(?<=\n)[ \t]{2,}(?=\S)|(?<=\n)\t",  # the indentation of code
+        )
+    )
+)
 _NEGATING_CHARACTER = re.compile("[不没沒無无非未别別勿否莫なずぬん안못않없아ไ]")
 
 
@@ -47,6 +73,15 @@ def words_of(text: str) -> list[str]:
         shorter = " ".join(_UNSPACED_CHARACTER.split(shorter))
     stripped = [word.rstrip(_PUNCTUATION) for word in shorter.split()]
     return " ".join(map(_SPELLINGS.get, stripped, stripped)).split() or text.split()
+
+
+def verbatim_parts(text: str) -> list[str]:
+    """The parts that two texts must share besides their words.
+
+    >>> verbatim_parts('Is 10² mg of vitamin A "the" dose?')
+    ['²', 'A', 'the']
+    """
+    return [part.lstrip(" ") or part for part in _VERBATIM.findall(text)]
 
 
 def sentences_of(text: str) -> list[str]:

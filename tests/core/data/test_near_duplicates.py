@@ -77,6 +77,17 @@ def test_prompts_that_differ_in_form_or_by_a_typo_are_alike_if_their_answers_are
         ("What a day I had :)", "What a day I had :("),
         ("What a day I had 😀", "What a day I had 😡"),
         ("Hello!", "Thanks!"),
+        ("What does vitamin A do?", "What does vitamin do?"),
+        ("What is a + b", "What is + b"),
+        ("Convert 5 mW to watts", "Convert 5 MW to watts"),
+        ("Convert 6' to cm", 'Convert 6" to cm'),
+        ("What is 5! + 3", "What is 5 + 3"),
+        ("What is 10² now", "What is 102 now"),
+        ("Where is f'(x) zero", "Where is f(x) zero"),
+        ('What does "the" mean?', 'What does "a" mean?'),
+        ("Translate: thank you", "Translate: hello"),
+        ("How do I say please in German?", "How do I say thanks in German?"),
+        ("if x:\n  stop()\ngo()", "if x:\n  stop()\n  go()"),
         (INSTRUCTION + "My card is late.", INSTRUCTION + "My card is lost."),
         (INSTRUCTION.replace("bank", "shop", 1), INSTRUCTION),
     ],
@@ -95,7 +106,16 @@ def test_a_long_answer_may_differ_in_a_few_ordinary_words():
 
 @pytest.mark.parametrize(
     "change",
-    [("14", "41"), ("Marta", "Maria"), ("can stay", "can't stay"), ("safe", "unsafe"), ("sound", "weak")],
+    [
+        ("14", "41"),
+        ("Marta", "Maria"),
+        ("can stay", "can't stay"),
+        ("safe", "unsafe"),
+        ("sound", "weak"),
+        ("can", "must"),
+        ("winter", "summer"),
+        (" Verdict", "\n    Verdict"),
+    ],
     ids=" to ".join,
 )
 def test_no_long_text_hides_another_number_name_negation_or_verdict(change):
