@@ -105,6 +105,29 @@ def test_a_pdfs_page_reads_as_it_was_typed(read, page, text):
     assert read("a.pdf", pdf(page)) == {1: text}
 
 
+def test_a_blank_cell_shifts_no_other_to_the_wrong_column(read):
+    rows = [("Part", "Count", "Price"), ("Bolt", "", "4"), ("", "3", "5"), ("Nut", "7", "")]
+    cells = ((text, 72 + 120 * column, 700 - 12 * at) for at, row in enumerate(rows) for column, text in enumerate(row))
+    page = "".join(line(*cell) for cell in cells if cell[0])
+    assert read("parts.pdf", pdf(page)) == {1: "| Part | Count | Price |\n| Bolt | | 4 |\n| | 3 | 5 |\n| Nut | 7 | |"}
+
+
+@pytest.mark.parametrize(
+    ("broken", "whole"),
+    [
+        ("up-\nto-date", "up-to-date"),
+        ("day-to-\nday", "day-to-day"),
+        ("pre-\nand post-war", "pre- and post-war"),
+        ("Ein-\nund Ausgang", "Ein- und Ausgang"),
+        ("in-\nformation", "information"),
+        ("col-\nor", "color"),
+    ],
+)
+def test_a_hyphen_at_a_lines_end_stays_only_where_it_is_the_words_own(read, broken, whole):
+    text = "The office in the harbour has put out its new {} list for all who sail."
+    assert read("list.pdf", pdf(lines(text.format(broken)))) == {1: text.format(whole)}
+
+
 def test_two_columns_are_read_one_after_the_other_however_they_are_drawn(read):
     left = ["The ferry leaves the north pier", "at nine. It calls at the island", "and at the old lighthouse, where"]
     right = ["it waits for an hour. Then it is", "back before dark. All tickets are", "sold on board."]

@@ -48,11 +48,8 @@ def paragraphs_of(lines: Sequence[Line], body_size: float) -> list[Paragraph]:
     for is_table, group in groupby(zip(lines, _table_cells(lines), strict=True), key=lambda pair: bool(pair[1])):
         pairs = [*group]
         if is_table:
-            column_starts = [cell[0].left for cell in max((cells for _, cells in pairs), key=len)]
-            rows = [
-                table_row(" ".join(word.text for word in cell) for cell in _cells(line, column_starts))
-                for line, _ in pairs
-            ]
+            columns = max((cells for _, cells in pairs), key=len)
+            rows = [table_row(_row_texts(line, columns)) for line, _ in pairs]
             paragraphs.append(Paragraph("\n".join(rows), pairs[0][0].size, is_table=True))
             continue
         for block in _blocks([line for line, _ in pairs], _line_spacing(lines)):
@@ -79,14 +76,25 @@ def _cells(line: Line, column_starts: Sequence[float] = ()) -> list[list[Word]]:
     return cells
 
 
+def _row_texts(line: Line, columns: Sequence[list[Word]]) -> list[str]:
+    """A table's row, with each cell in the nearest of the fullest row's `columns`, so that a blank shifts no other."""
+    cells = _cells(line, [column[0].left for column in columns])
+    texts = [" ".join(word.text for word in cell) for cell in cells]
+    places = [min(range(len(columns)), key=lambda at: _offset(cell, columns[at])) for cell in cells]
+    by_place = dict(zip(places, texts, strict=True))
+    return [by_place.get(at, "") for at in range(len(columns))] if len(by_place) == len(texts) else texts
+
+
 def _table_cells(lines: Sequence[Line]) -> list[list[list[Word]]]:
-    """Each line's cells, if they line up with those of the line above or below. Justified text has gaps that do not."""
+    """Each line's cells, if they line up with those of the table's other rows. Justified text has gaps that do not."""
     cells = [*map(_cells, lines)]
-    in_table = set()
+    in_table: set[int] = set()
+    fullest: list[list[Word]] = []  # of the table's rows so far. Two rows may have their blanks in different columns.
     for at, (upper, lower) in enumerate(pairwise(cells)):
-        fewer, more = sorted((upper, lower), key=len)
+        fullest = max(upper, fullest, key=len) if at in in_table else upper
+        fewer, more = sorted((fullest, lower), key=len)
         tolerance = 0.2 * lines[at].size
-        if len(fewer) > 1 and all(any(_line_up(cell, other, tolerance) for other in more) for cell in fewer[1:]):
+        if len(fewer) > 1 and all(any(_offset(cell, other) < tolerance for other in more) for cell in fewer[1:]):
             in_table |= {at, at + 1}
         elif (
             len(upper) == len(lower) > 1 and all(map(_overlap, upper, lower)) and len(lines[at].words) < 3 * len(upper)
@@ -95,10 +103,11 @@ def _table_cells(lines: Sequence[Line]) -> list[list[list[Word]]]:
     return [row if at in in_table else [] for at, row in enumerate(cells)]
 
 
-def _line_up(cell: list[Word], other: list[Word], tolerance: float) -> bool:
+def _offset(cell: list[Word], other: list[Word]) -> float:
+    """How far they are from lining up at the left, at the right or in the middle."""
     left = cell[0].left - other[0].left
     right = cell[-1].right - other[-1].right
-    return min(abs(left), abs(right), abs(left + right) / 2) < tolerance
+    return min(abs(left), abs(right), abs(left + right) / 2)
 
 
 def _overlap(cell: list[Word], other: list[Word]) -> bool:

@@ -14,6 +14,12 @@ UNSPACED = regex.compile(
 _WORD = r"[^\W\d_]+"
 _BROKEN = re.compile(rf"(?<![^\W\d_])({_WORD})[-\u2010]{WRAP}({_WORD})")
 
+# After a hyphen that stands for a word's second half: "pre- and post-war", "Ein- und Ausgang"
+_SUSPENDED = re.compile(
+    rf"(?<=[^\W\d_][-\u2010]){WRAP}(?=(?:and|or|to) {_WORD}[-\u2010][^{WRAP}]|(?:und|oder|och|og) )"
+)
+_SHORTEST_TELLING_PART = 4  # Shorter words are also many a word's first syllable: in-formation, the-ory.
+
 
 class Unwrapper:
     """A hyphen at a line's end may belong to the word, as in "well-known". The document's own words decide."""
@@ -26,22 +32,27 @@ class Unwrapper:
         self._hyphenates = any(start + end in self._words for start, end in _BROKEN.findall(whole))
 
     def unwrapped(self, text: str) -> str:
-        text = _BROKEN.sub(self._mended, text.replace(f"\xad{WRAP}", ""))
+        text = _BROKEN.sub(self._mended, _SUSPENDED.sub(" ", text.replace(f"\xad{WRAP}", "")))
         return re.sub(f"(?<=(.)){WRAP}(?=(.))", _space_between, text).replace(WRAP, " ").replace("\u2010", "-")
 
     def _mended(self, broken: re.Match[str]) -> str:
         start, end = broken.groups()
-        return f"{start}-{end}" if self._is_compound(start, end) else start + end
+        around = broken.string[broken.start() - 1 : broken.start()] + broken.string[broken.end() : broken.end() + 1]
+        is_chained = any(hyphen in around for hyphen in "-\u2010")
+        return f"{start}-{end}" if self._is_compound(start, end, is_chained) else start + end
 
-    def _is_compound(self, start: str, end: str) -> bool:
+    def _is_compound(self, start: str, end: str, is_chained: bool) -> bool:
+        """A word that `is_chained` to others, as in "up-to-date", is broken at one of its own hyphens."""
         if start[-1].isupper() != end[0].isupper() or len(start) == 1:
             return True
         start = start.lower()
         end = end.lower()
         if self._words[start + end] or self._compounds[start, end]:
             return self._compounds[start, end] > self._words[start + end]
-        known = [part in self._words for part in (start, end)]
-        return all(known) if self._hyphenates else any(known)
+        known = [part for part in (start, end) if part in self._words]
+        if is_chained or len(known) == 2:
+            return True
+        return not self._hyphenates and any(len(part) >= _SHORTEST_TELLING_PART for part in known)
 
 
 def _space_between(wrap: re.Match[str]) -> str:
