@@ -17,10 +17,11 @@ from core.data.columns.paths import MISSING, cell_at, top_column
 from core.data.conversation import Message, MessageReader
 from core.data.examples import Conversation, Example, RawText, split_row_template
 from core.data.held_out.prompts import turns_of
-from core.data.labels import label_key, listed_labels
+from core.data.labels import label_key
 from core.data.rows import Row, column_key
 from core.data.source import HEAD_ROWS, Source
 from core.locale import phrase
+from core.mend.cell_forms import flag_like, labels_like
 from core.mend.cells import cells_with
 from core.problems import Problem, UserError
 from core.runs.asked_rows import AskedRow
@@ -158,7 +159,7 @@ class RowWriter:
         sample = self._sample(key)
         if "tool_calls" in answer.message or self._reader.is_messages(parse_if_json(sample)):
             return values | {key: self._entries([answer.message], "response")}
-        return values | {key: answer.text if answer.labels is None else _labels_like(sample, answer)}
+        return values | {key: answer.text if answer.labels is None else labels_like(answer.labels, sample, answer.text)}
 
     def _fields(self, answer: Answer) -> Values:
         """An answer that is several columns: the fields of a JSON object, or a flag for each label."""
@@ -174,7 +175,7 @@ class RowWriter:
         values = dict.fromkeys(columns.values()) | {columns[label_key(name)]: value for name, value in fields.items()}
         if answer.labels is None:
             return values
-        return {key: _flag_like(self._sample(key), bool(flag)) for key, flag in values.items()}
+        return {key: flag_like(bool(flag), self._sample(key)) for key, flag in values.items()}
 
     def _raw_prompt(self, example: RawText) -> Values:
         if self._shape.kind != "template":
@@ -247,26 +248,6 @@ def _split_labelled_lines(text: str, names: Sequence[str]) -> dict[str, str]:
             texts[name] = value
             rest = before
     return texts
-
-
-def _labels_like(sample: Any, answer: Answer) -> Any:
-    """Several labels as the file writes them: as flags, as Python prints a list, or as the answer has them."""
-    labels = answer.labels or []
-    stored = parse_if_json(sample)
-    keys = {*map(label_key, labels)}
-    if isinstance(stored, dict):
-        names = [*stored, *(label for label in labels if label_key(label) not in map(label_key, stored))]
-        return {name: _flag_like(next(iter(stored.values()), None), label_key(name) in keys) for name in names}
-    if isinstance(stored, list) and listed_labels(as_text_or_json(stored)) != [*map(as_text_or_json, stored)]:
-        return [_flag_like(stored[0], str(position) in keys) for position in range(len(stored))]
-    if isinstance(stored, list):
-        are_numbers = all(type(item) is int for item in stored) and all(map(str.isdecimal, labels))
-        return [*map(int, labels)] if stored and are_numbers else labels
-    return repr(labels) if isinstance(stored, str) and stored.startswith("['") else answer.text
-
-
-def _flag_like(sample: Any, is_set: bool) -> bool | int:
-    return is_set if str(sample).lower() in ("true", "false") else int(is_set)
 
 
 def _emptied(value: Any) -> Any:

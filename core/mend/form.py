@@ -11,10 +11,11 @@ from core.data.cells import parse_if_json
 from core.data.columns.paths import MISSING, cell_at
 from core.data.conversation import MessageReader
 from core.data.formats.json_stream import DECODER, error_message
-from core.data.labels import LabelSet, listed_labels
+from core.data.labels import LabelSet
 from core.data.marks import MARK_COLUMNS
-from core.data.rows import Decimal, Row, column_key
+from core.data.rows import Row, column_key
 from core.data.version_file import decode_cells, encode_cells
+from core.mend.cell_forms import are_flags, labels_like, typed_like
 from core.mend.cells import cells_with
 from core.problems import Problem, UserError
 
@@ -90,7 +91,7 @@ class RowForm:
         plain = Field(name, "text", _hash(value), text)
         if isinstance(value, bytes) or len(text) > _MAX_EDITED_CHARACTERS:
             return replace(plain, kind="fixed", text="")
-        if self.labels and column_key(name) == self.label_key and not _are_flags(model):
+        if self.labels and column_key(name) == self.label_key and not are_flags(model):  # Flags are edited as text.
             labels = self.labels.read(cell_text(value)) if cell_text(value).strip() else []
             return replace(plain, kind="labels" if self.labels.is_multi else "label", labels=labels)
         if self._is_conversation(parse_if_json(model)) and (model is value or not text):
@@ -115,10 +116,8 @@ class RowForm:
                 return _from_json(one.name, typed) if typed.strip() else None
             case "label" | "labels" if self.labels:
                 labels = [*filter(None, (" ".join(label.split()) for label in typed))]
-                if isinstance(model, list):
-                    return [_typed_like(label, model[0] if model else "") for label in labels]
-                return _typed_like(self.labels.write(labels), model)
-        return _typed_like(typed, model)
+                return labels_like(labels, model, self.labels.write(labels))
+        return typed_like(typed, model)
 
     def _is_conversation(self, value: Any) -> bool:
         is_objects = isinstance(value, list) and all(isinstance(entry, dict) for entry in value)
@@ -194,24 +193,6 @@ def _with_text(content: Any, text: str) -> Any:
 def _text_parts(content: Any) -> list[int]:
     parts = content if isinstance(content, list) else []
     return [at for at, part in enumerate(parts) if isinstance(part, dict) and isinstance(part.get("text"), str)]
-
-
-def _are_flags(value: Any) -> bool:
-    """Whether labels are given as `{"spam": true}` or `[0, 1, 1]`, which are edited as they stand."""
-    parsed = parse_if_json(value)
-    is_list = isinstance(parsed, list)
-    return isinstance(parsed, dict) or (is_list and listed_labels(cell_text(parsed)) != [*map(cell_text, parsed)])
-
-
-def _typed_like(text: str, model: Any) -> Any:
-    """In a column of numbers, or of true and false, text that is one becomes one."""
-    if isinstance(model, str | None) and not isinstance(model, Decimal):
-        return text
-    try:
-        value = DECODER.decode(text)
-    except (ValueError, RecursionError):
-        return text if text.strip() else None
-    return value if isinstance(value, int | Decimal) else text
 
 
 def _as_json(value: Any) -> str:

@@ -22,7 +22,7 @@ QUESTION = {"from": "human", "value": "?"}
         (TYPED, "", [], ["b"], "b"),
         (TYPED, "a", ["a"], [], ""),
         (LISTS, ["a"], ["a"], ["a", "b"], ["a", "b"]),
-        (LISTS, "['a']", ["a"], ["b"], '["b"]'),
+        (LISTS, "['a']", ["a"], ["b"], "['b']"),
         (LISTS, {"a": True, "b": False}, ["a"], ["b"], {"a": False, "b": True}),
         (LISTS, "[1, 0, 0]", ["0"], ["1", "2"], "[0, 1, 1]"),
     ],
