@@ -30,7 +30,7 @@ def start_plain_job(request: JobRequest) -> RunFolder:
 def queue_job(request: JobRequest, options: OptionSet, warnings: Sequence[Problem] = (), **fields: Any) -> RunFolder:
     """Queue a job in the next free folder of its run, or of the workspace if it has none. `fields` go to its record.
 
-    If the same job on a model is queued or running already, that one is returned, and nothing is started.
+    If the same job on a model or on data is queued or running already, that one is returned, and nothing is started.
     """
     job = make_job(request, options, warnings, **fields)
     advance(request.workspace)
@@ -88,14 +88,14 @@ def live_twin(
     Its record must also have these `fingerprints`, which stand for the files that it reads.
     """
     model_ref = request.model_ref
-    if not model_ref:
+    if not (model_ref or fingerprints):  # Nothing then says that its result would be the same.
         return None
     ignored = {*ignoring, "checkpoint"}
-    owner = model_ref.run or RunFolder(request.workspace.path)
+    owner = (model_ref and model_ref.run) or RunFolder(request.workspace.path)
     for job in owner.jobs_of(request.kind):
         with suppress(OSError, UserError):
             record = job.current_record()
-            has_same_model = (
+            has_same_model = not model_ref or (
                 record.checkpoint == model_ref.step and record.model == model_ref.options.model_name_or_path
             )
             has_same_files = (fingerprints or {}).items() <= record.fingerprints.items()

@@ -46,9 +46,6 @@ def start_suspects(request: JobRequest) -> RunFolder:
     editors = editors_of(request.workspace, options)
     if options.apply and (on_hub := next((editor for editor in editors if editor.dataset.hub), None)):
         raise UserError(Problem("mend_hub", "dataset", name=on_hub.dataset.entry))
-    for job in jobs_for(request.workspace, editors, options):
-        if job.current_record().is_live and options_of(job) == options:
-            return job
     with request.workspace.locked():
         hold_uploads(request.workspace, str([options.dataset, options.eval_dataset]), request.access.who)
     wanted = devices_wanted(options, 1)

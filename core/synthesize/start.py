@@ -1,14 +1,13 @@
 """Outline, start or resume a synthesis, after refusing what can be refused without asking a teacher."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import xxhash
 
-from core.config.check import given_values, no_effect_warnings, validated
+from core.config.check import no_effect_warnings, validated
 from core.config.compat.llamafactory import from_llamafactory
 from core.config.declaration import declared
 from core.config.moves import Moves, named_paths
@@ -25,7 +24,7 @@ from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
 from core.runs.record import RunRecord
 from core.scheduler.control import requeue
-from core.scheduler.jobs import queue_job
+from core.scheduler.jobs import live_twin, queue_job
 from core.scheduler.request import JobRequest
 from core.synthesize.output import check_output, suggest_output
 from core.synthesize.plan import Plan
@@ -44,7 +43,7 @@ def start_synthesis(request: JobRequest) -> RunFolder:
     refs = {role: ref.located(request.workspace, request.access) for role, ref in model_refs(options).items()}
     options = options.model_copy(update={f"{role}_model": ref.model for role, ref in refs.items()})
     fingerprints = {"input": fingerprint(options)}
-    if twin := _live_twin(request, options, fingerprints):
+    if twin := live_twin(request, options, fingerprints=fingerprints):  # It has taken the output's name.
         return twin
     writes = not (options.preview or options.dry_run)
     if writes and options.output_file:
@@ -114,14 +113,3 @@ def _own_values(values: Mapping[str, Any]) -> dict[str, Any]:
     if values.get("data_formatter_template"):
         raise UserError(Problem("synthesize_row_template", "data_formatter_template"))
     return {key: value for key, value in values.items() if key in own or key not in OPTIONS} | given
-
-
-def _live_twin(request: JobRequest, options: SynthesizeOptions, fingerprints: dict[str, str]) -> RunFolder | None:
-    """The same job, if it is queued or running: a second click must not pay for every row again."""
-    for job in RunFolder(request.workspace.path).jobs_of(request.kind):
-        with suppress(OSError, UserError):
-            record = job.current_record()
-            is_alike = record.is_live and fingerprints.items() <= record.fingerprints.items()
-            if is_alike and given_values(stored_options(job)) == given_values(options):
-                return job
-    return None
