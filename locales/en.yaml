@@ -1546,6 +1546,8 @@ make:
   token_parts: "{prompt:,} in, {completion:,} out"
   train: Train on it
   stopping: Waiting for the answers in flight
+  confirm_delete: Delete the job {name}, with its samples and dropped rows? The file that it made stays. Its uploads go too, unless something else uses them. This cannot be undone.
+  confirm_delete_unfinished: Delete the job {name}, with its rows so far and the teacher's replies? It cannot be resumed then. Its uploads go too, unless something else uses them.
   abort_now: Stop without them
   cap: Token cap
   at_cap: At the cap
@@ -1876,6 +1878,9 @@ problems:
   suspects_no_labels:
     cause: The data's answers are not labels, so there are none to check.
     remedy: "If another column has the labels, name it, as in columns: {{prompt: text, response: category}}."
+  suspects_all_rare:
+    cause: No label has {fewest} different training rows, so none can be checked against its other rows.
+    remedy: Add rows, or check which column is read as the label.
   suspects_one_label:
     cause: All rows have the same label, so none can stand out.
     remedy: Check which column is read as the label.

@@ -11,14 +11,14 @@ from core.launch.job import Job
 from core.mend.editor import Editor, Place, editors_of
 from core.mend.edits import RowId
 from core.predict.target import publish
-from core.problems import Problem
+from core.problems import Problem, UserError
 from core.runs.seen import history_for_options
 from core.runs.workspace import Workspace
 from core.suspects.encoder import embed_texts
 from core.suspects.label_cells import label_keys
 from core.suspects.noise import Verdicts
 from core.suspects.out_of_fold import Features
-from core.suspects.ranking import has_rare_label, judge_labels
+from core.suspects.ranking import FEWEST_PROMPTS, has_rare_label, judge_labels
 from core.suspects.results import Results, Suspect, SuspectsFolder
 from core.suspects.review import Review
 from core.suspects.rows import LabelledRow, LabelledRows, read_labelled_rows
@@ -51,13 +51,15 @@ def run(job: Job) -> None:
     # Held-out labels must have no say in what is trained. If they are most of the data, it is a test that is checked.
     is_fitted = np.array([not data.rows[at].is_held_out for at in firsts])
     is_fitted |= is_fitted.mean() < 0.5
+    is_rare = has_rare_label(targets, is_fitted)
+    if is_rare[is_fitted].all():
+        raise UserError(Problem("suspects_all_rare", "dataset", fewest=FEWEST_PROMPTS))
 
     encoder, embeddings = embed_texts(job, options, texts, _reporting(job, "embedding"))
     job.phase("cross_validating")
     features = Features.of(texts, embeddings, targets.shape[1])
     progress = _reporting(job, "cross_validating")
     verdicts = judge_labels(features, targets, data.groups[firsts], is_fitted, data.labels.is_multi, progress)
-    is_rare = has_rare_label(targets, is_fitted)
 
     job.phase("writing_suspects")
     results = Results(data.labels, _suspects(data, places, verdicts, is_rare, ids))

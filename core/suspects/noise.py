@@ -41,7 +41,21 @@ class _Likelihoods:
 
 
 def judge(scores: np.ndarray, targets: np.ndarray, is_counted: np.ndarray, several: bool) -> Verdicts:
-    """`scores` are as `out_of_fold_scores` gives them. The rows that `is_counted` decide the weights and the rate."""
+    """`scores` are as `out_of_fold_scores` gives them. The rows that `is_counted` decide the weights and the rate.
+
+    A classifier whose weight is negative is left out. It has learnt nothing from the texts, and doubts a row's own
+    label only because the row's fold was missing. Read backwards, it would confirm any label.
+    """
+    verdicts, weights = _judge_by_all(scores, targets, is_counted, several)
+    if len(scores) > 1 and weights[1:].min() < 0:
+        return judge(np.delete(scores, 1 + weights[1:].argmin(), 0), targets, is_counted, several)
+    return verdicts
+
+
+def _judge_by_all(
+    scores: np.ndarray, targets: np.ndarray, is_counted: np.ndarray, several: bool
+) -> tuple[Verdicts, np.ndarray]:
+    """The verdicts, and the weight of each of the `scores`."""
     all_scores = torch.from_numpy(scores)
     given = torch.from_numpy(targets)
     shares = (given.sum(0) + 0.5) / (len(given) + 1)
@@ -84,7 +98,8 @@ def judge(scores: np.ndarray, targets: np.ndarray, is_counted: np.ndarray, sever
         else:
             suggested, confidence, disagrees = _suggest_one(logits, given)
         odds = wrong + found.if_wrong - right - found.if_right
-    return Verdicts(odds.numpy(), suggested.numpy(), confidence.numpy(), disagrees.numpy(), wrong.exp().item())
+    verdicts = Verdicts(odds.numpy(), suggested.numpy(), confidence.numpy(), disagrees.numpy(), wrong.exp().item())
+    return verdicts, weights.detach().numpy()
 
 
 def _one_label(logits: torch.Tensor, given: torch.Tensor, shares: torch.Tensor) -> _Likelihoods:
@@ -98,7 +113,7 @@ def _one_label(logits: torch.Tensor, given: torch.Tensor, shares: torch.Tensor) 
 def _suggest_one(logits: torch.Tensor, given: torch.Tensor) -> tuple[torch.Tensor, ...]:
     confidence, best = logits.masked_fill(given, _IMPOSSIBLE).softmax(1).max(1)
     suggested = torch.zeros_like(given).scatter(1, best[:, None], True)
-    return suggested, confidence, (logits * suggested).sum(1) > (logits * given).sum(1)
+    return suggested, confidence, ~given.gather(1, logits.argmax(1, keepdim=True))[:, 0]
 
 
 def _several_labels(

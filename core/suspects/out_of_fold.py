@@ -45,10 +45,9 @@ class Features:
 
     def classifiers(self, label_count: int, is_rough: bool) -> list[tuple[Classifier, Any]]:
         """Each classifier, with the features that it reads. A rough round does without the SVM where that is slow."""
-        shares: tuple[Classifier, Any] = (_label_shares, self.tfidf)
         if self.embeddings is None:
-            return [shares, (_linear_svm, self.tfidf)]
-        quick = [shares, (_logistic_regression, self.embeddings), (_neighbours, self.embeddings)]
+            return [(_linear_svm, self.tfidf)]
+        quick: list[tuple[Classifier, Any]] = [(_logistic_regression, self.embeddings), (_neighbours, self.embeddings)]
         is_slow = self.tfidf.nnz * label_count > _QUICK_SVM_WORK
         return quick if is_rough and is_slow else [*quick, (_linear_svm, self.tfidf)]
 
@@ -70,12 +69,17 @@ def out_of_fold_scores(
     several: bool,
     progress: Callable[[float], None],
 ) -> np.ndarray:
-    """The shape is (classifiers, rows, labels). All rows are scored; those that `is_fitted` are learnt from."""
-    scores = np.zeros((len(classifiers), *targets.shape), np.float32)
+    """The shape is (1 + classifiers, rows, labels). All rows are scored; those that `is_fitted` are learnt from.
+
+    First come the labels' shares, which are the same for all rows. Out of fold, a row's own label would be the one that
+    has lost a row, and so give itself away.
+    """
+    scores = np.zeros((1 + len(classifiers), *targets.shape), np.float32)
+    scores[0] = _as_scores((targets[is_fitted].sum(0) + 0.5) / (is_fitted.sum() + 1), several)
     limit = min(_MAX_FITTED_ROWS, _MAX_FITTED_CELLS // targets.shape[1])
     splits = list(_splits(targets, folds, is_fitted, limit))
     for done, (fitted, scored) in enumerate(splits, 1):
-        for at, (classifier, matrix) in enumerate(classifiers):
+        for at, (classifier, matrix) in enumerate(classifiers, 1):
             # scikit-learn warns at its limit of iterations, which is the bound on time, and of labels with few rows.
             with warnings.catch_warnings(action="ignore", category=UserWarning):
                 scores[at, scored] = classifier(matrix[fitted], targets[fitted], matrix[scored], several)
@@ -93,11 +97,6 @@ def _splits(
         fitted = np.flatnonzero(is_fitted & (folds != fold))
         if len(fitted):
             yield fitted[priority[fitted].argsort()[:limit]], np.flatnonzero(folds == fold)
-
-
-def _label_shares(_: Any, targets: np.ndarray, new: Any, several: bool) -> np.ndarray:
-    """What can be said without the text."""
-    return np.tile(_as_scores((targets.sum(0) + 0.5) / (len(targets) + 1), several), (new.shape[0], 1))
 
 
 def _linear_svm(features: Any, targets: np.ndarray, new: Any, several: bool) -> np.ndarray:

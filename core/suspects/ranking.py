@@ -7,12 +7,12 @@ import numpy as np
 from core.suspects.noise import Verdicts, judge
 from core.suspects.out_of_fold import Features, assign_folds, out_of_fold_scores
 
-_FEWEST_PROMPTS = 3  # A label with fewer cannot be learnt from its other rows.
+FEWEST_PROMPTS = 3  # A label with fewer cannot be learnt from its other rows.
 
 
 def has_rare_label(targets: np.ndarray, is_fitted: np.ndarray) -> np.ndarray:
     """For each row, whether one of its labels has too few rows to be judged."""
-    return np.asarray(targets[:, targets[is_fitted].sum(0) < _FEWEST_PROMPTS].any(1))
+    return np.asarray(targets[:, targets[is_fitted].sum(0) < FEWEST_PROMPTS].any(1))
 
 
 def judge_labels(

@@ -91,6 +91,11 @@ def test_labels_that_the_text_does_not_decide_are_not_called_wrong(search, tmp_p
     assert codes(job) == ["suspects_weak"]
 
 
+def test_labels_that_are_all_too_rare_are_refused_and_not_reported_as_agreed(search, tmp_path):
+    rows = [{"prompt": f"Ticket {at}", "response": f"team{at // 2}"} for at in range(12)]
+    assert search(write_jsonl(tmp_path / "pairs.jsonl", rows)).read_record().error["code"] == "suspects_all_rare"
+
+
 def test_copies_of_a_wrong_row_do_not_vouch_for_each_other(search, tmp_path):
     rows = tickets(wrong=WRONG)
     rows += [[rows[4][0].upper() if copy % 2 else rows[4][0], rows[4][1]] for copy in range(8)]
