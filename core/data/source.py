@@ -1,52 +1,42 @@
-"""Read one dataset: detect the shape of each of its files, and turn their rows into examples."""
+"""Read one dataset: find the layout of each of its files, and turn their rows into examples."""
 
-import random
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from core.config.options import Options
-from core.config.patterns import SLOT
-from core.config.yaml_text import column_override
 from core.data.audit.dropped_file import as_before_download
 from core.data.audit.findings import Dropped
 from core.data.columns.joined import JSON_ROLES, common_type, layout_of, type_of
-from core.data.columns.label import doubtful_row, holds_verdicts, label_of, label_question
-from core.data.columns.labelled import labelled_readings, spread_sample
 from core.data.columns.paths import Columns, as_names, cell_at, has_column
-from core.data.columns.prompt import incomplete_prompt_question
 from core.data.columns.shapes import (
     Shape,
     all_columns_of,
     check_roles,
     columns_of,
-    detect_shape,
     expected_columns,
     named_keys,
     sample_of,
-    suits_dataset_type,
-    which_reading,
 )
 from core.data.conversation import MessageReader
 from core.data.examples import Example, RowConverter, joined_names
 from core.data.file_settings import settings_for
 from core.data.formats.hub import hub_rows
 from core.data.labels import separator_named
-from core.data.marks import ADDED, NO_MARKS, Marks, marks_of, roles_in
+from core.data.marks import NO_MARKS, Marks, marks_of, roles_in
 from core.data.platforms.table import converted_rows, fault_of, platform_of
 from core.data.read import RICH_TEXT_FORMATS, format_of, read_rows, rows_or_reason
 from core.data.rows import DataFile, RawTable, Row, UnusableRow, column_key
+from core.data.sampling import sample_indices
 from core.data.sets.dataset import DataSet
-from core.data.sets.file_splits import IGNORE, split_choice
-from core.data.version_file import file_info, sample_of_version, version_rows
-from core.locale import Phrase, phrase
-from core.problems import Problem, UserError, choices_of
+from core.data.shape_detector import HEAD_ROWS, ShapeDetector
+from core.data.version_file import file_info, version_rows
+from core.locale import Phrase
+from core.problems import Problem, UserError
 
-HEAD_ROWS = 200  # A file's shape is detected from this many rows.
 _MAX_COLUMNS = 200
 _TYPED_FORMATS = (".json", ".jsonl", ".parquet", ".arrow")  # These tell a number from text.
 _NO_REASON = Phrase("")
@@ -78,8 +68,6 @@ class Source:
         """`scanned_rows` limits how many rows of each file give a JSON answer its types, for a quick look."""
         self.dataset = dataset
         self._scanned_rows = HEAD_ROWS if options.streaming else scanned_rows
-        self._labels_agree: set[str] = set()  # the files whose `label` column has been read through
-        self._labelled_readings: dict[str, list[Shape]] = {}  # by file, since finding them takes a pass over it
         self.names = [*dataset.files] or [dataset.entry]
         self._file_indices = {name: file for file, name in enumerate(self.names)}
         self.warnings: list[Problem] = []
@@ -90,15 +78,12 @@ class Source:
         self._rows_with_new_columns: dict[str, list[Row]] = {}  # for each file that has been scanned
         self._row_counts: dict[str, int] = {}  # likewise
         self._pins: dict[str, dict[int, str]] = {}  # likewise: the `train_only` of its rows, by their index
-        rewards_need_answers = bool({"exact_match", "final_number"} & {*options.builtin_rewards})
-        self._answers_optional = dataset.answers_optional or (options.is_online and not rewards_need_answers)
-        # A registered dataset names its own columns. Among several datasets, `columns` is for the files that have them.
-        self._mapping: Mapping[str, Columns] = dataset.columns or options.columns
-        if dataset.registry and options.columns.get("kto_tag") in ("label", ""):  # the answer to `label_question`
-            self._mapping = {"kto_tag": options.columns["kto_tag"], **self._mapping}
-        own_splits = {held_out.entry for held_out in dataset.held_out.values()}
-        is_only_dataset = len({*options.dataset, *(options.eval_dataset or [])} - own_splits) == 1
-        self._mapping_must_fit = is_only_dataset or bool(dataset.columns)
+        self._detector = ShapeDetector(dataset, options, partial(self.rows, quietly=True), self._warn)
+        self._mapping = self._detector.mapping
+        self._answers_optional = self._detector.answers_optional
+
+    def _warn(self, problem: Problem) -> None:
+        self.warnings.append(problem)
 
     @property
     def max_rows(self) -> int | None:
@@ -169,24 +154,17 @@ class Source:
         return joined_names(shape, self._mapping, self._options.columns if self.dataset.answers_optional else {})
 
     def sample(self, total: int) -> set[int] | None:
-        """The indices of the rows to use, out of `total`; None for all.
-
-        Training rows that `count_rows` found pinned come on top, up to as many again, so that no correction is lost.
-        """
-        info = file_info(self.dataset.files[self.names[0]]) if self.max_rows and self.dataset.files else None
-        total = info.total if info else total  # A version has its original's sample, but for the edits.
-        if not self.max_rows or self.max_rows >= total:
+        """The indices of the rows to use, out of `total`; None for all. `count_rows` finds the pinned ones."""
+        if not self.max_rows:
             return None
         pins: dict[int, str] = {}
         start = 0
         for name, count in self._row_counts.items() if self.dataset.option == "dataset" else ():
             pins |= {start + index: pin for index, pin in self._pins[name].items()}
             start += count
-        original = [index for index in range(total) if pins.get(index) != ADDED] if pins and not info else range(total)
-        drawn = random.Random(self._options.dataset_seed).sample(original, min(self.max_rows, len(original)))
-        if info:
-            drawn = sample_of_version(chain.from_iterable(map(self.rows, self.names)), {*drawn})
-        return {*drawn, *[*pins][-self.max_rows :]}
+        version = file_info(self.dataset.files[self.names[0]]) if self.dataset.files else None
+        rows = chain.from_iterable(map(self.rows, self.names))
+        return sample_indices(total, self.max_rows, self._options.dataset_seed, pins, version, rows)
 
     def entries(self, indices: set[int] | None = None) -> Iterator[Entry]:
         """An entry for each row of each file, or only for the rows at `indices`."""
@@ -288,20 +266,7 @@ class Source:
             raise UserError(Problem("data_unreadable", option, file=name, row=first.number, reason=first.parse_error))
         if not columns:
             raise UserError(Problem("data_empty", option, file=name))
-        try:
-            shape = self._shape_with_or_without_mapping(head, name)
-        except UserError as error:
-            if len(self.names) == 1 or error.problems[0].code not in ("shape_unknown", "column_missing"):
-                raise
-            # A folder may hold a config or a list of labels beside its data.
-            problem = error.problems[0]
-            raise UserError(problem.asking([*choices_of(problem), split_choice([name], IGNORE)])) from None
-        shape = self._with_label_column(shape, head, name)
-        self._check_suits_stage(shape, name)
-        is_prompt_chosen = self._mapping.keys() & {"prompt", "query"} or self.dataset.registry
-        may_ask = not (is_prompt_chosen or self.dataset.answers_optional)  # An evaluation prompts as the run did.
-        if may_ask and (question := incomplete_prompt_question(name, shape, head)):
-            raise UserError(question)
+        shape = self._detector.shape_of(name, head)
         joined = {role: layout_of(role, [*names], self._types) for role, names in self.joined_names(shape).items()}
         self.layouts[name] = Layout(all_columns_of(head), shape, platform_of(head), joined)
         return self.layouts[name]
@@ -318,56 +283,6 @@ class Source:
                 break
         return found
 
-    def _shape_with_or_without_mapping(self, head: list[Row], name: str) -> Shape:
-        """Among several datasets, a file that lacks the mapped columns is read by its own column names."""
-        try:
-            return self._shape(head, name)
-        except UserError as error:
-            if self._mapping_must_fit or error.problems[0].code != "column_missing":
-                raise
-            try:
-                shape = detect_shape(head, {}, None, name)
-            except UserError:
-                raise error from None
-            self.warnings.append(Problem("mapping_not_used", error.problems[0].field, file=name))
-            return shape
-
-    def _with_label_column(self, shape: Shape, head: list[Row], name: str) -> Shape:
-        """A `label` column of verdicts marks good and bad answers for KTO. Other stages ask, where that matters."""
-        is_decided = "label" in shape.used_keys or "kto_tag" in shape.roles or "kto_tag" in self._mapping
-        if is_decided or shape.kind not in ("pair", "conversation") or name in self._labels_agree:
-            return shape
-        if not has_column(head, "label") or not holds_verdicts(head):
-            return shape
-        labelled = next(filter(label_of, head), None)
-        if self._options.stage_spec.dataset_type.has_labels:
-            return Shape(shape.kind, shape.roles | {"kto_tag": "label"}) if labelled else shape
-        # A stream is not read ahead, so any of its labels may yet differ.
-        row = doubtful_row(head) or (
-            labelled if self._options.streaming else doubtful_row(self.rows(name, quietly=True))
-        )
-        if row:
-            raise UserError(self._keeping_mapping(label_question(name, shape, row, "response" in self._mapping)))
-        self._labels_agree.add(name)
-        return shape
-
-    def _keeping_mapping(self, question: Problem) -> Problem:
-        """An evaluation's `columns` replaces the run's, so there each answer must repeat the run's."""
-        if not self.dataset.answers_optional or self.dataset.columns:
-            return question
-        kept = [column_override(role, columns) for role, columns in self._mapping.items()]
-        return question.asking(replace(choice, overrides=(*kept, *choice.overrides)) for choice in choices_of(question))
-
-    def _check_suits_stage(self, shape: Shape, name: str) -> None:
-        stage = self._options.stage_spec
-        evaluates_by_generating = stage.generates and self.dataset.answers_optional
-        if suits_dataset_type(shape, stage.dataset_type) or evaluates_by_generating:
-            return
-        held = phrase(f"data.shapes.{shape.kind}")
-        needed = phrase(f"data.needs.{stage.dataset_type.name}")
-        option = self.dataset.option
-        raise UserError(Problem("data_not_for_stage", option, file=name, held=held, stage=stage.name, needed=needed))
-
     def image_folders(self, name: str) -> list[Path]:
         """Where a row's images may be: beside its file, in the dataset's folder, or in `dataset_dir`."""
         folders = []
@@ -378,37 +293,11 @@ class Source:
             folders.append(self._options.dataset_dir)
         return folders
 
-    def _shape(self, head: list[Row], name: str) -> Shape:
-        """Detect the shape, with fallbacks for pretraining text and for data that need not have answers."""
-        options = self._options
-        mapping = dict(self._mapping)
-        may_lack_labels = (
-            len(self.names) > 1 or not self._mapping_must_fit or self.dataset.answers_optional or self.dataset.registry
-        )
-        if may_lack_labels and mapping.get("kto_tag") == "label" and not has_column(head, "label"):
-            del mapping["kto_tag"]
-        if options.stage_spec.dataset_type.has_classes and (found := self._label_columns_of(name, head)):
-            mapping |= found
-        try:
-            return detect_shape(head, mapping, options.data_formatter_template, name)
-        except UserError:
-            keys = [*map(column_key, columns_of(head))]
-            if options.stage_spec.dataset_type.is_plain_text and not self._mapping:
-                for key in ("text", "content"):
-                    if key in keys:
-                        return Shape("text", {"text": key})
-            if self._answers_optional:
-                if shape := self._shape_without_answers(head, name):
-                    return shape
-            elif options.is_online and len(keys) == 1:
-                raise UserError(Problem("rewards_need_answers", "reward_funcs", file=name)) from None
-            raise
-
     def label_columns(self) -> dict[str, Columns]:
         """The `columns` of the first file's texts and labels, if their names do not tell. Asks if several could be."""
         name = self.names[0]
         head = list(islice(self.rows(name, quietly=True), HEAD_ROWS))
-        return self.stored_roles() or self._label_columns_of(name, head)
+        return self.stored_roles() or self._detector.label_columns_of(name, head)
 
     def stored_roles(self) -> dict[str, Columns]:
         """The `columns` that a file of `tuneboard synthesize` holds itself, unless the user has said otherwise."""
@@ -420,56 +309,8 @@ class Source:
         is_renamed = roles and not any(has_column(head, key) for key in named_keys(roles, None))
         return {} if is_renamed else roles
 
-    def _label_columns_of(self, name: str, head: list[Row]) -> dict[str, Columns]:
-        if self._options.data_formatter_template or self.dataset.answers_optional or not columns_of(head):
-            return {}
-        try:
-            shape = detect_shape(head, self._mapping, None, name)
-            # `text,language` is plain text with a note, unless the user wants to classify.
-            if shape.kind != "text" or "text" in self._mapping or not self._options.stage_spec.dataset_type.has_classes:
-                return {}
-        except UserError as error:
-            if error.problems[0].code != "shape_unknown":
-                return {}
-        if name not in self._labelled_readings:
-            rows = head if self._options.streaming or len(head) < HEAD_ROWS else self.rows(name, quietly=True)
-            self._labelled_readings[name] = labelled_readings(spread_sample(rows), self._mapping)
-        readings = self._labelled_readings[name]
-        if len(readings) > 1:
-            raise UserError(which_reading(readings, self._mapping, head, name))
-        spelling = {column_key(column): column for column in columns_of(head)}
-        roles = [role for role in ("prompt", "response") if readings and role not in self._mapping]
-        return {role: spelling.get(key, key) for role in roles for key in readings[0].keys_of(role)}
-
-    def _shape_without_answers(self, head: list[Row], name: str) -> Shape | None:
-        """An evaluation's file may name its columns otherwise than the run's, or have none for the answers."""
-        template = self._options.data_formatter_template
-        marker = self._options.response_template
-        if template and marker:
-            answer_columns = SLOT.findall(template.rpartition(marker)[2])
-        else:
-            answer_columns = as_names(self._mapping.get("response")) or ["response"]
-            if any(has_column(head, column_key(column)) for column in answer_columns):
-                answer_columns = []  # A JSON answer that lacks some of its columns would be scored against nulls.
-        attempts: list[tuple[list[Row], Mapping[str, Columns]]] = [(_with_blank(head, answer_columns), self._mapping)]
-        if self.dataset.answers_optional and not self.dataset.columns:  # The mapping is the run's, and may not fit.
-            without_response = {role: column for role, column in self._mapping.items() if role != "response"}
-            attempts = [(head, without_response), (head, {}), *attempts, (_with_blank(head, ["response"]), {})]
-        for rows, mapping in attempts:
-            with suppress(UserError):
-                shape = detect_shape(rows, mapping, template, name)
-                if shape.kind != "text":
-                    return shape
-        return None
-
 
 def _refuse_late_columns(row: Row, unseen_columns: set[str]) -> None:
     for column, value in row.cells.items():
         if value and column_key(column) in unseen_columns:
             raise UnusableRow("late_column", column=column, rows=HEAD_ROWS)
-
-
-def _with_blank(head: list[Row], columns: list[str]) -> list[Row]:
-    """The rows, preceded by a copy of the first that also has these columns, empty."""
-    first = next(row for row in head if not row.parse_error)
-    return [Row(first.number, dict.fromkeys(columns, "") | first.cells), *head]
