@@ -96,6 +96,7 @@ def delete_versions(workspace: Workspace, folder: Path, original: str, who: str)
 def remove_stale_uploads(workspace: Workspace) -> None:
     """Remove the uploads that nothing names and nobody has asked for lately, with what was made of them."""
     with suppress(OSError):
+        _remove_old_syntheses(workspace)
         _remove_unedited(workspace, set())
         if any(map(_has_expired, all_uploads(workspace))):
             _remove_unused(workspace, [])
@@ -185,6 +186,16 @@ def _remove_unedited(workspace: Workspace, sources: set[str]) -> None:
                     snapshot.unlink()
                 if not (folder / KEPT_LABELS).exists():  # They are the user's work, and hold no text of a row.
                     shutil.rmtree(folder)
+
+
+def _remove_old_syntheses(workspace: Workspace) -> None:
+    """Remove old previews, and the finished jobs whose output the user has removed. They quote the data."""
+    for job in RunFolder(workspace.path).jobs_of(SYNTHESIZE):
+        record = job.current_record()
+        is_old = time.time() - job.record_file.stat().st_mtime > KEPT_UNUSED_DAYS * 86_400
+        has_lost_output = _has_made_rows(job) and not os.path.lexists(record.output_file)
+        if is_old and not record.is_live and (_is_look(job) or has_lost_output):
+            shutil.rmtree(job.path)
 
 
 def _remove_checks(workspace: Workspace, sources: set[str]) -> None:

@@ -13,11 +13,13 @@ from pathlib import Path
 from rich.filesize import decimal
 
 from core.config.access import Access
+from core.config.jobs import SYNTHESIZE
 from core.locale import text
 from core.problems import ExitCode, Problem, UserError
 from core.runs import upkeep
 from core.runs.inputs import gone_problems, missing_inputs
 from core.runs.notes import write_notes
+from core.runs.record import State
 from core.runs.workspace import Workspace
 from core.scheduler import control
 from core.scheduler import queue as queueing
@@ -68,7 +70,7 @@ def prune(workspace: Workspace, args: Namespace) -> int:
 
 
 def delete(workspace: Workspace, args: Namespace) -> int:
-    """Delete a run or a sweep. What would be refused is refused before the question."""
+    """Delete a run, a sweep or a job. What would be refused is refused before the question."""
     if sweep := find_sweep(workspace, args.run):
         name = sweep.read_record().name
         question = text("compare.confirm_delete", name=name)
@@ -80,6 +82,9 @@ def delete(workspace: Workspace, args: Namespace) -> int:
         name = record.name
         if record.foreign:
             question = text("runs.confirm_forget", path=record.foreign)
+        elif record.job_kind is SYNTHESIZE:
+            key = "confirm_delete" if record.state == State.FINISHED else "confirm_delete_unfinished"
+            question = text(f"make.{key}", name=name)
         else:
             question = text("runs.confirm_delete", name=name, path=run.path)
         remove = partial(control.delete, run, workspace)

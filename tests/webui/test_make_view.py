@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -101,6 +102,16 @@ def test_a_capped_job_goes_on_with_the_cap_that_is_typed_beside_resume(tab, cont
     assert "tuneboard resume" not in tab.ask("synthesize/watch", job=reply["job"])["slots"]["job"]
     assert not tab.ask("synthesize/resume", job=reply["job"], cap="100,000")["refusal"]
     assert worked(context, reply).summary["made"] == 8
+
+
+def test_a_second_click_starts_no_second_job_and_a_deleted_job_leaves_the_drafts_upload(tab, context, server):
+    tab.drop("again.csv", "\n".join(["prompt", *(f"Again? {prompt}" for prompt in PROMPTS)]))
+    reply = start(tab, server, "answer")
+    assert start(tab, server, "answer")["job"] == reply["job"]
+    assert tab.ask("synthesize/delete", job=reply["job"])["refusal"]
+    record = worked(context, reply)
+    assert not tab.ask("synthesize/delete", job=reply["job"])["refusal"]
+    assert [Path(path).exists() for path in (record.path, record.output_file, *record.dataset)] == [False, True, True]
 
 
 def test_training_on_made_rows_keeps_the_folders_validation_file(tab, context, server):

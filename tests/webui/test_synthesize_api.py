@@ -27,3 +27,5 @@ def test_prompts_go_up_and_come_down_answered_within_the_path_rules(script, cont
         assert script.post(f"{link}/resume", json={"max_teacher_tokens": 9000}).status_code == 202
         work(job)
     assert script.get(f"{link}/download").text.startswith('{"text": "Why?", "response": "An answer to: Why?"')
+    assert script.delete(link).status_code == 204
+    assert not job.path.exists()

@@ -19,6 +19,7 @@ from core.endpoints import Endpoint
 from core.problems import Problem
 from core.runs.folder import RunFolder
 from core.runs.record import State
+from core.runs.uploads import hold_uploads
 from core.scheduler import control
 from core.scheduler.status import Status
 from core.synthesize.output import DROPPED_FILE, ROWS_SO_FAR
@@ -87,6 +88,7 @@ class MakeView:
             draft_route("synthesize/outline", self._outline),
             draft_route("synthesize/start", self._start),
             json_route("synthesize/resume", self._resume),
+            draft_route("synthesize/delete", self._delete),
             Route("/tuneboard/synthesize/download/{job}", self._download),
             Route("/tuneboard/synthesize/download/{job}/{file}", self._download),
         ]
@@ -147,6 +149,14 @@ class MakeView:
             if job := self._jobs.find(payload):
                 cap = {"max_teacher_tokens": _number(payload["cap"]) or None} if "cap" in payload else {}
                 control.resume(job, context.workspace, context.access, RUN_ENVIRONMENT, values=cap)
+        return {"refusal": render_problems(problems)}
+
+    def _delete(self, draft: Draft, payload: Payload) -> dict[str, Any]:
+        context = self._context
+        with collect_problems() as problems:
+            if job := self._jobs.find(payload):
+                hold_uploads(context.workspace, draft.source, context.access.who)  # It may be made again from these.
+                control.delete(job, context.workspace)
         return {"refusal": render_problems(problems)}
 
     def _show(self, jobs: list[RunFolder], payload: Payload) -> dict[str, Any]:

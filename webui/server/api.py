@@ -246,6 +246,11 @@ def _job_routes(context: Context) -> APIRouter:
     if on_nothing:
         router.include_router(_routes_of_one_job(context, on_nothing, job_of_workspace), prefix="/jobs/{job}")
 
+    @router.delete("/jobs/{job}", status_code=204)
+    def delete_job(job: str) -> None:
+        """Delete the folder of a job that has no run, and the uploads that nothing else uses. Its output file stays."""
+        control.delete(job_of_workspace(job), context.workspace)
+
     @router.get(
         "/runs/{run}/jobs/{job}/download",
         response_class=Response,

@@ -144,6 +144,10 @@ export async function mountMake(element) {
       show(dataset.show);
       scrollTo(0, 0);
     }
+    if (dataset.delete && confirm(dataset.confirm)) {
+      const { refusal } = await draft.ask("synthesize/delete", { job: dataset.delete });
+      fillSlots(element, { refusal });
+    }
     for (const action of ["abort", "resume"]) {
       if (!dataset[action]) continue;
       const cap = element.querySelector("#make-new-cap")?.value;

@@ -84,6 +84,29 @@ def test_a_synthesis_keeps_its_upload_only_while_it_can_be_resumed(workspace, up
     assert len(made_rows(job)) == 6
 
 
+def test_deleting_a_synthesis_takes_its_replies_and_its_upload_and_leaves_its_output(workspace, upload):
+    with mock_endpoint(obliging) as server:
+        whole = synthesize(workspace, server, upload, num_rows=2)
+        server.faults = [NO_QUOTA]
+        stopped = synthesize(workspace, server, upload, num_rows=3)
+    output = Path(whole.read_record().output_file)
+    control.delete(workspace.find(str(whole.path)), workspace)
+    assert (whole.path.exists(), upload.exists()) == (False, True)
+    control.delete(stopped, workspace)
+    assert (stopped.path.exists(), upload.exists(), output.exists()) == (False, False, True)
+
+
+def test_old_previews_go_and_so_do_old_syntheses_whose_output_is_gone(workspace, config):
+    with mock_endpoint(obliging) as server:
+        jobs = [synthesize(workspace, server, config["dataset"], num_rows=1, preview=not at) for at in range(3)]
+    Path(jobs[1].read_record().output_file).unlink()
+    for days, stay in ((29, [True, True, True]), (31, [False, False, True])):
+        for job in jobs:
+            os.utime(job.record_file, (time.time() - days * 86_400,) * 2)
+        remove_stale_uploads(workspace)
+        assert [job.path.exists() for job in jobs] == stay
+
+
 def test_cached_data_stays_while_another_workspace_uses_it(workspace, config, cache, tmp_path):
     other = Workspace(tmp_path / "other")
     ours, theirs = (train_here(each, config | {"max_steps": 1}) for each in (workspace, other))
