@@ -183,6 +183,7 @@ values:
   pre_tokenizer: "this tokenizer's way of splitting words"
   with_rope: "{model} with {rope} RoPE"
   with_setting: "{model} with this {key}"
+  teacher_not_fast: "its teacher fails the self-check: {reason}"
   own_logit_scale: it scales its logits in a way of its own
   not_finite_on_fast_path: its loss or gradient was not finite
   attends_by_sequence: on this GPU, or in this precision, its attention goes one example at a time

@@ -113,8 +113,9 @@ _FAST_PATH_OPTIONS = ("fast_path", "torch_compile")
 _TOKEN_LOSS_OPTIONS = ("packing", *_FAST_PATH_OPTIONS, "cp_size", "sp_size")
 _ONLINE_OPTIONS = (
     "reward_funcs", "reward_pattern", "reward_length", "reward_model", "reward_file", "reward_weights",
-    "num_generations", "max_completion_length", "temperature", "beta",
+    "num_generations", "max_completion_length", "temperature", "beta", *_FAST_PATH_OPTIONS,
 )  # fmt: skip
+_DISTILL_OPTIONS = ("teacher_model", "distill_beta", "max_completion_length", "temperature", *_FAST_PATH_OPTIONS)
 _PREFERENCE_METRICS = ("eval_loss", "eval_accuracy", "eval_margin")
 _PREFERENCE_CHARTS = ("loss", "margin", "accuracy")
 _SEQ2SEQ = TrainerVariant(
@@ -269,7 +270,7 @@ DISTILL = Stage(
     name="distill",
     title="A teacher (distillation)",
     dataset_type=dataset_types.PROMPT_ONLY,
-    options=("teacher_model", "distill_beta", "max_completion_length", "temperature", "long_examples", "eval_samples"),
+    options=(*_DISTILL_OPTIONS, "long_examples", "eval_samples"),
     example="distill",
     trainer=Lazy(".train.stages.distill:DistillationTrainer"),
     learning_rate_factor=lambda options: 0.5,

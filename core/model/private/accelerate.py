@@ -15,6 +15,16 @@ def without_gathering(accelerator: Any) -> Iterator[None]:
         del accelerator.gather, accelerator.gather_for_metrics
 
 
+@contextmanager
+def without_reducing(accelerator: Any) -> Iterator[None]:
+    """Likewise for `reduce`."""
+    accelerator.reduce = lambda tensor, **_: tensor
+    try:
+        yield
+    finally:
+        del accelerator.reduce
+
+
 def disable_ulysses_dataloader(accelerator: Any) -> None:
     """Keep DeepSpeed's sequence-parallel adapter, which would split each batch, off the data loader."""
     accelerator.deepspeed_ulysses_dl_adapter = lambda dl, model: dl

@@ -37,11 +37,30 @@ class RolloutMixin:
         """The token ids of one completion for each prompt that `generate_and_score` was given."""
         raise NotImplementedError
 
+    def score_rollouts(self, model: torch.nn.Module, width: int) -> torch.Tensor:
+        """The policy's or the reference's log-probabilities of those completions' tokens: (rollouts, width)."""
+        raise NotImplementedError
+
     def generate_and_score(self, prompt_ids: list[list[int]]) -> dict[str, Any]:
-        """Call `sample_rollouts` and the reward function, and return the inputs of `compute_loss`."""
+        """Call `sample_rollouts`, `score_rollouts` and the reward function, and return the inputs of `compute_loss`."""
         self._rollout_prompt_ids = prompt_ids
         rows = [{"prompt": ""} for _ in prompt_ids]
         return self._generate_and_score_completions(rows)  # type: ignore[attr-defined]
+
+    def stock_log_probs(self, model: torch.nn.Module, batch: dict[str, torch.Tensor]) -> torch.Tensor:
+        """TRL's own log-probabilities, in the shape of the batch's `completion_ids`, with 0 at padding."""
+        ids, mask = (torch.cat([batch[f"prompt_{part}"], batch[f"completion_{part}"]], 1) for part in ("ids", "mask"))
+        width = batch["completion_ids"].shape[1]
+        log_probs, _, _ = super()._get_per_token_logps_and_entropies(model, ids, mask, width)  # type: ignore[misc]
+        return log_probs * batch["completion_mask"].to(log_probs.device)
+
+    def _get_per_token_logps_and_entropies(
+        self, model: Any, input_ids: Any, attention_mask: Any, logits_to_keep: int, *args: Any, **kwargs: Any
+    ) -> tuple[torch.Tensor, Any, Any]:
+        if not kwargs.get("compute_entropy"):  # Only the loss asks for that.
+            return self.score_rollouts(model, logits_to_keep), None, None
+        stock = super()._get_per_token_logps_and_entropies  # type: ignore[misc]
+        return stock(model, input_ids, attention_mask, logits_to_keep, *args, **kwargs)
 
     def _tokenize_prompts(self, prompts: list[Any]) -> tuple[list[list[int]], None, dict[str, Any]]:
         return self._rollout_prompt_ids, None, {}

@@ -11,11 +11,12 @@ from core.inference.generation import Completion, in_prompt_order
 from core.inference.local_generator import LocalGenerator
 from core.launch.job import Job
 from core.runs import log
+from core.train.sampling import generating
 from core.train.trainer import BaseTrainer
 from core.train.validation import ValidationInterrupted
 
 _MAX_SAMPLE_TOKENS = 48
-_BATCH_SIZE = 32
+_ROWS_BETWEEN_STOPS = 32
 _KINDS: dict[str, AnswerKind] = {
     "eval_exact_match": "short",
     "eval_micro_f1": "label_lists",
@@ -52,15 +53,17 @@ class ValidationGenerator:
         return self._score(completions) if self._scores_all_rows else {}
 
     def _generate(self, trainer: BaseTrainer) -> list[Completion]:
-        """A completion for each case, in their order. An abort takes effect after each batch's worth of them."""
-        generator = LocalGenerator(trainer.model, self._encoder, _BATCH_SIZE)
-        pending = generator.generate([case.encoded_prompt for case in self._cases], self._sampling)
+        """A completion for each case, in their order. An abort lets a few samples finish, but not many rows."""
+        prompts = [case.encoded_prompt for case in self._cases]
         completions = []
-        with trainer.execution.path.suspended(), trainer.accelerator.autocast(), closing(pending):
+        with (
+            generating(trainer),
+            closing(LocalGenerator(trainer.model, self._encoder).generate(prompts, self._sampling)) as pending,
+        ):
             for completion in pending:
                 completions.append(completion)
-                is_between_batches = len(completions) % _BATCH_SIZE == 0 and len(completions) < len(self._cases)
-                if is_between_batches and self._can_interrupt and self._job.stop_requested:
+                may_stop = len(completions) % _ROWS_BETWEEN_STOPS == 0 and len(completions) < len(self._cases)
+                if may_stop and self._can_interrupt and self._job.stop_requested:
                     raise ValidationInterrupted
         return in_prompt_order(completions)
 

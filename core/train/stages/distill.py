@@ -1,28 +1,34 @@
-"""On-policy distillation: we sample a step's completions, and TRL's trainer gives their divergence from the teacher."""
+"""On-policy distillation: the student samples a step's completions, and learns from its divergence from the teacher."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import torch
 import trl
 from peft import PeftModel
-from trl.models import unwrap_model_for_generation
 
-from core.config.job_options import Sampling
 from core.config.options import Options
 from core.data.tokens.encoded import Encoded
-from core.inference.generation import in_prompt_order
-from core.inference.local_generator import LocalGenerator
 from core.inference.teacher import prompt_of, with_completion
+from core.locale import phrase
 from core.model.batches import completion_batch
+from core.model.loading import is_quantized
+from core.model.private.accelerate import without_gathering
 from core.model.private.trl import DivergenceMixin
+from core.problems import Problem, cause_phrase
+from core.train.fast.divergence import Logits, linear_divergence
+from core.train.fast.flat import flatten
+from core.train.fast.path import FastPath
+from core.train.fast.selfcheck import enable_if_correct
 from core.train.micro_batches import MicroBatch, MicroBatchOutput
 from core.train.parallel.data_parallel import Shard
 from core.train.row_scores import RowScores
+from core.train.sampling import sample_completions
 from core.train.trainer import BaseTrainer, TrainerContext
 from core.train.validation import Validator
 
-_SAMPLING_SETTINGS = ("max_new_tokens", "temperature", "top_p", "top_k", "min_p", "repetition_penalty", "eos_token_id")
+HiddenStates = Callable[[Any, MicroBatch], torch.Tensor]  # a model's, at the completions' tokens: (tokens, hidden)
 
 
 class TeacherValidator(Validator):
@@ -77,7 +83,8 @@ class DistillationTrainer(BaseTrainer, DivergenceMixin, trl.DistillationTrainer)
 
     def prepare_batch(self, sequences: list[Encoded]) -> Shard:
         prompts = [*map(prompt_of, self.data_parallel.shard(sequences).sequences)]
-        return self.with_filler([*map(with_completion, prompts, self._sample(prompts))], sequences[0])
+        completions = [completion.token_ids for completion in sample_completions(self, prompts)]
+        return self.with_filler([*map(with_completion, prompts, completions)], sequences[0])
 
     def with_filler(self, answered: list[Encoded], example: Encoded) -> Shard:
         """A rank may have no prompt of its own, so the filler is made of any `example`."""
@@ -87,34 +94,62 @@ class DistillationTrainer(BaseTrainer, DivergenceMixin, trl.DistillationTrainer)
         return sum(sequence.trained_tokens for sequence in sequences)
 
     def compute_micro_batch(self, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
-        count = torch.tensor(float(len(sequences)), device=self.args.device)
         with torch.no_grad():
             theirs = self._hidden_states(self.teacher.model, [*map(self.teacher.reading, sequences)])
-        if torch.is_grad_enabled():
-            loss = self.summed_divergence(model, lambda student: self._hidden_states(student, sequences), theirs)
-            return MicroBatchOutput(loss, count)
-        lengths = [sequence.trained_tokens for sequence in sequences]
-        rows = zip(self._hidden_states(self.model, sequences).split(lengths), theirs.split(lengths), strict=True)
-        losses = torch.stack([self.summed_divergence(self.model, _given(ours), row) for ours, row in rows])
-        return MicroBatchOutput(losses.sum(), count, row_scores={"loss": losses})
+        return self._trl_divergence(model, sequences, self._hidden_states, theirs)
+
+    def compute_fast(self, path: FastPath, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
+        teacher_path = self._teacher_path
+        with self.accelerator.autocast():
+            with torch.no_grad(), teacher_path.enabled():
+                theirs = teacher_path.hidden_states(self.teacher.model, [*map(self.teacher.reading, sequences)])
+            if not takes_own_divergence(theirs.device):
+                with without_gathering(self.accelerator):
+                    return self._trl_divergence(model, sequences, path.hidden_states, theirs)
+
+            def divergence(ours: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+                student = self._logits(path, ours[: len(theirs)])
+                return linear_divergence(student, self._logits(teacher_path, theirs), self.beta)
+
+            (loss, by_token), _ = path.apply_head(model, flatten(sequences, theirs.device), divergence)
+        by_row = by_token.split([sequence.trained_tokens for sequence in sequences])
+        row_scores = None if torch.is_grad_enabled() else {"loss": torch.stack([row.sum() for row in by_row])}
+        return MicroBatchOutput(loss, loss.new_tensor(len(sequences)), row_scores=row_scores)
+
+    def self_check_batch(self, sequences: list[Encoded]) -> MicroBatch:
+        metadata = {"messages": [{"role": "user", "content": "Hello"}], "tools": None}  # for the teacher's template
+        return [sequence._replace(prompt_length=sequence.spans[0][0], metadata=metadata) for sequence in sequences]
 
     def metrics_from_sums(self, num_items: float, sums: list[float]) -> dict[str, float]:
         [num_completions] = sums
         return {"completion_length": num_items / num_completions}
 
-    def _sample(self, prompts: list[Encoded]) -> list[list[int]]:
-        """They form one batch, so the tokens do not depend on how the step is split afterwards."""
-        settings = self.generation_config.to_dict()
-        overrides = {name: settings[name] for name in _SAMPLING_SETTINGS if settings[name] is not None}
-        encoder = self.context.encoder
-        if encoder.vision:
-            overrides["suppress_tokens"] = [*encoder.vision.processor.image_token_ids]
-        with unwrap_model_for_generation(
-            self.model_wrapped, self.accelerator, gradient_checkpointing_kwargs=self.args.gradient_checkpointing_kwargs
-        ) as model:
-            generator = LocalGenerator(model, encoder, len(prompts), overrides=overrides)
-            completions = in_prompt_order(generator.generate(prompts, Sampling(do_sample=True)))
-        return [completion.token_ids for completion in completions]
+    @cached_property
+    def _teacher_path(self) -> FastPath:
+        """It raises unless the teacher passes the self-check too, which keeps the run on the stock path."""
+        model, options = self.teacher.model, self.context.options
+        path = FastPath(model)
+        low_precision = bool(options.bf16 or options.fp16) or model.dtype != torch.float32 or is_quantized(model)
+        if problem := _check_frozen(path, model, low_precision):
+            raise NotImplementedError(phrase("values.teacher_not_fast", reason=cause_phrase(problem)))
+        return path
+
+    def _logits(self, path: FastPath, states: torch.Tensor) -> Logits:
+        head = path.base.get_output_embeddings()
+        return Logits(states, head.weight, head.bias, path.logit_transform.at_temperature(self.temperature))
+
+    def _trl_divergence(
+        self, model: torch.nn.Module, sequences: MicroBatch, hidden_states: HiddenStates, theirs: torch.Tensor
+    ) -> MicroBatchOutput:
+        """`theirs` are the teacher's hidden states."""
+        count = torch.tensor(float(len(sequences)), device=self.args.device)
+        if torch.is_grad_enabled():
+            loss = self.summed_divergence(model, lambda student: hidden_states(student, sequences), theirs)
+            return MicroBatchOutput(loss, count)
+        lengths = [sequence.trained_tokens for sequence in sequences]
+        rows = zip(hidden_states(self.model, sequences).split(lengths), theirs.split(lengths), strict=True)
+        losses = torch.stack([self.summed_divergence(self.model, _given(ours), row) for ours, row in rows])
+        return MicroBatchOutput(losses.sum(), count, row_scores={"loss": losses})
 
     def _hidden_states(self, model: Any, sequences: list[Encoded]) -> torch.Tensor:
         """The states that predict the completions' tokens: (tokens, hidden), with the sequences end to end.
@@ -127,6 +162,23 @@ class DistillationTrainer(BaseTrainer, DivergenceMixin, trl.DistillationTrainer)
         with self.accelerator.autocast():
             states = base.base_model(**batch, use_cache=False).last_hidden_state
         return states[:, :-1][is_completion.to(states.device)]
+
+
+def takes_own_divergence(device: torch.device) -> bool:
+    """On a GPU TRL's kernel is fused, so that its further matrix products cost less than our passes through memory."""
+    return device.type == "cpu"
+
+
+def _check_frozen(path: FastPath, model: torch.nn.Module, low_precision: bool) -> Problem | None:
+    """The self-check, for which the model's norms and biases take a gradient for the while. It leaves the path off."""
+    for weight in model.parameters():
+        if weight.ndim == 1 and weight.is_floating_point():
+            weight.requires_grad_(True)
+    try:
+        return enable_if_correct(path, model, [], low_precision)
+    finally:
+        model.requires_grad_(False)
+        path.set_enabled(False)
 
 
 def _given(states: torch.Tensor) -> Callable[[Any], torch.Tensor]:

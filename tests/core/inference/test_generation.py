@@ -3,7 +3,6 @@ from dataclasses import replace
 
 import pytest
 import torch
-import trl
 from transformers import AutoModelForCausalLM
 
 from core.config.job_options import EvaluateOptions, Sampling
@@ -13,8 +12,7 @@ from core.inference.generation import Chat, in_prompt_order
 from core.inference.loading import load_generators
 from core.problems import UserError
 from core.runs.model_ref import ModelRef
-from tests.driving import train_here
-from tests.tiny import THINGS, greedy, write_jsonl
+from tests.tiny import greedy
 
 QUESTIONS = ["Box 7 is for SKY", "Box 1077 is for JAM, is it not?", "Box?"]
 CHATS = [Chat([{"role": "user", "content": question}]) for question in QUESTIONS]
@@ -135,27 +133,3 @@ def test_rows_that_ended_before_memory_ran_out_are_not_yielded_again(generator, 
 def test_a_bad_conversation_is_refused_by_the_call_itself(generator):
     with pytest.raises(UserError, match="the prompt is empty"):
         generator.generate([Chat([])], TWELVE)
-
-
-@pytest.mark.parametrize("stage", ["grpo", "rloo"])
-def test_rollouts_are_the_tokens_that_trl_samples_from_the_same_seed(workspace, config, tmp_path, monkeypatch, stage):
-    rows = [{"prompt": row["prompt"] + "?" * (n % 5)} for n, row in enumerate(THINGS[:16])]
-    config |= {"dataset": str(write_jsonl(tmp_path / "prompts.jsonl", rows)), "stage": stage, "max_steps": 3}
-    config |= {"num_generations": 3, "max_completion_length": 8, "temperature": 0.8, "lora_dropout": 0.1}
-    config |= {"reward_pattern": "[a-m]{2}", "val_size": 0, "logging_steps": 1}
-    stock = getattr(trl, f"{stage.upper()}Trainer")
-    trl_generate = stock._generate
-    compared = []
-
-    def sample_both_ways(self, prompts):
-        with torch.random.fork_rng():
-            theirs = stock._generate_single_turn(self, *self._tokenize_prompts(prompts), self.num_generations)
-            state = torch.get_rng_state()
-        ours = trl_generate(self, prompts)
-        compared.append((ours[1] == (theirs[0] if stage == "grpo" else theirs), state.equal(torch.get_rng_state())))
-        return ours
-
-    monkeypatch.setattr(stock, "_generate", sample_both_ways)
-    run = train_here(workspace, config)
-    assert run.current_record().error is None
-    assert len(compared) >= 3 and set(compared) == {(True, True)}

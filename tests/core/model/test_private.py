@@ -27,6 +27,7 @@ METHODS = {
     "trl:RLOOTrainer._generate_and_score_completions": "self, inputs",
     "trl:GRPOTrainer._generate_single_turn": f"{ROLLOUT}, has_tool_images",
     "trl:RLOOTrainer._generate_single_turn": ROLLOUT,
+    "accelerate:Accelerator.reduce": "self, tensor, reduction, scale",
     "accelerate:Accelerator.gather": "self, tensor",
     "accelerate:Accelerator.gather_for_metrics": "self, input_data, use_gather_object",
     "accelerate:Accelerator.deepspeed_ulysses_dl_adapter": "self, dl, model",
@@ -39,6 +40,11 @@ ATTRIBUTES = [
     ("_keys_to_ignore_on_save", "transformers:PreTrainedModel.save_pretrained"),
     ("_can_compile_fullgraph", "transformers:PreTrainedModel"),
     *(("_metrics", f"trl:{name}Trainer.log") for name in ("SFT", "DPO", "KTO", "Reward", "GRPO", "RLOO")),
+    *(
+        (name, f"trl:{trainer}Trainer._compute_loss")
+        for trainer in ("GRPO", "RLOO")
+        for name in ("_get_per_token_logps_and_entropies", "compute_entropy=True")
+    ),
     ("CB", "bitsandbytes.nn:Linear8bitLt.init_8bit_state"),
     ("support_avx512bf16_for_cpu", "bitsandbytes.nn:Linear4bit.forward"),
 ]

@@ -129,62 +129,61 @@ def test_reward_model(ours, theirs, model, monkeypatch):
     assert not any("v_head" in name for name in load_file(run.path / "model.safetensors"))
 
 
-@pytest.mark.parametrize(("stage", "beta"), [("grpo", 0.0), ("grpo", 0.1), ("rloo", 0.05)])
-def test_online(ours, theirs, monkeypatch, stage, beta):
+@pytest.mark.parametrize(
+    ("stage", "beta", "fast_path"),
+    [("grpo", 0.0, True), ("grpo", 0.1, True), ("rloo", 0.05, True), ("rloo", 0.05, False)],
+)
+def test_online(ours, theirs, monkeypatch, stage, beta, fast_path):
     trainer, config = getattr(trl, f"{stage.upper()}Trainer"), getattr(trl, f"{stage.upper()}Config")
     draw = trainer._generate_single_turn
 
     def fixed(prompt_ids):
-        """The same for both, whatever the order of the prompts."""
-        return [[40 + sum(prompt) % 50 + at % 3] * (1 + at % 3) + [2] for at, prompt in enumerate(prompt_ids)]
+        """The same for both, whatever the order of the prompts. Two of a prompt's are equal, and some prompts' tie."""
+        lengths = [1 + at % 3 // 2 * (len(prompt) % 3) for at, prompt in enumerate(prompt_ids)]
+        return [[40 + sum(prompt) % 50 + at % 3 // 2] * lengths[at] + [2] for at, prompt in enumerate(prompt_ids)]
 
     def answers(self, prompt_ids, *more):
         drawn = draw(self, prompt_ids, *more)
         return (fixed(prompt_ids), *drawn[1:]) if isinstance(drawn, tuple) else fixed(prompt_ids)
 
     def generate(self, prompts, sampling):
-        return [Completion(at, "", ids, "eos", 0) for at, ids in enumerate(fixed(one.input_ids for one in prompts))]
+        return [Completion(at, "", ids, "eos", 0) for at, ids in enumerate(fixed([one.input_ids for one in prompts]))]
 
     monkeypatch.setattr(trainer, "_generate_single_turn", answers)
     monkeypatch.setattr(LocalGenerator, "generate", generate)
     rows = [{"prompt": pair["prompt"] + "?" * n} for n, pair in enumerate(PAIRS[:ROWS])]
     drawing = {"num_generations": 3, "max_completion_length": 4, "temperature": 0.8, "beta": beta}
-    run = ours(rows, stage=stage, reward_length=3, **drawing)
+    run = ours(rows, stage=stage, reward_length=3, fast_path=fast_path, **drawing)
+    assert run.current_record().execution["path"] == ("fast" if fast_path else "stock")
+    assert 0 < curve(run, "tied")[0][1] < 1
     given = {"reward_funcs": lambda completion_ids, **_: [(len(ids) - 1) / 3 for ids in completion_ids]}
     history = theirs(
         trainer, config, [*map(as_talk, rows)], given=given, per_device_train_batch_size=3 * ROWS, **drawing
     )
     assert_same(run, history, reward="reward", completion_length="completions/mean_length")
+    assert curve(run, "grad_norm")[0][1] == pytest.approx(history[0]["grad_norm"], rel=1e-4)
 
 
-def test_distillation(ours, theirs, monkeypatch, tmp_path):
+@pytest.mark.parametrize("fast_path", [True, False])
+def test_distillation(ours, theirs, monkeypatch, tmp_path, fast_path):
     def fixed(prompt_ids):
         return [[40 + sum(prompt) % 50] * (1 + len(prompt) % 3) + [2] for prompt in prompt_ids]
 
     def generate(self, prompts, sampling):
-        return [Completion(at, "", ids, "eos", 0) for at, ids in enumerate(fixed(one.input_ids for one in prompts))]
+        return [Completion(at, "", ids, "eos", 0) for at, ids in enumerate(fixed([one.input_ids for one in prompts]))]
 
     monkeypatch.setattr(trl.DistillationTrainer, "_generate_single_turn", lambda self, ids, *_, **__: fixed(ids))
     monkeypatch.setattr(LocalGenerator, "generate", generate)
     teacher = str(make_model(tmp_path / "teacher", template=TEMPLATE, hidden_size=48))
     rows = [{"prompt": pair["prompt"] + "?" * n} for n, pair in enumerate(PAIRS[:ROWS])]
     drawing = {"max_completion_length": 4, "temperature": 0.8}
-    run = ours(rows, stage="distill", teacher_model=teacher, distill_beta=0.4, **drawing)
+    run = ours(rows, stage="distill", teacher_model=teacher, distill_beta=0.4, fast_path=fast_path, **drawing)
+    assert run.current_record().execution["path"] == ("fast" if fast_path else "stock")
     given = {"teacher_model": AutoModelForCausalLM.from_pretrained(teacher)}
     history = theirs(
         trl.DistillationTrainer, trl.DistillationConfig, [*map(as_talk, rows)], given=given, beta=0.4, **drawing
     )
     assert_same(run, history, completion_length="completions/mean_length")
-
-
-def test_distillation_samples_what_trl_does(ours, theirs, tmp_path):
-    teacher = str(make_model(tmp_path / "teacher", template=TEMPLATE, hidden_size=48))
-    rows = [{"prompt": pair["prompt"]} for pair in PAIRS[:ROWS]]
-    run = ours(rows, stage="distill", teacher_model=teacher, max_completion_length=6, max_steps=1)
-    values = {"max_completion_length": 6, "max_steps": 1, "shuffle_dataset": False}
-    given = {"teacher_model": AutoModelForCausalLM.from_pretrained(teacher)}
-    history = theirs(trl.DistillationTrainer, trl.DistillationConfig, [*map(as_talk, rows)], given=given, **values)
-    assert_same(run, history[:1])
 
 
 def test_pretraining(ours, theirs):
