@@ -114,7 +114,10 @@ chart:
     scores: Scores
 
 auto:
-  cpu: A CPU is fastest in float32.
+  cpu: On a CPU, float32 is the default.
+  cpu_bf16_faster: Timed on this CPU, bfloat16 was faster than float32, and gave the same loss and gradient within rounding.
+  cpu_bf16_no_faster: Timed on this CPU, bfloat16 was not clearly faster than float32.
+  cpu_bf16_differs: In bfloat16 this model did not give float32's loss and gradient.
   has_bf16: The GPU computes in bfloat16.
   no_bf16: The GPU has no bfloat16.
   overflows: The model overflows in float16.

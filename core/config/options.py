@@ -493,7 +493,8 @@ class Options(OptionSet):
         AUTO, "Weight dtype", "Auto is 16 bits for an adapter on a GPU, and float32 otherwise.", "hardware",
         search_terms="precision, fp32")
     bf16: Auto | bool = option(
-        AUTO, "bf16 mixed precision", "Compute in bfloat16. Auto uses it on a GPU that supports it.", "hardware",
+        AUTO, "bf16 mixed precision",
+        "Compute in bfloat16. Auto uses it on a GPU that supports it, and on a CPU where it proves faster.", "hardware",
         forwarded=True, search_terms="bfloat16, mixed precision, amp")
     fp16: Auto | bool = option(
         AUTO, "fp16 mixed precision", "Compute in float16. Auto uses it on a GPU without bfloat16.", "hardware",

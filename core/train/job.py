@@ -16,6 +16,7 @@ from core.train.callbacks.checkpoint import remove_extra_checkpoints
 from core.train.callbacks.deadline import TimedTrial, watch_startup
 from core.train.callbacks.flow import NothingLeftToTrain
 from core.train.configure import configure_execution
+from core.train.cpu_precision import choose_cpu_precision
 from core.train.dataset import TrainingData
 from core.train.model import load_teacher, make_trainable
 from core.train.optimizers import allow_loading_projectors
@@ -60,6 +61,7 @@ def _train(job: Job, ranks: Ranks, has_overflowed: bool) -> None:
     loaded = load_in_working_precision(job, ranks, resolver, prepared, has_overflowed)
     teacher = load_teacher(job, prepared, loaded)
     workload = data.workload(shape_of(loaded.base), prepared.options, teacher.shape if teacher else None)
+    choose_cpu_precision(job, resolver, prepared, loaded.base, workload)
     plan = plan_run(job, resolver, prepared, workload, bool(timed))
     options = plan.options
 

@@ -34,9 +34,12 @@ class _RelativeError(NamedTuple):
     loss: float
     gradient: float
 
+    def is_within(self, tolerance: "_RelativeError") -> bool:
+        return self.loss <= tolerance.loss and self.gradient <= tolerance.gradient
+
 
 _TOLERANCE = _RelativeError(loss=1e-4, gradient=2e-3)
-_LOW_PRECISION_TOLERANCE = _RelativeError(loss=2e-2, gradient=0.2)
+LOW_PRECISION_TOLERANCE = _RelativeError(loss=2e-2, gradient=0.2)
 # A stage's loss may take differences of sums of log-probabilities, in which their rounding errors stay whole.
 _LOW_PRECISION_STAGE_TOLERANCE = _RelativeError(loss=0.1, gradient=0.3)
 
@@ -48,11 +51,11 @@ class StageCheck(NamedTuple):
     batch_of: Callable[[list[Encoded]], MicroBatch]  # `BaseTrainer.self_check_batch`
 
 
-class _LossAndGradient(NamedTuple):
+class LossAndGradient(NamedTuple):
     loss: float
     gradient: torch.Tensor  # (samples,)
 
-    def error_from(self, expected: "_LossAndGradient") -> _RelativeError:
+    def error_from(self, expected: "LossAndGradient") -> _RelativeError:
         loss = abs(self.loss - expected.loss) / max(abs(expected.loss), 1.0)
         gradient = (self.gradient - expected.gradient).norm() / expected.gradient.norm().clamp(min=1e-12)
         return _RelativeError(loss, gradient.item())
@@ -106,7 +109,7 @@ def _compare_model(
     fast, leaks = _run_fast(path, model, sequences)
     if leaks:
         return Problem("fast_path_leaks", "fast_path")
-    return _judge(fast.error_from(reference), _LOW_PRECISION_TOLERANCE if low_precision else _TOLERANCE)
+    return _judge(fast.error_from(reference), LOW_PRECISION_TOLERANCE if low_precision else _TOLERANCE)
 
 
 def _compare_stage(
@@ -121,7 +124,7 @@ def _compare_stage(
 
 
 def _judge(error: _RelativeError, tolerance: _RelativeError) -> Problem | None:
-    if error.loss <= tolerance.loss and error.gradient <= tolerance.gradient:
+    if error.is_within(tolerance):
         return None
     return Problem("fast_path_differs", "fast_path", loss=f"{error.loss:.2g}", gradient=f"{error.gradient:.2g}")
 
@@ -134,7 +137,7 @@ def _test_sequences(tokens: list[int]) -> list[Encoded]:
     return [Encoded(input_ids, [(_PREFIX_LENGTH - 1, len(input_ids), 1.0)]) for input_ids in rows]
 
 
-def _run_reference(path: FastPath, model: torch.nn.Module, sequences: list[Encoded]) -> _LossAndGradient:
+def _run_reference(path: FastPath, model: torch.nn.Module, sequences: list[Encoded]) -> LossAndGradient:
     """Run the model as transformers does, with the loss from its logits. Padding on the right needs no mask."""
     device = next(model.parameters()).device
     input_ids = pad_rows([sequence.input_ids for sequence in sequences], 0, device)
@@ -153,7 +156,7 @@ def _run_reference(path: FastPath, model: torch.nn.Module, sequences: list[Encod
     return _backward(model, loss)
 
 
-def _run_fast(path: FastPath, model: torch.nn.Module, sequences: list[Encoded]) -> tuple[_LossAndGradient, bool]:
+def _run_fast(path: FastPath, model: torch.nn.Module, sequences: list[Encoded]) -> tuple[LossAndGradient, bool]:
     """Run the fast path, and tell whether one sequence leaks into another.
 
     The first sequence has no loss. So its own tokens get a gradient only if another sequence has attended to them.
@@ -176,7 +179,7 @@ def _run_fast(path: FastPath, model: torch.nn.Module, sequences: list[Encoded]) 
     return result, bool(own_tokens.nan_to_num(0, 0, 0).any())  # An overflow is no leak.
 
 
-def _backward(model: torch.nn.Module, loss: torch.Tensor) -> _LossAndGradient:
+def _backward(model: torch.nn.Module, loss: torch.Tensor) -> LossAndGradient:
     """Run the backward pass, sample each trained weight's gradient, and clear it."""
     loss.backward()
     samples = []
@@ -186,7 +189,7 @@ def _backward(model: torch.nn.Module, loss: torch.Tensor) -> _LossAndGradient:
             stride = max(weight.numel() // _GRADIENT_SAMPLES, 1) | 1  # odd, so that it meets many columns
             samples.append(gradient.flatten()[::stride].float().cpu().clone())
             weight.grad = None
-    return _LossAndGradient(loss.item(), torch.cat(samples))
+    return LossAndGradient(loss.item(), torch.cat(samples))
 
 
 @contextmanager
