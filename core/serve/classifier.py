@@ -38,7 +38,7 @@ class Classification:
 
 
 class MessageClassifier:
-    """It takes one call at a time."""
+    """Several threads may encode, while one classifies."""
 
     def __init__(self, classifier: Classifier, reads_conversations: bool) -> None:
         self._classifier = classifier
@@ -59,26 +59,26 @@ class MessageClassifier:
         return MessageClassifier(classifier, has_roles)
 
     def classify_messages(self, messages: list[Any]) -> Classification:
+        return self.classify(self.encode_messages(messages))[0]
+
+    def encode_messages(self, messages: list[Any]) -> list[Encoded]:
         """A classifier that was trained on single texts reads the user's last message alone.
 
         So neither the system prompt that a generative model needed nor an earlier turn changes its answer.
         """
-        with self._lock:
-            try:
-                sequence = self._encode(messages)
-            except UnusableRow as error:
-                raise UserError(Problem("bad_conversation", "messages", reason=error.reason)) from None
-            return self._classify([sequence])[0]
+        try:
+            return [self._encode(messages)]
+        except UnusableRow as error:
+            raise UserError(Problem("bad_conversation", "messages", reason=error.reason)) from None
 
-    def classify_texts(self, texts: Sequence[str]) -> list[Classification]:
-        with self._lock:
-            sequences = []
-            for index, text in enumerate(texts):
-                try:
-                    sequences.append(self._encode([{"role": "user", "content": text}]))
-                except UnusableRow as error:
-                    raise UserError(Problem("text_unusable", "input", index=index, reason=error.reason)) from None
-            return self._classify(sequences)
+    def encode_texts(self, texts: Sequence[str]) -> list[Encoded]:
+        sequences = []
+        for index, text in enumerate(texts):
+            try:
+                sequences.append(self._encode([{"role": "user", "content": text}]))
+            except UnusableRow as error:
+                raise UserError(Problem("text_unusable", "input", index=index, reason=error.reason)) from None
+        return sequences
 
     def _encode(self, messages: list[Any]) -> Encoded:
         """All the tokens, before any are cut off."""
@@ -89,9 +89,10 @@ class MessageClassifier:
             raise UnusableRow("no_prompt")
         if not self._reads_conversations:
             turns = [{"role": "user", "content": question}]
-        return self._classifier.loaded.encoder.encode(Conversation(turns, None, reader.images))[0]
+        with self._lock:
+            return self._classifier.loaded.encoder.encode(Conversation(turns, None, reader.images))[0]
 
-    def _classify(self, sequences: Sequence[Encoded]) -> list[Classification]:
+    def classify(self, sequences: Sequence[Encoded]) -> list[Classification]:
         limit = self._classifier.settings.max_length
         probabilities = self._classifier.probabilities(sequences)
         results = zip(sequences, self._classifier.decide(probabilities), probabilities.tolist(), strict=True)

@@ -1,14 +1,20 @@
 """A classifier's routes: `/v1/classify` in the form of vLLM's, and chat completions whose answer is the label."""
 
+import asyncio
 import json
 import math
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Annotated, Any, Literal
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
 from pydantic import BaseModel, Field
 from starlette.responses import JSONResponse, Response
 
+from core.data.tokens.encoded import Encoded
+from core.serve.admission import Places, unless_disconnected
 from core.serve.classifier import Classification, MessageClassifier
+from core.serve.classifier_batcher import ClassifierBatcher
 from core.serve.openai_app import create_app, new_envelope, require_model
 
 _MAX_TEXTS = 2048
@@ -38,40 +44,57 @@ class LabelChatRequest(BaseModel):
 
 def create_classifier_api(name: str, classifier: MessageClassifier, key: str | None) -> FastAPI:
     app = create_app([name], key)
+    batcher = ClassifierBatcher(classifier.classify)
+    places = Places()
+
+    async def respond(
+        encode: Callable[[], list[Encoded]], write: Callable[[list[Classification]], Response]
+    ) -> Response:
+        with places.holding_one():
+            return write(await batcher.classify(await asyncio.to_thread(encode)))
 
     @app.post("/classify")  # vLLM has it here, and SGLang under /v1.
     @app.post("/v1/classify")
-    def classify(body: ClassifyRequest) -> Response:
+    async def classify(body: ClassifyRequest, request: Request) -> Response:
         require_model(body.model or name, [name])
-        results = classifier.classify_texts([body.input] if isinstance(body.input, str) else body.input)
-        data = [_as_entry(index, result) for index, result in enumerate(results)]
-        listing = {"object": "list", "classes": classifier.labels, "data": data}
-        return JSONResponse(new_envelope("classify", name) | listing | {"usage": _usage(results)})
+        encode = partial(classifier.encode_texts, [body.input] if isinstance(body.input, str) else body.input)
+        return await unless_disconnected(request, respond(encode, partial(_as_listing, name, classifier.labels)))
 
     @app.post("/v1/chat/completions")
-    def complete(body: LabelChatRequest) -> Response:
+    async def complete(body: LabelChatRequest, request: Request) -> Response:
         require_model(body.model, [name])
-        result = classifier.classify_messages(body.messages)
-        message = {"role": "assistant", "content": result.decision.text}
-        scores = [{"label": label, "score": score} for label, score in result.shown()]
-        choice = {
-            "index": 0,
-            "logprobs": _logprobs(result, body.top_logprobs or 0) if body.logprobs else None,
-            "finish_reason": "stop",
-            "classification": _verdict(result) | {"scores": scores},
-        }
-        envelope = new_envelope("chatcmpl", name)
-        if not body.stream:
-            whole = {"object": "chat.completion", "choices": [choice | {"message": message}]}
-            return JSONResponse(envelope | whole | {"usage": _usage([result])})
-        envelope["object"] = "chat.completion.chunk"
-        chunks = [envelope | {"choices": [choice | {"delta": message}]}]
-        if (body.stream_options or {}).get("include_usage"):
-            chunks.append(envelope | {"choices": [], "usage": _usage([result])})
-        events = "".join(f"data: {event}\n\n" for event in (*map(json.dumps, chunks), "[DONE]"))
-        return Response(events, media_type="text/event-stream")
+        encode = partial(classifier.encode_messages, body.messages)
+        return await unless_disconnected(request, respond(encode, partial(_as_completion, body)))
 
     return app
+
+
+def _as_listing(name: str, labels: Sequence[str], results: list[Classification]) -> Response:
+    data = [_as_entry(index, result) for index, result in enumerate(results)]
+    listing = {"object": "list", "classes": labels, "data": data}
+    return JSONResponse(new_envelope("classify", name) | listing | {"usage": _usage(results)})
+
+
+def _as_completion(body: LabelChatRequest, results: list[Classification]) -> Response:
+    [result] = results
+    message = {"role": "assistant", "content": result.decision.text}
+    scores = [{"label": label, "score": score} for label, score in result.shown()]
+    choice = {
+        "index": 0,
+        "logprobs": _logprobs(result, body.top_logprobs or 0) if body.logprobs else None,
+        "finish_reason": "stop",
+        "classification": _verdict(result) | {"scores": scores},
+    }
+    envelope = new_envelope("chatcmpl", body.model)
+    if not body.stream:
+        whole = {"object": "chat.completion", "choices": [choice | {"message": message}]}
+        return JSONResponse(envelope | whole | {"usage": _usage(results)})
+    envelope["object"] = "chat.completion.chunk"
+    chunks = [envelope | {"choices": [choice | {"delta": message}]}]
+    if (body.stream_options or {}).get("include_usage"):
+        chunks.append(envelope | {"choices": [], "usage": _usage(results)})
+    events = "".join(f"data: {event}\n\n" for event in (*map(json.dumps, chunks), "[DONE]"))
+    return Response(events, media_type="text/event-stream")
 
 
 def _verdict(result: Classification) -> dict[str, Any]:

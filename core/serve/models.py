@@ -4,15 +4,15 @@ from functools import partial
 
 from fastapi import FastAPI
 
-from core.inference.generation import Generator
 from core.inference.loading import load_generators
+from core.inference.local_generator import LocalGenerator
 from core.runs.answer_format import answer_format_of
 from core.runs.model_ref import ModelRef
 from core.serve.api import create_api
 from core.serve.classifier import MessageClassifier
 from core.serve.classifier_api import create_classifier_api
 
-Model = Generator | MessageClassifier
+Model = LocalGenerator | MessageClassifier
 
 
 def load_alone(model_ref: ModelRef) -> Model:

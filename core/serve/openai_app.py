@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection
 from typing import Annotated, Any
 
-from fastapi import Depends, FastAPI, Header
+from fastapi import Depends, FastAPI, Header, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
@@ -13,6 +13,8 @@ from starlette.responses import JSONResponse
 from core.diagnosis import diagnose
 from core.locale import text
 from core.problems import Failure, UserError
+
+_ERROR_TYPES = {429: "rate_limit_error", 500: "server_error"}
 
 
 def create_app(names: Collection[str], key: str | None) -> FastAPI:
@@ -25,7 +27,7 @@ def create_app(names: Collection[str], key: str | None) -> FastAPI:
 
     app = FastAPI(openapi_url=None, dependencies=[Depends(authorize)])
     for error_type in (HTTPException, RequestValidationError, Failure, Exception):
-        app.add_exception_handler(error_type, lambda request, error: JSONResponse(*error_and_status(error)))
+        app.add_exception_handler(error_type, _error_response)
 
     @app.get("/v1/models/{name:path}")
     def model(name: str) -> dict[str, Any]:
@@ -37,6 +39,13 @@ def create_app(names: Collection[str], key: str | None) -> FastAPI:
         return {"object": "list", "data": [model(name) for name in names]}
 
     return app
+
+
+def _error_response(request: Request, error: Exception) -> JSONResponse:
+    content, status = error_and_status(error)
+    if status == 500:  # uvicorn drops the connection after an unexpected error. Untold, the client would use it again.
+        return JSONResponse(content, status, {"Connection": "close"})
+    return JSONResponse(content, status, error.headers if isinstance(error, HTTPException) else None)
 
 
 def require_model(name: str, names: Collection[str]) -> None:
@@ -65,5 +74,5 @@ def error_and_status(error: Exception) -> tuple[dict[str, Any], int]:
         param = failure.problems[0].field
         status = 400 if isinstance(failure, UserError) else 500
         message = str(failure)
-    error_type = "server_error" if status == 500 else "invalid_request_error"
+    error_type = _ERROR_TYPES.get(status, "invalid_request_error")
     return {"error": {"message": message, "type": error_type, "param": param, "code": None}}, status

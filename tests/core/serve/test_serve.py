@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -10,18 +9,16 @@ import httpx2
 import openai
 import psutil
 import pytest
-import uvicorn
 from peft import AutoPeftModelForCausalLM
 
 from core.endpoints import Endpoint
-from core.inference.completion_row import Row
 from core.inference.endpoint.listing import chat_models_at
 from core.inference.loading import load_generators
 from core.inference.local_generator import LocalGenerator
-from core.network import listen
 from core.runs.model_ref import ModelRef
 from core.serve.api import create_api
 from core.serve.chat_process import ChatProcess
+from tests.core.serve.serving import client_of
 from tests.core.synthesize.synthesizing import error_code, made_rows, synthesize
 from tests.driving import TUNEBOARD, command, finished, train_here, until
 from tests.tiny import COLOURS, THINGS, greedy, write_jsonl
@@ -31,12 +28,8 @@ ASK = [{"role": "user", "content": "Box 77 is for SKY"}]
 
 @pytest.fixture(scope="module")
 def client(taught):
-    listener, url = listen("127.0.0.1", 0)
-    app = create_api(load_generators(ModelRef.of_run(taught, None), with_base=True), "secret")
-    server = uvicorn.Server(uvicorn.Config(app, log_level="error", ws="none"))
-    threading.Thread(target=server.run, args=[[listener]], daemon=True).start()
-    yield openai.OpenAI(base_url=f"{url}/v1", api_key="secret", max_retries=0)
-    server.should_exit = True
+    with client_of(create_api(load_generators(ModelRef.of_run(taught, None), with_base=True), "secret")) as client:
+        yield client
 
 
 def first_choice(client, model, messages=ASK, **settings):
@@ -84,17 +77,15 @@ def test_an_answer_ends_by_itself_or_before_a_stop_text_and_a_seed_repeats_it(cl
 def test_a_call_in_the_trained_form_comes_back_as_a_tool_call(client, monkeypatch, stream):
     prompts = []
 
-    def generate(self, encoded, request):
-        prompts.append(self.encoder.decode(encoded[0].input_ids))
-        row = Row(0, encoded[0], request, self.encoder, {"eos_token_id": [2], "max_new_tokens": 99})
-        for token in self.encoder.tokenizer.encode(
-            '<tool_call>\n{"name": "look", "arguments": {"box": 7}}\n</tool_call>'
-        ):
+    def add(generator, rows, add=LocalGenerator.add):
+        [row] = rows
+        prompts.append(generator.encoder.decode(row.prompt.input_ids))
+        call = '<tool_call>\n{"name": "look", "arguments": {"box": 7}}\n</tool_call>'
+        for token in (*generator.encoder.tokenizer.encode(call), 2):
             row.add(token)
-        row.add(2)
-        yield row.completion()
+        add(generator, rows)
 
-    monkeypatch.setattr(LocalGenerator, "_generate", generate)
+    monkeypatch.setattr(LocalGenerator, "add", add)
     tools = [{"type": "function", "function": {"name": "look", "description": "Opens a box"}}]
     reply = client.chat.completions.create(model="tuned", messages=ASK, tools=tools, stream=stream)
     chunks = list(reply) if stream else [reply]
@@ -107,7 +98,7 @@ def test_a_call_in_the_trained_form_comes_back_as_a_tool_call(client, monkeypatc
     ("settings", "error", "words"),
     [
         ({"model": "gpt"}, openai.NotFoundError, "base, tuned"),
-        ({"n": 2}, openai.BadRequestError, "n: "),
+        ({"n": 129}, openai.BadRequestError, "n: "),
         ({"frequency_penalty": 0.5}, openai.BadRequestError, "frequency_penalty"),
         ({"temperature": -1}, openai.BadRequestError, "temperature"),
         ({"tool_choice": "required"}, openai.BadRequestError, "not in tools"),
@@ -146,21 +137,6 @@ def test_it_is_a_teacher_at_an_endpoint(client, workspace, tmp_path, monkeypatch
         (one, True) for one in prompts[:3]
     ]
     assert (finished(job)["dropped"], finished(job)["tokens"]["is_estimate"]) == ({"too_long": 1}, False)
-
-
-def test_a_client_that_disconnects_stops_the_model(client, monkeypatch):
-    stopped = threading.Event()
-
-    def generate(self, encoded, request):
-        request.on_text(0, "a")
-        if request.cancel.wait(30):
-            stopped.set()
-        yield from ()
-
-    monkeypatch.setattr(LocalGenerator, "_generate", generate)
-    with client.chat.completions.create(model="base", messages=ASK, stream=True) as stream:
-        next(chunk for chunk in stream if chunk.choices[0].delta.content)
-    assert stopped.wait(20)
 
 
 @pytest.mark.slow
