@@ -56,12 +56,12 @@ $(BIN)/python:
 	$(COMPILE)
 	touch $@ .venv/.installed
 
-# Debian's package where we may install one; Playwright's own build elsewhere. Without either, the browser tests skip.
+# Debian's packages where we may install them; Playwright's own build elsewhere. Without either, the browser tests skip.
 chromium: .venv/.installed-dev
-	-@if command -v chromium >/dev/null; then :; \
+	-@if command -v chromium-headless-shell >/dev/null; then :; \
 	elif [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then \
-		apt-get update && apt-get install -y --no-install-recommends chromium; \
-	else $(BIN)/playwright install chromium; fi
+		apt-get update && apt-get install -y --no-install-recommends chromium chromium-headless-shell; \
+	else command -v chromium >/dev/null || $(BIN)/playwright install chromium; fi
 
 # Debian's nginx, the proxy of the browser tests. It is unpacked, since installing it would start a server on port 80.
 nginx: | $(BIN)/python

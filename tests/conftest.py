@@ -4,11 +4,14 @@ import shutil
 import signal
 import tempfile
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
 
+from core.files import cache_home
 from core.launch.imports import quick_imports
+from core.private import private_places
 from core.runs.folder import RunFolder
 from core.runs.workspace import Workspace
 from tests.classifiers import colours, tags  # noqa: F401 - fixtures
@@ -17,19 +20,35 @@ from tests.tiny import ROWS, THINGS, make_model, write_jsonl
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ["WANDB_MODE"] = "offline"
+MEMORY = Path("/dev/shm")
 
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that skips, unless its reason says GPU")
 
 
+def _has_room_in_memory():
+    """The tests write 2 GiB, and run some of it."""
+    if not os.access(MEMORY, os.W_OK) or os.statvfs(MEMORY).f_flag & os.ST_NOEXEC:
+        return False
+    return min(shutil.disk_usage(MEMORY).free, psutil.virtual_memory().available) > 12 * 2**30
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
+    def temporary_folder():
+        folder = tempfile.TemporaryDirectory(prefix="tuneboard-tests-", dir=place, ignore_cleanup_errors=True)
+        config.add_cleanup(folder.cleanup)
+        return folder.name
+
+    # On a disk, a tiny run spends a tenth of its time waiting for `fsync`.
+    place = MEMORY if _has_room_in_memory() else None
+    if place and not config.option.basetemp:
+        config.option.basetemp = temporary_folder()
     # These are needed before any fixture: collecting imports transformers, which fills the cache, and Trackio reads its
     # variable only when it is imported.
     for variable in ("TUNEBOARD_CACHE", "TRACKIO_DIR", "XDG_STATE_HOME"):
-        folder = tempfile.TemporaryDirectory(prefix="tuneboard-tests-", ignore_cleanup_errors=True)
-        config.add_cleanup(folder.cleanup)
-        os.environ[variable] = folder.name
+        os.environ[variable] = temporary_folder()
     # A shell starts a background command with SIGINT ignored, and some tests press Ctrl-C.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -84,10 +103,16 @@ def model(tmp_path_factory):
 @pytest.fixture
 def workspace(tmp_path, monkeypatch):
     monkeypatch.setenv("TUNEBOARD_HOME", str(tmp_path / "workspace"))
+    registers = (cache_home() / "workspaces", private_places()[0])
     yield Workspace.locate()
     for _, process in processes_of(tmp_path):
         with suppress(psutil.NoSuchProcess):
             process.kill()
+    # A delete reads the runs of every known workspace, and a queue every kept environment. Take ours out.
+    for file in (file for register in registers for file in register.glob("[!.]*")):
+        with suppress(OSError):
+            if bytes(tmp_path) in file.read_bytes():
+                file.unlink()
 
 
 @pytest.fixture

@@ -30,10 +30,13 @@ class Dashboard:
 
 @pytest.fixture(scope="module")  # While it lives, Playwright keeps an event loop running in this thread.
 def browser():
-    """Chromium from the PATH, else the one that `playwright install chromium` fetched."""
+    """Chromium from the PATH, else the one that `playwright install chromium` fetched.
+
+    Its headless shell, which is Playwright's choice too, needs half the processor time of the whole browser.
+    """
     with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        executable = shutil.which("chromium")
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
+        executable = shutil.which("chromium-headless-shell") or shutil.which("chromium")
         if not executable and not Path(playwright.chromium.executable_path).exists():
             pytest.skip("needs Chromium, which `make chromium` installs")
         yield playwright.chromium.launch(executable_path=executable, args=quiet)

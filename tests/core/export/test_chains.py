@@ -13,6 +13,7 @@ from transformers import AutoModelForCausalLM
 
 from core.export.adapter_base import describe_base
 from core.export.snippets import local_snippet
+from core.files import cache_home
 from core.inference.loading import ModelLoader
 from core.runs.model_ref import ModelRef
 from core.scheduler import control
@@ -114,9 +115,10 @@ def test_no_byte_of_any_format_names_a_folder_of_this_machine(train, workspace, 
         workspace, chained, eval_dataset=str(write_jsonl(tmp_path / "new.jsonl", THINGS[:4])), max_new_tokens=2
     )
     exports = [(first, "adapter"), (on_full, "adapter"), *((chained, kind) for kind in ("merged", "adapter", "gguf"))]
+    places = (f"{tempfile.gettempdir()}/", f"{tmp_path.parent}/", f"{cache_home()}/")
     for number, (run, kind) in enumerate(exports):
         folder = tmp_path / "exports" / str(number)
         for name in finished(export_here(run, folder, format=kind))["files"]:
             content = (folder / name).read_bytes()
-            for word in (tempfile.gettempdir() + "/", tmp_path.name, "secret-place", "tuneboard-partial"):
+            for word in (*places, tmp_path.name, "secret-place", "tuneboard-partial"):
                 assert word.encode() not in content, (kind, name)
