@@ -64,7 +64,7 @@ def marks_of(cells: Mapping[str, Any], used_keys: Collection[str] = ()) -> Marks
     names = _mark_names(tuple(cells))
     if not names:
         return NO_MARKS
-    found = {key: _text(cells[name]) for key, name in names.items() if key not in used_keys}
+    found = {key: _text(cells[name]) for key, name in names.items() if column_key(name) not in used_keys}
     pin = found.get(TRAIN_ONLY, "").casefold()
     teacher = found.get(MODEL_MADE, "")[:_MAX_NAME_CHARACTERS]
     return Marks(
@@ -97,13 +97,19 @@ def roles_in(cells: Mapping[str, Any]) -> dict[str, Any]:
 
 def mark_keys(keys: Collection[str]) -> set[str]:
     """Those of a file's column keys that describe its rows, and are never taken for a prompt or an answer."""
-    return {*MARK_COLUMNS, *(SOURCE_COLUMNS if MODEL_MADE in keys else ())}.intersection(keys)
+    marks = {*MARK_COLUMNS, *(SOURCE_COLUMNS if MODEL_MADE in map(_mark_key, keys) else ())}
+    return {key for key in keys if _mark_key(key) in marks}
+
+
+def _mark_key(name: str) -> str:
+    """A spreadsheet's user may have written `model_made` as "Model made"."""
+    return column_key(name).replace(" ", "_")
 
 
 @lru_cache(maxsize=64)
 def _mark_names(names: tuple[str, ...]) -> dict[str, str]:
     """The mark columns among these, by their keys. A file's rows mostly have the same names."""
-    return {key: name for name in names if (key := column_key(name)) in (*MARK_COLUMNS, SOURCE_FACT)}
+    return {key: name for name in names if (key := _mark_key(name)) in (*MARK_COLUMNS, SOURCE_FACT)}
 
 
 def _text(value: Any) -> str:

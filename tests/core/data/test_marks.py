@@ -207,3 +207,9 @@ def test_a_stream_never_trains_on_a_late_row_that_derives_from_a_held_out_one(sp
     origins = [origin for _, origin in islice(Stream(data, options, Encoder(tokenizer, options)), 90)]
     assert {origin.row - 1 for origin in origins} == {*range(100)} - {*data.validation, *(data.validation + 50)}
     assert np.frombuffer(origins[-1].prompts, "<u8")[-1] == hash_of(real(50)[origins[-1].row - 51])
+
+
+def test_marks_whose_names_were_retyped_as_words_still_count():
+    cells = {"prompt": "?", "Model Made": "small", "Source Fact": "f1", "Train only": "yes"}
+    assert marks_of(cells) == Marks("small", (), "yes", "f1")
+    assert marks_of(cells, used_keys=["model made"]) == Marks(pin="yes")
