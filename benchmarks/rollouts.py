@@ -21,6 +21,7 @@ from core.launch.environment import KEEP_PAGES
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 NUM_GENERATIONS = 4
+MAX_COMPLETION_LENGTH = 16
 # A reward file that gives no reward, and writes down each step's rollouts for the other arms.
 RECORDER = """
 import json
@@ -37,7 +38,7 @@ SMALL_CACHE = {"page_size": 16, "num_blocks": 128, "max_batch_tokens": 1024}
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--stage", choices=("grpo", "rloo"), default="grpo")
-    parser.add_argument("--steps", type=int, default=8, choices=range(2, 17), metavar="2..16")
+    parser.add_argument("--steps", type=int, default=5, choices=range(2, 17), metavar="2..16")
     parser.add_argument("--beta", type=float, help="the KL penalty, with which no rollout is skipped")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--gpu", action="store_true")
@@ -62,7 +63,7 @@ def _arms(args: argparse.Namespace, folder: Path) -> dict[str, Arm]:
         "dataset": str(EXAMPLES / example["dataset"]),
         "stage": args.stage,
         "reward_length": example["reward_length"],
-        "max_completion_length": 2 * example["reward_length"],
+        "max_completion_length": MAX_COMPLETION_LENGTH,
         "num_generations": NUM_GENERATIONS,
         "beta": {"grpo": 0.0, "rloo": 0.05}[args.stage] if args.beta is None else args.beta,
         "lora_rank": 16,
