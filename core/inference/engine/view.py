@@ -18,29 +18,29 @@ Replace = Callable[[torch.nn.Module], torch.nn.Module | None]
 
 def view_of(model: Any, attention: str, replace: Replace = lambda module: None) -> Any:
     """The model in eval mode and uncompiled, with this attention, and with the modules that `replace` gives."""
-    configs: dict[int, Any] = {}
-
-    def viewed(module: torch.nn.Module) -> torch.nn.Module:
-        if (replacement := replace(module)) is not None:
-            return replacement
-        config = vars(module).get("config")
-        children = [*module.named_children()]
-        if not children and config is None and next(module.parameters(), None) is not None:
-            return module  # A quantized layer has state beside its weights.
-        view: Any = shallow_copy(module)
-        vars(view).pop("forward", None)
-        view.training = False
-        if isinstance(config, PreTrainedConfig):
-            view.config = copy.deepcopy(config, configs)
-        for name, child in children:
-            setattr(view, name, viewed(child))
-        return view
-
-    view = viewed(model)
+    view = _viewed(model, replace, {})
     whole = without_peft(view).config
     for config in (whole, whole.get_text_config()):
         set_own_attention(config, attention)
         for name in _RECORDED_OUTPUTS:
             if getattr(config, name, False):
                 setattr(config, name, False)
+    return view
+
+
+def _viewed(module: torch.nn.Module, replace: Replace, configs: dict[int, Any]) -> Any:
+    """No closure: one that calls itself is a cycle, and would keep the replacements' weights until it is collected."""
+    if (replacement := replace(module)) is not None:
+        return replacement
+    config = vars(module).get("config")
+    children = [*module.named_children()]
+    if not children and config is None and next(module.parameters(), None) is not None:
+        return module  # A quantized layer has state beside its weights.
+    view: Any = shallow_copy(module)
+    vars(view).pop("forward", None)
+    view.training = False
+    if isinstance(config, PreTrainedConfig):
+        view.config = copy.deepcopy(config, configs)
+    for name, child in children:
+        setattr(view, name, _viewed(child, replace, configs))
     return view

@@ -29,7 +29,7 @@ from core.train.sampling import generating, sample_completions
 from core.train.trainer import BaseTrainer, TrainerContext
 from core.train.validation import Validator
 
-_PER_TOKEN_INPUTS = {"completion_ids", "completion_mask", "old_per_token_logps", "ref_per_token_logps"}
+_PER_TOKEN_INPUTS = {"completion_ids", "completion_mask", "ref_per_token_logps"}
 _MADE_UP_ADVANTAGES = (1.0, -0.5, 0.25)
 
 Scorer = Callable[[torch.nn.Module], torch.Tensor]  # a model's log-probabilities of some rollouts: (rollouts, longest)

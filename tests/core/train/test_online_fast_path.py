@@ -1,10 +1,14 @@
 """`grpo`, `rloo` and `distill` on the fast path: what they leave out changes nothing, and a fault is caught."""
 
+import gc
+import weakref
+
 import pytest
 import torch
 from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from core.inference.engine.linear import FrozenLinear
 from core.inference.generation import Completion
 from core.inference.local_generator import LocalGenerator
 from core.train.fast import divergence
@@ -75,6 +79,25 @@ def test_sampling_leaves_the_base_weights_alone_and_a_resumed_run_samples_the_sa
     finished(resume_here(broken))
     assert path_of(broken) == "fast" and broken.rollouts.read_text() == run.rollouts.read_text()
     assert (curve(broken), curve(broken, "eval_reward")) == (curve(run), curve(run, "eval_reward"))
+
+
+def test_the_merged_weights_are_let_go_before_the_gradient_is_computed(train, monkeypatch):
+    layers, alive, forward, sample = weakref.WeakSet(), [], FrozenLinear.forward, online.sample_completions
+
+    def sample_without_collecting(*given):
+        gc.disable()
+        try:
+            completions = sample(*given)
+            alive.append(len(layers))
+            return completions
+        finally:
+            gc.enable()
+
+    used = []
+    monkeypatch.setattr(FrozenLinear, "forward", lambda *given: used.append(layers.add(given[0])) or forward(*given))
+    monkeypatch.setattr(online, "sample_completions", sample_without_collecting)
+    train("grpo")
+    assert used and alive == [0, 0]
 
 
 def test_rollouts_follow_the_policy_at_its_temperature(train, teacher, monkeypatch):
