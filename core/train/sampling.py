@@ -1,7 +1,7 @@
 """Generate with the model that is being trained."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from core.config.job_options import Sampling
@@ -18,8 +18,10 @@ def generating(trainer: BaseTrainer) -> Iterator[None]:
     model = trainer.model
     was_training = model.training
     model.eval()
+    # Autocast would convert every float32 weight for each token, which takes a CPU longer than the products save.
+    stays_in_float32 = trainer.args.use_cpu and trainer.args.bf16 and trainer.context.options.dtype == "float32"
     try:
-        with trainer.execution.path.suspended(), trainer.accelerator.autocast():
+        with trainer.execution.path.suspended(), nullcontext() if stays_in_float32 else trainer.accelerator.autocast():
             yield
     finally:
         model.train(was_training)

@@ -70,7 +70,7 @@ def from_step(monkeypatch):
     [
         (loss.LogitTransform, "of", TypeError()),
         (selfcheck, "_test_sequences", StopIteration()),
-        (attention, "_attention_by_sequence", torch.OutOfMemoryError("CUDA out of memory.")),
+        (attention, "blocked_attention", torch.OutOfMemoryError("CUDA out of memory.")),
         (lora._LoraFunction, "backward", AssertionError()),  # It leaves some gradients behind.
     ],
     ids=["setup", "test data", "forward", "backward"],
@@ -114,7 +114,7 @@ _backward = loss._LinearCrossEntropy.backward
 @pytest.mark.parametrize(
     ("owner", "name", "faulty"),
     [
-        (attention, "_attention_by_sequence", raising(RuntimeError("no kernel"))),
+        (attention, "blocked_attention", raising(RuntimeError("no kernel"))),
         (lora._LoraFunction, "backward", raising(RuntimeError("no kernel"))),
         (loss._LinearCrossEntropy, "backward", lambda ctx, outer, *_: _backward(ctx, outer * math.nan)),
         (FastPath, "split", raising(StopIteration())),
