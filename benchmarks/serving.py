@@ -2,7 +2,8 @@
 
 python -m benchmarks.serving [--model NAME] [--clients 16] [--tokens 64] [--rounds 2]
 
-Both arms ask the same questions, greedily and streamed. They alternate, so that a slow minute falls on both.
+In a round both arms ask the same questions, greedily and streamed. Each round has new ones, and the many clients go
+first, so that only the single client can find a prompt in the server's cache.
 """
 
 import argparse
@@ -25,7 +26,10 @@ _TASKS = (
     "Write a long story about {}.",
     "List ten facts about {}, and say why each matters.",
 )
-_TOPICS = ("the tides", "bread", "an old lighthouse", "honey bees", "the printing press", "a night train", "glaciers")
+_TOPICS = (
+    "the tides", "bread", "an old lighthouse", "honey bees", "the printing press", "a night train", "glaciers",
+    "chess", "the desert", "a lost key", "volcanoes", "the violin", "a market town", "owls", "maps", "the moon",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -78,19 +82,22 @@ async def run_round(client: openai.AsyncOpenAI, model: str, questions: list[str]
 
 
 async def measure(url: str, key: str, clients: int, tokens: int, rounds: int) -> None:
-    questions = [task.format(topic) for topic, task in islice(cycle(product(_TOPICS, _TASKS)), clients)]
-    arms: dict[int, list[Round]] = {1: [], clients: []}
+    asked = cycle(product(_TOPICS, _TASKS))
+    arms: dict[int, list[Round]] = {clients: [], 1: []}
     async with openai.AsyncOpenAI(base_url=url, api_key=key, max_retries=0) as client:
         model = (await client.models.list()).data[0].id
         await run_round(client, model, ["Hello.", "Good morning."], 4, 2)  # to warm up
-        for _, at_once in product(range(rounds), arms):
-            arms[at_once].append(await run_round(client, model, questions, tokens, at_once))
+        for _ in range(rounds):
+            questions = [task.format(topic) for topic, task in islice(asked, clients)]
+            for at_once, arm in arms.items():
+                arm.append(await run_round(client, model, questions, tokens, at_once))
+    alone = [answer.text for one in arms[1] for answer in one.answers]
     speeds = {at_once: statistics.median(one.tokens_a_second for one in arm) for at_once, arm in arms.items()}
     print("| Clients | Tokens a second | Ratio | Median first token | Equal answers |\n| --- | --- | --- | --- | --- |")
     for at_once, arm in arms.items():
         answers = [answer for one in arm for answer in one.answers]
         first = statistics.median(answer.first_token_seconds for answer in answers)
-        equal = sum(answer.text == alone.text for answer, alone in zip(answers, cycle(arms[1][0].answers)))
+        equal = sum(answer.text == text for answer, text in zip(answers, alone, strict=True))
         speed = f"{speeds[at_once]:.1f} | {speeds[at_once] / speeds[1]:.2f}"
         print(f"| {at_once} | {speed} | {first:.2f} s | {equal} of {len(answers)} |")
 
