@@ -8,7 +8,7 @@ from pathlib import Path
 from core.files import cache_home, replace_file
 from core.permissions import Audience, is_ours_alone
 
-_NAMES = {"encoded", "unpacked", "compiled", "imports", "workspaces", "read-only-runs"}
+_NAMES = {"encoded", "unpacked", "compiled", "imports", "outputs", "snapshots", "workspaces", "read-only-runs"}
 
 
 def cache_folder(name: str) -> Path:

@@ -45,7 +45,7 @@ def decoded(
     Without `answer` there is no question, and doubt refuses the file.
     """
     lines = _telling_lines(file)
-    readings = _readings(lines)
+    readings = _readings(lines) if lines else [_Reading("ascii", 1.0)]
     best = readings[0].encoding if readings else None
     if best == "ascii":
         encoding = encoding or "utf-8-sig"
@@ -72,7 +72,7 @@ def _telling_lines(file: BinaryIO) -> Lines:
 
 def _readings(lines: Lines) -> list[_Reading]:
     """The encodings that fit, from the likeliest. Those that give the same text count as one."""
-    sample = b"\n".join(lines.values()) or b" "
+    sample = b"\n".join(lines.values())
     guesses = chardet.detect_all(
         sample, ignore_threshold=True, max_bytes=_SAMPLE_BYTES, include_encodings=_CANDIDATES, compat_names=False
     )

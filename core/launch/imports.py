@@ -144,6 +144,35 @@ def _defer_hqq_layers(module: ModuleType) -> Iterator[None]:
     vars(module)["is_hqq_available"] = is_in_use
 
 
+def _defer_scipy(module: ModuleType) -> AbstractContextManager[None]:
+    """transformers imports scipy's optimizers for one function, in the losses of object detection."""
+    name = "scipy.optimize"
+
+    def linear_sum_assignment(*args: Any, **kwargs: Any) -> Any:
+        return importlib.import_module(name).linear_sum_assignment(*args, **kwargs)
+
+    return _lazy(name, __path__=[], linear_sum_assignment=linear_sum_assignment)
+
+
+@contextmanager
+def _defer_nltk(module: ModuleType) -> Iterator[None]:
+    """ROUGE imports nltk, and with it scikit-learn and scipy's statistics, for stemming and splitting sentences."""
+    with _lazy("nltk"), _lazy("nltk.stem", __path__=[], porter=_LazyPackage("nltk.stem.porter")):
+        yield
+
+
+@contextmanager
+def _read_no_source(module: ModuleType) -> Iterator[None]:
+    """torch notes the line that registers each operator. `inspect` would search all modules and read that file."""
+
+    def get_source(stacklevel: int) -> str:
+        frame = sys._getframe(stacklevel)
+        return f"{frame.f_code.co_filename}:{frame.f_lineno}"
+
+    yield
+    vars(module)["get_source"] = get_source
+
+
 @contextmanager
 def _cache_model_scan(module: ModuleType) -> Iterator[None]:
     """transformers finds what its `models` package exports by reading thousands of files. Keep the result on disk."""
@@ -199,6 +228,9 @@ def _file_stamps(folder: str) -> Iterator[str]:
 HOOKS: dict[str, Callable[[ModuleType], AbstractContextManager[None]]] = {
     "transformers.utils.import_utils": _cache_model_scan,
     "transformers.quantizers.quantizer_torchao": _defer_torchao,
+    "transformers.loss.loss_utils": _defer_scipy,
+    "torch._library.utils": _read_no_source,
+    "rouge_score.rouge_scorer": _defer_nltk,
     "transformers.cache_utils": _defer_hqq_cache,
     "accelerate.commands.config.sagemaker": _defer_boto3,
     "peft.tuners.lora.hqq": _defer_hqq_layers,

@@ -7,14 +7,17 @@ saved again passes, and a newer library alone changes nothing.
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
 import xxhash
 
+from core.cache_folders import cache_folder
 from core.config.families import family_of
 from core.config.options import Options
-from core.files import digest
+from core.files import digest, write_json
 from core.model.description import explain_load_errors, load_config, load_processor, load_tokenizer
 from core.model.source import MODEL_OPTION, ModelSource, fetch_tokenizer
 from core.nesting import load_json
@@ -70,7 +73,7 @@ class _Group(NamedTuple):
 def take_snapshot(source: ModelSource, options: Options, weights: dict[str, tuple[str, str]]) -> Snapshot:
     config = _relevant(_read(source.folder / _CONFIG))
     groups = _groups(source, options, config)
-    values = _load_values(groups)
+    values = _cached_values(source, groups)
     return Snapshot(
         code=_code_hashes(source, _code_files(source)),
         config=config,
@@ -147,6 +150,29 @@ def _groups(source: ModelSource, options: Options, config: dict[str, Any]) -> di
     if takes_images:
         groups["processor"] = _Group(source, _PROCESSOR_FILES)
     return groups
+
+
+def _cached_values(source: ModelSource, groups: dict[str, _Group]) -> dict[str, dict[str, Any]]:
+    """`_load_values`, from the cache if these libraries have loaded these files before."""
+    if source.trust_remote_code:
+        return _load_values(groups)
+    files = {name: group._replace(patterns=(*group.patterns, _CONFIG)).files() for name, group in groups.items()}
+    inputs = [
+        files,
+        version("transformers"),
+        version("tokenizers"),
+        bool(find_spec("torchvision")),
+        digest(Path(__file__)),
+    ]
+    file = cache_folder("snapshots") / f"{xxhash.xxh3_128_hexdigest(ascii(inputs).encode())}.json"
+    with suppress(OSError):
+        stored = _read(file)
+        if stored.get("hash") == _hash(stored.get("values")):
+            return stored["values"]
+    values = _load_values(groups)
+    with suppress(OSError):
+        write_json(file, {"values": values, "hash": _hash(values)})
+    return values
 
 
 def _load_values(groups: dict[str, _Group]) -> dict[str, dict[str, Any]]:

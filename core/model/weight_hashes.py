@@ -1,7 +1,10 @@
 """Hash a model's weights tensor by tensor, so that saving them again, in other shards too, changes nothing."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import xxhash
 from safetensors import safe_open
@@ -12,25 +15,31 @@ from core.model.source import ModelSource
 from core.nesting import load_json
 
 _WEIGHTS_FILES = ("model.safetensors", "pytorch_model.bin")  # in transformers' order of preference
+_THREADS = 4
 
 
 def hash_weights(source: ModelSource) -> dict[str, tuple[str, str]]:
     """Each tensor's file and hash, by its name. A pickled file is hashed whole, under its own name."""
-    import torch
-
     hashes = {}
-    with explain_load_errors(source):
+    with explain_load_errors(source), ThreadPoolExecutor(_THREADS) as pool:
         for file in _loaded_files(source.folder):
             if file.suffix != ".safetensors":
                 hashes[file.name] = (file.name, digest(file))
                 continue
             with safe_open(file, "pt") as tensors:
-                for name in tensors.keys():  # noqa: SIM118
-                    tensor = tensors.get_tensor(name)
-                    state = xxhash.xxh3_64(f"{tensor.dtype}{list(tensor.shape)}".encode())
-                    state.update(tensor.reshape(-1).view(torch.uint8).numpy())
-                    hashes[name] = (file.name, state.hexdigest())
+                names = tensors.keys()
+                found = pool.map(partial(_hash_tensor, tensors), names)
+                hashes |= {name: (file.name, one) for name, one in zip(names, found, strict=True)}
     return hashes
+
+
+def _hash_tensor(tensors: Any, name: str) -> str:
+    import torch
+
+    tensor = tensors.get_tensor(name)
+    state = xxhash.xxh3_64(f"{tensor.dtype}{list(tensor.shape)}".encode())
+    state.update(tensor.reshape(-1).view(torch.uint8).numpy())
+    return state.hexdigest()
 
 
 def combined_hash(hashes: dict[str, tuple[str, str]]) -> str:

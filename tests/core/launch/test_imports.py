@@ -12,7 +12,7 @@ import pytest
 from core.launch import imports
 from core.launch.imports import HOOKS, quick_imports
 
-OPTIONAL = {"bitsandbytes", "boto3", "hqq", "mlflow", "torchao", "trackio", "wandb"}
+OPTIONAL = {"bitsandbytes", "boto3", "hqq", "mlflow", "nltk", "scipy.optimize", "torchao", "trackio", "wandb"}
 
 
 def in_fresh_process(function, *arguments):
@@ -33,6 +33,7 @@ def use_each_optional_package(model, folder):
     with quick_imports():
         from transformers import AutoModelForCausalLM, BitsAndBytesConfig, TorchAoConfig
     import trl
+    from rouge_score.rouge_scorer import RougeScorer
 
     for trainer in ("SFT", "DPO", "KTO", "Reward", "GRPO", "RLOO"):
         getattr(trl, f"{trainer}Trainer")
@@ -58,6 +59,11 @@ def use_each_optional_package(model, folder):
         sys.modules["transformers.cache_utils"].HQQQuantizer.quantize
         == sys.modules["hqq.core.quantize"].Quantizer.quantize
     )
+
+    assert RougeScorer(["rouge1"], use_stemmer=True).score("the boats", "the boat")["rouge1"].fmeasure == 1
+    assert sys.modules["transformers.loss.loss_rt_detr"].linear_sum_assignment([[2, 1], [1, 2]])[1].tolist() == [1, 0]
+    here = sys._getframe()
+    assert sys.modules["torch._library.utils"].get_source(1) == f"{here.f_code.co_filename}:{here.f_lineno}"
 
     import wandb
 
