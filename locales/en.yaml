@@ -1162,6 +1162,7 @@ evaluate:
   rejected: "Rejected: {answer}"
   liking: "· chosen {right:.3g}, rejected {wrong:.3g}"
   cut: (cut off)
+  stopped_early: (stopped, as it could not match)
   no_rows: There are no such rows.
   page: "{first:,} to {last:,} of {count:,}"
   changes:
@@ -1340,6 +1341,7 @@ verdict:
     few_shot: the few-shot base
     embeddings: the base's embeddings
   cut_off: "{count:,} of its {rows:,} answers were cut off at {tokens:,} tokens, and are scored as they stand."
+  base_stopped: "The base rambles, so {count:,} of its answers were stopped once they could not match. Its ROUGE, BLEU and share of ended answers are left out. Set max_new_tokens to get them."
   rival_cut_off: "Answers of {rival} that were cut off: {count:,}."
   limit_too_low: That limit is below the automatic one and may have lowered the scores. Raise max_new_tokens, or leave it empty.
   mostly_wrong: It is still wrong on most rows.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ import psutil
 from core.check.start import start_check_of
 from core.config.access import Access
 from core.config.jobs import EVALUATE, EXPORT, PREDICT
+from core.files import cache_home
 from core.launch import launcher, worker
 from core.launch.job import Job
 from core.runs import log
@@ -115,7 +117,10 @@ def evaluation_of(workspace, model, **values):
     return JobRequest(EVALUATE, workspace, ANYWHERE, values, model_ref).start()
 
 
-def evaluate_here(workspace, model, **values):
+def evaluate_here(workspace, model, uses_cache=False, **values):
+    """Unless it `uses_cache`, the models really run, whatever has been evaluated before."""
+    if not uses_cache:
+        shutil.rmtree(cache_home() / "outputs", ignore_errors=True)
     with launching_here():
         return work(evaluation_of(workspace, model, **values))
 

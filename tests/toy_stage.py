@@ -118,9 +118,9 @@ class LabelEvaluator(HeadEvaluator):
             cases.append(Case(*examples.row_of(index), index, text, sequence, sequence.metadata["label"]))
         return cases
 
-    def evaluate(self, loaded, progress):
-        logits = self.logits(loaded, [case.encoded_prompt for case in self.cases], progress)
-        answers = [self.head.describe(loaded.model, row) for row in logits]
+    def evaluate(self, model, progress):
+        logits = self.logits(model, [case.encoded_prompt for case in self.cases], progress)
+        answers = [self.head.describe(model.loaded.model, row) for row in logits]
         return self.score_answers(answers)
 
 

@@ -4,18 +4,22 @@ import gc
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 from core.config.job_options import BASELINES
 from core.data.examples import Conversation, RawText
 from core.data.labels import LabelSet
 from core.evaluate.embeddings import embedding_labels, embedding_rows
+from core.evaluate.evaluated_model import EvaluatedModel
 from core.evaluate.evaluators import ClassifierEvaluator
 from core.evaluate.evaluators.base import Evaluator, Progress
 from core.evaluate.few_shot import NoRoom, few_shot_answers
 from core.evaluate.scoring import ModelResults
-from core.launch.job import Stopped
+from core.inference.identity import library_versions
+from core.inference.loading import ModelLoader
+from core.launch.job import Job, Stopped
 from core.model.baselines import commonest_answer, tfidf_labels, tfidf_rows
+from core.runs.output_cache import OutputCache, key_of
 from core.runs.training_rows import TrainingRow, is_sample, prompt_text, training_rows
 
 _WITH_LABELS = ("labels", "label_lists")
@@ -27,6 +31,7 @@ NEED_THE_BASE = ("few_shot", "embeddings")
 class Baselines:
     """`results`, `missing` and `sampled` fill as the baselines run."""
 
+    job: Job
     evaluator: Evaluator
     results: dict[str, ModelResults] = field(default_factory=dict)
     missing: dict[str, str] = field(default_factory=dict)  # why a baseline that suits the task did not run
@@ -52,7 +57,7 @@ class Baselines:
         answerers: dict[str, Callable[[Progress], list[str]]] = {
             "commonest": self._commonest,
             "tfidf": self._tfidf,
-            "few_shot": lambda progress: few_shot_answers(self.evaluator, self._rows or [], progress),
+            "few_shot": lambda progress: few_shot_answers(self.job, self.evaluator, self._rows or [], progress),
             "embeddings": self._embeddings,
         }
         try:
@@ -126,13 +131,23 @@ class Baselines:
     def _tfidf(self, progress: Progress) -> list[str]:
         prompts, labels = self._labelled()
         self._note_sample("tfidf", len(tfidf_rows(prompts, labels)), len(prompts))
-        return [*map(self._label_set.write, tfidf_labels(prompts, labels, self._prompts, self._label_set.is_multi))]
+        cache = OutputCache(self.job.run.read_record().id, ("tfidf", library_versions()))
+        return self._learned(cache, partial(tfidf_labels, prompts, labels))
 
     def _embeddings(self, progress: Progress) -> list[str]:
         prompts, labels = self._labelled()
         self._note_sample("embeddings", len(embedding_rows(prompts, labels)), len(prompts))
-        model_ref = self.evaluator.model_ref
-        found = embedding_labels(model_ref, prompts, labels, self._prompts, self._label_set.is_multi, progress)
+        base = EvaluatedModel(self.job, ModelLoader(self.evaluator.model_ref), is_tuned=False)
+        return self._learned(base.cache, partial(embedding_labels, base, prompts, labels, progress=progress))
+
+    def _learned(self, cache: OutputCache, classify: Callable[[list[str], bool], list[list[str]]]) -> list[str]:
+        """The answers of a baseline that learns from the labelled rows. It is fitted only if the cache lacks some."""
+        is_multi = self._label_set.is_multi
+        learned_from = key_of(self._labelled(), is_multi)
+        found = cache.outputs(
+            [key_of("labels", learned_from, prompt) for prompt in self._prompts],
+            lambda missing: zip(missing, classify([self._prompts[at] for at in missing], is_multi), strict=True),
+        )
         return [*map(self._label_set.write, found)]
 
     def _note_sample(self, name: str, used: int, kept: int) -> None:

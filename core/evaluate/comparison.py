@@ -47,6 +47,9 @@ def compare(evaluator: Evaluator, models: Results, baselines: Results) -> tuple[
             for baseline in baselines
         },
         "cut_off": {name: one.columns["ended"].count(False) for name, one in models.items() if "ended" in one.columns},
+        "stopped": {
+            name: one.columns["stopped"].count(True) for name, one in models.items() if "stopped" in one.columns
+        },
         "acceptance": _acceptance(results.as_predicted),
         **results.details,
     }

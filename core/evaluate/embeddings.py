@@ -5,11 +5,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import torch
 
+from core.evaluate.evaluated_model import EvaluatedModel
 from core.inference.loaded_model import LoadedModel, max_sequence_length
-from core.inference.loading import ModelLoader
 from core.model.baselines import Labels, covering_order, feature_labels
 from core.model.products import use_onednn
-from core.runs.model_ref import ModelRef
 
 _MAX_TOKENS = 512
 _MAX_PROMPT_CHARACTERS = 8 * _MAX_TOKENS
@@ -19,7 +18,7 @@ _BATCH_TOKENS = 4096
 
 
 def embedding_labels(
-    model_ref: ModelRef,
+    model: EvaluatedModel,
     prompts: Sequence[str],
     labels: Labels,
     new_prompts: Sequence[str],
@@ -27,7 +26,7 @@ def embedding_labels(
     progress: Callable[[float], None],
 ) -> list[list[str]]:
     rows = embedding_rows(prompts, labels)
-    base = ModelLoader(model_ref).base()
+    base = model.loaded
     use_onednn(base.model)
     features = embed(base, [*(prompts[row] for row in rows), *new_prompts], progress)
     return feature_labels(features[: len(rows)], [labels[row] for row in rows], features[len(rows) :], several)

@@ -4,7 +4,6 @@ Every prompt begins with the same instruction and examples, which the predictor 
 """
 
 import json
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -19,11 +18,11 @@ from core.data.rows import UnusableRow
 from core.data.tokens.encode import Encoder
 from core.data.tokens.encoded import Encoded
 from core.evaluate.cases import Case
-from core.evaluate.evaluators.base import Evaluator, Progress
+from core.evaluate.evaluated_model import EvaluatedModel
+from core.evaluate.evaluators.base import Evaluator, Progress, counting
 from core.evaluate.metrics.json_values import parse_json
-from core.inference.loaded_model import max_sequence_length
 from core.inference.loading import ModelLoader
-from core.inference.predictor import Predictor
+from core.launch.job import Job
 from core.model.baselines import covering_order
 from core.runs.answer_format import answer_format_of
 from core.runs.model_ref import ModelRef
@@ -40,25 +39,20 @@ class NoRoom(Exception):
     """The instruction and a prompt do not fit in the base's context."""
 
 
-def few_shot_answers(evaluator: Evaluator, rows: Sequence[TrainingRow], progress: Progress) -> list[str]:
+def few_shot_answers(job: Job, evaluator: Evaluator, rows: Sequence[TrainingRow], progress: Progress) -> list[str]:
     answer_format = answer_format_of(evaluator.model_ref)
     if not answer_format and evaluator.kind in ("labels", "label_lists"):
         answer_format = AnswerFormat.of_labels(row.answer for row in rows)
-    base = ModelLoader(_as_chat_model(evaluator.model_ref)).base()
+    loader = ModelLoader(_as_chat_model(evaluator.model_ref))
+    base = EvaluatedModel(job, loader, is_tuned=False, batch_size=evaluator.options.per_device_eval_batch_size)
     system = evaluator.options.default_system or evaluator.model_ref.options.default_system
     questions = [_question(evaluator, case, system) for case in evaluator.cases]
     if any(question.images for question in questions):  # The training rows' images are not kept.
         rows = []
-    limit = max_sequence_length(base.model) or sys.maxsize
-    prompts = fitting_prompts(base.encoder, instruction(answer_format, system), rows, questions, limit)
+    prompts = fitting_prompts(base.encoder, instruction(answer_format, system), rows, questions, base.limits.max_length)
 
     sampling = Sampling(max_new_tokens=AUTO if answer_format else evaluator.options.max_new_tokens)
-    predictor = Predictor(base, answer_format, evaluator.options.per_device_eval_batch_size)
-    found = {}
-    for prediction in predictor.predict(prompts, sampling):
-        found[prediction.index] = prediction.text
-        progress(len(found) / len(prompts))
-    return [found[index] for index in range(len(prompts))]
+    return [one.text for one in base.predict(prompts, counting(progress, len(prompts)), answer_format, sampling)]
 
 
 def instruction(answer_format: AnswerFormat | None, system: str | None) -> str:

@@ -1,9 +1,9 @@
 """The evaluation job: find the rows, run each model and each baseline in turn, compare them, and ask any judge."""
 
-import gc
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,9 +17,9 @@ from core.evaluate.against import against_ref, describe_against
 from core.evaluate.asked import asked_rows
 from core.evaluate.baselines import NEED_THE_BASE, Baselines
 from core.evaluate.comparison import Results, compare
+from core.evaluate.evaluated_model import EvaluatedModel
 from core.evaluate.evaluators import Evaluator
 from core.evaluate.evaluators.base import Progress
-from core.evaluate.judge.earlier import FINGERPRINT, answers_fingerprint, earlier_results, keep_unjudged
 from core.evaluate.judge.judge import Judge
 from core.evaluate.judge.tally import Rows, Summary
 from core.evaluate.predictions import Predictions
@@ -27,15 +27,14 @@ from core.evaluate.results import format_metric
 from core.evaluate.rival import Rival
 from core.evaluate.rows import find_rows
 from core.evaluate.selection import selection_rows
-from core.inference.loaded_model import LoadedModel
 from core.inference.loading import ModelLoader
-from core.inference.predictor import merged_if_exact
 from core.launch.job import Job
 from core.locale import phrase
 from core.problems import Problem
 from core.runs import log
 from core.runs.asked_rows import write_asked_rows
 from core.runs.model_ref import ModelRef
+from core.runs.output_cache import prune_outputs
 
 _FORGETTING = 0.15  # A rise of the loss on general text by this share of the base's is warned of.
 _WARN_IF_WORSE = ("exact_match", "json_valid", "rouge_l", "loss", "ended")
@@ -64,18 +63,15 @@ def run(job: Job) -> None:
         judge = Judge(job, evaluator, other) if options.judge_model and not rows.all_seen else None
         if judge:
             judge.check()
-        fingerprint = answers_fingerprint(evaluator, other)
-        earlier = earlier_results(job.run, model_ref, fingerprint) if judge else None
-        summary, predictions = earlier or _results(job, loader, evaluator, rival)
+        summary, predictions, was_cached = _results(job, loader, evaluator, rival)
+    prune_outputs()
 
-    job.run.update(fingerprints=job.run.read_record().fingerprints | {FINGERPRINT: fingerprint})
     if model_ref.run:
         write_asked_rows(job.run, asked_rows(evaluator, predictions, summary["models"][-1]))
     job.warn(*_regressions(summary))
     if judge:
-        keep_unjudged(job.run, summary, predictions)
         _store(job, summary | {"judge": judge.unfinished()}, predictions, started)
-        summary, predictions = judge.judge(summary, predictions, reuses_answers=bool(earlier))
+        summary, predictions = judge.judge(summary, predictions, reuses_answers=was_cached)
     _store(job, summary, predictions, started)
     job.allow_stop()
 
@@ -86,12 +82,12 @@ def _store(job: Job, summary: Summary, predictions: Rows, started: float) -> Non
     job.run.update(summary=summary)
 
 
-def _results(job: Job, loader: ModelLoader, evaluator: Evaluator, rival: Rival | None) -> tuple[Summary, Rows]:
-    """The summary and the predictions, without a judge."""
+def _results(job: Job, loader: ModelLoader, evaluator: Evaluator, rival: Rival | None) -> tuple[Summary, Rows, bool]:
+    """The summary and the predictions, without a judge; and whether the cache had all of the models' outputs."""
     model_ref = evaluator.model_ref
     rows = evaluator.rows
-    baselines = Baselines(evaluator)
-    results = _evaluate_each(job, loader, evaluator, rival, baselines)
+    baselines = Baselines(job, evaluator)
+    results, was_cached = _evaluate_each(job, loader, evaluator, rival, baselines)
     job.phase("scoring", 99, 100)
     summary, predictions = compare(evaluator, results, baselines.results)
     summary["missing_baselines"] = baselines.missing
@@ -104,56 +100,59 @@ def _results(job: Job, loader: ModelLoader, evaluator: Evaluator, rival: Rival |
     summary["max_new_tokens"] = evaluator.options.max_new_tokens
     summary["answers_cut"] = _answers_were_cut(evaluator, summary)
     summary["selection_rows"] = selection_rows(model_ref, evaluator.encoder, rows, not evaluator.options.eval_dataset)
-    return summary, predictions
+    return summary, predictions, was_cached
 
 
 def _evaluate_each(
     job: Job, loader: ModelLoader, evaluator: Evaluator, rival: Rival | None, baselines: Baselines
-) -> Results:
-    """Run the models and then the baselines, with only one in memory at a time. Returns the models' results."""
+) -> tuple[Results, bool]:
+    """Run the models and then the baselines, with only one in memory at a time.
+
+    Returns the models' results, and whether none of them had to be loaded.
+    """
     model_ref = evaluator.model_ref
     has_base = bool(model_ref.run and evaluator.evaluates_base)
     subject = "tuned" if has_base else "model"
-    models: dict[str, tuple[Callable[[], LoadedModel], Evaluator | Rival]] = {}
+    models = {}  # each one's loader, whether it is a run's result, and what evaluates it
     if rival:
-        models["against"] = (partial(_load, rival.loader, rival.model_ref), rival)
+        models["against"] = (rival.loader, bool(rival.model_ref.run), rival.evaluate)
     elif has_base:
-        models["base"] = (loader.base, evaluator)
-    models[subject] = (partial(_load, loader, model_ref), evaluator)
+        models["base"] = (loader, False, evaluator.evaluate_base)
+    models[subject] = (loader, bool(model_ref.run), evaluator.evaluate_run)
 
     parts = dict.fromkeys(models, _MODEL_PART)
     parts |= {name: _MODEL_PART if name in NEED_THE_BASE else _QUICK_PART for name in baselines.choose()}
     total = sum(parts.values())
     results = {}
+    was_cached = True
     done = 0
     for name, part in parts.items():
         progress = _progress(job, f"answering_{name}", done, part, total)
+        progress(0)
         if name in models:
-            load, own_evaluator = models[name]
-            job.phase("loading", done, total)
-            loaded = load()
-            progress(0)
-            evaluate = evaluator.evaluate_run if name == subject else own_evaluator.evaluate
-            results[name] = evaluate(loaded, progress)
-            del loaded
-            gc.collect()
+            own_loader, is_tuned, evaluate = models[name]
+            loading = partial(_loading, job, done, total, progress)
+            model = EvaluatedModel(job, own_loader, is_tuned, evaluator.options.per_device_eval_batch_size, loading)
+            results[name] = evaluate(model, progress)
+            was_cached &= not model.was_loaded
+            model.unload()
         else:
-            progress(0)
             baselines.run(name, progress)
         done += part
     if rival:
         results["against"] = rival.comparable(results["against"], results[subject])
-    return results
+    return results, was_cached
 
 
 def _progress(job: Job, phase: str, done: int, part: int, total: int) -> Progress:
     return lambda share: job.phase(phase, round(done + share * part), total)
 
 
-def _load(loader: ModelLoader, model_ref: ModelRef) -> LoadedModel:
-    if not model_ref.run:
-        return loader.base()
-    return merged_if_exact(loader.tuned()) if model_ref.options.stage_spec.generates else loader.tuned()
+@contextmanager
+def _loading(job: Job, done: int, total: int, progress: Progress) -> Iterator[None]:
+    job.phase("loading", done, total)
+    yield
+    progress(0)
 
 
 def _answers_were_cut(evaluator: Evaluator, summary: dict[str, Any]) -> bool:

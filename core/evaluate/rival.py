@@ -13,12 +13,12 @@ from core.data.examples import fill_placeholders
 from core.data.held_out.stored import HeldOutSource, write_held_out
 from core.data.prepare import Examples
 from core.evaluate.cases import Case
+from core.evaluate.evaluated_model import EvaluatedModel
 from core.evaluate.evaluators import AnswerEvaluator, Evaluator
 from core.evaluate.evaluators.base import Progress
 from core.evaluate.metrics import Metric
 from core.evaluate.rows import EvaluationRows
 from core.evaluate.scoring import ModelResults
-from core.inference.loaded_model import LoadedModel
 from core.inference.loading import ModelLoader
 from core.launch.job import Job
 from core.model.description import load_config
@@ -74,9 +74,9 @@ class Rival:
         evaluator.cases = [theirs for _, theirs in pairs]
         return Rival(model_ref, loader, evaluator, subject, unreadable)
 
-    def evaluate(self, loaded: LoadedModel, progress: Progress) -> ModelResults:
+    def evaluate(self, model: EvaluatedModel, progress: Progress) -> ModelResults:
         """Its answers are scored as the subject's are, whatever labels or stage it was trained with."""
-        results = self.evaluator.evaluate(loaded, progress)
+        results = self.evaluator.evaluate(model, progress)
         if "answer" not in results.columns:
             return results
         scored = self.subject.score_answers(results.columns["answer"])

@@ -1,7 +1,6 @@
 """A language model's cross-entropy and token accuracy on given sequences."""
 
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,46 +9,96 @@ import torch
 from core.data.examples import IGNORE_INDEX, RawText
 from core.data.tokens.encode import Encoder
 from core.data.tokens.encoded import Encoded
+from core.evaluate.evaluated_model import EvaluatedModel, tokens_of
 from core.evaluate.metrics import CORRECT, DIVISOR, LOSS, TOKENS
-from core.inference.loaded_model import LoadedModel, max_sequence_length
+from core.inference.engine.scoring import Score, score_of
+from core.inference.loaded_model import LoadedModel
 from core.model.batches import length_batches, logits_and_labels
+from core.runs.output_cache import key_of
 
 GENERAL_TEXT = Path(__file__).with_name("general_text.txt")
 _BATCH_TOKENS = 1024
 _POSITIONS_AT_ONCE = 256  # whose logits are copied to float32
+_SEQUENCES_AT_ONCE = 32
 
 
-@torch.no_grad()
-def token_totals(loaded: LoadedModel, groups: list[list[Encoded]], progress: Callable[[float], None]) -> np.ndarray:
-    """Sums over the trained tokens of each group of sequences, in the columns that `loss_metrics` takes."""
-    totals = np.zeros((len(groups), 4))
-    group_indices = [index for index, group in enumerate(groups) for sequence in group if sequence.spans]
-    sequences = [sequence for group in groups for sequence in group if sequence.spans]
-    done = 0
+class TokenTotals:
+    """Sums over the trained tokens of each group of sequences. What the cache lacks is computed a batch at a time."""
+
+    def __init__(self, model: EvaluatedModel, groups: Sequence[Sequence[Encoded]]) -> None:
+        self._model = model
+        self._totals = np.zeros((len(groups), 4))
+        self._missing: dict[int, list[tuple[str, Encoded]]] = {}  # by the group, each sequence with its key
+        self._batch: list[tuple[int, str, Encoded]] = []
+        for group, sequences in enumerate(groups):
+            for sequence in (one for one in sequences if one.spans):
+                key = key_of("loss", tokens_of(sequence), sequence.spans)
+                if stored := model.cache.get(key):
+                    self._add(group, Score(*stored))
+                else:
+                    self._missing.setdefault(group, []).append((key, sequence))
+
+    def prompt_answered(self, groups: Iterable[int]) -> None:
+        """Take these groups next: the model has just answered their prompt, and still has it in its KV cache."""
+        for group in groups:
+            for key, sequence in self._missing.pop(group, ()):
+                self._model.generator.hold(sequence)
+                self._batch.append((group, key, sequence))
+        if len(self._batch) >= _SEQUENCES_AT_ONCE:
+            self._compute_batch()
+
+    def result(self, progress: Callable[[float], None] = lambda share: None) -> np.ndarray:
+        """A line for each group, in the columns that `loss_metrics` takes."""
+        by_tokens = sorted(self._missing, key=lambda group: self._missing[group][0][1].input_ids)
+        for done, group in enumerate(by_tokens):
+            self._batch += [(group, *one) for one in self._missing.pop(group)]
+            if len(self._batch) >= _SEQUENCES_AT_ONCE:
+                self._compute_batch()
+                progress(done / len(by_tokens))
+        self._compute_batch()
+        self._totals[:, DIVISOR] = self._totals[:, TOKENS]
+        return self._totals
+
+    def _compute_batch(self) -> None:
+        if not self._batch:
+            return
+        batch, self._batch = self._batch, []
+        sequences = [sequence for _, _, sequence in batch]
+        scores = self._model.generator.score(sequences)
+        others = [index for index in range(len(batch)) if index not in scores]
+        for at, score in padded_scores(self._model.loaded, [sequences[index] for index in others]):
+            scores[others[at]] = score
+        for index, (group, key, _) in enumerate(batch):
+            if np.isfinite(scores[index].loss):
+                self._model.cache.put(key, scores[index])
+            self._add(group, scores[index])
+
+    def _add(self, group: int, score: Score) -> None:
+        self._totals[group, [LOSS, CORRECT, TOKENS]] += score
+
+
+def padded_scores(loaded: LoadedModel, sequences: Sequence[Encoded]) -> Iterator[tuple[int, Score]]:
+    """Each sequence's index and score, by the stock forward pass, which takes any model and images."""
     for batch in length_batches(sequences, _BATCH_TOKENS):
-        logits, labels = logits_and_labels(loaded.model, [sequences[index] for index in batch], loaded.encoder.vision)
+        with torch.no_grad():
+            logits, labels = logits_and_labels(loaded.model, [sequences[at] for at in batch], loaded.encoder.vision)
         for index, row_logits, row_labels in zip(batch, logits, labels, strict=True):
-            total = totals[group_indices[index]]
-            chunks = zip(row_logits.split(_POSITIONS_AT_ONCE), row_labels.split(_POSITIONS_AT_ONCE), strict=True)
-            for chunk, targets in chunks:
-                total[LOSS] += torch.nn.functional.cross_entropy(chunk.float(), targets, reduction="sum").item()
-                total[CORRECT] += (chunk.argmax(1) == targets).sum().item()
-                total[TOKENS] += (targets != IGNORE_INDEX).sum().item()
-        done += len(batch)
-        progress(done / len(sequences))
-    totals[:, DIVISOR] = totals[:, TOKENS]
-    return totals
+            total = Score()
+            for places in (row_labels != IGNORE_INDEX).nonzero()[:, 0].split(_POSITIONS_AT_ONCE):
+                losses, hits = score_of(row_logits[places], row_labels[places])
+                total = total.plus(losses, hits)
+            yield index, total
 
 
-def general_text_totals(loaded: LoadedModel) -> np.ndarray:
-    """`token_totals` for each paragraph of the bundled text. An encoder-decoder model is given the first half."""
-    limit = max_sequence_length(loaded.model) or sys.maxsize
+def general_text_totals(model: EvaluatedModel) -> np.ndarray:
+    """The totals of each paragraph of the bundled text. An encoder-decoder model is given the first half."""
+    limit, is_encoder_decoder = model.limits
     groups = []
     for paragraph in GENERAL_TEXT.read_text(encoding="utf-8").strip().split("\n\n"):
-        split = paragraph.find(" ", len(paragraph) // 2) if loaded.model.config.is_encoder_decoder else 0
-        sequences = loaded.encoder.encode(RawText(paragraph[:split], paragraph[split:].lstrip()))
+        split = paragraph.find(" ", len(paragraph) // 2) if is_encoder_decoder else 0
+        sequences = model.encoder.encode(RawText(paragraph[:split], paragraph[split:].lstrip()))
         groups.append([sequence.truncate(min(limit, sequence.length - 1)) for sequence in sequences])  # without EOS
-    return token_totals(loaded, groups, lambda share: None)
+    return TokenTotals(model, groups).result()
 
 
 class AddedTokenSplitter:

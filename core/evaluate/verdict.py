@@ -14,7 +14,7 @@ _PREFERENCE = ("preferred", "margin")
 _LIKELIHOOD = ("loss", "perplexity")
 _OVERLAP = "rouge_l"
 _FLOOR = 0.05  # If no model matches more phrases than this to the letter, they have no one right wording.
-_MAX_VALUE_WORDS = 3  # Answers of up to this many words are values, which are right or wrong.
+MAX_VALUE_WORDS = 3  # Answers of up to this many words are values, which are right or wrong.
 _LARGE_DROP = 0.1  # of the rival's value
 
 
@@ -74,7 +74,7 @@ def _measure_of_answers(kind: AnswerKind, references: Sequence[str], measures: d
     if name not in measures:
         return None
     if kind == "short" and _OVERLAP in measures:
-        are_phrases = median(len(words_of(reference)) for reference in references) > _MAX_VALUE_WORDS
+        are_phrases = median(len(words_of(reference)) for reference in references) > MAX_VALUE_WORDS
         if are_phrases and all(estimate["value"] <= _FLOOR for estimate in measures[name].estimates.values()):
             return _OVERLAP
     return name

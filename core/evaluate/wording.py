@@ -286,7 +286,9 @@ def _cut_off(summary: Summary) -> Iterator[str]:
     counts |= summary.get("cut_off", {})
     if count := counts.get(summary["models"][-1]):
         yield text("verdict.cut_off", count=count, rows=ended["rows"], tokens=summary["max_new_tokens"])
-    if (rival := rival_of(summary)) and counts.get(rival):
+    if stopped := summary.get("stopped", {}).get("base"):
+        yield text("verdict.base_stopped", count=stopped)
+    elif (rival := rival_of(summary)) and counts.get(rival):
         yield text("verdict.rival_cut_off", rival=_named(summary, rival), count=counts[rival])
     if summary.get("answers_cut"):
         yield text("verdict.limit_too_low")

@@ -23,14 +23,17 @@ def check_base_description(run: RunFolder, source: ModelSource, options: Options
         check_description(source, options, snapshot)
 
 
-def check_base_weights(run: RunFolder, source: ModelSource) -> None:
-    """Check the weights. Release 0.1 kept no snapshot, but only a Hub model's commit or the hashes of the files."""
+def check_base_weights(run: RunFolder, source: ModelSource, weights: dict[str, tuple[str, str]] | None = None) -> None:
+    """Check the weights. Release 0.1 kept no snapshot, but only a Hub model's commit or the hashes of the files.
+
+    `weights` is `hash_weights(source)`, from a caller that has it.
+    """
     if snapshot := _snapshot(run):
-        check_weights(source, hash_weights(source), snapshot)
+        check_weights(source, weights or hash_weights(source), snapshot)
         return
     recorded = run.read_record().fingerprints.get("model")
     # The second hash is that of a later run whose snapshot has been lost.
-    if recorded and recorded != source.fingerprint() and recorded != combined_hash(hash_weights(source)):
+    if recorded and recorded != source.fingerprint() and recorded != combined_hash(weights or hash_weights(source)):
         raise UserError(Problem("base_changed", MODEL_OPTION, model=source.name))
 
 

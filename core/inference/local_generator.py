@@ -15,6 +15,7 @@ from core.inference.completion_row import EndsEarly, Request, Row
 from core.inference.constraints.guides import Guides
 from core.inference.decoding import OWN_OVERRIDES, Decoding, ending_tokens
 from core.inference.engine.scheduler import Engine
+from core.inference.engine.scoring import Score
 from core.inference.generation import Chat, Completions, Constraint, Prompt, TextCallback, TokensCallback
 from core.inference.prompts import read_chat, require_room
 from core.inference.static_batches import StaticBatches
@@ -115,6 +116,16 @@ class LocalGenerator:
                 else:
                     self._static.add([row])
         return left + self._static.step()
+
+    def hold(self, sequence: Encoded) -> None:
+        """Keep its prompt, which has just been answered, for the next `score`."""
+        if self._engine:
+            self._engine.hold(sequence)
+
+    def score(self, sequences: Sequence[Encoded]) -> dict[int, Score]:
+        """The losses on the trained tokens, by the sequence's index. One that needs the stock forward pass has none."""
+        with self._turn:
+            return self._engine.score(sequences) if self._engine else {}
 
     def forget_prompts(self) -> None:
         """Empty the KV cache, so that what comes next is not even rounded by what came before."""

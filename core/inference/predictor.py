@@ -52,12 +52,16 @@ class Predictor:
     """A generative model's answers are held to `answer_format`. The model's weights must not change meanwhile."""
 
     def __init__(
-        self, loaded: LoadedModel, answer_format: AnswerFormat | None = None, batch_size: int | None = None
+        self,
+        loaded: LoadedModel,
+        answer_format: AnswerFormat | None = None,
+        batch_size: int | None = None,
+        generator: LocalGenerator | None = None,
     ) -> None:
         self.loaded = loaded
         self.answer_format = answer_format
         self.classifier = Classifier(loaded) if is_classifier(loaded) else None
-        self._generator = LocalGenerator(loaded.model, loaded.encoder, batch_size)
+        self._generator = generator or LocalGenerator(loaded.model, loaded.encoder, batch_size)
 
     @staticmethod
     def load(model_ref: ModelRef, batch_size: int | None = None) -> "Predictor":

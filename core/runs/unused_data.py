@@ -22,6 +22,7 @@ from core.locks import try_lock
 from core.problems import Problem, UserError
 from core.runs.data_versions import CHANGES, KEPT_LABELS, ORIGIN, originals, versions_in
 from core.runs.folder import RunFolder
+from core.runs.output_cache import prune_outputs, remove_outputs_of
 from core.runs.record import RunRecord, State
 from core.runs.uploads import Upload, all_uploads, hold_uploads, uploads_named_in
 from core.runs.workspace import Workspace
@@ -71,6 +72,7 @@ def removing_data_of(workspace: Workspace, folders: Iterable[Path]) -> Iterator[
     """Around the deletion of runs or sweeps: afterwards, remove the data that only they used. Takes the lock itself."""
     deleted = [_Use.of(path) for folder in folders for path in _with_jobs(folder)]
     yield
+    remove_outputs_of(use.record.id for use in deleted if use.record)
     with suppress(OSError):  # If a run cannot be read, it is not known what is unused.
         _remove_unused(workspace, deleted)
 
@@ -95,6 +97,7 @@ def delete_versions(workspace: Workspace, folder: Path, original: str, who: str)
 
 def remove_stale_uploads(workspace: Workspace) -> None:
     """Remove the uploads that nothing names and nobody has asked for lately, with what was made of them."""
+    prune_outputs()
     with suppress(OSError):
         _remove_old_syntheses(workspace)
         _remove_unedited(workspace, set())

@@ -1,49 +1,114 @@
 """Evaluate a model that writes text: its loss on the references, and its own answers against them."""
 
-import sys
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
+from core.config.declaration import AUTO
 from core.data.answer_format import AnswerFormat
 from core.data.reasoning import strip_reasoning
 from core.data.tokens.encoded import Encoded
-from core.evaluate.evaluators.base import Evaluator, Progress
+from core.evaluate import rambling
+from core.evaluate.cases import Case
+from core.evaluate.evaluated_model import EvaluatedModel, OnRow
+from core.evaluate.evaluators.base import Evaluator, Progress, part_of
 from core.evaluate.metrics import DIVISOR, LOSS, loss_metrics, mean
 from core.evaluate.scoring import ModelResults, for_each_case, on_cases, score_answers
-from core.evaluate.token_loss import AddedTokenSplitter, general_text_totals, token_totals
+from core.evaluate.token_loss import AddedTokenSplitter, TokenTotals, general_text_totals
 from core.inference.generation import Completion
-from core.inference.loaded_model import LoadedModel, max_sequence_length
-from core.inference.local_generator import LocalGenerator
-from core.inference.predictor import Prediction, Predictor
 from core.problems import Failure, Problem
 from core.runs.answer_format import answer_format_of
 
-_LOSS_SHARE = 1 / 3  # of a model's part of the progress bar; generation takes the rest
-_PREDICT_SHARE = 1 / 2  # likewise, where the answers are first held to the run's format
-
 Completions = dict[int, Completion]  # by the index of the case
+
+
+class ModelWork:
+    """One model's answers to the cases, and its losses. A case's loss follows its answer, and reuses its prompt."""
+
+    def __init__(self, evaluator: "AnswerEvaluator", model: EvaluatedModel, progress: Progress) -> None:
+        self.asked = [index for index, case in enumerate(evaluator.cases) if case.encoded_prompt.input_ids]
+        self._evaluator = evaluator
+        self.model = model
+        self.remaining_progress = part_of(progress, evaluator.work_share, 1)
+        self._progress = part_of(progress, 0, evaluator.work_share)
+        self._answered: set[int] = set()
+        self._splitter = AddedTokenSplitter(evaluator.encoder, model.encoder)
+        self._groups = [group for case in evaluator.cases for group in evaluator.sides_of(case)]
+        self._sides = len(self._groups) // len(evaluator.cases)
+        limit = model.limits.max_length
+        readable = [[self._splitter.sequence(sequence).truncate(limit) for sequence in group] for group in self._groups]
+        self._totals = TokenTotals(model, readable)
+
+    def generate(self, indices: Iterable[int], rules: Mapping[int, rambling.Hopeless | None] = {}) -> Completions:
+        indices = list(indices)
+        prompts = [self._evaluator.cases[index].encoded_prompt for index in indices]
+        kept = 1 - self.model.limits.max_length
+        prompts = [prompt._replace(input_ids=self._splitter.ids(prompt.input_ids)[kept:]) for prompt in prompts]
+        hopeless = [*map(rules.get, indices)]
+        completions = self.model.generate(prompts, self._evaluator.options, self.on_row(indices), hopeless)
+        return dict(zip(indices, completions, strict=True))
+
+    def on_row(self, indices: list[int]) -> OnRow:
+        """The callback of a call that answers these cases."""
+
+        def answered(at: int) -> None:
+            first_group = indices[at] * self._sides
+            self._totals.prompt_answered(range(first_group, first_group + self._sides))
+            self._answered.add(indices[at])
+            self._progress(len(self._answered) / len(self._evaluator.cases))
+
+        return answered
+
+    @cached_property
+    def totals(self) -> np.ndarray:
+        """The token totals, with the shape (cases, sides, columns)."""
+        done = len(self._answered) / len(self._evaluator.cases)
+        totals = self._totals.result(part_of(self._progress, done, 1))
+        # A base splits up added tokens. Its loss is for the same text, so it is divided by the same count.
+        totals[:, DIVISOR] = [sum(sequence.trained_tokens for sequence in group) for group in self._groups]
+        return totals.reshape(len(self._evaluator.cases), self._sides, -1)
 
 
 class AnswerEvaluator(Evaluator):
     """A case of plain text has only a loss, and a case without a reference has only an answer."""
 
-    def evaluate(self, loaded: LoadedModel, progress: Progress) -> ModelResults:
-        return self.measure(loaded, progress, {})
+    work_share = 1.0  # of a model's part of the progress bar, that its answers and losses take
+    reads_whole_answers = False  # A metric of the stage's own does.
 
-    def evaluate_run(self, loaded: LoadedModel, progress: Progress) -> ModelResults:
+    def evaluate(self, model: EvaluatedModel, progress: Progress) -> ModelResults:
+        work = ModelWork(self, model, progress)
+        completions = work.generate(work.asked)
+        return self.score(work, completions)
+
+    def evaluate_base(self, model: EvaluatedModel, progress: Progress) -> ModelResults:
+        """If its first answers ramble, each further one is stopped once it cannot be right."""
+        if not self._may_stop_answers(model):
+            return self.evaluate(model, progress)
+        work = ModelWork(self, model, progress)
+        completions = work.generate(work.asked[: rambling.WHOLE_ROWS])
+        rambles = rambling.rambles([(self.cases[index], one) for index, one in completions.items()])
+        rules = rambling.stopping_rules(self.kind, self.cases, model.encoder) if rambles else []
+        completions |= work.generate(work.asked[rambling.WHOLE_ROWS :], dict(enumerate(rules)))
+        return self.score(work, completions)
+
+    def evaluate_run(self, model: EvaluatedModel, progress: Progress) -> ModelResults:
         """Adds the answers that Predict gives. One that the constraint did not steer is the free answer as well."""
         answer_format = self._answer_format()
         if not answer_format:
-            return self.evaluate(loaded, progress)
-        predictions = self._predict(loaded, answer_format, lambda share: progress(share * _PREDICT_SHARE))
+            return self.evaluate(model, progress)
+        work = ModelWork(self, model, progress)
+        prompts = [self.cases[index].encoded_prompt for index in work.asked]
+        predictions = dict(zip(work.asked, model.predict(prompts, work.on_row(work.asked), answer_format), strict=True))
         limit = int(self.options.max_new_tokens)
-        unsteered = {
+        completions = {
             index: completion
             for index, prediction in predictions.items()
             if (completion := prediction.completion) and _is_free(completion, limit)
         }
-        free = self.measure(loaded, lambda share: progress(_PREDICT_SHARE + share * (1 - _PREDICT_SHARE)), unsteered)
+        completions |= work.generate(index for index in work.asked if index not in completions)
+        free = self.score(work, dict(sorted(completions.items())))
 
         answers = for_each_case({index: each.text for index, each in predictions.items()}, self.cases)
         confidences = for_each_case({index: each.confidence for index, each in predictions.items()}, self.cases)
@@ -54,71 +119,48 @@ class AnswerEvaluator(Evaluator):
         columns = free.columns | {"prediction": answers, "confidence": confidences}
         return replace(free, columns=columns, constrained=constrained, changed_by_constraint=changed)
 
-    def measure(self, loaded: LoadedModel, progress: Progress, answered: Completions) -> ModelResults:
-        """`evaluate`, given the completions that need not be generated again."""
-        totals = self.token_totals(loaded, [case.sequences for case in self.cases], progress)
-        return self.score(loaded, totals, self.generate(loaded, progress, answered))
+    def sides_of(self, case: Case) -> tuple[list[Encoded], ...]:
+        """The groups of a case's sequences that each have a loss. The first is that of its reference."""
+        return (case.sequences,)
 
-    def _answer_format(self) -> AnswerFormat | None:
-        """The run's, if these references can be right in it and the answers are decoded as Predict decodes."""
-        options = self.options
-        is_greedy = not (options.temperature or options.do_sample is True) and options.num_beams == 1
-        has_exact_answers = self.kind in ("labels", "label_lists", "json", "short")
-        is_as_predict = is_greedy and options.repetition_penalty == 1
-        return answer_format_of(self.model_ref) if is_as_predict and has_exact_answers else None
-
-    def _predict(self, loaded: LoadedModel, answer_format: AnswerFormat, progress: Progress) -> dict[int, Prediction]:
-        indices = [index for index, case in enumerate(self.cases) if case.encoded_prompt.input_ids]
-        predictor = Predictor(loaded, answer_format, self.options.per_device_eval_batch_size)
-        predictions = {}
-        for prediction in predictor.predict([self.cases[index].encoded_prompt for index in indices]):
-            predictions[indices[prediction.index]] = prediction
-            progress(len(predictions) / len(indices))
-        return predictions
-
-    def token_totals(self, loaded: LoadedModel, groups: list[list[Encoded]], progress: Progress) -> np.ndarray:
-        """The model's `token_totals` for each group of sequences, as the model's own tokenizer would have them."""
-        limit = max_sequence_length(loaded.model) or sys.maxsize
-        splitter = AddedTokenSplitter(self.encoder, loaded.encoder)
-        readable = [[splitter.sequence(sequence).truncate(limit) for sequence in group] for group in groups]
-        totals = token_totals(loaded, readable, lambda share: progress(share * _LOSS_SHARE))
-        # A base splits up added tokens. Its loss is for the same text, so it is divided by the same count.
-        totals[:, DIVISOR] = [sum(sequence.trained_tokens for sequence in group) for group in groups]
-        return totals
-
-    def generate(self, loaded: LoadedModel, progress: Progress, answered: Completions) -> Completions:
-        """A completion for each case that has a prompt, by the case's index and in that order."""
-        limit = max_sequence_length(loaded.model) or sys.maxsize
-        splitter = AddedTokenSplitter(self.encoder, loaded.encoder)
-        indices = [index for index, case in enumerate(self.cases) if case.encoded_prompt.input_ids]
-        pending = [index for index in indices if index not in answered]
-        prompts = []
-        for index in pending:
-            prompt = self.cases[index].encoded_prompt
-            prompts.append(prompt._replace(input_ids=splitter.ids(prompt.input_ids)[1 - limit :]))
-        generator = LocalGenerator(loaded.model, loaded.encoder, self.options.per_device_eval_batch_size)
-        completions = dict(answered)
-        for done, completion in enumerate(generator.generate(prompts, self.options), 1):
-            completions[pending[completion.index]] = completion
-            progress(_LOSS_SHARE + (1 - _LOSS_SHARE) * done / len(prompts))
-        return {index: completions[index] for index in indices}
-
-    def score(self, loaded: LoadedModel, totals: np.ndarray, completions: Completions) -> ModelResults:
-        """The results, from each case's token totals and completion."""
+    def score(self, work: ModelWork, completions: Completions) -> ModelResults:
+        """The results, from the work's losses and each case's completion."""
+        totals = work.totals[:, 0]
         with_loss = [index for index, case in enumerate(self.cases) if case.sequences]
         if not np.isfinite(totals[with_loss]).all():
             raise Failure(Problem("loss_not_finite"))
         results = self.score_answers(for_each_case({i: each.text for i, each in completions.items()}, self.cases))
-        ended = {index: completion.ended for index, completion in completions.items()}
+        stopped = {index: completion.finish_reason == "stop" for index, completion in completions.items()}
+        ended = {index: completion.ended for index, completion in completions.items() if not stopped[index]}
         losses = {index: float(totals[index, LOSS] / totals[index, DIVISOR]) for index in with_loss}
 
         metrics = on_cases(loss_metrics(totals[with_loss]), with_loss) if with_loss else {}
         metrics |= results.metrics
-        if completions:
+        if ended:
             metrics["ended"] = mean(list(ended.values())).on_cases(ended)
         columns = {"ended": for_each_case(ended, self.cases), "loss": for_each_case(losses, self.cases)}
-        general_loss = loss_metrics(general_text_totals(loaded))["loss"]
+        if any(stopped.values()):
+            metrics = {name: metric for name, metric in metrics.items() if name not in rambling.NEED_WHOLE_ANSWERS}
+            columns["stopped"] = for_each_case(stopped, self.cases)
+        general_loss = loss_metrics(general_text_totals(work.model))["loss"]
         return replace(results, metrics=metrics, columns=results.columns | columns, general_loss=general_loss)
+
+    @property
+    def _is_greedy(self) -> bool:
+        options = self.options
+        return not (options.temperature or options.do_sample is True) and options.num_beams == 1
+
+    def _may_stop_answers(self, model: EvaluatedModel) -> bool:
+        """Not if they are read whole: by a judge, a reward, or a user who set their length or gets no score."""
+        asked = self.asked_options
+        are_read = asked.judge_model or self.reads_whole_answers or asked.max_new_tokens != AUTO or self.rows.all_seen
+        return self._is_greedy and not are_read and rambling.may_be_stopped(self.kind, self.cases, model.encoder)
+
+    def _answer_format(self) -> AnswerFormat | None:
+        """The run's, if these references can be right in it and the answers are decoded as Predict decodes."""
+        has_exact_answers = self.kind in ("labels", "label_lists", "json", "short")
+        is_as_predict = self._is_greedy and self.options.repetition_penalty == 1
+        return answer_format_of(self.model_ref) if is_as_predict and has_exact_answers else None
 
 
 def _is_free(completion: Completion, max_new_tokens: int) -> bool:

@@ -1,7 +1,8 @@
 """What the evaluation job asks of a task, and what it gets back for each model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count
 
 import torch
 
@@ -11,17 +12,28 @@ from core.data.prepare import Examples
 from core.data.tokens.encode import Encoder
 from core.data.tokens.encoded import Encoded
 from core.evaluate.cases import Case, build_turn_cases, max_new_tokens_for
+from core.evaluate.evaluated_model import EvaluatedModel, OnRow, tokens_of
 from core.evaluate.metrics import LEADING_METRICS, AnswerKind, answer_kind
 from core.evaluate.rows import EvaluationRows
 from core.evaluate.scoring import Columns, ModelResults, score_answers
-from core.inference.loaded_model import LoadedModel
 from core.model.heads import Head, head_of
 from core.runs.answer_format import answer_format_of
 from core.runs.model_ref import ModelRef
+from core.runs.output_cache import key_of
 
 Progress = Callable[[float], None]  # is given the share of one model's work that is done
 
 _SEQUENCES_PER_UPDATE = 64
+
+
+def counting(progress: Progress, rows: int) -> OnRow:
+    """A callback for each row that is done, which reports their share."""
+    done = count(1)
+    return lambda _: progress(next(done) / rows)
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    return lambda share: progress(start + share * (end - start))
 
 
 class Evaluator(ABC):
@@ -37,15 +49,20 @@ class Evaluator(ABC):
         self.cases = self.build_cases(rows.examples, rows.indices)
         self.kind = self.find_kind()
         max_new_tokens = self.default_max_new_tokens() if options.max_new_tokens == AUTO else options.max_new_tokens
+        self.asked_options = options
         self.options = options.model_copy(update={"max_new_tokens": max_new_tokens, "seed": options.seed or 0})
 
     @abstractmethod
-    def evaluate(self, loaded: LoadedModel, progress: Progress) -> ModelResults:
+    def evaluate(self, model: EvaluatedModel, progress: Progress) -> ModelResults:
         """Run the model on `self.cases`, and score what it gives."""
 
-    def evaluate_run(self, loaded: LoadedModel, progress: Progress) -> ModelResults:
+    def evaluate_run(self, model: EvaluatedModel, progress: Progress) -> ModelResults:
         """`evaluate` for the run's own weights, with what only they can tell, such as what Predict would give."""
-        return self.evaluate(loaded, progress)
+        return self.evaluate(model, progress)
+
+    def evaluate_base(self, model: EvaluatedModel, progress: Progress) -> ModelResults:
+        """`evaluate` for the run's base, which may be spared what cannot change the verdict."""
+        return self.evaluate(model, progress)
 
     def find_kind(self) -> AnswerKind:
         """A run that is held to labels is scored on labels, wherever the references are of them."""
@@ -96,11 +113,14 @@ class HeadEvaluator(Evaluator):
         assert head
         return head
 
-    def logits(self, loaded: LoadedModel, sequences: Sequence[Encoded], progress: Progress) -> torch.Tensor:
+    def logits(self, model: EvaluatedModel, sequences: Sequence[Encoded], progress: Progress) -> torch.Tensor:
         """The head's outputs, with the shape (sequences, outputs)."""
-        chunks = []
-        for start in range(0, len(sequences), _SEQUENCES_PER_UPDATE):
-            chunk = sequences[start : start + _SEQUENCES_PER_UPDATE]
-            chunks.append(self.head.logits(loaded.model, chunk, loaded.encoder.vision))
-            progress((start + len(chunk)) / len(sequences))
-        return torch.cat(chunks)
+
+        def compute(missing: list[int]) -> Iterator[tuple[int, list[float]]]:
+            for start in range(0, len(missing), _SEQUENCES_PER_UPDATE):
+                indices = missing[start : start + _SEQUENCES_PER_UPDATE]
+                logits = self.head.logits(model.loaded.model, [sequences[at] for at in indices], model.encoder.vision)
+                yield from zip(indices, logits.tolist(), strict=True)
+                progress((start + len(indices)) / len(missing))
+
+        return torch.tensor(model.cache.outputs([key_of("logits", tokens_of(one)) for one in sequences], compute))

@@ -10,14 +10,12 @@ from core.data.labels import LabelSet
 from core.data.prepare import Examples
 from core.data.tokens.classification import ClassificationEncoder, answer_of
 from core.evaluate.cases import Case
-from core.evaluate.evaluators.base import Evaluator, Progress
+from core.evaluate.evaluated_model import EvaluatedModel
+from core.evaluate.evaluators.base import Evaluator, Progress, counting
 from core.evaluate.metrics import AnswerKind
 from core.evaluate.scoring import ModelResults, score_answers
-from core.inference.loaded_model import LoadedModel
-from core.inference.predictor import Predictor
 from core.model.classifier_settings import ClassifierSettings
 
-_CASES_PER_UPDATE = 256
 _SPARE_TOKENS = 32
 
 
@@ -49,13 +47,8 @@ class ClassifierEvaluator(Evaluator):
         """A classifier generates nothing, but a baseline may. No text has more tokens than bytes."""
         return _SPARE_TOKENS + max(len((case.reference or "").encode()) for case in self.cases)
 
-    def evaluate(self, loaded: LoadedModel, progress: Progress) -> ModelResults:
-        predictions = {}
-        for prediction in Predictor(loaded).predict([case.encoded_prompt for case in self.cases]):
-            predictions[prediction.index] = prediction
-            if len(predictions) % _CASES_PER_UPDATE == 0:
-                progress(len(predictions) / len(self.cases))
-        in_order = [predictions[index] for index in range(len(self.cases))]
+    def evaluate(self, model: EvaluatedModel, progress: Progress) -> ModelResults:
+        in_order = model.predict([case.encoded_prompt for case in self.cases], counting(progress, len(self.cases)))
         return self.score_answers([each.text for each in in_order], [each.confidence for each in in_order])
 
     def score_answers(

@@ -1,33 +1,38 @@
 """Evaluate a distilled model by how near it is to its teacher."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
+from uuid import uuid4
 
 import numpy as np
 import torch
 
 from core.config.job_options import EvaluateOptions
+from core.data.cache import ENCODING_OPTIONS
 from core.data.examples import IGNORE_INDEX
 from core.data.tokens.encode import Encoder
 from core.data.tokens.encoded import Encoded
-from core.evaluate.evaluators.answers import AnswerEvaluator, Completions
+from core.evaluate.evaluated_model import EvaluatedModel, tokens_of
+from core.evaluate.evaluators.answers import AnswerEvaluator, Completions, ModelWork
 from core.evaluate.evaluators.base import Progress
 from core.evaluate.metrics import Metric
 from core.evaluate.metrics.base import ratio
 from core.evaluate.rows import EvaluationRows
 from core.evaluate.scoring import ModelResults, for_each_case
-from core.inference.loaded_model import LoadedModel, max_sequence_length
+from core.inference.identity import base_identity, tuned_identity
+from core.inference.loading import ModelLoader
 from core.inference.teacher import Teacher, with_completion
 from core.inference.teacher_description import describe_teacher, teacher_fingerprint, teacher_of
 from core.model.batches import logits_and_labels
 from core.model.teacher import TEACHER_OPTION, differing_tokens
 from core.problems import Failure, Problem
 from core.runs.model_ref import ModelRef
+from core.runs.output_cache import key_of
 from core.runs.teacher import teacher_name
 
 _METRICS = ("forward_kl", "reverse_kl", "teacher_agreement")  # in the order of `_sums`
-_TEACHER_SHARE = 0.6  # of a model's part of the progress bar
 _POSITIONS_AT_ONCE = 128
 
 
@@ -36,6 +41,8 @@ class DistillationEvaluator(AnswerEvaluator):
 
     Every model reads the same text, which none can make easy for itself, as by repeating a phrase.
     """
+
+    work_share = 0.4
 
     def __init__(self, model_ref: ModelRef, options: EvaluateOptions, encoder: Encoder, rows: EvaluationRows) -> None:
         super().__init__(model_ref, options, encoder, rows)
@@ -47,13 +54,13 @@ class DistillationEvaluator(AnswerEvaluator):
         has_prompts = self.cases[0].encoded_prompt.metadata
         return int(self.model_ref.options.max_completion_length) if has_prompts else super().default_max_new_tokens()
 
-    def measure(self, loaded: LoadedModel, progress: Progress, answered: Completions) -> ModelResults:
-        can_compare = self._vocabulary and not differing_tokens(self._vocabulary, loaded.encoder.tokenizer.get_vocab())
-        indices = [index for index, case in enumerate(self.cases) if case.encoded_prompt.metadata and can_compare]
-        sums = self._compare(loaded, indices, lambda share: progress(share * _TEACHER_SHARE)) if indices else None
-        results = super().measure(
-            loaded, lambda share: progress(_TEACHER_SHARE + share * (1 - _TEACHER_SHARE)), answered
+    def score(self, work: ModelWork, completions: Completions) -> ModelResults:
+        results = super().score(work, completions)
+        can_compare = self._vocabulary and not differing_tokens(
+            self._vocabulary, work.model.encoder.tokenizer.get_vocab()
         )
+        indices = [index for index, case in enumerate(self.cases) if case.encoded_prompt.metadata and can_compare]
+        sums = self._compare(work.model, indices, work.remaining_progress) if indices else None
         teacher = {"name": teacher_name(self.model_ref.options), "is_gone": not self._vocabulary}
         results = replace(results, details=results.details | {"teacher": teacher})
         if sums is None:
@@ -86,23 +93,45 @@ class DistillationEvaluator(AnswerEvaluator):
         is_same = fingerprint == run.read_record().fingerprints.get(TEACHER_OPTION, fingerprint)
         return {**description.vocabulary} if description and is_same else {}
 
-    def _compare(self, loaded: LoadedModel, indices: list[int], progress: Progress) -> np.ndarray:
-        """A line of `_sums` for each of these cases. The teacher is in memory only meanwhile."""
+    @cached_property
+    def _teacher_key(self) -> str:
+        """All that decides what the teacher reads and gives. Where that cannot be known, no other job has this key."""
         model_ref = teacher_of(self.model_ref.options, self.model_ref.run)
-        teacher = Teacher(model_ref, loaded, lambda problem: print(problem, file=sys.stderr))
+        loader = ModelLoader(model_ref)
+        identity = tuned_identity(loader) if model_ref.run else base_identity(loader)
+        return key_of(identity or uuid4(), model_ref.options.model_dump(mode="json", include=ENCODING_OPTIONS))
+
+    def _compare(self, model: EvaluatedModel, indices: list[int], progress: Progress) -> np.ndarray:
+        """A line of `_sums` for each of these cases. The teacher is in memory only meanwhile, and only if need be."""
+        model_ref = teacher_of(self.model_ref.options, self.model_ref.run)
+        teacher = cache(lambda: Teacher(model_ref, model.loaded, lambda problem: print(problem, file=sys.stderr)))
         prompts = [self.cases[index].encoded_prompt for index in indices]
         prompts = [prompt._replace(prompt_length=len(prompt.input_ids)) for prompt in prompts]
         max_tokens = int(self.model_ref.options.max_completion_length)
+        room = max(model.limits.max_length - max_tokens, 1)
+
+        def answer(missing: list[int]) -> Iterator[tuple[int, list[int]]]:
+            batch_size = self.options.per_device_eval_batch_size
+            for done, (at, ids) in enumerate(
+                teacher().answers([prompts[at] for at in missing], max_tokens, batch_size), 1
+            ):
+                yield missing[at], ids
+                progress(done / len(missing) / 2)
+
+        def compare(missing: list[int]) -> Iterator[tuple[int, list[float]]]:
+            for done, at in enumerate(missing, 1):
+                prompt = prompts[at]._replace(input_ids=prompts[at].input_ids[-room:])
+                sequence = with_completion(prompt, self._answers[indices[at]])
+                theirs = _logits(teacher().model, teacher().reading(sequence))
+                yield at, _sums(theirs, _logits(model.loaded.model, sequence))
+                progress((1 + done / len(missing)) / 2)
+
+        keys = [key_of(self._teacher_key, max_tokens, tokens_of(prompt), prompt.metadata) for prompt in prompts]
         if not self._answers:
-            for at, answer in teacher.answers(prompts, max_tokens, self.options.per_device_eval_batch_size):
-                self._answers[indices[at]] = answer
-                progress(len(self._answers) / len(indices) / 2)
-        room = max((max_sequence_length(loaded.model) or sys.maxsize) - max_tokens, 1)
-        lines = []
-        for done, (index, prompt) in enumerate(zip(indices, prompts, strict=True), 1):
-            sequence = with_completion(prompt._replace(input_ids=prompt.input_ids[-room:]), self._answers[index])
-            lines.append(_sums(_logits(teacher.model, teacher.reading(sequence)), _logits(loaded.model, sequence)))
-            progress((1 + done / len(indices)) / 2)
+            answers = model.cache.outputs([key_of("teacher's answer", key) for key in keys], answer)
+            self._answers = dict(zip(indices, answers, strict=True))
+        keys = [key_of("divergences", key, self._answers[index]) for key, index in zip(keys, indices, strict=True)]
+        lines = model.cache.outputs(keys, compare)
         if not np.isfinite(lines).all():
             raise Failure(Problem("loss_not_finite"))
         return np.array(lines)

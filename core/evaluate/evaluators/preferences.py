@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from core.data.tokens.encoded import Encoded
 from core.evaluate.cases import Case
-from core.evaluate.evaluators.answers import AnswerEvaluator, Completions
+from core.evaluate.evaluated_model import EvaluatedModel
+from core.evaluate.evaluators.answers import AnswerEvaluator, Completions, ModelWork
 from core.evaluate.evaluators.base import HeadEvaluator, Progress
 from core.evaluate.metrics import DIVISOR, LOSS, preference_metrics
 from core.evaluate.scoring import Columns, ModelResults
-from core.inference.loaded_model import LoadedModel
 
 
 class PreferenceEvaluator(AnswerEvaluator):
@@ -15,14 +16,17 @@ class PreferenceEvaluator(AnswerEvaluator):
 
     objective_metrics = ("margin", "preferred")
 
-    def measure(self, loaded: LoadedModel, progress: Progress, answered: Completions) -> ModelResults:
-        groups = [group for case in self.cases for group in (case.sequences, case.rejected_sequences)]
-        totals = self.token_totals(loaded, groups, progress)
-        results = self.score(loaded, totals[::2], self.generate(loaded, progress, answered))
+    def sides_of(self, case: Case) -> tuple[list[Encoded], ...]:
+        return case.sequences, case.rejected_sequences
+
+    def score(self, work: ModelWork, completions: Completions) -> ModelResults:
+        results = super().score(work, completions)
         if not any(case.rejected_sequences or case.is_pair for case in self.cases):
             return results
-        logprobs = [-float(row[LOSS] / row[DIVISOR]) if row[DIVISOR] else None for row in totals]
-        chosen, rejected = logprobs[::2], logprobs[1::2]
+        chosen, rejected = (
+            [-float(row[LOSS] / row[DIVISOR]) if row[DIVISOR] else None for row in work.totals[:, side]]
+            for side in (0, 1)
+        )
         return results.preceded_by(
             preference_metrics(chosen, rejected, _destroyed(self.cases)), _columns(chosen, rejected)
         )
@@ -33,9 +37,9 @@ class RewardModelEvaluator(HeadEvaluator):
 
     objective_metrics = ("preferred", "margin")  # With no base to compare it with, a margin says little.
 
-    def evaluate(self, loaded: LoadedModel, progress: Progress) -> ModelResults:
+    def evaluate(self, model: EvaluatedModel, progress: Progress) -> ModelResults:
         sequences = [sequence for case in self.cases for sequence in (*case.sequences, *case.rejected_sequences)]
-        scores = iter(self.logits(loaded, sequences, progress).view(-1, 2).tolist() if sequences else ())
+        scores = iter(self.logits(model, sequences, progress).view(-1, 2).tolist() if sequences else ())
         chosen, rejected = zip(*(next(scores) if case.sequences else (None, None) for case in self.cases), strict=True)
         return ModelResults(preference_metrics(chosen, rejected, _destroyed(self.cases)), _columns(chosen, rejected))
 

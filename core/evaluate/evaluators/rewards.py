@@ -2,12 +2,10 @@
 
 from core.config.job_options import EvaluateOptions
 from core.data.tokens.encode import Encoder
-from core.evaluate.evaluators.answers import AnswerEvaluator, Completions
-from core.evaluate.evaluators.base import Progress
+from core.evaluate.evaluators.answers import AnswerEvaluator, Completions, ModelWork
 from core.evaluate.metrics import mean
 from core.evaluate.rows import EvaluationRows
 from core.evaluate.scoring import ModelResults
-from core.inference.loaded_model import LoadedModel
 from core.rewards.combined import CombinedReward
 from core.runs.model_ref import ModelRef
 
@@ -16,6 +14,7 @@ class RewardEvaluator(AnswerEvaluator):
     """Adds each completion's reward to `AnswerEvaluator`. Plain text has no prompts, and so no rewards."""
 
     objective_metrics = ("reward",)
+    reads_whole_answers = True
 
     def __init__(self, model_ref: ModelRef, options: EvaluateOptions, encoder: Encoder, rows: EvaluationRows) -> None:
         super().__init__(model_ref, options, encoder, rows)
@@ -31,14 +30,13 @@ class RewardEvaluator(AnswerEvaluator):
             return super().default_max_new_tokens()
         return int(self.model_ref.options.max_completion_length)
 
-    def measure(self, loaded: LoadedModel, progress: Progress, answered: Completions) -> ModelResults:
+    def score(self, work: ModelWork, completions: Completions) -> ModelResults:
+        results = super().score(work, completions)
         if not self._reward:
-            return super().measure(loaded, progress, answered)
-        totals = self.token_totals(loaded, [case.sequences for case in self.cases], progress)
-        completions = self.generate(loaded, progress, answered)
+            return results
         prompts = [self.cases[index].encoded_prompt for index in completions]
         all_rewards = zip(completions, self._reward(prompts, list(completions.values())), strict=True)
         rewards = {index: reward for index, reward in all_rewards if reward is not None}
         metrics = {"reward": mean(list(rewards.values())).on_cases(rewards)} if rewards else {}
         columns = {"reward": [rewards.get(index) for index in range(len(self.cases))]}
-        return self.score(loaded, totals, completions).preceded_by(metrics, columns)
+        return results.preceded_by(metrics, columns)

@@ -3,15 +3,17 @@
 import sys
 from array import array
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakSet
 
+from core.data.tokens.encoded import Encoded
 from core.diagnosis import is_out_of_memory
 from core.inference.completion_row import Row
 from core.inference.engine.kv_cache import KvCache
 from core.inference.engine.runner import FlatPass, Runner, length_limit, suits_engine
+from core.inference.engine.scoring import Score, context_of, scores
 from core.inference.sampler import add_next_tokens
 from core.model.device import release_memory
 from core.problems import Problem
@@ -55,6 +57,8 @@ class Engine:
         self._length_limit = length_limit(model)
         self._waiting: deque[Row] = deque()
         self._running: list[_Sequence] = []
+        self._held: list[array] = []  # the slots of the sequences that wait for `score`
+        self._can_score = True
         self._runner: Runner | None = None
         self._cache = KvCache(sys.maxsize)
 
@@ -99,6 +103,31 @@ class Engine:
             row = self._waiting.popleft()
             (left if row.is_over else self._waiting).append(row)
         return left
+
+    def hold(self, sequence: Encoded) -> None:
+        """Keep what the cache has of a sequence until the next `score`, if there is room to spare."""
+        if 2 * self._cache.room > self._cache.limit:
+            self._held.append(array("q"))
+            self._cache.follow(self._held[-1], context_of(sequence))
+
+    def score(self, sequences: Sequence[Encoded]) -> dict[int, Score]:
+        """By its index, the score of each sequence that the engine can take. The running rows go on afterwards."""
+        taken = [at for at, one in enumerate(sequences) if not one.images and one.length <= self._length_limit]
+        found: dict[int, Score] = {}
+        try:
+            if taken and self._works and self._can_score:
+                runner = self._current_runner()
+                runner.expect_batches()
+                for at, score in scores(runner, self._cache, [sequences[at] for at in taken], self._most_tokens):
+                    found[taken[at]] = score
+        except BaseException as error:
+            self._can_score = False
+            self.forget_prompts()
+            if not isinstance(error, Exception):
+                raise
+        while self._held:
+            self._cache.release(self._held.pop())
+        return found
 
     def forget_prompts(self) -> None:
         self._forget(self._cache.limit)
@@ -168,6 +197,7 @@ class Engine:
         """Start with an empty cache. The running rows keep their tokens, and wait."""
         self._waiting.extendleft(sequence.row for sequence in reversed(self._running))
         self._running = []
+        self._held = []
         self._cache = KvCache(cache_limit)
 
     def _recover(self, error: Exception) -> list[Row]:

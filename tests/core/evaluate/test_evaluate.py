@@ -34,7 +34,7 @@ def summary_of(job):
 
 
 def test_base_and_tuned_answer_the_held_out_rows_as_each_would_alone(workspace, run, model):
-    job = evaluate_here(workspace, run)
+    job = evaluate_here(workspace, run, max_new_tokens=32)
     summary, rows = summary_of(job), Predictions(job).read()
     tuned = AutoPeftModelForCausalLM.from_pretrained(run.path)
     assert [row["base_answer"] for row in rows] == [greedy(model, row["prompt"])[0] for row in rows]
