@@ -64,6 +64,7 @@ phases:
   loading: Loading the model
   checking: Checking the fast path
   compiling: Compiling
+  capturing: Capturing CUDA graphs
   trying: Trying the largest micro-batch
   training: Training
   validating: Validating
@@ -140,6 +141,7 @@ auto:
   checkpoint_size: Adapters are small; whole models are not.
   by_memory: The run should peak at {peak:.1f} of {free:.1f} GiB free; the longest example has {longest:,} tokens.
   compiled_no_faster: Compiling is known to pay only on a CUDA GPU.
+  no_graphs_here: CUDA graphs need a GPU with FlashAttention, from Ampere on.
   by_duration: Uncompiled, the run should take very roughly {minutes:,.0f} minutes.
   cutoff: 2048, or the model's context length if that is lower.
   fits_data: Fitted to the data, from 2048 up to what the model's context and this machine's memory allow.
@@ -162,6 +164,7 @@ log:
   experts_adapted: LoRA adapts this model's routed experts too.
   dequantizing: The checkpoint is quantized with {method}, and is dequantized as it loads.
   execution: "The {path} path, in micro-batches of up to {pass_tokens:,} tokens; layers with gradient checkpointing: {checkpointed_layers}."
+  graphs_released: Out of memory (OOM). Trying again without CUDA graphs.
   retrying: "Out of memory (OOM). Trying again in micro-batches of up to {pass_tokens:,} tokens; layers with gradient checkpointing: {checkpointed_layers}."
   step: "Step {step:,} of {total:,}: loss {loss:.4f}"
   labelled_data: "{examples:,} examples from {rows:,} rows, {validation:,} for validation, with {labels:,} labels."
@@ -189,6 +192,11 @@ values:
   teacher_not_fast: "its teacher fails the self-check: {reason}"
   own_logit_scale: it scales its logits in a way of its own
   not_finite_on_fast_path: its loss or gradient was not finite
+  needs_cuda: they need a CUDA GPU
+  not_with: they do not work with {name}
+  waits_for_gpu: the model waits for the GPU within a pass
+  weights_moved: the weights have moved in memory since the capture
+  replay_differs: a replay differed from the eager step by {loss} in the loss and {gradient} in the gradient
   attends_by_sequence: on this GPU, or in this precision, its attention goes one example at a time
 
 reasons:
@@ -1805,6 +1813,9 @@ doctor:
     compiled_checkpointed:
       title: Compiled and checkpointed
       remedy: With gradient checkpointing, train with torch_compile false, which learns the same, and report a bug.
+    cuda_graphs:
+      title: CUDA graphs
+      remedy: Train with cuda_graphs false, which is slower and learns the same, and report a bug.
     out_of_memory:
       title: Recovery from out-of-memory
       remedy: Leave room by lowering max_tokens_per_pass, and report a bug.
@@ -2701,6 +2712,15 @@ problems:
   fast_path_bypassed:
     cause: "{key} in extra_args needs TRL's own computation."
     remedy: The run uses the stock path, which is slower.
+  no_cuda_graphs:
+    cause: "CUDA graphs are not used ({reason})."
+    remedy: The run goes on without them, which is slower and learns the same.
+  shift_attn_needs_fast_path:
+    cause: Shifted sparse attention needs the fast path, which this model, its data or an option rules out.
+    remedy: Turn off shift_attn. Or keep fast_path on and flash_attn at auto, and use no images, sharded weights, device_map, NEFTune, prompt tuning or dynamic RoPE.
+  shift_attn_dropped:
+    cause: The run has left the fast path, and the stock path has no shifted sparse attention.
+    remedy: It goes on with full attention, which is exact and takes longer.
   not_compiled:
     cause: "The model could not be compiled. {reason}"
     remedy: The run goes on uncompiled, which is slower and learns the same.

@@ -8,7 +8,8 @@ from core.config.declaration import Commas, Names, OptionSet, Positive, option
 
 CheckName = Literal[
     "versions", "devices", "compiler", "float32", "bfloat16", "float16", "qlora", "fast_path", "checkpointed",
-    "compiled", "compiled_checkpointed", "out_of_memory", "resume", "generation", "export", "two_ranks",
+    "compiled", "compiled_checkpointed", "cuda_graphs", "out_of_memory", "resume", "generation", "export",
+    "two_ranks",
 ]  # fmt: skip
 CHECK_NAMES: tuple[str, ...] = get_args(CheckName)  # in the order in which they run
 

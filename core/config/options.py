@@ -486,6 +486,11 @@ class Options(OptionSet):
     rope_scaling: Literal["linear", "dynamic", "yarn", "llama3"] | None = option(
         None, "RoPE scaling", "Extends the model's context length to cutoff_len. If that is auto, by up to four times.",
         "model", search_terms="long context, context extension")
+    shift_attn: bool = option(
+        False, "Shifted sparse attention",
+        "LongLoRA's way to train on long examples sooner: attention stays within groups of a quarter of the max "
+        "sequence length. Validation and answers have full attention.", "model",
+        search_terms="long context, longlora, s2-attn")
     embedding_size_multiple_of: Count = option(
         1, "Pad the vocabulary", "When tokens are added, the embeddings grow to a multiple of this many rows.", "model")
 
@@ -549,6 +554,11 @@ class Options(OptionSet):
         AUTO, "torch.compile",
         "Compiling takes a minute or so, and then steps are faster on a GPU. Auto compiles for a long run on a GPU.",
         "hardware", when={"fast_path": (True,)}, search_terms="speed, dynamo, inductor")
+    cuda_graphs: Auto | bool = option(
+        AUTO, "CUDA graphs",
+        "Record the GPU's work once and replay it, so that it does not wait for Python. "
+        "Auto does so for a run of 200 steps or more.",
+        "hardware", when={"fast_path": (True,), "use_cpu": (False,)}, search_terms="speed, capture, launch overhead")
     use_cpu: bool = option(
         False, "Train on the CPU", "Leave the GPU alone, even if there is one.", "hardware", forwarded=True,
         search_terms="cpu")

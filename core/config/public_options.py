@@ -12,7 +12,7 @@ _GROUPS = ("main", "stage", "data", "reading", "prompting", "lora", "optimizer")
 _OTHERS = (
     "tokenizer_name_or_path", "rope_scaling", "embedding_size_multiple_of", "dtype", "bf16", "fp16", "quantization_bit",
     "quantization_method", "quantization_type", "double_quantization", "num_processes", "eval_steps",
-    "load_best_model_at_end", "early_stopping_steps", "target_loss", "max_minutes",
+    "load_best_model_at_end", "early_stopping_steps", "target_loss", "max_minutes", "shift_attn",
 )  # fmt: skip
 _WITHHELD = ("model_name_or_path", "chat_template", "dataset_dir")
 _SECRET_NAME = re.compile(r"token(?!s|izer)|key|secret|passw|credential", re.IGNORECASE)

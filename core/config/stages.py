@@ -110,7 +110,9 @@ def _classify_conflicts(options: Options) -> Iterator[Problem]:
 
 
 _FAST_PATH_OPTIONS = ("fast_path", "torch_compile")
-_TOKEN_LOSS_OPTIONS = ("packing", *_FAST_PATH_OPTIONS, "cp_size", "sp_size")
+# For a stage whose sequences are known before it trains. The others need the graphs' memory to generate.
+_GRAPH_OPTIONS = (*_FAST_PATH_OPTIONS, "cuda_graphs")
+_TOKEN_LOSS_OPTIONS = ("packing", "shift_attn", *_GRAPH_OPTIONS, "cp_size", "sp_size")
 _ONLINE_OPTIONS = (
     "reward_funcs", "reward_pattern", "reward_length", "reward_model", "reward_file", "reward_weights",
     "num_generations", "max_completion_length", "temperature", "beta", *_FAST_PATH_OPTIONS,
@@ -191,7 +193,7 @@ DPO = Stage(
     name="dpo",
     title="Preferences (DPO)",
     dataset_type=dataset_types.PREFERENCE,
-    options=("pref_loss", "pref_beta", "pref_ftx", "simpo_gamma", "long_examples", "eval_samples", *_FAST_PATH_OPTIONS),
+    options=("pref_loss", "pref_beta", "pref_ftx", "simpo_gamma", "long_examples", "eval_samples", *_GRAPH_OPTIONS),
     example="dpo",
     trainer=Lazy(".train.stages.dpo:DpoTrainer"),
     trainer_variants=(_REFERENCE_FREE,),
@@ -212,7 +214,7 @@ KTO = Stage(
         "kto_rejected_weight",
         "long_examples",
         "eval_samples",
-        *_FAST_PATH_OPTIONS,
+        *_GRAPH_OPTIONS,
     ),
     conflicts=_kto_conflicts,
     example="kto",
@@ -228,7 +230,7 @@ REWARD_MODEL = Stage(
     name="rm",
     title="Preferences (reward model)",
     dataset_type=dataset_types.PREFERENCE,
-    options=("long_examples", *_FAST_PATH_OPTIONS),
+    options=("long_examples", *_GRAPH_OPTIONS),
     example="rm",
     trainer=Lazy(".train.stages.rm:RewardTrainer"),
     head=Lazy(".model.value_head:VALUE_HEAD"),

@@ -41,9 +41,23 @@ class DtypeProbe(StepProbe):
         self.stored: set[torch.dtype] = set()
 
     def watching(self, model: Any) -> AbstractContextManager[Any]:
-        mlp = next(module for name, module in model.named_modules() if name.endswith(".mlp"))
+        mlp = _first_mlp(model)
         self.stored = {weight.dtype for weight in mlp.parameters() if not weight.requires_grad}
         return mlp.register_forward_hook(lambda module, inputs, output: self.computed.add(output.dtype))
+
+
+class EagerProbe(StepProbe):
+    """Counts the passes in which Python runs the first layer's MLP. The replay of a CUDA graph is none."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.calls = 0
+
+    def watching(self, model: Any) -> AbstractContextManager[Any]:
+        def count(*_: object) -> None:
+            self.calls += 1
+
+        return _first_mlp(model).register_forward_hook(count)
 
 
 class CompilationProbe(StepProbe):
@@ -98,3 +112,7 @@ class _Saved:
 
     def __del__(self) -> None:
         self._probe.held -= self._size
+
+
+def _first_mlp(model: Any) -> torch.nn.Module:
+    return next(module for name, module in model.named_modules() if name.endswith(".mlp"))

@@ -12,11 +12,13 @@ from core.data.tokens.encoded import Encoded
 from core.launch.outcome import FAST_PATH_RESTART
 from core.model.inputs import TrainingInputs
 from core.model.memory import GIB, optimizer_copies
-from core.problems import Problem, cause_phrase
+from core.problems import Problem, UserError, cause_phrase
+from core.train.capture import capture_graphs
 from core.train.execution import Execution
 from core.train.fast.fallback import Fallback, Work
 from core.train.fast.path import FastPath
 from core.train.fast.selfcheck import StageCheck, check_compiled, enable_if_correct, reason_for
+from core.train.fast.shifted import group_size_for
 from core.train.parallel.ranks import Ranks
 from core.train.plan import RunPlan
 from core.train.prepare import PreparedRun
@@ -44,6 +46,10 @@ def configure_execution(trainer: BaseTrainer, ranks: Ranks, prepared: PreparedRu
         with torch.random.fork_rng(devices=[]), trainer.accelerator.autocast():
             fast_path, is_compiled = _checked_fast_path(trainer, sample_ids)
     execution.path = fast_path or trainer.stock_path
+    if options.effective("shift_attn") and not fast_path:
+        if not has_faulted:
+            raise UserError(Problem("shift_attn_needs_fast_path", "shift_attn"))
+        job.warn(Problem("shift_attn_dropped", "shift_attn"))
 
     # On a CPU a trial costs a whole step, and running out of RAM kills the process. So try only if memory is tight.
     memory_is_tight = 2 * plan.memory.peak_bytes > prepared.device.free_bytes
@@ -55,6 +61,8 @@ def configure_execution(trainer: BaseTrainer, ranks: Ranks, prepared: PreparedRu
         else:
             job.phase("trying")
             _run_memory_trial(trainer, examples)
+    if options.effective("cuda_graphs") is True and isinstance(execution.path, FastPath):
+        capture_graphs(trainer, execution.path, _largest_micro_batch(trainer, plan.workload, sample_ids))
 
     description = {
         "path": "fast" if trainer.fallback.is_on_fast_path else "stock",
@@ -104,6 +112,10 @@ def _checked_fast_path(trainer: BaseTrainer, sample_ids: list[int]) -> tuple[Fas
     except Exception as error:
         job.warn(Problem("fast_path_unsupported", "fast_path", reason=reason_for(error)))
         return None, False
+    if options.effective("shift_attn"):
+        max_length = options.block_size if options.stage_spec.dataset_type.is_plain_text else options.cutoff_len
+        assert isinstance(max_length, int)
+        path.shift_group_size = group_size_for(max_length)
     check = partial(_self_check, trainer, path, sample_ids, low_precision)
     if problem := check():
         job.warn(problem)

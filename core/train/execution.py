@@ -17,6 +17,7 @@ from core.launch.job import Job
 from core.model.device import release_memory
 from core.model.rope import rope_parameters
 from core.problems import Failure, Problem
+from core.train.fast.graphs import DecoderGraphs
 from core.train.micro_batches import ComputePath, MicroBatch
 
 T = TypeVar("T")
@@ -31,6 +32,7 @@ class Execution:
         self.path = path
         self.micro_batch_tokens = micro_batch_tokens
         self.checkpointed_layers = 0
+        self.graphs: DecoderGraphs | None = None  # the fast path's
         self._job = job
         self._model = model
         self._layers = [module for module in model.modules() if isinstance(module, GradientCheckpointingLayer)]
@@ -95,9 +97,21 @@ class Execution:
             except (RuntimeError, MemoryError) as error:
                 if not is_out_of_memory(error):
                     raise
+            had_graphs = self.release_graphs()  # Nothing else can use the memory that they hold.
             gc.collect()  # Only outside the handler does the error let go of the micro-batch's tensors.
             release_memory()
-            self._use_less_memory()
+            if had_graphs:
+                self._job.log_message("graphs_released")
+            else:
+                self._use_less_memory()
+
+    def release_graphs(self) -> bool:
+        """Run eagerly from now on. False if the run did so already."""
+        if not self.graphs:
+            return False
+        self.graphs.release()
+        self._record()
+        return True
 
     def describe(self) -> dict[str, Any]:
         """For `execution` in `run.json`."""
@@ -105,6 +119,7 @@ class Execution:
             "pass_tokens": self.micro_batch_tokens,
             "checkpointed_layers": self.checkpointed_layers,
             "retries": self._retries,
+            "cuda_graphs": len(self.graphs or ()),
         }
 
     def _group_of(self, sequence: Encoded) -> tuple[bool, bool, int]:

@@ -41,6 +41,7 @@ def plan_run(
     # Only the user's own config tells an explicit `false` from what `auto` has become.
     resolver.resolve_result(may_keep_best=check_draft(read_config(job.run.config)).keep_best_checkpoint is not False)
     resolver.resolve_compile(workload, device, steps)
+    resolver.resolve_graphs(device, steps)
     options = resolver.options
 
     run = job.run

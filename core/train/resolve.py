@@ -20,6 +20,7 @@ from core.problems import Problem
 _GPU_FLOPS = 1e14  # uncompiled, roughly on a recent card
 _TIMED_CHECKPOINTS = 3
 _WORTH_COMPILING_SECONDS = 300
+_WORTH_CAPTURING_STEPS = 200  # Capturing and checking the graphs takes up to 50 passes.
 
 
 @dataclass(frozen=True)
@@ -132,6 +133,7 @@ class Resolver:
         self._choose("save_steps", math.ceil(steps / _TIMED_CHECKPOINTS), "time_limit")
         self._choose("save_total_limit", 1, "time_limit")
         self._choose("torch_compile", False, "time_limit")
+        self._choose("cuda_graphs", False, "time_limit")
 
     def resolve_schedule(self, workload: Workload) -> int:
         """Choose when to log, validate and save. Returns the number of steps in the run."""
@@ -186,6 +188,12 @@ class Resolver:
         has_fast_path = options.applies("fast_path") and options.fast_path
         is_worthwhile = has_fast_path and seconds > _WORTH_COMPILING_SECONDS
         self._choose("torch_compile", is_worthwhile, "by_duration", minutes=seconds / 60)
+
+    def resolve_graphs(self, device: Device, steps: int) -> None:
+        """Choose `cuda_graphs`: only on a GPU with FlashAttention, and for a run long enough to repay the capture."""
+        if not (device.kind == "cuda" and device.has_bf16):
+            self._choose("cuda_graphs", False, "no_graphs_here")
+        self._choose("cuda_graphs", steps >= _WORTH_CAPTURING_STEPS, "by_steps", steps=steps)
 
     def _choose(self, key: str, value: Any, reason: str, **details: object) -> Any:
         """Set the option to `value` if it is `auto`. Returns the option's value, whoever chose it."""

@@ -71,7 +71,7 @@ AXOLOTL = {
     "tokenizer_config": "tokenizer_name_or_path", "tokens": "add_special_tokens",
     "train_on_inputs": "train_on_prompt", "use_mlflow": "report_to", "use_tensorboard": "report_to",
     "use_trackio": "report_to", "use_wandb": "report_to", "val_set_size": "val_size", "wandb_name": "run_name",
-    "wandb_project": "experiment",
+    "wandb_project": "experiment", "s2_attention": "shift_attn",
     **dict.fromkeys(("cut_cross_entropy", "liger_fused_linear_cross_entropy", "lora_mlp_kernel"), "fast_path"),
 }
 # fmt: on

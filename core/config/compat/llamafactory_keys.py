@@ -64,7 +64,7 @@ REFUSED = (
     "add_tokens", "apollo_target", "dpo_label_smoothing", "export_quantization_bit", "freeze_language_model",
     "freeze_trainable_modules", "galore_target", "label_smoothing_factor", "ld_alpha", "mixture_of_depths",
     "new_special_tokens_config", "pref_bco_weight", "ref_model", "ref_model_adapters", "resume_from_checkpoint",
-    "shift_attn", "tokenized_path", "train_from_scratch", "use_adam_mini", "use_asft_loss", "use_badam",
+    "tokenized_path", "train_from_scratch", "use_adam_mini", "use_asft_loss", "use_badam",
     "use_dft_loss", "use_eaft_loss", "use_llama_pro", "use_muon",
 )
 _UNSUPPORTED = (

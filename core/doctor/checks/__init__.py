@@ -8,7 +8,7 @@ from core.lazy import Lazy
 _MODULES = {
     "machine": ("versions", "devices", "compiler"),
     "precision": ("float32", "bfloat16", "float16", "qlora"),
-    "paths": ("fast_path", "checkpointed", "compiled", "compiled_checkpointed"),
+    "paths": ("fast_path", "checkpointed", "compiled", "compiled_checkpointed", "cuda_graphs"),
     "memory": ("out_of_memory",),
     "processes": ("resume", "two_ranks"),
     "results": ("generation", "export"),

@@ -3,11 +3,13 @@
 from contextlib import closing
 from typing import Any
 
-from core.doctor.bench import Bench, require
+from core.doctor.bench import Bench, Skipped, require
 from core.doctor.checks.machine import require_compilation
-from core.doctor.probes import ActivationProbe, CompilationProbe
-from core.doctor.training import Curve, compare, require_execution, train, trained
+from core.doctor.probes import ActivationProbe, CompilationProbe, EagerProbe
+from core.doctor.training import Curve, compare, device_of, require_execution, train, trained
 from core.runs.folder import RunFolder
+
+_GRAPH_TOKENS = 256  # so that a step has several micro-batches, which take turns in a graph's buffers
 
 
 def fast_path(bench: Bench) -> str:
@@ -30,6 +32,19 @@ def compiled(bench: Bench) -> str:
 
 def compiled_checkpointed(bench: Bench) -> str:
     return _train_compiled(bench, gradient_checkpointing=True)
+
+
+def cuda_graphs(bench: Bench) -> str:
+    device = device_of(bench)
+    if not (device.kind == "cuda" and device.has_bf16):
+        raise Skipped("CUDA graphs need a GPU with FlashAttention, from Ampere on.")
+    with closing(EagerProbe()) as probe:
+        run = train(bench, [probe], cuda_graphs=True, max_tokens_per_pass=_GRAPH_TOKENS)
+    record = run.read_record()
+    sizes = (record.execution or {}).get("cuda_graphs")
+    require(sizes, " ".join(["The run has no CUDA graphs.", *(warning["cause"] for warning in record.warnings)]))
+    require(not probe.calls, f"The run says that it has CUDA graphs, but {probe.calls} of its passes ran eagerly.")
+    return f"Sizes that are replayed: {sizes}. {_compare_with_stock(bench, run)}"
 
 
 def _train_compiled(bench: Bench, **values: Any) -> str:

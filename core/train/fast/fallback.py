@@ -44,6 +44,8 @@ class Fallback:
                 if is_out_of_memory(error):
                     raise
                 self._unreported = reason_for(error)
+            if self._execution.release_graphs():
+                return self._run_without_graphs(compute, work, is_finite)
             self._leave(path)
             # The stock path pads, and computes a shared prefix for each sequence, so less fits in a micro-batch.
             work = [(part, factor) for micro_batch, factor in work for part in self._execution.split(micro_batch)]
@@ -68,7 +70,17 @@ class Fallback:
         """Return `split()`, from the stock path if the fast one raises."""
         return self.run(lambda _: split(), [], lambda _: True)
 
+    def _run_without_graphs(self, compute: Callable[[Work], T], work: Work, is_finite: Callable[[T], bool]) -> T:
+        """The graphs were to blame if the fast path does well without them."""
+        reason, self._unreported = self._unreported, None
+        result = self.run(compute, work, is_finite)
+        if self.is_on_fast_path:
+            self._job.warn(Problem("no_cuda_graphs", "cuda_graphs", reason=reason))
+        return result
+
     def _leave(self, path: FastPath) -> None:
+        if path.shift_group_size:
+            self._job.warn(Problem("shift_attn_dropped", "shift_attn"))
         path.remove()
         self._execution.path = self._stock_path
         if recorded := self._job.run.read_record().execution:

@@ -1,7 +1,7 @@
 """Switch a model to the fast path, and compute a micro-batch on it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -16,9 +16,11 @@ from core.model.private.transformers import attention_implementation, can_set_at
 from core.train import row_scores
 from core.train.fast import attention
 from core.train.fast.compiled import set_layers_compiled
-from core.train.fast.flat import FlatBatch, flatten, split
+from core.train.fast.flat import FlatBatch, flatten, split, to_device
+from core.train.fast.graphs import DecoderGraphs
 from core.train.fast.lora import FusedLinear, can_fuse
 from core.train.fast.loss import LogitTransform, linear_cross_entropy, linear_log_probs
+from core.train.fast.shifted import in_groups
 from core.train.micro_batches import MicroBatch, MicroBatchOutput
 
 T = TypeVar("T")
@@ -35,7 +37,7 @@ class TokenLogProbs:
 
     def mask(self, multiple: int = 1) -> torch.Tensor:
         """(sequences, width), true at each sequence's first `length` places. `width` is a multiple of `multiple`."""
-        return torch.from_numpy(self._mask(multiple)).to(self.values.device)
+        return to_device(self._mask(multiple), self.values.device)
 
     def rows(self, multiple: int = 1) -> torch.Tensor:
         """The values laid out as `mask` is, with 0 at its padding."""
@@ -43,7 +45,7 @@ class TokenLogProbs:
         index = np.full(mask.shape, len(self.values))
         index[mask] = np.arange(sum(self.lengths))
         then_zero = torch.nn.functional.pad(self.values, (0, 1))
-        return then_zero.index_select(0, torch.from_numpy(index.ravel()).to(self.values.device)).view(mask.shape)
+        return then_zero.index_select(0, to_device(index.ravel(), self.values.device)).view(mask.shape)
 
     def _mask(self, multiple: int) -> np.ndarray:
         return np.arange(round_up(max(1, *self.lengths), multiple)) < np.array(self.lengths)[:, None]
@@ -63,6 +65,8 @@ class FastPath:
     ) -> None:
         self._stage_loss = stage_loss or FastPath.token_loss
         self.base = without_peft(model)
+        self.shift_group_size: int | None = None  # of shifted sparse attention, which only training has
+        self.graphs: DecoderGraphs | None = None
         self.logit_transform = LogitTransform.of(self.base.config.get_text_config())
         self._router_aux_loss_coef = router_aux_loss_coef
         # A vision or audio tower keeps its own attention: no flat batch goes through it.
@@ -171,14 +175,17 @@ class FastPath:
             return hidden[:, :0]  # The LM head itself is left with nothing to compute.
 
         moe_arguments = {"output_router_logits": True} if self._router_aux_loss_coef else {}
-        with self.base.get_output_embeddings().register_forward_pre_hook(run_head):
+        group_size = self.shift_group_size if self.base.training else None
+        layout = in_groups(batch.layout, group_size) if group_size else batch.layout
+        replaying = self.graphs.serving(batch) if self.graphs else nullcontext()
+        with self.base.get_output_embeddings().register_forward_pre_hook(run_head), replaying:
             output = model(
                 input_ids=batch.input_ids,
                 position_ids=batch.position_ids,
                 # With no mask, transformers looks for packed sequences in `position_ids`, which waits for the GPU.
                 attention_mask=batch.attention_mask,
                 use_cache=False,
-                flat_layout=batch.layout,  # transformers passes it on to `attention.attend`.
+                flat_layout=layout,  # transformers passes it on to `attention.attend`.
                 **moe_arguments,
             )
         [result] = results

@@ -5,7 +5,7 @@ compared with TRL's. A MoE's auxiliary loss is not compared.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import cycle, islice
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from core.model.batches import pad_rows
 from core.problems import Problem
 from core.train.fast.compiled import watch_layers
 from core.train.fast.flat import flatten
+from core.train.fast.graphs import DecoderGraphs
 from core.train.fast.path import FastPath
 from core.train.micro_batches import ComputePath, MicroBatch
 
@@ -92,6 +93,36 @@ def check_compiled(path: FastPath, model: torch.nn.Module, tokens: list[int]) ->
     if were_compiled and all(were_compiled):
         return None
     return Problem("not_compiled", "torch_compile", reason="")  # torch gives none.
+
+
+def capture_and_compare(
+    path: FastPath, graphs: DecoderGraphs, model: torch.nn.Module, micro_batches: list[MicroBatch]
+) -> None:
+    """Capture the path's graphs, and raise unless they give the eager loss and gradient of each micro-batch.
+
+    The capture sees neither these inputs nor these weights, so whatever it has frozen shows.
+    """
+
+    def run(sequences: MicroBatch) -> LossAndGradient:
+        torch.manual_seed(0)
+        with graphs.autocast():
+            loss = path.token_loss(model, sequences).loss
+        return _backward(model, loss / max(sum(sequence.trained_tokens for sequence in sequences), 1))
+
+    def run_all() -> list[LossAndGradient]:
+        with _perturbed(model):
+            model.train()
+            return [run(sequences) for sequences in micro_batches]
+
+    graphs.warm_up()
+    # Dropout draws the same masks only for the same shapes. So with it, the eager pass is padded too.
+    has_dropout = any(isinstance(module, torch.nn.Dropout) and module.p for module in model.modules())
+    with nullcontext() if has_dropout else graphs.suspended():
+        references = run_all()
+    graphs.capture()
+    for replayed, reference in zip(run_all(), references, strict=True):
+        if problem := _judge(replayed.error_from(reference), LOW_PRECISION_TOLERANCE):
+            raise RuntimeError(phrase("values.replay_differs", **problem.values))
 
 
 def reason_for(error: Exception) -> str | Phrase:

@@ -1,6 +1,7 @@
 """Each of the doctor's checks fails when what it checks is broken. test_doctor.py has them hold."""
 
 import shutil
+from contextlib import nullcontext
 
 import pytest
 import torch
@@ -13,8 +14,11 @@ from core.inference.loading import ModelLoader
 from core.model.device import Device
 from core.train import configure
 from core.train.execution import Execution
+from core.train.fast.graphs import DecoderGraphs
 from core.train.fast.path import FastPath
 from core.train.parallel.data_parallel import DataParallelGroup
+from tests.gpu_stand_ins import H100, play
+from tests.graph_stand_in import play_graphs
 
 pytestmark = pytest.mark.slow
 
@@ -69,9 +73,18 @@ def test_a_compiler_that_does_nothing_fails_and_a_missing_one_is_skipped(bench, 
     monkeypatch.setattr(configure, "check_compiled", lambda *_: None)
     fails("compiled", bench, "no compiled graph")
     monkeypatch.setenv("CXX", "/nowhere/c++")
-    for name in ("compiler", "compiled", "compiled_checkpointed", "float16", "two_ranks"):
+    for name in ("compiler", "compiled", "compiled_checkpointed", "cuda_graphs", "float16", "two_ranks"):
         with pytest.raises(Skipped):
             CHECKS[name](bench)
+
+
+def test_graphs_hold_on_their_stand_in_and_idle_ones_are_found_out(tmp_path, monkeypatch, overrule):
+    play(H100, monkeypatch)
+    play_graphs(monkeypatch)
+    assert "replayed" in CHECKS["cuda_graphs"](Bench(tmp_path))
+    overrule(max_steps=2)
+    monkeypatch.setattr(DecoderGraphs, "serving", lambda *_: nullcontext())
+    fails("cuda_graphs", Bench(tmp_path), "ran eagerly")
 
 
 def test_a_gradient_of_the_wrong_scale(bench, monkeypatch):

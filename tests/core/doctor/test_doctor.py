@@ -50,7 +50,7 @@ def test_this_machine_is_proven(workspace):
     failed = {check["name"]: check["detail"] for check in summary["checks"] if not check["ok"]}
     skipped = {check["name"] for check in summary["skipped"]}
     assert skipped | {check["name"] for check in summary["checks"]} == {*CHECK_NAMES}
-    assert {"float16", "two_ranks"} <= skipped <= {"bfloat16", "float16", "two_ranks"}
+    assert {"float16", "cuda_graphs", "two_ranks"} == skipped - {"bfloat16"}
     assert (summary["ok"], ended.returncode) == ((False, 1) if failed else (True, 0))
     assert str(workspace.path) not in ended.stdout
     assert tuneboard.runs() == []

@@ -1,0 +1,148 @@
+"""CUDA graphs, played by the CPU. A capture records the operators that torch dispatches, and a replay runs them again.
+
+As on a GPU, a capture computes nothing and refuses to wait for the device; a replay runs no Python, so it keeps the
+capture's numbers, shapes and addresses; and graphs that share a pool overwrite each other's tensors.
+"""
+
+from contextlib import ExitStack, contextmanager, nullcontext
+
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes, _get_current_dispatch_mode_stack
+from torch.utils._pytree import tree_leaves, tree_map_only
+
+from tests.gpu_stand_ins import calls
+
+aten = torch.ops.aten
+_WAITING = {aten._local_scalar_dense, aten.nonzero, aten.masked_select, aten.equal, aten._unique2, aten.bincount}
+_INDEXING = {aten.index, aten.index_put, aten.index_put_}
+
+
+class HostWaits(TorchDispatchMode):
+    """Lists the calls in which the host would wait for a GPU; or raises at the first."""
+
+    def __init__(self, raises=False):
+        super().__init__()
+        self.waits = []
+        self._raises = raises
+
+    @classmethod
+    def ignore_compile_internals(cls):
+        return True
+
+    def note(self, name):
+        self.waits.append(name)
+        if self._raises:
+            raise RuntimeError(f"called a synchronizing CUDA operation: {name}")
+
+    def __torch_dispatch__(self, operator, types, args=(), kwargs=None):
+        kind = operator.overloadpacket
+        has_mask = kind in _INDEXING and any(index is not None and index.dtype == torch.bool for index in args[1])
+        if kind in _WAITING or has_mask or operator is aten.repeat_interleave.Tensor:
+            self.note(kind.__name__)
+        return self.run(operator, args, kwargs or {})
+
+    def run(self, operator, args, kwargs):
+        return operator(*args, **kwargs)
+
+
+def _aliases(tree):
+    """The same memory, whatever later becomes of the tensors, such as new `data`."""
+    return tree_map_only(torch.Tensor, torch.Tensor.detach, tree)
+
+
+def _tensors(tree):
+    return [leaf for leaf in tree_leaves(tree) if isinstance(leaf, torch.Tensor)]
+
+
+def _address(tensor):
+    return tensor.untyped_storage().data_ptr()
+
+
+class _Capture(HostWaits):
+    def __init__(self, graph):
+        super().__init__(raises=True)
+        self._graph = graph
+        self.overwritten = {}  # the memory from before the capture that it has written to, each with its old bytes
+
+    def run(self, operator, args, kwargs):
+        if operator.is_view or torch.Tag.inplace_view in operator.tags:
+            return operator(*args, **kwargs)
+        graph = self._graph
+        given = dict(zip((argument.name for argument in operator._schema.arguments), args, strict=False)) | kwargs
+        for argument in operator._schema.arguments:
+            for tensor in _tensors(given.get(argument.name)) if argument.is_write else ():
+                if _address(tensor) not in graph.own and _address(tensor) not in self.overwritten:
+                    self.overwritten[_address(tensor)] = tensor.untyped_storage(), tensor.untyped_storage().clone()
+        result = operator(*args, **kwargs)
+        inputs = {*map(_address, _tensors((args, kwargs)))}
+        outputs = [tensor.detach() if _address(tensor) not in inputs else None for tensor in _tensors(result)]
+        graph.own |= {_address(tensor): tensor for tensor in outputs if tensor is not None}
+        graph.operations.append((operator, _aliases(args), _aliases(kwargs), outputs))
+        return result
+
+
+class Graph:
+    def __init__(self):
+        self.operations = []
+        self.own = {}  # the tensors that it makes, by address
+        self.pool = []
+
+    def spoil(self):
+        for tensor in self.own.values():
+            tensor.untyped_storage().fill_(255)  # NaN, or -1
+
+    def replay(self):
+        calls["replays"] += 1
+        with _disable_current_modes(), torch.no_grad(), torch.autocast("cpu", enabled=False):
+            for later in self.pool[self.pool.index(self) + 1 :]:  # Those took the memory that this one had freed.
+                later.spoil()
+            for operator, args, kwargs, outputs in self.operations:
+                for output, value in zip(outputs, _tensors(operator(*args, **kwargs)), strict=True):
+                    if output is not None:
+                        output.copy_(value)
+
+
+@contextmanager
+def _capturing(graph, pool, stream, capture_error_mode):
+    graph.pool = pool
+    pool.append(graph)
+    with _Capture(graph) as capture:
+        yield
+    for storage, before in capture.overwritten.values():
+        storage.copy_(before)
+    calls["captures"] += 1
+
+
+def _noting(name, function, applies=lambda **_: True):
+    """For what waits on a GPU, and dispatches no operator on a CPU. Inside a kernel no mode is on the stack."""
+
+    def noted(*args, **kwargs):
+        for mode in _get_current_dispatch_mode_stack() if applies(**kwargs) else ():
+            if isinstance(mode, HostWaits):
+                mode.note(name)
+        return function(*args, **kwargs)
+
+    return noted
+
+
+def play_graphs(monkeypatch):
+    """From here on, `torch.cuda` captures and replays. Returns `calls`."""
+    debugging = ExitStack()
+    stand_ins = {
+        "CUDAGraph": Graph,
+        "graph": _capturing,
+        "graph_pool_handle": list,
+        "Stream": object,
+        "stream": nullcontext,
+        "synchronize": _noting("synchronize", lambda: None),
+        "get_sync_debug_mode": lambda: 0,
+        "set_sync_debug_mode": lambda mode: debugging.enter_context(HostWaits(True)) if mode else debugging.close(),
+    }
+    for name, stand_in in stand_ins.items():
+        monkeypatch.setattr(torch.cuda, name, stand_in)
+    for name in ("tolist", "cpu", "numpy"):
+        monkeypatch.setattr(torch.Tensor, name, _noting(name, getattr(torch.Tensor, name)))
+    with torch.device("meta"):  # Its first use notes for good which functions make tensors.
+        torch.tensor([])
+    monkeypatch.setattr(torch, "tensor", _noting("tensor", torch.tensor, lambda device=None, **_: device is not None))
+    return calls
