@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +46,11 @@ def read_config(path: Path) -> dict[str, Any]:
 
 
 def parse_config(source: str) -> dict[str, Any]:
+    return deepcopy(_parsed(source))
+
+
+@lru_cache(maxsize=32)  # A job or a page reads a run's options many times, and parsing them takes tens of milliseconds.
+def _parsed(source: str) -> dict[str, Any]:
     root = _compose(source)
     if root is None:
         return {}
