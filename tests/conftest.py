@@ -16,7 +16,7 @@ from core.runs.folder import RunFolder
 from core.runs.workspace import Workspace
 from tests.classifiers import colours, tags  # noqa: F401 - fixtures
 from tests.driving import processes_of, train_here
-from tests.tiny import ROWS, THINGS, make_model, write_jsonl
+from tests.tiny import THINGS, make_config, make_model, write_jsonl
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ["WANDB_MODE"] = "offline"
@@ -123,8 +123,7 @@ def bf16_cpu(monkeypatch):
 
 @pytest.fixture
 def config(model, tmp_path):
-    data = write_jsonl(tmp_path / "boxes.jsonl", ROWS)
-    return {"model_name_or_path": str(model), "dataset": str(data), "use_cpu": True, "plot_loss": False}
+    return make_config(model, tmp_path)
 
 
 @pytest.fixture(scope="session")

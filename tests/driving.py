@@ -76,8 +76,13 @@ def work(run, stop_when=None):
     return run
 
 
+def short_samples():
+    """A random model never ends its answer, and a validation's samples would take a fifth of a tiny run's time."""
+    return mock.patch("core.train.callbacks.samples._MAX_SAMPLE_TOKENS", 4)
+
+
 def train_here(workspace, config, stop_when=None):
-    with launching_here():
+    with launching_here(), short_samples():
         return work(start.start_training(workspace, config, ANYWHERE), stop_when)
 
 
@@ -88,7 +93,8 @@ def resume(run):
 def resume_here(run, stop_when=None):
     with launching_here():
         resume(run)
-    return work(run, stop_when)
+    with short_samples():
+        return work(run, stop_when)
 
 
 def export_of(run, target, checkpoint=None, **values):

@@ -86,6 +86,11 @@ def write_jsonl(path, rows):
     return path
 
 
+def make_config(model, folder):
+    data = write_jsonl(folder / "boxes.jsonl", ROWS)
+    return {"model_name_or_path": str(model), "dataset": str(data), "use_cpu": True, "plot_loss": False}
+
+
 def make_encoder_decoder(folder):
     """A T5, whose tokenizer ends every text with the end token."""
     from tokenizers import processors

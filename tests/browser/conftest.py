@@ -1,31 +1,12 @@
-import os
 import shutil
-import signal
-import subprocess
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.driving import TUNEBOARD
+from tests.browser.dashboards import Dashboard
 
 expect.set_options(timeout=90_000)
-
-
-class Dashboard:
-    def __init__(self, *arguments):
-        self.arguments, self.port = arguments, 0
-        self.start()
-
-    def start(self):
-        command = [TUNEBOARD, "--port", str(self.port), *self.arguments]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True)
-        self.url = next(word for word in self.process.stdout.readline().split() if word.startswith("http"))
-        self.port = int(self.url.rpartition(":")[2])
-
-    def kill(self):
-        os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.communicate()
 
 
 @pytest.fixture(scope="module")  # While it lives, Playwright keeps an event loop running in this thread.

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from core.serve.users import Users
 from tests.browser.acting import box, choose_model, drop, press, yaml_has
-from tests.browser.conftest import Dashboard
+from tests.browser.dashboards import Dashboard
 from tests.driving import until
 from tests.tiny import ROWS, write_jsonl
 

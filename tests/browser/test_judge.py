@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.acting import MARKUP, press
-from tests.browser.conftest import Dashboard
+from tests.browser.dashboards import Dashboard
 from tests.driving import evaluate_here
 from tests.judges import ESSAYS, FAIR
 from tests.mock_endpoint import MODEL, mock_endpoint

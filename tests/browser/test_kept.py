@@ -9,7 +9,7 @@ from core.runs.notes import LONGEST_NOTES, write_notes
 from core.scheduler import control
 from core.serve.users import Users
 from tests.browser.acting import MARKUP, press
-from tests.browser.conftest import Dashboard
+from tests.browser.dashboards import Dashboard
 from tests.browser.test_draft import PASSWORD, log_in
 from tests.driving import train_here, until
 from tests.tiny import greedy, write_jsonl

@@ -15,7 +15,7 @@ from core.runs.folder import RunFolder
 from core.runs.record import RunRecord
 from core.serve.users import Users
 from tests.browser.acting import choose_model, drop
-from tests.browser.conftest import Dashboard
+from tests.browser.dashboards import Dashboard
 from tests.browser.test_draft import PASSWORD, log_in
 from tests.driving import evaluate_here, export_here, predict_here
 from tests.tiny import ROWS, write_jsonl

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from core.shipped import CHECKOUT
 from tests.browser.acting import MARKUP, drop, press, yaml_has
-from tests.browser.conftest import Dashboard
+from tests.browser.dashboards import Dashboard
 from tests.mock_endpoint import MODEL, NO_QUOTA, mock_endpoint
 
 

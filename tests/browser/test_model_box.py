@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.acting import MARKUP, press, yaml_has
-from tests.browser.conftest import Dashboard
+from tests.browser.dashboards import Dashboard
 from tests.mock_hub import TOKEN, mock_hub, put_in_cache, use_hub
 
 
@@ -18,7 +18,7 @@ def hub(monkeypatch, tmp_path):
 
 @pytest.fixture
 def dashboard(workspace, hub):
-    dashboard = Dashboard()
+    dashboard = Dashboard(fresh=True)
     yield dashboard
     dashboard.kill()
 

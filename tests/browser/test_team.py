@@ -7,7 +7,7 @@ from core.locale import text, use_language
 from core.serve.users import Users
 from core.sweeps.folder import all_sweeps
 from tests.browser.acting import MARKUP, box, drawn, press, yaml_has
-from tests.browser.conftest import Dashboard
+from tests.browser.dashboards import Dashboard
 from tests.driving import curve, train_here, until, write_config
 from tests.tiny import make_output
 

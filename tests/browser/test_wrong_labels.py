@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.acting import MARKUP, drop, press
-from tests.browser.conftest import Dashboard
+from tests.browser.dashboards import Dashboard
 from tests.tickets import tickets, write_csv
 
 
@@ -11,7 +11,7 @@ def dashboard(workspace, tmp_path, monkeypatch):
     """Offline and with no model in its cache, so the search falls back to tf-idf."""
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "no-models"))
-    dashboard = Dashboard()
+    dashboard = Dashboard(fresh=True)
     yield dashboard
     dashboard.kill()
 

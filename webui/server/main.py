@@ -35,11 +35,7 @@ def serve(workspace: Workspace, hosting: Hosting) -> None:
     advance(workspace)  # After a reboot, nothing else would.
     remove_stale_uploads(workspace)
 
-    os.environ |= {"GRADIO_ANALYTICS_ENABLED": "False", "HF_HUB_DISABLE_TELEMETRY": "1"}
-    incoming = cache_home() / f"incoming-{os.geteuid()}"  # Gradio's own folder is one that every account can read.
-    incoming.mkdir(0o700, parents=True, exist_ok=True)
-    remove_unclaimed(incoming)
-    os.environ["GRADIO_TEMP_DIR"] = str(incoming)
+    prepare_gradio()
     # Gradio takes seconds to import, so that comes after the checks, and with the garbage collector off.
     gc.disable()
     from core.serve.http_server import run_app
@@ -54,6 +50,15 @@ def serve(workspace: Workspace, hosting: Hosting) -> None:
     if hosting.open:
         threading.Thread(target=webbrowser.open, args=[to_open], daemon=True).start()
     run_app(app, listener, ssl_certfile=hosting.tls_cert, ssl_keyfile=hosting.tls_key)
+
+
+def prepare_gradio() -> None:
+    """Set the variables that Gradio reads as it is imported, and make its folder for uploads."""
+    os.environ |= {"GRADIO_ANALYTICS_ENABLED": "False", "HF_HUB_DISABLE_TELEMETRY": "1"}
+    incoming = cache_home() / f"incoming-{os.geteuid()}"  # Gradio's own folder is one that every account can read.
+    incoming.mkdir(0o700, parents=True, exist_ok=True)
+    remove_unclaimed(incoming)
+    os.environ["GRADIO_TEMP_DIR"] = str(incoming)
 
 
 def _announce(url: str, proxy: Proxy, has_users: bool) -> str:

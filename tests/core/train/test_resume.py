@@ -7,16 +7,25 @@ import pytest
 
 from core.config.options import Options
 from core.runs.checkpoints import complete_checkpoints
+from core.runs.workspace import Workspace
 from core.train.callbacks.flow import FlowCallback
 from tests.driving import curve, export_here, resume_here, train_here, warning_codes
-from tests.tiny import make_model
+from tests.tiny import make_config, make_model
+
+# Five steps an epoch, with dropout, and with logging, validating and saving all out of step.
+VALUES = {"max_steps": 13, "logging_steps": 3, "eval_steps": 4, "save_steps": 6, "eval_first_step": True}
+VALUES |= {"lora_dropout": 0.2, "per_device_train_batch_size": 4, "gradient_accumulation_steps": 2}
 
 
 @pytest.fixture
 def config(config):
-    """Five steps an epoch, with dropout, and with logging, validating and saving all out of step."""
-    schedule = {"max_steps": 13, "logging_steps": 3, "eval_steps": 4, "save_steps": 6, "eval_first_step": True}
-    return config | schedule | {"lora_dropout": 0.2, "per_device_train_batch_size": 4, "gradient_accumulation_steps": 2}
+    return config | VALUES
+
+
+@pytest.fixture(scope="module")
+def unbroken(model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unbroken")
+    return result(train_here(Workspace(folder), make_config(model, folder) | VALUES))
 
 
 @pytest.fixture
@@ -39,12 +48,12 @@ def result(run):
 
 
 @pytest.mark.parametrize("steps", [[1], [4], [5], [7, 8, 10], [13]])
-def test_after_aborts(workspace, config, at_step, steps):
+def test_after_aborts(workspace, config, at_step, unbroken, steps):
     run = train_here(workspace, config, at_step(steps[0]))
     for step in steps[1:]:
         resume_here(run, at_step(step))
     assert (run.current_record().state, complete_checkpoints(run)[-1].step) == ("aborted", steps[-1])
-    assert result(resume_here(run)) == result(train_here(workspace, config))
+    assert result(resume_here(run)) == unbroken
 
 
 def test_after_an_abort_in_the_middle_of_a_validation(workspace, config):
@@ -64,10 +73,10 @@ def test_after_an_abort_in_the_middle_of_a_validation(workspace, config):
     ],
     ids=["cut short", "zeroed", "missing", "unsealed"],
 )
-def test_a_damaged_checkpoint_gives_way_to_the_one_before(workspace, config, at_step, damage):
+def test_a_damaged_checkpoint_gives_way_to_the_one_before(workspace, config, at_step, unbroken, damage):
     run = train_here(workspace, config, at_step(9))
     damage(run.path / "checkpoint-9" / "optimizer.pt")
-    assert result(resume_here(run)) == result(train_here(workspace, config))
+    assert result(resume_here(run)) == unbroken
     assert warning_codes(run) == ["checkpoint_damaged"]
     assert (run.path / "damaged-1-checkpoint-9" / "adapter_model.safetensors").exists()
 
@@ -92,8 +101,7 @@ def test_a_changed_base_is_refused_by_resume_and_export(workspace, config, at_st
     assert export_here(run, tmp_path / "out").current_record().error["code"] == "base_value_changed"
 
 
-def test_a_later_change_of_defaults_does_not_alter_a_run(workspace, config, at_step, monkeypatch):
-    unbroken = result(train_here(workspace, config | {"run_name": "first"}))
+def test_a_later_change_of_defaults_does_not_alter_a_run(workspace, config, unbroken, monkeypatch):
     run = train_here(workspace, config, lambda job: len(curve(job.run)) > 0)
     with monkeypatch.context() as patch:
         patch.setattr(Options.model_fields["seed"], "default", 7)
@@ -104,14 +112,14 @@ def test_a_later_change_of_defaults_does_not_alter_a_run(workspace, config, at_s
     assert result(run) == unbroken
 
 
-def test_changed_data_is_refused_and_the_run_can_still_be_resumed(workspace, config, at_step):
+def test_changed_data_is_refused_and_the_run_can_still_be_resumed(workspace, config, at_step, unbroken):
     run = train_here(workspace, config, at_step(7))
     data = Path(config["dataset"])
     original = data.read_text()
     data.write_text(original.replace("green", "grey"))
     assert resume_here(run).current_record().error["code"] == "data_changed"
     data.write_text(original)
-    assert result(resume_here(run)) == result(train_here(workspace, config))
+    assert result(resume_here(run)) == unbroken
 
 
 def test_only_the_newest_checkpoints_are_kept(workspace, config):
