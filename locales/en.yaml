@@ -2706,6 +2706,9 @@ problems:
   fast_path_failed:
     cause: "The fast path failed during the run ({reason})."
     remedy: The step was done again on the stock path, and the run goes on there. It is slower and learns the same.
+  vllm_failed:
+    cause: "vLLM is not used ({reason})."
+    remedy: Tuneboard's own engine generates instead. To skip vLLM from the start, set TUNEBOARD_VLLM=0.
   fast_path_restart:
     cause: "The fast path failed during the run ({reason})."
     remedy: "The run goes on from its last checkpoint on the stock path, which is slower and learns the same. On several machines, resume it yourself."

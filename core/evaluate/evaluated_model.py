@@ -65,7 +65,7 @@ class EvaluatedModel:
     @cached_property
     def generator(self) -> LocalGenerator:
         """One for all of its work, so that a prompt is computed once for its answer and its loss."""
-        return LocalGenerator(self.loaded.model, self.loaded.encoder, self._batch_size)
+        return LocalGenerator(self.loaded.model, self.loaded.encoder, self._batch_size, vllm=self.loaded.vllm)
 
     @cached_property
     def limits(self) -> Limits:

@@ -7,6 +7,7 @@ from pathlib import Path
 from core.config.options import Options
 from core.files import digest
 from core.inference.loading import ModelLoader
+from core.inference.vllm_engine import is_turned_on
 from core.model import classifier_settings
 from core.model.source import ModelSource
 from core.model.weight_hashes import combined_hash
@@ -54,7 +55,8 @@ def library_versions() -> list[str | None]:
 
 
 def _execution(loader: ModelLoader) -> object:
-    return library_versions(), loader.device.kind, loader.device.name, loader.dtype, _settings(loader.options)
+    vllm = _version("vllm") if is_turned_on() else None
+    return library_versions(), vllm, loader.device.kind, loader.device.name, loader.dtype, _settings(loader.options)
 
 
 def _settings(options: Options) -> object:

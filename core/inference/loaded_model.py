@@ -1,13 +1,16 @@
 """A model in memory with its encoder, and what its configs say of lengths and EOS tokens."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 
 from core.data.tokens.encode import Encoder
 from core.model.products import compute_dtype
 from core.model.rope import context_limit
+
+if TYPE_CHECKING:
+    from core.inference.vllm_engine import VllmEngine
 
 _TOLERANCE = {torch.float16: 1e-2, torch.bfloat16: 5e-2}  # as a share of the largest logit
 _FLOAT32_TOLERANCE = 1e-3
@@ -19,6 +22,7 @@ class LoadedModel:
 
     model: Any
     encoder: Encoder
+    vllm: "VllmEngine | None" = None  # if vLLM is here, and could load the same model from its files
 
 
 def max_sequence_length(model: Any) -> int | None:

@@ -16,13 +16,14 @@ from core.data.tokens.encoded import Encoded
 from core.inference.base_check import check_base_description, check_base_weights
 from core.inference.loaded_model import LoadedModel
 from core.inference.local_generator import LocalGenerator
+from core.inference.vllm_engine import VllmEngine, is_available
 from core.model import pissa
 from core.model.added_tokens import AddedTokens
 from core.model.description import initial_encoder, saved_encoder
 from core.model.device import Device
 from core.model.embeddings import grow_embeddings, init_added_tokens
 from core.model.heads import head_of
-from core.model.loading import add_eos_tokens, copy_sharing_weights, load_model
+from core.model.loading import add_eos_tokens, copy_sharing_weights, is_quantized, load_model
 from core.model.overflow import Float16Guard
 from core.model.source import ModelSource, fetch_config_and_tokenizer, fetch_weights
 from core.model.vllm_adapter import peft_adapter_folder
@@ -67,6 +68,7 @@ class ModelLoader:
         self.device = Device.find(self.options.use_cpu)
         self.dtype = dtype or self._default_dtype()
         self._guard = Float16Guard(self.device, warn)
+        self._warn = warn
 
     @property
     def has_widened(self) -> bool:
@@ -95,7 +97,9 @@ class ModelLoader:
         source, encoder, spellings = self.checked_base
         model = self.load(source)
         init_added_tokens(model, spellings, self.options.embedding_size_multiple_of)
-        return self._guarded(self._for_inference(model, encoder))
+        loaded = self._for_inference(model, encoder)
+        loaded.vllm = None if spellings else self._vllm(model, source.folder)
+        return self._guarded(loaded)
 
     def tuned(self, base: LoadedModel | None = None) -> LoadedModel:
         """The run's result, with its head if it has one. An adapter shares a given `base`'s weights, unchanged."""
@@ -105,8 +109,11 @@ class ModelLoader:
             model = copy_sharing_weights(base.model, own_embeddings=True) if base else self.base().model
             loaded = self._for_inference(model, encoder)
             loaded.model = self._with_adapter(model)
+            if not (self.model_ref.added_tokens or self.checked_base.spellings):
+                loaded.vllm = self._vllm(model, self.checked_base.source.folder, self.write_adapter)
         else:
             loaded = self._for_inference(self.load(saved), encoder)
+            loaded.vllm = self._vllm(loaded.model, saved.folder)
         if head := head_of(self.options):
             head.load(loaded.model, saved.folder)
         return self._guarded(loaded)
@@ -158,6 +165,15 @@ class ModelLoader:
         fits = device.free_bytes > _MEMORY_HEADROOM * model.get_memory_footprint()
         return model.to(self.device.kind if fits else "cpu")
 
+    def _vllm(self, model: Any, folder: Path, write_adapter: Callable[[Path], None] | None = None) -> VllmEngine | None:
+        """Only for a decoder of text that is loaded just as its files have it."""
+        options = self.options
+        is_changed = is_quantized(model) or options.device_map or options.rope_scaling or options.trust_remote_code
+        is_decoder = self.model_ref.family.auto_class == "AutoModelForCausalLM"
+        if is_changed or not is_decoder or not is_available(model):
+            return None
+        return VllmEngine(folder, write_adapter, self._warn)
+
     def _guarded(self, loaded: LoadedModel) -> LoadedModel:
         if loaded.model.dtype == torch.float16:
             input_ids = loaded.encoder.tokenizer.encode(_PROBE_TEXT)
@@ -186,4 +202,4 @@ def load_generators(model_ref: ModelRef, with_base: bool) -> dict[str, LocalGene
         models["base"] = loader.base()
     if model_ref.run:
         models["tuned"] = loader.tuned(models.get("base"))
-    return {name: LocalGenerator(loaded.model, loaded.encoder) for name, loaded in models.items()}
+    return {name: LocalGenerator(loaded.model, loaded.encoder, vllm=loaded.vllm) for name, loaded in models.items()}

@@ -45,7 +45,7 @@ class LocalChatModel:
         model_ref = ref.model_ref()
         loader = ModelLoader(model_ref)
         loaded = merged_if_exact(loader.tuned() if model_ref.run else loader.base())
-        self._generator = LocalGenerator(loaded.model, loaded.encoder, _BATCH_SIZE)
+        self._generator = LocalGenerator(loaded.model, loaded.encoder, _BATCH_SIZE, vllm=loaded.vllm)
 
     def ask(self, requests: Sequence[Request], sampling: Sampling, stop: Callable[[], bool] = bool) -> Answers:
         alike: dict[tuple[str, int], deque[int]] = {}

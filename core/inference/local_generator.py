@@ -19,6 +19,7 @@ from core.inference.engine.scoring import Score
 from core.inference.generation import Chat, Completions, Constraint, Prompt, TextCallback, TokensCallback
 from core.inference.prompts import read_chat, require_room
 from core.inference.static_batches import StaticBatches
+from core.inference.vllm_engine import VllmEngine
 from core.problems import Problem, UserError
 
 # Only transformers' `generate` applies these, if a model's generation config has them.
@@ -26,6 +27,7 @@ _STOCK_SETTINGS = (
     "begin_suppress_tokens", "forced_bos_token_id", "forced_eos_token_id", "sequence_bias", "guidance_scale",
     "exponential_decay_length_penalty", "watermarking_config", "max_time",
 )  # fmt: skip
+_PROBE = Chat([{"role": "user", "content": "Describe a harbour at dawn."}])
 
 
 @dataclass(eq=False)
@@ -36,6 +38,7 @@ class LocalGenerator:
     encoder: Encoder
     batch_size: int | None = None  # the most rows at once; by default, what suits the device
     overrides: Mapping[str, Any] = field(default_factory=dict)  # arguments as transformers' `generate` takes them
+    vllm: VllmEngine | None = None  # of the same model. Once started, it is the first to be offered each row.
 
     def __post_init__(self) -> None:
         self._added: deque[Row] = deque()
@@ -100,22 +103,26 @@ class LocalGenerator:
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._added) or self._static.is_busy or bool(self._engine and self._engine.is_busy)
+        return bool(self._added) or any(one.is_busy for one in (self.vllm, self._engine, self._static) if one)
 
     def step(self) -> list[Row]:
         """Run the model once, for about a token a row, and return the rows that have left. One thread must do it."""
-        engine = self._engine
-        added = [self._added.popleft() for _ in range(len(self._added))]
-        self._static.add(row for row in added if not (engine and engine.takes(row)))
+        rows = [self._added.popleft() for _ in range(len(self._added))]
+        if self.vllm and self._engine:
+            self.vllm.start_for(self.model, rows)
         left = []
-        if engine:
-            engine.add(filter(engine.takes, added))
+        for engine in filter(None, (self.vllm, self._engine)):  # What one cannot take or finish goes to the next.
+            engine.add(filter(engine.takes, rows))
+            rows = [row for row in rows if not engine.takes(row)]
             for row in engine.step() if engine.is_busy else ():
-                if row.is_over:
-                    left.append(row)
-                else:
-                    self._static.add([row])
+                (left if row.is_over else rows).append(row)
+        self._static.add(rows)
         return left + self._static.step()
+
+    def start_vllm(self) -> None:
+        """Start vLLM now, if it may be used. Otherwise it starts only when many rows come at once."""
+        if self.vllm and self._engine:
+            self.vllm.start(self.model, self.encoder.prompt_ids(read_chat(_PROBE)))
 
     def hold(self, sequence: Encoded) -> None:
         """Keep its prompt, which has just been answered, for the next `score`."""
@@ -161,7 +168,8 @@ class LocalGenerator:
                 del self._left[id(request)]
                 for row in pending:
                     row.drop()
-                self._hand_out(self._static.sweep() + (self._engine.sweep() if self._engine else []))
+                for engine in filter(None, (self.vllm, self._engine, self._static)):
+                    self._hand_out(engine.sweep())
 
     def _hand_out(self, rows: list[Row]) -> None:
         for row in rows:

@@ -61,7 +61,7 @@ class Predictor:
         self.loaded = loaded
         self.answer_format = answer_format
         self.classifier = Classifier(loaded) if is_classifier(loaded) else None
-        self._generator = generator or LocalGenerator(loaded.model, loaded.encoder, batch_size)
+        self._generator = generator or LocalGenerator(loaded.model, loaded.encoder, batch_size, vllm=loaded.vllm)
 
     @staticmethod
     def load(model_ref: ModelRef, batch_size: int | None = None) -> "Predictor":

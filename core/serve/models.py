@@ -22,6 +22,14 @@ def load_alone(model_ref: ModelRef) -> Model:
     return generator
 
 
+def load_served(model_ref: ModelRef) -> Model:
+    """The model of `tuneboard serve`. Chat does without vLLM, which is slow to start and takes much of a GPU."""
+    model = load_alone(model_ref)
+    if isinstance(model, LocalGenerator):
+        model.start_vllm()
+    return model
+
+
 def load_sides(model_ref: ModelRef, against: ModelRef | None) -> dict[str, Model]:
     """The Chat tab's two sides, `base` and `tuned`. `against` takes the place of the base, which a classifier lacks."""
     if not (against or model_ref.is_classifier):

@@ -43,10 +43,10 @@ def serve(
         import torch
         from transformers.utils import logging
 
-        from core.serve.models import api_for, load_alone, load_sides
+        from core.serve.models import api_for, load_served, load_sides
 
     logging.disable_progress_bar()
-    models = load_sides(model_ref, against) if side_by_side else {model_ref.name: load_alone(model_ref)}
+    models = load_sides(model_ref, against) if side_by_side else {model_ref.name: load_served(model_ref)}
     torch.set_num_threads(max(torch.get_num_threads() // len(models), 1))  # They answer at the same time.
     model_refs = {"base": against} if against else {}
     apps = {name: api_for(name, model, key, model_refs.get(name, model_ref)) for name, model in models.items()}
