@@ -38,7 +38,7 @@ SMALL_CACHE = {"page_size": 16, "num_blocks": 128, "max_batch_tokens": 1024}
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--stage", choices=("grpo", "rloo"), default="grpo")
-    parser.add_argument("--steps", type=int, default=5, choices=range(2, 17), metavar="2..16")
+    parser.add_argument("--steps", type=int, default=4, choices=range(2, 17), metavar="2..16")
     parser.add_argument("--beta", type=float, help="the KL penalty, with which no rollout is skipped")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--gpu", action="store_true")

@@ -136,17 +136,6 @@ def test_under_fsdp_only_rank_0_reads_the_weights(workspace, config, tmp_path, v
     assert [report["share"] for report in reports] == pytest.approx([0.5, 0.5], abs=0.02)
 
 
-@pytest.mark.cluster
-def test_an_online_stage_trains_when_one_rank_has_more_micro_batches(workspace, config, tmp_path):
-    """The rollouts of the long prompt each go alone, and those of the short one share a micro-batch."""
-    rows = write_jsonl(tmp_path / "prompts.jsonl", [{"prompt": "Tell me. " * 30}, {"prompt": "Box"}])
-    config |= {"stage": "grpo", "dataset": str(rows), "val_size": 0, "max_steps": 2, "max_tokens_per_pass": 200}
-    online = {"reward_pattern": "^[a-z]", "max_completion_length": 2, "num_generations": 4}
-    run = start_training(workspace, config | TWO | online | {"per_device_train_batch_size": 1}, ANYWHERE)
-    record = control.wait(run)
-    assert (record.state, record.error, len(curve(run, "reward"))) == ("finished", None, 2)
-
-
 FAULT_ON_ONE_RANK = """
 from transformers import TrainerCallback
 from core.train.fast import lora
@@ -171,6 +160,20 @@ def test_one_rank_leaves_the_fast_path_in_the_middle_of_a_backward_pass(workspac
     record = control.wait(run := start_training(workspace, config | TWO | spread | faulty, ANYWHERE))
     assert_as_alone(run, workspace, config)
     assert (record.execution["path"], warning_codes(run)) == ("stock", [warning])
+
+
+@pytest.mark.cluster
+def test_an_online_stage_trains_when_one_rank_has_more_micro_batches_and_then_a_fault(workspace, config, tmp_path):
+    """The long prompt's rollouts take two micro-batches, and four on the stock path. The short one's take one."""
+    (tmp_path / "fault.py").write_text(FAULT_ON_ONE_RANK)
+    rows = write_jsonl(tmp_path / "prompts.jsonl", [{"prompt": "Tell me. " * 30}, {"prompt": "Box"}])
+    config |= {"stage": "grpo", "dataset": str(rows), "val_size": 0, "max_steps": 4, "max_tokens_per_pass": 400}
+    config |= {"reward_pattern": "^[a-z]", "max_completion_length": 2, "beta": 0.1}
+    config |= {"callbacks": [f"{tmp_path}/fault.py:Fault"], "trust_remote_code": True}
+    run = start_training(workspace, config | TWO | {"per_device_train_batch_size": 1}, ANYWHERE)
+    record = control.wait(run)
+    assert (record.state, record.error, len(curve(run, "reward"))) == ("finished", None, 4)
+    assert record.execution["path"] == "stock" and "fast_path_failed" in warning_codes(run)
 
 
 @pytest.mark.cluster

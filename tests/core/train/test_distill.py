@@ -123,7 +123,8 @@ def test_a_student_learns_resumes_evaluates_and_exports(distill, workspace, teac
 def test_the_gradient_does_not_depend_on_the_split_even_with_learnt_positions(distill, tmp_path):
     plain = {"resid_pdrop": 0, "embd_pdrop": 0, "attn_pdrop": 0}
     values = {"model_name_or_path": str(make_model(tmp_path / "gpt2", "gpt2", **plain)), "finetuning_type": "full"}
-    together, apart = (distill(max_tokens_per_pass=tokens, max_steps=2, **values) for tokens in (9999, 1))
+    together = distill(max_tokens_per_pass=9999, fast_path=False, max_steps=2, **values)
+    apart = distill(max_tokens_per_pass=1, max_steps=2, **values)
     for key in ("loss", "grad_norm"):
         assert dict(curve(apart, key)) == pytest.approx(dict(curve(together, key)), rel=1e-4) != {}
 

@@ -11,6 +11,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from core.config.access import Access
 from core.evaluate.predictions import Predictions
+from core.inference.generation import Completion
+from core.inference.local_generator import LocalGenerator
 from core.problems import UserError
 from core.runs import log
 from core.runs.checkpoints import complete_checkpoints
@@ -136,20 +138,15 @@ def test_kto_takes_pairs_apart(workspace, config_for):
 
 
 def test_padding_moves_no_learnt_positions(workspace, config_for, tmp_path, monkeypatch):
-    from trl import GRPOTrainer
+    def generate(self, prompts, sampling):
+        return [Completion(at, "", [70 + at % 2] * (1 + at % 2) + [2], "eos", 0) for at in range(len(prompts))]
 
-    monkeypatch.setattr(
-        GRPOTrainer,
-        "_generate_single_turn",
-        lambda self, ids, *_: ([[70 + at % 2] * (1 + at % 2) + [2] for at in range(len(ids))], None, None),
-    )
+    monkeypatch.setattr(LocalGenerator, "generate", generate)
     gpt2 = make_model(tmp_path / "gpt2", "gpt2", resid_pdrop=0, embd_pdrop=0, attn_pdrop=0)
     rows = [{"prompt": "Box" + " red" * 3 * n} for n in range(4)]
     values = {"model_name_or_path": str(gpt2), "max_steps": 1, "val_size": 0, "reward_length": 2, "num_generations": 2}
-    together, apart = (
-        train_here(workspace, config_for("grpo", rows, max_tokens_per_pass=n, **values)) for n in (999, 1)
-    )
-    assert curve(together, "grad_norm")[0][1] == pytest.approx(curve(apart, "grad_norm")[0][1], rel=1e-4)
+    padded, flat = (train_here(workspace, config_for("grpo", rows, fast_path=fast, **values)) for fast in (False, True))
+    assert curve(padded, "grad_norm")[0][1] == pytest.approx(curve(flat, "grad_norm")[0][1], rel=1e-4) != 0
 
 
 def test_a_reward_model_run_steers_grpo(workspace, config_for, tmp_path):
