@@ -9,6 +9,8 @@ the answers to the labels and computes confidences. The GGUF files are kept in W
 
 import argparse
 import csv
+import os
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -31,6 +33,7 @@ from core.inference.loaded_model import LoadedModel, eos_token_ids
 from core.inference.local_generator import LocalGenerator
 from core.inference.predictor import Predictor
 from core.inference.prompts import read_chat
+from core.launch.environment import KEEP_PAGES
 from core.predict.job import chunk_rows
 from core.runs.model_ref import ModelRef
 from core.runs.workspace import Workspace
@@ -53,6 +56,8 @@ def main() -> None:
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS, help="the last two are llama.cpp's")
     parser.add_argument("--cpu-time", action="store_true", help="for a busy machine; it misses llama.cpp's work")
     arguments = parser.parse_args()
+    if not KEEP_PAGES.keys() <= os.environ.keys():  # All arms get the allocator's settings that a job has.
+        os.execve(sys.executable, sys.orig_argv, KEEP_PAGES | dict(os.environ))
     clock = time.process_time if arguments.cpu_time else time.perf_counter
     with arguments.file.open(newline="", encoding="utf-8") as file:
         texts = [row[0] for row in csv.reader(file)][1:]
@@ -60,6 +65,7 @@ def main() -> None:
     chats = [Chat([{"role": "user", "content": text}]) for text in texts]
     predictor = Predictor.load(ModelRef.of_run(Workspace.locate(arguments.workspace).find(arguments.run), None))
     loaded = predictor.loaded
+    labels = predictor.answer_format.literals if predictor.answer_format else ()
     prompts = [loaded.encoder.prompt_ids(read_chat(chat)) for chat in chats]
     generate(loaded, prompts[:2], 2)  # The weights are read from disk at their first use.
 
@@ -74,8 +80,8 @@ def main() -> None:
         seconds = clock() - started
         ends = eos_token_ids(loaded.model)
         theirs = [loaded.encoder.decode([token for token in ids if token not in ends]).strip() for ids in answers]
-        pairs = [(text, other) for (text, was_steered), other in zip(ours, theirs, strict=True) if not was_steered]
-        agreement = f"{sum(text == other for text, other in pairs)} of {len(pairs)} unsteered answers are equal"
+        pairs = [pair for pair in zip(ours, theirs, strict=True) if not labels or pair[1] in labels]
+        agreement = f"{sum(text == other for text, other in pairs)} of {len(pairs)} valid answers are equal"
         print(f"{name}: {seconds:.1f} s, {seconds / our_seconds:.2f} times Tuneboard's; {agreement}", flush=True)
 
     for size in arguments.batch_sizes if "generate" in arguments.peers else ():
@@ -89,14 +95,14 @@ def main() -> None:
             compare(f"llama.cpp, {gguf_type}", partial(ask_llama, address, prompts))
 
 
-def predict(predictor: Predictor, chats: list[Chat]) -> list[tuple[str, bool]]:
-    """Each answer, and whether the constraint has steered it, in the chunks that the Predict job takes."""
+def predict(predictor: Predictor, chats: list[Chat]) -> list[str]:
+    """The answers, from the chunks that the Predict job takes."""
     answers = []
     size = chunk_rows(predictor, None)
     for start in range(0, len(chats), size):
         predictor.forget_prompts()
         for one in sorted(predictor.predict(chats[start : start + size]), key=lambda one: one.index):
-            answers.append((one.text, bool(one.completion and one.completion.was_steered)))
+            answers.append(one.text)
     return answers
 
 

@@ -43,6 +43,7 @@ class Request:
     top_logprobs: int = 0
     on_tokens: TokensCallback | None = None
     ends_early: EndsEarly | None = None
+    only_confidence: bool = False
 
 
 class Row:
@@ -102,15 +103,8 @@ class Row:
         except Exception as error:
             self.error = error
 
-    def mask(self, scores: torch.Tensor) -> None:
-        """Bar, in the next token's scores, the tokens that the guide forbids."""
-        if self.guide:
-            is_allowed = self.guide.allowed(len(scores)).to(scores.device)
-            self.was_steered |= not is_allowed[scores.argmax()].item()
-            scores.masked_fill_(~is_allowed, -torch.inf)
-
     def add(self, token: int, logprobs: torch.Tensor | None = None) -> None:
-        """`logprobs` are the model's at this step, for the whole vocabulary."""
+        """`logprobs` are the model's at this step, for the whole vocabulary, on the CPU."""
         if logprobs is not None:
             self._score(token, logprobs)
         self.token_ids.append(token)
@@ -156,10 +150,10 @@ class Row:
             self.token_ids,
             self.finish_reason,
             self.prompt.length,
-            self._logprobs if self.request.logprobs else None,
+            self._logprobs if self.request.logprobs and not self.request.only_confidence else None,
             reader.read(self._opened + written, self._tools).tool_calls,
             self._confidence(written) if self.request.logprobs else None,
-            self.was_steered,
+            self.was_steered or bool(self.request.only_confidence and self.guide),
         )
 
     def _score(self, token: int, logprobs: torch.Tensor) -> None:
@@ -167,7 +161,8 @@ class Row:
         if self.guide and self.guide.has_answered:
             among_allowed = 0
         elif self.guide:
-            among_allowed -= logprobs[self.guide.allowed(len(logprobs)).to(logprobs.device)].logsumexp(0).item()
+            allowed = logprobs.numpy()[self.guide.allowed(len(logprobs))]
+            among_allowed -= torch.from_numpy(allowed).logsumexp(0).item()
         self._logprobs.append(logprob)
         self._among_allowed.append(among_allowed)
         if self.request.on_tokens and token not in self.decoding.eos_token_ids:

@@ -19,8 +19,7 @@ from core.inference.predictor import merged_if_exact
 from core.inference.prompts import read_chat, require_room
 from core.problems import UserError
 
-_BATCH_SIZE = 16
-_SORTED_AT_ONCE = 4 * _BATCH_SIZE  # Prompts of like length share a batch.
+_ENCODED_AT_ONCE = 256
 
 
 class _StopEvent(threading.Event):
@@ -45,7 +44,7 @@ class LocalChatModel:
         model_ref = ref.model_ref()
         loader = ModelLoader(model_ref)
         loaded = merged_if_exact(loader.tuned() if model_ref.run else loader.base())
-        self._generator = LocalGenerator(loaded.model, loaded.encoder, _BATCH_SIZE, vllm=loaded.vllm)
+        self._generator = LocalGenerator(loaded.model, loaded.encoder, vllm=loaded.vllm)
 
     def ask(self, requests: Sequence[Request], sampling: Sampling, stop: Callable[[], bool] = bool) -> Answers:
         alike: dict[tuple[str, int], deque[int]] = {}
@@ -76,7 +75,7 @@ class LocalChatModel:
         prompts: dict[int, Encoded] = {}
         unanswerable = []
         reserved = 0
-        while waiting and len(prompts) < _SORTED_AT_ONCE:
+        while waiting and len(prompts) < _ENCODED_AT_ONCE:
             index = waiting[0]
             try:
                 conversation = read_chat(Chat(requests[index].messages))

@@ -68,10 +68,13 @@ class LocalGenerator:
         on_reasoning: TextCallback | None = None,
         cancel: threading.Event | None = None,
         ends_early: EndsEarly | None = None,
+        only_confidence: bool = False,
     ) -> tuple[list[Encoded], Request]:
         """Encode the prompts and compile the grammars. Raises `UserError` for what cannot be answered.
 
         `ends_early` is asked after each token. If it says so, that row ends as at `max_new_tokens`.
+        `only_confidence` lets the model skip the logits of tokens that the constraint forbids. A completion then has
+        its `confidence`, but no `logprobs`, and counts as steered.
         """
         must_call = any(isinstance(prompt, Chat) and prompt.must_call for prompt in prompts)
         guides = None
@@ -92,9 +95,19 @@ class LocalGenerator:
                     guides.allow_calls(index, conversation, prompt.must_call)
             except UnusableRow as error:
                 raise UserError(Problem("bad_conversation", "messages", reason=error.reason)) from None
-        cancel = cancel or threading.Event()
         return encoded, Request(
-            sampling, stop, logprobs, on_text, on_reasoning, cancel, tools, guides, top_logprobs, on_tokens, ends_early
+            sampling,
+            stop,
+            logprobs or only_confidence,
+            on_text,
+            on_reasoning,
+            cancel or threading.Event(),
+            tools,
+            guides,
+            top_logprobs,
+            on_tokens,
+            ends_early,
+            only_confidence,
         )
 
     def add(self, rows: Iterable[Row]) -> None:

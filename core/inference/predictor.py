@@ -62,6 +62,7 @@ class Predictor:
         self.answer_format = answer_format
         self.classifier = Classifier(loaded) if is_classifier(loaded) else None
         self._generator = generator or LocalGenerator(loaded.model, loaded.encoder, batch_size, vllm=loaded.vllm)
+        self.tells_steering = True  # Without it, only the allowed tokens' logits are computed.
 
     @staticmethod
     def load(model_ref: ModelRef, batch_size: int | None = None) -> "Predictor":
@@ -70,7 +71,9 @@ class Predictor:
         loaded = loader.tuned() if model_ref.run else loader.base()
         if not is_classifier(loaded):
             model_ref.require_generation()
-        return Predictor(merged_if_exact(loaded), answer_format_of(model_ref), batch_size)
+        predictor = Predictor(merged_if_exact(loaded), answer_format_of(model_ref), batch_size)
+        predictor.tells_steering = False
+        return predictor
 
     def predict(
         self, prompts: Sequence[Question], sampling: Sampling | None = None, cancel: threading.Event | None = None
@@ -91,7 +94,8 @@ class Predictor:
             yield from self._generate(encoded, sampling or Sampling(), cancel)
 
     def forget_prompts(self) -> None:
-        self._generator.forget_prompts()
+        if not self.classifier:
+            self._generator.forget_prompts()
 
     def _encode(self, prompt: Question) -> Encoded:
         given: Any = read_chat(prompt) if isinstance(prompt, Chat) else prompt
@@ -110,7 +114,12 @@ class Predictor:
             sampling = sampling.model_copy(update={"max_new_tokens": self._max_new_tokens()})
         answer_format = self.answer_format
         completions = self._generator.generate(
-            prompts, sampling, constraint=answer_format, logprobs=True, cancel=cancel
+            prompts,
+            sampling,
+            constraint=answer_format,
+            logprobs=True,
+            cancel=cancel,
+            only_confidence=not self.tells_steering,
         )
         for completion in completions:
             index = indices[completion.index]

@@ -8,6 +8,7 @@ import torch
 from torch.nn.functional import pad
 
 from core.inference.completion_row import Row
+from core.inference.constraints.guides import bar_others
 
 _LIKELIEST_FIRST = 256  # Top-p sorts only this many tokens, and more where they do not make up its share.
 
@@ -17,30 +18,45 @@ def add_next_tokens(rows: Sequence[Row], logits: torch.Tensor) -> None:
     scores = logits.float()
     scored = [at for at, row in enumerate(rows) if row.request.logprobs]
     logprobs = dict(zip(scored, _rows_of(scores, scored).log_softmax(-1).cpu(), strict=True))
-    alike: dict[tuple[float, int, float], list[int]] = {}
     for at, row in enumerate(rows):
+        _penalize(row, scores[at])
+    tokens = _likeliest(scores)
+    alike: dict[tuple[float, int, float], list[int]] = {}  # the rows whose token is not settled yet
+    for at, row in enumerate(rows):
+        decoding = row.decoding
         with row.failing_alone():
-            _adjust(row, scores[at])
-            alike.setdefault((row.decoding.temperature, row.decoding.top_k, row.decoding.top_p), []).append(at)
+            is_allowed = row.guide.allowed(scores.shape[1]) if row.guide else None
+            is_steered = is_allowed is not None and not is_allowed[tokens[at]]
+            row.was_steered |= is_steered
+            if is_steered or decoding.temperature:
+                if is_allowed is not None:
+                    bar_others(scores[at], is_allowed)
+                alike.setdefault((decoding.temperature, decoding.top_k, decoding.top_p), []).append(at)
     for (temperature, top_k, top_p), group in alike.items():
         if temperature:
             probabilities = _truncated((_rows_of(scores, group) / temperature).softmax(-1), top_k, top_p)
-            tokens = _draw(probabilities, [rows[at].random for at in group])
+            tokens[group] = _draw(probabilities, [rows[at].random for at in group])
         else:
-            tokens = _rows_of(scores, group).max(-1).indices.tolist()
-        for at, token in zip(group, tokens, strict=True):
-            with rows[at].failing_alone():
-                if token < 0:
-                    raise RuntimeError("The probability tensor contains either `inf`, `nan` or no token to sample.")
-                rows[at].add(token, logprobs.get(at))
+            tokens[group] = _likeliest(_rows_of(scores, group))
+    for at, (row, token) in enumerate(zip(rows, tokens.tolist(), strict=True)):
+        with row.failing_alone():
+            if token < 0:
+                raise RuntimeError("The probability tensor contains either `inf`, `nan` or no token to sample.")
+            if not row.is_over:
+                row.add(token, logprobs.get(at))
+
+
+def _likeliest(scores: torch.Tensor) -> np.ndarray:
+    """NumPy's `argmax` is vectorized, and torch's for the CPU is not."""
+    return scores.numpy().argmax(-1) if scores.is_cpu else scores.argmax(-1).cpu().numpy()
 
 
 def _rows_of(scores: torch.Tensor, rows: list[int]) -> torch.Tensor:
     return scores if len(rows) == len(scores) else scores[rows]
 
 
-def _adjust(row: Row, scores: torch.Tensor) -> None:
-    """Apply the repetition penalty, and bar the tokens that are suppressed or that the guide forbids. In place."""
+def _penalize(row: Row, scores: torch.Tensor) -> None:
+    """Apply the repetition penalty, and bar the tokens that are suppressed. In place."""
     decoding = row.decoding
     if (penalty := decoding.repetition_penalty) != 1:
         seen = {*row.token_ids, *(row.prompt.input_ids if decoding.penalizes_prompt else ())}
@@ -48,7 +64,6 @@ def _adjust(row: Row, scores: torch.Tensor) -> None:
         scores[tokens] = torch.where(scores[tokens] < 0, scores[tokens] * penalty, scores[tokens] / penalty)
     if decoding.suppressed:
         scores[[token for token in decoding.suppressed if token < len(scores)]] = -torch.inf
-    row.mask(scores)
 
 
 def _truncated(probabilities: torch.Tensor, top_k: int, top_p: float) -> torch.Tensor:

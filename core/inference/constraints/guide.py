@@ -4,7 +4,7 @@ import copy
 from itertools import chain
 from typing import Self
 
-import torch
+import numpy as np
 from llguidance import LLMatcher
 
 from core.data.tokens.thinking import ThoughtFormat
@@ -37,7 +37,7 @@ class Guide:
         self._written = thought.opening_tag.encode() if is_in_thought else b""
         self._last_of_thought = int(max_new_tokens * (1 - _ANSWER_SHARE))
         self._forced: list[int] = []  # the rest of the tag that ends the reasoning
-        self._mask: torch.Tensor | None = None
+        self._mask: np.ndarray | None = None
 
     def copy(self) -> Self:
         guide = copy.copy(self)
@@ -49,18 +49,19 @@ class Guide:
         """The answer is complete, and white space has followed it. No further token changes it."""
         return self._written[-1:].isspace() and any(matcher.is_accepting() for matcher in self._matchers)
 
-    def allowed(self, width: int) -> torch.Tensor:
+    def allowed(self, width: int) -> np.ndarray:
         """Whether each of the model's `width` tokens may come next. An EOS token may, too, if nothing else can."""
-        if self._mask is None:
-            self._mask = mask = torch.zeros(width, dtype=torch.bool)
+        if self._mask is None or len(self._mask) != width:
+            mask = np.zeros(width, bool)
             known = min(width, self._vocabulary.size)
             for matcher in self._matchers:
-                mask[:known] |= torch.frombuffer(bytearray(matcher.compute_logit_bias()), dtype=torch.uint8)[:known] > 0
+                mask[:known] |= np.frombuffer(matcher.compute_logit_bias(), np.uint8)[:known] > 0
                 require_sound(matcher)
             if self._forced and mask[self._forced[0]]:
-                mask &= torch.arange(width) == self._forced[0]
+                mask &= np.arange(width) == self._forced[0]
             may_end = any(matcher.is_accepting() for matcher in self._matchers) or not mask.any()
             mask[[token for token in self._vocabulary.eos_token_ids if token < width]] = may_end
+            self._mask = mask
         return self._mask
 
     def add(self, token: int) -> None:

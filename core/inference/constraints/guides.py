@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import torch
 from llguidance import LLMatcher
 from transformers import LogitsProcessor
@@ -63,6 +64,10 @@ def _compiled(grammar: str, vocabulary: Vocabulary) -> LLMatcher:
     return compile_grammar(grammar, vocabulary)
 
 
+def bar_others(scores: torch.Tensor, is_allowed: np.ndarray) -> None:
+    scores.masked_fill_(torch.from_numpy(~is_allowed).to(scores.device), -torch.inf)
+
+
 class BeamMask(LogitsProcessor):
     """Masks the scores of a beam search, in which a beam's guide is found by its tokens, since beams change places."""
 
@@ -86,6 +91,6 @@ class BeamMask(LogitsProcessor):
                 guide.add(written[-1])
             guides[key] = guide
             if guide:
-                scores[beam] = scores[beam].masked_fill(~guide.allowed(scores.shape[1]).to(scores.device), -torch.inf)
+                bar_others(scores[beam], guide.allowed(scores.shape[1]))
         self._guides = guides
         return scores

@@ -18,15 +18,18 @@ _CPU_COSTS = Costs(call=1500, most_keys=4096, key_multiple=1)  # What it gathers
 _ACCELERATOR_COSTS = Costs(call=200_000, most_keys=65_536, key_multiple=16)
 
 
+_Index = torch.Tensor | slice
+
+
 class _Call(NamedTuple):
-    places: torch.Tensor  # of the queries in the pass: (blocks * queries)
-    slots: torch.Tensor  # (blocks * keys)
+    places: _Index  # of the queries in the pass: (blocks * queries)
+    slots: _Index  # (blocks * keys)
     mask: torch.Tensor  # to add to the scores: (blocks, 1, queries * the query heads of a KV head, keys)
 
 
 class _Plan(NamedTuple):
     calls: list[_Call]
-    order: torch.Tensor  # each token's place among the calls' outputs
+    order: _Index  # each token's place among the calls' outputs
 
 
 @dataclass
@@ -56,14 +59,25 @@ class EnginePass:
             is_real = np.arange(batch.shape[0]) < np.array(counts)[:, None]
             order[batch.queries[0][is_real]] = outputs + np.flatnonzero(is_real)
             outputs += is_real.size
-            places, query_position, query_sequence = torch.from_numpy(batch.queries).to(device)[:, :, :, None]
-            slots, key_position, key_sequence = torch.from_numpy(batch.keys).to(device)[:, :, None]
+            query_position, query_sequence = torch.from_numpy(batch.queries[1:]).to(device)[:, :, :, None]
+            key_position, key_sequence = torch.from_numpy(batch.keys[1:]).to(device)[:, :, None]
             visible = (key_position <= query_position) & ((key_sequence == SHARED) | (key_sequence == query_sequence))
             if window:
                 visible &= key_position > query_position - window
             mask = torch.zeros_like(visible, dtype=dtype).masked_fill_(~visible, -torch.inf)
-            calls.append(_Call(places.flatten(), slots.flatten(), mask.repeat_interleave(groups, 1)[:, None]))
-        return _Plan(calls, torch.from_numpy(order).to(device))
+            places, slots = (_index(lines[0].ravel(), device) for lines in batch)
+            calls.append(_Call(places, slots, mask.repeat_interleave(groups, 1)[:, None]))
+        return _Plan(calls, _index(order, device))
+
+
+def _index(indices: np.ndarray, device: torch.device) -> _Index:
+    """Consecutive indices, as those of a single row mostly are, need no copy."""
+    is_consecutive = (np.diff(indices) == 1).all()
+    return slice(int(indices[0]), int(indices[-1]) + 1) if is_consecutive else torch.from_numpy(indices).to(device)
+
+
+def _take(states: torch.Tensor, index: _Index) -> torch.Tensor:
+    return states[index] if isinstance(index, slice) else states.index_select(0, index)
 
 
 def attend(
@@ -94,19 +108,17 @@ def attend(
     outputs = []
     for places, slots, mask in plan.calls:
         blocks, _one, rows, width = mask.shape
-        queries = query.index_select(0, places).view(blocks, -1, kv_heads, groups, head_dim).transpose(1, 2)
+        queries = _take(query, places).reshape(blocks, -1, kv_heads, groups, head_dim).transpose(1, 2)
         queries = queries.reshape(blocks, kv_heads, rows, head_dim)
-        keys, values = (
-            states.index_select(0, slots).view(blocks, width, kv_heads, -1).transpose(1, 2) for states in stored
-        )
+        keys, values = (_take(states, slots).view(blocks, width, kv_heads, -1).transpose(1, 2) for states in stored)
         if softcap or s_aux is not None:
             sinks = None if s_aux is None else s_aux.view(kv_heads, groups).repeat(1, rows // groups)
             output = _plain_attention(queries @ keys.mT * scale, values, mask, softcap, sinks)
         else:
             output = scaled_dot_product_attention(queries, keys, values, mask, scale=scale)
-        outputs.append(output.unflatten(2, (-1, groups)).transpose(1, 2).reshape(len(places), heads, -1))
+        outputs.append(output.unflatten(2, (-1, groups)).transpose(1, 2).reshape(-1, heads, values.shape[-1]))
     output = torch.cat(outputs) if len(outputs) > 1 else outputs[0]
-    return output.index_select(0, plan.order)[None], None
+    return _take(output, plan.order).contiguous()[None], None
 
 
 def _plain_attention(

@@ -1,4 +1,4 @@
-"""Linear layers for float32: with a LoRA adapter merged into a copy of the weight, and packed for oneDNN."""
+"""Linear layers for float32, with a LoRA adapter merged into a copy of the weight."""
 
 from typing import Any
 
@@ -6,13 +6,16 @@ import torch
 from peft.tuners import lora
 
 from core.model import products
-from core.model.private.torch import onednn_linear, onednn_packed, shallow_copy
+from core.model.private.torch import shallow_copy
+
+_FEW_ROWS = 8  # MKL computes the transposed product of so few up to a third faster.
 
 
 class FrozenLinear(torch.nn.Linear):
     """`weight` stays the model's own, for whoever reads its dtype or shape. The product is with `effective`."""
 
     effective: torch.Tensor
+    needed: torch.Tensor | None = None  # for an LM head: the only outputs to compute. The others are -inf.
 
     @staticmethod
     def of(layer: Any) -> "FrozenLinear":
@@ -27,16 +30,21 @@ class FrozenLinear(torch.nn.Linear):
             frozen.effective = torch.addmm(frozen.effective, lora_b, lora_a, alpha=layer.scaling[adapter])
         return frozen
 
-    def pack(self) -> None:
-        """Put the weight in oneDNN's layout. Otherwise each product does that anew, however few its rows."""
-        self.effective = onednn_packed(self.effective)
-
     def forward(self, input: torch.Tensor) -> torch.Tensor:
-        if self.effective.is_mkldnn:
-            output = onednn_linear(input, self.effective)
-        else:
-            output = products.matmul(input.flatten(0, -2), self.effective.T).unflatten(0, input.shape[:-1])
-        return output if self.bias is None else output.add_(self.bias)
+        if self.needed is None:
+            return _linear(input, self.effective, self.bias)
+        some = _linear(input, self.effective[self.needed], None if self.bias is None else self.bias[self.needed])
+        return some.new_full((*some.shape[:-1], len(self.effective)), -torch.inf).index_copy_(-1, self.needed, some)
+
+
+def _linear(input: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
+    rows = input.numel() // input.shape[-1]
+    if rows <= 1 or not input.is_cpu:
+        return torch.nn.functional.linear(input, weight, bias)
+    input_rows = input.reshape(rows, -1)
+    is_few = rows <= _FEW_ROWS and not products.PREFER_ONEDNN
+    output = (weight @ input_rows.T).T.contiguous() if is_few else products.matmul(input_rows, weight.T)
+    return (output if bias is None else output.add_(bias)).view(*input.shape[:-1], -1)
 
 
 def is_plain(layer: Any) -> bool:

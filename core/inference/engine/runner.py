@@ -2,7 +2,8 @@
 
 from array import array
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from functools import reduce
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -12,6 +13,7 @@ from torch.distributed.tensor import DTensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers.modeling_layers import GradientCheckpointingLayer
 
+from core.inference.constraints.guide import Guide
 from core.inference.engine import attention
 from core.inference.engine.blocks import Span
 from core.inference.engine.kv_cache import KvCache
@@ -23,10 +25,12 @@ from core.model.heads import without_peft
 from core.model.private.transformers import can_set_attention
 from core.model.rope import rope_parameters
 from core.model.shapes import needs_few_shapes
+from core.problems import UserError
 
 _ATTENTION_LAYERS = {"full_attention", "sliding_attention", "attention"}
-_COPY_SHARE = 1 / 3  # of the free memory, for merged or packed copies of the weights
+_COPY_SHARE = 1 / 3  # of the free memory, for merged copies of the weights
 _CACHE_SHARE = 1 / 2  # of what is free after that
+_FEW_TOKENS_SHARE = 1 / 4  # of the vocabulary, up to which the LM head computes only the allowed tokens
 # cuDNN's attention, which is left out, builds a plan for each new shape.
 _CUDA_ATTENTION = [SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 _PROBE = [11, 5, 23, 17, 8, 29, 14]
@@ -73,32 +77,21 @@ class Runner:
         self._device = model.device
         room = _COPY_SHARE * _free_bytes(self._device)
         merges = sum(layer.base_layer.weight.nbytes for layer in model.modules() if is_mergeable(layer)) <= room
-        self._linears: list[FrozenLinear] = []
 
         def replace(layer: torch.nn.Module) -> torch.nn.Module | None:
-            if not ((merges and is_mergeable(layer)) or is_plain(layer)):
-                return None
-            self._linears.append(FrozenLinear.of(layer))
-            return self._linears[-1]
+            return FrozenLinear.of(layer) if is_plain(layer) or (merges and is_mergeable(layer)) else None
 
         self._view = view_of(without_peft(model), attention.NAME, replace)
-        can_pack = self._device.type == "cpu" and torch.backends.mkldnn.is_available()
-        self._packs = can_pack and sum(layer.weight.nbytes for layer in self._linears) <= room
+        self._head = self._view.get_output_embeddings()
         if model not in _bytes_per_token:
             _bytes_per_token[model] = self._self_check(model)
-        free_bytes = _free_bytes(self._device) - self._packs * room
-        self.cache_limit = int(_CACHE_SHARE * free_bytes / _bytes_per_token[model])
-
-    def expect_batches(self) -> None:
-        """Pack the weights, once. For a single row that would gain nothing for its memory."""
-        if self._packs:
-            self._packs = False
-            for layer in self._linears:
-                layer.pack()
+        self.cache_limit = int(_CACHE_SHARE * _free_bytes(self._device) / _bytes_per_token[model])
 
     @torch.no_grad()
-    def logits(self, flat: FlatPass) -> torch.Tensor:
-        """Run the pass. The result has a row for each of its `places`."""
+    def logits(self, flat: FlatPass, guides: Sequence[Guide] = ()) -> torch.Tensor:
+        """Run the pass. The result has a row for each of its `places`, and may bar what none of the `guides` allows."""
+        if isinstance(self._head, FrozenLinear):
+            self._head.needed = _allowed_by_any(guides, len(self._head.effective), self._device)
         lines = torch.tensor([flat.tokens, flat.positions, flat.written_slots], device=self._device)
         with sdpa_kernel(_CUDA_ATTENTION) if self._device.type == "cuda" else nullcontext():
             output = self._view(
@@ -150,6 +143,15 @@ def length_limit(model: Any) -> float:
     """LongRoPE changes all positions of a batch once one sequence is longer than this."""
     rope = rope_parameters(model.config.get_text_config())
     return rope["original_max_position_embeddings"] if rope.get("rope_type") == "longrope" else float("inf")
+
+
+def _allowed_by_any(guides: Sequence[Guide], width: int, device: torch.device) -> torch.Tensor | None:
+    """The tokens that any guide allows, if they are few. A guide's error is left for its row to meet."""
+    with suppress(UserError):
+        tokens = np.flatnonzero(reduce(np.logical_or, (guide.allowed(width) for guide in guides), False))
+        if 0 < len(tokens) <= _FEW_TOKENS_SHARE * width:
+            return torch.from_numpy(tokens).to(device)
+    return None
 
 
 def _free_bytes(device: torch.device) -> int:

@@ -84,9 +84,8 @@ class Engine:
             due = self._schedule(flat, left)
             if not flat.tokens:
                 return left
-            if len(self._running) > 1:
-                runner.expect_batches()
-            logits = runner.logits(flat)
+            guides = [row.guide for row in due if row.request.only_confidence and row.guide]
+            logits = runner.logits(flat, guides if len(guides) == len(due) else ())
         except Exception as error:
             return left + self._recover(error)
         except BaseException:
@@ -117,7 +116,6 @@ class Engine:
         try:
             if taken and self._works and self._can_score:
                 runner = self._current_runner()
-                runner.expect_batches()
                 for at, score in scores(runner, self._cache, [sequences[at] for at in taken], self._most_tokens):
                     found[taken[at]] = score
         except BaseException as error:

@@ -14,11 +14,6 @@ def onednn_linear(inputs: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
     return torch.ops.mkldnn._linear_pointwise(inputs, weight, None, "none", [], "")
 
 
-def onednn_packed(weight: torch.Tensor) -> torch.Tensor:
-    """A copy of a weight in oneDNN's own layout, which only `onednn_linear` can read."""
-    return torch.ops.mkldnn._reorder_linear_weight(weight, None)
-
-
 def shallow_copy(module: torch.nn.Module) -> torch.nn.Module:
     """Another module with the same weights, children and hooks, whose attributes can be set apart."""
     copy = object.__new__(type(module))

@@ -130,6 +130,21 @@ def test_rows_that_ended_before_memory_ran_out_are_not_yielded_again(generator, 
     assert steps[-1] == 1
 
 
+def test_a_batch_that_does_not_fit_is_halved_and_a_row_that_never_does_fails(generator, steps):
+    expected = in_prompt_order(generator.generate(CHATS, TWELVE))
+    most_rows = 1
+
+    def run_out(*_):
+        if steps[-1] > most_rows:
+            raise torch.OutOfMemoryError("CUDA out of memory.")
+
+    generator.model.register_forward_hook(run_out)
+    assert in_prompt_order(generator.generate(CHATS, TWELVE)) == expected
+    most_rows = 0
+    with pytest.raises(torch.OutOfMemoryError):
+        list(generator.generate(CHATS, TWELVE))
+
+
 def test_a_bad_conversation_is_refused_by_the_call_itself(generator):
     with pytest.raises(UserError, match="the prompt is empty"):
         generator.generate([Chat([])], TWELVE)

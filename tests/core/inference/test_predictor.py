@@ -44,6 +44,13 @@ def test_neither_the_batch_nor_merging_the_adapter_changes_a_confidence(predicto
     assert [one.confidence for one in alone] == pytest.approx([one.confidence for one in together], abs=1e-4)
 
 
+def test_predict_computes_only_the_logits_that_the_labels_allow(predictor):
+    computed = []
+    with predictor.loaded.model.register_forward_hook(lambda _, given, output: computed.append(output.logits)):
+        predict(predictor, CHATS[:1])
+    assert 0 < computed[-1].isfinite().float().mean() < 1 / 4
+
+
 def test_a_prompt_without_an_answer_has_its_problem_and_the_others_keep_their_places(predictor):
     example = Conversation([user(QUESTIONS[0]), answer("?")])
     predictions = predict(predictor, [Chat([user("x " * 600)]), Chat([]), example])

@@ -12,7 +12,7 @@ from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokeni
 
 from core.config.job_options import Sampling
 from core.data.tokens.encoded import Encoded
-from core.inference.generation import Chat
+from core.inference.generation import Chat, in_prompt_order
 from core.inference.loading import load_generators
 from core.inference.static_batches import StaticBatches
 from core.model.overflow import Float16Overflow
@@ -218,7 +218,7 @@ def test_a_sharded_run_fails_once_its_scaler_has_skipped_every_step_for_long():
 def answers(folder, *questions, **settings):
     [generator] = load_generators(ModelRef.of_model(str(folder), False), with_base=True).values()
     chats = [Chat([{"role": "user", "content": question}]) for question in questions]
-    return generator.model, [each.token_ids for each in generator.generate(chats, GREEDY, **settings)]
+    return generator.model, [each.token_ids for each in in_prompt_order(generator.generate(chats, GREEDY, **settings))]
 
 
 def test_chat_and_serve_leave_float16_at_the_start_or_at_the_prompt_that_overflows(monkeypatch, tmp_path, capsys):
@@ -232,16 +232,19 @@ def test_chat_and_serve_leave_float16_at_the_start_or_at_the_prompt_that_overflo
         assert ("overflow float16" in capsys.readouterr().err) == overflows
 
 
-def test_an_answer_that_overflows_after_it_began_to_stream_says_so(model, monkeypatch):
+def test_an_answer_that_overflows_after_it_began_to_stream_goes_on_in_float32(model, monkeypatch):
     play(T4, monkeypatch)
     [generator] = load_generators(ModelRef.of_model(str(model), False), with_base=True).values()
 
-    def overflow_from_now_on(*_):
+    pieces = []
+
+    def overflow_from_now_on(index, piece):
+        pieces.append(piece)
         generator.model.model.norm.weight.data.fill_(60_000)
 
-    with pytest.raises(Float16Overflow, match="Ask again"):
-        list(generator.generate([Encoded([5, 6, 7], [])], GREEDY, on_text=overflow_from_now_on))
-    assert generator.model.dtype == torch.float32
+    [completion] = generator.generate([Encoded([5, 6, 7], [])], GREEDY, on_text=overflow_from_now_on)
+    assert generator.model.dtype == torch.float32 and len(completion.token_ids) == GREEDY.max_new_tokens
+    assert "".join(pieces).rstrip("\ufffd").strip() == completion.text.rstrip("\ufffd").strip()
 
 
 def test_evaluate_leaves_float16_at_a_row_that_overflows(workspace, config, monkeypatch, tmp_path):
