@@ -2748,6 +2748,9 @@ problems:
   float16_overflowed_answer:
     cause: The model overflowed float16 in the middle of this answer.
     remedy: Ask again. It is computed in a wider dtype from now on.
+  engine_failed:
+    cause: "Continuous batching does not work with this model ({reason})."
+    remedy: It answers through transformers' generate, which is slower and gives the same answers.
   export_overflows:
     cause: This model's activations overflow float16, so an export in it would give wrong answers.
     remedy: Set export_dtype to bfloat16, which is as small, or to float32.

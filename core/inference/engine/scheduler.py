@@ -211,7 +211,7 @@ class Engine:
             self._most_rows = max(rows // 2, 1) if rows > 1 else self._most_rows
             self._most_tokens = max(self._most_tokens // 2, _FEWEST_TOKENS)
             return []
-        print(Problem("fast_path_failed", reason=repr(error)), file=sys.stderr, flush=True)
+        print(Problem("engine_failed", reason=repr(error)), file=sys.stderr, flush=True)
         _failed_models.add(self._model)
         self._works = False
         self._runner = None
