@@ -116,15 +116,15 @@ class LocalGenerator:
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._added) or any(one.is_busy for one in (self.vllm, self._engine, self._static) if one)
+        return bool(self._added) or self._static.is_busy or any(engine.is_busy for engine in self._engines)
 
     def step(self) -> list[Row]:
         """Run the model once, for about a token a row, and return the rows that have left. One thread must do it."""
         rows = [self._added.popleft() for _ in range(len(self._added))]
         if self.vllm and self._engine:
             self.vllm.start_for(self.model, rows)
-        left = []
-        for engine in filter(None, (self.vllm, self._engine)):  # What one cannot take or finish goes to the next.
+        left: list[Row] = []
+        for engine in self._engines:  # What one cannot take or finish goes to the next.
             engine.add(filter(engine.takes, rows))
             rows = [row for row in rows if not engine.takes(row)]
             for row in engine.step() if engine.is_busy else ():
@@ -152,6 +152,10 @@ class LocalGenerator:
         self._static.forget_prompts()
         if self._engine:
             self._engine.forget_prompts()
+
+    @property
+    def _engines(self) -> list[VllmEngine | Engine]:
+        return [engine for engine in (self.vllm, self._engine) if engine]
 
     @cached_property
     def _engine(self) -> Engine | None:
@@ -181,8 +185,7 @@ class LocalGenerator:
                 del self._left[id(request)]
                 for row in pending:
                     row.drop()
-                for engine in filter(None, (self.vllm, self._engine, self._static)):
-                    self._hand_out(engine.sweep())
+                self._hand_out(self._static.sweep() + [row for engine in self._engines for row in engine.sweep()])
 
     def _hand_out(self, rows: list[Row]) -> None:
         for row in rows:
