@@ -130,7 +130,9 @@ def compare_evaluations(earlier: Version, today: Version, source: Path, data: Pa
         if name != "second":
             today.forget("outputs", "encoded")
         now = evaluate(today, source, data, name, *overrides)
-        print(f"{title}: {now.seconds:.1f} s, {before.seconds / now.seconds:.2f}x; {agreement(now, before)}", flush=True)
+        print(
+            f"{title}: {now.seconds:.1f} s, {before.seconds / now.seconds:.2f}x; {agreement(now, before)}", flush=True
+        )
 
 
 def main() -> None:

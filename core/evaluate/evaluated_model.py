@@ -23,7 +23,7 @@ from core.inference.predictor import Prediction, Predictor, merged_if_exact
 from core.launch.job import Job
 from core.runs.output_cache import OutputCache, key_of
 
-OnRow = Callable[[int], object]  # is given a prompt's index, as soon as the model has answered it
+OnRow = Callable[[int, Completion | None], object]  # is given a prompt's index, as soon as the model has answered it
 
 _DECODING_OPTIONS = (*Sampling.model_fields, "num_beams")
 
@@ -107,7 +107,7 @@ class EvaluatedModel:
 
             for one in self.generator.generate([prompts[index] for index in indices], sampling, ends_early=ends_early):
                 yield indices[one.index], _stored(one) | ({"finish_reason": "stop"} if one.index in stopped else {})
-                on_row(indices[one.index])
+                on_row(indices[one.index], one)
 
         settings = key_of("completion", self._decoding(sampling))
         found = self.cache.outputs([key_of(settings, one) for one in inputs], compute)
@@ -119,18 +119,20 @@ class EvaluatedModel:
         on_row: OnRow,
         answer_format: AnswerFormat | None = None,
         sampling: Sampling | None = None,
+        tells_steering: bool = True,
     ) -> list[Prediction]:
         """What `Predictor` gives for each prompt, but for its labels and problems. Decoding must be greedy."""
 
         def compute(indices: list[int]) -> Iterator[tuple[int, Any]]:
             predictor = Predictor(self.loaded, answer_format, generator=self.generator)
+            predictor.tells_steering = tells_steering
             for one in predictor.predict([prompts[index] for index in indices], sampling):
                 yield indices[one.index], [one.text, one.confidence, one.completion and _stored(one.completion)]
-                on_row(indices[one.index])
+                on_row(indices[one.index], one.completion)
 
         is_classifier = self._is_tuned and self._loader.model_ref.is_classifier
         decoding = None if is_classifier else self._decoding(sampling or Sampling())
-        settings = key_of("prediction", answer_format, decoding)
+        settings = key_of("prediction", answer_format, decoding, tells_steering)
         found = self.cache.outputs([key_of(settings, tokens_of(prompt)) for prompt in prompts], compute)
         return [
             Prediction(index, text, confidence, completion=stored and Completion(index, **stored))

@@ -52,7 +52,8 @@ def few_shot_answers(job: Job, evaluator: Evaluator, rows: Sequence[TrainingRow]
     prompts = fitting_prompts(base.encoder, instruction(answer_format, system), rows, questions, base.limits.max_length)
 
     sampling = Sampling(max_new_tokens=AUTO if answer_format else evaluator.options.max_new_tokens)
-    return [one.text for one in base.predict(prompts, counting(progress, len(prompts)), answer_format, sampling)]
+    predictions = base.predict(prompts, counting(progress, len(prompts)), answer_format, sampling, tells_steering=False)
+    return [one.text for one in predictions]
 
 
 def instruction(answer_format: AnswerFormat | None, system: str | None) -> str:

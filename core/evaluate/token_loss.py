@@ -1,5 +1,6 @@
 """A language model's cross-entropy and token accuracy on given sequences."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from core.data.tokens.encoded import Encoded
 from core.evaluate.evaluated_model import EvaluatedModel, tokens_of
 from core.evaluate.metrics import CORRECT, DIVISOR, LOSS, TOKENS
 from core.inference.engine.scoring import Score, score_of
+from core.inference.generation import Completion
 from core.inference.loaded_model import LoadedModel
 from core.model.batches import length_batches, logits_and_labels
 from core.runs.output_cache import key_of
@@ -38,12 +40,16 @@ class TokenTotals:
                 else:
                     self._missing.setdefault(group, []).append((key, sequence))
 
-    def prompt_answered(self, groups: Iterable[int]) -> None:
+    def prompt_answered(self, groups: Iterable[int], prompt: list[int], completion: Completion | None) -> None:
         """Take these groups next: the model has just answered their prompt, and still has it in its KV cache."""
         for group in groups:
             for key, sequence in self._missing.pop(group, ()):
-                self._model.generator.hold(sequence)
-                self._batch.append((group, key, sequence))
+                if completion and (score := _score_as_written(sequence, prompt, completion)):
+                    self._model.cache.put(key, score)
+                    self._add(group, score)
+                else:
+                    self._model.generator.hold(sequence)
+                    self._batch.append((group, key, sequence))
         if len(self._batch) >= _SEQUENCES_AT_ONCE:
             self._compute_batch()
 
@@ -75,6 +81,17 @@ class TokenTotals:
 
     def _add(self, group: int, score: Score) -> None:
         self._totals[group, [LOSS, CORRECT, TOKENS]] += score
+
+
+def _score_as_written(sequence: Encoded, prompt: list[int], completion: Completion) -> Score | None:
+    """The score of a reference that the model has just written, token for token, if it was sure of each."""
+    written = prompt + completion.token_ids
+    is_reference = [span[:2] for span in sequence.spans] == [(len(prompt), len(written))]
+    logprobs = completion.logprobs
+    if not (logprobs and is_reference and sequence.input_ids[: len(written)] == written):
+        return None
+    are_top_choices = all(logprob > math.log(1 / 2) for logprob in logprobs)
+    return Score(-sum(logprobs), len(logprobs), len(logprobs)) if are_top_choices else None
 
 
 def padded_scores(loaded: LoadedModel, sequences: Sequence[Encoded]) -> Iterator[tuple[int, Score]]:

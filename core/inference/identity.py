@@ -20,7 +20,7 @@ LOADING_OPTIONS = (
 )  # fmt: skip
 _LIBRARIES = (
     "torch", "transformers", "peft", "tokenizers", "llguidance", "kernels", "bitsandbytes", "torchao", "hqq", "eetq",
-    "gptqmodel", "flash-attn", "pillow", "torchvision", "scikit-learn",
+    "gptqmodel", "flash-attn", "pillow", "torchvision", "scikit-learn", "vllm",
 )  # fmt: skip
 _SETTINGS_FILES = ("*config.json",)
 _TRAINED_FILES = ("*.safetensors", "*model*.bin", "*.index.json", classifier_settings.FILE, "added_tokens_info.json")

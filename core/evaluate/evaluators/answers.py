@@ -47,15 +47,16 @@ class ModelWork:
         kept = 1 - self.model.limits.max_length
         prompts = [prompt._replace(input_ids=self._splitter.ids(prompt.input_ids)[kept:]) for prompt in prompts]
         hopeless = [*map(rules.get, indices)]
-        completions = self.model.generate(prompts, self._evaluator.options, self.on_row(indices), hopeless)
+        completions = self.model.generate(prompts, self._evaluator.options, self.on_row(indices, prompts), hopeless)
         return dict(zip(indices, completions, strict=True))
 
-    def on_row(self, indices: list[int]) -> OnRow:
-        """The callback of a call that answers these cases."""
+    def on_row(self, indices: list[int], prompts: list[Encoded]) -> OnRow:
+        """The callback of a call that answers these cases, by these prompts."""
 
-        def answered(at: int) -> None:
+        def answered(at: int, completion: Completion | None) -> None:
             first_group = indices[at] * self._sides
-            self._totals.prompt_answered(range(first_group, first_group + self._sides))
+            groups = range(first_group, first_group + self._sides)
+            self._totals.prompt_answered(groups, prompts[at].input_ids, completion)
             self._answered.add(indices[at])
             self._progress(len(self._answered) / len(self._evaluator.cases))
 
@@ -100,7 +101,8 @@ class AnswerEvaluator(Evaluator):
             return self.evaluate(model, progress)
         work = ModelWork(self, model, progress)
         prompts = [self.cases[index].encoded_prompt for index in work.asked]
-        predictions = dict(zip(work.asked, model.predict(prompts, work.on_row(work.asked), answer_format), strict=True))
+        predicted = model.predict(prompts, work.on_row(work.asked, prompts), answer_format)
+        predictions = dict(zip(work.asked, predicted, strict=True))
         limit = int(self.options.max_new_tokens)
         completions = {
             index: completion

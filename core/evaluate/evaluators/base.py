@@ -29,7 +29,7 @@ _SEQUENCES_PER_UPDATE = 64
 def counting(progress: Progress, rows: int) -> OnRow:
     """A callback for each row that is done, which reports their share."""
     done = count(1)
-    return lambda _: progress(next(done) / rows)
+    return lambda *_: progress(next(done) / rows)
 
 
 def part_of(progress: Progress, start: float, end: float) -> Progress:
