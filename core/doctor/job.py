@@ -12,8 +12,8 @@ from core.doctor.examiner import Examiner
 from core.doctor.redaction import redact
 from core.doctor.start import options_of, scratch_of
 from core.doctor.summary import Summary, describe_machine
+from core.gpus import CPU
 from core.launch.job import Job
-from core.scheduler.queue import CPU
 
 
 def run(job: Job) -> None:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from core.config.access import Access
 from core.config.endpoint_options import EndpointOptions
 from core.endpoints import Endpoint
+from core.gpus import CPU
 from core.inference.chat_model import ChatModel
 from core.lazy import Lazy
 from core.model.source import read_model_config
@@ -17,7 +18,7 @@ from core.runs.lineage import run_model_at
 from core.runs.model_ref import ModelRef
 from core.runs.record import DeviceRequest
 from core.runs.workspace import Workspace
-from core.scheduler.queue import CPU, devices_wanted
+from core.scheduler.queue import devices_wanted
 
 Role = Literal["teacher", "judge", "rejected"]  # The last gives the rejected answers of preference pairs.
 _LOAD_LOCAL = Lazy(".inference.local_chat_model:LocalChatModel")  # torch

@@ -3,9 +3,8 @@
 import os
 
 from core.cache_folders import cache_folder
-from core.gpus import VISIBLE_DEVICES, visibility
+from core.gpus import CPU, VISIBLE_DEVICES, visibility
 from core.runs.record import RunRecord
-from core.scheduler.queue import CPU
 
 # By default glibc hands each large tensor's pages back to the system, and a CPU step then spends a third of its time
 # faulting them in again. Its caches of small blocks pin holes between the large ones, and add a tenth to the peak.

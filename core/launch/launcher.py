@@ -17,6 +17,7 @@ from dataclasses import asdict
 from core.diagnosis import diagnose
 from core.launch.outcome import FAST_PATH_RESTART, Outcome, first_rank_of
 from core.launch.supervision import AWAITED_SIGNALS, Supervision
+from core.lazy import Lazy
 from core.problems import ExitCode
 from core.runs.checkpoints import remove_unsealed
 from core.runs.folder import RunFolder
@@ -25,10 +26,10 @@ from core.runs.record import State, now
 from core.runs.workspace import Workspace
 from core.scheduler import kept_environment
 from core.scheduler.auto_resume import count_auto_resume, may_auto_resume
-from core.scheduler.queue import advance
 from core.scheduler.spawn import STOP_SIGNALS, as_running, prepare_folder
 
 _MAIN_MACHINE_TIMEOUT_SECONDS = 120
+_advance = Lazy(".scheduler.queue:advance")  # The workers need not wait for its import.
 
 
 def supervise(folder: RunFolder, locks: Sequence[int]) -> int:
@@ -45,7 +46,7 @@ def supervise(folder: RunFolder, locks: Sequence[int]) -> int:
     record = folder.read_record()
     finalize(folder, locks, outcome)
     if record.wants:
-        advance(Workspace.of(record))
+        _advance(Workspace.of(record))
     watchdog.communicate(b".")  # Any byte tells it that we end normally.
     return outcome.exit_code
 
@@ -56,6 +57,7 @@ def _run_with_retries(folder: RunFolder, locks: Sequence[int]) -> Outcome:
         is_secondary_node = folder.read_record().is_secondary_node
     while True:
         supervision = Supervision(folder, locks)
+        _advance.load()  # now, since the code may be upgraded while the job runs
         outcome = supervision.wait()
         if is_secondary_node:
             return _outcome_of_main_machine(folder, outcome)

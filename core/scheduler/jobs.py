@@ -12,13 +12,14 @@ from core.config.jobs import JobKind
 from core.config.paths import PathKind
 from core.config.yaml_text import dump_config, read_config
 from core.files import digest, is_read_only, require_writable
+from core.gpus import CPU
 from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
 from core.runs.model_ref import ModelRef
 from core.runs.record import DeviceRequest, RunRecord, State
 from core.runs.workspace import Workspace
 from core.scheduler import kept_environment
-from core.scheduler.queue import CPU, advance, devices_wanted, enqueue
+from core.scheduler.queue import advance, devices_wanted, enqueue
 from core.scheduler.request import JobRequest
 
 

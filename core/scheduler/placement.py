@@ -7,11 +7,12 @@ from typing import Any
 from core.config.devices import on_sagemaker, uses_accelerate
 from core.config.jobs import MACHINE
 from core.config.options import Options
+from core.gpus import CPU
 from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
 from core.runs.record import RunRecord
 from core.runs.workspace import Workspace
-from core.scheduler.queue import CPU, advance, devices_wanted, enqueue
+from core.scheduler.queue import advance, devices_wanted, enqueue
 
 Placement = dict[str, Any]  # the fields of a `RunRecord` that say where and how its launcher runs
 

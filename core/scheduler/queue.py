@@ -19,6 +19,7 @@ from core.config.jobs import JOBS
 from core.config.options import Options
 from core.diagnosis import diagnose
 from core.files import is_read_only
+from core.gpus import CPU
 from core.hardware import Machine
 from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
@@ -31,7 +32,6 @@ from core.scheduler.dependencies import settle
 from core.scheduler.spawn import child_environment, environment_of, launch, variables_to_record
 from core.scheduler.waiter import has_waiter, keep_waiter, wake_waiter
 
-CPU = "cpu"
 Starter = Callable[[RunFolder, RunRecord, list[int]], None]  # as `launch`; the numbers are the devices' locks
 
 

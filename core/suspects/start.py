@@ -16,6 +16,7 @@ from core.config.suspect_options import OWN_OPTIONS, SuspectOptions
 from core.data.sets.resolve import locate
 from core.data.task import Task, see_task
 from core.files import require_writable
+from core.gpus import CPU
 from core.mend.editor import Editor, editors_of
 from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
@@ -23,7 +24,7 @@ from core.runs.stored import stored_values
 from core.runs.uploads import hold_uploads
 from core.runs.workspace import Workspace
 from core.scheduler.jobs import queue_job
-from core.scheduler.queue import CPU, devices_wanted
+from core.scheduler.queue import devices_wanted
 from core.scheduler.request import JobRequest
 from core.suspects.results import SuspectsFolder
 

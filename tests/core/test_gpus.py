@@ -9,11 +9,12 @@ import pytest
 from core import gpus
 from core.config.jobs import TRAIN
 from core.config.options import Options
+from core.gpus import CPU
 from core.hardware import Machine
 from core.launch.environment import visible_devices
 from core.problems import UserError
 from core.runs.record import RunRecord
-from core.scheduler.queue import CPU, devices_wanted
+from core.scheduler.queue import devices_wanted
 
 A, B, C = (f"GPU-{start}-d72c-4106-c12f-20bd9faed9f6" for start in ("8932f937", "89aa0001", "c0ffee00"))
 CARDS = f"""\
