@@ -12,6 +12,7 @@ from core.inference.teacher import Teacher
 from core.launch.job import Job
 from core.model import pissa
 from core.model.embeddings import init_added_tokens
+from core.model.experts import autocast_experts
 from core.model.heads import head_of
 from core.model.inputs import TrainingInputs
 from core.model.loading import add_eos_tokens, copy_sharing_weights, load_model, refuse_offloaded
@@ -88,6 +89,8 @@ def _load(prepared: PreparedRun, ranks: Ranks, source: ModelSource, dtype: str) 
     if ranks.strategy.kind == "FSDP":
         match_rank_0(model, ranks)
     refuse_offloaded(model)
+    if has_experts(model):
+        autocast_experts(model)
     return model
 
 
