@@ -28,7 +28,10 @@ from xml.etree import ElementTree
 _TUNEBOARD = ("-c", "import sys, tuneboard; sys.exit(tuneboard.main())")
 _GRACE_SECONDS = 20  # between Ctrl-C and the kill
 _SPEED = {
-    "gpu": (["--size", "1b"], "--gpu --steps 60 --batch 16 --cutoff 1024 --rank 16 --only tuneboard-compiled"),
+    "gpu": (
+        ["--size", "1b"],
+        "--gpu --steps 60 --untimed 10 --batch 16 --cutoff 1024 --rank 16 --only tuneboard-compiled-graphs",
+    ),
     "cpu": (["--size", "135m", "--words", "8"], "--steps 3 --batch 2 --only"),
 }
 

@@ -8,7 +8,6 @@ from contextlib import ExitStack, contextmanager, nullcontext
 
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes, _get_current_dispatch_mode_stack
-from torch.utils._pytree import tree_leaves, tree_map_only
 
 from tests.gpu_stand_ins import calls
 
@@ -47,11 +46,15 @@ class HostWaits(TorchDispatchMode):
 
 def _aliases(tree):
     """The same memory, whatever later becomes of the tensors, such as new `data`."""
-    return tree_map_only(torch.Tensor, torch.Tensor.detach, tree)
+    if isinstance(tree, list | tuple):
+        return [*map(_aliases, tree)]
+    return tree.detach() if isinstance(tree, torch.Tensor) else tree
 
 
 def _tensors(tree):
-    return [leaf for leaf in tree_leaves(tree) if isinstance(leaf, torch.Tensor)]
+    if isinstance(tree, list | tuple):
+        return [tensor for branch in tree for tensor in _tensors(branch)]
+    return [tree] if isinstance(tree, torch.Tensor) else []
 
 
 def _address(tensor):
@@ -74,10 +77,11 @@ class _Capture(HostWaits):
                 if _address(tensor) not in graph.own and _address(tensor) not in self.overwritten:
                     self.overwritten[_address(tensor)] = tensor.untyped_storage(), tensor.untyped_storage().clone()
         result = operator(*args, **kwargs)
-        inputs = {*map(_address, _tensors((args, kwargs)))}
+        inputs = {*map(_address, _tensors([*given.values()]))}
         outputs = [tensor.detach() if _address(tensor) not in inputs else None for tensor in _tensors(result)]
         graph.own |= {_address(tensor): tensor for tensor in outputs if tensor is not None}
-        graph.operations.append((operator, _aliases(args), _aliases(kwargs), outputs))
+        named = {name: _aliases(value) for name, value in kwargs.items()}
+        graph.operations.append((operator, _aliases(args), named, outputs))
         return result
 
 
@@ -86,13 +90,16 @@ class Graph:
         self.operations = []
         self.own = {}  # the tensors that it makes, by address
         self.pool = []
+        self._is_spoilt = False
 
     def spoil(self):
-        for tensor in self.own.values():
+        for tensor in () if self._is_spoilt else self.own.values():
             tensor.untyped_storage().fill_(255)  # NaN, or -1
+        self._is_spoilt = True
 
     def replay(self):
         calls["replays"] += 1
+        self._is_spoilt = False
         with _disable_current_modes(), torch.no_grad(), torch.autocast("cpu", enabled=False):
             for later in self.pool[self.pool.index(self) + 1 :]:  # Those took the memory that this one had freed.
                 later.spoil()

@@ -23,8 +23,11 @@ from core.train.trainer import BaseTrainer
 _SAMPLED_MICRO_BATCHES = 128
 
 
-def capture_graphs(trainer: BaseTrainer, path: FastPath, largest: MicroBatch) -> None:
-    """Give the path its graphs, if they replay what the eager step computes. No micro-batch exceeds `largest`."""
+def capture_graphs(trainer: BaseTrainer, path: FastPath, longest: int, largest: MicroBatch) -> None:
+    """Give the path its graphs, if they replay what the eager step computes.
+
+    `longest` is the length of the run's longest example, and `largest` the micro-batch that takes the most memory.
+    """
     job = trainer.context.job
     device = path.base.device
     try:
@@ -32,7 +35,7 @@ def capture_graphs(trainer: BaseTrainer, path: FastPath, largest: MicroBatch) ->
             raise NotImplementedError(reason)
         job.phase("capturing")
         with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
-            _capture(trainer, path, _sides(largest))
+            _capture(trainer, path, longest, _sides(largest))
     except Exception as error:
         problem = Problem("no_cuda_graphs", "cuda_graphs", reason=reason_for(error))
         is_fault = not (isinstance(error, NotImplementedError) or is_out_of_memory(error))
@@ -56,14 +59,13 @@ def _obstacle(trainer: BaseTrainer, path: FastPath) -> Phrase | None:
     return phrase("values.not_with", name=names[0]) if names else None
 
 
-def _capture(trainer: BaseTrainer, path: FastPath, largest: MicroBatch) -> None:
+def _capture(trainer: BaseTrainer, path: FastPath, longest: int, largest: MicroBatch) -> None:
     sample = {
         BatchSize.of(flatten(micro_batch, torch.device("cpu"))): micro_batch
         for micro_batch in islice(_micro_batches(trainer), _SAMPLED_MICRO_BATCHES)
     }
     if not sample:  # This rank gets only fillers.
         return
-    longest = max(sequence.length for sequence in largest)
     sizes = choose_sizes(list(sample), trainer.execution.micro_batch_tokens, longest)
     # A size is checked with the largest micro-batch that it would take, and left out if there is none.
     checks = {next((size for size in sizes if size.holds(batch)), None): sample[batch] for batch in sorted(sample)}

@@ -62,7 +62,8 @@ def configure_execution(trainer: BaseTrainer, ranks: Ranks, prepared: PreparedRu
             job.phase("trying")
             _run_memory_trial(trainer, examples)
     if options.effective("cuda_graphs") is True and isinstance(execution.path, FastPath):
-        capture_graphs(trainer, execution.path, _largest_micro_batch(trainer, plan.workload, sample_ids))
+        largest = _largest_micro_batch(trainer, plan.workload, sample_ids)
+        capture_graphs(trainer, execution.path, plan.workload.longest, largest)
 
     description = {
         "path": "fast" if trainer.fallback.is_on_fast_path else "stock",

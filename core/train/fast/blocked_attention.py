@@ -23,8 +23,10 @@ class _Block(NamedTuple):
 
 def suits_blocks(query: torch.Tensor, layout: Layout, window: int | None) -> bool:
     """Whether `blocked_attention` can compute this, and is the faster way."""
+    if torch.compiler.is_compiling():  # Each field of the layout that is read would be a guard, and compile anew.
+        return False
     is_short = layout.max_length <= min(window or MAX_BLOCKED_ATTENTION, MAX_BLOCKED_ATTENTION)
-    is_float32_on_cpu = query.is_cpu and query.dtype == torch.float32 and not torch.compiler.is_compiling()
+    is_float32_on_cpu = query.is_cpu and query.dtype == torch.float32
     has_whole_sequences = layout.own_lengths is not None and layout.shifted is None
     return is_float32_on_cpu and is_short and has_whole_sequences and torch.get_num_threads() <= _MAX_THREADS
 

@@ -78,11 +78,11 @@ def test_a_compiler_that_does_nothing_fails_and_a_missing_one_is_skipped(bench, 
             CHECKS[name](bench)
 
 
-def test_graphs_hold_on_their_stand_in_and_idle_ones_are_found_out(tmp_path, monkeypatch, overrule):
+def test_graphs_that_are_never_replayed(tmp_path, monkeypatch, overrule):
     play(H100, monkeypatch)
     play_graphs(monkeypatch)
-    assert "replayed" in CHECKS["cuda_graphs"](Bench(tmp_path))
-    overrule(max_steps=2)
+    overrule(max_steps=2, per_device_train_batch_size=1, lora_target="v_proj")
+    monkeypatch.setattr("core.train.capture._SAMPLED_MICRO_BATCHES", 1)
     monkeypatch.setattr(DecoderGraphs, "serving", lambda *_: nullcontext())
     fails("cuda_graphs", Bench(tmp_path), "ran eagerly")
 

@@ -21,6 +21,11 @@ def test_parameters_are_counted_from_the_config_alone(kind):
     )
 
 
+def test_qlora_of_8b_with_two_long_examples_a_step_is_planned_within_8_gib():
+    options = check_options({"model_name_or_path": "m", "dataset": "d", "quantization_bit": 4})
+    assert MemoryBudget(ModelShape.of(LLAMA_8B), options, False, 2048, 2 * 2048).plan(8 * 2**30).fits
+
+
 def test_ddp_holds_the_gradients_twice():
     shape = ModelShape.of(LLAMA_8B)
     values = {"model_name_or_path": "m", "dataset": "d", "finetuning_type": "full"}

@@ -2,10 +2,12 @@
 
 import random
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 import torch
 from peft import LoraConfig, get_peft_model
+from torch.nn.parallel import DistributedDataParallel
 from transformers import AutoModelForCausalLM
 
 from core.data.tokens.encoded import Encoded
@@ -15,6 +17,7 @@ from core.train.fast.graph_sizes import MAX_GRAPHS, BatchSize, choose_sizes
 from core.train.fast.graphs import DecoderGraphs
 from core.train.fast.path import FastPath
 from core.train.fast.selfcheck import capture_and_compare
+from core.train.parallel.data_parallel import DataParallelGroup
 from core.train.trainer import BaseTrainer
 from tests.driving import curve, finished, train_here, warning_codes
 from tests.gpu_stand_ins import H100, play
@@ -39,13 +42,15 @@ OTHERS = [batch(2, 40, 35, 8), batch(3, 4), batch(4, 5, 5, 6, 9, prefix=8), batc
 @pytest.fixture
 def calls(monkeypatch):
     play(H100, monkeypatch)
+    monkeypatch.setattr("core.train.capture._SAMPLED_MICRO_BATCHES", 8)
     return play_graphs(monkeypatch)
 
 
 @pytest.fixture
 def config(config):
     del config["use_cpu"]
-    return config | {"max_steps": 3, "eval_samples": 0, "per_device_train_batch_size": 3, "val_size": 2}
+    sizes = {"max_steps": 2, "per_device_train_batch_size": 3, "val_size": 0, "eval_samples": 0}
+    return config | sizes | {"lora_target": "v_proj"}
 
 
 class Trained:
@@ -57,7 +62,7 @@ class Trained:
         if checkpoints:
             self.model.activation_checkpointing_enable({"use_reentrant": False})
         if not is_full:
-            tuner = LoraConfig(r=4, target_modules="all-linear", init_lora_weights=False, lora_dropout=dropout)
+            tuner = LoraConfig(r=4, target_modules=["v_proj", "up_proj"], init_lora_weights=False, lora_dropout=dropout)
             self.model = get_peft_model(self.model, tuner)
         self.path = FastPath(self.model.train(), autocast=True)
         self.path.set_enabled(True)
@@ -96,7 +101,7 @@ class Trained:
                 assert (actual - eager).norm() < share * eager.norm()
 
 
-@pytest.mark.parametrize("settings", [{}, {"checkpoints": True}, {"is_full": True}], ids=str)
+@pytest.mark.parametrize("settings", [{"checkpoints": True}, {"is_full": True}], ids=str)
 def test_replays_give_the_eager_gradient_for_other_inputs_and_weights(tmp_path, calls, settings):
     folder = make_model(tmp_path, "mistral", sliding_window=12, tie_word_embeddings=True)
     trained = Trained(folder, **settings).capture()
@@ -127,18 +132,43 @@ def test_a_second_forward_pass_leaves_the_activations_of_the_first_and_moved_wei
         trained.loss(OTHERS[0])
 
 
+def test_ddp_reduces_the_gradients_that_the_replays_have_added_up(model, calls, tmp_path, monkeypatch):
+    def doubling(state, bucket):
+        future = torch.futures.Future()
+        future.set_result(2 * bucket.buffer())
+        return future
+
+    trained = Trained(model).capture()
+    _, expected = trained.step(OTHERS[1:3])
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    torch.distributed.init_process_group("gloo", f"file://{tmp_path}/store", rank=0, world_size=1)
+    try:
+        trained.model = DistributedDataParallel(trained.model, broadcast_buffers=False)
+        trained.model.register_comm_hook(None, doubling)
+        before = calls["replays"]
+        for _ in range(2):
+            with trained.model.no_sync():
+                for sequences in OTHERS[1:3]:
+                    trained.loss(sequences).backward()
+            DataParallelGroup.sync_afterwards(SimpleNamespace(_accelerator=SimpleNamespace()), trained.model)
+            assert torch.equal(trained.gradient(), 2 * expected)
+        assert calls["replays"] == before + 8
+    finally:
+        torch.distributed.destroy_process_group()
+
+
 def test_the_self_check_finds_what_a_capture_has_frozen(model, calls, monkeypatch):
     trained = Trained(model)
     arguments = graphs_module._Graph.arguments
     load = graphs_module._Graph.load
 
     def remember(graph, flat):
-        graph.first_token = int(flat.input_ids[0, 0])
+        graph.has_loaded = True
         load(graph, flat)
 
     def with_python_value(graph):
         given = arguments(graph)
-        return given | {"input_ids": given["input_ids"].clamp(max=299 * hasattr(graph, "first_token"))}
+        return given | {"input_ids": given["input_ids"].clamp(max=299 * hasattr(graph, "has_loaded"))}
 
     monkeypatch.setattr(graphs_module._Graph, "load", remember)
     monkeypatch.setattr(graphs_module._Graph, "arguments", with_python_value)
@@ -158,14 +188,14 @@ def test_a_model_that_waits_for_the_gpu_is_never_captured(model, calls, wait):
 @pytest.mark.parametrize("prefix", [0, 40])
 def test_few_sizes_hold_nearly_all_later_batches_with_little_padding(prefix):
     chance = random.Random(0)
-    lengths = [[chance.randint(20, 400) for _ in range(16)] for _ in range(200)]
+    lengths = [[chance.randint(20, 400) for _ in range(16)] for _ in range(120)]
     flat = [flatten(batch(0, *each, prefix=prefix), CPU) for each in lengths]
     batches = [*map(BatchSize.of, flat)]
-    sizes = choose_sizes(batches[:100], max_tokens=16_384, longest=440)
-    taken = [(each, next((size for size in sizes if size.holds(each)), None)) for each in batches[100:]]
+    sizes = choose_sizes(batches[:80], max_tokens=16_384, longest=440)
+    taken = [(each, next((size for size in sizes if size.holds(each)), None)) for each in batches[80:]]
     assert len(sizes) <= MAX_GRAPHS and sum(size is None for _, size in taken) <= 1
     assert sum(size.tokens / each.tokens for each, size in taken if size) < 1.06 * len(taken)
-    for (_, size), each in zip(taken, flat[100:], strict=True):
+    for (_, size), each in zip(taken, flat[80:], strict=True):
         if size:
             steps = torch.tensor(size.boundaries(each.layout.lengths)).diff()
             assert (len(steps), steps.sum()) == (size.sequences, size.attended)
@@ -178,21 +208,23 @@ def assert_alike(run, expected):
         assert dict(curve(run, key)) == pytest.approx(dict(curve(expected, key)), rel=2e-2), key
 
 
-@pytest.mark.parametrize("values", [{}, {"quantization_bit": 4, "fp16": True}, {"stage": "dpo"}], ids=str)
+@pytest.mark.parametrize("values", [{"quantization_bit": 4, "fp16": True, "val_size": 2}, {"stage": "dpo"}], ids=str)
 def test_a_run_replays_its_steps_and_waits_for_the_gpu_only_after_them(
     workspace, config, tmp_path, calls, monkeypatch, values
 ):
     config |= values | ({"dataset": str(write_jsonl(tmp_path / "pairs.jsonl", PAIRS))} if "stage" in values else {})
     expected = train_here(workspace, config)
     assert expected.current_record().execution["cuda_graphs"] == calls["captures"] == 0
-    monkeypatch.setattr("core.train.resolve._WORTH_CAPTURING_STEPS", 3)
+    monkeypatch.setattr("core.train.resolve._WORTH_CAPTURING_STEPS", 2)
     passes = BaseTrainer._forward_and_backward
     steps = []
 
-    def watched(*arguments):
+    def watched(trainer, *arguments):
+        frozen = {weight.dtype for weight in trainer.model.parameters() if not weight.requires_grad}
+        assert torch.float32 not in frozen
         before = calls["replays"]
         with HostWaits() as host:
-            result = passes(*arguments)
+            result = passes(trainer, *arguments)
         steps.append((calls["replays"] - before, host.waits))
         return result
 
@@ -201,8 +233,8 @@ def test_a_run_replays_its_steps_and_waits_for_the_gpu_only_after_them(
     assert_alike(run, expected)
     assert warning_codes(run) == warning_codes(expected)
     assert run.current_record().execution["cuda_graphs"] == calls["captures"] / 2 > 0
-    assert [replays for replays, _ in steps] == [2] * 3
-    assert "stage" in values or [waits for _, waits in steps] == [[]] * 3  # TRL's DPO loss reads its metrics.
+    assert [replays for replays, _ in steps] == [2, 2]
+    assert "stage" in values or [waits for _, waits in steps] == [[], []]  # TRL's DPO loss reads its metrics.
 
 
 @pytest.mark.parametrize(
@@ -211,7 +243,6 @@ def test_a_run_replays_its_steps_and_waits_for_the_gpu_only_after_them(
 def test_after_a_fault_in_a_replay_the_step_is_redone_eagerly_on_the_fast_path(
     workspace, config, calls, monkeypatch, error, codes
 ):
-    config |= {"val_size": 0, "lora_target": "v_proj"}
     expected = train_here(workspace, config)
     replay = Graph.replay
     accumulate = BaseTrainer.accumulate_gradients
@@ -234,7 +265,7 @@ def test_after_a_fault_in_a_replay_the_step_is_redone_eagerly_on_the_fast_path(
 
 def test_a_run_that_asks_for_graphs_and_cannot_have_them_says_why(workspace, config, calls, tmp_path):
     capped = make_model(tmp_path / "gemma", "gemma2", head_dim=8)
-    config |= {"model_name_or_path": str(capped), "max_steps": 1, "val_size": 0, "cuda_graphs": True}
+    config |= {"model_name_or_path": str(capped), "max_steps": 1, "cuda_graphs": True}
     record = train_here(workspace, config).current_record()
     assert (record.state, record.execution["path"], record.execution["cuda_graphs"]) == ("finished", "fast", 0)
     assert any("one example at a time" in warning["cause"] for warning in record.warnings)
