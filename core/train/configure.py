@@ -109,7 +109,7 @@ def _checked_fast_path(trainer: BaseTrainer, sample_ids: list[int]) -> tuple[Fas
     low_precision = autocast or options.dtype != "float32" or bool(options.quantization_bit)
     try:
         # It changes nothing in the model yet.
-        path = FastPath(trainer.model, trainer.aux_loss_coef, autocast, trainer.compute_fast)
+        path = FastPath(trainer.model, trainer.aux_loss_coef, autocast, trainer.on_this_rank(trainer.compute_fast))
     except Exception as error:
         job.warn(Problem("fast_path_unsupported", "fast_path", reason=reason_for(error)))
         return None, False

@@ -86,7 +86,8 @@ class BaseTrainer(CheckpointWeightsMixin, PretokenizedMixin, _Base):  # type: ig
         self.current_gradient_accumulation_steps = 1  # TRL divides its losses by this.
         self.data_parallel = DataParallelGroup(self.accelerator, context.strategy, context.options)
         self.validator = self.validator_class(self)
-        self.stock_path = StockPath(self._compute_on_this_rank, getattr(self.args, "pad_to_multiple_of", None) or 1)
+        pad_multiple = getattr(self.args, "pad_to_multiple_of", None) or 1
+        self.stock_path = StockPath(self.on_this_rank(self.compute_micro_batch), pad_multiple)
         self.global_batch = GlobalBatch([], [])  # of the latest step
         self.memory_trial: list[MicroBatch] = []  # These join the next step, with no loss.
         self._step_items = 1
@@ -318,10 +319,14 @@ class BaseTrainer(CheckpointWeightsMixin, PretokenizedMixin, _Base):  # type: ig
     def create_model_card(self, *args: Any, **kwargs: Any) -> None:
         """Do nothing. TRL would put a card for a Hub repository in the run folder at every save."""
 
-    def _compute_on_this_rank(self, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
-        # TRL would gather its metrics from all ranks, whose micro-batches differ in number and size.
-        with without_gathering(self.accelerator):
-            return self.compute_micro_batch(model, sequences)
+    def on_this_rank(self, compute: Callable[..., MicroBatchOutput]) -> Callable[..., MicroBatchOutput]:
+        """`compute`, without TRL's gathering of its metrics. The ranks' micro-batches differ in number and size."""
+
+        def compute_alone(*arguments: Any) -> MicroBatchOutput:
+            with without_gathering(self.accelerator):
+                return compute(*arguments)
+
+        return compute_alone
 
     def _keep_adapter_in_float32(self) -> None:
         """TRL casts QLoRA's weights to 16 bits, and PEFT `modules_to_save`. Rounding would lose their small updates."""

@@ -14,7 +14,6 @@ from core.inference.teacher import prompt_of, with_completion
 from core.locale import phrase
 from core.model.batches import completion_batch
 from core.model.loading import is_quantized
-from core.model.private.accelerate import without_gathering
 from core.model.private.trl import DivergenceMixin
 from core.problems import Problem, cause_phrase
 from core.train.fast.divergence import Logits, linear_divergence
@@ -104,8 +103,7 @@ class DistillationTrainer(BaseTrainer, DivergenceMixin, trl.DistillationTrainer)
             with torch.no_grad(), teacher_path.enabled():
                 theirs = teacher_path.hidden_states(self.teacher.model, [*map(self.teacher.reading, sequences)])
             if not takes_own_divergence(theirs.device):
-                with without_gathering(self.accelerator):
-                    return self._trl_divergence(model, sequences, path.hidden_states, theirs)
+                return self._trl_divergence(model, sequences, path.hidden_states, theirs)
 
             def divergence(ours: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
                 student = self._logits(path, ours[: len(theirs)])

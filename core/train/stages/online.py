@@ -17,7 +17,7 @@ from core.inference.generation import Completion, in_prompt_order
 from core.inference.local_generator import LocalGenerator
 from core.inference.teacher import completion_of, prompt_of, with_completion
 from core.model.batches import Batch
-from core.model.private.accelerate import without_gathering, without_reducing
+from core.model.private.accelerate import without_reducing
 from core.model.private.trl import GrpoRolloutMixin, RlooRolloutMixin, RolloutMixin
 from core.rewards.combined import CombinedReward
 from core.runs import log
@@ -194,8 +194,7 @@ class OnlineTrainer(BaseTrainer, RolloutMixin):
         log_probs, router_loss = self._fast_log_probs(path, model, sequences)
         log_probs = log_probs.to(self.args.device)
         output = FusedCausalLMOutput(log_probs=log_probs, entropy=torch.zeros_like(log_probs), aux_loss=router_loss)
-        with without_gathering(self.accelerator):
-            return self._trl_loss(lambda **_: output, inputs)
+        return self._trl_loss(lambda **_: output, inputs)
 
     def self_check_batch(self, sequences: list[Encoded]) -> MicroBatch:
         self._rollouts = _numbered([sequence._replace(prompt_length=sequence.spans[0][0]) for sequence in sequences])

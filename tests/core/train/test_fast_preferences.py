@@ -4,6 +4,7 @@ import math
 
 import pytest
 import torch
+from accelerate import Accelerator
 from torch.nn.modules.module import register_module_forward_pre_hook
 
 from core.data.tokens.encoded import Encoded
@@ -65,7 +66,8 @@ def scored_by_reference(monkeypatch):
     [("dpo", {"pref_ftx": 0.5}), ("dpo", {"pref_loss": "orpo"}), ("kto", {}), ("rm", {})],
     ids=str,
 )
-def test_an_adapter_learns_as_on_the_stock_path(workspace, config_for, stage, values):
+def test_an_adapter_learns_as_on_the_stock_path(workspace, config_for, monkeypatch, stage, values):
+    monkeypatch.setattr(Accelerator, "gather_for_metrics", lambda *_: pytest.fail("Other ranks would have to join."))
     fast, stock = (train_here(workspace, config_for(stage, **values, fast_path=on)) for on in (True, False))
     assert [outcome(fast), outcome(stock)] == [("fast", []), ("stock", [])]
     assert curves(fast) == pytest.approx(curves(stock), abs=1e-4)
