@@ -127,7 +127,7 @@ def test_micro_batches_stay_efficient_while_there_are_layers_to_checkpoint(confi
     retries = execution.describe()["retries"]
     for _ in range(260):  # The shortage stays, so growing back is tried after 8, 16, 32, 64 and 128 steps.
         step()
-    assert execution.describe() == dict(zip(execution.describe(), (*expected, retries + 5), strict=True))
+    assert execution.describe() == dict(zip(execution.describe(), (*expected, retries + 5, 0), strict=True))
 
 
 @pytest.mark.parametrize(("memory", "state"), [(400, "finished"), (100, "failed")])
