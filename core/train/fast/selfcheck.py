@@ -69,7 +69,7 @@ def enable_if_correct(
     try:
         sequences = _test_sequences(tokens)
         with _perturbed(model):
-            problem = _compare_model(path, model, sequences, low_precision)
+            problem = _compare_model(path, model, sequences, LOW_PRECISION_TOLERANCE if low_precision else _TOLERANCE)
             if stage and not problem:
                 problem = _compare_stage(path, model, stage, sequences, low_precision)
     except Exception as exception:  # Running out of memory too: training may fit, as it can checkpoint.
@@ -77,6 +77,23 @@ def enable_if_correct(
         problem = Problem("fast_path_unsupported", "fast_path", reason=reason_for(exception))
     path.set_enabled(problem is None)
     return problem
+
+
+def check_frozen(path: FastPath, model: torch.nn.Module) -> Problem | None:
+    """Whether a model that is never trained, such as a teacher, keeps sequences apart. It leaves the path off.
+
+    Its norms take a gradient for the while, which shows a leak and is not compared. The stage's check is the finer one.
+    """
+    for weight in model.parameters():
+        if weight.ndim == 1 and weight.is_floating_point():
+            weight.requires_grad_(True)
+    try:
+        return _compare_model(path, model, _test_sequences([]), LOW_PRECISION_TOLERANCE._replace(gradient=torch.inf))
+    except Exception as exception:
+        return Problem("fast_path_unsupported", "fast_path", reason=reason_for(exception))
+    finally:
+        model.requires_grad_(False).zero_grad()
+        path.set_enabled(False)
 
 
 def check_compiled(path: FastPath, model: torch.nn.Module, tokens: list[int]) -> Problem | None:
@@ -132,7 +149,7 @@ def reason_for(error: Exception) -> str | Phrase:
 
 
 def _compare_model(
-    path: FastPath, model: torch.nn.Module, sequences: list[Encoded], low_precision: bool
+    path: FastPath, model: torch.nn.Module, sequences: list[Encoded], tolerance: _RelativeError
 ) -> Problem | None:
     with path.suspended():
         reference = _run_reference(path, model, sequences[1:])
@@ -140,7 +157,7 @@ def _compare_model(
     fast, leaks = _run_fast(path, model, sequences)
     if leaks:
         return Problem("fast_path_leaks", "fast_path")
-    return _judge(fast.error_from(reference), LOW_PRECISION_TOLERANCE if low_precision else _TOLERANCE)
+    return _judge(fast.error_from(reference), tolerance)
 
 
 def _compare_stage(

@@ -13,13 +13,12 @@ from core.data.tokens.encoded import Encoded
 from core.inference.teacher import prompt_of, with_completion
 from core.locale import phrase
 from core.model.batches import completion_batch
-from core.model.loading import is_quantized
 from core.model.private.trl import DivergenceMixin
-from core.problems import Problem, cause_phrase
+from core.problems import cause_phrase
 from core.train.fast.divergence import Logits, linear_divergence
 from core.train.fast.flat import flatten
 from core.train.fast.path import FastPath
-from core.train.fast.selfcheck import enable_if_correct
+from core.train.fast.selfcheck import check_frozen
 from core.train.micro_batches import MicroBatch, MicroBatchOutput
 from core.train.parallel.data_parallel import Shard
 from core.train.row_scores import RowScores
@@ -125,10 +124,8 @@ class DistillationTrainer(BaseTrainer, DivergenceMixin, trl.DistillationTrainer)
     @cached_property
     def _teacher_path(self) -> FastPath:
         """It raises unless the teacher passes the self-check too, which keeps the run on the stock path."""
-        model, options = self.teacher.model, self.context.options
-        path = FastPath(model)
-        low_precision = bool(options.bf16 or options.fp16) or model.dtype != torch.float32 or is_quantized(model)
-        if problem := _check_frozen(path, model, low_precision):
+        path = FastPath(self.teacher.model)
+        if problem := check_frozen(path, self.teacher.model):
             raise NotImplementedError(phrase("values.teacher_not_fast", reason=cause_phrase(problem)))
         return path
 
@@ -165,18 +162,6 @@ class DistillationTrainer(BaseTrainer, DivergenceMixin, trl.DistillationTrainer)
 def takes_own_divergence(device: torch.device) -> bool:
     """On a GPU TRL's kernel is fused, so that its further matrix products cost less than our passes through memory."""
     return device.type == "cpu"
-
-
-def _check_frozen(path: FastPath, model: torch.nn.Module, low_precision: bool) -> Problem | None:
-    """The self-check, for which the model's norms and biases take a gradient for the while. It leaves the path off."""
-    for weight in model.parameters():
-        if weight.ndim == 1 and weight.is_floating_point():
-            weight.requires_grad_(True)
-    try:
-        return enable_if_correct(path, model, [], low_precision)
-    finally:
-        model.requires_grad_(False)
-        path.set_enabled(False)
 
 
 def _given(states: torch.Tensor) -> Callable[[Any], torch.Tensor]:
