@@ -109,7 +109,8 @@ def _tuneboard_arms(args: argparse.Namespace, folder: Path) -> Iterator[tuple[st
         "tuneboard-graphs": {"torch_compile": False, "cuda_graphs": True},
         "tuneboard-compiled-graphs": {"torch_compile": True, "cuda_graphs": True},
     }
-    for name, values in ({"tuneboard": {}} | (on_a_gpu if args.gpu else {})).items():
+    on_a_cpu = {"tuneboard-float32": {"bf16": False}} if _has_bf16_cpu(args) else {}
+    for name, values in ({"tuneboard": {}} | (on_a_gpu if args.gpu else on_a_cpu)).items():
         settings = _config(args, folder, name, args.batch, **usual, **values)
         yield name, Arm([*TUNEBOARD, "train", settings, "--workspace", str(folder / "home")], _RECORD_VRAM)
 
@@ -127,10 +128,20 @@ def _trl_arms(args: argparse.Namespace, folder: Path) -> Iterator[tuple[str, Arm
         variants["trl-flat-compiled"] = flat | {"torch_compile": True}
         variants["trl-flash"] = flash
         variants["trl-flash-liger"] = flash | {"use_liger_kernel": True}
+    if _has_bf16_cpu(args):
+        variants["trl-flat-autocast"] = flat | {"bf16": True, "weights": "float32"}
+        variants["trl-flat-bfloat16"] = flat | {"bf16": True}
     for name, values in variants.items():
-        settings = _config(args, folder, name, **_from_tokens(args, folder), **values)
+        settings = _config(args, folder, name, **(_from_tokens(args, folder) | values))
         environment = {} if name == "trl-single" else KEEP_PAGES
         yield name, Arm([sys.executable, "-m", "benchmarks.stock_trl", settings], environment)
+
+
+def _has_bf16_cpu(args: argparse.Namespace) -> bool:
+    """Tuneboard may choose mixed precision on such a CPU, so TRL is given it too."""
+    from core.model.device import Device
+
+    return not args.gpu and Device.find(use_cpu=True).computes_bf16
 
 
 def _llamafactory_arms(args: argparse.Namespace, folder: Path) -> Iterator[tuple[str, Arm]]:

@@ -27,7 +27,7 @@ def read_rows(file: str) -> Dataset:
 def train(settings: dict[str, Any]) -> None:
     """`settings` are `SFTConfig`'s, and those that are taken out here."""
     dtype = torch.bfloat16 if settings["bf16"] else torch.float32
-    loading = {"dtype": dtype, "attn_implementation": settings.pop("attention", None)}
+    loading = {"dtype": settings.pop("weights", dtype), "attn_implementation": settings.pop("attention", None)}
     if settings.pop("qlora"):
         loading["quantization_config"] = BitsAndBytesConfig(
             load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_use_double_quant=True, bnb_4bit_compute_dtype=dtype
