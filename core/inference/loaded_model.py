@@ -12,8 +12,10 @@ from core.model.rope import context_limit
 if TYPE_CHECKING:
     from core.inference.vllm_engine import VllmEngine
 
-_TOLERANCE = {torch.float16: 1e-2, torch.bfloat16: 5e-2}  # as a share of the largest logit
+# As shares of the largest logit. A token that sees the wrong context is off by about as much as that logit.
+_TOLERANCE = {torch.float16: 0.05, torch.bfloat16: 0.25}  # Rounding alone gives SmolLM2 0.07 in bfloat16.
 _FLOAT32_TOLERANCE = 1e-3
+_INT8_TOLERANCE = 0.25  # LLM.int8() rounds the activations too, and by the batch.
 
 
 @dataclass
@@ -44,5 +46,7 @@ def eos_token_ids(model: Any) -> list[int]:
 def same_logits(actual: torch.Tensor, expected: torch.Tensor, model: Any) -> bool:
     """Whether two ways of running the model agree, but for rounding. Some models bar tokens with -inf."""
     tolerance = _TOLERANCE.get(compute_dtype(expected, model.dtype), _FLOAT32_TOLERANCE)
+    if getattr(model, "is_loaded_in_8bit", False):
+        tolerance = _INT8_TOLERANCE
     largest = expected.float().nan_to_num(neginf=0).abs().max().item()
     return actual.float().allclose(expected.float(), rtol=0, atol=tolerance * largest)
