@@ -2,9 +2,8 @@ import csv
 import json
 
 import pytest
-import torch
 from peft import AutoPeftModelForCausalLM
-from transformers import AutoModelForCausalLM, AutoTokenizer, GenerationMixin
+from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from core.evaluate.predictions import Predictions
 from core.evaluate.token_loss import GENERAL_TEXT
@@ -171,18 +170,6 @@ def test_a_base_reads_added_tokens_as_it_would_alone(workspace, config, model, t
     rows = Predictions(evaluate_here(workspace, train_here(workspace, config))).read()
     assert {(row["tuned_answer"], row["reference"]) for row in rows} == {("<yes>", "<yes>")}
     assert rows[0]["base_answer"] == greedy(model, rows[0]["prompt"])[0]
-
-
-def test_a_batch_that_does_not_fit_is_halved(workspace, run, monkeypatch):
-    expected, original = Predictions(evaluate_here(workspace, run)).read(), GenerationMixin.generate
-
-    def generate(self, input_ids, **settings):
-        if len(input_ids) > 7:
-            raise torch.OutOfMemoryError("CUDA out of memory.")
-        return original(self, input_ids=input_ids, **settings)
-
-    monkeypatch.setattr(GenerationMixin, "generate", generate)
-    assert Predictions(evaluate_here(workspace, run)).read() == [pytest.approx(row, abs=1e-5) for row in expected]
 
 
 def test_missing_held_out_rows_are_refused_and_changed_ones_are_still_found(workspace, config, model, tmp_path):

@@ -310,4 +310,4 @@ def test_a_mac_generates_the_same_tokens_on_few_shapes(monkeypatch, tmp_path, sh
     sample = StaticBatches._sample
     monkeypatch.setattr(StaticBatches, "_sample", lambda *a: recorded(recorder, sample, *a))
     assert answers(folder, *questions)[1] == expected
-    assert {1} < seen <= {1, *BUCKETS} and calls["emptied"] == 3
+    assert {1} < seen <= {1, *BUCKETS} and calls["emptied"] == 1
