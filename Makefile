@@ -43,8 +43,13 @@ format: .venv/.installed-dev
 docs: .venv/.installed
 	$(BIN)/python -m core.config.reference > docs/options.md
 
+# The tests spend most of their time in the interpreter, and pyenv's, for one, is built without optimisations. So a .venv
+# that is made for development takes conda-forge's build of the same Python, if micromamba can fetch it.
+.venv/.installed-dev engines nginx: MICROMAMBA := $(shell command -v micromamba)
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	if [ -n "$(MICROMAMBA)" ] && micromamba create -y -q -p "$(CURDIR)/.venv/python" -c conda-forge \
+		"python=$$($(PYTHON) -c 'import sysconfig; print(sysconfig.get_python_version())')"; \
+	then .venv/python/bin/python -m venv .venv; else $(PYTHON) -m venv .venv; fi
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable .

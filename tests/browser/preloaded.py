@@ -3,6 +3,7 @@
 import gc
 from importlib import import_module
 
+from core.data.language import language_of
 from webui.server.main import prepare_gradio
 
 gc.disable()
@@ -12,5 +13,6 @@ for name in ("core.cli", "core.serve.http_server", "webui.server.app", "tests.br
 templates = import_module("webui.markup")._templates
 for name in templates.list_templates():
     templates.get_template(name)
+language_of(["This loads the model."])
 gc.freeze()
 gc.enable()
