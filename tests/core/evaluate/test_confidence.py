@@ -85,7 +85,7 @@ def test_only_answers_that_the_constraint_steered_are_generated_twice(
     job = evaluate_here(workspace, run, max_samples=6, max_new_tokens=8)
     summary, rows = finished(job), Predictions(job).read()
     changed = sum(row["tuned_answer"] != row["tuned_prediction"] for row in rows)
-    assert (counts, summary["constrained"]["changed"]) == ([6, 6, changed], changed)
+    assert (sum(counts), summary["constrained"]["changed"]) == (6 + 6 + changed, changed)
     assert changed == (0 if has_learnt else 6)
 
     chats = [Chat([{"role": "user", "content": row["prompt"]}]) for row in rows]

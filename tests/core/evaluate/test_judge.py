@@ -77,6 +77,7 @@ def judged_by(script, workspace, run, **values):
 def test_a_sound_judge_decides_and_another_judge_or_rubric_generates_nothing(workspace, run, essays, loads, capsys):
     plain = finished(evaluate_here(workspace, run, **essays))
     assert could_use_judge(plain) and len(loads) == 2
+    essays |= {"uses_cache": True}
 
     job, server = judged_by(FAIR, workspace, run, judge_rubric="Colours win.", **essays)
     summary, rows = finished(job), Predictions(job).read()
@@ -113,7 +114,7 @@ def test_a_sound_judge_decides_and_another_judge_or_rubric_generates_nothing(wor
     judged_by(FAIR, workspace, run, **essays | {"checkpoint": 75})
     write_jsonl(workspace.path.parent / "essays.jsonl", [ESSAYS[0] | {"response": "Another"}, *ESSAYS[1:]])
     judged_by(FAIR, workspace, run, **essays)
-    assert len(loads) == 6
+    assert len(loads) == 5  # The base's answers serve for the checkpoint too.
 
 
 def test_the_command_prints_a_sound_judges_result_and_the_model_card_names_it(

@@ -52,10 +52,10 @@ def computed(monkeypatch):
 
 
 def test_an_evaluation_computes_only_the_rows_that_are_new_or_damaged(workspace, run, tmp_path, empty_cache, computed):
-    def evaluate(rows, **values):
+    def evaluate(rows):
         computed.update(loads=0, rows=0, fits=0)
         data = str(write_jsonl(tmp_path / "test.jsonl", rows))
-        job = evaluate_here(workspace, run, eval_dataset=data, uses_cache=True, **values)
+        job = evaluate_here(workspace, run, eval_dataset=data, uses_cache=True, baselines=None)
         return finished(job), Predictions(job).read()
 
     first = evaluate(NEW[:5])
@@ -68,7 +68,7 @@ def test_an_evaluation_computes_only_the_rows_that_are_new_or_damaged(workspace,
     assert empty_cache.stat().st_mode & 0o077 == 0
 
     for file in empty_cache.iterdir():
-        file.write_bytes(file.read_bytes().replace(b"red", b"rod")[:-3])
+        file.write_bytes(file.read_bytes().replace(b"steered", b"stirred", 1)[:-3])
     assert evaluate(NEW[:5])[1] == [pytest.approx(row, abs=1e-5) for row in first[1]]
     assert 0 < computed["rows"] < 15
 
