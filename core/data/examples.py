@@ -113,7 +113,7 @@ class RowConverter:
 
     def _from_chat(self, cells: dict[str, Any]) -> Conversation:
         """The conversation, with its KTO label and its rejected answer where the stage uses them."""
-        if cells.get("media"):
+        if parse_if_json(cells.get("media")):
             raise UnusableRow("not_only_text")
         is_good = _parse_label(cells["kto_tag"]) if "kto_tag" in cells else True
         if not is_good and not self._dataset_type.has_labels:

@@ -9,6 +9,7 @@ from typing import Literal
 from core.config.dataset_types import DatasetType
 from core.config.patterns import SLOT
 from core.config.yaml_text import column_override
+from core.data.cells import parse_if_json
 from core.data.columns.joined import MULTI_COLUMN_ROLES
 from core.data.columns.paths import MISSING, Columns, as_names, cell_at, has_column, nested_paths, top_column
 from core.data.marks import mark_keys
@@ -265,6 +266,7 @@ def _candidates(
 
 
 def _ends_with_user_turn(messages: object) -> bool:
+    messages = parse_if_json(messages)
     last = messages[-1] if isinstance(messages, list) and messages else None
     return isinstance(last, dict) and str(last.get("role", last.get("from"))).lower() in ("user", "human")
 

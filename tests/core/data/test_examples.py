@@ -298,6 +298,11 @@ def test_less_usual_layouts(read, name, content, expected):
     assert read(name, content) == expected
 
 
+def test_lists_in_a_tables_cells_give_the_roles_that_they_give_in_json(read):
+    messages = json.dumps([USER, GOOD, USER]).replace('"', '""')
+    assert read("a.csv", f'messages,response,videos\n"{messages}",b,[]\n') == [("q", "a", "q", "b")]
+
+
 def test_a_title_does_not_hide_columns_with_unusual_names(read):
     with pytest.raises(UserError, match="It has: Customer, Agent"):
         read("a.csv", "FAQ export, March\nCustomer;Agent\nq;a\nr;b\n")
