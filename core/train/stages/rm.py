@@ -32,7 +32,7 @@ class RewardTrainer(PairwiseTrainer, trl.RewardTrainer):
     def compute_fast(self, path: FastPath, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
         states = path.hidden_states(model, [*map(_with_one_target_after, side_by_side(sequences))])
         scores = chosen_first(scores_of(self.model, states))
-        output = SequenceClassifierOutput(logits=scores)  # type: ignore[arg-type]
+        output = SequenceClassifierOutput(logits=scores)
         mean_loss = self.compute_loss(lambda **_: output, {"attention_mask": torch.ones_like(scores)})
         chosen, rejected = scores[:, 0].chunk(2)
         return self.pairwise_output(mean_loss * len(sequences), chosen - rejected)
