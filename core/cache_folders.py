@@ -2,12 +2,15 @@
 
 import hashlib
 import os
+import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 
 from core.files import cache_home, replace_file
 from core.permissions import Audience, is_ours_alone
 
+KEPT_UNUSED_DAYS = 30
 _NAMES = {"encoded", "unpacked", "compiled", "imports", "outputs", "snapshots", "workspaces", "read-only-runs"}
 
 
@@ -17,6 +20,14 @@ def cache_folder(name: str) -> Path:
     with suppress(OSError):  # A read-only cache can still be read.
         Audience.of(cache_home()).make(folder)
     return folder
+
+
+def prune_unused(parent: Path) -> None:
+    """Delete the folders in `parent` that have not been used for `KEPT_UNUSED_DAYS`. A use sets the folder's mtime."""
+    for folder in parent.glob("[!.]*/"):
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > KEPT_UNUSED_DAYS * 86_400:
+                shutil.rmtree(folder)
 
 
 def protect_cache() -> None:

@@ -5,29 +5,26 @@ A dataset's folder is named after a hash of all that decides its tokens, then it
 
 import os
 import shutil
-import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 import xxhash
 
-from core.cache_folders import cache_folder
+from core.cache_folders import cache_folder, prune_unused
 from core.config.options import Options
 from core.data.cutoff import block_size_for
 from core.data.encoded_set import EncodedSet
 from core.data.encoded_set_writer import write_encoded_set
 from core.data.images import file_stamps
 from core.data.pipeline import EncodedRow, encode_entries
-from core.data.sets.archive import prune_unpacked
+from core.data.sets.archive import unpacked_dir
 from core.data.source import Entry, Source
 from core.data.system_prompt import shared_system_prompt
 from core.data.tokens.encode import Encoder
 from core.files import digest, lock_file
 
 STREAM_AUDIT_ROWS = 1000
-KEPT_UNUSED_DAYS = 30
 Progress = Callable[[int, int], None]  # is given the rows done, and their total
 
 # The options that decide a dataset's tokens.
@@ -70,7 +67,8 @@ def encode_set(source: Source, encoder: Encoder, options: Options, cutoff: int, 
                 reusable = without
         folder = reusable or key.with_name("-".join(map(str, (key.name, *limits))))
         if not reusable:
-            _prune()
+            prune_unused(cache_dir())
+            prune_unused(unpacked_dir())
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir()
             try:
@@ -128,12 +126,3 @@ def _encode_rows(
         if done % 100 == 0:
             progress(done, total)
         yield row
-
-
-def _prune() -> None:
-    """Delete the folders that have not been used for `KEPT_UNUSED_DAYS`."""
-    prune_unpacked()
-    for path in cache_dir().iterdir():
-        with suppress(OSError):
-            if path.is_dir() and time.time() - path.stat().st_mtime > KEPT_UNUSED_DAYS * 86_400:
-                shutil.rmtree(path)

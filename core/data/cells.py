@@ -6,7 +6,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from core.data.formats.json_files import DECODER
+from core.data.formats.json_stream import DECODER
 from core.data.rows import MAX_DEPTH, MAX_ROW_CHARACTERS, Decimal, FailedFormula, UnusableRow
 
 

@@ -16,7 +16,7 @@ from core.data.audit.dropped_file import cells_as_json
 from core.data.encoded_set import FLAG_BITS, INDEX_FIELDS, SCHEMA
 from core.data.example_files import example_line
 from core.data.held_out.prompts import TURN_DTYPE, turns_of
-from core.data.images import file_stamps, image_bytes
+from core.data.images import file_stamps, fingerprint_bytes
 from core.data.marks import NO_MARKS
 from core.data.pipeline import EncodedRow
 from core.data.source import Entry, Source
@@ -101,7 +101,7 @@ def _write_example(row: EncodedRow, writer: "_SequenceWriter") -> tuple[int, ...
         example_hash.update(repr(sequence.spans).encode())
         if extras:
             # An image counts by its content, not by its path.
-            images = b"".join(map(image_bytes, sequence.images))
+            images = b"".join(map(fingerprint_bytes, sequence.images))
             example_hash.update(sequence._replace(images=()).extras_json().encode())
             example_hash.update(images)
         tokens += len(ids)

@@ -1,9 +1,7 @@
 """Examples as JSON, in the file's own words: for the cache, and for the held-out rows that a run keeps."""
 
-import base64
 import json
 from dataclasses import fields
-from pathlib import Path
 from typing import Any
 
 from core.data.examples import Conversation, Example, RawText, Tokens
@@ -23,8 +21,3 @@ def example_from(values: dict[str, Any]) -> Example:
     """The example in a parsed `example_line`."""
     kind = next(kind for key, kind in _KINDS.items() if key in values)
     return kind(**{name: values[name] for name in _FIELDS[kind] if name in values})
-
-
-def image_content(image: str) -> bytes:
-    """The bytes of an image's file, whether the example names it or holds it."""
-    return base64.b64decode(image.partition(",")[2]) if image.startswith("data:") else Path(image).read_bytes()

@@ -37,8 +37,7 @@ def resolve_images(value: Any, folders: Sequence[Path]) -> list[str]:
 def open_image(image: str, max_pixels: int) -> Image.Image:
     """Load an image: rotated by its EXIF tag, in RGB on white, and scaled down to `max_pixels`."""
     with _image_errors(image):
-        content = base64.b64decode(image.partition(",")[2]) if _is_data_url(image) else Path(image).read_bytes()
-        picture = _decode(content)
+        picture = _decode(image_content(image))
     if picture.has_transparency_data:
         layer = picture if picture.mode == "RGBA" else picture.convert("RGBA")
         picture = Image.new("RGB", layer.size, "white")
@@ -54,7 +53,7 @@ def as_data_url(image: str, max_pixels: int = _THUMBNAIL_PIXELS) -> str:
     """An image as a PNG data URL. It is encoded anew, so none of the file's own bytes are passed on."""
     file = io.BytesIO()
     open_image(image, max_pixels).save(file, "PNG")
-    return _data_url(file.getvalue())
+    return png_data_url(file.getvalue())
 
 
 def file_stamps(images: Iterable[str]) -> dict[str, list[int] | None]:
@@ -78,7 +77,13 @@ def is_image_file(path: Path) -> bool:
         return False
 
 
-def image_bytes(image: str) -> bytes:
+def image_content(image: str) -> bytes:
+    """The bytes of an image's file, whether the example names it or holds it."""
+    return base64.b64decode(image.partition(",")[2]) if _is_data_url(image) else Path(image).read_bytes()
+
+
+def fingerprint_bytes(image: str) -> bytes:
+    """What stands for an image in the data fingerprint, which runs store: a file's content, or a data URL as it is."""
     return image.encode() if _is_data_url(image) else Path(image).read_bytes()
 
 
@@ -104,7 +109,7 @@ def _resolve(value: Any, folders: Sequence[Path]) -> str:
     if isinstance(value, dict):
         value = next((value[key] for key in ("bytes", "url", "path") if value.get(key)), None)
     if isinstance(value, bytes):
-        return _data_url(value)
+        return png_data_url(value)
     if not isinstance(value, str) or "\0" in value:
         raise UnusableRow("bad_image", image="?")
     if _is_data_url(value):
@@ -123,7 +128,8 @@ def _is_data_url(image: str) -> bool:
     return image.startswith("data:")
 
 
-def _data_url(content: bytes) -> str:
+def png_data_url(content: bytes) -> str:
+    """A data URL of an image's bytes. They may be of any format, since that is told from the bytes."""
     return "data:image/png;base64," + base64.b64encode(content).decode()
 
 

@@ -2,18 +2,18 @@
 
 import json
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
+from core.config.options import Options
 from core.data.cells import as_text_or_json, parse_if_json
+from core.data.folding import folded
 
 NO_LABELS = "[]"  # the answer of a row to which no label applies
 SEPARATORS = (";", "|", "\n", ",")  # in the order in which they are tried
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0")  # as pandas writes the integers of a column that has blanks
 _FULL_WIDTH = {";": "；", ",": "，、", "|": "｜"}
 _SEPARATOR_NAMES = {"auto": None, "none": None, "newline": "\n"}  # as `label_separator` spells them
@@ -23,9 +23,7 @@ _MIN_REPEATING = 0.5  # Answers are labels if this share of them is made of labe
 
 def label_key(label: str) -> str:
     """What two spellings of one label share. Case, spacing and Unicode form do not count, and `1.0` is `1`."""
-    if not label.isascii():
-        label = unicodedata.normalize("NFKC", label.translate(_INVISIBLE))
-    key = " ".join(label.casefold().split())
+    key = folded(label)
     return number[1] if (number := _WHOLE_NUMBER.fullmatch(key)) else key
 
 
@@ -120,6 +118,20 @@ def separator_named(name: str) -> str | None:
 
 def separator_name(separator: str | None) -> str:
     return {None: "none", "\n": "newline"}.get(separator, separator or "")
+
+
+class LabelForm(NamedTuple):
+    """How a classifier's answers are written. The fields are those of `LabelSet`."""
+
+    is_multi: bool
+    separator: str | None
+
+    @staticmethod
+    def of(options: Options) -> "LabelForm | None":
+        """That of options which have been through `with_label_form`. None for a stage without labels."""
+        if not options.stage_spec.dataset_type.has_classes:
+            return None
+        return LabelForm(options.multi_label is True, separator_named(options.label_separator))
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from core.data.held_out.history import History, StoredSplit
 from core.data.held_out.marked import MarkedExamples
 from core.data.held_out.prompts import NO_HASHES, Prompts, short_answer
 from core.data.held_out.split import Groups
-from core.data.labels import LabelSet, separator_named
+from core.data.labels import LabelForm, LabelSet
 from core.data.marks import MOVED
 from core.data.sets.dataset import DataSet
 from core.data.sets.resolve import all_sets
@@ -136,7 +136,7 @@ class PreparedData:
     history: History
     groups: Groups | None  # of the training datasets' examples; None if they have no text
     by_prompt: bool  # False for a stored split that was drawn by rows
-    label_form: tuple[bool, str | None] | None = None  # of a classifier: `LabelSet.is_multi` and `.separator`
+    label_form: LabelForm | None = None  # of a classifier
     # The examples that have or derive from a prompt of `history.test`, and so neither train nor validate
     tested: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
 
@@ -303,9 +303,7 @@ def _split(
     if stored and (stored.examples not in (None, count) or stored.validation.max(initial=-1) >= examples.starts[-1]):
         return None
     groups = Groups.of(examples.prompts.head(count)) if examples.has_text else None
-    label_form = None
-    if options.stage_spec.dataset_type.has_classes:
-        label_form = (options.multi_label is True, separator_named(options.label_separator))
+    label_form = LabelForm.of(options)
     pool = Pool(examples.prompts.head(count), groups, examples.marks.head(count)) if groups else None
     test_prompts = pool.test_hashes(history.test) if pool else NO_HASHES
     tested = _with_prompts(examples, groups, test_prompts)

@@ -27,10 +27,10 @@ from core.data.file_settings import settings_for
 from core.data.formats.hub import hub_rows
 from core.data.labels import separator_named
 from core.data.marks import NO_MARKS, Marks, marks_of, roles_in
+from core.data.max_samples import sample_indices
 from core.data.platforms.table import converted_rows, fault_of, platform_of
 from core.data.read import RICH_TEXT_FORMATS, format_of, read_rows, rows_or_reason
 from core.data.rows import DataFile, RawTable, Row, UnusableRow, column_key
-from core.data.sampling import sample_indices
 from core.data.sets.dataset import DataSet
 from core.data.shape_detector import HEAD_ROWS, ShapeDetector
 from core.data.version_file import file_info, version_rows

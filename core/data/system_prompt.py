@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from core.data.examples import Conversation, Example
+from core.data.excerpts import shortened
 from core.data.images import IMAGE_MARK
 from core.problems import Problem
 
@@ -34,7 +35,6 @@ def shared_system_prompt(datasets_metadata: Iterable[dict[str, Any]]) -> str | N
 
 
 def adoption_notice(system_prompt: str) -> Problem:
-    """What the audit says of it."""
-    words = " ".join(system_prompt.split())
-    shown = words if len(words) <= _CHARACTERS_SHOWN else words[:_CHARACTERS_SHOWN] + "…"
+    """The audit's note that a shared system prompt has become `default_system`."""
+    shown = shortened(" ".join(system_prompt.split()), _CHARACTERS_SHOWN)
     return Problem("system_shared", "default_system", system=shown)

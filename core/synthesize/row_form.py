@@ -9,7 +9,7 @@ from core.data.columns.paths import MISSING, Columns, as_names, cell_at
 from core.data.columns.shapes import Shape, detect_shape, expected_columns
 from core.data.conversation import Message, MessageReader
 from core.data.examples import Conversation, RowConverter, joined_names
-from core.data.formats.json_files import DECODER
+from core.data.formats.json_stream import DECODER
 from core.data.held_out.trainable import TrainableRow
 from core.data.marks import COLUMN_ROLES, MODEL_MADE
 from core.data.rows import Row, column_key

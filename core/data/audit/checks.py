@@ -15,7 +15,6 @@ from core.data.audit.overlong import OVERLONG, overlong_problem
 from core.data.audit.repeats import repeat_findings, repeats_in
 from core.data.cache import STREAM_AUDIT_ROWS
 from core.data.encoded_set import EncodedSet
-from core.data.held_out.split import AUTO_LEAST, wanted_count
 from core.data.prepare import PreparedData
 from core.data.repeats.find import Repeats
 from core.data.sets.dataset import DataSet
@@ -162,13 +161,10 @@ def _split_warnings(data: PreparedData, options: Options) -> Iterator[Problem]:
         yield shortage
         return
     held = len(data.validation)
-    marks = data.pool.marks
-    wanted = wanted_count(options.val_size, int(marks.is_drawn_from.sum()), marks.draws_facts)
-    if options.val_size == AUTO:
-        wanted = min(wanted, AUTO_LEAST)
+    wanted = data.pool.expected_count(options.val_size)
     if 2 * held <= wanted and wanted:
         was_trained = data.examples.prompts.found_in(data.history.trained).any()
-        too_few = "too_few_wordings" if marks.draws_facts else "too_few_prompts"
+        too_few = "too_few_wordings" if data.pool.marks.draws_facts else "too_few_prompts"
         yield Problem("prompts_trained_before" if was_trained else too_few, "val_size", held=held, wanted=wanted)
 
 

@@ -1,6 +1,5 @@
 """The dropped rows as a CSV file that the user can mend and load again: their own columns, and then why and where."""
 
-import base64
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from core.data.audit.findings import Dropped
+from core.data.images import png_data_url
 from core.data.rows import Decimal, Row
 from core.files import write_sheet
 
@@ -66,7 +66,7 @@ def _cell_text(value: Any) -> str:
     if isinstance(value, dict) and isinstance(value.get("bytes"), bytes):  # an image, as Parquet holds it
         value = value["bytes"]
     if isinstance(value, bytes):
-        return "data:image/png;base64," + base64.b64encode(value).decode()
+        return png_data_url(value)
     return _json_text(value) if isinstance(value, dict | list | bool) else str(value)
 
 

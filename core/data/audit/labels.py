@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from core.data.audit.findings import Finding, rows_finding
+from core.data.excerpts import first_few, shortened
 from core.data.labels import LabelSet, label_key, split_labels
 from core.data.prepare import PreparedData
 from core.problems import Problem
 
 _FEW_ROWS = 3  # A label with fewer training rows is reported.
-_LABELS_NAMED = 5
 _NAMED_CHARACTERS = 40
 
 
@@ -57,5 +57,4 @@ def _variants(labels: LabelSet, answers: Counter[str]) -> list[str]:
 
 
 def _named(labels: Sequence[str]) -> str:
-    short = [label if len(label) <= _NAMED_CHARACTERS else label[:_NAMED_CHARACTERS] + "…" for label in labels]
-    return ", ".join(f'"{label}"' for label in short[:_LABELS_NAMED]) + (", …" if len(short) > _LABELS_NAMED else "")
+    return first_few([f'"{shortened(label, _NAMED_CHARACTERS)}"' for label in labels])

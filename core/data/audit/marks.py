@@ -7,17 +7,12 @@ import numpy as np
 from core.config.declaration import AUTO
 from core.config.options import Options
 from core.config.public_options import public_name
-from core.data.audit.findings import ROWS_NAMED, Finding, rows_finding
-from core.data.held_out.split import AUTO_LEAST, FEWEST_TO_SPLIT, wanted_count
+from core.data.audit.findings import Finding, rows_finding
+from core.data.excerpts import first_few
+from core.data.held_out.split import AUTO_LEAST, FEWEST_TO_SPLIT
 from core.data.prepare import PreparedData
 from core.locale import phrase
 from core.problems import Choice, Problem
-
-
-def teachers_in_words(teachers: dict[str, int]) -> str:
-    """Such as "small (120), large (30)"."""
-    named = [f"{public_name(name)} ({count:,})" for name, count in [*teachers.items()][:ROWS_NAMED]]
-    return ", ".join(named + ["…"] * (len(teachers) > ROWS_NAMED))
 
 
 def mark_findings(data: PreparedData, options: Options) -> Iterator[Finding]:
@@ -25,7 +20,8 @@ def mark_findings(data: PreparedData, options: Options) -> Iterator[Finding]:
     marks = examples.marks
     if teachers := marks.teachers(data.train):
         counts = {"count": f"{sum(teachers.values()):,}", "total": f"{len(np.unique(data.train)):,}"}
-        yield Finding(Problem("made_rows", "dataset", **counts, teachers=teachers_in_words(teachers)))
+        named = first_few([f"{public_name(name)} ({count:,})" for name, count in teachers.items()])
+        yield Finding(Problem("made_rows", "dataset", **counts, teachers=named))
     if made := int(marks.is_made[data.validation].sum()):
         are_reworded = marks.has_fact[data.validation].all() and not options.eval_dataset
         code = "validation_is_reworded" if are_reworded else "validation_is_made"
@@ -54,13 +50,11 @@ def shortage_by_marks(data: PreparedData, options: Options) -> Problem | None:
     drawn_from = pool.marks.is_drawn_from
     real = int(drawn_from.sum())
     free = int((drawn_from & ~pool.claimed(data.tested)).sum())
-    wanted = wanted_count(options.val_size, real, pool.marks.draws_facts)
-    if options.val_size == AUTO:
-        wanted = min(wanted, AUTO_LEAST)
-        if not held and real < FEWEST_TO_SPLIT <= pool.marks.count:
-            size = min(AUTO_LEAST, free, real // 2)
-            choices = [Choice(phrase("data.choices.hold_out", count=size), (f"val_size={size}",))] if size else []
-            return Problem("too_few_real_rows", "val_size", real=real, fewest=FEWEST_TO_SPLIT).asking(choices)
+    wanted = pool.expected_count(options.val_size)
+    if options.val_size == AUTO and not held and real < FEWEST_TO_SPLIT <= pool.marks.count:
+        size = min(AUTO_LEAST, free, real // 2)
+        choices = [Choice(phrase("data.choices.hold_out", count=size), (f"val_size={size}",))] if size else []
+        return Problem("too_few_real_rows", "val_size", real=real, fewest=FEWEST_TO_SPLIT).asking(choices)
     if held < wanted and free < wanted and free < real:
         return Problem("real_rows_claimed", "val_size", held=held, wanted=wanted)
     return None

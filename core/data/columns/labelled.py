@@ -12,7 +12,7 @@ from typing import Any
 
 from core.data.cells import parse_if_json
 from core.data.columns.paths import MISSING, Columns, as_names, cell_at
-from core.data.columns.shapes import METADATA_COLUMN, Shape, columns_of
+from core.data.columns.shapes import METADATA_COLUMN, Shape, columns_of, given_roles
 from core.data.rows import Row, column_key
 
 _SCANNED_ROWS = 500_000
@@ -96,10 +96,7 @@ def labelled_readings(rows: Sequence[Row], given: Mapping[str, Columns]) -> list
 
     `rows` are a `spread_sample`, and `given` are the user's own `columns`.
     """
-    roles: dict[str, Columns] = {}
-    for role, names in given.items():
-        if keys := [*map(column_key, as_names(names))]:
-            roles[role] = keys if len(keys) > 1 else keys[0]
+    roles = given_roles(given)
     if not roles.keys() <= {"prompt", "response", "system"}:
         return []
     taken = {key for keys in roles.values() for key in as_names(keys)}

@@ -12,6 +12,7 @@ from core.config.yaml_text import column_override
 from core.data.cells import parse_if_json
 from core.data.columns.joined import MULTI_COLUMN_ROLES
 from core.data.columns.paths import MISSING, Columns, as_names, cell_at, has_column, nested_paths, top_column
+from core.data.excerpts import shortened
 from core.data.marks import mark_keys
 from core.data.rows import Row, column_key
 from core.locale import phrase
@@ -98,6 +99,15 @@ def named_keys(mapping: Mapping[str, Columns], template: str | None) -> set[str]
     return {*map(column_key, (*names, *SLOT.findall(template or "")))}
 
 
+def given_roles(mapping: Mapping[str, Columns]) -> dict[str, Columns]:
+    """The user's `columns` as `Shape.roles`: by the columns' keys, and without the roles that name none."""
+    roles: dict[str, Columns] = {}
+    for role, columns in mapping.items():
+        if keys := [*map(column_key, as_names(columns))]:
+            roles[role] = keys if len(keys) > 1 else keys[0]
+    return roles
+
+
 def roles_are_compatible(role: str, other: str) -> bool:
     """Whether two roles can occur together in one shape."""
     both = {role, other}
@@ -130,11 +140,7 @@ def detect_shape(head: Sequence[Row], mapping: Mapping[str, Columns], template: 
         return Shape("template", {slot: column_key(slot) for slot in SLOT.findall(template)})
     check_roles(mapping)
     _check_columns_exist(mapping, head, option, file)
-    given: dict[str, Columns] = {}
-    for role, columns in mapping.items():
-        if role_keys := [*map(column_key, as_names(columns))]:
-            given[role] = role_keys if len(role_keys) > 1 else role_keys[0]
-
+    given = given_roles(mapping)
     used = {top_column(key, keys) for key in named_keys(mapping, None)}
     unmapped = [key for key in keys if key not in used]
     excluded = mapping.keys() - given.keys()  # An empty name says that no column has the role.
@@ -167,8 +173,7 @@ def sample_of(row: Row, keys: Sequence[str]) -> str:
     """The start of a row's values at these keys, on one line."""
     values = [cell_at(row, key) for key in keys]
     words = " ".join(str(value)[:1000] for value in values if value is not None and value is not MISSING)
-    words = " ".join(words.encode(errors="replace").decode().split())
-    return words if len(words) <= _SAMPLE_CHARACTERS else words[:_SAMPLE_CHARACTERS] + "…"
+    return shortened(" ".join(words.encode(errors="replace").decode().split()), _SAMPLE_CHARACTERS)
 
 
 def check_roles(mapping: Mapping[str, Columns]) -> None:

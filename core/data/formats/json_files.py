@@ -12,8 +12,6 @@ from core.data.rows import DataFile, Row, column_key
 from core.locale import phrase
 from core.problems import UserError
 
-__all__ = ["DECODER", "is_jsonl", "json_rows", "list_names"]
-
 # The start of an object that has its rows under one key, such as {"version": 1, "data": [
 _WRAPPER = re.compile(
     r'\s*\{(?:\s*"[^"]*"\s*:\s*(?:"[^"]*"|[\w.-]+)\s*,)*\s*"(?:data|rows|examples|train|columns)"\s*:\s*\['

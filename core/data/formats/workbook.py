@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from core.data.audit.findings import ROWS_NAMED
+from core.data.excerpts import first_few
 from core.data.formats.header import HEAD_ROWS, TableRow, column_letters, find_header, named_rows, show
 from core.data.formats.ods import ods_sheets
 from core.data.formats.sheets import Sheet, Unformatted, as_table_row
@@ -116,6 +116,5 @@ def _shown_rows(sheet: Sheet, data_file: DataFile) -> Iterator[TableRow]:
                 has_warned_of_format = True
         yield shown
     if hidden:
-        numbers = ", ".join(map(str, hidden[:ROWS_NAMED])) + (", …" if len(hidden) > ROWS_NAMED else "")
         choice = Choice(phrase("file_choices.read_hidden_rows"), ("read_hidden_rows=true",))
-        data_file.warn("rows_hidden", [choice], count=len(hidden), rows=numbers)
+        data_file.warn("rows_hidden", [choice], count=len(hidden), rows=first_few(hidden))

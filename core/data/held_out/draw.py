@@ -13,6 +13,7 @@ from core.config.declaration import AUTO
 from core.data.held_out.marked import MarkedExamples
 from core.data.held_out.prompts import NO_HASHES, Prompts, is_among
 from core.data.held_out.split import (
+    AUTO_LEAST,
     FEWEST_TO_SPLIT,
     Groups,
     hold_out,
@@ -20,6 +21,7 @@ from core.data.held_out.split import (
     trained_wordings,
     wanted_count,
 )
+from core.data.labels import LabelForm
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,8 @@ class Pool:
     groups: Groups
     marks: MarkedExamples
     datasets: np.ndarray | None = None  # the number of each example's dataset
-    # For a classifier: each example's labels as its file writes them, and `LabelSet.is_multi` and `.separator`
-    answers: Sequence[str] = field(default_factory=list)
-    label_form: tuple[bool, str | None] | None = None
+    answers: Sequence[str] = field(default_factory=list)  # for a classifier, each example's labels as they are written
+    label_form: LabelForm | None = None
 
     def with_prompts(self, hashes: np.ndarray) -> np.ndarray:
         """For each example, whether it has one of these prompts. An opening that many chats share does not count."""
@@ -51,6 +52,11 @@ class Pool:
         if not test:
             return NO_HASHES
         return np.setdiff1d(test.identities(self.groups.generic), self.hashes_of(self.marks.is_pinned))
+
+    def expected_count(self, val_size: float | str) -> int:
+        """How many examples the user can expect to be held out. Under auto, that is only its lower bound."""
+        wanted = wanted_count(val_size, int(self.marks.is_drawn_from.sum()), self.marks.draws_facts)
+        return min(wanted, AUTO_LEAST) if val_size == AUTO else wanted
 
     def claimed(self, untrained: np.ndarray) -> np.ndarray:
         """For each example, whether a row that is always trained has its prompt, or any trained row derives from it."""

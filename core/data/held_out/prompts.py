@@ -5,7 +5,6 @@ form do not count. Runs store them: what goes into a hash must not change.
 """
 
 import json
-import unicodedata
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -15,14 +14,13 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from core.data.conversation import Message
-from core.data.example_files import image_content
 from core.data.examples import Conversation, Example, RawText, Tokens
-from core.data.images import IMAGE_MARK
+from core.data.folding import folded
+from core.data.images import IMAGE_MARK, image_content
 from core.data.reasoning import strip_reasoning
 
 MAX_LABEL_CHARACTERS = 200
 NO_HASHES = np.empty(0, np.uint64)
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 _PLAIN_TEXT_SEED = 1
 _NO_SETTING = 2**64 - 1  # It is not 0, so that the two hashes of a turn always differ.
 
@@ -174,6 +172,4 @@ def _label_hash(example: Example) -> int:
 
 
 def _hash(text: str, seed: int = 0) -> int:
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text.translate(_INVISIBLE))
-    return xxh3_64_intdigest(" ".join(text.casefold().split()).encode(errors="surrogatepass"), seed)
+    return xxh3_64_intdigest(folded(text).encode(errors="surrogatepass"), seed)

@@ -10,7 +10,7 @@ import numpy as np
 
 from core.config.declaration import AUTO
 from core.data.held_out.prompts import NO_HASHES, Prompts
-from core.data.labels import LabelSet
+from core.data.labels import LabelForm, LabelSet
 
 FEWEST_TO_SPLIT = 40
 _AUTO_SHARE = 0.05
@@ -124,9 +124,7 @@ def _first_groups(order: np.ndarray, sizes: np.ndarray, wanted: int) -> np.ndarr
     return order[: np.abs(np.cumsum(sizes[order]) - wanted).argmin() + 1] if len(order) else order
 
 
-def leaving_every_label(
-    held_out: np.ndarray, answers: list[str], label_form: tuple[bool, str | None], groups: Groups
-) -> np.ndarray:
+def leaving_every_label(held_out: np.ndarray, answers: list[str], label_form: LabelForm, groups: Groups) -> np.ndarray:
     """The held-out examples without the groups that have a label's only rows, which a classifier could never give."""
     trained = np.setdiff1d(np.arange(len(answers)), held_out)
     labels = LabelSet.of(map(answers.__getitem__, trained.tolist()), *label_form)

@@ -11,8 +11,9 @@ import numpy as np
 from xxhash import xxh3_128_hexdigest
 
 from core.config.options import Options
-from core.data.example_files import example_from, example_line, image_content
+from core.data.example_files import example_from, example_line
 from core.data.examples import Conversation, Example
+from core.data.images import image_content
 from core.data.marks import NO_MARKS, Marks, marks_of
 from core.data.prepare import Examples
 from core.data.rows import Row

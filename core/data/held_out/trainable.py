@@ -17,7 +17,7 @@ from core.data.held_out.history import History
 from core.data.held_out.marked import MarkedExamples
 from core.data.held_out.prompts import NO_HASHES, Prompts
 from core.data.held_out.split import Groups
-from core.data.labels import separator_named
+from core.data.labels import LabelForm
 from core.data.marks import Marks
 from core.data.rows import Row
 from core.data.sets.dataset import DataSet
@@ -99,10 +99,10 @@ def _entries(source: Source, options: Options) -> Iterator[Entry]:
 def _pool(rows: list[TrainableRow], datasets: list[int], options: Options) -> Pool:
     prompts = Prompts.of(row.example for row in rows)
     pool = Pool(prompts, Groups.of(prompts), MarkedExamples.of(row.marks for row in rows), np.array(datasets))
-    if not options.stage_spec.dataset_type.has_classes:
+    label_form = LabelForm.of(options)
+    if not label_form:
         return pool
     answers = [answer_of(row.example) if isinstance(row.example, Conversation) else "" for row in rows]
-    label_form = (options.multi_label is True, separator_named(options.label_separator))
     return replace(pool, answers=answers, label_form=label_form)
 
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from core.data.example_files import image_content
 from core.data.examples import Conversation, Example, RawText
+from core.data.images import image_content
 from core.data.labels import label_key
 from core.data.repeats.texts import WORDS_A_CHANGE, Prose, differ_by_few_words, differ_by_typos, outline
 from core.data.repeats.words import verbatim_parts, words_of

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import stat
-import time
 import zipfile
 import zlib
 from contextlib import suppress
@@ -12,7 +11,7 @@ from pathlib import Path, PurePosixPath
 
 import xxhash
 
-from core.cache_folders import cache_folder
+from core.cache_folders import cache_folder, prune_unused
 from core.data.read import refuse_stand_in
 from core.data.rows import DataFile
 from core.diagnosis import first_line
@@ -20,7 +19,6 @@ from core.files import lock_file
 
 MAX_FILES = 200_000
 MAX_UNPACKED_BYTES = 20 * 2**30
-KEPT_UNUSED_DAYS = 30  # as long as the tokens, which name its images
 _MAX_RATIO = 200  # Text packs to about a tenth. Far less is a file that was made to fill the disk.
 _ALWAYS_ALLOWED_BYTES = 256 * 2**20
 _ENCRYPTED_FLAG = 0x1
@@ -38,31 +36,23 @@ def unpacked(path: Path, option: str) -> Path:
     refuse_stand_in(data_file)
     about = path.stat()
     stamp = (str(path.resolve()), about.st_size, about.st_mtime_ns, about.st_ctime_ns)
-    folder = _unpacked_dir() / xxhash.xxh3_128_hexdigest(repr(stamp).encode())
+    folder = unpacked_dir() / xxhash.xxh3_128_hexdigest(repr(stamp).encode())
     if not folder.is_dir():
         with lock_file(folder.parent / ".lock"):
             if not folder.is_dir():
                 _unpack(data_file, folder)
     os.utime(folder)
-    prune_unpacked()
+    prune_unused(folder.parent)
     inside = [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
     return inside[0] if len(inside) == 1 and inside[0].is_dir() else folder  # People pack a folder, or its files.
 
 
 def unpacked_zips() -> list[tuple[Path, str]]:
     """Each folder in the cache, with the path of the zip that it came from."""
-    return [(file.parent, os.fsdecode(file.read_bytes())) for file in _unpacked_dir().glob(f"*/{_SOURCE}")]
+    return [(file.parent, os.fsdecode(file.read_bytes())) for file in unpacked_dir().glob(f"*/{_SOURCE}")]
 
 
-def prune_unpacked() -> None:
-    """Delete what has not been used for `KEPT_UNUSED_DAYS`."""
-    for folder in _unpacked_dir().glob("[!.]*"):
-        with suppress(OSError):
-            if time.time() - folder.stat().st_mtime > KEPT_UNUSED_DAYS * 86_400:
-                shutil.rmtree(folder)
-
-
-def _unpacked_dir() -> Path:
+def unpacked_dir() -> Path:
     return cache_folder("unpacked")
 
 
@@ -105,7 +95,7 @@ def _members(archive: zipfile.ZipFile, data_file: DataFile) -> list[tuple[zipfil
         raise data_file.error("zip_too_many", count=f"{count:,}", limit=f"{MAX_FILES:,}")
     size = sum(member.file_size for member, _ in members)
     by_ratio = max(_ALWAYS_ALLOWED_BYTES, _MAX_RATIO * data_file.path.stat().st_size)
-    limit = min(MAX_UNPACKED_BYTES, by_ratio, shutil.disk_usage(_unpacked_dir()).free // 2)
+    limit = min(MAX_UNPACKED_BYTES, by_ratio, shutil.disk_usage(unpacked_dir()).free // 2)
     if size > limit:
         raise data_file.error("zip_too_large", size=f"{size / 2**20:,.0f} MiB", limit=f"{limit / 2**20:,.0f} MiB")
     return members

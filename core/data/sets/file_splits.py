@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from core.data.excerpts import first_few
 from core.locale import phrase
 from core.problems import Choice, Problem
 
@@ -41,7 +42,6 @@ _SPLIT_PATTERN = "|".join(sorted(_SPLIT_WORDS, key=len, reverse=True))
 _WITH_FILLER = re.compile(rf"({_SPLIT_PATTERN})({'|'.join(_FILLERS)})")
 _JOINED_TRAINING = re.compile(r".{4,}train")  # not pretrain, retrain or strain
 _ASKED_SINGLY = 3  # More unclear files than this are asked about together.
-_FILES_NAMED = 5
 
 
 class _Name(NamedTuple):
@@ -72,15 +72,11 @@ def split_question(unclear: Sequence[str], option: str) -> Problem:
     """Ask what the first unclear file is for; or all of them, if they are many."""
     asked = unclear if len(unclear) > _ASKED_SINGLY else unclear[:1]
     choices = [split_choice(asked, split) for split in (TRAIN, *HELD_OUT, IGNORE)]
-    return Problem("split_unclear", option, files=name_files(asked)).asking(choices)
+    return Problem("split_unclear", option, files=first_few(asked)).asking(choices)
 
 
 def split_choice(files: Sequence[str], split: str) -> Choice:
     return Choice(phrase(f"data.choices.{split}"), tuple(f"file_splits.{file}={split}" for file in files))
-
-
-def name_files(files: Collection[str]) -> str:
-    return ", ".join([*files][:_FILES_NAMED]) + (", …" if len(files) > _FILES_NAMED else "")
 
 
 def _names_training(name: _Name) -> bool:

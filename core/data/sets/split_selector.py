@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from core.config.yaml_text import dump_value
+from core.data.excerpts import first_few
 from core.data.formats.json_files import list_names
 from core.data.formats.workbook import WORKBOOK_FORMATS, sheet_names
 from core.data.read import DAMAGED_FILE_ERRORS, format_of
@@ -22,7 +23,6 @@ from core.data.sets.file_splits import (
     UNNAMED,
     VALIDATION,
     assign_splits,
-    name_files,
     split_choice,
     split_question,
 )
@@ -97,7 +97,7 @@ class SplitSelector:
             raise UserError(split_question(named(UNCLEAR), self.option))
         if not (training := named(TRAIN, UNNAMED)):
             problem = Problem(
-                "nothing_to_train_on", self.option, name=whole.name, files=name_files(everything or splits)
+                "nothing_to_train_on", self.option, name=whole.name, files=first_few(everything or splits)
             )
             raise UserError(problem.asking([split_choice(everything, TRAIN)] if everything else []))
         held_out = {
@@ -107,13 +107,13 @@ class SplitSelector:
         return self._noting_left_out(replace(dataset, held_out=held_out), named(IGNORE))
 
     def _noting_left_out(self, dataset: DataSet, names: list[str]) -> DataSet:
-        left_out = Problem("files_left_out", self.option, count=len(names), files=name_files(names))
+        left_out = Problem("files_left_out", self.option, count=len(names), files=first_few(names))
         return replace(dataset, warnings=(left_out,)) if names else dataset
 
     def _which_file(self, whole: DataSet, offered: list[str], everything: list[str]) -> Problem:
         """Ask which file to validate or evaluate on, in a dataset that has training data and no clear other split."""
         path = Path(whole.entry)
-        problem = Problem("held_out_unclear", self.option, name=whole.name, files=name_files(everything))
+        problem = Problem("held_out_unclear", self.option, name=whole.name, files=first_few(everything))
         if is_archive(path):  # Its files have no path to name.
             return problem.asking(
                 Choice(phrase("data.choices.use_file", file=name), split_choice([name], TEST).overrides)

@@ -6,8 +6,9 @@ from itertools import chain, islice
 
 from core.config.declaration import AUTO
 from core.config.options import Options
+from core.data.excerpts import first_few
 from core.data.sets.dataset import DataSet
-from core.data.sets.file_splits import IGNORE, name_files, split_choice
+from core.data.sets.file_splits import IGNORE, split_choice
 from core.data.sets.resolve import find_sets
 from core.data.source import HEAD_ROWS, Source
 from core.problems import Problem, UserError
@@ -39,11 +40,11 @@ def held_out_notes(dataset: DataSet, options: Options) -> Iterator[Problem]:
             else:
                 kept.append(shown)
     if validating:
-        yield Problem("validates_on_files", "eval_dataset", files=name_files(validating))
+        yield Problem("validates_on_files", "eval_dataset", files=first_few(validating))
     if sampled:
-        yield Problem("validates_on_sample", "eval_dataset", files=name_files(sampled), count=f"{MOST_VALIDATED:,}")
+        yield Problem("validates_on_sample", "eval_dataset", files=first_few(sampled), count=f"{MOST_VALIDATED:,}")
     if kept:
-        yield Problem("files_held_out", dataset.option, files=name_files(kept), name=dataset.name)
+        yield Problem("files_held_out", dataset.option, files=first_few(kept), name=dataset.name)
 
 
 def seen_files_question(datasets: Sequence[DataSet]) -> Problem | None:
@@ -53,7 +54,7 @@ def seen_files_question(datasets: Sequence[DataSet]) -> Problem | None:
     if not all(dataset.entry.removesuffix(f"#{MOST_VALIDATED}") in own for dataset in validating):
         return None
     names = [_shown(name, dataset) for dataset in validating for name in dataset.files]
-    return Problem("held_out_files_seen", "dataset", files=name_files(names)).asking([split_choice(names, IGNORE)])
+    return Problem("held_out_files_seen", "dataset", files=first_few(names)).asking([split_choice(names, IGNORE)])
 
 
 def _shown(name: str, dataset: DataSet) -> str:

@@ -176,13 +176,6 @@ class AnswerFinder:
         return sorted(found, key=lambda token: (text.index(token), -len(token)))
 
 
-def common_prefix(first: str, second: str) -> str:
-    for index, (left, right) in enumerate(zip(first, second, strict=False)):
-        if left != right:
-            return first[:index]
-    return first[: len(second)]
-
-
 def _has_in_order(written: str, *texts: str) -> bool:
     """Whether each text is in `written`, as it is or as a JSON string. Whitespace aside, which templates often trim."""
     rest = "".join(written.split())

@@ -14,7 +14,7 @@ from core.data.reasoning import strip_reasoning
 from core.data.rows import UnusableRow
 from core.data.tokens.encode import Encoder
 from core.data.tokens.encoded import Encoded
-from core.data.tokens.lost_characters import DESTROYED, LostCharacters
+from core.data.tokens.lost_characters import LostCharacters
 from core.data.tokens.sequences import Rendered
 from core.problems import Problem, UserError
 
@@ -79,12 +79,7 @@ class ClassificationEncoder(Encoder):
         if example.images:
             raise UnusableRow("model_sees_nothing")
         text = self.text_of(example)
-        try:
-            self._lost_characters.check(Conversation([{"role": "user", "content": text}]), flags)
-        except UnusableRow:
-            if not self._keeps_destroyed_rows:
-                raise
-            flags.add(DESTROYED)
+        self._check_characters(Conversation([{"role": "user", "content": text}]), flags)
         is_answered = example.messages[-1]["role"] == "assistant"
         return [Rendered(text, [], len(text), metadata={ANSWER: answer_of(example) if is_answered else ""})]
 

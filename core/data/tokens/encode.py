@@ -14,6 +14,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
+from os.path import commonprefix
 from typing import TYPE_CHECKING, Any, Self
 
 import xxhash
@@ -24,7 +25,7 @@ from core.data.conversation import Message
 from core.data.examples import Conversation, Example, RawText, Tokens, fill_placeholders
 from core.data.images import IMAGE_MARK
 from core.data.rows import UnusableRow
-from core.data.tokens.answers import AnswerFinder, AnswerSpan, common_prefix
+from core.data.tokens.answers import AnswerFinder, AnswerSpan
 from core.data.tokens.chat_template import BUILT_IN, ChatTemplate, from_row_template
 from core.data.tokens.control_tokens import ControlTokens, TemplateUse
 from core.data.tokens.encoded import Encoded
@@ -101,7 +102,6 @@ class Encoder:
         self.adapter = TemplateAdapter(self.thinking, options.tools_prompt)
         self.end_token = self._answers.end_token  # the EOS token of an answer, which may not be the tokenizer's
         self.call_end_token = self._answers.call_end_token if self.adapter.uses_native_tools else self.end_token
-        self.has_system_role = self.adapter.keeps_system
 
         text_tokens = sorted({*tokenizer.init_kwargs.get(_TEXT_TOKENS_KEY, ()), *(options.add_special_tokens or ())})
         self.text_tokens = text_tokens
@@ -191,13 +191,17 @@ class Encoder:
             example = self._control.mark_cells(example)
         else:
             example = self._control.mark_conversation(example)
+        self._check_characters(example, flags)
+        return self._render(example, flags)
+
+    def _check_characters(self, example: Conversation | RawText, flags: set[str]) -> None:
+        """Refuse an example that the tokenizer destroys; or, in an evaluation, flag it."""
         try:
             self._lost_characters.check(example, flags)
         except UnusableRow:
             if not self._keeps_destroyed_rows:
                 raise
             flags.add(DESTROYED)
-        return self._render(example, flags)
 
     def _render(self, example: Example, flags: set[str]) -> list[Rendered] | Tokens:
         if isinstance(example, Tokens):
@@ -212,7 +216,8 @@ class Encoder:
             previous_text = ""
             for sequence in sequences:
                 # What it shares with the sequence before has been trained there.
-                sequence.spans = _with_prompt_spans(sequence.spans, len(common_prefix(previous_text, sequence.text)))
+                shared = commonprefix([previous_text, sequence.text])  # noqa: RUF071 - They are not paths.
+                sequence.spans = _with_prompt_spans(sequence.spans, len(shared))
                 previous_text = sequence.text
         return sequences
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from core.data.audit.findings import ROWS_NAMED
+from core.data.excerpts import first_few
 from core.data.formats.pdf.layout import SENTENCE_END, Paragraph, paragraphs_of
 from core.data.formats.pdf.margins import without_margins
 from core.data.formats.pdf.pages import UNMAPPED, Line, LockedPdf, Page, read_pages
@@ -43,8 +43,7 @@ def pdf_rows(data_file: DataFile) -> Iterator[Row]:
             raise ValueError("none of its pages can be opened")
         raise data_file.error("pdf_garbled" if _GARBLED in faults else "pdf_scan" if faults else "document_has_no_text")
     if text.incomplete:
-        pages = ", ".join(map(str, text.incomplete[:ROWS_NAMED])) + (", …" if text.incomplete[ROWS_NAMED:] else "")
-        data_file.warn("pdf_glyphs_left_out", pages=pages)
+        data_file.warn("pdf_glyphs_left_out", pages=first_few(text.incomplete))
     for number in sorted(text.pages | text.faults):
         if number in text.faults:
             yield Row(number, {}, phrase(f"reasons.{text.faults[number]}"))
