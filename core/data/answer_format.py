@@ -42,7 +42,7 @@ class AnswerFormat:
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """The commonest first."""
+        """The names of its labels, the commonest first."""
         return tuple(name for name, _ in _label_counts(self.label_set).most_common())
 
     @property
@@ -64,13 +64,14 @@ class AnswerFormat:
         answers = Counter[str]()
         sample: list[Answered] = []
         rng = random.Random(0)
-        prose = 0
+        distinct_prose = 0
         for seen, answered in enumerate(one for example in examples for one in _taught(example, last_only)):
             if answered is None:
                 return None
             answer = _without_reasoning(answered.answer).lstrip()
-            prose += len(answer) > _PROSE_CHARACTERS and answer[0] not in "{[" and answered.answer not in answers
-            if prose > _MOST_EXCEPTIONS:
+            is_prose = len(answer) > _PROSE_CHARACTERS and answer[0] not in "{["
+            distinct_prose += is_prose and answered.answer not in answers
+            if distinct_prose > _MOST_EXCEPTIONS:
                 return None
             answers[answered.answer] += 1
             at = seen if seen < _SAMPLED_PROMPTS else rng.randrange(seen + 1)  # reservoir sampling
@@ -81,7 +82,10 @@ class AnswerFormat:
 
     @staticmethod
     def of_answers(answers: Iterable[str]) -> "AnswerFormat | None":
-        """None for free text. `of_examples` judges better, since it sees which answers are taken from their prompts."""
+        """The format of these answers; None for free text.
+
+        `of_examples` judges better, since it sees which answers are taken from their prompts.
+        """
         return _infer(Counter(answers), [], None, Counter())
 
     @staticmethod
@@ -113,15 +117,11 @@ def _taught(example: Example, last_only: bool) -> Iterator[Answered | None]:
         return
     last_only = last_only or bool(example.rejected) or example.is_desirable is not None
     prompt = None
-    for at, message in enumerate(example.messages, 1 - len(example.messages)):
+    for number, message in enumerate(example.messages, 1):
+        is_trained = message.get("weight", 1) and (number == len(example.messages) or not last_only)
         if message["role"] == "user":
             prompt = message["content"]
-        elif (
-            message["role"] == "assistant"
-            and prompt is not None
-            and message.get("weight", 1)
-            and not (at and last_only)
-        ):
+        elif message["role"] == "assistant" and prompt is not None and is_trained:
             reasoning = f"<think>{message['reasoning_content']}</think>" if message.get("reasoning_content") else ""
             yield None if "tool_calls" in message else Answered(prompt, reasoning + message["content"])
 
@@ -154,7 +154,7 @@ def _bare(written: Mapping[str, int]) -> Counter[str]:
 
 
 def _without_reasoning(answer: str) -> str:
-    """A tag within JSON is text."""
+    """`strip_reasoning`, except in JSON, where a tag is text."""
     return answer if answer.lstrip().startswith(("{", "[")) else strip_reasoning(answer)
 
 
@@ -187,7 +187,10 @@ def _is_flags(answer: str) -> bool:
 
 
 def _of_json(counts: Mapping[str, int], sample: Sequence[Answered]) -> AnswerFormat | None:
-    """A damaged object or list is no right answer, and is left out. Any other text is admitted as it stands."""
+    """The format of answers that are mostly JSON; None if too many are not.
+
+    A damaged object or list is no right answer, and is left out. Any other text is admitted as it stands.
+    """
     seen = SeenValues()
     exceptions = []
     damaged = 0
@@ -223,22 +226,22 @@ def _with_surroundings(answer_format: AnswerFormat, written: Iterable[str]) -> A
 
 
 def _joined(earlier: AnswerFormat, own: AnswerFormat) -> AnswerFormat:
-    """A model that was trained further on the same kind of task still gives its earlier answers, too."""
+    """A format that admits both, since a model that is trained further on one kind of task keeps its answers."""
     if (earlier.kind == "json") != (own.kind == "json") or (earlier.schema is None) != (own.schema is None):
         return own
     return AnswerFormat(
-        "label_lists" if "label_lists" in (earlier.kind, own.kind) else own.kind,
-        earlier.label_set and own.label_set and _joined_labels(earlier.label_set, own.label_set),
-        distinct(earlier.literals + own.literals),
-        {
+        kind="label_lists" if "label_lists" in (earlier.kind, own.kind) else own.kind,
+        label_set=earlier.label_set and own.label_set and _joined_labels(earlier.label_set, own.label_set),
+        literals=distinct(earlier.literals + own.literals),
+        lists={
             name: earlier.lists.get(name, ListForm()) | own.lists.get(name, ListForm())
             for name in earlier.lists | own.lists
         },
-        None if earlier.schema is None or own.schema is None else merged(earlier.schema, own.schema),
-        distinct(earlier.margins + own.margins),
-        max(earlier.longest_gap, own.longest_gap),
-        max(earlier.longest_bytes, own.longest_bytes),
-        earlier.has_reasoning or own.has_reasoning,
+        schema=None if earlier.schema is None or own.schema is None else merged(earlier.schema, own.schema),
+        margins=distinct(earlier.margins + own.margins),
+        longest_gap=max(earlier.longest_gap, own.longest_gap),
+        longest_bytes=max(earlier.longest_bytes, own.longest_bytes),
+        has_reasoning=earlier.has_reasoning or own.has_reasoning,
     )
 
 

@@ -43,8 +43,9 @@ class Answered(NamedTuple):
 
 
 def kind_of_answers(counts: Mapping[str, int], sample: Sequence[Answered] = ()) -> Kind:
-    """`counts` has each answer, without its reasoning, and how many rows have it.
+    """Whether these answers are labels, lists of labels, JSON or free text.
 
+    `counts` has each answer, without its reasoning, and how many rows have it.
     A `sample` of the rows shows whether the answers are worked out or copied from their prompts, and so are no labels.
     """
     total = sum(counts.values())

@@ -83,7 +83,10 @@ class SeenValues:
                 self.key_counts[key] += count
 
     def schema(self) -> Schema:
-        """A place that held only null, or nothing, may hold anything. A whole number's may hold any number."""
+        """The schema that admits all that was seen here.
+
+        A place that held only null, or nothing, may hold anything. A whole number's may hold any number.
+        """
         if self.types <= {"null"}:
             return {}
         schema = _of_types(self.types)

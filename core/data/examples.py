@@ -91,7 +91,7 @@ class RowConverter:
         self.blank_is_no_label = False  # A blank answer is that of a row without labels, and not a missing one.
 
     def convert(self, row: Row) -> Example:
-        """Raises `UnusableRow` for a row that cannot be trained on."""
+        """The row's example. Raises `UnusableRow` for a row that cannot be trained on."""
         self.flags = set()
         by_key = {_cached_column_key(name): value for name, value in row.cells.items()}
         example = self._convert({role: self._cell(role, by_key) for role in self._shape.roles})
@@ -205,7 +205,7 @@ class RowConverter:
         return turns
 
     def _set_system_prompt(self, turns: list[Message], cells: dict[str, Any]) -> None:
-        """The conversation's own wins, then the system column's, then `default_system`."""
+        """Put the system prompt first: the conversation's own, else the system column's, else `default_system`."""
         own = turns.pop(0)["content"] if turns and turns[0]["role"] == "system" else ""
         candidates = (own, self._reader.system_text(cells.get("system")), self._options.default_system or "")
         if system := next(filter(str.strip, candidates), None):

@@ -85,5 +85,5 @@ def for_evaluation(run: Options, evaluation: OptionSet) -> dict[str, Any]:
             file: inherited.get(file, inherited.get(Path(file).name, inherited.get(_OTHER_FILES))) for file in run_files
         }
         by_path = {file: value for file, value in by_path.items() if value is not None}
-        settings[key] = by_path or None if own is None else own
+        settings[key] = (by_path or None) if own is None else own
     return settings

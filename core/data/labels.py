@@ -205,7 +205,7 @@ class LabelSet:
         return (f"{self.separator} " if self.separator in ";," else self.separator).join(labels)
 
     def _split(self, answer: str) -> list[str]:
-        """Another file may separate the same labels in another way."""
+        """Split an answer at the separator; or at another that gives known labels, as another file may use."""
         own = split_labels(answer, self.separator)
         if len(own) != 1 or not self.names:
             return own
@@ -218,5 +218,5 @@ class LabelSet:
 
 
 def _natural_order(key: str) -> list[tuple[int, str]]:
-    """Sorts 2 before 10."""
+    """A sort key that puts 2 before 10."""
     return [(len(part) if part.isdecimal() else 0, part) for part in re.split(r"(\d+)", key)]

@@ -102,7 +102,7 @@ def mark_keys(keys: Collection[str]) -> set[str]:
 
 
 def _mark_key(name: str) -> str:
-    """A spreadsheet's user may have written `model_made` as "Model made"."""
+    """A column's name as a mark's. A spreadsheet's user may have written `model_made` as "Model made"."""
     return column_key(name).replace(" ", "_")
 
 

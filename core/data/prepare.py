@@ -173,9 +173,8 @@ class PreparedData:
         prompts = self.examples.prompts
         is_trained = np.zeros(len(prompts.counts), bool)
         is_trained[self.train] = True
-        return np.concatenate(
-            [prompts.identities(self.groups.generic)[is_trained[prompts.owners]], self.history.trained]
-        )
+        own = prompts.identities(self.groups.generic)[is_trained[prompts.owners]]
+        return np.concatenate([own, self.history.trained])
 
     @cached_property
     def seen(self) -> np.ndarray:
@@ -249,7 +248,7 @@ def prepare(
     options = with_label_form(with_column_types(options))
     datasets = all_sets(options)
     stored = history.split
-    # The release that split by rows also read some files in other ways.
+    # Release 0.1, which split by rows, also read some files in other ways.
     may_read_otherwise = bool(stored and stored.checkpoint and not stored.by_prompt)
 
     def split(sets: list[EncodedSet], stored: StoredSplit | None) -> PreparedData | None:
@@ -329,8 +328,9 @@ def _split(
         return data if stored.fingerprint in (None, data.fingerprint(options.streaming)) else None
     if not options.eval_dataset:
         return data
-    overlap = np.setdiff1d(data.seen, np.union1d(data.moved, data.sources))
-    validation = np.setdiff1d(validation, np.union1d(data.moved, data.sources))
+    never_validated = np.union1d(data.moved, data.sources)
+    overlap = np.setdiff1d(data.seen, never_validated)
+    validation = np.setdiff1d(validation, never_validated)
     if len(overlap) < len(validation):  # If all are trained on, that is what the user means.
         validation = np.setdiff1d(validation, overlap)
     return replace(data, validation=examples.marks.testable(validation))

@@ -22,7 +22,10 @@ _CHECKED_FILES = 20
 
 @dataclass(frozen=True)
 class Preview:
-    """`error` is set when the rows were read but their columns are not understood, or a `table` cannot be read."""
+    """What the start of a dataset shows.
+
+    `error` is set when the rows were read but their columns are not understood, or a `table` cannot be read.
+    """
 
     name: str
     columns: list[str] = field(default_factory=list)
@@ -93,7 +96,15 @@ def _read_start(source: Source, name: str, rows: int, is_classified: bool) -> Pr
         reasons = describe_dropped(dropped)
         warnings.append(Problem("rows_dropped", dataset.option, dropped=len(dropped), rows=count, reasons=reasons))
     return Preview(
-        name, columns or layout.columns, shown, None, layout.shape, count, first, warnings, sizes, nested_paths(head)
+        name,
+        columns or layout.columns,
+        shown,
+        shape=layout.shape,
+        rows=count,
+        first=first,
+        warnings=warnings,
+        sizes=sizes,
+        paths=nested_paths(head),
     )
 
 

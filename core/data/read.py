@@ -24,9 +24,9 @@ from core.problems import UserError
 
 
 def _txt_rows(data_file: DataFile) -> Iterator[Row]:
-    return (
-        delimited.csv_rows(data_file, "\t") if delimited.is_tab_separated(data_file) else documents.text_rows(data_file)
-    )
+    if delimited.is_tab_separated(data_file):
+        return delimited.csv_rows(data_file, "\t")
+    return documents.text_rows(data_file)
 
 
 WEB_FORMATS = (".html", ".htm")
@@ -84,7 +84,7 @@ def without_notes(files: dict[str, Path]) -> dict[str, Path]:
 
 
 def _without_frames(files: dict[str, Path]) -> dict[str, Path]:
-    """Beside `page.html` a browser saves `page_files`, with the page's advertisements and other frames."""
+    """The files without those in `page_files`, where a browser saves the advertisements and frames of `page.html`."""
     pages = (file for file in files.values() if format_of(file) in WEB_FORMATS)
     folders = {page.with_name(f"{page.stem}_files") for page in pages}
     return {name: file for name, file in files.items() if folders.isdisjoint(file.parents)}

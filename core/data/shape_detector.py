@@ -11,13 +11,7 @@ from core.data.columns.label import doubtful_row, holds_verdicts, label_of, labe
 from core.data.columns.labelled import labelled_readings, spread_sample
 from core.data.columns.paths import Columns, as_names, has_column
 from core.data.columns.prompt import incomplete_prompt_question
-from core.data.columns.shapes import (
-    Shape,
-    columns_of,
-    detect_shape,
-    suits_dataset_type,
-    which_reading,
-)
+from core.data.columns.shapes import Shape, columns_of, detect_shape, suits_dataset_type, which_reading
 from core.data.rows import Row, column_key
 from core.data.sets.dataset import DataSet
 from core.data.sets.file_splits import IGNORE, split_choice
@@ -68,7 +62,7 @@ class ShapeDetector:
         return shape
 
     def _shape_with_or_without_mapping(self, head: list[Row], name: str) -> Shape:
-        """Among several datasets, a file that lacks the mapped columns is read by its own column names."""
+        """Detect the shape. Among several datasets, a file that lacks the mapped columns is read by its own names."""
         try:
             return self._shape(head, name)
         except UserError as error:
@@ -82,7 +76,7 @@ class ShapeDetector:
             return shape
 
     def _with_label_column(self, shape: Shape, head: list[Row], name: str) -> Shape:
-        """A `label` column of verdicts marks good and bad answers for KTO. Other stages ask, where that matters."""
+        """The shape with a `label` column of verdicts as KTO's `kto_tag`. Other stages ask, where that matters."""
         is_decided = "label" in shape.used_keys or "kto_tag" in shape.roles or "kto_tag" in self.mapping
         if is_decided or shape.kind not in ("pair", "conversation") or name in self._labels_agree:
             return shape
@@ -99,7 +93,7 @@ class ShapeDetector:
         return shape
 
     def _keeping_mapping(self, question: Problem) -> Problem:
-        """An evaluation's `columns` replaces the run's, so there each answer must repeat the run's."""
+        """The question with the run's `columns` in each choice, if it is an evaluation's, whose own replace those."""
         if not self._dataset.answers_optional or self._dataset.columns:
             return question
         kept = [column_override(role, columns) for role, columns in self.mapping.items()]
@@ -167,7 +161,7 @@ class ShapeDetector:
         return {role: spelling.get(key, key) for role in roles for key in readings[0].keys_of(role)}
 
     def _shape_without_answers(self, head: list[Row], name: str) -> Shape | None:
-        """An evaluation's file may name its columns otherwise than the run's, or have none for the answers."""
+        """The shape of a file that has no column of answers; or, in an evaluation, other names than the run's."""
         template = self._options.data_formatter_template
         marker = self._options.response_template
         if template and marker:

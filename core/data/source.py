@@ -201,7 +201,10 @@ class Source:
         return lambda row: self._entry(file, row, converter, unseen_columns, used_keys)
 
     def _blank_is_no_label(self, shape: Shape, head: list[Row]) -> bool:
-        """It is where labels are typed with a separator. A list would be `[]`, and an empty column has no answers."""
+        """Whether a blank answer means that no label applies, as it does where labels are typed with a separator.
+
+        A list would be `[]`, and a column that is empty throughout has no answers.
+        """
         if not separator_named(self._options.effective("label_separator")):
             return False
         return not self._answers_optional or any(sample_of(row, shape.keys_of("response")) for row in head)

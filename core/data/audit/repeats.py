@@ -21,7 +21,7 @@ def repeats_in(data: PreparedData, options: Options) -> Repeats:
 
 
 def repeat_findings(data: PreparedData, repeats: Repeats, options: Options) -> Iterator[Finding]:
-    """Conflicts come first, since the copies of an answer are its votes."""
+    """The findings on conflicts, copies and overlap. Conflicts come first, since an answer's copies are its votes."""
     examples = data.examples
     if options.stage_spec.dataset_type in (PROMPT_COMPLETION, CLASSIFICATION) and repeats.conflicts:
         firsts = [rows[0] for answers in repeats.conflicts for rows in answers]

@@ -33,7 +33,7 @@ class HubSet:
             raise self._explain(error, option) from None
 
     def _explain(self, error: Exception, option: str) -> Failure:
-        """`datasets` drops the causes of some errors, which then show only in its words."""
+        """The failure to report for an error of `datasets`, which gives some causes only in its message."""
         from datasets import config, data_files, exceptions
         from huggingface_hub import get_token
 

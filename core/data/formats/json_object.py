@@ -136,13 +136,13 @@ def _member_values(stream: JsonStream, name: str) -> Iterator[Any]:
 
 
 def _is_split_table(outline: Outline) -> bool:
-    """pandas' `orient="split"`."""
+    """Whether it is pandas' `orient="split"`: the members `columns` and `data`."""
     has_parts = {"columns", "data"} <= outline.keys() and outline["columns"].opening == outline["data"].opening == "["
     return has_parts and not outline["data"].is_objects
 
 
 def _is_by_index(outline: Outline, expected_columns: Collection[str]) -> bool:
-    """pandas' `orient="index"`: a member for each row."""
+    """Whether it is pandas' `orient="index"`: a member for each row."""
     if not outline or any(member.opening != "{" for member in outline.values()):
         return False
     names_a_column = any(column_key(name) in expected_columns for name in outline)
@@ -153,7 +153,7 @@ def _is_by_index(outline: Outline, expected_columns: Collection[str]) -> bool:
 
 
 def _is_by_columns(outline: Outline, expected_columns: Collection[str]) -> bool:
-    """pandas' `orient="columns"`, or `to_dict("list")`: a member for each column."""
+    """Whether it is pandas' `orient="columns"`, or `to_dict("list")`: a member for each column."""
     if len({(member.opening, member.size, member.first_key) for member in outline.values()}) != 1:
         return False
     member = next(iter(outline.values()))

@@ -34,18 +34,8 @@ _DATE_PART = re.compile(r"y+|m+|d+|h+|s+|\[(h+|m+|s+)\]|am/pm|a/p")
 _ENGLISH = re.compile(r"([0-9a-f]+09|en(-\w+)?)?", re.IGNORECASE)
 _OTHER_CALENDAR = re.compile(r"(?!0*(1|10[01])?[0-9a-f]{4}$)[0-9a-f]{5,8}", re.IGNORECASE)
 _MONTHS = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
 ]
 _DAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 _DIGITS = ("0", "#", "?")
@@ -264,7 +254,9 @@ def _date_text(value: float, section: _Section, from_1904: bool) -> str:
     places = tokens.count("0")
     whole, fraction = _rounded(Decimal(f"{abs(value) * 86_400:.15g}"), places)
     seconds = int(whole or 0)
-    days, hour, minute = seconds // 86_400, seconds // 3600 % 24, seconds // 60 % 60
+    days = seconds // 86_400
+    hour = seconds // 3600 % 24
+    minute = seconds // 60 % 60
     year, month, day, weekday = _calendar_day(days, from_1904)
     half_of_day = "AM" if hour < 12 else "PM"
     if {"am/pm", "a/p"} & {*tokens}:

@@ -45,7 +45,7 @@ def table_blocks(rows: Iterable[Sequence[str]]) -> list[Block]:
 
 
 def joined(blocks: Sequence[Block]) -> str:
-    """Blocks are parted by a blank line, but the items of a list only by a line break."""
+    """The blocks as Markdown, parted by a blank line; but the items of a list only by a line break."""
     parts = []
     for before, block in zip([None, *blocks], blocks, strict=False):
         if before:

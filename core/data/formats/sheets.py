@@ -82,5 +82,5 @@ def with_merged_cells(rows: Iterable[SheetRow], ranges: list[MergedRange]) -> It
 
 
 def as_table_row(row: SheetRow) -> TableRow | None:
-    """None for a blank row."""
+    """A sheet's row as the search for the header takes it. None for a blank row."""
     return TableRow(row.number, row.cells) if any(map(str.strip, row.cells.values())) else None

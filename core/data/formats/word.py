@@ -61,7 +61,7 @@ def _is_on(element: Element, path: str) -> bool:
 
 
 def _is_shown(element: Element) -> bool:
-    """Not deleted, hidden, or a content control's prompt to type."""
+    """Whether an element is not deleted, hidden, or a content control's prompt to type."""
     if element.tag == _W + "r":
         return not _is_on(element, "rPr/vanish")
     if element.tag == _W + "sdt":
@@ -136,8 +136,12 @@ class _WordText:
 
         level = int(inherited("pPr/outlineLvl") or _BODY_LEVEL)
         named_levels = [int(found[1]) for name in names if (found := re.fullmatch(r"heading (\d)", name))]
-        if named_levels or level < _BODY_LEVEL or "title" in names:
-            yield Block(text, named_levels[0] if named_levels else level + 1 if level < _BODY_LEVEL else 1)
+        if named_levels:
+            yield Block(text, named_levels[0])
+        elif level < _BODY_LEVEL:
+            yield Block(text, level + 1)
+        elif "title" in names:
+            yield Block(text, 1)
         elif (list_id := inherited("pPr/numPr/numId")) in self._lists:
             depth = min(int(inherited("pPr/numPr/ilvl") or 0), 8)
             yield Block(f"{'  ' * depth}{self._marker(list_id, depth)} {text}", is_item=True)
@@ -164,7 +168,7 @@ class _WordText:
         return f"{counts[depth]}."
 
     def _table(self, table: Element) -> list[Block]:
-        """A table of one column only frames its text. A cell that is merged downwards is repeated in each row."""
+        """A table's blocks. One of a single column only frames its text. A cell merged downwards is in each row."""
         rows = [[*_outermost(row, _W + "tc")] for row in _outermost(table, _W + "tr")]
         if all(len(row) <= 1 for row in rows):
             return [block for row in rows for cell in row for block in self.blocks(cell)]

@@ -34,7 +34,7 @@ def sheet_names(path: Path) -> list[str]:
 
 
 def sheets_of(file: BinaryIO, data_file: DataFile) -> list[Sheet]:
-    """The content decides the format, since programs save one under another's extension."""
+    """A workbook's sheets. The content decides the format, since programs save one under another's extension."""
     is_compound = file.read(len(COMPOUND_FILE)) == COMPOUND_FILE
     file.seek(0)
     if is_compound:

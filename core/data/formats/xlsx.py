@@ -74,7 +74,7 @@ class _SheetReader:
 
     @cached_property
     def _layout(self) -> _Layout:
-        """Found by searching the bytes, which takes a small part of the time that parsing them does."""
+        """The sheet's layout, found by searching its bytes, which is far quicker than parsing them."""
         layout = _Layout()
         archive = self._reader.archive
         merged: set[bytes] = set()
@@ -100,7 +100,7 @@ class _SheetReader:
 
     @cached_property
     def _zero_is_placeholder(self) -> bool:
-        """XlsxWriter stores 0 for every formula, and asks for a recalculation when the file is opened."""
+        """Whether a formula's 0 is no result. XlsxWriter stores 0 for each, and asks for a recalculation."""
         workbook = self._reader.archive.read(self._reader.parser.workbook_part_name)
         return bool(_RECALCULATES.search(workbook)) and not self._layout.has_computed_formula
 

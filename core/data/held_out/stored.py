@@ -90,5 +90,5 @@ class HeldOutSource(Source):
             yield Entry(files[line["file"]], Row(line["row"], {}), example, flags, marks=marks_of(line))
 
     def _image_paths(self, names: Sequence[str]) -> list[str]:
-        """A run folder may come from elsewhere, so a name of any other form stands for a missing image."""
+        """The paths of the copied images. A run may come from elsewhere, so any other name is a missing image."""
         return [str(self._folder / (name if _IMAGE_NAME.fullmatch(name) else f"{IMAGES}/?")) for name in names]

@@ -26,7 +26,7 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 @dataclass(frozen=True)
 class Repeats:
-    """The first `count` examples are training data, and the rest are validation or test data.
+    """Finds which examples repeat which. The first `count` are training data, and the rest validation or test data.
 
     Of several that are alike, the original is a real one, then one that is pinned to training, then the first.
     """
@@ -177,7 +177,7 @@ def _sharing_a_key(keys: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _text_hash(example: Example) -> int:
-    """Of an example's words. The hash of its tokens has its images, which count by content and not by path."""
+    """A hash of an example's text. Its images are left to the hash of its tokens, which has them by content."""
     return xxhash.xxh3_64_intdigest(
         example_line(replace(example, images=[]) if isinstance(example, Conversation) else example)
     )

@@ -154,7 +154,7 @@ def _is_rewrite(answer: list[str], prompt: list[str]) -> bool:
 
 
 def _are_alike(first: _Parts, second: _Parts) -> bool:
-    """Either the prompts may have typos, or the answers other words. Both at once may be a template's slot."""
+    """Whether the prompts differ by typos, or the answers by a few words. Both at once may be a template's slot."""
     prompts = [*zip(first.prompts, second.prompts, strict=True)]
     prose = [(one, other) for one, other in zip(first.prose, second.prose, strict=True) if one.words != other.words]
     if not prose:
@@ -172,7 +172,7 @@ def _middle(text: str) -> str:
 
 
 def _bands(words: list[str]) -> list[int]:
-    """Texts that share nine in ten of their pairs of words have a band in common 99 times in 100."""
+    """The MinHash bands. Texts that share nine in ten of their pairs of words have one in common 99 times in 100."""
     encoded = " ".join(["^", *words, "$"]).encode(errors="surrogatepass").split()
     each = np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64)
     hashes = each[:-1] ^ each[1:] >> np.uint64(1)

@@ -15,7 +15,7 @@ _NO_EXAMPLES = np.empty(0, np.int64)
 
 @dataclass(frozen=True)
 class Overlap:
-    """Each has the indices of training examples. A prompt that is pinned to training has left the test, and is none."""
+    """The indices of such examples, by what they give away. A prompt that is pinned to training has left the test."""
 
     validation: np.ndarray  # They have a prompt of `eval_dataset`, or derive from one.
     test: np.ndarray  # likewise, for a row that the run does not read
@@ -36,11 +36,10 @@ class Overlap:
             found = pool.revealing(np.setdiff1d(hashes, pinned)) if len(hashes) else _NO_EXAMPLES
             return found[~is_pinned[found]]
 
-        validation, test = revealing(of_validation), revealing(of_test)
         near = np.flatnonzero((repeats.near_test != NONE) & ~is_pinned)
         if len(near):
             near = np.setdiff1d(near, pool.revealing(np.concatenate([of_validation, of_test, pinned])))
-        return Overlap(validation, test, near)
+        return Overlap(revealing(of_validation), revealing(of_test), near)
 
 
 def _last_prompts(examples: Sequence[Example], generic: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ MOST_READ = 20_000  # rows of each
 
 
 def unread_test_examples(data: PreparedData, options: Options) -> list[Example]:
-    """Their examples, read without a tokenizer. A file that cannot be read, or has no answers, can flatter no score."""
+    """The examples of those rows. A file that cannot be read, or has no answers, flatters no score and is left out."""
     reading = options.model_copy(update={"max_samples": None})
     examples: list[Example] = []
     for dataset in _unread_sets(data, options):

@@ -102,7 +102,7 @@ def _members(archive: zipfile.ZipFile, data_file: DataFile) -> list[tuple[zipfil
 
 
 def _name_of(member: zipfile.ZipInfo) -> str:
-    """macOS writes names in UTF-8 without saying so, and some Windows tools write backslashes."""
+    """A member's path. macOS writes it in UTF-8 without saying so, and some Windows tools write backslashes."""
     name = member.filename.replace("\\", "/")
     if not member.flag_bits & _UTF8_FLAG:
         with suppress(UnicodeError):

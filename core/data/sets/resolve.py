@@ -19,12 +19,7 @@ from core.data.read import FORMATS, READERS, format_of, without_notes
 from core.data.sets.archive import is_archive, unpacked
 from core.data.sets.bundled import bundled_data
 from core.data.sets.dataset import DataSet
-from core.data.sets.file_splits import (
-    HELD_OUT,
-    TEST,
-    TRAIN,
-    VALIDATION,
-)
+from core.data.sets.file_splits import HELD_OUT, TEST, TRAIN, VALIDATION
 from core.data.sets.split_selector import ALL, SplitSelector
 from core.data.version_file import FileInfo, file_info
 from core.files import read_text

@@ -33,8 +33,9 @@ class AnswerSpan(NamedTuple):
 
 
 class AnswerFinder:
-    """`end_token` is the special token with which the template ends an answer, or else the tokenizer's EOS token.
+    """Finds an answer's span in what one chat template renders.
 
+    `end_token` is the special token with which the template ends an answer, or else the tokenizer's EOS token.
     `call_end_token` ends an answer that calls a tool. Most templates use the same token.
     """
 

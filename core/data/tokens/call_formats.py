@@ -37,7 +37,7 @@ Reader = Callable[[dict[str, str], Schemas], list[ToolCall]]  # is given the gro
 
 @dataclass(frozen=True)
 class CallFormat:
-    """One that `stays_as_text` needs no rewriting for people or reward functions to read it."""
+    """One family's way to write tool calls. People and reward functions can read one that `stays_as_text` as it is."""
 
     pattern: str
     read: Reader
@@ -85,7 +85,7 @@ def _json_arguments(groups: dict[str, str], schemas: Schemas) -> list[ToolCall]:
 
 
 def _json_calls(arguments_key: str) -> Reader:
-    """For a JSON object with the name and the arguments, or a list of them."""
+    """A reader of a JSON object with the name and the arguments, or of a list of them."""
 
     def read(groups: dict[str, str], schemas: Schemas) -> list[ToolCall]:
         value = _strict_json(groups.get("list") or groups["body"])
@@ -95,7 +95,7 @@ def _json_calls(arguments_key: str) -> Reader:
 
 
 def _bare_json_call(groups: dict[str, str], schemas: Schemas) -> list[ToolCall]:
-    """Without a tag, only the name of a given tool tells a call from an answer in JSON."""
+    """Read a call that has no tag. Only the name of a given tool tells it from an answer in JSON."""
     [call] = _json_calls("parameters")(groups, schemas)
     if call.name not in schemas:
         raise ValueError
@@ -103,7 +103,7 @@ def _bare_json_call(groups: dict[str, str], schemas: Schemas) -> list[ToolCall]:
 
 
 def _tagged_arguments(pattern: str) -> Reader:
-    """For arguments that each have a tag. A string has no quotes there, so the tool's schema tells it from a number."""
+    """A reader of arguments that each have a tag. A string has no quotes there, so only the schema tells its type."""
 
     def read(groups: dict[str, str], schemas: Schemas) -> list[ToolCall]:
         if regex.sub(pattern, "", groups["body"], flags=regex.DOTALL, timeout=_PATTERN_SECONDS).strip():
@@ -135,7 +135,7 @@ def _types(schema: Any) -> list[Any]:
 
 
 def _literal_or_text(text: str) -> Any:
-    """Templates write such a value as JSON, or as Python prints it."""
+    """Parse a value that a template has written as JSON, or as Python prints it. Anything else stays text."""
     with suppress(ValueError):
         return _strict_json(text)
     with suppress(MemoryError, SyntaxError, TypeError, ValueError):
@@ -144,7 +144,7 @@ def _literal_or_text(text: str) -> Any:
 
 
 def _python_calls(groups: dict[str, str], schemas: Schemas) -> list[ToolCall]:
-    """For calls in Python's syntax, with commas or line breaks between them."""
+    """Read calls in Python's syntax, with commas or line breaks between them."""
     # LFM2.5 leaves the line breaks in a string as they are, which Python does not take.
     body = regex.sub(_PYTHON_STRING, lambda text: text[0].replace("\n", r"\n").replace("\r", r"\r"), groups["body"])
     listed = regex.sub(r"\)\n(?=[\w.-]+\()", "), ", body.strip())

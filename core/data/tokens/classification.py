@@ -30,7 +30,7 @@ def answer_of(conversation: Conversation) -> str:
 
 
 class ClassificationEncoder(Encoder):
-    """It uses no chat template and adds no EOS token, so `tokenizer(text)` gives the same tokens in any program."""
+    """An `Encoder` without a chat template or an EOS token, so that `tokenizer(text)` gives its tokens anywhere."""
 
     def __init__(self, tokenizer: PreTrainedTokenizerBase, options: Options, today: datetime | None = None) -> None:
         if not tokenizer.is_fast:
@@ -84,7 +84,7 @@ class ClassificationEncoder(Encoder):
         return [Rendered(text, [], len(text), metadata={ANSWER: answer_of(example) if is_answered else ""})]
 
     def tokenize(self, examples: list[list[Rendered] | Tokens]) -> list[list[Encoded]]:
-        """The whole text is the prompt, and all its tokens count as trained."""
+        """Tokenize a batch of texts. Each is all prompt, and all its tokens count as trained."""
         rows = [example for example in examples if isinstance(example, list)]
         texts = [sequence.text for row in rows for sequence in row]
         token_ids = (encoding.ids for encoding in self.tokenizer.backend_tokenizer.encode_batch_fast(texts))

@@ -138,7 +138,7 @@ class ControlTokens:
 
 
 def _is_control(token: AddedToken, use: TemplateUse, text_tokens: Collection[str]) -> bool:
-    """Words and white space never are, though a tokenizer may have them as added tokens, nor is Gemma's `<table>`."""
+    """Whether an added token is a control token. Words and white space never are, nor is Gemma's `<table>`."""
     content = token.content
     if _WORDS.fullmatch(content):
         return False

@@ -157,7 +157,7 @@ class Encoder:
         return [message | {"content": message["content"].replace(IMAGE_MARK, token)} for message in messages]
 
     def _stays_text(self, message: Message) -> bool:
-        """Servers give a system prompt as a string, and Gemma 4's template writes one in parts with a space more."""
+        """Whether it is a system prompt to give as a string, as servers do. In parts, Gemma 4 adds a space to it."""
         return self.takes_system_as_text and message["role"] == "system" and IMAGE_MARK not in message["content"]
 
     def fingerprint(self) -> str:

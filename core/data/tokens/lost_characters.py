@@ -127,7 +127,7 @@ def _has_every_byte(tokenizer: Tokenizer) -> bool:
 
 
 def _is_destroyed(text: str, lost: set[str], use: Use) -> bool:
-    """An answer may lose nothing. A prompt may lose a few characters, but not the greater part of any word."""
+    """Whether a text loses too much. An answer may lose nothing; a prompt a few characters, but not most of a word."""
     if use is Use.WRITES:
         return True
     visible = [*filter(_is_visible, text)]

@@ -31,8 +31,9 @@ class Reply:
 
 
 class ReplyReader:
-    """A frame is fixed text that the template puts around the content, such as gpt-oss's header of a channel.
+    """Parses generated text into a `Reply`, for one chat template.
 
+    A frame is fixed text that the template puts around the content, such as gpt-oss's header of a channel.
     `call_format` is None if no known form reads the template's calls.
     """
 
@@ -58,7 +59,7 @@ class ReplyReader:
         return prompt_ending[prompt_ending.rindex(self._thought.opening_tag) :]
 
     def read(self, text: str, tools: list[dict[str, Any]] | None = None, is_partial: bool = False) -> Reply:
-        """Calls are read only if there are `tools`. Of a text that `is_partial`, only what more text cannot change."""
+        """Parse a text, and its calls if there are `tools`. If it `is_partial`, only what more text cannot change."""
         frames = self._frames_with_tools if tools else self._frames
         reasoning, rest = self._split_thought(text, frames, is_partial)
         if not tools:
@@ -81,7 +82,8 @@ class ReplyReader:
         return ((THINK.write(reasoning) if reasoning else "") + "\n".join(filter(None, lines))).strip()
 
     def _split_thought(self, text: str, frames: "_Frames", is_partial: bool) -> tuple[str, str]:
-        opening, closing = self._thought.opening_tag, self._thought.closing_tag
+        opening = self._thought.opening_tag
+        closing = self._thought.closing_tag
         start = frames.strip_start(text, is_partial, opening)
         if not start.startswith(opening):
             return "", text.lstrip() if start or not is_partial else ""

@@ -161,7 +161,7 @@ def _widest(arguments: Iterable[Any]) -> int:
 
 
 def _formatted_size(form: Any, arguments: list[Any]) -> int:
-    """Each slot of a format string may take all the arguments, and be padded to the widest width."""
+    """The most that a format string can give: each slot may take all the arguments, padded to the widest width."""
     form = form.decode("latin-1") if isinstance(form, bytes) else str(form)
     size = _current.meter.size(arguments)
     specs = " ".join(_FORMAT_SPECS.findall(form))
@@ -262,7 +262,7 @@ class _OpaqueNamespace(Namespace):
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
-    """Compile with `compile_metered`, and render with `render`. Both may raise `TemplateLimitError`."""
+    """A metered Jinja environment. Use `compile_metered` and `render`, which may raise `TemplateLimitError`."""
 
     intercepted_binops = frozenset(("*", "**", "%"))
     concat = staticmethod(_joined)

@@ -137,7 +137,10 @@ def _token_at(encoding: Encoding, offset: int) -> int:
 
 
 def _to_encoded(sequence: Rendered, encoding: Encoding) -> Encoded:
-    """A token across a span's start belongs to the span, and one across two weights takes the later weight."""
+    """The sequence with its spans in tokens.
+
+    A token across a span's start belongs to the span, and one across two weights takes the later weight.
+    """
     ids = encoding.ids
     shift = len(sequence.prefix_ids)
     spans: list[Span] = []

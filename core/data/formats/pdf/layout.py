@@ -138,7 +138,7 @@ def _halves(lines: Sequence[Line], gutter: float) -> Iterator[tuple[list[Word], 
 
 
 def _is_running_text(lines: Sequence[Line]) -> bool:
-    """Unlike a table's cells, most lines are long, and begin in the middle of a sentence."""
+    """Whether the lines are prose and not a table's cells: most are long, and begin in the middle of a sentence."""
     if len(lines) < 3 or fmean((line.right - line.left) / line.size for line in lines) < _NARROWEST_COLUMN:
         return False
     return fmean(line.text[0].islower() for line in lines) > 0.4 and any(". " in line.text for line in lines)

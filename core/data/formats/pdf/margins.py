@@ -31,7 +31,7 @@ def without_margins(pages: Sequence[Page], body_size: float) -> list[list[Line]]
 
 
 def _fewest_pages(line: Line) -> int:
-    """Where the text itself may begin, two pages can start alike by chance."""
+    """On how many pages a line must be to count as running. Where the text may begin, two can agree by chance."""
     return 2 if line.margin_share < _USUAL_MARGIN_SHARE else 3
 
 
@@ -56,9 +56,8 @@ def _outer_lines(lines: Sequence[Line], body_size: float) -> Iterator[Line]:
 def _keys(line: Line, page: int) -> set[tuple[object, ...]]:
     """What it shares with a running line of another page: its text, but for a number that counts the pages."""
     place = round(line.baseline / 4)
-    keys: set[tuple[object, ...]] = {
-        (place, re.sub(r"^[ivx]+ | [ivx]+$", "", line.text))
-    }  # A preface is counted in Roman.
+    without_roman_number = re.sub(r"^[ivx]+ | [ivx]+$", "", line.text)  # as a preface is counted
+    keys: set[tuple[object, ...]] = {(place, without_roman_number)}
     for number in re.finditer(r"\d{1,5}", line.text):
         keys.add((place, line.text[: number.start()], int(number[0]) - page, line.text[number.end() :]))
     return keys

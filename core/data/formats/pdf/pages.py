@@ -22,7 +22,7 @@ class LockedPdf(Exception):
 
 
 class Word(NamedTuple):
-    """Places are in points, turned so that the text runs from left to right. `baseline` grows upwards."""
+    """A word and its place in points, turned so that the text runs from left to right. `baseline` grows upwards."""
 
     text: str
     left: float
@@ -56,7 +56,10 @@ class Page:
 
 
 def read_pages(file: BinaryIO) -> list[Page]:
-    """Raises LockedPdf, or ValueError if it is no PDF. A password that only limits printing or editing is no lock."""
+    """The lines of each page. Raises `LockedPdf`, or `ValueError` if it is no PDF.
+
+    A password that only limits printing or editing is no lock.
+    """
     with _PDFIUM:
         try:
             document = pdfium.PdfDocument(file)
@@ -78,7 +81,7 @@ def _read_page(document: pdfium.PdfDocument, index: int) -> Page:
 
 
 def _picture_share(page: pdfium.PdfPage) -> float:
-    """Letters that were turned into outlines count as a picture of the whole page."""
+    """The share of a page that pictures cover. Letters that were turned into outlines count as all of it."""
     area = outlines = 0.0
     for drawn in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
         if drawn.type == raw.FPDF_PAGEOBJ_PATH:
@@ -147,7 +150,7 @@ def _runs(text: pdfium.PdfTextPage) -> Iterator[tuple[str, int, int, bool]]:
 
 
 def _paired(characters: list[str]) -> str:
-    """PDFium gives a character beyond the BMP as two surrogates."""
+    """Join the characters, of which PDFium gives one beyond the BMP as two surrogates."""
     return "".join(characters).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
@@ -164,7 +167,7 @@ def _origin(text: pdfium.PdfTextPage, index: int) -> tuple[float, float]:
 
 
 def _word(text: pdfium.PdfTextPage, characters: str, first: int, last: int) -> Word | None:
-    """None for slanting text, which is a watermark."""
+    """A run of characters with its place. None for slanting text, which is a watermark."""
     matrix = raw.FS_MATRIX()
     raw.FPDFText_GetMatrix(text, first, matrix)
     turns = math.atan2(matrix.b, matrix.a) / (math.pi / 2)

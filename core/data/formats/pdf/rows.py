@@ -53,7 +53,7 @@ def pdf_rows(data_file: DataFile) -> Iterator[Row]:
 
 @lru_cache(maxsize=32)
 def _text_of(path: Path, stamp: tuple[int, ...]) -> _Text:
-    """It is cached until the file's `stamp` changes, since a preview alone goes through a file several times."""
+    """The text of each page. It is cached until the file's `stamp` changes, since a preview reads it several times."""
     with open_bytes(path) as file:
         pages = read_pages(file)
     body_size = _body_size(pages)

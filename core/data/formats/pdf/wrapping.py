@@ -22,7 +22,7 @@ _SHORTEST_TELLING_PART = 4  # Shorter words are also many a word's first syllabl
 
 
 class Unwrapper:
-    """A hyphen at a line's end may belong to the word, as in "well-known". The document's own words decide."""
+    """Joins wrapped lines. The document's own words decide whether a line's last hyphen stays, as in "well-known"."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         whole = " ".join(texts).lower()
@@ -42,7 +42,7 @@ class Unwrapper:
         return f"{start}-{end}" if self._is_compound(start, end, is_chained) else start + end
 
     def _is_compound(self, start: str, end: str, is_chained: bool) -> bool:
-        """A word that `is_chained` to others, as in "up-to-date", is broken at one of its own hyphens."""
+        """Whether the hyphen belongs to the word. It does in one that `is_chained` to others, as in "up-to-date"."""
         if start[-1].isupper() != end[0].isupper() or len(start) == 1:
             return True
         start = start.lower()
