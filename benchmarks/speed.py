@@ -104,7 +104,7 @@ def _tuneboard_arms(args: argparse.Namespace, folder: Path) -> Iterator[tuple[st
         import torch
 
         usual["gpu_memory_fraction"] = args.vram * 2**30 / torch.cuda.get_device_properties(0).total_memory
-    on_a_gpu = {
+    on_a_gpu: dict[str, dict[str, Any]] = {
         "tuneboard-compiled": {"torch_compile": True, "cuda_graphs": False},
         "tuneboard-graphs": {"torch_compile": False, "cuda_graphs": True},
         "tuneboard-compiled-graphs": {"torch_compile": True, "cuda_graphs": True},
