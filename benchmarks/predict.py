@@ -111,7 +111,7 @@ def generate(loaded: LoadedModel, prompts: Tokens, batch_size: int, **settings: 
     end = eos_token_ids(loaded.model)[0]
     settings = {"max_new_tokens": MAX_NEW_TOKENS, "do_sample": False, "pad_token_id": end} | settings
     order = sorted(range(len(prompts)), key=lambda index: len(prompts[index]))
-    answers = {}
+    answers: dict[int, list[int]] = {}
     for start in range(0, len(order), batch_size):
         indices = order[start : start + batch_size]
         width = len(prompts[indices[-1]])

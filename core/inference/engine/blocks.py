@@ -14,11 +14,11 @@ SHARED = -1  # in place of a sequence: every query of the block may see the key
 
 
 class Span(NamedTuple):
-    """The tokens of one sequence in a forward pass. They are its last `count`, and begin at `start` in the pass."""
+    """The tokens of one sequence in a forward pass. They are its last `size`, and begin at `start` in the pass."""
 
     slots: np.ndarray  # of the whole sequence so far
     start: int
-    count: int
+    size: int
 
 
 class Block(NamedTuple):
@@ -66,7 +66,7 @@ def _blocks(spans: Sequence[Span], window: int | None) -> Iterator[Block]:
     shared = total = 0
     for span in spans:
         length = len(span.slots)
-        if span.count > 1 or window or length < _FEWEST_SHARED:
+        if span.size > 1 or window or length < _FEWEST_SHARED:
             yield from _blocks_of_one(span, window)
             continue
         if group:
@@ -84,7 +84,7 @@ def _blocks(spans: Sequence[Span], window: int | None) -> Iterator[Block]:
 
 
 def _blocks_of_one(span: Span, window: int | None) -> Iterator[Block]:
-    first = len(span.slots) - span.count
+    first = len(span.slots) - span.size
     for begin in range(first, len(span.slots), _MOST_QUERIES):
         end = min(begin + _MOST_QUERIES, len(span.slots))
         oldest = max(begin + 1 - window, 0) if window else 0

@@ -3,7 +3,6 @@
 from array import array
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
-from functools import reduce
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -148,7 +147,7 @@ def length_limit(model: Any) -> float:
 def _allowed_by_any(guides: Sequence[Guide], width: int, device: torch.device) -> torch.Tensor | None:
     """The tokens that any guide allows, if they are few. A guide's error is left for its row to meet."""
     with suppress(UserError):
-        tokens = np.flatnonzero(reduce(np.logical_or, (guide.allowed(width) for guide in guides), False))
+        tokens = np.flatnonzero(np.logical_or.reduce([guide.allowed(width) for guide in guides]))
         if 0 < len(tokens) <= _FEW_TOKENS_SHARE * width:
             return torch.from_numpy(tokens).to(device)
     return None
