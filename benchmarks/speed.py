@@ -168,7 +168,7 @@ def _unsloth_arms(args: argparse.Namespace, folder: Path) -> Iterator[tuple[str,
 
 def _measure_in_turn(arms: dict[str, Arm], folder: Path) -> dict[str, Measurement]:
     """For a GPU: each arm whole. A peer's setting may lack its package, or memory, and is then named and left out."""
-    results = {}
+    results: dict[str, Measurement] = {}
     for name, arm in arms.items():
         try:
             results |= measure({name: arm}, folder, takes_turns=False)
