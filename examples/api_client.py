@@ -44,7 +44,7 @@ def check(api: httpx2.Client, config: Record) -> None:
     report = api.post("/checks", json=config).json()
     print(f"{report['examples']} examples from {report['rows']} rows.", *report["warnings"], sep="\n")
     if report["refusal"]:
-        sys.exit(told(report["refusal"]))
+        sys.exit(describe(report["refusal"]))
 
 
 def train(api: httpx2.Client, config: Record) -> Record:
@@ -54,12 +54,12 @@ def train(api: httpx2.Client, config: Record) -> Record:
         for event in map(json.loads, filter(None, log.iter_lines())):  # Empty lines keep the connection open.
             for measure in event.keys() & {"loss", "eval_loss"}:
                 print(f"Step {event['current_steps']} of {event['total_steps']}: {measure} {event[measure]:.4f}")
-    return finished(api, f"/runs/{run['id']}")
+    return wait_for(api, f"/runs/{run['id']}")
 
 
 def export(api: httpx2.Client, run: Record) -> Record:
     job = api.post(f"/runs/{run['id']}/exports", json={"format": "merged"}).json()
-    return finished(api, f"/runs/{run['id']}/jobs/{job['id']}")
+    return wait_for(api, f"/runs/{run['id']}/jobs/{job['id']}")
 
 
 def download(api: httpx2.Client, run: Record, job: Record, target: Path) -> None:
@@ -68,22 +68,22 @@ def download(api: httpx2.Client, run: Record, job: Record, target: Path) -> None
     print(f"The model is in {target}.")
 
 
-def finished(api: httpx2.Client, route: str) -> Record:
+def wait_for(api: httpx2.Client, route: str) -> Record:
     """Wait for a run or a job, and exit unless it ends well."""
     while (record := api.get(route).json())["state"] in LIVE:
         time.sleep(1)
-    if record.state != "finished":
-        sys.exit(told(record.error) if record.error else f"{record.name} was {record.state}.")
+    if record["state"] != "finished":
+        sys.exit(describe(record["error"]) if record.get("error") else f"{record['name']} was {record['state']}.")
     return record
 
 
 def exit_if_refused(response: httpx2.Response) -> None:
     if response.is_error and response.headers.get("content-type") == "application/json":
-        sys.exit("\n".join(map(told, json.loads(response.read())["problems"])))
+        sys.exit("\n".join(map(describe, json.loads(response.read())["problems"])))
     response.raise_for_status()
 
 
-def told(problem: Record) -> str:
+def describe(problem: Record) -> str:
     return f"{problem['cause']} {problem['remedy']}"
 
 

@@ -3,6 +3,7 @@
 import shlex
 
 from rich.table import Table
+from rich.text import Text
 
 from core.locale import text
 from core.runs.folder import RunFolder
@@ -32,7 +33,7 @@ def print_summary(job: RunFolder, record: RunRecord) -> None:
     for sample in summary["samples"] if summary["preview"] else ():
         table.add_row()
         for key in filter(sample.get, _SHOWN):
-            table.add_row(f"[dim]{key}", plain(sample[key]))
+            table.add_row(Text(key, "dim"), plain(sample[key]))
     if summary["preview"]:
         out.print(table, "")
     for sentence in in_words(summary):

@@ -92,6 +92,7 @@ def test_the_terminal_shows_a_preview_as_text(workspace, source, capsys):
     printed = capsys.readouterr().out
     for words in ("Instruction: You write", "[bold]Late[/] again", "Rows made: 5.", "Dropped: 1 (cut off: 1)."):
         assert words in printed
+    assert "\nprompt  " in printed
 
 
 def test_a_useless_teacher_is_stopped_early(workspace, source):
