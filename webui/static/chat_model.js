@@ -4,6 +4,7 @@ import { fillSlots, post } from "./live.js";
 import { keep, lastingStorage, recalled } from "./storage.js";
 
 // Call it once `identified` has resolved. It returns a function that gives `{model, url}`; here, `url` is empty.
+// That function's `whenSuggested` resolves once an empty box has had its chance to be filled in.
 // The browser keeps the choice. An endpoint is first asked for its models when the picker comes into view.
 export function connectChatModel(picker, onChange = () => {}) {
   const where = picker.querySelector("select");
@@ -11,6 +12,8 @@ export function connectChatModel(picker, onChange = () => {}) {
   const key = `chat-model:${picker.id}`;
   const kept = recalled(key, lastingStorage) ?? { models: {} };
   const chosen = () => ({ model: box.value.trim(), url: where.value });
+  let listing = null;
+  chosen.whenSuggested = async () => box.value || (await listing);
 
   function show() {
     box.value = kept.models[where.value] ?? "";
@@ -32,14 +35,16 @@ export function connectChatModel(picker, onChange = () => {}) {
 
   if ([...where.options].some(({ value }) => value === kept.url)) where.value = kept.url;
   show();
-  new IntersectionObserver((entries) => entries.at(-1).isIntersecting && list().catch(console.warn)).observe(picker);
+  new IntersectionObserver((entries) => {
+    if (entries.at(-1).isIntersecting) listing = list().catch(console.warn);
+  }).observe(picker);
 
   where.addEventListener("change", async () => {
     kept.url = where.value;
     keep(key, kept, lastingStorage);
     show();
     onChange(chosen());
-    await list();
+    listing = list().catch(console.warn);
   });
   box.addEventListener("change", () => {
     kept.url = where.value;

@@ -87,6 +87,7 @@ export async function mountMake(element) {
       if (!(await uploaded())) return;
       await read();
       if (!outline) return;
+      await teacher.whenSuggested();
       const reply = await draft.ask("synthesize/start", {
         ...kept,
         recipe: outline.recipe,
