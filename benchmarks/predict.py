@@ -40,7 +40,6 @@ from core.runs.workspace import Workspace
 
 MAX_NEW_TOKENS = 32
 LLAMA_PARALLEL = 16
-DECODING_STEPS = 24
 PEERS = ("generate", "generate_batch", "f16", "q8_0")
 
 Tokens = list[list[int]]
@@ -54,6 +53,8 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=256)
     parser.add_argument("--batch-sizes", type=int, nargs="+", default=[32, 64, 128], help="of `generate`")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS, help="the last two are llama.cpp's")
+    parser.add_argument("--llama-rows", type=int, default=32, help="the first rows, whose time is scaled to all")
+    parser.add_argument("--steps", type=int, default=24, help="of decoding, to time; 0 for none")
     parser.add_argument("--cpu-time", action="store_true", help="for a busy machine; it misses llama.cpp's work")
     arguments = parser.parse_args()
     if not KEEP_PAGES.keys() <= os.environ.keys():  # All arms get the allocator's settings that a job has.
@@ -77,22 +78,23 @@ def main() -> None:
     def compare(name: str, answer: Callable[[], Tokens]) -> None:
         started = clock()
         answers = answer()
-        seconds = clock() - started
+        seconds = (clock() - started) * len(ours) / len(answers)
         ends = eos_token_ids(loaded.model)
         theirs = [loaded.encoder.decode([token for token in ids if token not in ends]).strip() for ids in answers]
-        pairs = [pair for pair in zip(ours, theirs, strict=True) if not labels or pair[1] in labels]
+        pairs = [pair for pair in zip(ours, theirs, strict=False) if not labels or pair[1] in labels]
         agreement = f"{sum(text == other for text, other in pairs)} of {len(pairs)} valid answers are equal"
         print(f"{name}: {seconds:.1f} s, {seconds / our_seconds:.2f} times Tuneboard's; {agreement}", flush=True)
 
     for size in arguments.batch_sizes if "generate" in arguments.peers else ():
         compare(f"generate, batch {size}", partial(generate, loaded, prompts, size))
-    compare_decoding_steps(loaded, prompts, clock)
+    if arguments.steps:
+        compare_decoding_steps(loaded, prompts, arguments.steps, clock)
     if "generate_batch" in arguments.peers:
         compare("generate_batch", partial(generate_batch, loaded, prompts))
     for gguf_type in (peer for peer in arguments.peers if not peer.startswith("generate")):
         gguf = exported(arguments.workspace.resolve(), arguments.run, gguf_type)
         with serving(gguf, "--threads", str(torch.get_num_threads()), parallel=LLAMA_PARALLEL) as address:
-            compare(f"llama.cpp, {gguf_type}", partial(ask_llama, address, prompts))
+            compare(f"llama.cpp, {gguf_type}", partial(ask_llama, address, prompts[: arguments.llama_rows]))
 
 
 def predict(predictor: Predictor, chats: list[Chat]) -> list[str]:
@@ -150,7 +152,7 @@ def ask_llama(address: str, prompts: Tokens) -> Tokens:
             return [*pool.map(ask, prompts)]
 
 
-def compare_decoding_steps(loaded: LoadedModel, prompts: Tokens, clock: Callable[[], float]) -> None:
+def compare_decoding_steps(loaded: LoadedModel, prompts: Tokens, count: int, clock: Callable[[], float]) -> None:
     """The median step, with answers that cannot end."""
     ends: list[float] = []
 
@@ -161,14 +163,14 @@ def compare_decoding_steps(loaded: LoadedModel, prompts: Tokens, clock: Callable
     def median_step() -> float:
         return 1000 * median(later - earlier for earlier, later in pairwise(ends))
 
-    steps = {"min_new_tokens": DECODING_STEPS, "max_new_tokens": DECODING_STEPS}
+    steps = {"min_new_tokens": count, "max_new_tokens": count}
     generate(loaded, prompts[:1], 1, stopping_criteria=[note_step], **steps)
     print(f"A decoding step of generate, 1 row: {median_step():.0f} ms")
     milliseconds = {}
     for rows in (1, 16):
         generator = LocalGenerator(loaded.model, loaded.encoder, None, {"suppress_tokens": eos_token_ids(loaded.model)})
         distinct = [Encoded([*prompts[0], 100 + row], []) for row in range(rows)]
-        generator.add(generator.rows(distinct, Sampling(max_new_tokens=DECODING_STEPS)))
+        generator.add(generator.rows(distinct, Sampling(max_new_tokens=count)))
         ends.clear()
         while generator.is_busy:
             generator.step()
