@@ -3,7 +3,6 @@
 import shlex
 from typing import Any
 
-from rich.table import Table
 from rich.text import Text
 
 from core.evaluate.results import format_metric
@@ -13,7 +12,7 @@ from core.runs.record import State
 from core.sweeps.auto import leaderboard
 from core.sweeps.auto.status import AutoStatus
 from core.sweeps.folder import Trial
-from core.terminal.report import err, out, plain, say
+from core.terminal.report import err, folding_table, out, plain, say
 
 
 def print_start(status: AutoStatus) -> None:
@@ -31,7 +30,7 @@ def print_trial(status: AutoStatus, trial: Trial) -> None:
 
 def print_leaderboard(status: AutoStatus) -> None:
     headings = [text(f"auto_sweep.columns.{name}") for name in ("model", "speed", "size", "time")]
-    table = _table("#", headings[0], leaderboard.measure_title(status), *headings[1:])
+    table = folding_table("#", headings[0], leaderboard.measure_title(status), *headings[1:])
     for line in leaderboard.lines_of(status):
         state = "" if line.trial.state == State.FINISHED else text(f"states.{line.trial.state}")
         model = "\n".join(filter(None, (line.model, line.settings, state)))
@@ -48,9 +47,8 @@ def print_leaderboard(status: AutoStatus) -> None:
     out.print()
     out.print(leaderboard.time_in_words(status))
     if status.winner:
-        out.print(
-            plain(text(f"auto_sweep.{'' if summary else 'untested_'}winner", name=shlex.quote(status.winner.label)))
-        )
+        key = "auto_sweep.winner" if summary else "auto_sweep.untested_winner"
+        out.print(plain(text(key, name=shlex.quote(status.winner.label))))
     if status.state == State.ABORTED:
         say("sweep_stopped", name=shlex.quote(status.record.name))
 
@@ -59,7 +57,7 @@ def _print_test(summary: dict[str, Any]) -> None:
     out.print()
     if measure := summary["verdict"]["measure"]:
         title = text("auto_sweep.test", rows=summary["rows"], measure=text(f"evaluate.measures.{measure}"))
-        table = _table(title, "", text("auto_sweep.interval"))
+        table = folding_table(title, "", text("auto_sweep.interval"))
         for one in standings(summary):
             value, low, high = (format_metric(measure, end) for end in (one.value, one.low, one.high))
             table.add_row(Text(plain(one.title)), value, f"{low} – {high}", style="bold" if one.is_subject else None)
@@ -68,10 +66,3 @@ def _print_test(summary: dict[str, Any]) -> None:
     out.print(Text.assemble((plain(headline), "bold"), " ", plain(reason)))
     for note in filter(None, (*verdict_notes(summary), acceptance_in_words(summary))):
         out.print(plain(note))
-
-
-def _table(*headings: str) -> Table:
-    table = Table(*headings, box=None, pad_edge=False)
-    for column in table.columns:
-        column.overflow = "fold"
-    return table

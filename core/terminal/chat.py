@@ -32,7 +32,7 @@ class _Side:
 
 
 def converse(model_ref: ModelRef, options: ChatOptions, against: ModelRef | None = None) -> None:
-    """With `against`, both models answer each message, each under its name."""
+    """Chat until the input ends. With `against`, both models answer each message, each under its name."""
     with quick_imports():
         from transformers.utils import logging
 

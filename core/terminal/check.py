@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def cure_names() -> list[str]:
-    """In the order in which they are applied: conflicts before copies, which are their votes."""
+    """The cures, in the order in which they are applied: conflicts before copies, which are their votes."""
     return [*section("cures.titles")]
 
 

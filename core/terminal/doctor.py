@@ -23,7 +23,7 @@ from core.terminal.summaries import print_ending
 
 
 def doctor(workspace: Workspace, args: Namespace) -> int:
-    """Exits with 0 only if the machine is proven. Its JSON is the summary: the record would name the host."""
+    """Run the checks, and exit with 0 only if all hold. `--json` prints the summary: the record names the host."""
     if args.detach:
         return run_job_command(DOCTOR, workspace, args)
     request = JobRequest(DOCTOR, workspace, workspace.local_access(), apply_overrides({}, args.overrides))

@@ -71,7 +71,7 @@ def config_from_arguments(workspace: Workspace, args: Namespace) -> tuple[dict[s
 
 
 def _is_data_file(path: Path) -> bool:
-    """A .json or .txt file may be a config too. It is data if it is a JSON list, or a text that sets no option."""
+    """Whether the file is data and no config. A .json is if it holds a list, and a .txt if it sets no option."""
     suffix = format_of(path)
     if suffix not in (".json", ".txt") or not path.is_file():
         return suffix in {*FORMATS} - {".json", ".txt"}

@@ -112,7 +112,7 @@ class _Parser(ArgumentParser):
 
 
 def parse_arguments(argv: Sequence[str]) -> Namespace:
-    """Without a command, `ui` is meant. Where a command takes `key=value`, it takes `--key value` too."""
+    """Parse `argv`. Without a command, `ui` is meant. A command that takes `key=value` takes `--key value` too."""
     root, subparsers = _build_parsers()
     words = list(argv)
     command = next((word for word in words if word in subparsers), None)

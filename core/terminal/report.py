@@ -7,7 +7,7 @@ from typing import Any
 
 from rich.console import Console
 from rich.filesize import decimal
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from core.files import bytes_in
@@ -38,6 +38,12 @@ def say(key: str, **values: object) -> None:
     out.print(plain(text(f"cli.{key}", **values)))
 
 
+def folding_table(*headings: str) -> Table:
+    """A table without borders, whose long cells wrap instead of being cut."""
+    columns = (Column(heading, overflow="fold") for heading in headings)
+    return Table(*columns, box=None, pad_edge=False)
+
+
 def print_error(problem: dict[str, Any]) -> None:
     _print_problem(problem, Text(text("cli.error"), "bold red"))
 
@@ -65,9 +71,8 @@ def print_advice(run: RunFolder, advice: Advice) -> None:
 
 
 def print_runs(records: list[RunRecord]) -> None:
-    table = Table(box=None, pad_edge=False)
-    for column in ("name", "state", "steps", "validation", "model", "user", "disk"):
-        table.add_column(text(f"runs.columns.{column}"), overflow="fold")
+    columns = ("name", "state", "steps", "validation", "model", "user", "disk")
+    table = folding_table(*(text(f"runs.columns.{column}") for column in columns))
     for record in records:
         status = Status(record, log.latest(RunFolder(record.path).trainer_log))
         measure = measure_of(record)

@@ -2,14 +2,12 @@
 
 import shlex
 
-from rich.table import Table
-
 from core.locale import text
 from core.runs.folder import RunFolder
 from core.runs.record import RunRecord
 from core.suspects.results import SuspectsFolder
 from core.suspects.summary import headline, notes
-from core.terminal.report import out, plain, say
+from core.terminal.report import folding_table, out, plain, say
 
 _SHOWN_ROWS = 10
 _SHOWN_CHARACTERS = 100
@@ -22,9 +20,7 @@ def print_summary(job: RunFolder, record: RunRecord) -> None:
         return
     out.print(plain(" ".join([headline(summary), *notes(summary)])))
     headings = (text(f"suspects.columns.{name}") for name in ("row", "text", "given", "suggested", "wrong"))
-    table = Table(*headings, box=None, pad_edge=False)
-    for column in table.columns:
-        column.overflow = "fold"
+    table = folding_table(*headings)
     for suspect in SuspectsFolder(job.path).results().suspects[: min(summary["likely_wrong"], _SHOWN_ROWS)]:
         words = " ".join(suspect.text.split())[:_SHOWN_CHARACTERS]
         cells = (str(suspect.row), words, ", ".join(suspect.given), ", ".join(suspect.suggested))

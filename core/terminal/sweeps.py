@@ -7,7 +7,6 @@ import time
 from argparse import Namespace
 from collections.abc import Callable
 
-from rich.table import Table
 from rich.text import Text
 
 from core.config.yaml_text import dump_value
@@ -21,7 +20,7 @@ from core.sweeps.auto.status import AutoStatus
 from core.sweeps.folder import SweepFolder, SweepStatus, Trial
 from core.terminal import auto
 from core.terminal.follow import StopSignals
-from core.terminal.report import err, out, plain, print_error, print_warning, say
+from core.terminal.report import err, folding_table, out, plain, print_error, print_warning, say
 
 
 def follow_sweep(workspace: Workspace, start: Callable[[], SweepFolder], args: Namespace) -> int:
@@ -95,16 +94,7 @@ def _print_trial(status: SweepStatus, trial: Trial) -> None:
 
 def _print_leaderboard(status: SweepStatus) -> None:
     keys = status.keys
-    table = Table(
-        text("runs.columns.name"),
-        text("runs.columns.state"),
-        status.record.measure,
-        *keys,
-        box=None,
-        pad_edge=False,
-    )
-    for column in table.columns:
-        column.overflow = "fold"
+    table = folding_table(text("runs.columns.name"), text("runs.columns.state"), status.record.measure, *keys)
     for trial in status.ranking:
         params = [dump_value(trial.params.get(key)) for key in keys]
         cells = [trial.label, trial.state, _format_score(trial.score), *params]
