@@ -7,8 +7,8 @@ from pathlib import Path
 from core.config.jobs import EXPORT
 from core.files import is_free
 from core.problems import Problem, UserError
-from core.runs.folder import RunFolder
 from core.runs.workspace import OWN_FOLDERS, Workspace, slug
+from core.scheduler.output_dir import refuse_inside_run
 
 _FIELD = "export_dir"
 _EXPORTS = "exports"
@@ -22,9 +22,7 @@ def check_target(target: Path, workspace: Workspace) -> None:
             raise UserError(Problem("export_promised", _FIELD, path=promised))
     if not is_free(target, _FIELD):
         raise UserError(Problem("folder_in_use", _FIELD, path=target))
-    for parent in real_path.parents:
-        if RunFolder(parent).is_run():
-            raise UserError(Problem("folder_in_run", _FIELD, path=target, run=parent))
+    refuse_inside_run(target, _FIELD)
     for name in OWN_FOLDERS:
         own = (workspace.path / name).resolve()
         if own.is_relative_to(real_path) or (real_path.is_relative_to(own) and name != _EXPORTS):

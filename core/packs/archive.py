@@ -73,7 +73,7 @@ class PackArchive:
                 raise self.unsafe(member.filename)
 
     def _find_prefix(self) -> str:
-        """A pack that was unzipped and zipped again lies in one folder."""
+        """The folder in the zip that has the manifest. A pack that was unzipped and zipped again lies in one."""
         names = (re.fullmatch(rf"([^/]+/)?{re.escape(pack_format.MANIFEST)}", one) for one in self._archive.namelist())
         prefixes = [name[1] or "" for name in names if name]
         if not prefixes:

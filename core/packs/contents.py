@@ -20,7 +20,7 @@ from core.data.sets.archive import is_archive
 from core.data.sets.dataset import DataSet
 from core.data.sets.resolve import all_sets
 from core.data.source import Source
-from core.files import digest, sheet_lines
+from core.files import sheet_lines
 from core.locale import text
 from core.packs import format as pack_format
 from core.packs.format import Manifest, PackedRun
@@ -31,6 +31,7 @@ from core.runs.folder import RunFolder
 from core.runs.record import RunRecord, State
 from core.runs.released_data import with_released_reading
 from core.runs.stored import stored_options, stored_values
+from core.scheduler.control import require_unedited_settings
 
 Content = Path | bytes
 
@@ -160,7 +161,7 @@ class _Collector:
         return self._add_input("model", folder.parent, [folder], files)
 
     def _add_data(self, run: RunFolder, options: Options) -> list[int | None]:
-        """One input for `dataset_dir`, and one for each other file or folder. Only what the run reads is taken."""
+        """Add the files that the run reads: one input for `dataset_dir`, and one for each other file or folder."""
         named = [path for _, path in named_paths(options, PathKind.DATA, PathKind.FOLDER)]
         if lacking := [path for path in named if not (self._access.allows(path) and path.exists())]:
             return [self._leave_out(path) for path in dict.fromkeys(lacking)]
@@ -259,9 +260,7 @@ class _Collector:
     def _step_to_resume_from(self, run: RunFolder, record: RunRecord) -> int | None:
         if record.state == State.FINISHED:
             return None
-        for name, recorded_hash in record.settings.items():  # Opening takes the settings as they are.
-            if not (run.path / name).exists() or digest(run.path / name) != recorded_hash:
-                raise UserError(Problem("settings_edited", file=name, config=run.config))
+        require_unedited_settings(run, record)  # Opening takes the settings as they are.
         usable = complete_checkpoints(run) or complete_checkpoints(run, weights_only=True)
         if usable and not (usable[-1].path / "optimizer.pt").exists():
             self._contents.warnings.append(Problem("state_not_packed", run=record.name))

@@ -62,7 +62,7 @@ def _mapping(value: object) -> Mapping[str, Any]:
 
 
 def _names_kernel(values: Mapping[str, Any]) -> bool:
-    """An implementation with a slash is a repository of code on the Hub."""
+    """Whether a config names an implementation with a slash, which is a repository of code on the Hub."""
     return any(
         ("_implementation" in key and "/" in repr(value)) or _names_kernel(_mapping(value))
         for key, value in values.items()

@@ -35,7 +35,7 @@ _ID = re.compile(r"[0-9a-f]{12}")
 
 
 @dataclass
-class _Arrival:
+class _IncomingRun:
     """One of the pack's runs. `folder` is where it will be; or where it is, if the workspace has it already."""
 
     index: int
@@ -74,36 +74,36 @@ def open_pack(
     if trust_remote_code and not access.remote_code:
         raise UserError(Problem("remote_code_forbidden", "trust_remote_code"))
     with opened(file, name or file.name) as pack, staging_folder(workspace) as staging:
-        arrivals = _arrivals(pack, workspace, access)
-        new = [arrival for arrival in arrivals if not arrival.is_known]
+        runs = _incoming_runs(pack, workspace, access)
+        new = [run for run in runs if not run.is_known]
         _extract(pack, new, staging, trust_remote_code, progress)
         with workspace.locked():
             renewed_ids = _assign_places(new, workspace)
-            moves = _moves(pack, arrivals)
-            for arrival in new:
-                _adopt(pack, arrival, staging / str(arrival.index), workspace, moves, renewed_ids, trust_remote_code)
+            moves = _moves(pack, runs)
+            for run in new:
+                _adopt(pack, run, staging / str(run.index), workspace, moves, renewed_ids, trust_remote_code)
             _move_in(new, staging)
-    assert arrivals[-1].folder
-    return arrivals[-1].folder
+    assert runs[-1].folder
+    return runs[-1].folder
 
 
-def _arrivals(pack: PackArchive, workspace: Workspace, access: Access) -> list[_Arrival]:
+def _incoming_runs(pack: PackArchive, workspace: Workspace, access: Access) -> list[_IncomingRun]:
     """The pack's runs. An ancestor that the workspace has already is not unpacked again."""
     listed = {record.id: record for record in workspace.records()}
-    arrivals: list[_Arrival] = []
+    runs: list[_IncomingRun] = []
     placed: set[int] = set()
     for index, packed in enumerate(pack.manifest.runs):
         record = _read_record(pack, f"runs/{index}/{pack_format.RECORD}", TRAIN.name)
-        arrival = _Arrival(index, packed.path, record, [])
+        run = _IncomingRun(index, packed.path, record, [])
         known = listed.get(record.id) if index < len(pack.manifest.runs) - 1 else None
         if known and access.allows(known.path) and _has_same_weights(known, record, pack.files_in(f"runs/{index}")):
-            arrival.folder = RunFolder(known.path)
-            arrival.is_known = True
+            run.folder = RunFolder(known.path)
+            run.is_known = True
         else:
-            arrival.inputs = sorted(set(packed.inputs) - placed)
-            placed.update(arrival.inputs)
-        arrivals.append(arrival)
-    return arrivals
+            run.inputs = sorted(set(packed.inputs) - placed)
+            placed.update(run.inputs)
+        runs.append(run)
+    return runs
 
 
 def _has_same_weights(known: RunRecord, packed: RunRecord, files: dict[str, int]) -> bool:
@@ -124,12 +124,12 @@ def _read_record(pack: PackArchive, name: str, kind: str) -> RunRecord:
     return record
 
 
-def _extract(pack: PackArchive, arrivals: list[_Arrival], staging: Path, is_trusted: bool, progress: Progress) -> None:
+def _extract(pack: PackArchive, runs: list[_IncomingRun], staging: Path, is_trusted: bool, progress: Progress) -> None:
     targets: dict[str, Path] = {}
-    for arrival in arrivals:
-        root = staging / str(arrival.index)
-        folders = {f"runs/{arrival.index}": root}
-        folders |= {f"inputs/{index}": root / _INPUTS / str(index) for index in arrival.inputs}
+    for run in runs:
+        root = staging / str(run.index)
+        folders = {f"runs/{run.index}": root}
+        folders |= {f"inputs/{index}": root / _INPUTS / str(index) for index in run.inputs}
         targets |= {f"{entry}/{name}": to / name for entry, to in folders.items() for name in pack.files_in(entry)}
     if not is_trusted:
         targets = {name: target for name, target in targets.items() if target.suffix.lower() != ".py"}
@@ -150,15 +150,15 @@ def _extract(pack: PackArchive, arrivals: list[_Arrival], staging: Path, is_trus
         raise pack.unsafe(next(name for name, target in targets.items() if target == unsafe))
 
 
-def _assign_places(arrivals: list[_Arrival], workspace: Workspace) -> dict[str, str]:
+def _assign_places(runs: list[_IncomingRun], workspace: Workspace) -> dict[str, str]:
     """Give each run a free name, folder and id. Returns the new ids by the old. Call under the workspace's lock."""
     listed = workspace.records()
     ids = {record.id for record in listed}
     names = {record.name for record in listed} | {path.name for path in workspace.sweeps_dir.glob("*")}
     folders = {path.name for path in workspace.runs_dir.iterdir()}
     renewed = {}
-    for arrival in arrivals:
-        record = arrival.record
+    for run in runs:
+        record = run.record
         name = given = check_draft({"run_name": record.name}).run_name or "run"
         number = 1
         while name in names or slug(name) in folders:
@@ -172,25 +172,25 @@ def _assign_places(arrivals: list[_Arrival], workspace: Workspace) -> dict[str, 
         ids.add(record.id)
         names.add(name)
         folders.add(slug(name))
-        arrival.record = record
-        arrival.folder = RunFolder(workspace.runs_dir / slug(name))
+        run.record = record
+        run.folder = RunFolder(workspace.runs_dir / slug(name))
     return renewed
 
 
-def _moves(pack: PackArchive, arrivals: list[_Arrival]) -> Moves:
+def _moves(pack: PackArchive, runs: list[_IncomingRun]) -> Moves:
     places = {}
-    for arrival in arrivals:
-        assert arrival.folder
-        places[arrival.former_path] = str(arrival.folder.path)
-        for index in arrival.inputs:
-            folder = arrival.folder.path / _INPUTS / str(index)
+    for run in runs:
+        assert run.folder
+        places[run.former_path] = str(run.folder.path)
+        for index in run.inputs:
+            folder = run.folder.path / _INPUTS / str(index)
             places |= {former: str(folder / within) for former, within in pack.manifest.inputs[index].items()}
     return Moves(places, is_exact=True)
 
 
 def _adopt(
     pack: PackArchive,
-    arrival: _Arrival,
+    run: _IncomingRun,
     staged_path: Path,
     workspace: Workspace,
     moves: Moves,
@@ -198,7 +198,7 @@ def _adopt(
     is_trusted: bool,
 ) -> None:
     """Rewrite a staged run's settings and records for the place that it is about to take."""
-    assert arrival.folder
+    assert run.folder
     staged = RunFolder(staged_path)
     withheld: set[str] = set()
     settings = {}
@@ -221,7 +221,7 @@ def _adopt(
         moved = {"folder": str(folder), "workspace": str(workspace.path), "moved": {}}
         return with_moves(record, moves).updated(**moved, **changes)
 
-    record = here(arrival.record, arrival.folder.path, settings=settings, opened_from=pack.name)
+    record = here(run.record, run.folder.path, settings=settings, opened_from=pack.name)
     for key in ("reward_model", "teacher_model"):
         run_id, _, step = (record.fingerprints.get(key) or "").partition(":")
         if run_id in renewed_ids:
@@ -231,10 +231,10 @@ def _adopt(
         record = record.with_warnings(Problem("code_withheld", run=record.name, keys=", ".join(record.withheld)))
     _write_record(pack, staged, record)
     for folder in staged_path.glob("jobs/*"):
-        job = _read_record(pack, f"runs/{arrival.index}/jobs/{folder.name}/{pack_format.RECORD}", EVALUATE.name)
-        final = arrival.folder.path / "jobs" / folder.name
+        job = _read_record(pack, f"runs/{run.index}/jobs/{folder.name}/{pack_format.RECORD}", EVALUATE.name)
+        final = run.folder.path / "jobs" / folder.name
         _write_record(pack, RunFolder(folder), here(job, final, id=secrets.token_hex(6), of_run=True))
-    for index in arrival.inputs:  # A `dataset_dir` from which nothing was read has no entry.
+    for index in run.inputs:  # A `dataset_dir` from which nothing was read has no entry.
         for within in pack.manifest.inputs[index].values():
             place = staged_path / _INPUTS / str(index) / within
             if not pack.files_in(f"inputs/{index}"):
@@ -250,13 +250,13 @@ def _write_record(pack: PackArchive, staged: RunFolder, record: RunRecord) -> No
         raise pack.damaged(pack_format.RECORD)
 
 
-def _move_in(arrivals: list[_Arrival], staging: Path) -> None:
-    """Ancestors go first, so that not even a power cut leaves a run without what it needs."""
+def _move_in(runs: list[_IncomingRun], staging: Path) -> None:
+    """Move the staged runs into place, ancestors first, so that not even a power cut leaves a run without them."""
     placed: list[Path] = []
     try:
-        for arrival in arrivals:
-            assert arrival.folder
-            placed.append((staging / str(arrival.index)).rename(arrival.folder.path))
+        for run in runs:
+            assert run.folder
+            placed.append((staging / str(run.index)).rename(run.folder.path))
     except BaseException:
         for folder in placed:
             shutil.rmtree(folder, ignore_errors=True)

@@ -136,13 +136,18 @@ def check_resume(run: RunFolder) -> None:
         raise UserError(Problem("job_not_resumable", name=record.name, kind=record.kind))
     if record.foreign:
         raise UserError(Problem("read_only", run=record.name))
-    for name, recorded_hash in record.settings.items():
-        if not (run.path / name).exists() or digest(run.path / name) != recorded_hash:
-            raise UserError(Problem("settings_edited", file=name, config=run.config))
+    require_unedited_settings(run, record)
     _require_stopped(record)
     require_writable(run.path)
     if kind.trains:
         check_can_resume_here(run)
+
+
+def require_unedited_settings(run: RunFolder, record: RunRecord) -> None:
+    """Refuse a job whose YAML files no longer have the hashes in its record."""
+    for name, recorded_hash in record.settings.items():
+        if not (run.path / name).exists() or digest(run.path / name) != recorded_hash:
+            raise UserError(Problem("settings_edited", file=name, config=run.config))
 
 
 def resume_training(run: RunFolder, request: JobRequest) -> None:
@@ -225,9 +230,8 @@ def delete(run: RunFolder, workspace: Workspace) -> None:
 def _remove_locked(run: RunFolder) -> None:
     """Remove a run's folder. Its lock's file goes last, or a newcomer would make another and get in."""
     folder = run.path.resolve()
-    for entry in sorted(
-        folder.iterdir(), key=lambda entry: (entry.name == RECORD_LOCK, entry.name == run.record_file.name)
-    ):
+    order = {run.record_file.name: 1, RECORD_LOCK: 2}
+    for entry in sorted(folder.iterdir(), key=lambda entry: order.get(entry.name, 0)):
         if entry.is_dir() and not entry.is_symlink():
             shutil.rmtree(entry)
         else:

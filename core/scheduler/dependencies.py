@@ -9,14 +9,15 @@ from core.config.options import Options
 from core.config.yaml_text import dump_config
 from core.files import digest, replace_file
 from core.locale import Phrase
-from core.problems import ExitCode, Problem, UserError
+from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
 from core.runs.lineage import with_lineage
 from core.runs.pending import live_parents
-from core.runs.record import AwaitedRun, RunRecord, State, now
+from core.runs.record import AwaitedRun, RunRecord, State
 from core.runs.stored import stored_values
 from core.scheduler import kept_environment
 from core.scheduler.auto_resume import will_auto_resume
+from core.scheduler.spawn import as_failed
 
 
 def awaited_runs(options: Options, joins_queue: bool) -> list[AwaitedRun]:
@@ -38,7 +39,7 @@ def settle(runs: Iterable[RunFolder]) -> None:
 
 
 def _settle(run: RunFolder) -> bool:
-    """Returns whether the run has stopped waiting."""
+    """Release or fail the run if its wait is over, and return whether it is."""
     with run.locked():
         record = run.read_record()
         if record.state != State.QUEUED:
@@ -49,14 +50,13 @@ def _settle(run: RunFolder) -> bool:
                 return False
             run.write(_released(run, record))
         except UserError as error:
-            ending = {"error": error.problems[0].as_json(), "exit_code": ExitCode.USER_FAULT, "ended_at": now()}
-            run.write(record.updated(state=State.FAILED, phase=None, **ending))
+            run.write(as_failed(record, error))
             kept_environment.forget(run.path)
     return True
 
 
 def _has_finished(awaited: AwaitedRun) -> bool:
-    """False while the run lives. Raises if it has ended without a result, or is gone."""
+    """Whether the awaited run has finished. Raises if it has ended without a result, or is gone."""
     parent = RunFolder(Path(awaited["path"]))
     record = parent.current_record() if parent.is_run() else None
     if not record or record.id != awaited["id"]:

@@ -20,7 +20,7 @@ from core.runs.workspace import Workspace
 from core.scheduler import control
 from core.scheduler.request import JobRequest
 
-_OWN_PLACE = ("run_name", "output_dir", "save_model_dir", "overwrite_output_dir")  # of the first run
+_OUTPUT_OPTIONS = ("run_name", "output_dir", "save_model_dir", "overwrite_output_dir")
 
 
 def take_advice(
@@ -30,9 +30,9 @@ def take_advice(
     access: Access,
     environment: Mapping[str, str] | None = None,
 ) -> RunFolder:
-    """Returns the run to look at next: this one, or the new one. Asked twice, it starts only one.
+    """Do what the run's advice says, and return the run to look at next: this one, or the new one.
 
-    `action` is what the user was shown. If the advice has changed since, nothing is done.
+    Asked twice, it starts only one. `action` is what the user was shown: if the advice has changed since, it refuses.
     """
     advice = advice_for(run)
     if not advice or not advice.action or action not in (None, advice.action):
@@ -60,7 +60,7 @@ def values_to_repeat(run: RunFolder, workspace: Workspace) -> dict[str, Any]:
     """A run's config, for a new run on the same revision of its model and in a place of its own."""
     record = run.read_record()
     given = stored_values(run)
-    values = {key: value for key, value in given.items() if key not in (*_OWN_PLACE, *record.withheld)}
+    values = {key: value for key, value in given.items() if key not in (*_OUTPUT_OPTIONS, *record.withheld)}
     values |= record.adapted
     if revision := stored_options(run).model_revision:
         values["model_revision"] = revision
@@ -72,7 +72,7 @@ def values_to_repeat(run: RunFolder, workspace: Workspace) -> dict[str, Any]:
 def _start_anew(
     run: RunFolder, advice: Advice, workspace: Workspace, access: Access, environment: Mapping[str, str] | None
 ) -> RunFolder:
-    """The same config and the same files give the same split, so the two runs' validations can be compared."""
+    """Start a run with the advice's changes. The same files give it the same split, so the two can be compared."""
     record, options = run.read_record(), stored_options(run)
     _require_same_files(run, options)
     values = values_to_repeat(run, workspace) | advice.changes

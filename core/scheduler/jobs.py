@@ -143,7 +143,7 @@ def _device_request(kind: JobKind, model_ref: ModelRef) -> DeviceRequest | None:
 
 
 def _next_folder(parent: Path, kind: JobKind) -> Path:
-    """Such as `003-export`."""
+    """The next numbered folder, such as `003-export`."""
     prefixes = (path.name.partition("-")[0] for path in parent.glob("*"))
     last = max((int(prefix) for prefix in prefixes if prefix.isdecimal()), default=0)
     return parent / f"{last + 1:03}-{kind.name}"

@@ -46,6 +46,7 @@ def adapt_to_machine(run: RunFolder) -> None:
 
 
 def _changes(run: RunFolder) -> dict[str, Any]:
+    """The options that must differ on this machine. Raises if its checkpoints are sharded over more devices."""
     record = run.read_record()
     options = stored_options(run, adapted=False)
     machine = Machine.this()

@@ -45,10 +45,7 @@ def free_output_dir(options: Options, run: RunFolder, workspace: Workspace) -> l
     """Refuse a folder that is not empty. With `overwrite_output_dir`, move an earlier run aside and warn of it."""
     field = "output_dir" if options.output_dir else "run_name"
     real_path = run.path.resolve()
-    # Deleting or replacing a run takes its whole folder, so nothing else may come to lie in one.
-    for parent in real_path.parents:
-        if RunFolder(parent).is_run():
-            raise UserError(Problem("folder_in_run", field, path=run.path, run=parent))
+    refuse_inside_run(run.path, field)
     if any((workspace.path / own).resolve().is_relative_to(real_path) for own in OWN_FOLDERS):
         raise UserError(Problem("folder_is_workspaces", field, path=run.path))
     if is_free(run.path, field):
@@ -74,6 +71,13 @@ def free_output_dir(options: Options, run: RunFolder, workspace: Workspace) -> l
     real_path.rename(moved_to)
     real_path.mkdir()
     return [Problem("run_replaced", path=moved_to)]
+
+
+def refuse_inside_run(path: Path, field: str) -> None:
+    """Refuse a path within a run's folder, since deleting or replacing a run takes all of that."""
+    for parent in path.resolve().parents:
+        if RunFolder(parent).is_run():
+            raise UserError(Problem("folder_in_run", field, path=path, run=parent))
 
 
 def _was_renamed(run: RunFolder) -> bool:

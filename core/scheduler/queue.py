@@ -24,12 +24,12 @@ from core.hardware import Machine
 from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
 from core.runs.processes import Role, command_for
-from core.runs.record import DeviceRequest, RunRecord, State, now
+from core.runs.record import DeviceRequest, RunRecord, State
 from core.runs.workspace import Workspace, slug
 from core.scheduler import kept_environment, slurm
 from core.scheduler.auto_resume import count_auto_resume, will_auto_resume
 from core.scheduler.dependencies import settle
-from core.scheduler.spawn import child_environment, environment_of, launch, variables_to_record
+from core.scheduler.spawn import as_failed, as_queued, child_environment, environment_of, launch, variables_to_record
 from core.scheduler.waiter import has_waiter, keep_waiter, wake_waiter
 
 Starter = Callable[[RunFolder, RunRecord, list[int]], None]  # as `launch`; the numbers are the devices' locks
@@ -67,7 +67,7 @@ def enqueue(run: RunFolder, record: RunRecord, variables: Mapping[str, str] | No
     process's environment; or, if it is made on behalf of a sweep, that sweep's `variables`.
     """
     variables = child_environment() if variables is None else variables
-    record = _as_queued(record, place=time.time())
+    record = as_queued(record, place=time.time())
     record = record.updated(environment=variables_to_record(variables) | record.environment)
     if record.slurm_flags is not None:
         flags = {"job-name": slug(record.name), "output": str(run.output).replace("%", "%%"), "chdir": str(run.path)}
@@ -96,7 +96,9 @@ def advance(workspace: Workspace, in_process: Mapping[RunFolder, Starter] | None
             kind.queue_more(workspace)
     starters = in_process or {}
     with workspace.locked(), suppress(OSError):
-        entries = [_requeue_if_due(entry) for entry in _local_jobs(workspace) if not _is_anothers(entry, workspace)]
+        entries = [
+            _requeue_if_due(entry) for entry in _local_jobs(workspace) if not _is_another_workspaces(entry, workspace)
+        ]
         if behind := [run for run, record in _in_queue_order(entries) if record.waits_for]:
             settle(behind)
             entries = [Entry(run, run.read_record()) if run in behind else Entry(run, old) for run, old in entries]
@@ -157,11 +159,6 @@ def move(workspace: Workspace, run: RunFolder, by: int) -> None:
     advance(workspace)
 
 
-def _as_queued(record: RunRecord, place: float) -> RunRecord:
-    cleared = dict.fromkeys(("progress", "error", "exit_code", "ended_at"))
-    return record.updated(state=State.QUEUED, phase="waiting", host=socket.gethostname(), place=place, **cleared)
-
-
 def _in_queue_order(entries: Iterable[Entry]) -> list[Entry]:
     queued = (entry for entry in entries if entry.record.state == State.QUEUED)
     return sorted(queued, key=lambda entry: entry.record.place)
@@ -177,7 +174,7 @@ def _local_jobs(workspace: Workspace) -> Iterator[Entry]:
                     yield Entry(run, record)
 
 
-def _is_anothers(entry: Entry, workspace: Workspace) -> bool:
+def _is_another_workspaces(entry: Entry, workspace: Workspace) -> bool:
     """Whether another workspace's queue is to start the run. A copy lists its original's runs that lie outside it."""
     run, record = entry
     if not (record.job_kind.trains and record.workspace and (record.is_live or will_auto_resume(record))):
@@ -194,7 +191,7 @@ def _requeue_if_due(entry: Entry) -> Entry:
         record = run.refresh_state()
         if record.state == State.INTERRUPTED and record.error:
             record = count_auto_resume(record, record.error)
-            run.write(_as_queued(record, place=-time.time()))
+            run.write(as_queued(record, place=-time.time()))
         return Entry(run, run.read_record())
 
 
@@ -228,9 +225,7 @@ def _start(run: RunFolder, record: RunRecord, locks: list[int], starter: Starter
             os.pwrite(lock, os.fsencode(run.path), 0)
         starter(run, record, locks)
     except OSError as error:  # This job fails, and the queue goes on.
-        failure = diagnose(error)
-        ending = {"error": failure.problems[0].as_json(), "exit_code": failure.exit_code, "ended_at": now()}
-        run.write(record.updated(state=State.FAILED, phase=None, **ending))
+        run.write(as_failed(record, diagnose(error)))
 
 
 def _lock_device(workspace: Workspace, device: str) -> int | None:
@@ -249,7 +244,7 @@ def _lock_device(workspace: Workspace, device: str) -> int | None:
 
 
 def _is_in(workspace: Workspace, job: RunFolder) -> bool:
-    """A copied workspace's lock files name the jobs of the original."""
+    """Whether the job is this workspace's. A copied workspace's lock files name the jobs of the original."""
     if job.path.is_relative_to(workspace.path):
         return True
     return job.path.is_absolute() and any(

@@ -14,7 +14,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from core.permissions import PERMISSIONS_VARIABLE
-from core.problems import Problem
+from core.problems import Failure, Problem
 from core.runs.folder import RunFolder
 from core.runs.processes import Role, command_for
 from core.runs.record import RunRecord, State, now
@@ -91,10 +91,21 @@ def prepare_folder(run: RunFolder) -> None:
 
 
 def as_running(record: RunRecord, pid: int) -> RunRecord:
-    cleared = dict.fromkeys(("progress", "error", "exit_code", "ended_at"))
-    return record.updated(
-        state=State.RUNNING, phase="starting", pid=pid, host=socket.gethostname(), started_at=now(), **cleared
-    )
+    return _new_attempt(record).updated(state=State.RUNNING, phase="starting", pid=pid, started_at=now())
+
+
+def as_queued(record: RunRecord, place: float) -> RunRecord:
+    return _new_attempt(record).updated(state=State.QUEUED, phase="waiting", place=place)
+
+
+def as_failed(record: RunRecord, failure: Failure) -> RunRecord:
+    """The record of a queued job that cannot be started."""
+    error = failure.problems[0].as_json()
+    return record.updated(state=State.FAILED, phase=None, error=error, exit_code=failure.exit_code, ended_at=now())
+
+
+def _new_attempt(record: RunRecord) -> RunRecord:
+    return record.updated(host=socket.gethostname(), progress=None, error=None, exit_code=None, ended_at=None)
 
 
 def variables_to_record(variables: Mapping[str, str]) -> dict[str, str]:

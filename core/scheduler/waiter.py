@@ -72,7 +72,7 @@ def _needs_waiter(record: RunRecord) -> bool:
 
 
 def _start_waiter(workspace: Workspace, lock: int, watch_list: Path) -> None:
-    """It gets no token or key, since it may outlive the job that those came with."""
+    """Start the waiter, without tokens or keys: it may outlive the job that those came with."""
     arguments = [Role.WAITER, str(workspace.path), str(lock), str(watch_list)]
     waiter = subprocess.Popen(
         [sys.executable, "-m", module_name(".launch.waiter"), *arguments],
