@@ -155,7 +155,7 @@ class SweepStatus:
 
     @property
     def state(self) -> State:
-        """It follows from the trials as they are now, since each can be aborted or resumed by itself."""
+        """The sweep's state, derived from its trials', since each can be aborted or resumed by itself."""
         if not self.record.is_readable:
             return State.UNREADABLE
         if self.live or self.needs_more_trials:
@@ -173,7 +173,7 @@ class SweepStatus:
 
     @property
     def can_resume(self) -> bool:
-        """Also while a trial of a stopped sweep runs, having been resumed by itself."""
+        """Whether it is idle and has work left. A stopped sweep is idle even if one trial was resumed by itself."""
         is_idle = not self.is_live or (self.record.stopped and self.state == State.RUNNING)
         return is_idle and self.has_work_left
 
@@ -223,10 +223,9 @@ class SweepStatus:
         best = self.best
         if not best or best.record:
             return self.record.warnings
-        return [
-            *self.record.warnings,
-            Problem("best_trial_deleted", name=best.label, score=f"{best.score:.4g}").as_json(),
-        ]
+        score = self.score_of(best)  # Auto's best may be a stopped trial, which has none.
+        deleted = Problem("best_trial_deleted", name=best.label, score="–" if score is None else f"{score:.4g}")
+        return [*self.record.warnings, deleted.as_json()]
 
     @property
     def error(self) -> StoredProblem | None:
@@ -286,13 +285,13 @@ class SweepFolder:
         return RunFolder(self.path).test_rows
 
     def read_record(self) -> SweepRecord:
-        """See `RecordFile`. A folder without a record is being made or deleted."""
+        """Read `sweep.json`, through `RecordFile`. Raises without one, as while the folder is made or deleted."""
         if record := self._file.read(lambda: os.path.lexists(self.record_file), lambda sound: _REBUILD(self, sound)):
             return where_it_is(record) if record.is_readable else record
         raise UserError(Problem("not_found", name=self.path.name))
 
     def values(self) -> dict[str, Any]:
-        """Those of its config, with each path where it is now."""
+        """The values of its config, with each path where it is now."""
         return Moves(self.read_record().moved).values(read_config(self.config), Options)
 
     @property
@@ -320,7 +319,7 @@ class SweepFolder:
 
 
 def _trial_record(run: RunFolder, sweep_id: str, number: int) -> RunRecord | None:
-    """None if the folder is gone, or now holds another run."""
+    """The record of the trial's run. None if the folder is gone, or now holds another run."""
     with suppress(UserError, OSError):
         record = run.current_record()
         has_lost_its_sweep = not record.sweep and (record.was_rebuilt or not record.is_readable)

@@ -16,9 +16,8 @@ def where_it_is(record: SweepRecord) -> SweepRecord:
     former = Path(record.workspace) if record.workspace else _released_workspace(record, workspace)
     if not former or former == workspace or (former.exists() and former.samefile(workspace)):
         return record
-    is_unfinished = len(record.trials) < record.count or not all(entry["made"] for entry in record.trials)
     moved = sweep_with_moves(record, Moves({str(former): str(workspace)}))
-    return moved.updated(workspace=str(workspace), stopped=record.stopped or is_unfinished)
+    return moved.updated(workspace=str(workspace), stopped=record.stopped or record.has_trials_to_make)
 
 
 def sweep_with_moves(record: SweepRecord, moves: Moves) -> SweepRecord:
@@ -37,7 +36,7 @@ def sweep_with_moves(record: SweepRecord, moves: Moves) -> SweepRecord:
 
 
 def _released_workspace(record: SweepRecord, workspace: Path) -> Path | None:
-    """Release 0.1 did not record a sweep's workspace, but its trials know where they were."""
+    """The workspace in which the trials were made, for a sweep of release 0.1, which did not record its own."""
     found = (
         former_workspace(workspace, Path(entry["path"]), lambda path: RunFolder(path).read_record())
         for entry in record.trials

@@ -21,7 +21,7 @@ from core.sweeps.record import TrialEntry
 def rebuild(sweep: SweepFolder, sound: Values) -> Values | None:
     """The record's values, of which `sound` are known. The sweep is stopped, so only a Resume makes more trials."""
     workspace = Workspace(sweep.path.parent.parent)
-    with suppress(UserError, OSError, StopIteration):
+    with suppress(UserError, OSError):
         config = read_config(sweep.config)
         options = check_draft(config)
         space = space_of(options)
@@ -43,7 +43,7 @@ def rebuild(sweep: SweepFolder, sound: Values) -> Values | None:
         if "trials" not in sound:
             paths = {n: Path(values["place"], f"{sweep.path.name}-trial-{n}") for n in range(1, max([0, *trials]) + 1)}
             values["trials"] = [_entry(path, trials.get(number), config, space) for number, path in paths.items()]
-        if "trials" not in sound:  # Without its trials' plans, auto goes on as a sweep that has ended.
+            # Without its trials' plans, auto goes on as a sweep that has ended.
             sound = {key: value for key, value in sound.items() if key != "auto"}
         return values | sound | {"stopped": True}
     return None
@@ -56,7 +56,7 @@ def _with_known_labels(options: Options, trials: Mapping[int, RunRecord]) -> Opt
 
 
 def _entry(path: Path, run: RunRecord | None, config: Mapping[str, Any], space: Space) -> TrialEntry:
-    """A trial's values are in its own config. Those of a deleted trial are lost."""
+    """A trial's entry, with the parameters from its run's config. Those of a deleted trial are lost."""
     params = {}
     if run:
         used = check_draft(read_config(RunFolder(run.path).config))

@@ -1,11 +1,13 @@
 """`sweep.json` as a typed model."""
 
+from pathlib import Path
 from typing import Any, NotRequired
 
 from pydantic import Field, with_config
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic refuses typing's own.
 
 from core.runs.record import KEEP_UNKNOWN_KEYS, StoredProblem, StoredRecord
+from core.runs.workspace import slug
 
 
 @with_config(KEEP_UNKNOWN_KEYS)
@@ -56,6 +58,15 @@ class SweepRecord(StoredRecord):
     place: str = ""  # the folder in which the trials' runs are made
     access: StoredAccess = StoredAccess(bases=[], roots=[], remote_code=False)
     auto: AutoState | None = None  # for `tuneboard auto`
-    moved_at: str = ""
+    moved_at: str = ""  # when a trial was last planned or made
     workspace: str = ""  # in which it was last written
     moved: dict[str, str] = Field(default_factory=dict)  # where the paths in its config are now, by what they were
+
+    @property
+    def has_trials_to_make(self) -> bool:
+        return len(self.trials) < self.count or not all(entry["made"] for entry in self.trials)
+
+    def next_trial(self, params: dict[str, Any]) -> TrialEntry:
+        """The entry of one more trial, whose run is yet to be made."""
+        path = Path(self.place, f"{slug(self.name)}-trial-{len(self.trials) + 1}")
+        return TrialEntry(params=params, path=str(path), made=False, refusal=None)

@@ -15,14 +15,14 @@ from core.config.yaml_text import read_config
 from core.diagnosis import diagnose
 from core.problems import Failure, Problem, UserError
 from core.runs.record import now
-from core.runs.workspace import Workspace, slug
+from core.runs.workspace import Workspace
 from core.scheduler import kept_environment
 from core.scheduler.placement import placement_of
 from core.scheduler.review import review_config
 from core.scheduler.spawn import machine_variables
 from core.scheduler.start import make_run
 from core.sweeps.auto.status import AutoStatus
-from core.sweeps.auto.steps import copy_test_rows, moved_on
+from core.sweeps.auto.steps import copy_test_rows, plan_or_decide
 from core.sweeps.folder import SweepFolder, SweepStatus, Trial, all_sweeps
 from core.sweeps.record import StoredAccess
 from core.sweeps.released import released_values
@@ -34,9 +34,8 @@ _DEFAULT_AUTO_RESUME = 3
 def queue_trials(workspace: Workspace) -> None:
     """Keep as many trials live as there are devices for, so that later ones are chosen knowing how earlier ones did."""
     for sweep, record in all_sweeps(workspace):
-        has_trials_to_make = len(record.trials) < record.count or not all(entry["made"] for entry in record.trials)
         is_ours = record.host == socket.gethostname() and not kept_environment.is_another_accounts(sweep.path)
-        is_open = has_trials_to_make or kept_environment.kept(sweep.path) is not None
+        is_open = record.has_trials_to_make or kept_environment.kept(sweep.path) is not None
         if record.host == socket.gethostname() and has_results_to_keep(record):
             with suppress(OSError), sweep.locked():
                 keep_results(sweep)
@@ -79,15 +78,15 @@ def _take_next_step(sweep: SweepFolder, status: SweepStatus, workspace: Workspac
         return False
     elif isinstance(status, AutoStatus):
         access = _restored_access(record.access, workspace)
-        sweep.write(moved_on(status, workspace, access, kept_environment.kept(sweep.path)).updated(moved_at=now()))
+        sweep.write(
+            plan_or_decide(status, workspace, access, kept_environment.kept(sweep.path)).updated(moved_at=now())
+        )
         return True
     else:
         from core.sweeps.search import propose  # Optuna takes half a second to import.
 
         options = check_draft(read_config(sweep.config))
-        path = Path(record.place, f"{slug(record.name)}-trial-{len(status.trials) + 1}")
-        params = propose(status, space_of(options), options.seed)
-        entries.append({"params": params, "path": str(path), "made": False, "refusal": None})
+        entries.append(record.next_trial(propose(status, space_of(options), options.seed)))
     sweep.write(record.updated(trials=entries, moved_at=now()))
     return True
 

@@ -30,7 +30,7 @@ _CHEAP_BASELINES = ["commonest", "tfidf"]
 
 @dataclass(frozen=True)
 class _Cost:
-    """In seconds."""
+    """The seconds that a test takes, as a linear function of its rows."""
 
     fixed: float
     per_row: float

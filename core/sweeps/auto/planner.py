@@ -34,7 +34,7 @@ _SAME_FAULTS = 2
 
 
 def next_plan(setup: Setup, attempts: Sequence[Attempt], spent: float) -> Plan | None:
-    """None if it is time to test the winner. `spent` is in seconds, and all `attempts` have ended."""
+    """The next trial; None if it is time to test the winner. `spent` is in seconds, and all `attempts` have ended."""
     leaders = ranked(setup, attempts)
     tried = {attempt.plan.contender for attempt in attempts}
     untried = [index for index, one in enumerate(setup.contenders) if not one.refusal and index not in tried]
@@ -151,7 +151,7 @@ class _Planner:
         return [attempt for attempt in self.attempts if attempt.plan.contender == contender]
 
     def _pace(self, contender: int) -> Pace:
-        """That of a model with the default settings: as measured, or scaled from the nearest in size that was."""
+        """A model's pace with the default settings: as measured, or scaled from the nearest in size that was."""
         models = self.setup.contenders
         measured = [(one.plan.contender, one.pace, one.plan.settings) for one in self.attempts if one.pace]
         nearest, pace, _ = min(  # Of several, the latest: the machine may have become busier.
@@ -172,7 +172,7 @@ class _Planner:
         )
 
     def _seconds(self, contender: int, settings: dict[str, Any] | None = None) -> float:
-        """Of a whole trial."""
+        """The estimated time of a whole trial."""
         pace = self._pace(contender)
         rows = pace.planned_rows * (settings or {}).get("num_train_epochs", pace.epochs) / pace.epochs
         return _MARGIN * (_overhead(pace) + rows * pace.row_seconds)

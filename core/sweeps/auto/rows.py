@@ -65,7 +65,7 @@ def limits_for(task: Task, seconds: float, on_gpu: bool, generates: bool) -> Lim
 
 
 def divide(options: Options, auto: AutoOptions, limits: Limits, access: Access) -> Division:
-    """`options` are located, and read the data as the trials will."""
+    """Choose the test rows, and size training and validation. `options` must read the data as the trials will."""
     datasets = find_sets(options, "dataset")
     validation_sets = find_sets(options, "eval_dataset")
     test_sets = find_entries(auto.test_dataset or [], "test_dataset", options.dataset_dir, access, options.file_splits)
@@ -121,7 +121,7 @@ def _size(given: float | str, total: int, share: float, least: int, most: int) -
 
 
 def _drawn(pool: list[HeldOutRow], count: int, options: Options) -> list[HeldOutRow]:
-    """Whole prompts, stratified where the answers are labels.
+    """Draw the test rows: whole prompts, stratified where the answers are labels.
 
     Made rows claim none of them, or too few might be left for validation. The trials leave such rows out instead.
     """
@@ -136,7 +136,7 @@ def _drawn(pool: list[HeldOutRow], count: int, options: Options) -> list[HeldOut
 
 
 def _check_test(test: list[HeldOutRow], pool: list[HeldOutRow]) -> None:
-    """Training leaves out the prompts of the test rows, which must not be most of its own."""
+    """Refuse test rows that are none, or that hold most of the training prompts, which training would leave out."""
     if not test:
         raise UserError(Problem("nothing_to_evaluate", "test_dataset"))
     prompts = Prompts.of(row.example for row in pool)
@@ -164,6 +164,6 @@ def _own_split(datasets: list[DataSet], split: str, options: Options) -> list[Da
 
 
 def _held_out_sample(dataset: DataSet, options: Options) -> Sample:
-    """A file may lack the training data's `columns`, if its own names tell what they hold."""
+    """Sample a held-out set. It may lack the training data's `columns`, if its own names tell what they hold."""
     reading = options.model_copy(update={"eval_dataset": [dataset.entry], "max_samples": None})
     return sample_of(Source(dataset, reading, HEAD_ROWS))

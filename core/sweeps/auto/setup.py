@@ -82,7 +82,7 @@ class Pace(_Stored):
 
     @property
     def share(self) -> float:
-        """Of the planned steps, those that it trains."""
+        """The share of the planned steps that it trains."""
         return self.steps / self.planned_steps
 
 

@@ -129,7 +129,7 @@ def _read(typed: Mapping[str, Any]) -> tuple[AutoOptions, dict[str, Any], list[P
 
 
 def _stage_for_all(names: list[str], task: Task, values: dict[str, Any], access: Access) -> str:
-    """The task's stage, unless a model of the user's cannot take a head. It can still learn to write the labels."""
+    """The task's stage; or SFT, to write the labels, if none of the user's models can take a classifier's head."""
     stage = stage_for(task)
     if stage == CLASSIFY.name and all(_contender(name, values | {"stage": stage}, access).refusal for name in names):
         takes_sft = any(not _contender(name, values | {"stage": SFT.name}, access).refusal for name in names)

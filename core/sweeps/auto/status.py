@@ -23,7 +23,7 @@ _TOLERANCE = 1.05  # of the limit
 
 @dataclass(frozen=True)
 class AutoStatus(SweepStatus):
-    """Until it has chosen its winner, the record's `count` is one more than its trials."""
+    """The status of an auto sweep. Until it has chosen its winner, the record's `count` exceeds its trials by one."""
 
     @property
     def auto(self) -> AutoState:
@@ -42,7 +42,7 @@ class AutoStatus(SweepStatus):
 
     @cached_property
     def attempts(self) -> list[Attempt]:
-        """A trial that was deleted before the end is out of the contest."""
+        """The trials as the planner sees them. One that was deleted before the decision counts as unfinished."""
         attempts = []
         for trial in self.trials:
             summary = (trial.record.summary if trial.record else None) or {}
@@ -65,10 +65,13 @@ class AutoStatus(SweepStatus):
 
     def paused(self) -> SweepRecord:
         """The record of the sweep as stopped, with its clock."""
-        return self.record.updated(stopped=True, auto=self.auto | {"spent": self.spent, "since": None})
+        return self._paused_after(self.spent)
 
     def paused_at_crash(self) -> SweepRecord:
-        spent = self._spent_until(self._last_activity())
+        """`paused`, with the clock as it stood when a job last wrote something."""
+        return self._paused_after(self._spent_until(self._last_activity()))
+
+    def _paused_after(self, spent: float) -> SweepRecord:
         return self.record.updated(stopped=True, auto=self.auto | {"spent": spent, "since": None})
 
     def _spent_until(self, end: float) -> float:
@@ -138,7 +141,7 @@ class AutoStatus(SweepStatus):
 
     @cached_property
     def best(self) -> Trial | None:
-        """Until a trial has finished, one that was stopped wins with its checkpoint."""
+        """The winner, or the leader so far. Until a trial has finished, one that was stopped with a checkpoint."""
         if number := self.auto["winner"]:
             return self.trials[number - 1]
         if attempt := winner_of(self.setup, self.attempts):
@@ -153,7 +156,7 @@ class AutoStatus(SweepStatus):
         return next((trial for trial in self.ranking if trial.state == State.FINISHED), None)
 
     def score_of(self, trial: Trial) -> float | None:
-        """A refit has no validation rows, and stands where the trial that it repeats does."""
+        """The trial's score. A refit has no validation rows, and takes that of the trial that it repeats."""
         repeated = self.plan_of(trial).refits
         return self.trials[repeated - 1].score if repeated else trial.score
 
@@ -186,10 +189,7 @@ class AutoStatus(SweepStatus):
 
     @property
     def warnings(self) -> list[StoredProblem]:
-        warnings = list(self.record.warnings)
-        if self.best and not self.best.record:
-            score = self.score_of(self.best)
-            warnings.append(Problem("best_trial_deleted", name=self.best.label, score=f"{score:.4g}").as_json())
+        warnings = list(super().warnings)
         if self.test and self.test.error:
             warnings.append(self.test.error)
         if self.state == State.FINISHED and self.spent > _TOLERANCE * self.setup.seconds:
@@ -198,7 +198,7 @@ class AutoStatus(SweepStatus):
         return warnings
 
     def as_json(self) -> dict[str, Any]:
-        """A sweep's, with the winning run's id as `winner`."""
+        """A sweep's JSON with auto's additions, and with the winning run's id as `winner`."""
         listed = super().as_json()
         for entry, trial in zip(listed["trials"], self.ranking, strict=True):
             entry |= self.facts_of(trial)
@@ -216,7 +216,7 @@ class AutoStatus(SweepStatus):
         }
 
     def facts_of(self, trial: Trial) -> dict[str, Any]:
-        """Its model, size and speed."""
+        """The trial's model, size and speed."""
         plan, pace = self.plan_of(trial), self.pace_of(trial)
         validated = self.pace_of(self.trials[plan.refits - 1]) if plan.refits else pace
         row_seconds = validated.validation_row_seconds if validated else None

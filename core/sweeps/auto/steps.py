@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Mapping
-from pathlib import Path
 
 from core.config.access import Access
 from core.config.jobs import EVALUATE
@@ -13,7 +12,7 @@ from core.diagnosis import diagnose
 from core.problems import Failure
 from core.runs.folder import RunFolder
 from core.runs.record import State
-from core.runs.workspace import Workspace, slug
+from core.runs.workspace import Workspace
 from core.scheduler.jobs import make_job
 from core.scheduler.request import JobRequest
 from core.sweeps.auto.costs import options_for_test
@@ -23,7 +22,7 @@ from core.sweeps.folder import SweepFolder
 from core.sweeps.record import SweepRecord
 
 
-def moved_on(
+def plan_or_decide(
     status: AutoStatus, workspace: Workspace, access: Access, variables: Mapping[str, str] | None
 ) -> SweepRecord:
     """The record with one more planned trial; or decided; or stopped, if the machine went down under its trial."""
@@ -33,16 +32,14 @@ def moved_on(
     plan = next_plan(status.setup, status.attempts, status.spent)
     if not plan:
         return _decided(status, workspace, access, variables)
-    number = len(status.trials) + 1
     model = Moves(record.moved).values(status.setup.contenders[plan.contender].values, Options)
     params = model | plan.settings | ({"val_size": 0} if plan.refits else {})
-    path = Path(record.place, f"{slug(record.name)}-trial-{number}")
-    entry = {"params": params, "path": str(path), "made": False, "refusal": None, "plan": plan.as_json()}
-    return record.updated(trials=[*record.trials, entry], count=number + 1)
+    trials = [*record.trials, record.next_trial(params) | {"plan": plan.as_json()}]
+    return record.updated(trials=trials, count=len(trials) + 1)
 
 
 def copy_test_rows(source: SweepFolder | RunFolder, run: RunFolder) -> None:
-    """A run that has test rows leaves them out of its training and validation, and Evaluate takes them by default."""
+    """Give a run the test rows. It leaves them out of training and validation, and Evaluate takes them by default."""
     shutil.copyfile(source.test_rows, run.test_rows)
     if (source.path / IMAGES).is_dir():
         shutil.copytree(source.path / IMAGES, run.path / IMAGES, dirs_exist_ok=True)
@@ -51,6 +48,7 @@ def copy_test_rows(source: SweepFolder | RunFolder, run: RunFolder) -> None:
 def _decided(
     status: AutoStatus, workspace: Workspace, access: Access, variables: Mapping[str, str] | None
 ) -> SweepRecord:
+    """The record with the winner chosen, and with its test queued."""
     winner = status.best
     record = status.record.updated(count=len(status.trials))
     if not winner:
