@@ -93,7 +93,7 @@ def choose_packages(
 
 
 def _fetch_wheels(names: list[str], folder: Path, python: str, arch: str) -> None:
-    """Pure Python goes through `pip wheel`, since some of it is published only as source."""
+    """Download the wheels. Pure Python goes through `pip wheel`, since some of it is published only as source."""
     pure: list[str] = []
     compiled: list[str] = []
     for found in map(distribution, names):

@@ -130,7 +130,7 @@ def doctor(session: Session) -> str:
 
 
 def tests(session: Session) -> str:
-    """Only the files that have a GPU test are collected: others import the dashboard, which the kit lacks."""
+    """Run the GPU tests. Only their files are collected: others import the dashboard, which the kit lacks."""
     files = [
         file.relative_to(session.project)
         for file in sorted(session.project.glob("tests/**/test_*.py"))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from core.check.cures import write_cures
-from core.check.report import audited, report_of
+from core.check.report import audit_with_source, report_of
 from core.check.start import CheckFolder
 from core.data.audit.report import overview, write_dropped
 from core.files import write_json
@@ -18,7 +18,7 @@ def run(job: Job) -> None:
     options = stored_options(job.run)
     source = fetch_config_and_tokenizer(options)
     job.phase("tokenizing")
-    plan = audited(options, source, partial(job.phase, "tokenizing"), Workspace.of(job.run.read_record()))
+    plan = audit_with_source(options, source, partial(job.phase, "tokenizing"), Workspace.of(job.run.read_record()))
     write_dropped(plan.data, check.dropped_rows)
     write_json(check.full_report, report_of(plan))
     sets = [str(encoded.folder) for encoded in plan.data.examples.sets]

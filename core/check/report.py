@@ -30,10 +30,10 @@ def report_of(plan: CurePlan) -> dict[str, Any]:
 
 def audit_config(options: Options, progress: Progress, workspace: Workspace) -> CurePlan:
     options = stand_in(options)
-    return audited(options, fetch_config_and_tokenizer(options), progress, workspace)
+    return audit_with_source(options, fetch_config_and_tokenizer(options), progress, workspace)
 
 
-def audited(options: Options, source: ModelSource, progress: Progress, workspace: Workspace) -> CurePlan:
+def audit_with_source(options: Options, source: ModelSource, progress: Progress, workspace: Workspace) -> CurePlan:
     """Encode and audit the data, as a run would."""
     history = history_for_options(options, workspace)
     adopt = takes_shared_system_prompt(options)

@@ -32,7 +32,7 @@ _RELEVANT_GROUPS = ("stage", "vision", "data", "reading", "prompting", "model")
 
 
 class CheckFolder(RunFolder):
-    """`report` is what the Data tab shows, and `whole_report` what `tuneboard check --json` would print."""
+    """A check's folder. `report` is what the Data tab shows, and `full_report` what `tuneboard check --json` prints."""
 
     @property
     def report(self) -> Path:

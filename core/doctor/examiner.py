@@ -80,7 +80,7 @@ class Examiner:
 
 
 def _environment(bench: Bench) -> dict[str, str]:
-    """Ours, without secrets or the network. The caches are new, or an earlier compilation would stand in for one."""
+    """Our environment, without secrets or the network. Its caches are new, so that compilation really happens."""
     variables = {name: value for name, value in os.environ.items() if not is_secret(name)}
     for name in ("TUNEBOARD_CACHE", "TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR"):
         variables[name] = str(bench.folder / "caches" / name.lower())
@@ -107,7 +107,7 @@ def _exchange(process: subprocess.Popen[bytes], connection: Connection, check: L
 
 
 def _innermost_frames(output: str) -> str:
-    """Of the last traceback in the output; or of faulthandler's dump, which has the innermost frame first."""
+    """The innermost frames of the output's last traceback, or of faulthandler's dump, which lists them in reverse."""
     _, is_dump, dump = output.rpartition("Current thread")
     frames = _FRAME.findall(dump.partition("\n\n")[0])[::-1] if is_dump else _FRAME.findall(output)
     return "\n".join(f"{file}:{line} in {function}" for file, line, function in frames[-_TRACE_FRAMES:])

@@ -40,7 +40,7 @@ def options_of(job: RunFolder) -> DoctorOptions:
 
 
 def scratch_of(job: RunFolder) -> Path:
-    """On the workspace's disk, which it proves too; and beside the job, since no run may lie inside another."""
+    """The checks' folder: on the workspace's disk, and beside the job, since no run may lie inside another."""
     return job.path.with_name(f".{job.path.name}.scratch")
 
 

@@ -138,6 +138,6 @@ def compare(run: RunFolder, expected: Curve, source: str, tolerance: Tolerance |
 
 
 def _largest_difference(actual: list[float], expected: list[float]) -> float:
-    """Relative to `expected`. It is NaN if any value is."""
+    """The largest difference, relative to `expected`. It is NaN if any value is."""
     ratios = torch.tensor(actual, dtype=torch.float64) / torch.tensor(expected, dtype=torch.float64)
     return (ratios - 1).abs().max().item()

@@ -99,7 +99,7 @@ def _write_adapter(context: ExportContext, loader: ModelLoader, loaded: LoadedMo
 
 
 def _note_rope_scaling(context: ExportContext, loaded: LoadedModel) -> None:
-    """An adapter's files cannot record the scaling, so the snippet sets it on the base."""
+    """Record the RoPE scaling for the snippet to set on the base, since an adapter's files cannot hold it."""
     options = context.model_ref.options
     config = loaded.model.config
     if config.get_text_config() is config:

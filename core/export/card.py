@@ -149,7 +149,7 @@ def _scores(context: ExportContext) -> list[str]:
 
 
 def _judge(summary: dict[str, Any]) -> str:
-    """The judge is named without its endpoint."""
+    """The paragraph on the judge, which is named without its endpoint."""
     judge = summary["judge"]
     key = "judge.card_default_rubric" if judge["rubric"] == DEFAULT_RUBRIC else "judge.card_own_rubric"
     return " ".join([text(key, name=_code(public_name(judge["name"]))), *judge_in_words(summary)])

@@ -49,9 +49,8 @@ def condition_of(export: RunRecord, thorough: bool = False) -> Condition:
             if must_read and _digest(file, stamp(file)) != summary["digests"][name]:
                 return Condition.CHANGED
     except OSError:
-        return (
-            Condition.CHANGED if any(file.is_symlink() or file.exists() for file in files.values()) else Condition.GONE
-        )
+        is_any_left = any(file.is_symlink() or file.exists() for file in files.values())
+        return Condition.CHANGED if is_any_left else Condition.GONE
     return Condition.INTACT if files else Condition.GONE
 
 

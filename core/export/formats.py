@@ -1,4 +1,4 @@
-"""The formats in which a run can be exported. Told without loading it."""
+"""The formats in which a run can be exported, as far as that is known without loading it."""
 
 from importlib.util import find_spec
 
@@ -14,7 +14,7 @@ _BY_PREFERENCE = ("merged", "onnx", "adapter", "gguf")
 
 
 def formats_of(model_ref: ModelRef) -> list[str]:
-    """Those that suit the run, in the option's order. One may still need a package or a program that is missing."""
+    """The formats that suit the run, in the option's order. One may still need a missing package or program."""
     return [name for name in declared(ExportOptions)["format"].choices or () if not format_problem(model_ref, name)]
 
 

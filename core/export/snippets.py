@@ -43,7 +43,7 @@ class _Export:
 
     @property
     def is_of_first_release(self) -> bool:
-        """Release 0.1 kept the base's sampling defaults, and did not note whether the embeddings had grown."""
+        """Whether release 0.1 wrote it, which kept the base's sampling defaults and did not note grown embeddings."""
         return self.record.state == State.FINISHED and "digests" not in self.summary
 
     @property
@@ -52,14 +52,14 @@ class _Export:
 
 
 def local_snippet(record: RunRecord) -> Snippet:
-    """For a finished export where it lies, on this machine."""
+    """The snippet for a finished export where it lies, on this machine."""
     summary = record.summary or {}
     base = summary.get("base", {})
     return _snippet(_Export(record, summary, record.export_dir, base.get("folder") or base.get("name") or record.model))
 
 
 def portable_snippet(record: RunRecord, summary: Mapping[str, Any]) -> Snippet:
-    """For any machine, to be run in the export's folder."""
+    """The snippet for any machine, to be run in the export's folder."""
     return _snippet(_Export(record, summary, ".", summary.get("base", {}).get("name", "")))
 
 

@@ -60,7 +60,7 @@ def check_prompts(context: ExportContext, source: ModelSource) -> None:
 
 
 def check_template(context: ExportContext, encoder: Encoder, processor: Any) -> None:
-    """The same, for a loaded tokenizer or processor. Tools and reasoning only warn, unless training rewrote them."""
+    """`check_prompts` for a loaded processor. Tools and reasoning only warn, unless training rewrote them."""
     tokenizer = getattr(processor, "tokenizer", processor)
     is_encoder_decoder = context.model_ref.family.is_encoder_decoder
 

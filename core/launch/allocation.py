@@ -1,6 +1,6 @@
 """What Slurm starts, and starts again after a requeue: the launcher of a run, on each node that it was given.
 
-The first node starts the others through srun, with `--further`.
+The first node starts the others through srun, with `--secondary`.
 """
 
 import os
@@ -18,14 +18,14 @@ from core.scheduler.spawn import SIGNALS, as_running, prepare_folder
 _PORTS = range(20_000, 30_000)
 
 
-def main(run: RunFolder, is_further: bool) -> int:
+def main(run: RunFolder, is_secondary: bool) -> int:
     signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
     with run.locked():
         record = run.read_record()
     if not record.is_live or record.slurm_job != os.environ["SLURM_JOB_ID"]:
         return 0  # It was aborted or submitted anew while this job waited.
     job = run
-    if is_further:
+    if is_secondary:
         placement = {key: getattr(record, key) for key in ("environment", "processes", "machines", "accelerate")}
         job = machine_job(run, int(os.environ["SLURM_PROCID"]) + 1, placement)
     with job.locked():
@@ -34,14 +34,14 @@ def main(run: RunFolder, is_further: bool) -> int:
         port = _PORTS[int(os.environ["SLURM_JOB_ID"]) % len(_PORTS)]
         running = as_running(job.read_record(), os.getpid())
         job.write(running.updated(meeting=(socket.gethostname(), port)))
-    if record.machines > 1 and not is_further:
+    if record.machines > 1 and not is_secondary:
         others = str(record.machines - 1)
         nodes = [f"--nodes={others}", f"--ntasks={others}", f"--exclude={os.environ['SLURMD_NODENAME']}"]
-        command = ["srun", *nodes, *command_for(".launch.allocation", Role.LAUNCHER, run, "--further")]
+        command = ["srun", *nodes, *command_for(".launch.allocation", Role.LAUNCHER, run, "--secondary")]
         subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
     return supervise(job, [life_lock])
 
 
 if __name__ == "__main__":
     folder, flags = own_arguments()
-    sys.exit(main(folder, "--further" in flags))
+    sys.exit(main(folder, "--secondary" in flags))

@@ -34,7 +34,7 @@ class _LocalRendezvous(StaticTCPRendezvous):
         return _BACKEND
 
     def next_rendezvous(self) -> RendezvousInfo:
-        """Libraries expect `MASTER_ADDR` and `MASTER_PORT` to be set, but nothing listens there."""
+        """A world of one agent. Libraries expect `MASTER_ADDR` and `MASTER_PORT`, but nothing listens there."""
         return RendezvousInfo(HashStore(), 0, 1, RendezvousStoreInfo(self.master_addr, self.master_port))
 
 
@@ -44,7 +44,7 @@ def register_local_backend(port: int) -> str:
     return _BACKEND
 
 
-def meet_through_file() -> None:
+def use_file_rendezvous() -> None:
     """In a worker: if the agent has named a file, make whichever library starts the process group use it."""
     if STORE_VARIABLE in os.environ:
         replace_env_rendezvous(_file_rendezvous)

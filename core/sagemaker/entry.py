@@ -13,7 +13,9 @@ from core.runs.workspace import Workspace
 from core.scheduler.start import start_training
 from core.terminal.follow import StopSignals, follow
 
-CONFIG, RUN, REFUSAL = "config.yaml", "run", "refusal.json"
+CONFIG = "config.yaml"
+RUN = "run"
+REFUSAL = "refusal.json"
 
 
 def main(source_dir: Path, model_dir: Path) -> None:

@@ -29,7 +29,10 @@ _LONGEST_NAME = 63
 
 
 def run(job: Job) -> None:
-    """With `sagemaker_open` in the record, a remote job may be running: the launcher stops it, or Resume follows it."""
+    """Train on SageMaker, or follow the remote job that is open already.
+
+    While the record has `sagemaker_open`, a remote job may be running: the launcher stops it, or Resume follows it.
+    """
     options = stored_options(job.run)
     record = job.run.read_record()
     training = TrainingJob(record.sagemaker_job, options) if record.sagemaker_open else None

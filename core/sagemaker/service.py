@@ -37,7 +37,7 @@ class TrainingJob:
         HuggingFace(**estimator, sagemaker_session=self._session).fit(channels, wait=False, job_name=self.name)
 
     def describe(self) -> dict[str, Any] | None:
-        """None if SageMaker has no such job."""
+        """SageMaker's description of the job; None if it has no such job."""
         try:
             return self._session.describe_training_job(self.name)
         except Exception as error:

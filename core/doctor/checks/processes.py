@@ -49,7 +49,7 @@ class ReportRank(TrainerCallback):
 
 
 def resume(bench: Bench) -> str:
-    """The batches differ, the learning rate decays and dropout is on, so each must come back as it was."""
+    """A resumed run equals an unbroken one. Its batches differ, its rate decays and dropout is on, so all matter."""
     dataset = training.write_rows(bench, "shuffled", made_up_rows(4 * BATCH, words=6))
     values: dict[str, Any] = {"dataset": dataset, "lora_dropout": 0.1}
     values |= {"lr_scheduler_type": "linear", "learning_rate": 3e-3}

@@ -23,7 +23,7 @@ _MARGIN = 2  # Training must have moved a log-probability by this many tolerance
 
 
 def generation(bench: Bench) -> str:
-    """One batch of prompts of unlike lengths. Two tokens may tie, so each is held to its log-probability instead."""
+    """Generate for one batch of prompts of unlike lengths. Tokens may tie, so their log-probabilities are compared."""
     run = trained(bench)
     generator = load_generators(ModelRef.of_run(run, None), with_base=False)["tuned"]
     chats = [Chat([{"role": "user", "content": row["prompt"]}]) for row in ROWS]

@@ -44,7 +44,7 @@ def prepare_tokenizer(tokenizer: Any, settings: ClassifierSettings) -> None:
 
 
 def save_tokenizer(tokenizer: Any, folder: Path) -> None:
-    """Its `tokenizer.json` pads and cuts by itself too, for programs that read only that file."""
+    """Save the tokenizer, with padding and truncation set in `tokenizer.json`, for programs that read only that."""
     backend = tokenizer.backend_tokenizer
     backend.enable_truncation(tokenizer.model_max_length)
     backend.enable_padding(pad_id=tokenizer.pad_token_id, pad_token=tokenizer.pad_token)

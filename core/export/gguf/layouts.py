@@ -23,7 +23,7 @@ def rotate_neighbours(config: Any, name: str, weight: torch.Tensor) -> Tensors:
 
 
 def add_one_to_norms(config: Any, name: str, weight: torch.Tensor) -> Tensors:
-    """For models whose RMSNorm multiplies by `1 + weight`."""
+    """Add 1 to the norms' weights, for models whose RMSNorm multiplies by `1 + weight`."""
     is_centred = name.endswith("norm.weight") and name != "ssm_norm.weight"
     return {name: weight.float() + 1 if is_centred else weight}
 
@@ -36,7 +36,7 @@ def split_gate_and_up(config: Any, name: str, weight: torch.Tensor) -> Tensors:
 
 
 def gpt_oss_experts(config: Any, name: str, weight: torch.Tensor) -> Tensors:
-    """Their matrices are stored transposed, with the gate's and the up projection's outputs interleaved."""
+    """Undo how gpt-oss stores its experts: transposed, with the gate's and the up projection's outputs interleaved."""
     if "_exps" not in name:
         return {name: weight}
     parts = {name: weight}

@@ -73,7 +73,7 @@ def top_logprobs(post: Post, prompts: list[list[int]]) -> tuple[torch.Tensor, to
 
 
 def cross_check(context: ExportContext, file: Path, encoder: Encoder) -> None:
-    """Put the outcome into the summary, and warn of any difference."""
+    """Compare llama.cpp's prompt tokens and greedy answer with ours, for the summary. Warns of any difference."""
     chats = [Chat([{"role": "user", "content": context.summary["prompt"]}]), *conversations.PLAIN]
     with serving(file, len(context.prompt_ids) + 2 * ANSWER_TOKENS) as post:
 
@@ -102,10 +102,9 @@ def cross_check(context: ExportContext, file: Path, encoder: Encoder) -> None:
 
 def prompt_tokens(post: Post, chat: Chat) -> list[int] | None:
     """The tokens that the server makes of a conversation. None if it refuses it."""
+    tools = {"tools": chat.tools} if chat.tools else {}
     try:
-        prompt = post("apply-template", messages=chat.messages, **({"tools": chat.tools} if chat.tools else {}))[
-            "prompt"
-        ]
+        prompt = post("apply-template", messages=chat.messages, **tools)["prompt"]
     except httpx2.HTTPStatusError:
         return None
     return post("tokenize", content=prompt, add_special=True)["tokens"]

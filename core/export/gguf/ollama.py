@@ -29,7 +29,7 @@ class Prompting(NamedTuple):
 def write_modelfile(
     context: ExportContext, file: Path, metadata: FileMetadata, encoder: Encoder, generation_config: Any
 ) -> None:
-    """Write it beside the GGUF file, and warn of the prompts that Ollama will write otherwise than training did."""
+    """Write the Modelfile beside the GGUF file, and warn of prompts that Ollama writes otherwise than training did."""
     prompting = prompting_of(encoder, metadata)
     text = modelfile(file, prompting, generation_config, trained_length(context))
     file.with_name("Modelfile").write_text(text, encoding="utf-8")

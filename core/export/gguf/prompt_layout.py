@@ -33,7 +33,10 @@ class Gap(NamedTuple):
 
 @dataclass
 class Layout:
-    """`follows_chat` and `follows_tools` say whether it describes every such conversation that was tried."""
+    """The fixed texts of a chat template, by their places.
+
+    `follows_chat` and `follows_tools` say whether it describes every such conversation that was tried.
+    """
 
     style: ToolsPrompt  # Its prefixes depend on a message's text, so they are not part of the gaps.
     gaps: dict[Place, Gap] = field(default_factory=dict)

@@ -11,7 +11,7 @@ from torch import distributed
 
 from core.config.devices import strategy_of
 from core.config.options import Options
-from core.launch.local_rendezvous import meet_through_file
+from core.launch.local_rendezvous import use_file_rendezvous
 from core.launch.signed_objects import sign_objects
 
 _TIMEOUT = timedelta(days=1)  # One rank may tokenize for hours. A rank that dies is noticed by the launcher.
@@ -24,7 +24,7 @@ class Ranks:
         self.strategy = strategy_of(options)
         self._is_main = is_main
         self._group = None
-        meet_through_file()
+        use_file_rendezvous()
         sign_objects()
         # With this, transformers would leave weights uninitialized behind our back. `fsdp.py` does its job.
         os.environ["FSDP_CPU_RAM_EFFICIENT_LOADING"] = "false"
