@@ -8,7 +8,7 @@ from typing import Any
 from core.config.families import Family
 from core.config.options import OPTIONS, Options
 
-_GROUPS = ("main", "stage", "data", "reading", "prompting", "lora", "optimizer")
+_GROUPS = ("main", "stage", "data", "reading", "prompting", "lora", "experts", "optimizer")
 _OTHERS = (
     "tokenizer_name_or_path", "rope_scaling", "embedding_size_multiple_of", "dtype", "bf16", "fp16", "quantization_bit",
     "quantization_method", "quantization_type", "double_quantization", "num_processes", "eval_steps",

@@ -62,9 +62,7 @@ class Stage:
     # How it is evaluated and exported
     evaluator: Lazy  # a `core.evaluate.evaluators.Evaluator`
     export_formats: tuple[str, ...] = ("merged", "adapter", "gguf")
-    snippet: str | None = (
-        None  # the entry in core/export/snippets.py that shows how to use an export, if not the family's
-    )
+    snippet: str | None = None  # the entry in core/export/snippets.py that takes the place of the family's
 
     @property
     def label(self) -> str:
@@ -282,3 +280,8 @@ DISTILL = Stage(
 )
 
 STAGES = {stage.name: stage for stage in (SFT, CLASSIFY, PT, DPO, KTO, REWARD_MODEL, GRPO, RLOO, DISTILL)}
+# The options that define a stage's loss. Where two runs differ in one, their losses cannot be compared.
+LOSS_OPTIONS = (
+    "pref_loss", "pref_beta", "pref_ftx", "simpo_gamma", "kto_chosen_weight", "kto_rejected_weight", "teacher_model",
+    "distill_beta", "loss_scale", "train_on_prompt", "mask_history",
+)  # fmt: skip

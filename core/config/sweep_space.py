@@ -8,6 +8,7 @@ from typing import Any
 from core.config.declaration import AUTO
 from core.config.options import OPTIONS, Options
 from core.config.search import nearest_key
+from core.config.stages import LOSS_OPTIONS
 from core.problems import Problem, UserError
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?"
@@ -19,9 +20,8 @@ _MAX_TRIALS = 1000
 _NOT_SWEEPABLE = ("trust_remote_code", "run_name", "output_dir", "save_model_dir", "overwrite_output_dir")
 # With these, one trial's loss does not mean what another's does.
 _CHANGE_THE_LOSS = (
-    "stage", "pref_loss", "pref_beta", "pref_ftx", "simpo_gamma", "loss_scale", "train_on_prompt", "mask_history",
-    "model_name_or_path", "tokenizer_name_or_path", "cutoff_len", "block_size", "long_examples", "enable_thinking",
-    "teacher_model", "distill_beta", "temperature", "max_completion_length",
+    "stage", *LOSS_OPTIONS, "model_name_or_path", "tokenizer_name_or_path", "cutoff_len", "block_size", "long_examples",
+    "enable_thinking", "temperature", "max_completion_length",
 )  # fmt: skip
 
 

@@ -16,8 +16,9 @@ from core.model.rope import context_limit
 # All that `memory_limit` reads.
 MEMORY_OPTIONS = frozenset({
     "stage", "pref_loss", "beta", "max_completion_length", "reward_length", "add_special_tokens",
-    "finetuning_type", "lora_rank", "additional_target", "freeze_trainable_layers", "num_virtual_tokens", "pissa_init",
-    "quantization_bit", "optim", "dtype", "bf16", "fp16", "gradient_checkpointing", "checkpointed_layers", "flash_attn",
+    "finetuning_type", "lora_rank", "lora_experts", "additional_target", "freeze_trainable_layers",
+    "num_virtual_tokens", "pissa_init", "quantization_bit", "quantization_method",
+    "optim", "dtype", "bf16", "fp16", "gradient_checkpointing", "checkpointed_layers", "flash_attn",
     "use_cpu", "gpu_memory_fraction", "gpu_ids", "device_map", "num_processes", "num_machines", "cp_size", "sp_size",
     "deepspeed", "fsdp", "accelerate_config_file", "accelerate_launch_args",
 })  # fmt: skip

@@ -8,6 +8,7 @@ from typing import Any
 
 from core.config.jobs import EVALUATE
 from core.config.options import OPTIONS
+from core.config.stages import LOSS_OPTIONS
 from core.files import digest
 from core.problems import UserError
 from core.runs import log
@@ -19,10 +20,7 @@ from core.runs.validations import validations_in
 
 _UNIQUE_TO_A_RUN = ("run_name", "output_dir", "save_model_dir", "overwrite_output_dir")
 _SCORES = ("loss", "eval_loss", "best_eval_loss", "reward", "eval_reward")
-_CHANGE_THE_LOSS = (
-    "chat_template", "train_on_prompt", "mask_history", "loss_scale", "pref_loss", "pref_beta", "pref_ftx",
-    "simpo_gamma", "tokenizer_name_or_path", "block_size", "enable_thinking",
-)  # fmt: skip
+_CHANGE_THE_TOKENS = ("chat_template", "tokenizer_name_or_path", "block_size", "enable_thinking")
 
 
 def differences(runs: list[RunFolder]) -> dict[str, list[Any]]:
@@ -51,11 +49,11 @@ def evaluation_scores(evaluations: list[RunRecord | None]) -> dict[str, list[flo
     scores: list[dict[str, Any]] = [job.summary["measures"] if job and job.summary else {} for job in evaluations]
     # Wins are against each run's own rival, and by its own judge.
     names = dict.fromkeys(name for metrics in scores for name in metrics if name != "judge_wins")
-    return {name: [_subjects(metrics[name]) if name in metrics else None for metrics in scores] for name in names}
+    return {name: [_own_score(metrics[name]) if name in metrics else None for metrics in scores] for name in names}
 
 
-def _subjects(score: dict[str, Any]) -> float:
-    """A run that has no base to be compared with, such as a classifier, is called `model`."""
+def _own_score(score: dict[str, Any]) -> float:
+    """The run's own value of a metric. It is under `model` where there is no base, as for a classifier."""
     return score["tuned" if "tuned" in score else "model"]["value"]
 
 
@@ -77,15 +75,18 @@ def have_comparable_losses(records: list[RunRecord]) -> bool:
 
 
 def _validate_alike(one: RunRecord, other: RunRecord) -> bool:
+    runs = [RunFolder(record.path) for record in (one, other)]
+    differing = differences(runs).keys()
+    if not differing.isdisjoint(LOSS_OPTIONS):
+        return False
     if one.fingerprints.get("data") and one.fingerprints["data"] == other.fingerprints.get("data"):
         return True
-    runs = [RunFolder(record.path) for record in (one, other)]
     with suppress(OSError, ValueError):
         rows, other_rows = (_rows_in(run.held_out_rows, run.held_out_rows.stat().st_mtime_ns) for run in runs)
         has_same_tokens = one.model == other.model or len({digest(run.path / "tokenizer.json") for run in runs}) == 1
         is_cut = any(record.data and record.data.get("truncated") for record in (one, other))
-        decisive = {*_CHANGE_THE_LOSS, "cutoff_len"} if is_cut else {*_CHANGE_THE_LOSS}
-        return rows == other_rows and has_same_tokens and not differences(runs).keys() & decisive
+        decisive = (*_CHANGE_THE_TOKENS, "cutoff_len") if is_cut else _CHANGE_THE_TOKENS
+        return rows == other_rows and has_same_tokens and differing.isdisjoint(decisive)
     return False
 
 

@@ -3,7 +3,9 @@ from pathlib import Path
 import pytest
 
 from core.config.check import check_options, given_values, no_effect_warnings
+from core.config.families import DECODER
 from core.config.options import OPTIONS
+from core.config.public_options import public_options
 from core.config.reference import reference
 from core.config.yaml_text import apply_overrides, dump_config, dump_value, parse_config, parse_value, read_config
 from core.problems import UserError
@@ -116,3 +118,7 @@ def test_the_reference_page_is_made_from_the_declaration():
     page = (Path(__file__).parents[3] / "docs" / "options.md").read_text()
     assert page == reference(), "run `make docs`"
     assert all(f"`{name}`" in page for name in OPTIONS)
+
+
+def test_published_options_say_that_the_experts_were_adapted():
+    assert public_options(checked("lora_experts: true"), DECODER)["lora_experts"] is True

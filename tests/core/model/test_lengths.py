@@ -165,6 +165,15 @@ def test_the_memory_limit_follows_the_card_and_the_method():
     assert limit(4) == 2048
 
 
+def test_the_memory_limit_counts_an_adapter_on_the_experts():
+    moe = LLAMA_8B | {"num_experts": 64, "num_experts_per_tok": 4, "moe_intermediate_size": 768}
+    limits = [
+        memory_limit(options_for(lora_experts=adapted, lora_rank=32), moe, Machine("a GPU", 80, 8))
+        for adapted in (True, False)
+    ]
+    assert limits[0] < limits[1]
+
+
 def test_the_forecast_is_for_the_lengths_that_will_be_trained(tmp_path):
     (tmp_path / "config.json").write_text(json.dumps(LLAMA_8B | {"max_position_embeddings": 131_072}))
     (tmp_path / "model.safetensors").touch()

@@ -3,11 +3,13 @@ import shutil
 
 import pytest
 
+from core.config.yaml_text import dump_config, read_config
 from core.evaluate.predictions import Predictions
 from core.evaluate.side_by_side import side_by_side
 from core.problems import UserError
 from core.runs import comparison, upkeep
 from core.runs.checkpoints import complete_checkpoints
+from core.runs.folder import RunFolder
 from core.scheduler.start import start_training
 from core.sweeps.control import start_sweep
 from tests.driving import ANYWHERE, curve, evaluate_here, export_here, finished, launching_here, resume_here, train_here
@@ -89,6 +91,19 @@ def test_comparison_shows_the_values_used_and_doubts_other_data(run, workspace, 
     assert comparison.evaluation_scores(evaluations)["accuracy"] == [accuracy, None]
     assert not comparison.have_comparable_losses([run.current_record(), other.current_record()])
     assert comparison.have_comparable_losses([run.current_record()] * 2)
+
+
+def test_the_same_data_under_another_objective_gives_no_comparable_losses(run, workspace):
+    other = RunFolder(shutil.copytree(run.path, workspace.runs_dir / "other"))
+
+    def are_comparable(**changes):
+        for folder, values in ((run, {}), (other, changes)):
+            folder.resolved.write_text(dump_config(read_config(run.resolved) | {"stage": "dpo"} | values))
+        return comparison.have_comparable_losses([run.read_record(), other.read_record()])
+
+    assert are_comparable(learning_rate=0.5)
+    assert not are_comparable(pref_beta=0.5)
+    assert not are_comparable(pref_loss="ipo")
 
 
 def test_runs_on_other_data_are_compared_on_the_rows_that_they_share(run, workspace, config, tmp_path):
