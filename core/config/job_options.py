@@ -14,7 +14,6 @@ TopP = Annotated[float, Field(gt=0, le=1)]
 TopK = Annotated[int, Field(ge=0)]
 BASELINES = ("commonest", "tfidf", "few_shot", "embeddings")
 Baseline = Literal["none", "commonest", "tfidf", "few_shot", "embeddings"]
-JUDGE_OPTIONS = ("judge_model", "judge_url", "judge_rubric", "max_judge_tokens", *EndpointOptions.model_fields)
 GgufType = Literal["f16", "q8_0", "q6_k", "q5_k_m", "q4_k_m", "q4_0"]
 
 

@@ -194,7 +194,6 @@ SYNTHESIZE = JobKind(
     resume_options=("max_teacher_tokens", "min_usable_share", "max_concurrency", "request_timeout"),
     clean_up=Lazy(".predict.start:remove_draft"),
     phases={"reading_data": "Reading the data", "synthesizing": "Making rows", "writing_rows": "Writing the rows"},
-    started_message="The job is in {path}",
     print_start=Lazy(".terminal.synthesize:print_start"),
     print_summary=Lazy(".terminal.synthesize:print_summary"),
     command=Command(

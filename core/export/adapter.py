@@ -21,7 +21,7 @@ from core.files import write_json
 from core.inference.loaded_model import LoadedModel
 from core.inference.loading import ModelLoader
 from core.model import vllm_adapter
-from core.model.pissa import CONFIG
+from core.model.adapter_files import ADAPTER_CONFIG
 from core.model.quantized_formats import is_dequantized, method_of, quantization_of
 from core.model.source import ModelSource, read_model_config
 from core.problems import Failure, Problem
@@ -125,7 +125,7 @@ def _note_quantization(context: ExportContext, loaded: LoadedModel) -> None:
 
 
 def _name_base(context: ExportContext, base: dict[str, str | None]) -> None:
-    file = context.staging / CONFIG
+    file = context.staging / ADAPTER_CONFIG
     config = json.loads(file.read_bytes()) | {"base_model_name_or_path": base["name"], "revision": base["revision"]}
     write_json(file, config)
     context.summary |= {"base": base, "lora_rank": config.get("r")}

@@ -14,8 +14,8 @@ from peft import PeftModel
 from core.config.options import Options
 from core.export import stacking
 from core.inference.loading import ModelLoader
+from core.model.adapter_files import ADAPTER_CONFIG
 from core.model.loading import load_model
-from core.model.pissa import CONFIG
 from core.model.source import ModelSource, fetch_config_and_tokenizer, fetch_weights
 from core.problems import UserError
 from core.runs.folder import RunFolder
@@ -96,7 +96,7 @@ def _collect(model_ref: ModelRef, scratch: Path) -> Chain | None:
     parent = run_model_at(record.started_from, "adapter_name_or_path")
     if not parent:  # another program's adapter
         folder = Path(record.started_from)
-        revision = json.loads((folder / CONFIG).read_bytes()).get("revision")
+        revision = json.loads((folder / ADAPTER_CONFIG).read_bytes()).get("revision")
         changes = {"model_name_or_path": record.model, "model_revision": revision}
         return Chain([folder], model_ref.options.model_copy(update=changes))
     assert parent.run

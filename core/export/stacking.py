@@ -15,7 +15,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from core.files import write_json
-from core.model.pissa import CONFIG, WEIGHTS
+from core.model.adapter_files import ADAPTER_CONFIG, ADAPTER_WEIGHTS
 
 _MATRIX = re.compile(r"base_model\.model\.(.+)\.lora_[AB]\.weight")
 _NOT_PLAIN = (
@@ -27,16 +27,17 @@ _NOT_PLAIN = (
 def is_plain_lora(folder: Path) -> bool:
     """Whether the adapter does no more than add s B A to linear layers."""
     config = _config(folder)
-    if config.get("peft_type") != "LORA" or any(map(config.get, _NOT_PLAIN)) or not (folder / WEIGHTS).is_file():
+    is_plain_lora = config.get("peft_type") == "LORA" and not any(map(config.get, _NOT_PLAIN))
+    if not (is_plain_lora and (folder / ADAPTER_WEIGHTS).is_file()):
         return False
-    with safe_open(folder / WEIGHTS, "pt") as weights:
+    with safe_open(folder / ADAPTER_WEIGHTS, "pt") as weights:
         return all(map(_MATRIX.fullmatch, weights.keys()))
 
 
 def stack(folders: Sequence[Path], target: Path) -> None:
     """Write the sum of these plain adapters. One that lacks a layer gives it zeros, so that all have one rank."""
     configs = [_config(folder) for folder in folders]
-    adapters = [load_file(folder / WEIGHTS) for folder in folders]
+    adapters = [load_file(folder / ADAPTER_WEIGHTS) for folder in folders]
     shapes = {name: weight.shape for adapter in adapters for name, weight in adapter.items()}
     stacked = {}
     for name, (rows, columns) in shapes.items():
@@ -49,8 +50,8 @@ def stack(folders: Sequence[Path], target: Path) -> None:
     rank = sum(config["r"] for config in configs)
     modules = sorted({_MATRIX.sub(r"\1", name) for name in stacked})
     changes = {"r": rank, "lora_alpha": rank, "use_rslora": False, "target_modules": modules, "exclude_modules": None}
-    save_file(stacked, target / WEIGHTS, {"format": "pt"})
-    write_json(target / CONFIG, configs[-1] | changes)
+    save_file(stacked, target / ADAPTER_WEIGHTS, {"format": "pt"})
+    write_json(target / ADAPTER_CONFIG, configs[-1] | changes)
 
 
 def _scaling(config: dict[str, Any]) -> float:
@@ -58,4 +59,4 @@ def _scaling(config: dict[str, Any]) -> float:
 
 
 def _config(folder: Path) -> dict[str, Any]:
-    return json.loads((folder / CONFIG).read_bytes())
+    return json.loads((folder / ADAPTER_CONFIG).read_bytes())

@@ -18,6 +18,7 @@ from core.inference.loaded_model import LoadedModel
 from core.inference.local_generator import LocalGenerator
 from core.inference.vllm_engine import VllmEngine, is_available
 from core.model import pissa
+from core.model.adapter_files import ADAPTER_CONFIG, ADAPTER_WEIGHTS
 from core.model.added_tokens import AddedTokens
 from core.model.description import initial_encoder, saved_encoder
 from core.model.device import Device
@@ -131,7 +132,7 @@ class ModelLoader:
             pissa.convert(folder, self.model_ref.run.pissa_start, target)
             return
         target.mkdir(parents=True, exist_ok=True)
-        for name in (pissa.WEIGHTS, pissa.CONFIG):
+        for name in (ADAPTER_WEIGHTS, ADAPTER_CONFIG):
             shutil.copyfile(peft_adapter_folder(folder) / name, target / name)
 
     def encoder(self) -> Encoder:

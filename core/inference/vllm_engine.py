@@ -16,10 +16,10 @@ from core.data.tokens.encoded import Encoded
 from core.diagnosis import first_line
 from core.inference.completion_row import Row
 from core.lazy import module_name
+from core.model.adapter_files import ADAPTER_CONFIG
 from core.model.batches import logits_and_labels
 from core.model.device import release_memory
 from core.model.memory import GIB
-from core.model.pissa import CONFIG
 from core.problems import Problem
 
 FEWEST_ROWS = 64  # that are worth starting it for, since it loads the weights again and compiles
@@ -130,7 +130,7 @@ class VllmEngine:
             self._adapter_folder = tempfile.TemporaryDirectory(prefix="tuneboard-vllm-")
             folder = Path(self._adapter_folder.name)
             self._write_adapter(folder)
-            config = json.loads((folder / CONFIG).read_bytes())
+            config = json.loads((folder / ADAPTER_CONFIG).read_bytes())
             ranks = [rank for rank in _LORA_RANKS if rank >= config.get("r", 0)]
             if config["peft_type"] != "LORA" or any(map(config.get, _BEYOND_PLAIN_LORA)) or not ranks:
                 return

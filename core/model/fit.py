@@ -8,10 +8,10 @@ from typing import Literal
 from core.config.options import Options
 from core.data.cutoff import DEFAULT_CUTOFF
 from core.hardware import Machine, free_ram
-from core.model.compatibility import quantized_by
 from core.model.layer_sizes import TextConfig
 from core.model.listing import Listing
 from core.model.memory import GIB, MemoryBudget, ModelShape
+from core.model.quantized_formats import quantized_by
 
 Fit = Literal["fits", "slow", "qlora", "too_large"]
 _LARGEST_FOR_A_CPU = 1e9  # parameters

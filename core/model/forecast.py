@@ -18,7 +18,7 @@ from core.model.source import read_model_config
 from core.problems import Failure
 
 _LOCATION_OPTIONS = {"model_name_or_path", "model_revision", "model_hub", "cache_dir"}
-_BYTES_PER_TOKEN = 4
+BYTES_PER_TOKEN = 4
 _TEMPLATE_TOKENS = 40  # that a chat template adds to a sequence
 _Changes = dict[str, Any]  # new values for some options
 
@@ -77,7 +77,7 @@ def _binding_limit(options: Options, memory_limit: int | None, sizes: list[int])
     """`memory_limit`, if the run would go on without the examples beyond it. Otherwise it is those that must fit."""
     if not (memory_limit and sizes):
         return None
-    most_bytes = memory_limit * options.stage_spec.dataset_type.sequences_per_example * _BYTES_PER_TOKEN
+    most_bytes = memory_limit * options.stage_spec.dataset_type.sequences_per_example * BYTES_PER_TOKEN
     beyond = sum(size > most_bytes for size in sizes)
     is_refused = beyond == len(sizes) or too_many_dropped(beyond, len(sizes), options)
     return None if is_refused and options.long_examples == "whole" else memory_limit
@@ -87,7 +87,7 @@ def tokens_in(size: int, options: Options) -> int:
     """About how many tokens an example of this many bytes becomes."""
     dataset_type = options.stage_spec.dataset_type
     has_template = not (dataset_type.has_classes or dataset_type.is_plain_text)
-    return size // _BYTES_PER_TOKEN + (dataset_type.sequences_per_example * _TEMPLATE_TOKENS if has_template else 1)
+    return size // BYTES_PER_TOKEN + (dataset_type.sequences_per_example * _TEMPLATE_TOKENS if has_template else 1)
 
 
 def _estimate_tokens(options: Options, cutoff: int, sizes: list[int], is_plain_text: bool) -> tuple[int, int]:

@@ -16,7 +16,7 @@ from core.model.classifier_settings import ClassifierSettings
 from core.model.embeddings import has_tied_embeddings
 from core.model.heads import attach_head, without_peft
 from core.model.inputs import TrainingInputs
-from core.model.label_head_start import Start, start_of
+from core.model.label_head_init import HeadWeights, initial_weights
 from core.model.pooling import pool, pooling_for
 from core.model.products import use_onednn
 
@@ -36,13 +36,13 @@ class LinearHead(torch.nn.Module):
     centre: torch.Tensor  # (hidden,), the mean pooled state before training
     gain: torch.Tensor  # ()
 
-    def __init__(self, settings: ClassifierSettings, start: Start) -> None:
+    def __init__(self, settings: ClassifierSettings, weights: HeadWeights) -> None:
         super().__init__()
         self.settings = settings
-        self.weight = torch.nn.Parameter(start.weight)  # (labels, hidden)
-        self.bias = torch.nn.Parameter(start.bias)  # (labels,)
-        self.register_buffer("centre", start.centre)
-        self.register_buffer("gain", start.gain)
+        self.weight = torch.nn.Parameter(weights.weight)  # (labels, hidden)
+        self.bias = torch.nn.Parameter(weights.bias)  # (labels,)
+        self.register_buffer("centre", weights.centre)
+        self.register_buffer("gain", weights.gain)
 
     def forward(self, pooled: torch.Tensor) -> torch.Tensor:
         """The logits (rows, labels) before calibration, in float32."""
@@ -114,12 +114,12 @@ class LabelHead:
         pooling = pooling_for(without_peft(model))
         model.eval()
         use_onednn(model)
-        start = start_of(inputs, lambda sequences: all_pooled_states(model, sequences).cpu())
-        _attach(model, LinearHead(ClassifierSettings(labels, pooling, inputs.data.cutoff), start))
+        weights = initial_weights(inputs, lambda sequences: all_pooled_states(model, sequences).cpu())
+        _attach(model, LinearHead(ClassifierSettings(labels, pooling, inputs.data.cutoff), weights))
 
     def load(self, model: Any, folder: Path) -> None:
         use_onednn(model)
-        _attach(model, LinearHead(ClassifierSettings.read(folder), Start(**load_file(folder / FILE))))
+        _attach(model, LinearHead(ClassifierSettings.read(folder), HeadWeights(**load_file(folder / FILE))))
 
     def save(self, model: Any, folder: Path) -> None:
         head = label_head_of(model)

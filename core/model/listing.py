@@ -10,6 +10,7 @@ from typing import Any
 from core.config.families import family_of
 from core.config.options import Options
 from core.config.stages import STAGES
+from core.model.adapter_files import ADAPTER_CONFIG
 from core.model.compatibility import model_problems
 from core.model.source import WEIGHT_PATTERNS
 
@@ -42,7 +43,7 @@ def matches(name: str, query: str) -> bool:
 def is_trainable(config: Mapping[str, Any], files: Collection[str], stage: str) -> bool:
     """Whether a repository with these top-level files holds a whole model for the stage, in a form that we load."""
     has_weights = any(matching(files, pattern) for pattern in WEIGHT_PATTERNS)
-    if not has_weights or "config.json" not in files or "adapter_config.json" in files:
+    if not has_weights or "config.json" not in files or ADAPTER_CONFIG in files:
         return False
     return is_trainable_config(config, stage)
 

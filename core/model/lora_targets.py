@@ -10,7 +10,7 @@ from torch import nn
 from transformers.pytorch_utils import Conv1D
 
 from core.config.options import Options
-from core.model.pissa import CONFIG
+from core.model.adapter_files import ADAPTER_CONFIG
 from core.problems import Problem, UserError
 
 Modules = dict[str, nn.Module]  # by their names in the model
@@ -54,7 +54,7 @@ def lora_targets(model: Any, options: Options, frozen: set[nn.Parameter]) -> Tar
 
 def saved_targets(folder: Path) -> Targets:
     """The targets of the adapter in `folder`."""
-    config = json.loads((folder / CONFIG).read_bytes())
+    config = json.loads((folder / ADAPTER_CONFIG).read_bytes())
     return {key: config[key] for key in _TARGET_KEYS if config.get(key)}
 
 

@@ -18,8 +18,8 @@ HQQ_GROUP_SIZE = 64  # weights that share a scale and a zero
 MEMORY_PLAN_OPTIONS = ("checkpointed_layers", "gradient_checkpointing", "max_tokens_per_pass")
 ATTENTION_BYTES = 12  # in eager attention, for each pair of tokens and each head: scores, softmax and gradient
 _USABLE = 0.9  # of the free memory
-# Larger micro-batches are no faster.
 MAX_BLOCKED_ATTENTION = 768  # tokens in a sequence whose attention probabilities a CPU keeps for the backward pass
+# Larger micro-batches are no faster.
 _MAX_CPU_MICRO_BATCH_TOKENS = 768
 _MAX_GPU_MICRO_BATCH_TOKENS = 16_384
 _DIVERGENCE_TILE = (4096, 32_768)  # the tokens and the logits of each that TRL's distillation loss holds at once

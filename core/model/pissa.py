@@ -14,9 +14,7 @@ from peft.tuners import lora
 from safetensors.torch import load_file, save, save_file
 
 from core.files import replace_file, write_json
-
-WEIGHTS = "adapter_model.safetensors"
-CONFIG = "adapter_config.json"
+from core.model.adapter_files import ADAPTER_CONFIG, ADAPTER_WEIGHTS
 
 
 @torch.no_grad()
@@ -41,8 +39,8 @@ def save_or_restore_initial(model: Any, file: Path) -> None:
 
 def convert(folder: Path, initial_file: Path, target: Path) -> None:
     """Write the plain LoRA adapter for the unchanged base model: B A - B₀ A₀, which has twice the rank."""
-    weights = load_file(folder / WEIGHTS)
-    config = json.loads((folder / CONFIG).read_bytes())
+    weights = load_file(folder / ADAPTER_WEIGHTS)
+    config = json.loads((folder / ADAPTER_CONFIG).read_bytes())
     for name, initial in load_file(initial_file).items():
         if ".lora_A." in name:
             weights[name] = torch.cat([weights[name], initial], dim=0)
@@ -50,5 +48,5 @@ def convert(folder: Path, initial_file: Path, target: Path) -> None:
             weights[name] = torch.cat([weights[name], -initial], dim=1)
     alpha = config["lora_alpha"] * (math.sqrt(2) if config["use_rslora"] else 2)  # The scaling stays the same.
     target.mkdir(parents=True, exist_ok=True)
-    save_file(weights, target / WEIGHTS, {"format": "pt"})
-    write_json(target / CONFIG, config | {"r": 2 * config["r"], "lora_alpha": alpha, "init_lora_weights": True})
+    save_file(weights, target / ADAPTER_WEIGHTS, {"format": "pt"})
+    write_json(target / ADAPTER_CONFIG, config | {"r": 2 * config["r"], "lora_alpha": alpha, "init_lora_weights": True})

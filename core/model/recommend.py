@@ -9,6 +9,7 @@ from core.data.answer_kinds import Kind
 from core.data.task import Task
 from core.hardware import Machine, free_ram
 from core.model.fit import fit_of, shape_of
+from core.model.forecast import BYTES_PER_TOKEN
 from core.model.listing import Listing
 from core.model.memory import GIB
 from core.model.suggestions import ENCODERS, SUGGESTIONS, EncoderSuggestion, default_model
@@ -21,7 +22,6 @@ _MULTILINGUAL_DECODERS = (
     *("Qwen/Qwen3-4B-Instruct-2507", "Qwen/Qwen3-8B"),
 )
 _VISION_MODELS = ("HuggingFaceTB/SmolVLM-256M-Instruct", "Qwen/Qwen3.5-0.8B", "Qwen/Qwen3.5-2B", "Qwen/Qwen3.5-4B")
-_BYTES_PER_TOKEN = 4
 _LONG_TEXT_TOKENS = 400  # Of texts that are so long on average, an encoder of 512 tokens cuts many short.
 _MANY_ROWS = 5000  # From here on an encoder needs no head start on whole texts.
 _MASKED_LM_HANDICAP = 1.5  # It has not learnt to embed whole texts.
@@ -108,7 +108,7 @@ def _encoder(model: EncoderSuggestion, task: Task, machine: Machine) -> Candidat
 
 
 def _has_long_texts(task: Task) -> bool:
-    return task.prompt_bytes > _LONG_TEXT_TOKENS * _BYTES_PER_TOKEN
+    return task.prompt_bytes > _LONG_TEXT_TOKENS * BYTES_PER_TOKEN
 
 
 def _decoder(name: str, stage: str, machine: Machine) -> Candidate:

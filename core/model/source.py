@@ -6,6 +6,7 @@ from typing import Any
 
 from core.config.options import Options
 from core.files import digest
+from core.model.adapter_files import ADAPTER_CONFIG
 from core.model.hubs import Progress, Repository
 from core.nesting import load_json
 from core.problems import Problem, UserError
@@ -95,7 +96,7 @@ def _check_folder(folder: Path) -> dict[str, Any]:
     """Refuse a folder that holds no whole model. Returns its config."""
     if not folder.is_dir():
         raise UserError(Problem("model_folder_missing", MODEL_OPTION, path=folder))
-    if (folder / "adapter_config.json").exists():
+    if (folder / ADAPTER_CONFIG).exists():
         raise UserError(Problem("model_is_adapter", MODEL_OPTION, path=folder))
     config = _read_config(folder / "config.json", folder)
     if not _weight_files(folder):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from core.config.families import DECODER, ENCODER_DECODER, VISION, Family
 from core.hardware import Machine
+from core.model.memory import GIB
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,15 @@ ENCODERS = (
 # fmt: on
 _GIB_PER_BILLION = 2.4
 _SPARE_GIB = 3
+# Ungated chat models without a thinking mode, each better than the one before it.
+_TEACHERS = (
+    "HuggingFaceTB/SmolLM2-360M-Instruct",
+    "Qwen/Qwen2.5-1.5B-Instruct",
+    "Qwen/Qwen3-4B-Instruct-2507",
+    "microsoft/phi-4",
+)
+_TEACHER_BYTES_PER_WEIGHT = 3  # two for the weight, and room for a batch's KV cache
+_MOST_BILLIONS_UNASKED = 5  # A larger one is a long download.
 
 
 def default_model(machine: Machine) -> str:
@@ -102,3 +112,14 @@ def default_model(machine: Machine) -> str:
 def default_encoder(needs_multilingual: bool = False) -> str:
     """The cheapest encoder that reads the text's language."""
     return next(model.name for model in ENCODERS if model.is_multilingual or not needs_multilingual)
+
+
+def suggested_teachers(machine: Machine) -> list[str]:
+    """The teachers and judges that fit, the default first. On a CPU that is the smallest, as the others take hours."""
+    billions = {model.name: model.billions for model in SUGGESTIONS}
+    if not machine.gpu:
+        return list(_TEACHERS[:2])
+    most_billions = machine.memory_gib * GIB / _TEACHER_BYTES_PER_WEIGHT / 1e9
+    fitting = [name for name in _TEACHERS if billions[name] <= most_billions]
+    best_first = fitting[::-1] or [_TEACHERS[0]]
+    return sorted(best_first, key=lambda name: billions[name] > _MOST_BILLIONS_UNASKED)

@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from core.files import write_json
-from core.model.pissa import CONFIG, WEIGHTS
+from core.model.adapter_files import ADAPTER_CONFIG, ADAPTER_WEIGHTS
 from core.problems import Problem, UserError
 
 NEW_ROWS = "new_embeddings.safetensors"
@@ -34,7 +34,7 @@ def move_added_embeddings(folder: Path, model: Any, added: list[int], keep_whole
 
     With `keep_whole`, the adapter as PEFT wrote it stays in a subfolder, to resume and export from.
     """
-    config = json.loads((folder / CONFIG).read_bytes())
+    config = json.loads((folder / ADAPTER_CONFIG).read_bytes())
     trained = {token for tokens in (config["trainable_token_indices"] or {}).values() for token in tokens}
     if trained - set(added):
         raise UserError(Problem("vllm_takes_no_rows", "lora_post_process_for_vllm"))
@@ -42,13 +42,13 @@ def move_added_embeddings(folder: Path, model: Any, added: list[int], keep_whole
         return
     if keep_whole:
         (folder / _ORIGINAL).mkdir()
-        for name in (WEIGHTS, CONFIG):
+        for name in (ADAPTER_WEIGHTS, ADAPTER_CONFIG):
             shutil.copyfile(folder / name, folder / _ORIGINAL / name)
     rows = {name: table[added].detach().cpu().contiguous() for name, table in embedding_matrices(model).items()}
     save_file(rows, folder / NEW_ROWS, {"format": "pt"})
-    kept = {name: weight for name, weight in load_file(folder / WEIGHTS).items() if ".lora_" in name}
-    save_file(kept, folder / WEIGHTS, {"format": "pt"})
-    write_json(folder / CONFIG, config | {"trainable_token_indices": None})
+    kept = {name: weight for name, weight in load_file(folder / ADAPTER_WEIGHTS).items() if ".lora_" in name}
+    save_file(kept, folder / ADAPTER_WEIGHTS, {"format": "pt"})
+    write_json(folder / ADAPTER_CONFIG, config | {"trainable_token_indices": None})
 
 
 def peft_adapter_folder(folder: Path) -> Path:

@@ -1,1 +1,1 @@
-"""Run folders and their control: start, abort, resume."""
+"""What is stored of a run: its folder, record, log and checkpoints, and the workspace that lists it."""

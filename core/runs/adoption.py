@@ -19,12 +19,9 @@ def adopt_runs(workspace: Workspace, linked: Iterable[RunFolder]) -> None:
     """Record the move in each of these runs, and in its jobs, if the run's workspace has become this one."""
     for run in linked:
         with suppress(OSError, UserError):
-            former = run.read_record().workspace
-            if (
-                former
-                and former != str(workspace.path)
-                and _has_become(Workspace.of(run.read_record()), workspace, run)
-            ):
+            record = run.read_record()
+            former = record.workspace
+            if former and former != str(workspace.path) and _has_become(Workspace.of(record), workspace, run):
                 for folder in (*run.jobs(), run):
                     _record_move(folder, former, workspace)
 

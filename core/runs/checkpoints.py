@@ -75,6 +75,12 @@ def checkpoint_at(run: RunFolder, step: int) -> Checkpoint:
     return Checkpoint(run.path / f"checkpoint-{step}", step)
 
 
+def run_and_step(folder: Path) -> tuple[RunFolder, int | None]:
+    """The run and the step that a `checkpoint-N` folder's path names. Any other folder is taken as the run itself."""
+    named = re.fullmatch(r"checkpoint-(\d+)", folder.name)
+    return (RunFolder(folder.parent), int(named[1])) if named else (RunFolder(folder), None)
+
+
 def all_checkpoints(run: RunFolder) -> list[Checkpoint]:
     """Every `checkpoint-N` folder, complete or not, oldest first."""
     names = (re.fullmatch(r"checkpoint-(0|[1-9]\d*)", path.name) for path in run.path.iterdir() if path.is_dir())

@@ -17,6 +17,7 @@ from core.config.jobs import TRAIN
 from core.config.options import Options
 from core.config.yaml_text import dump_config, read_config
 from core.files import read_text, replace_file
+from core.model.adapter_files import ADAPTER_CONFIG, ADAPTER_WEIGHTS
 from core.model.quantized_formats import quantized_by
 from core.model.source import read_model_config
 from core.nesting import load_json
@@ -28,8 +29,6 @@ from core.runs.workspace import Workspace
 
 _LOG = "trainer_log.jsonl"
 _STATE = "trainer_state.json"
-_ADAPTER_CONFIG = "adapter_config.json"
-_ADAPTER_WEIGHTS = "adapter_model.safetensors"
 _NOT_IMPORTED = (
     "output_dir", "trust_remote_code", "callbacks", "reward_file", "adapter_name_or_path", "chat_template", "cache_dir",
     "tokenizer_name_or_path",
@@ -57,7 +56,7 @@ def is_output(path: Path) -> bool:
 def open_output(workspace: Workspace, typed: str | Path, access: Access, base: str | None = None) -> RunFolder:
     """List the folder among the runs, or read it anew if it is listed. `base` overrides the base model it names."""
     path = access.path(typed, None)
-    is_bare_adapter = (path / _ADAPTER_CONFIG).is_file() and not RunFolder(path).is_run()
+    is_bare_adapter = (path / ADAPTER_CONFIG).is_file() and not RunFolder(path).is_run()
     if not is_output(path) and not is_bare_adapter:
         raise UserError(Problem("not_an_output", path=path))
     for file in path.iterdir():
@@ -122,8 +121,8 @@ def _read_options(path: Path, base: str | None) -> Options:
         translated, _ = from_llamafactory(read_config(path / "training_args.yaml"))
         values = given_values(check_options(translated))
     values = {key: value for key, value in values.items() if key not in _NOT_IMPORTED}
-    if (path / _ADAPTER_CONFIG).is_file():
-        adapter = load_json(read_text(path / _ADAPTER_CONFIG))
+    if (path / ADAPTER_CONFIG).is_file():
+        adapter = load_json(read_text(path / ADAPTER_CONFIG))
         values |= {
             "model_name_or_path": adapter["base_model_name_or_path"],
             "finetuning_type": "lora",
@@ -148,7 +147,7 @@ def _inspect_weights(path: Path, options: Options, access: Access) -> tuple[Opti
     If the weights cannot be used, the run is listed as aborted for its loss curve, with a warning that says why.
     """
     try:
-        weights = [*path.glob(_ADAPTER_WEIGHTS if options.trains_adapter else "model*.safetensors")]
+        weights = [*path.glob(ADAPTER_WEIGHTS if options.trains_adapter else "model*.safetensors")]
         if not weights:
             raise UserError(Problem("output_has_no_weights", path=path))
         if options.model_name_or_path == _UNKNOWN:

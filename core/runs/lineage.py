@@ -1,6 +1,5 @@
 """A run that starts from another run's result, or that takes its rewards from one."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -10,18 +9,18 @@ from core.config.access import Access
 from core.config.moves import named_paths
 from core.config.options import Options
 from core.config.paths import PathKind
+from core.model.adapter_files import ADAPTER_CONFIG
 from core.nesting import load_json
 from core.problems import Problem, UserError
+from core.runs.checkpoints import run_and_step
 from core.runs.folder import RunFolder
 from core.runs.model_ref import ModelRef
-from core.runs.pending import BASE_MODEL_OPTIONS, live_parents
+from core.runs.pending import BASE_MODEL_OPTIONS, INHERITED_OPTIONS, live_parents
 from core.runs.record import State
 from core.runs.stored import stored_options, stored_values
 from core.runs.workspace import Workspace
 
 _ADAPTER = "adapter_name_or_path"
-# What the earlier run's weights have come to expect, unless the user says otherwise.
-_INHERITED = ("default_system", "tools_prompt", "image_max_pixels", "do_image_splitting", "rope_scaling")
 
 
 def run_model_at(folder: str | None, field: str, access: Access | None = None) -> ModelRef | None:
@@ -29,14 +28,13 @@ def run_model_at(folder: str | None, field: str, access: Access | None = None) -
     if not folder or not Path(folder).is_absolute():
         return None
     path = Path(folder)
-    checkpoint = re.fullmatch(r"checkpoint-(\d+)", path.name)
-    run = RunFolder(path.parent if checkpoint else path)
+    run, step = run_and_step(path)
     if not run.is_run():
         return None
     run.read_record().require_readable()
-    if not checkpoint and run.current_record().state != State.FINISHED:
+    if step is None and run.current_record().state != State.FINISHED:
         raise UserError(Problem("run_not_finished", field, run=run.read_record().name, path=path))
-    return ModelRef.of_run(run, int(checkpoint[1]) if checkpoint else None, access)
+    return ModelRef.of_run(run, step, access)
 
 
 def check_consulted_code(options: Options, access: Access) -> None:
@@ -69,7 +67,7 @@ def with_lineage(options: Options, access: Access) -> Options:
     parent = run_model_at(str(folder), field, access)
     changes = _inherited_values(parent, options, field) if parent else {}
 
-    is_adapter = folder.is_absolute() and (folder / "adapter_config.json").exists()
+    is_adapter = folder.is_absolute() and (folder / ADAPTER_CONFIG).exists()
     if not is_adapter:
         if field == _ADAPTER:
             raise UserError(Problem("not_an_adapter", field, name=folder))
@@ -101,7 +99,7 @@ def _inherited_values(parent: ModelRef, options: Options, field: str) -> dict[st
         raise UserError(Problem("cannot_go_on_from", field, run=parent.name))
     if parent.quantized_by:
         raise UserError(Problem("quantized_cannot_go_on", field, run=parent.name, method=parent.quantized_by))
-    keys = set(_INHERITED)
+    keys = set(INHERITED_OPTIONS)
     if parent.options.rope_scaling:
         keys.add("cutoff_len")
     if not options.data_decides_thinking:
@@ -159,6 +157,6 @@ def _paths_in_settings(run: RunFolder) -> Iterator[str]:
 
 def _base_named_in(folder: Path) -> str:
     try:
-        return load_json((folder / "adapter_config.json").read_bytes())["base_model_name_or_path"].strip()
+        return load_json((folder / ADAPTER_CONFIG).read_bytes())["base_model_name_or_path"].strip()
     except (AttributeError, KeyError, TypeError, ValueError):
         raise UserError(Problem("model_is_adapter", "model_name_or_path", path=folder)) from None

@@ -16,11 +16,10 @@ from typing import Any
 
 import xxhash
 
-from core.cache_folders import cache_folder
+from core.cache_folders import KEPT_UNUSED_DAYS, cache_folder
 from core.files import digest
 
 MAX_BYTES = 256 * 2**20
-KEPT_UNUSED_DAYS = 30
 _HASH_LENGTH = 32
 
 Compute = Callable[[list[int]], Iterable[tuple[int, Any]]]  # is given the indices of rows, and yields their outputs

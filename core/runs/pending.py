@@ -9,9 +9,10 @@ from core.runs.folder import RunFolder
 from core.runs.stored import stored_options
 
 BASE_MODEL_OPTIONS = ("model_name_or_path", "model_revision", "model_hub", "cache_dir")
+# What an earlier run's weights have come to expect. A run that starts from them keeps these, unless the user sets them.
+INHERITED_OPTIONS = ("default_system", "tools_prompt", "image_max_pixels", "do_image_splitting", "rope_scaling")
 _AWAITABLE = ("model_name_or_path", "adapter_name_or_path", "reward_model", "teacher_model")
 _TOKENIZER_OPTIONS = ("tokenizer_name_or_path", "chat_template", "special_tokens", "add_special_tokens")
-_PROMPT_OPTIONS = ("default_system", "tools_prompt", "image_max_pixels", "do_image_splitting", "rope_scaling")
 
 
 def live_parents(options: Options) -> dict[str, RunFolder]:
@@ -28,7 +29,7 @@ def stand_in(options: Options) -> Options:
         return options
     theirs = stand_in(stored_options(parent))
     changes = {key: getattr(theirs, key) for key in (*BASE_MODEL_OPTIONS, "adapter_name_or_path")}
-    inherited = {*_TOKENIZER_OPTIONS, *_PROMPT_OPTIONS} - options.model_fields_set
+    inherited = {*_TOKENIZER_OPTIONS, *INHERITED_OPTIONS} - options.model_fields_set
     if not options.data_decides_thinking:
         inherited |= {"enable_thinking"} - options.model_fields_set
     changes |= theirs.model_dump(include=inherited, exclude_defaults=True)

@@ -12,9 +12,11 @@ from core.config.public_options import public_name, public_options
 from core.data.prepare import Examples
 from core.data.version_file import version_number
 from core.files import write_json
+from core.model.adapter_files import ADAPTER_CONFIG
 from core.model.source import ModelSource
 from core.problems import UserError
 from core.runs.best import default_step
+from core.runs.checkpoints import run_and_step
 from core.runs.folder import RunFolder
 from core.runs.record import RunRecord
 from core.runs.seen import exported_from
@@ -113,7 +115,7 @@ def _trace(run: RunFolder) -> Provenance:
     else:
         provenance = Provenance(root=_root_at(record.model, run))
     if adapter:
-        is_foreign = Path(adapter, "adapter_config.json").exists() and not RunFolder(Path(adapter)).is_run()
+        is_foreign = Path(adapter, ADAPTER_CONFIG).exists() and not RunFolder(Path(adapter)).is_run()
         provenance.earlier.append(Training(name=public_name(adapter), is_lost=not is_foreign))
     return provenance
 
@@ -128,10 +130,8 @@ def _parent_at(name: str, child: RunRecord) -> tuple[RunFolder, int | None] | No
     folder = Path(name)
     if not folder.is_absolute():
         return None
-    checkpoint = re.fullmatch(r"checkpoint-(\d+)", folder.name)
-    parent = RunFolder(folder.parent if checkpoint else folder)
-    found = (parent, int(checkpoint[1]) if checkpoint else None) if parent.is_run() else None
-    found = found or exported_from(folder, Workspace.of(child))
+    parent, step = run_and_step(folder)
+    found = (parent, step) if parent.is_run() else exported_from(folder, Workspace.of(child))
     # A later run may have taken the folder of one that was deleted.
     return found if found and found[0].read_record().created_at < child.created_at else None
 

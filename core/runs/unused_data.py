@@ -154,7 +154,7 @@ def _uses_in(workspace: Workspace) -> Iterator[_Use]:
     """Its runs, replaced ones too, their jobs, its sweeps, and those of `_checks_in` that are under way."""
     workspace.runs_dir.exists()  # It raises if this account may not look, where `glob` would find nothing.
     owners = [*(run.path for run in workspace.folders()), *workspace.runs_dir.glob(".replaced/*")]
-    jobs = (job.path for job in RunFolder(workspace.path).jobs() if not (_is_look(job) or _has_made_rows(job)))
+    jobs = (job.path for job in RunFolder(workspace.path).jobs() if not (_is_inspection(job) or _has_made_rows(job)))
     for folder in (*owners, *jobs, *workspace.sweeps_dir.glob("[!.]*")):
         yield from map(_Use.of, _with_jobs(folder))
     yield from (check for check in _checks_in(workspace) if check.is_live)
@@ -197,7 +197,7 @@ def _remove_old_syntheses(workspace: Workspace) -> None:
         record = job.current_record()
         is_old = time.time() - job.record_file.stat().st_mtime > KEPT_UNUSED_DAYS * 86_400
         has_lost_output = _has_made_rows(job) and not os.path.lexists(record.output_file)
-        if is_old and not record.is_live and (_is_look(job) or has_lost_output):
+        if is_old and not record.is_live and (_is_inspection(job) or has_lost_output):
             shutil.rmtree(job.path)
 
 
@@ -222,11 +222,11 @@ def _remove_cached(sources: set[str], encoded: set[Path], uses: Collection[_Use]
 def _checks_in(workspace: Workspace) -> list[_Use]:
     """Its audits, searches for wrong labels and previews of made rows. They quote the data, and go with it."""
     audits = (record.parent for record in workspace.path.glob(f"{CHECK.folder}/*/run.json"))
-    looks = (job.path for job in RunFolder(workspace.path).jobs() if _is_look(job))
-    return [*map(_Use.of, (*audits, *looks))]
+    inspections = (job.path for job in RunFolder(workspace.path).jobs() if _is_inspection(job))
+    return [*map(_Use.of, (*audits, *inspections))]
 
 
-def _is_look(job: RunFolder) -> bool:
+def _is_inspection(job: RunFolder) -> bool:
     """Whether it is a search for wrong labels, or a synthesis that writes no file."""
     if not job.is_run():
         return False

@@ -5,7 +5,7 @@ from typing import Any
 from starlette.routing import Route
 
 from core.lazy import Lazy
-from core.model.teachers import teachers
+from core.model.suggestions import suggested_teachers
 from core.runs.record import State
 from webui.components.panels import Payload, json_route
 from webui.context import Context
@@ -19,7 +19,7 @@ def chat_models_route(context: Context) -> Route:
         """The names to offer here, or at a named endpoint. Of the latter, only a lone one is suggested."""
         if not payload.get("url"):
             finished = (record for record in context.workspace.records() if record.state == State.FINISHED)
-            models = teachers(context.machine)
+            models = suggested_teachers(context.machine)
             runs = [record.name for record in finished if record.stage_spec.generates]
             return {"names": [*models, *runs], "suggested": models[0], "trouble": ""}
         names = []

@@ -24,7 +24,7 @@ _MULTI_LABEL_SCALE = 20.0
 _SAYS_NOTHING = re.compile(r"(label|class)?[\W\d_]*|true|false|yes|no|[a-z]", re.IGNORECASE)
 
 
-class Start(NamedTuple):
+class HeadWeights(NamedTuple):
     """The tensors of a `LinearHead`."""
 
     weight: torch.Tensor
@@ -33,7 +33,7 @@ class Start(NamedTuple):
     gain: torch.Tensor
 
 
-def start_of(inputs: TrainingInputs, embed: Callable[[Sequence[Encoded]], torch.Tensor]) -> Start:
+def initial_weights(inputs: TrainingInputs, embed: Callable[[Sequence[Encoded]], torch.Tensor]) -> HeadWeights:
     """`embed` gives the untrained model's pooled states, (sequences, hidden)."""
     data, labels = inputs.data, inputs.data.labels
     assert labels
@@ -63,7 +63,7 @@ def start_of(inputs: TrainingInputs, embed: Callable[[Sequence[Encoded]], torch.
         similarities = (features @ weight.T).scatter(1, own[:, None], (features * without_row).sum(1, keepdim=True))
         scale = min(_SCALES, key=lambda scale: cross_entropy(scale * similarities, own).item())
         bias = shares.log() - shares.log().mean()
-    return Start(weight, bias, centre, scale / radius)
+    return HeadWeights(weight, bias, centre, scale / radius)
 
 
 def _sample(data: PreparedData, labels: LabelSet) -> list[int]:
