@@ -28,7 +28,7 @@ class Endpoint:
 
     @staticmethod
     def parse(url: str, field: str | None = None) -> "Endpoint":
-        """No refusal repeats the URL, which may hold a key."""
+        """Parse a base URL, or refuse it. No refusal repeats the URL, which may hold a key."""
         try:
             parts = urlsplit(url.strip())
             if "@" in parts.netloc or parts.query or parts.fragment:

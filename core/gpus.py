@@ -135,7 +135,7 @@ def _nvidia_gpus() -> list[Gpu]:
 
 
 def _mig_instances(gpu: Gpu, listing: list[str]) -> tuple[Gpu, ...]:
-    """Those beneath the GPU's own line in the output of `nvidia-smi -L`."""
+    """A GPU's MIG instances: those beneath its own line in the output of `nvidia-smi -L`."""
     instances = []
     is_beneath = False
     for line in listing:
@@ -169,7 +169,7 @@ def _visible_to_hip(gpus: list[Gpu]) -> list[Gpu]:
 
 
 def _amd_gpus() -> list[Gpu]:
-    """From the kernel's KFD topology, as ROCm reads it. That needs no tool, and rocm-smi numbers GPUs differently."""
+    """List AMD's GPUs from the kernel's KFD topology, as ROCm does. rocm-smi numbers them differently."""
     gpus: list[Gpu] = []
     for node in sorted(ROOT.glob("sys/class/kfd/kfd/topology/nodes/[0-9]*"), key=lambda node: int(node.name)):
         properties = _properties(node)

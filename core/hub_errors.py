@@ -45,7 +45,10 @@ def offline(name: str, field: str, repo_type: RepoType) -> Failure:
 
 
 def gated(name: str, field: str, repo_type: RepoType, is_logged_in: bool, sent_token: bool) -> Failure:
-    """The Hub takes a request with a token that it does not know for one without a login."""
+    """The failure for a gated repository.
+
+    The Hub takes a request with a token that it does not know for one without a login.
+    """
     if is_logged_in:
         return UserError(Problem("hub_access_not_granted", field, name=name, url=_page(name, repo_type)))
     if sent_token:
@@ -92,5 +95,5 @@ def _explain_response(error: Any, name: str, field: str, repo_type: RepoType) ->
 
 
 def _page(name: str, repo_type: RepoType) -> str:
-    """Terms are accepted on the Hub itself, also by those who download through a mirror."""
+    """The repository's page. Terms are accepted on the Hub itself, also by those who download through a mirror."""
     return f"https://huggingface.co/{'datasets/' if repo_type == 'dataset' else ''}{name}"

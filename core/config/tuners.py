@@ -77,7 +77,7 @@ def _prompt_conflicts(options: Options) -> Iterator[Problem]:
 
 
 def _lora_parameters(model: ParameterCounts, options: Options) -> float:
-    """With `lora_target: all`, which is the most."""
+    """The adapter's parameters with `lora_target: all`, which is the most that it can have."""
     return options.lora_rank * (model.linear_features + (model.expert_features if options.lora_experts else 0))
 
 

@@ -49,7 +49,7 @@ class Advice:
 
 
 def advice_for(run: RunFolder) -> Advice | None:
-    """None for a healthy run, for a sweep's trial, which its sweep looks after, and for another tool's run."""
+    """The advice on a run. None for a healthy one, for a sweep's trial, and for another tool's run."""
     record = run.current_record()
     if not record.is_readable or not record.job_kind.trains or record.sweep or record.foreign:
         return None
@@ -95,7 +95,7 @@ def _retry(options: Options, code: str, **facts: Any) -> Advice:
 
 
 def _train_longer(options: Options, facts: dict[str, Any]) -> Advice:
-    """A new run, since this one's schedule has brought the learning rate down to nothing."""
+    """Advise a new run of twice the length. This one cannot go on, as its learning rate has decayed to nothing."""
     key = "max_steps" if options.max_steps else "num_train_epochs"
     length = _LONGER * getattr(options, key)
     problem = Problem("advice_unconverged", length=phrase(f"advice.{key}", count=f"{length:,.10g}"), **facts)

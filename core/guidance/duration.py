@@ -52,7 +52,10 @@ class Work(NamedTuple):
 def estimate_duration(
     options: Options, shape: ModelShape, work: Work, machine: Machine, records: Iterable[RunRecord]
 ) -> Duration:
-    """`records` are the workspace's runs, newest first."""
+    """Estimate from runs of the same model, else of similar ones, else from the hardware.
+
+    `records` are the workspace's runs, newest first.
+    """
     on_cpu = options.use_cpu or not machine.gpu
     tokens = work.tokens / options.processes
     timed = [record for record in records if _is_timed_here(record, on_cpu, machine)]
@@ -97,7 +100,7 @@ def _seconds_per_token(record: RunRecord) -> float | None:
 
 
 def _cost(record: RunRecord) -> float:
-    """That of one of its tokens, in forward passes times parameters."""
+    """The cost of one of the run's tokens, in forward passes times parameters."""
     needs_reference = record.stage_spec.needs_reference(Options(model_name_or_path="?", dataset=["?"]))
     summary = record.summary or {}
     adapter = summary.get("trainable_parameters", 0) if record.tuner.is_adapter else 0
@@ -110,7 +113,7 @@ def _passes(trains_all_weights: bool, needs_reference: bool) -> float:
 
 
 def _computed_parameters(options: Options, shape: ModelShape) -> float:
-    """Those that a token is multiplied by. An embedding is only looked up, and a MoE uses few of its experts."""
+    """The parameters that a token is multiplied by. Embeddings are only looked up, and a MoE uses few experts."""
     active_experts = 3 * shape.hidden * shape.feed_forward * shape.expert_layers if shape.experts else 0
     lm_head = shape.vocabulary * shape.hidden if options.stage_spec.generates else 0
     return shape.parameters - shape.embeddings - shape.experts + active_experts + lm_head

@@ -39,7 +39,10 @@ class Outlook:
 
 
 def outlook(options: Options, data: DataSize, machine: Machine, records: Sequence[RunRecord] = ()) -> Outlook:
-    """`options` must be located. `records` are the workspace's runs, newest first, which have measured its speed."""
+    """Plan a run of these options.
+
+    `options` must be located. `records` are the workspace's runs, newest first, which have measured its speed.
+    """
     config = known_config(options)
     shape = ModelShape.of(config)
     rows = _training_rows(options, data.rows)
@@ -68,7 +71,7 @@ def _training_rows(options: Options, rows: int | None) -> int | None:
 
 
 def _mean_tokens(options: Options, data: DataSize, records: Sequence[RunRecord]) -> float | None:
-    """Of a row: as an earlier run of this model counted them in these files, or else from their bytes."""
+    """The tokens in a row: as an earlier run of this model counted them in these files, or else from their bytes."""
     if not data.sizes:
         return None
     for record in records:

@@ -137,7 +137,7 @@ class Curves:
         return Finding(trend, self.metric, step, sign * best, sign * now)
 
     def _loss_agrees(self, step: int) -> bool:
-        """An accuracy on few rows jumps about. Its fall counts only if the validation loss has risen with it."""
+        """Whether the validation loss confirms a fall in accuracy since that step. On few rows, that jumps about."""
         return not is_share(self.metric) or self._loss_has_risen(step)
 
     def _loss_has_risen(self, step: int) -> bool:
@@ -170,7 +170,10 @@ class Curves:
         )
 
     def _loss_still_falls(self) -> bool:
-        """The thresholds are low, since a cosine schedule spends only 6% of its summed rate in the last third."""
+        """Whether the validation loss has fallen in the run's second half, and in its last third.
+
+        The thresholds are low, since a cosine schedule spends only 6% of its summed rate in the last third.
+        """
         losses = [point for point in self.costs("eval_loss") if point[0] > 1]
         if len(losses) < 3:
             return False

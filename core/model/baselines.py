@@ -90,7 +90,7 @@ def covering_order(labels: Labels) -> list[int]:
 
 
 def _prepared(prompt: str) -> str:
-    """Its start and end, if it is long. An empty prompt gets a mark, so that there is always a vocabulary."""
+    """A prompt, normalized, and cut to its start and end. An empty one gets a mark, so that there is a vocabulary."""
     if len(prompt) > _MAX_PROMPT_CHARACTERS:
         half = _MAX_PROMPT_CHARACTERS // 2
         prompt = f"{prompt[:half]} {prompt[-half:]}"
@@ -102,7 +102,7 @@ def _names(labels: Labels) -> list[str]:
 
 
 def _fit(new_model: Callable[[], Any], features: Any, labels: Labels, several: bool) -> Callable[..., list[list[str]]]:
-    """Returns a function from features to each row's labels."""
+    """Fit a classifier, and return a function from features to each row's labels."""
     names = _names(labels)
     if len({frozenset(row) for row in labels}) == 1:
         return lambda new: [list(labels[0]) for _ in range(new.shape[0])]
@@ -118,7 +118,7 @@ def _fit(new_model: Callable[[], Any], features: Any, labels: Labels, several: b
 
 
 def _fit_each_label(new_model: Callable[[], Any], features: Any, targets: np.ndarray) -> Callable[[Any], np.ndarray]:
-    """Returns a function from features to scores of the shape (rows, labels)."""
+    """Fit a classifier for each label, and return a function from features to scores (rows, labels)."""
     weights = np.zeros((features.shape[1], targets.shape[1]), np.float32)
     biases = np.where(targets.all(0), np.inf, -np.inf)  # for a label that all rows have, or none
     for label in np.flatnonzero(targets.any(0) & ~targets.all(0)):
@@ -156,6 +156,9 @@ def _chosen(scores: np.ndarray, threshold: float, needs_one: bool) -> np.ndarray
 
 
 def _quietly_fitted(model: Any, features: Any, targets: Any) -> Any:
-    """scikit-learn warns at its limit of iterations, which is the bound on time, and of labels with few rows each."""
+    """Fit the model, without its warnings.
+
+    scikit-learn warns at its limit of iterations, which is the bound on time, and of labels with few rows each.
+    """
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         return model.fit(features, targets)

@@ -15,7 +15,7 @@ def default_cache() -> Path:
 
 
 def cached_models(cache: Path, query: str, stage: str) -> Iterator[Listing]:
-    """Those that match and suit the stage. `scan_cache_dir` would read every file's metadata, at each key press."""
+    """The cached models that match and suit the stage. `scan_cache_dir` is too slow to call at each key press."""
     for folder in sorted(cache.glob("models--*")):
         name = folder.name.removeprefix("models--").replace("--", "/")
         if is_hub_id(name) and matches(name, query):
@@ -38,7 +38,7 @@ def _listing(name: str, snapshot: Path, stage: str) -> Listing | None:
 
 
 def _weight_files(files: dict[str, Path]) -> list[Path]:
-    """Raises `KeyError` if a shard is missing."""
+    """The file or the shards that hold the weights. Raises `KeyError` if a shard is missing."""
     for whole in ("model.safetensors", "pytorch_model.bin"):
         if whole in files:
             return [files[whole]]

@@ -44,7 +44,7 @@ class ClassifierSettings:
 
     @property
     def has_bias(self) -> bool:
-        """A decoder's head has none, like transformers' own classifier on a decoder."""
+        """Whether the head has a bias. A decoder's head has none, like transformers' own classifier on a decoder."""
         return self.pooling != "last"
 
     def write(self, folder: Path) -> None:

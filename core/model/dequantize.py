@@ -78,12 +78,15 @@ def _weight_files(folder: Path) -> list[Path]:
 
 
 def _from_mxfp4(read_blocks: _Read, read_scales: _Read) -> torch.Tensor:
-    """bfloat16 holds every MXFP4 value exactly."""
+    """Dequantize to bfloat16, which holds every MXFP4 value exactly."""
     return convert_moe_packed_tensors(read_blocks(), read_scales(), dtype=torch.bfloat16)
 
 
 def _from_fp8(name: str, read_weight: _Read, read_scale: _Read, block: tuple[int, int] | None) -> torch.Tensor:
-    """There may be a scale for the whole matrix, for each row, or for each block. The last blocks may be partial."""
+    """Dequantize to float32.
+
+    There may be a scale for the whole matrix, for each row, or for each block. The last blocks may be partial.
+    """
     weight, stored_scale = read_weight().float(), read_scale()
     scale = (stored_scale.float() - 127).exp2() if stored_scale.dtype == torch.uint8 else stored_scale.float()
     scale = scale.reshape(*scale.shape, *[1] * (weight.ndim - scale.ndim))

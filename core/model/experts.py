@@ -33,7 +33,10 @@ def autocast_experts(model: Any) -> None:
 
 
 def _forward(experts: Any, hidden: torch.Tensor, indices: torch.Tensor, routing_weights: torch.Tensor) -> torch.Tensor:
-    """`hidden` is (tokens, hidden size); the others are (tokens, experts for a token)."""
+    """Run the experts in autocast's dtype.
+
+    `hidden` is (tokens, hidden size); the others are (tokens, experts for a token).
+    """
     dtype = compute_dtype(hidden, experts.down_proj.dtype)
     # A step of generation reads a few experts, and would spend its time on casting them all.
     is_worth_casting = torch.is_grad_enabled() or indices.numel() >= len(experts.down_proj)

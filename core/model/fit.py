@@ -23,7 +23,7 @@ _EXPERTS_SHARE = 0.9  # of a MoE's parameters
 
 
 def shape_of(listing: Listing) -> ModelShape | None:
-    """From its config; or else, as for a gated model, that of a usual model of its size."""
+    """A listed model's shape, from its config; or else, as for a gated model, that of a usual model of its size."""
     with suppress(AttributeError, TypeError, ValueError, ArithmeticError):  # Anyone may have written the config.
         layers = TextConfig(listing.config).size("num_hidden_layers", "n_layer")
         if layers <= _MAX_LAYERS and (shape := ModelShape.of(listing.config)) and shape.parameters < _MAX_PARAMETERS:
@@ -43,8 +43,9 @@ def shape_of(listing: Listing) -> ModelShape | None:
 
 
 def fit_of(listing: Listing, shape: ModelShape, options: Options, machine: Machine) -> Fit:
-    """With LoRA's defaults and one example of 2,048 tokens at a time. Of `options`, only the device counts.
+    """How the model fits the machine's memory.
 
+    That is with LoRA's defaults and one example of 2,048 tokens at a time. Of `options`, only the device counts.
     An encoder is trained whole, on 512 tokens at a time.
     """
     on_cpu = options.use_cpu or not machine.gpu

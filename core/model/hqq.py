@@ -41,7 +41,10 @@ def quantize_model(model: Any, bits: int, device: str) -> None:
 
 
 def _quantizable(model: Any) -> list[str]:
-    """Routers stay as they are, and so do the layers that a model keeps in float32, or that fill no pair of groups."""
+    """The names of the linear layers to quantize.
+
+    Routers stay as they are, and so do the layers that a model keeps in float32, or that fill no pair of groups.
+    """
     routers = router_modules(model)
     kept_names = _EXPERT_NAMES if has_experts(model) else ()
     return [

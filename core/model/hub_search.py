@@ -66,7 +66,10 @@ def _search(endpoint: str, query: str, stage: str, headers: tuple[tuple[str, str
 
 @lru_cache(maxsize=64)
 def _config(endpoint: str, name: str, headers: tuple[tuple[str, str], ...], _period: int) -> Any:
-    """It is not put in the cache on disk, which would fill with models that nobody chose."""
+    """Fetch a model's `config.json`.
+
+    It is not put in the cache on disk, which would fill with models that nobody chose.
+    """
     return _get(f"{endpoint}/{name}/resolve/main/config.json", headers)
 
 
@@ -87,7 +90,7 @@ def _get(url: str, headers: tuple[tuple[str, str], ...], parameters: dict[str, A
 
 
 def _listing(entry: Any, stage: str) -> Listing | None:
-    """None for a model that cannot be trained here, and for an entry that is not as the Hub's API describes it."""
+    """Parse one search result. None for a model that cannot be trained here, and for a malformed entry."""
     with suppress(AttributeError, KeyError, TypeError, ValueError, OverflowError):
         config = dict(entry["config"])
         labels = [entry.get("library_name"), *entry.get("tags", ())]

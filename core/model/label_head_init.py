@@ -34,7 +34,10 @@ class HeadWeights(NamedTuple):
 
 
 def initial_weights(inputs: TrainingInputs, embed: Callable[[Sequence[Encoded]], torch.Tensor]) -> HeadWeights:
-    """`embed` gives the untrained model's pooled states, (sequences, hidden)."""
+    """Compute the head's weights from a sample of the training rows.
+
+    `embed` gives the untrained model's pooled states, (sequences, hidden).
+    """
     data, labels = inputs.data, inputs.data.labels
     assert labels
     examples = _sample(data, labels)

@@ -71,7 +71,10 @@ class TextConfig:
 
 
 def layer_sizes(config: TextConfig) -> LayerSizes:
-    """An architecture that is not told apart here is counted as Llama's, or with experts as Mixtral's."""
+    """List the matrices of every layer.
+
+    An architecture that is not told apart here is counted as Llama's, or with experts as Mixtral's.
+    """
     sizes = LayerSizes()
     has_one_block_a_layer = config.kind == "nemotron_h"
     for index, kind in enumerate(config.layer_types):

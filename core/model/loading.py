@@ -70,7 +70,10 @@ def load_model(source: ModelSource, dtype: str, options: Options | None = None, 
 
 @contextmanager
 def _without_load_report() -> Iterator[None]:
-    """transformers would warn of the head and the pooler that an encoder's checkpoint has or lacks. Neither is used."""
+    """Silence transformers while an encoder loads.
+
+    transformers would warn of the head and the pooler that an encoder's checkpoint has or lacks. Neither is used.
+    """
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
     try:
@@ -93,7 +96,10 @@ def is_quantized(model: Any) -> bool:
 
 
 def num_parameters(model: Any) -> int:
-    """A quantized layer counts with its weights unpacked. transformers does that for all but HQQ's."""
+    """Count the model's parameters.
+
+    A quantized layer counts with its weights unpacked. transformers does that for all but HQQ's.
+    """
     layers = _hqq_layers(model)
     packed = sum(weight.numel() for layer in layers for weight in layer.parameters())
     unpacked = sum((layer.in_features + (layer.bias is not None)) * layer.out_features for layer in layers)

@@ -59,7 +59,7 @@ def saved_targets(folder: Path) -> Targets:
 
 
 def linear_layers(model: Any) -> Modules:
-    """All but the LM head."""
+    """The model's linear layers, without the LM head."""
     lm_head = model.get_output_embeddings()
     return {name: module for name, module in model.named_modules() if _is_linear(module) and module is not lm_head}
 
@@ -70,7 +70,7 @@ def features_of(layer: Any) -> int:
 
 
 def default_layers(model: nn.Module, linears: Modules) -> Modules:
-    """Those that `all` means: no router or expert, and of a Mamba mixer only the input projection.
+    """The layers that `all` means: no router or expert, and of a Mamba mixer only the input projection.
 
     Mamba's fused kernels read the weights of its other layers directly, and would pass an adapter by.
     """
@@ -132,7 +132,7 @@ def match_targets(modules: Modules, targets: list[str], field: str) -> Modules:
 
 
 def _is_linear(module: nn.Module) -> bool:
-    """Quantized linear layers, such as GPTQ's, need not inherit from `nn.Linear`."""
+    """Whether it is a linear layer. Quantized linear layers, such as GPTQ's, need not inherit from `nn.Linear`."""
     has_features = hasattr(module, "in_features") and hasattr(module, "out_features")
     return isinstance(module, nn.Linear | Conv1D) or (has_features and not list(module.children()))
 

@@ -165,7 +165,7 @@ class MemoryBudget:
         return int(_GPU_CONTEXT + states + lm_head + logits + tokens * per_token)
 
     def _largest_micro_batch(self, max_tokens: int) -> int:
-        """In tokens. No micro-batch is larger than a step, and no example is ever split."""
+        """The tokens in the largest micro-batch. None is larger than a step, and no example is ever split."""
         return max(self.longest, min(max_tokens, self.step_tokens))
 
     def _layers_to_checkpoint(self, tokens: int, usable_bytes: float) -> int:
@@ -199,7 +199,7 @@ class MemoryBudget:
         return held.weights * weights + trained * 4 * (held.gradients + held.optimizer * optimizer_copies(options))
 
     def _teacher_bytes(self, tokens: int) -> float:
-        """Its weights, which each device holds whole, one layer's activations, and the tiles of TRL's divergence."""
+        """The teacher's weights, whole on each device, one layer's activations, and the tiles of TRL's divergence."""
         if not (teacher := self.teacher):
             return 0
         size = 4 if self.on_cpu else 2
@@ -211,8 +211,9 @@ class MemoryBudget:
         return weights + activations + 4 * tile * (8 if self.on_cpu else 3)  # On a GPU its kernels work in place.
 
     def _expert_copy_bytes(self, checkpointed: int) -> int:
-        """PEFT adds the adapter to a copy of a layer's experts, which lives until that layer's backward pass.
+        """The memory that `lora_experts` takes for copies of the experts.
 
+        PEFT adds the adapter to a copy of a layer's experts, which lives until that layer's backward pass.
         That pass also makes the copy's gradient, and in a checkpointed layer the copy itself again.
         """
         shape = self.shape
@@ -240,7 +241,10 @@ class MemoryBudget:
         return logits * (8 if self._activation_size == 2 else 4)
 
     def _lm_head_gradient_bytes(self) -> int:
-        """A trained LM head's gradient is summed in 32 bits. To train a few of its rows, PEFT also copies it twice."""
+        """The memory for training the LM head.
+
+        A trained LM head's gradient is summed in 32 bits. To train a few of its rows, PEFT also copies it twice.
+        """
         parameters = self.shape.vocabulary * self.shape.hidden
         if self.options.add_special_tokens and self.options.trains_adapter:
             return parameters * (4 + 2 * self._weight_size)
@@ -248,7 +252,7 @@ class MemoryBudget:
 
     @cached_property
     def _shard_fractions(self) -> _ShardFractions:
-        """Offloading to the CPU is not counted on."""
+        """How much of the model's state this device holds. Offloading to the CPU is not counted on."""
         strategy = strategy_of(self.options)
         zero_stage = 3 if strategy.shards_weights else strategy.zero_stage
         shard = 1 / self.options.processes

@@ -11,7 +11,10 @@ _EPSILON = 1e-12
 
 
 def pooling_for(model: Any) -> Pooling:
-    """An export pools by one more attention layer. MPNet adds a bias by position in each, so its mean is weighted."""
+    """The pooling that suits the model.
+
+    An export pools by one more attention layer. MPNet adds a bias by position in each, so its mean is weighted.
+    """
     if model.get_output_embeddings() is not None:
         return "last"
     return "weighted_mean" if model.config.model_type == "mpnet" else "mean"

@@ -13,17 +13,17 @@ def quantized_by(config: Mapping[str, Any]) -> str | None:
 
 
 def quantization_of(config: Mapping[str, Any]) -> Settings:
-    """Empty for a checkpoint that is not quantized."""
+    """The `quantization_config`. Empty for a checkpoint that is not quantized."""
     return config.get("quantization_config") or (config.get("text_config") or {}).get("quantization_config") or {}
 
 
 def method_of(settings: Settings) -> str:
-    """Old bitsandbytes checkpoints name none."""
+    """The quantization method. Old bitsandbytes checkpoints name none."""
     return str(settings.get("quant_method", "bitsandbytes")).lower()
 
 
 def is_dequantized(settings: Settings) -> bool:
-    """MXFP4 and FP8 are, since their kernels have no backward pass and need recent GPUs."""
+    """Whether it loads as plain weights. MXFP4 and FP8 do, as their kernels lack a backward pass and need new GPUs."""
     method = method_of(settings)
     if method == "compressed-tensors":
         schemes = _weight_schemes(settings)

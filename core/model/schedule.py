@@ -7,7 +7,7 @@ from core.model.memory import ModelShape
 
 
 def steps_per_epoch(options: Options, train_items: int) -> int:
-    """An item is what a batch counts: a sequence, or a pack of them."""
+    """The optimizer steps in one epoch. An item is what a batch counts: a sequence, or a pack of them."""
     return math.ceil(train_items / options.global_batch_size)
 
 

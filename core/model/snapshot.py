@@ -195,7 +195,10 @@ def _load_values(groups: dict[str, _Group]) -> dict[str, dict[str, Any]]:
 
 
 def _generation_settings(source: ModelSource) -> dict[str, Any]:
-    """Without a file of their own, transformers takes them from the model's config."""
+    """The model's values of `_GENERATION_KEYS`.
+
+    Without a file of their own, transformers takes them from the model's config.
+    """
     file = source.folder / _GENERATION
     values = _read(file if file.exists() else source.folder / _CONFIG)
     settings = {key: values[key] for key in _GENERATION_KEYS if values.get(key) is not None}

@@ -51,7 +51,10 @@ def apply_tuner(
 
 
 def apply_full(model: PreTrainedModel, tokenizer: Any, options: Options, tokens: list[int]) -> nn.Module:
-    """An encoder keeps its embedding tables, unless tokens were added: they are half its weights, and gain nothing."""
+    """Train all weights.
+
+    An encoder keeps its embedding tables, unless tokens were added: they are half its weights, and gain nothing.
+    """
     if not (family_of_model(model).generates or tokens):
         for module in model.modules():
             if isinstance(module, nn.Embedding):
@@ -94,7 +97,7 @@ def apply_prompt(model: PreTrainedModel, tokenizer: Any, options: Options, token
 def apply_lora(
     model: PreTrainedModel, tokenizer: Any, options: Options, tokens: list[int], checkpoint: Path | None = None
 ) -> nn.Module:
-    """A run that resumes from a `checkpoint` adapts what that one did."""
+    """Put a LoRA adapter on the model. A run that resumes from a `checkpoint` adapts what that one did."""
     lm_head = model.get_output_embeddings()
     linears = linear_layers(model)
     frozen = {weight for weight, is_frozen in _vision_weights(model, options).items() if is_frozen}

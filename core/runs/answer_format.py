@@ -33,7 +33,7 @@ class _Split(NamedTuple):
 
 
 def answer_format_of(model_ref: ModelRef) -> AnswerFormat | None:
-    """None for free text, for a model without a run, and for one that generates no text."""
+    """The format of a model's answers. None for free text, without a run, and for a model that generates no text."""
     return _of_run(model_ref.run, ()) if model_ref.run else None
 
 
@@ -92,7 +92,10 @@ def _recovered_split(run: RunFolder, options: Options) -> _Split | None:
 
 
 def _split(examples: Examples, trained: np.ndarray, options: Options) -> _Split:
-    """An `eval_dataset` is no part of it, since that may hold another task."""
+    """The texts of the trained and the held-out examples.
+
+    An `eval_dataset` is no part of it, since that may hold another task.
+    """
     others = np.setdiff1d(np.arange(examples.starts[len(options.dataset)]), trained)
     marks = examples.marks
     once = np.fromiter(once_a_fact(trained.tolist(), marks.__getitem__), np.int64)

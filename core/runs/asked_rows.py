@@ -32,7 +32,10 @@ class AskedRow(NamedTuple):
     def of(
         example: Example | None, answer: str, has_reference: bool, marks: Marks = NO_MARKS, message: int = -1
     ) -> "AskedRow | None":
-        """`message` is the index of the answer among a conversation's messages. None where nothing was asked."""
+        """The row for one answer of an example.
+
+        `message` is the index of the answer among a conversation's messages. None where nothing was asked.
+        """
         if isinstance(example, RawText) and example.prompt:
             [turn] = turns_of(example)
             return AskedRow(example, turn, turn, answer, has_reference, False, marks)

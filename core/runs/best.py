@@ -23,7 +23,7 @@ class BestValidation(TypedDict):
 
 
 def best_validation(run: RunFolder) -> BestValidation | None:
-    """That of a finished run, or of an unfinished one at its newest checkpoint. Release 0.1 stored none."""
+    """The best validation of a finished run, or as of the newest checkpoint. Release 0.1 stored none."""
     record = run.read_record()
     if record.state == State.FINISHED:
         return (record.summary or {}).get("best")

@@ -99,7 +99,10 @@ def remove_unsealed(run: RunFolder) -> None:
 
 
 def drop_loss_scale(run: RunFolder) -> None:
-    """transformers loads float16's loss scale wherever it finds one, and fails if it trains without."""
+    """Remove float16's loss scale from the run's checkpoints.
+
+    transformers loads it wherever it finds one, and fails if it trains without.
+    """
     for checkpoint in complete_checkpoints(run):
         seal = json.loads((checkpoint.path / SEAL).read_bytes())
         if seal["files"].pop(_SCALER, None):

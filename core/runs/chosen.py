@@ -14,7 +14,10 @@ from core.runs.workspace import Workspace
 
 
 def can_use(run: RunFolder) -> bool:
-    """A finished run's result can be replaced only if its checkpoint stays, and nothing else was made of it."""
+    """Whether one of its checkpoints can be made the run's model.
+
+    A finished run's result can be replaced only if its checkpoint stays, and nothing else was made of it.
+    """
     record = run.read_record()
     if is_read_only(run.path):
         return False
@@ -27,7 +30,10 @@ def can_use(run: RunFolder) -> bool:
 
 
 def use_checkpoint(run: RunFolder, step: int, workspace: Workspace) -> None:
-    """For an unfinished run the choice holds until it is resumed. A finished run gets a new result."""
+    """Make the checkpoint of `step` the run's model.
+
+    For an unfinished run the choice holds until it is resumed. A finished run gets a new result.
+    """
     checkpoint = checkpoint_at(run, step)
     if not checkpoint.is_complete(thorough=True, weights_only=True):
         raise UserError(Problem("checkpoint_gone", "checkpoint", step=step))
@@ -58,7 +64,10 @@ def _pin_jobs(run: RunFolder, step: int) -> None:
 
 
 def _replace_result(run: RunFolder, checkpoint: Checkpoint) -> None:
-    """Copy first and rename afterwards, so that a full disk leaves the old result whole."""
+    """Replace the result's files with the checkpoint's.
+
+    Copy first and rename afterwards, so that a full disk leaves the old result whole.
+    """
     staging = run.unfinished
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()

@@ -22,7 +22,7 @@ def column_roles(sets: Iterable[EncodedSet]) -> list[Roles]:
 
 
 def trained_roles(run: RunFolder) -> list[Roles]:
-    """From the run's record, or else from its data in the cache. Empty if neither tells."""
+    """The roles that a run trained with, from its record or else from the cache. Empty if neither tells."""
     record = run.read_record()
     with suppress(OSError, KeyError, ValueError):
         return record.column_roles or column_roles(EncodedSet(Path(folder)) for folder in record.encoded["sets"])

@@ -86,7 +86,10 @@ def former_workspace(workspace: Path, run: Path, read_record: Callable[[Path], R
 
 
 def _arrived(record: RunRecord, moves: Moves, workspace: str) -> RunRecord:
-    """It starts nothing by itself, and has no hold on the original's job in Slurm or SageMaker."""
+    """The record of a folder that has been moved or copied.
+
+    It starts nothing by itself, and has no hold on the original's job in Slurm or SageMaker.
+    """
     changes: dict[str, Any] = {"folder": str(record.path), "workspace": workspace}
     if record.state == State.QUEUED:
         changes |= {"state": State.ABORTED, "phase": None}

@@ -48,7 +48,7 @@ def leading_metric(result_metrics: Sequence[str], validations: Sequence[log.Even
 
 
 def result_metrics_of(record: RunRecord) -> tuple[str, ...]:
-    """Only a classifier's depend on its options, so no other run's are read."""
+    """The run's `result_metrics`. Only a classifier's depend on its options, so no other run's are read."""
     if record.stage_spec.dataset_type.has_classes:
         with suppress(UserError, OSError):
             return stored_options(RunFolder(record.path)).result_metrics
@@ -56,7 +56,7 @@ def result_metrics_of(record: RunRecord) -> tuple[str, ...]:
 
 
 def measure_of(record: RunRecord) -> Measure | None:
-    """That of a live run's latest validation, or of a stopped run's model. None if it has not been validated."""
+    """The leading metric of a live run's latest validation, or of a stopped run's model. None without validation."""
     metrics, summary = result_metrics_of(record), record.summary or {}
     if record.state == State.FINISHED:  # The summary spares a list of many runs the reading of their logs.
         keys = (*metrics, "eval_loss")
@@ -72,5 +72,8 @@ def measure_of(record: RunRecord) -> Measure | None:
 
 
 def _measure_in(validation: log.Event, metric: str) -> Measure | None:
-    """A run of an earlier release, or of another tool, may have logged only its loss."""
+    """The metric's value in a validation, or else the loss.
+
+    A run of an earlier release, or of another tool, may have logged only its loss.
+    """
     return next((Measure(key, validation[key]) for key in (metric, "eval_loss") if key in validation), None)

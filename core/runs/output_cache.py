@@ -42,7 +42,7 @@ class OutputCache:
         return stored and json.loads(stored)
 
     def put(self, key: str, output: Any) -> None:
-        """A cache that is full or read-only only costs time."""
+        """Store an output. A cache that is full or read-only only costs time."""
         entry = f"{key} {json.dumps(output, separators=(',', ':'))}".encode()
         line = b"%s %s\n" % (self._checksum(entry), entry)
         self._written_bytes += len(line)
@@ -109,5 +109,5 @@ def _folder() -> Path:
 
 @cache
 def _source_code() -> str:
-    """It stands for a format number, and for every change to how an output is computed."""
+    """A hash of our source code. It stands for a format number, and for every change to how an output is computed."""
     return key_of([*map(digest, sorted(Path(__file__).parents[1].rglob("*.py")))])

@@ -76,7 +76,7 @@ def record_provenance(run: RunFolder, source: ModelSource, examples: Examples) -
 
 
 def provenance_of(run: RunFolder) -> Provenance:
-    """As the run recorded it; or, for a run of release 0.1, as far as the earlier runs are still there."""
+    """A run's provenance as it was recorded; or, for release 0.1, traced through the runs that are still there."""
     provenance = Provenance(**json.loads(run.provenance.read_bytes())) if run.provenance.exists() else _trace(run)
     fingerprint = run.read_record().fingerprints.get("model")
     if (root := provenance.root) and not provenance.earlier and not run.base.is_dir():

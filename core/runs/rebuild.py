@@ -36,7 +36,7 @@ def rebuild(run: RunFolder, sound: Values) -> Values | None:
 
 @lru_cache(64)
 def _rebuild(run: RunFolder, sound_json: str, _cache_key: int) -> str:
-    """In JSON, so that no caller changes what is cached. Every listing would otherwise read the whole log."""
+    """`rebuild`, cached so that a listing need not read each log. It returns JSON, which no caller can change."""
     sound = json.loads(sound_json)
     with suppress(Failure, OSError, ValueError):
         is_training = sound.get("kind", run.kind_by_place) == TRAIN.name
@@ -70,7 +70,7 @@ def _of_training(run: RunFolder, sound: Values) -> Values | None:
 
 
 def _of_job(job: RunFolder, sound: Values) -> Values | None:
-    """A job that has ended is worth only its summary, which no other file holds."""
+    """Rebuild a job's values. A job that has ended is worth only its summary, which no other file holds."""
     values = sound | _state(job, sound)
     if values["state"] == State.FINISHED and not values.get("summary"):
         return None

@@ -137,7 +137,10 @@ def _seen_by_parent(record: RunRecord, descendants: tuple[Path, ...]) -> History
 
 
 def _seen_by_start(model: str, adapter: str | None, workspace: Workspace, descendants: tuple[Path, ...]) -> History:
-    """A run's adapter has its base model's hashes too. Another tool's has none."""
+    """What the model and the adapter that a run starts from have seen.
+
+    A run's adapter has its base model's hashes too. Another tool's has none.
+    """
     history = seen_by_model(adapter, workspace, descendants) if adapter else History()
     if len(history.trained):
         return history
@@ -181,7 +184,10 @@ def exported_from(folder: Path, workspace: Workspace) -> tuple[RunFolder, int | 
 
 
 def _split_of_earlier_trial(run: RunFolder, record: RunRecord) -> StoredSplit | None:
-    """A sweep that was begun with a split by rows goes on with it, since its trials are ranked against each other."""
+    """The split by rows that another trial of the run's sweep has stored, if any.
+
+    A sweep that was begun with a split by rows goes on with it, since its trials are ranked against each other.
+    """
     if not record.sweep:
         return None
     for other in Workspace.of(record).folders():

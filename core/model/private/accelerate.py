@@ -17,7 +17,7 @@ def without_gathering(accelerator: Any) -> Iterator[None]:
 
 @contextmanager
 def without_reducing(accelerator: Any) -> Iterator[None]:
-    """Likewise for `reduce`."""
+    """Within it, `reduce` returns its input, and waits for no other rank."""
     accelerator.reduce = lambda tensor, **_: tensor
     try:
         yield

@@ -84,7 +84,10 @@ class DivergenceMixin:
     def summed_divergence(
         self, model: torch.nn.Module, student_states: Callable[[Any], torch.Tensor], teacher_states: torch.Tensor
     ) -> torch.Tensor:
-        """Both are (tokens, hidden). `student_states` is given the unwrapped model, within DDP's forward pass."""
+        """TRL's divergence, summed over the tokens.
+
+        Both states are (tokens, hidden). `student_states` is given the unwrapped model, within DDP's forward pass.
+        """
         self._states = student_states, teacher_states
         one_row = torch.ones((1, len(teacher_states)), dtype=torch.long, device=teacher_states.device)
         inputs = dict.fromkeys(("completion_ids", "completion_mask"), one_row)
