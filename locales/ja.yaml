@@ -63,6 +63,7 @@ phases:
   loading: モデルをロード中
   checking: 高速モードを確認中
   compiling: コンパイル中
+  capturing: CUDA グラフをキャプチャ中
   trying: 最大のマイクロバッチを試行中
   training: 学習中
   validating: 検証中
@@ -142,7 +143,10 @@ chart:
     scores: スコア
 
 auto:
-  cpu: CPU では float32 が最速です。
+  cpu: CPU では float32 がデフォルトです。
+  cpu_bf16_faster: この CPU で計測したところ、bfloat16 は float32 より速く、損失と勾配も丸め誤差の範囲で一致しました。
+  cpu_bf16_no_faster: この CPU で計測したところ、bfloat16 が float32 より明らかに速いとはいえませんでした。
+  cpu_bf16_differs: このモデルは、bfloat16 では損失と勾配が float32 と一致しませんでした。
   has_bf16: この GPU は bfloat16 に対応しています。
   no_bf16: この GPU は bfloat16 に対応していません。
   overflows: このモデルは float16 でオーバーフローします。
@@ -165,6 +169,7 @@ auto:
   checkpoint_size: アダプターは小さく、モデル全体は大きいためです。
   by_memory: 空き {free:.1f} GiB に対し、ピークは {peak:.1f} GiB の見込みです。最長のサンプルは {longest:,} トークンです。
   compiled_no_faster: コンパイルの効果が確認されているのは CUDA GPU だけです。
+  no_graphs_here: CUDA グラフには、FlashAttention に対応した Ampere 以降の GPU が必要です。
   by_duration: コンパイルなしの所要時間は、ごく大まかに {minutes:,.0f} 分の見込みです。
   cutoff: 2048 とモデルのコンテキスト長のうち、小さいほうです。
   fits_data: 2048 から、モデルのコンテキスト長とこのマシンのメモリが許す範囲で、データに合わせます。
@@ -183,8 +188,15 @@ values:
   pre_tokenizer: "このトークナイザーの事前分割方式"
   with_rope: "{rope} RoPE を使う {model}"
   with_setting: "{key} がこの値の {model}"
+  teacher_not_fast: '教師がセルフチェックに合格しません: {reason}'
   own_logit_scale: ロジットを独自の方法でスケーリングしています
   not_finite_on_fast_path: 損失または勾配が有限の値ではありませんでした
+  needs_cuda: CUDA GPU が必要です
+  not_with: '{name} とは併用できません'
+  waits_for_gpu: モデルがパスの途中で GPU を待ちます
+  weights_moved: キャプチャ後に重みがメモリ内で移動しました
+  replay_differs: リプレイと eager ステップの間に、損失で {loss}、勾配で {gradient} の差がありました
+  attends_by_sequence: この GPU またはこの精度では、アテンションを 1 サンプルずつ計算します
 
 reasons:
   row: '{file} の {rows} 行目'
@@ -1025,6 +1037,7 @@ evaluate:
   rejected: "不採用: {answer}"
   liking: "· 採用 {right:.3g}、不採用 {wrong:.3g}"
   cut: （打ち切り）
+  stopped_early: （一致の見込みがないため停止）
   no_rows: 該当する行はありません。
   page: "{count:,} 件中 {first:,}〜{last:,} 件"
   changes:
@@ -1038,6 +1051,9 @@ evaluate:
     inconsistent: 順序で不一致
     unjudged: 未判定
     same: 変化なし
+  overlap_changes:
+    improved: 表現が近づいた
+    regressed: 表現が離れた
   models:
     base: ベース
     tuned: 学習済み
@@ -1064,6 +1080,7 @@ evaluate:
     rouge_1: ROUGE-1
     rouge_2: ROUGE-2
     rouge_l: ROUGE-L
+    recalled: 事実の再現率
     bleu: BLEU
     ended: EOS で終了
     general_loss: 一般テキストの損失
@@ -1159,6 +1176,7 @@ verdict:
     no_call: "このモデルには正しいツール呼び出しが 1 つもありません。"
     no_value: "このモデルには正しいフィールド値が 1 つもありません。"
     no_label: "このモデルはラベルを 1 つも見つけられません。"
+    no_fact: このモデルは事実を 1 つも再現できません。
     better: このモデルは{rival}より優れています。
     worse: このモデルは{rival}より劣っています。
     closer: このモデルの回答は、{rival}よりも正解に近くなっています。
@@ -1201,10 +1219,12 @@ verdict:
     few_shot: Few-shot のベースモデル
     embeddings: ベースモデルの埋め込み
   cut_off: "{rows:,} 件の回答のうち {count:,} 件は {tokens:,} トークンで打ち切られ、そのまま採点されています。"
+  base_stopped: ベースモデルの回答が冗長なため、{count:,} 件は一致の見込みがなくなった時点で停止しました。その ROUGE、BLEU、EOS で終了した割合は省いています。必要な場合は max_new_tokens を設定してください。
   rival_cut_off: "{rival}の回答のうち打ち切られたもの: {count:,} 件。"
   limit_too_low: この上限は自動の値より低く、スコアを下げた可能性があります。max_new_tokens を増やすか、空欄にしてください。
   mostly_wrong: それでも、大半の行で不正解です。
   limits:
+    recalled: 事実に含まれる数値と大半の単語が回答にあれば、再現できたとみなします。正しい回答を見落としたり、誤った回答を通したりすることがあるため、いくつか読んで確認してください。
     nearer_teacher: これは、教師自身の回答の各トークンで測った値です。その回答が正しいかはわかりません。
     closer: ROUGE-L は、回答と正解に共通する単語を数えます。回答が正しいか、役に立つかまではわからないため、いくつか読んで確認してください。
     prefers: これは、与えられた回答をモデルがどう順位付けするかの指標です。モデル自身の回答の良し悪しはわからないため、いくつか読んで確認してください。
@@ -1224,6 +1244,7 @@ verdict:
   seen_rows: "プロンプトが学習に使われていたため除外した行: {count:,}。"
   seen_or_source_rows: "プロンプトか、そこから生成した行が学習に使われていたため除外した行: {count:,}。"
   marked_rows: "モデル生成か、train_only の指定があるため除外した行: {count:,}。"
+  reworded_facts: 各質問は、学習した事実を別の言い回しで尋ねます。テストするのはモデルがそれらの事実を知っているかどうかで、文書の残りの部分は対象外です。
   made_rows: "モデル生成の行: {count:,}。スコアが示すのは教師との一致度で、回答の正しさではありません。"
   moved_rows: "このテストから学習データに移った行: {count:,}。それがモデルの間違えた行なら、残りの行は新しい行よりも簡単です。"
   moved_rows_against: "このテストから学習データに移った行: {count:,}。それが一方のモデルの間違えた行なら、残りの行はそのモデルに有利で、両方のスコアも高めに出ます。修正に使ったことのないテストファイルなら、公平に比較できます。"
@@ -1355,6 +1376,8 @@ synthesize:
     no_question: 質問ではない
     needs_passage: 単独では意味が通じない
     not_in_passage: 回答がパッセージにない
+    other_question: 言い換えが別のことを尋ねている
+    gives_answer: 言い換えに答えが含まれている
     same_answers: 2 つの回答が同じ
     undecided: ジャッジが決められない
     judge_disagrees: ジャッジがもう一方の回答を選んだ
@@ -1399,6 +1422,7 @@ make:
   previewed: "{tokens:,} トークンを使いました。内容に問題がなければ「行を生成」を押してください。"
   answer: 回答
   passage: 出典のパッセージ
+  rewordings: ほかの言い回し
   made: 生成した行
   beside_real: + 実データ {rows:,} 行
   dropped: 破棄
@@ -1406,6 +1430,8 @@ make:
   token_parts: 入力 {prompt:,}、出力 {completion:,}
   train: このデータで学習
   stopping: 処理中の回答を待機中
+  confirm_delete: ジョブ {name} を、サンプルや破棄した行と一緒に削除しますか？生成したファイルは残ります。アップロードしたファイルも、ほかで使われていなければ削除されます。この操作は元に戻せません。
+  confirm_delete_unfinished: ジョブ {name} を、これまでに生成した行や教師の応答と一緒に削除しますか？削除すると再開できません。アップロードしたファイルも、ほかで使われていなければ削除されます。
   abort_now: 待たずに停止
   cap: トークン上限
   at_cap: 上限に到達
@@ -1608,6 +1634,9 @@ doctor:
     compiled_checkpointed:
       title: コンパイルと勾配チェックポイントの併用
       remedy: 勾配チェックポイントを使うときは torch_compile を false にして学習し（学習内容は同じです）、不具合として報告してください。
+    cuda_graphs:
+      title: CUDA グラフ
+      remedy: cuda_graphs を false にして学習し（遅くなりますが、学習内容は同じです）、不具合として報告してください。
     out_of_memory:
       title: メモリ不足（OOM）からの回復
       remedy: max_tokens_per_pass を下げて余裕を持たせ、不具合として報告してください。
@@ -1683,6 +1712,9 @@ problems:
   suspects_no_labels:
     cause: データの回答がラベルではないため、チェックする対象がありません。
     remedy: "ラベルが別の列にある場合は、columns: {{prompt: text, response: category}} のように指定してください。"
+  suspects_all_rare:
+    cause: 異なる学習行が {fewest} 行あるラベルがないため、同じラベルのほかの行と照合できません。
+    remedy: 行を追加するか、どの列がラベルとして読み込まれているか確認してください。
   suspects_one_label:
     cause: すべての行のラベルが同じため、疑わしいものを見分けられません。
     remedy: どの列がラベルとして読み込まれているか確認してください。
@@ -2118,6 +2150,12 @@ problems:
   validation_is_made:
     cause: 検証サンプル（{count} 件）はモデル生成です。そのスコアが示すのは教師との一致度で、回答の正しさではありません。
     remedy: 正しさを測るには、実データの行を追加するか、eval_dataset に指定してください。
+  validation_is_reworded:
+    cause: 'ホールドアウトした質問: {count}。どれも、ほかの言い回しで学習する事実を新しい言い回しで尋ねるため、データが少なくても取り分けられます。回答は教師によるものです。'
+    remedy: 独自の質問でテストするには、eval_dataset に指定してください。
+  too_few_wordings:
+    cause: ホールドアウトしたサンプルは {wanted} 件ではなく {held} 件だけです。1 つの事実から取り分ける言い回しは最大 1 つで、別の言い回しで学習する場合に限ります。
+    remedy: wordings_per_question を増やして質問を生成するか、eval_dataset を指定してください。
   too_few_real_rows:
     cause: 何もホールドアウトしません。実データは {real} 行ですが、分割には {fewest} 行が必要です。モデル生成の行では代用しません。
     remedy: 実データの行を追加するか、eval_dataset を指定してください。生成した行で検証するには、実データの行の train_only 列を yes にしてください。
@@ -2475,12 +2513,24 @@ problems:
   fast_path_failed:
     cause: "実行の途中で高速モードにエラーが発生しました（{reason}）。"
     remedy: そのステップを標準モードでやり直し、以降も標準モードで続行します。遅くなりますが、学習内容は同じです。
+  vllm_failed:
+    cause: vLLM は使用しません（{reason}）。
+    remedy: 代わりに Tuneboard 独自のエンジンで生成します。最初から vLLM を使わない場合は、TUNEBOARD_VLLM=0 を設定してください。
   fast_path_restart:
     cause: "実行の途中で高速モードにエラーが発生しました（{reason}）。"
     remedy: "実行は最後のチェックポイントから標準モードで続行します。遅くなりますが、学習内容は同じです。複数マシンの場合は手動で再開してください。"
   fast_path_bypassed:
     cause: extra_args の {key} には TRL 本来の計算処理が必要です。
     remedy: 標準モードで実行するため、遅くなります。
+  no_cuda_graphs:
+    cause: CUDA グラフは使用しません（{reason}）。
+    remedy: CUDA グラフなしで続行します。遅くなりますが、学習内容は同じです。
+  shift_attn_needs_fast_path:
+    cause: シフトスパースアテンションには高速モードが必要ですが、このモデル、データ、またはオプションが原因で使えません。
+    remedy: shift_attn をオフにしてください。または、fast_path をオン、flash_attn を auto のままにし、画像、重みのシャーディング、device_map、NEFTune、プロンプトチューニング、動的 RoPE を使わないでください。
+  shift_attn_dropped:
+    cause: ランは高速モードから切り替わりましたが、標準モードにはシフトスパースアテンションがありません。
+    remedy: フルアテンションで続行します。計算は厳密ですが、時間がかかります。
   not_compiled:
     cause: モデルをコンパイルできませんでした。{reason}
     remedy: コンパイルなしで続行します。遅くなりますが、学習内容は同じです。
@@ -2505,6 +2555,9 @@ problems:
   float16_overflowed_answer:
     cause: この回答の途中でモデルが float16 でオーバーフローしました。
     remedy: もう一度質問してください。以降はより範囲の広い dtype で計算します。
+  engine_failed:
+    cause: このモデルでは連続バッチ処理を使えません（{reason}）。
+    remedy: transformers の generate で回答します。遅くなりますが、回答は同じです。
   export_overflows:
     cause: このモデルの活性値は float16 でオーバーフローするため、その精度でエクスポートすると誤った回答になります。
     remedy: export_dtype を同じサイズの bfloat16 か、float32 にしてください。
@@ -3074,7 +3127,7 @@ problems:
     remedy: https://api.openai.com/v1 や http://localhost:8000/v1 のようなベース URL を指定してください。
   endpoint_url_secret:
     cause: エンドポイントの URL にログイン情報かクエリが含まれており、ジョブとともに保存されてしまいます。
-    remedy: URL だけを指定し、キーは環境変数 OPENAI_API_KEY に設定してください。
+    remedy: URL だけを指定してください。エンドポイントにキーが必要な場合は、次のエラーに設定先の環境変数が示されます。
   endpoint_not_named:
     cause: ダッシュボードの起動時に、エンドポイント {url} が指定されていません。
     remedy: "`tuneboard ui --endpoint {url}` で起動し直すか、ターミナルを使ってください。"
@@ -4068,6 +4121,9 @@ options:
     rope_scaling:
       label: RoPE スケーリング
       help: モデルのコンテキスト長を cutoff_len まで拡張します。cutoff_len が auto なら最大 4 倍です。
+    shift_attn:
+      label: シフトスパースアテンション
+      help: 長いサンプルを速く学習する LongLoRA の手法です。アテンションを、最大シーケンス長の 4 分の 1 のグループ内に限定します。検証と回答ではフルアテンションを使います。
     embedding_size_multiple_of:
       label: 語彙サイズのパディング
       help: トークンの追加時に、埋め込みの行数をこの値の倍数に増やします。
@@ -4076,7 +4132,7 @@ options:
       help: auto は、GPU でアダプターを学習する場合は 16 ビット、それ以外は float32 です。
     bf16:
       label: bf16 混合精度
-      help: bfloat16 で演算します。auto は、対応する GPU で使います。
+      help: bfloat16 で演算します。auto は、対応する GPU と、計測して速かった CPU で使います。
     fp16:
       label: fp16 混合精度
       help: float16 で演算します。auto は、bfloat16 非対応の GPU で使います。
@@ -4122,6 +4178,9 @@ options:
     torch_compile:
       label: torch.compile
       help: コンパイルに 1 分ほどかかりますが、その後は GPU で速くなります。auto は、GPU での長いランで使います。
+    cuda_graphs:
+      label: CUDA グラフ
+      help: GPU の処理を一度記録してリプレイし、Python を待たずに済むようにします。auto は、200 ステップ以上のランで使います。
     use_cpu:
       label: CPU で学習
       help: GPU があっても使いません。
@@ -4270,7 +4329,7 @@ options:
       help: システムプロンプトのない会話に付けます。空欄ならランの設定を使います。
     per_device_eval_batch_size:
       label: バッチサイズ
-      help: 同時に生成する回答の数。メモリが不足すると半分にします。
+      help: 同時に生成する回答の最大数。空欄の場合はデバイスに合わせます。
     num_beams:
       label: ビーム数
       help: 2 以上でビームサーチになります。
@@ -4301,7 +4360,7 @@ options:
       help: 回答の最大長。auto はランのラベルや JSON が収まる長さで、それ以外は 1,024 です。
     per_device_eval_batch_size:
       label: バッチサイズ
-      help: 同時に生成する回答の数。メモリが不足すると半分にします。
+      help: 同時に生成する回答の最大数。空欄の場合はデバイスに合わせます。
   SynthesizeOptions:
     dataset:
       label: データ
@@ -4345,6 +4404,9 @@ options:
     questions_per_passage:
       label: パッセージあたりの質問数
       help: 短いパッセージでは少なくなります。
+    wordings_per_question:
+      label: 質問あたりの言い回し数
+      help: それぞれが同じ回答を持つ 1 行になります。ほかの言い回しで事実を学べたかをテストするため、1 つをホールドアウトすることがあります。
     passage_length:
       label: パッセージの長さ
       help: パッセージの最大文字数。

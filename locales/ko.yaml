@@ -63,6 +63,7 @@ phases:
   loading: 모델 로드 중
   checking: 고속 경로 확인 중
   compiling: 컴파일 중
+  capturing: CUDA 그래프 캡처 중
   trying: 가장 큰 마이크로 배치 시험 중
   training: 학습 중
   validating: 검증 중
@@ -142,7 +143,10 @@ chart:
     scores: 점수
 
 auto:
-  cpu: CPU는 float32에서 가장 빠릅니다.
+  cpu: CPU에서는 float32가 기본값입니다.
+  cpu_bf16_faster: 이 CPU에서 측정한 결과 bfloat16이 float32보다 빨랐고, 손실과 그래디언트도 반올림 오차 안에서 같았습니다.
+  cpu_bf16_no_faster: 이 CPU에서 측정한 결과 bfloat16이 float32보다 뚜렷이 빠르지 않았습니다.
+  cpu_bf16_differs: 이 모델은 bfloat16에서 손실과 그래디언트가 float32와 일치하지 않았습니다.
   has_bf16: GPU가 bfloat16 연산을 지원합니다.
   no_bf16: GPU가 bfloat16을 지원하지 않습니다.
   overflows: 이 모델은 float16에서 오버플로합니다.
@@ -165,6 +169,7 @@ auto:
   checkpoint_size: 어댑터는 작지만 전체 모델은 큽니다.
   by_memory: 여유 메모리 {free:.1f} GiB 중 최대 {peak:.1f} GiB를 쓸 것으로 예상됩니다. 가장 긴 예제는 {longest:,}토큰입니다.
   compiled_no_faster: 컴파일 효과는 CUDA GPU에서만 확인되었습니다.
+  no_graphs_here: CUDA 그래프에는 FlashAttention을 지원하는 Ampere 이상의 GPU가 필요합니다.
   by_duration: 컴파일하지 않으면 대략 {minutes:,.0f}분이 걸릴 것으로 예상됩니다.
   cutoff: 2048과 모델의 컨텍스트 길이 중 작은 값입니다.
   fits_data: 2048부터 모델의 컨텍스트와 이 머신의 메모리가 허용하는 한도 사이에서 데이터에 맞춘 값입니다.
@@ -183,8 +188,15 @@ values:
   pre_tokenizer: "이 토크나이저의 사전 토큰화 방식"
   with_rope: "{rope} RoPE를 쓰는 {model}"
   with_setting: "{key} 값이 이와 같은 {model}"
+  teacher_not_fast: '교사 모델이 자체 점검을 통과하지 못함: {reason}'
   own_logit_scale: 로짓을 자체 방식으로 스케일링함
   not_finite_on_fast_path: 손실 또는 그래디언트가 유한한 값이 아니었음
+  needs_cuda: CUDA GPU가 필요함
+  not_with: '{name}에서는 동작하지 않음'
+  waits_for_gpu: 모델이 패스 도중에 GPU를 기다림
+  weights_moved: 캡처 이후 가중치의 메모리 위치가 바뀜
+  replay_differs: 재생 결과가 eager 스텝과 손실에서 {loss}, 그래디언트에서 {gradient}만큼 달랐음
+  attends_by_sequence: 이 GPU 또는 이 정밀도에서는 어텐션을 예제 하나씩 계산함
 
 reasons:
   row: '{file} {rows}행'
@@ -1025,6 +1037,7 @@ evaluate:
   rejected: "비선호: {answer}"
   liking: "· 선호 {right:.3g}, 비선호 {wrong:.3g}"
   cut: (잘림)
+  stopped_early: (일치할 수 없어 중단됨)
   no_rows: 해당하는 행이 없습니다.
   page: "{count:,}개 중 {first:,}~{last:,}"
   changes:
@@ -1038,6 +1051,9 @@ evaluate:
     inconsistent: 순서별 불일치
     unjudged: 심사 안 됨
     same: 동일
+  overlap_changes:
+    improved: 표현이 가까워짐
+    regressed: 표현이 멀어짐
   models:
     base: 베이스
     tuned: 튜닝
@@ -1064,6 +1080,7 @@ evaluate:
     rouge_1: ROUGE-1
     rouge_2: ROUGE-2
     rouge_l: ROUGE-L
+    recalled: 사실 재현율
     bleu: BLEU
     ended: EOS로 종료
     general_loss: 범용 텍스트 손실
@@ -1159,6 +1176,7 @@ verdict:
     no_call: "이 모델은 도구 호출을 하나도 맞히지 못합니다."
     no_value: "이 모델은 필드 값을 하나도 맞히지 못합니다."
     no_label: "이 모델은 레이블을 하나도 찾지 못합니다."
+    no_fact: 이 모델은 사실을 하나도 재현하지 못합니다.
     better: 이 모델이 {rival}보다 낫습니다.
     worse: 이 모델이 {rival}보다 못합니다.
     closer: 이 모델의 답변이 {rival}보다 정답에 가깝습니다.
@@ -1201,10 +1219,12 @@ verdict:
     few_shot: 퓨샷 베이스 모델
     embeddings: 베이스 모델 임베딩
   cut_off: 답변 {rows:,}개 중 {count:,}개가 {tokens:,}토큰에서 잘렸으며, 잘린 그대로 채점했습니다.
+  base_stopped: 베이스 모델의 답변이 장황하여 {count:,}개는 일치할 수 없게 된 시점에 중단했습니다. 베이스 모델의 ROUGE, BLEU, EOS로 종료한 비율은 생략합니다. 필요하면 max_new_tokens를 설정하세요.
   rival_cut_off: "{rival}의 잘린 답변: {count:,}개."
   limit_too_low: 이 한도는 자동 한도보다 낮아 점수가 떨어졌을 수 있습니다. max_new_tokens를 늘리거나 비워 두세요.
   mostly_wrong: 그래도 대부분의 행에서 틀립니다.
   limits:
+    recalled: 답변에 그 사실의 숫자와 대부분의 단어가 있으면 재현한 것으로 봅니다. 맞는 답변을 놓치거나 틀린 답변을 통과시킬 수 있으니 몇 개를 직접 읽어 보세요.
     nearer_teacher: 교사 모델이 생성한 답변의 토큰마다 측정한 값입니다. 그 답변이 맞는지는 알 수 없습니다.
     closer: ROUGE-L은 답변과 정답에 공통으로 나오는 단어를 셉니다. 답변이 사실인지, 유용한지는 알 수 없으니 몇 개를 직접 읽어 보세요.
     prefers: 주어진 답변의 순위를 모델이 어떻게 매기는지 측정한 값입니다. 직접 생성한 답변이 좋은지는 알 수 없으니 몇 개를 읽어 보세요.
@@ -1224,6 +1244,7 @@ verdict:
   seen_rows: "모델이 프롬프트를 학습했기 때문에 제외한 행: {count:,}개."
   seen_or_source_rows: "모델이 프롬프트나 그로부터 생성한 행을 학습했기 때문에 제외한 행: {count:,}개."
   marked_rows: "모델이 생성했거나 train_only로 표시되어 제외한 행: {count:,}개."
+  reworded_facts: 각 질문은 학습한 사실을 다른 표현으로 묻습니다. 모델이 그 사실을 아는지만 테스트하며, 문서의 나머지 내용은 테스트하지 않습니다.
   made_rows: "모델이 생성한 행: {count:,}개. 점수는 교사 모델과의 일치도를 나타낼 뿐, 답변이 맞다는 뜻은 아닙니다."
   moved_rows: "이 테스트에서 학습으로 옮긴 행: {count:,}개. 모델이 틀린 행이었다면 남은 행은 새로운 행보다 쉽습니다."
   moved_rows_against: "이 테스트에서 학습으로 옮긴 행: {count:,}개. 한 모델이 틀린 행이었다면 남은 행은 그 모델에 유리하고, 두 모델 모두 점수가 실제보다 좋게 나옵니다. 수정에 쓴 적이 없는 테스트 파일을 써야 공정합니다."
@@ -1355,6 +1376,8 @@ synthesize:
     no_question: 질문이 아님
     needs_passage: 지문 없이는 이해할 수 없음
     not_in_passage: 답변이 지문에 없음
+    other_question: 바꾼 표현이 다른 것을 물음
+    gives_answer: 바꾼 표현에 답이 드러남
     same_answers: 두 답변이 같음
     undecided: 심사 모델이 결정하지 못함
     judge_disagrees: 심사 모델이 다른 답변을 선호함
@@ -1399,6 +1422,7 @@ make:
   previewed: "{tokens:,}토큰을 썼습니다. 행이 괜찮으면 행 생성을 누르세요."
   answer: 답변
   passage: 출처 지문
+  rewordings: 다른 표현
   made: 생성한 행
   beside_real: + 실제 행 {rows:,}개
   dropped: 제외
@@ -1406,6 +1430,8 @@ make:
   token_parts: 입력 {prompt:,}, 출력 {completion:,}
   train: 학습에 사용
   stopping: 처리 중인 답변을 기다리는 중
+  confirm_delete: '{name} 작업을 샘플, 제외된 행과 함께 삭제할까요? 생성한 파일은 남습니다. 업로드한 파일도 다른 곳에서 쓰지 않으면 삭제됩니다. 되돌릴 수 없습니다.'
+  confirm_delete_unfinished: '{name} 작업을 지금까지 생성한 행, 교사 모델의 응답과 함께 삭제할까요? 삭제하면 재개할 수 없습니다. 업로드한 파일도 다른 곳에서 쓰지 않으면 삭제됩니다.'
   abort_now: 기다리지 않고 중단
   cap: 토큰 한도
   at_cap: 한도 도달
@@ -1612,6 +1638,9 @@ doctor:
     compiled_checkpointed:
       title: 컴파일과 체크포인팅 병용
       remedy: 그래디언트 체크포인팅을 쓸 때는 torch_compile을 false로 두고 학습하고(학습 결과는 같음), 버그를 제보해 주세요.
+    cuda_graphs:
+      title: CUDA 그래프
+      remedy: cuda_graphs를 false로 두고 학습하고(더 느리지만 학습 결과는 같음), 버그를 제보해 주세요.
     out_of_memory:
       title: 메모리 부족(OOM) 복구
       remedy: max_tokens_per_pass를 낮춰 여유를 두고, 버그를 제보해 주세요.
@@ -1687,6 +1716,9 @@ problems:
   suspects_no_labels:
     cause: 데이터의 답변이 레이블이 아니어서 검사할 레이블이 없습니다.
     remedy: "다른 열에 레이블이 있다면 columns: {{prompt: text, response: category}}처럼 지정하세요."
+  suspects_all_rare:
+    cause: 서로 다른 학습 행이 {fewest}개 이상인 레이블이 없어, 같은 레이블의 다른 행과 대조할 수 없습니다.
+    remedy: 행을 추가하거나, 어느 열을 레이블로 읽는지 확인하세요.
   suspects_one_label:
     cause: 모든 행의 레이블이 같아 의심할 행을 가릴 수 없습니다.
     remedy: 어느 열을 레이블로 읽는지 확인하세요.
@@ -2129,6 +2161,12 @@ problems:
   validation_is_made:
     cause: 검증 예제 {count}개는 모델이 생성한 것입니다. 점수는 교사 모델과의 일치도를 나타낼 뿐, 답변이 맞다는 뜻은 아닙니다.
     remedy: 답변이 맞는지 측정하려면 실제 행을 추가하거나 eval_dataset으로 지정하세요.
+  validation_is_reworded:
+    cause: '홀드아웃한 질문: {count}개. 각 질문은 다른 표현으로 학습하는 사실을 새 표현으로 묻기 때문에 데이터가 적어도 떼어 둘 수 있습니다. 답변은 교사 모델이 만든 것입니다.'
+    remedy: 직접 만든 질문으로 테스트하려면 eval_dataset으로 지정하세요.
+  too_few_wordings:
+    cause: 홀드아웃한 예제가 {wanted}개가 아니라 {held}개뿐입니다. 사실 하나에서 표현을 최대 하나만, 그것도 다른 표현으로 학습하는 경우에만 떼어 둡니다.
+    remedy: wordings_per_question을 높여 질문을 생성하거나 eval_dataset을 지정하세요.
   too_few_real_rows:
     cause: 홀드아웃한 행이 없습니다. 실제 행은 {real}개이고, 분할하려면 {fewest}개가 필요합니다. 모델이 생성한 행으로는 대신하지 않습니다.
     remedy: 실제 행을 추가하거나 eval_dataset을 지정하세요. 생성한 행으로 검증하려면 실제 행의 train_only 열에 yes를 입력하세요.
@@ -2490,12 +2528,24 @@ problems:
   fast_path_failed:
     cause: "실행 도중 고속 경로에서 오류가 발생했습니다({reason})."
     remedy: 해당 스텝을 기본 경로에서 다시 계산했고, 이후에도 기본 경로로 계속합니다. 더 느리지만 학습 결과는 같습니다.
+  vllm_failed:
+    cause: vLLM을 사용하지 않습니다({reason}).
+    remedy: 대신 Tuneboard 자체 엔진으로 생성합니다. 처음부터 vLLM을 건너뛰려면 TUNEBOARD_VLLM=0으로 설정하세요.
   fast_path_restart:
     cause: "실행 도중 고속 경로에서 오류가 발생했습니다({reason})."
     remedy: "실행은 마지막 체크포인트부터 기본 경로로 계속됩니다. 더 느리지만 학습 결과는 같습니다. 여러 머신에서는 직접 재개하세요."
   fast_path_bypassed:
     cause: extra_args의 {key} 인수에는 TRL 자체 연산이 필요합니다.
     remedy: 더 느린 기본 경로를 사용합니다.
+  no_cuda_graphs:
+    cause: CUDA 그래프를 사용하지 않습니다({reason}).
+    remedy: CUDA 그래프 없이 계속합니다. 더 느리지만 학습 결과는 같습니다.
+  shift_attn_needs_fast_path:
+    cause: 시프트 희소 어텐션에는 고속 경로가 필요하지만, 이 모델이나 데이터 또는 옵션 때문에 쓸 수 없습니다.
+    remedy: shift_attn을 끄세요. 또는 fast_path를 켜고 flash_attn을 auto로 둔 채 이미지, 가중치 샤딩, device_map, NEFTune, 프롬프트 튜닝, 동적 RoPE를 쓰지 마세요.
+  shift_attn_dropped:
+    cause: 실행이 고속 경로를 벗어났으며, 기본 경로에는 시프트 희소 어텐션이 없습니다.
+    remedy: 전체 어텐션으로 계속합니다. 정확하지만 더 오래 걸립니다.
   not_compiled:
     cause: 모델을 컴파일하지 못했습니다. {reason}
     remedy: 컴파일 없이 계속합니다. 더 느리지만 학습 결과는 같습니다.
@@ -2520,6 +2570,9 @@ problems:
   float16_overflowed_answer:
     cause: 이 답변 도중에 모델이 float16에서 오버플로했습니다.
     remedy: 다시 질문하세요. 이제부터 범위가 더 넓은 dtype으로 계산합니다.
+  engine_failed:
+    cause: 이 모델에서는 연속 배칭이 동작하지 않습니다({reason}).
+    remedy: transformers의 generate로 답변합니다. 더 느리지만 답변은 같습니다.
   export_overflows:
     cause: 이 모델의 활성값은 float16에서 오버플로하므로, 그 정밀도로 내보내면 잘못된 답을 냅니다.
     remedy: export_dtype을 크기가 같은 bfloat16이나 float32로 설정하세요.
@@ -3091,7 +3144,7 @@ problems:
     remedy: https://api.openai.com/v1 또는 http://localhost:8000/v1 같은 베이스 URL을 지정하세요.
   endpoint_url_secret:
     cause: 엔드포인트 URL에 로그인 정보나 쿼리가 있어 작업과 함께 저장될 수 있습니다.
-    remedy: URL만 지정하고 키는 OPENAI_API_KEY 환경 변수에 넣으세요.
+    remedy: URL만 지정하세요. 엔드포인트에 키가 필요하면 다음 오류에서 키를 넣을 환경 변수를 알려 줍니다.
   endpoint_not_named:
     cause: 대시보드를 시작할 때 {url} 엔드포인트를 지정하지 않았습니다.
     remedy: "`tuneboard ui --endpoint {url}` 명령으로 다시 시작하거나 터미널을 사용하세요."
@@ -4093,6 +4146,9 @@ options:
     rope_scaling:
       label: RoPE 스케일링
       help: 모델의 컨텍스트 길이를 cutoff_len까지 늘립니다. cutoff_len이 auto이면 최대 4배까지 늘립니다.
+    shift_attn:
+      label: 시프트 희소 어텐션
+      help: 긴 예제를 더 빨리 학습하는 LongLoRA의 방식입니다. 어텐션을 최대 시퀀스 길이의 4분의 1 크기인 그룹 안으로 제한합니다. 검증과 답변에는 전체 어텐션을 씁니다.
     embedding_size_multiple_of:
       label: 어휘 크기 패딩
       help: 토큰을 추가할 때 임베딩 크기를 이 값의 배수로 늘립니다.
@@ -4101,7 +4157,7 @@ options:
       help: auto는 GPU에서 어댑터를 학습하면 16비트, 그 외에는 float32입니다.
     bf16:
       label: bf16 혼합 정밀도
-      help: bfloat16으로 연산합니다. auto는 이를 지원하는 GPU에서 사용합니다.
+      help: bfloat16으로 연산합니다. auto는 이를 지원하는 GPU와, 측정 결과 더 빠른 CPU에서 사용합니다.
     fp16:
       label: fp16 혼합 정밀도
       help: float16으로 연산합니다. auto는 bfloat16을 지원하지 않는 GPU에서 사용합니다.
@@ -4147,6 +4203,9 @@ options:
     torch_compile:
       label: torch.compile
       help: 컴파일에 1분쯤 걸리지만 이후 GPU에서 더 빨라집니다. auto는 GPU에서 오래 걸리는 실행일 때 컴파일합니다.
+    cuda_graphs:
+      label: CUDA 그래프
+      help: GPU 작업을 한 번 기록해 두고 재생하여 Python을 기다리지 않게 합니다. auto는 200스텝 이상인 실행에서 사용합니다.
     use_cpu:
       label: CPU로 학습
       help: GPU가 있어도 사용하지 않습니다.
@@ -4295,7 +4354,7 @@ options:
       help: 시스템 프롬프트가 없는 대화에 적용됩니다. 비워 두면 실행의 값을 씁니다.
     per_device_eval_batch_size:
       label: 배치 크기
-      help: 한 번에 생성할 답변 수입니다. 메모리가 부족하면 절반으로 줄입니다.
+      help: 한 번에 생성할 최대 답변 수입니다. 비워 두면 장치에 맞게 정합니다.
     num_beams:
       label: 빔 수
       help: 1보다 크면 빔 서치를 씁니다.
@@ -4326,7 +4385,7 @@ options:
       help: 답변의 최대 길이입니다. auto는 실행의 레이블이나 JSON에 충분한 길이이며, 그 외에는 1,024입니다.
     per_device_eval_batch_size:
       label: 배치 크기
-      help: 한 번에 생성할 답변 수입니다. 메모리가 부족하면 절반으로 줄입니다.
+      help: 한 번에 생성할 최대 답변 수입니다. 비워 두면 장치에 맞게 정합니다.
   SynthesizeOptions:
     dataset:
       label: 데이터
@@ -4370,6 +4429,9 @@ options:
     questions_per_passage:
       label: 지문당 질문 수
       help: 짧은 지문에서는 더 적게 만듭니다.
+    wordings_per_question:
+      label: 질문당 표현 수
+      help: 각 표현은 답변이 같은 행 하나가 됩니다. 나머지 표현으로 사실을 배웠는지 테스트하려고 하나를 홀드아웃할 수 있습니다.
     passage_length:
       label: 지문 길이
       help: 지문의 최대 글자 수입니다.

@@ -63,6 +63,7 @@ phases:
   loading: 正在加载模型
   checking: 正在检查快速路径
   compiling: 正在编译
+  capturing: 正在捕获 CUDA 图
   trying: 正在试跑最大的微批次
   training: 正在训练
   validating: 正在验证
@@ -142,7 +143,10 @@ chart:
     scores: 得分
 
 auto:
-  cpu: CPU 使用 float32 时最快。
+  cpu: 在 CPU 上默认使用 float32。
+  cpu_bf16_faster: 在此 CPU 上实测，bfloat16 比 float32 快，且损失和梯度在舍入误差内一致。
+  cpu_bf16_no_faster: 在此 CPU 上实测，bfloat16 并不明显快于 float32。
+  cpu_bf16_differs: 该模型在 bfloat16 下的损失和梯度与 float32 不一致。
   has_bf16: 此 GPU 支持 bfloat16 计算。
   no_bf16: 此 GPU 不支持 bfloat16。
   overflows: 模型在 float16 下会溢出。
@@ -165,6 +169,7 @@ auto:
   checkpoint_size: 适配器很小，完整模型则很大。
   by_memory: 可用 {free:.1f} GiB，预计峰值为 {peak:.1f} GiB；最长的样本有 {longest:,} 个 token。
   compiled_no_faster: 目前只确认编译在 CUDA GPU 上有收益。
+  no_graphs_here: CUDA 图需要支持 FlashAttention 的 GPU（Ampere 及更新架构）。
   by_duration: 粗略估计，不编译时任务约需 {minutes:,.0f} 分钟。
   cutoff: 取 2048 与模型上下文长度中的较小者。
   fits_data: 根据数据而定，从 2048 起，以模型上下文长度和本机内存允许的范围为限。
@@ -183,8 +188,15 @@ values:
   pre_tokenizer: "此分词器的预分词方式"
   with_rope: "使用 {rope} RoPE 的 {model}"
   with_setting: "{key} 为此值的 {model}"
+  teacher_not_fast: 其教师模型未通过自检：{reason}
   own_logit_scale: 它以特有的方式缩放 logits
   not_finite_on_fast_path: 其损失或梯度不是有限值
+  needs_cuda: 需要 CUDA GPU
+  not_with: 无法与 {name} 同时使用
+  waits_for_gpu: 模型在一次计算中途会等待 GPU
+  weights_moved: 捕获之后权重在内存中的位置已改变
+  replay_differs: 重放与 eager 步的损失相差 {loss}，梯度相差 {gradient}
+  attends_by_sequence: 在此 GPU 或此精度下，其注意力只能逐个样本计算
 
 reasons:
   row: '{file} 第 {rows} 行'
@@ -1025,6 +1037,7 @@ evaluate:
   rejected: 落选：{answer}
   liking: · 优选 {right:.3g}，落选 {wrong:.3g}
   cut: （已截断）
+  stopped_early: （已不可能匹配，提前停止）
   no_rows: 没有符合条件的行。
   page: 第 {first:,} 至 {last:,} 行，共 {count:,} 行
   changes:
@@ -1038,6 +1051,9 @@ evaluate:
     inconsistent: 换序后不一致
     unjudged: 未评判
     same: 不变
+  overlap_changes:
+    improved: 用词更接近
+    regressed: 用词更偏离
   models:
     base: 基座模型
     tuned: 微调模型
@@ -1064,6 +1080,7 @@ evaluate:
     rouge_1: ROUGE-1
     rouge_2: ROUGE-2
     rouge_l: ROUGE-L
+    recalled: 事实答出率
     bleu: BLEU
     ended: 以 EOS 结束
     general_loss: 通用文本损失
@@ -1159,6 +1176,7 @@ verdict:
     no_call: "该模型没有一次工具调用是正确的。"
     no_value: "该模型没有一个字段值是正确的。"
     no_label: "该模型没有找出任何标签。"
+    no_fact: 该模型没有答出任何事实。
     better: 此模型优于{rival}。
     worse: 此模型不如{rival}。
     closer: 与{rival}相比，此模型的回答更接近参考答案。
@@ -1201,10 +1219,12 @@ verdict:
     few_shot: 少样本基座模型
     embeddings: 基座模型嵌入
   cut_off: 它的 {rows:,} 条回答中有 {count:,} 条在 {tokens:,} 个 token 处被截断，按截断后的内容评分。
+  base_stopped: 基座模型的回答过于冗长，其中 {count:,} 条在不可能匹配时即被停止。因此不报告它的 ROUGE、BLEU 和以 EOS 结束的比例。如需这些指标，请设置 max_new_tokens。
   rival_cut_off: "{rival}被截断的回答：{count:,} 条。"
   limit_too_low: 该上限低于自动值，可能拉低了得分。请调高 max_new_tokens，或将其留空。
   mostly_wrong: 它在大多数行上仍然答错。
   limits:
+    recalled: 回答包含某个事实的数字和大部分用词，即算答出该事实。这可能漏掉正确的回答，也可能放过错误的回答，请抽读一些。
     nearer_teacher: 这是在教师模型自己的回答上逐 token 衡量的，不能说明这些回答是否正确。
     closer: ROUGE-L 统计回答与参考答案共有的词，不能说明回答是否真实或有用，请抽读一些。
     prefers: 这衡量的是模型如何给现成的回答排序，不能说明它自己的回答好不好，请抽读一些。
@@ -1224,6 +1244,7 @@ verdict:
   seen_rows: 因模型训练过其提示词而排除的行：{count:,}。
   seen_or_source_rows: "因模型训练过其提示词或由其生成的数据而排除的行：{count:,}。"
   marked_rows: "因由模型生成或标记为 train_only 而排除的行：{count:,}。"
+  reworded_facts: 每个问题都换一种问法来询问训练过的事实。这检验的是模型是否掌握这些事实，不涉及文档的其余内容。
   made_rows: "其中 {count:,} 行由模型生成。得分反映的是与其教师模型的一致程度，不能说明回答是否正确。"
   moved_rows: "有 {count:,} 行已从此测试移入训练。如果它们是模型答错的行，剩下的行会比新数据更容易。"
   moved_rows_against: "有 {count:,} 行已从此测试移入训练。如果它们是某个模型答错的行，剩下的行会偏向该模型，并使两者的得分都虚高。从未用于纠正的测试文件才是公平的。"
@@ -1355,6 +1376,8 @@ synthesize:
     no_question: 不是问题
     needs_passage: 脱离段落无法理解
     not_in_passage: 答案不在段落中
+    other_question: 改写后问的是别的内容
+    gives_answer: 改写泄露了答案
     same_answers: 两个回答相同
     undecided: 裁判模型未判出优劣
     judge_disagrees: 裁判模型偏好另一个回答
@@ -1399,6 +1422,7 @@ make:
   previewed: "本次用了 {tokens:,} 个 token。如果对这些行满意，请点击“生成数据”。"
   answer: 回答
   passage: 来源段落
+  rewordings: 其他问法
   made: 已生成行数
   beside_real: "+ {rows:,} 行真实数据"
   dropped: 丢弃
@@ -1406,6 +1430,8 @@ make:
   token_parts: "输入 {prompt:,}，输出 {completion:,}"
   train: 用于训练
   stopping: 正在等待尚未返回的回答
+  confirm_delete: 要删除作业 {name} 及其样例和丢弃的行吗？它生成的文件会保留。它的上传文件若未被别处使用，也会一并删除。此操作无法撤销。
+  confirm_delete_unfinished: 要删除作业 {name} 及其已生成的行和教师模型的回复吗？删除后无法再继续。它的上传文件若未被别处使用，也会一并删除。
   abort_now: 不再等待，立即停止
   cap: Token 上限
   at_cap: 已达上限
@@ -1608,6 +1634,9 @@ doctor:
     compiled_checkpointed:
       title: 编译加梯度检查点
       remedy: 使用梯度检查点时，请将 torch_compile 设为 false（学习效果相同），并向我们报告。
+    cuda_graphs:
+      title: CUDA 图
+      remedy: 请将 cuda_graphs 设为 false（速度较慢，学习效果相同），并向我们报告。
     out_of_memory:
       title: OOM 后的恢复
       remedy: 请调低 max_tokens_per_pass 以留出余量，并向我们报告。
@@ -1683,6 +1712,9 @@ problems:
   suspects_no_labels:
     cause: 数据的回答不是标签，因此没有可检查的标签。
     remedy: "如果标签在另一列，请指定该列，例如 columns: {{prompt: text, response: category}}。"
+  suspects_all_rare:
+    cause: 没有任何标签拥有 {fewest} 行不同的训练数据，因此无法用同一标签的其他行来核对。
+    remedy: 请添加数据行，或检查被当作标签读取的是哪一列。
   suspects_one_label:
     cause: 所有行的标签都相同，因此无法找出异常。
     remedy: 请检查被当作标签读取的是哪一列。
@@ -2118,6 +2150,12 @@ problems:
   validation_is_made:
     cause: "验证样本（{count} 条）由模型生成。其得分反映的是与教师模型的一致程度，不能说明回答是否正确。"
     remedy: 如需衡量正确性，请添加真实数据行，或通过 eval_dataset 提供。
+  validation_is_reworded:
+    cause: 留出了 {count} 个问题。每个问题都换一种问法，询问已用其他问法训练的事实，因此数据再少也可以留出。它们的答案来自教师模型。
+    remedy: 如需用自己的问题测试，请通过 eval_dataset 提供。
+  too_few_wordings:
+    cause: 只留出了 {held} 个样本，而不是 {wanted} 个。每个事实最多留出一种问法，且前提是它还有别的问法参与训练。
+    remedy: 请调高 wordings_per_question 后再生成问题，或提供 eval_dataset。
   too_few_real_rows:
     cause: "没有留出任何数据。真实数据有 {real} 行，而划分需要 {fewest} 行。模型生成的行不会用来顶替。"
     remedy: 请添加真实数据行，或提供 eval_dataset。如需改用生成的行验证，请在真实数据行的 train_only 列填入 yes。
@@ -2475,12 +2513,24 @@ problems:
   fast_path_failed:
     cause: "快速路径在任务运行中出错（{reason}）。"
     remedy: 该步已在标准路径上重新计算，任务继续使用标准路径。速度较慢，学习效果相同。
+  vllm_failed:
+    cause: 未使用 vLLM（{reason}）。
+    remedy: 改由 Tuneboard 自带的引擎生成。如需从一开始就跳过 vLLM，请设置 TUNEBOARD_VLLM=0。
   fast_path_restart:
     cause: "快速路径在任务运行中出错（{reason}）。"
     remedy: "任务会从最近的检查点起改用标准路径继续，速度较慢，但学到的内容相同。多机运行时，请手动继续。"
   fast_path_bypassed:
     cause: extra_args 中的 {key} 需要 TRL 自身的计算方式。
     remedy: 任务改用标准路径，速度较慢。
+  no_cuda_graphs:
+    cause: 未使用 CUDA 图（{reason}）。
+    remedy: 任务将在不使用 CUDA 图的情况下继续。速度较慢，学习效果相同。
+  shift_attn_needs_fast_path:
+    cause: 移位稀疏注意力需要快速路径，但该模型、其数据或某个选项导致无法使用快速路径。
+    remedy: 请关闭 shift_attn。或者保持 fast_path 开启、flash_attn 为 auto，并且不使用图像、分片权重、device_map、NEFTune、提示微调或动态 RoPE。
+  shift_attn_dropped:
+    cause: 任务已退出快速路径，而标准路径不支持移位稀疏注意力。
+    remedy: 任务将使用完整注意力继续，结果精确，但耗时更长。
   not_compiled:
     cause: 无法编译模型。{reason}
     remedy: 任务以不编译的方式继续，速度较慢，学习效果相同。
@@ -2505,6 +2555,9 @@ problems:
   float16_overflowed_answer:
     cause: 模型在生成此回答的途中发生了 float16 溢出。
     remedy: 请再问一次。此后将使用范围更大的 dtype 计算。
+  engine_failed:
+    cause: 连续批处理不适用于该模型（{reason}）。
+    remedy: 改用 transformers 的 generate 来回答。速度较慢，回答相同。
   export_overflows:
     cause: 此模型的激活值在 float16 下会溢出，以该精度导出会给出错误的回答。
     remedy: 请将 export_dtype 设为大小相同的 bfloat16，或 float32。
@@ -3074,7 +3127,7 @@ problems:
     remedy: 请提供其基础 URL，例如 https://api.openai.com/v1 或 http://localhost:8000/v1。
   endpoint_url_secret:
     cause: 端点的 URL 含有登录信息或查询参数，它们会随作业一起保存。
-    remedy: 请提供不含这些内容的 URL，并将密钥放入环境变量 OPENAI_API_KEY。
+    remedy: 请提供不含这些内容的 URL。如果端点需要密钥，下一条错误会指出应使用的环境变量。
   endpoint_not_named:
     cause: "面板启动时未指定端点 {url}。"
     remedy: "请用 `tuneboard ui --endpoint {url}` 重新启动，或使用终端。"
@@ -4068,6 +4121,9 @@ options:
     rope_scaling:
       label: RoPE 缩放
       help: 将模型的上下文长度扩展到 cutoff_len。后者为 auto 时，最多扩展到四倍。
+    shift_attn:
+      label: 移位稀疏注意力
+      help: LongLoRA 加快长样本训练的方法：注意力只在组内计算，每组为最大序列长度的四分之一。验证和回答时使用完整注意力。
     embedding_size_multiple_of:
       label: 词表大小对齐
       help: 新增 token 时，嵌入的行数会扩充到此值的倍数。
@@ -4076,7 +4132,7 @@ options:
       help: auto 在 GPU 上训练适配器时为 16 位，其他情况为 float32。
     bf16:
       label: bf16 混合精度
-      help: 以 bfloat16 计算。auto 在支持它的 GPU 上启用。
+      help: 以 bfloat16 计算。auto 在支持它的 GPU 上启用，也在实测更快的 CPU 上启用。
     fp16:
       label: fp16 混合精度
       help: 以 float16 计算。auto 在不支持 bfloat16 的 GPU 上启用。
@@ -4122,6 +4178,9 @@ options:
     torch_compile:
       label: torch.compile
       help: 先花一分钟左右编译，之后在 GPU 上运行更快。auto 对 GPU 上的长任务启用。
+    cuda_graphs:
+      label: CUDA 图
+      help: 将 GPU 的工作记录一次后反复重放，使其无需等待 Python。auto 对 200 步及以上的任务启用。
     use_cpu:
       label: 在 CPU 上训练
       help: 即使有 GPU 也不使用。
@@ -4270,7 +4329,7 @@ options:
       help: 用于没有系统提示词的对话。留空则沿用任务的设置。
     per_device_eval_batch_size:
       label: 批大小
-      help: 同时生成的回答数。内存不足时会减半。
+      help: 同时生成的最大回答数。留空则按设备选择。
     num_beams:
       label: 束宽
       help: 大于 1 时使用束搜索。
@@ -4301,7 +4360,7 @@ options:
       help: 回答的最大长度。auto 取足以容纳任务的标签或 JSON 的长度，其他情况为 1,024。
     per_device_eval_batch_size:
       label: 批大小
-      help: 同时生成的回答数。内存不足时会减半。
+      help: 同时生成的最大回答数。留空则按设备选择。
   SynthesizeOptions:
     dataset:
       label: 数据
@@ -4345,6 +4404,9 @@ options:
     questions_per_passage:
       label: 每段的问题数
       help: 较短的段落会少一些。
+    wordings_per_question:
+      label: 每个问题的问法数
+      help: 每种问法各占一行，答案相同。其中一种可被留出，用来检验其余问法是否教会了该事实。
     passage_length:
       label: 段落长度
       help: 段落的最大长度，按字符计。
