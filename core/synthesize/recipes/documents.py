@@ -66,6 +66,7 @@ _SHOWN = (
         "On the Kestrel ferry, dogs must stay below deck.",
     ),
 )
+_SHOWN_SUBJECT = frozenset(("kestrel", "ferry"))  # A small model puts it into its own wordings.
 _SHOWN_REWORDINGS = (
     (
         "What is the largest number of bikes that fit on the Kestrel ferry?",
@@ -263,7 +264,8 @@ def _check_rewording(wording: str, question: str, answer: str) -> None:
     words = words_of(question)
     stems = {word[:_STEM] for word in words if len(word) >= _STEM} or {*words}
     kept = stems & {word[:_STEM] for word in words_of(wording)}
-    if numbers_in(wording) != numbers_in(question) or len(kept) < _KEPT_SHARE * len(stems):
+    names_example = any(word in wording.lower() and word not in question.lower() for word in _SHOWN_SUBJECT)
+    if names_example or numbers_in(wording) != numbers_in(question) or len(kept) < _KEPT_SHARE * len(stems):
         raise Drop("other_question")
 
 

@@ -73,6 +73,7 @@ def test_a_rewording_must_ask_the_same_in_other_words(workspace, guide):
     bad = {
         "attic": ("The attic keys are where?", "Are the attic keys on shelf 1?", "Who painted that door?"),
         "cellar": ("where are the cellar keys?", "Where are the 2 cellar keys?", "Tell me about the cellar keys."),
+        "office": ("Where are the Kestrel office keys?", *(wording.format("office") for wording in WORDINGS[1:])),
     }
 
     def teacher(call):
@@ -83,8 +84,8 @@ def test_a_rewording_must_ask_the_same_in_other_words(workspace, guide):
 
     with mock_endpoint(teacher) as server:
         job = synthesize(workspace, server, guide, passage_length=200)
-    assert [*Counter(row["response"] for row in rows_of(job)).values()] == [1, 1, 1, 4, 4, 4]
-    reasons = {"repeats_made": 2, "gives_answer": 1, "other_question": 2, "no_question": 1, "cut_off": 3}
+    assert [*Counter(row["response"] for row in rows_of(job)).values()] == [1, 1, 1, 4, 3, 4]
+    reasons = {"repeats_made": 2, "gives_answer": 1, "other_question": 3, "no_question": 1, "cut_off": 3}
     assert finished(job)["dropped"] == reasons
 
 
