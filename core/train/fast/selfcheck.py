@@ -10,12 +10,14 @@ from itertools import cycle, islice
 from typing import NamedTuple
 
 import torch
+from transformers.modeling_layers import GradientCheckpointingLayer
 
 from core.data.examples import IGNORE_INDEX
 from core.data.tokens.encoded import Encoded
 from core.diagnosis import first_line
 from core.locale import Phrase, phrase
 from core.model.batches import pad_rows
+from core.model.lora_targets import adapts_experts
 from core.problems import Problem
 from core.train.fast.compiled import watch_layers
 from core.train.fast.flat import flatten
@@ -69,10 +71,12 @@ def enable_if_correct(
     try:
         sequences = _test_sequences(tokens)
         with _perturbed(model):
+            if adapts_experts(model):
+                _allow_checkpointing(model)
             problem = _compare_model(path, model, sequences, LOW_PRECISION_TOLERANCE if low_precision else _TOLERANCE)
             if stage and not problem:
                 problem = _compare_stage(path, model, stage, sequences, low_precision)
-    except Exception as exception:  # Running out of memory too: training may fit, as it can checkpoint.
+    except Exception as exception:  # Running out of memory too: training may fit, as it can checkpoint more.
         model.zero_grad()
         problem = Problem("fast_path_unsupported", "fast_path", reason=reason_for(exception))
     path.set_enabled(problem is None)
@@ -99,7 +103,7 @@ def check_frozen(path: FastPath, model: torch.nn.Module) -> Problem | None:
 def check_compiled(path: FastPath, model: torch.nn.Module, tokens: list[int]) -> Problem | None:
     """Run a forward and a backward pass as training will, and return a problem unless each layer ran compiled.
 
-    `enable_if_correct` cannot tell: it runs in eval mode, which has other graphs, and no checkpointing.
+    `enable_if_correct` cannot tell: it runs in eval mode, which has other graphs, and mostly no checkpointing.
     """
     try:
         with watch_layers(model) as were_compiled:
@@ -238,6 +242,17 @@ def _backward(model: torch.nn.Module, loss: torch.Tensor) -> LossAndGradient:
             samples.append(gradient.flatten()[::stride].float().cpu().clone())
             weight.grad = None
     return LossAndGradient(loss.item(), torch.cat(samples))
+
+
+def _allow_checkpointing(model: torch.nn.Module) -> None:
+    """Put the layers in train mode, in which alone they checkpoint, but leave their parts in eval mode.
+
+    A layer that does not checkpoint keeps an adapted copy of its experts, however few tokens it is given. Other models
+    do without, since some layers, such as OPT's, apply dropout themselves.
+    """
+    for layer in model.modules():
+        if isinstance(layer, GradientCheckpointingLayer):
+            layer.training = True
 
 
 @contextmanager

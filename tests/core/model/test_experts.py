@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from contextlib import contextmanager
 
 import pytest
 import torch
@@ -15,6 +16,8 @@ from core.model.memory import GIB, MemoryBudget, ModelShape
 from core.model.tuners import apply_tuner
 from core.problems import UserError
 from core.scheduler.review import review_config
+from core.train.fast.path import FastPath
+from core.train.fast.selfcheck import enable_if_correct
 from tests.driving import ANYWHERE, curve, export_here, finished, resume_here, train_here
 from tests.families import auto_class_of, family_config, family_tokenizer, make_family
 from tests.tiny import make_model
@@ -151,8 +154,9 @@ def test_a_dense_hybrid_is_counted_from_its_config(name):
     assert from_config.linear_features == pytest.approx(loaded.linear_features, rel=0.02)
 
 
-def test_the_plan_counts_the_copies_of_adapted_experts(tmp_path):
-    tuned = apply_tuner(tiny(tmp_path, "qwen3_moe")(), None, options_with(lora_experts=True), [])
+@contextmanager
+def kept_copies_of_experts(tuned):
+    """Yields the sizes of those that are saved for a backward pass, by their address."""
     experts = [weight for name, weight in tuned.named_parameters() if weight.ndim == 3]
     originals, copies = {weight.data_ptr() for weight in experts}, {}
 
@@ -163,8 +167,24 @@ def test_the_plan_counts_the_copies_of_adapted_experts(tmp_path):
         return tensor
 
     with torch.autograd.graph.saved_tensors_hooks(note, lambda tensor: tensor):
+        yield copies
+
+
+def test_the_self_check_keeps_no_copy_of_the_experts_of_a_checkpointed_layer(tmp_path):
+    tuned = apply_tuner(tiny(tmp_path, "qwen3_moe")(), None, options_with(lora_experts=True), []).eval()
+    tuned.activation_checkpointing_enable({"use_reentrant": False})
+    with kept_copies_of_experts(tuned) as copies:
+        problem = enable_if_correct(FastPath(tuned), tuned, [], low_precision=False)
+    assert (problem, copies) == (None, {})
+    assert not any(module.training for module in tuned.modules())
+
+
+def test_the_plan_counts_the_copies_of_adapted_experts(tmp_path):
+    tuned = apply_tuner(tiny(tmp_path, "qwen3_moe")(), None, options_with(lora_experts=True), [])
+    with kept_copies_of_experts(tuned) as copies:
         loss = tuned(IDS, labels=IDS).loss
-    assert loss.requires_grad and sum(copies.values()) == sum(weight.numel() for weight in experts)
+    assert loss.requires_grad
+    assert sum(copies.values()) == sum(weight.numel() for weight in tuned.parameters() if weight.ndim == 3)
 
     shape = ModelShape.of(FULL_SIZE["qwen3_moe"] | {"hidden_act": "silu"})
 
