@@ -14,7 +14,8 @@ IGNORED_SETTINGS = (
     "temperature", "top_p", "top_k", "min_p", "typical_p", "max_length", "min_length", "min_new_tokens",
     "no_repeat_ngram_size", "bad_words_ids", "prompt_lookup_num_tokens",
 )  # fmt: skip
-OWN_OVERRIDES = ("max_new_tokens", "temperature", "eos_token_id", "suppress_tokens")  # those that `Decoding` holds
+# The overrides that `Decoding` holds. Any other needs transformers' `generate`, which runs greedily.
+OWN_OVERRIDES = ("max_new_tokens", "temperature", "min_p", "eos_token_id", "suppress_tokens")
 _LOWEST_TEMPERATURE = 1e-3
 
 
@@ -25,6 +26,7 @@ class Decoding:
     temperature: float = 0.0  # 0 is greedy.
     top_p: float = 1.0
     top_k: int = 0
+    min_p: float = 0.0
     repetition_penalty: float = 1.0
     penalizes_prompt: bool = True  # not in an encoder-decoder model
     suppressed: tuple[int, ...] = ()
@@ -45,6 +47,7 @@ class Decoding:
             temperature=temperature if does_sample else 0.0,
             top_p=sampling.top_p,
             top_k=sampling.top_k,
+            min_p=overrides.get("min_p", 0.0),
             repetition_penalty=sampling.repetition_penalty,
             penalizes_prompt=not is_encoder_decoder,
             suppressed=tuple(overrides.get("suppress_tokens", model.generation_config.suppress_tokens) or ()),

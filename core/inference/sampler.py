@@ -21,7 +21,7 @@ def add_next_tokens(rows: Sequence[Row], logits: torch.Tensor) -> None:
     for at, row in enumerate(rows):
         _penalize(row, scores[at])
     tokens = _likeliest(scores)
-    alike: dict[tuple[float, int, float], list[int]] = {}  # the rows whose token is not settled yet
+    alike: dict[tuple[float, int, float, float], list[int]] = {}  # the rows whose token is not settled yet
     for at, row in enumerate(rows):
         decoding = row.decoding
         with row.failing_alone():
@@ -31,10 +31,12 @@ def add_next_tokens(rows: Sequence[Row], logits: torch.Tensor) -> None:
             if is_steered or decoding.temperature:
                 if is_allowed is not None:
                     bar_others(scores[at], is_allowed)
-                alike.setdefault((decoding.temperature, decoding.top_k, decoding.top_p), []).append(at)
-    for (temperature, top_k, top_p), group in alike.items():
+                alike.setdefault((decoding.temperature, decoding.top_k, decoding.top_p, decoding.min_p), []).append(at)
+    for (temperature, top_k, top_p, min_p), group in alike.items():
         if temperature:
             probabilities = _truncated((_rows_of(scores, group) / temperature).softmax(-1), top_k, top_p)
+            if min_p:
+                probabilities *= probabilities >= min_p * probabilities.amax(-1, keepdim=True)
             tokens[group] = _draw(probabilities, [rows[at].random for at in group])
         else:
             tokens[group] = _likeliest(_rows_of(scores, group))

@@ -35,7 +35,7 @@ def sample_completions(trainer: Any, prompts: list[Encoded]) -> list[Completion]
     config = trainer.generation_config
     encoder = trainer.context.encoder
     settings = config.to_dict()
-    overrides = {name: settings[name] for name in (*OWN_OVERRIDES, "min_p") if settings[name] is not None}
+    overrides = {name: settings[name] for name in OWN_OVERRIDES if settings[name] is not None}
     if encoder.vision:  # A sampled image token would have no image.
         overrides["suppress_tokens"] = [*encoder.vision.processor.image_token_ids]
     sampling = Sampling(

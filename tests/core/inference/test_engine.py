@@ -212,6 +212,13 @@ def test_after_a_fault_rows_go_on_where_they_were(llama, encoder, static_rows, m
     assert len(static_rows) == len(PROMPTS)
 
 
+def test_a_min_p_of_one_leaves_only_the_likeliest_token(llama, encoder):
+    sampled = Sampling(max_new_tokens=6, temperature=2.0, seed=0)
+    generator = LocalGenerator(llama, encoder, None, ENDLESS)
+    truncating = LocalGenerator(llama, encoder, None, ENDLESS | {"min_p": 1.0})
+    assert tokens_of(truncating, PROMPTS, sampled) == tokens_of(generator) != tokens_of(generator, PROMPTS, sampled)
+
+
 @pytest.mark.parametrize(("top_k", "top_p"), [(0, 0.5), (0, 0.97), (40, 1.0), (40, 0.8)])
 def test_top_k_and_top_p_keep_what_transformers_keeps(top_k, top_p):
     logits = torch.randn(5, 1000, generator=torch.Generator().manual_seed(0))
