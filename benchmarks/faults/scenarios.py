@@ -16,6 +16,7 @@ from core.files import digest
 from core.runs import log
 from core.runs.folder import RunFolder
 from core.runs.model_ref import ModelRef
+from core.runs.output_cache import remove_outputs_of
 from core.runs.record import State
 from core.scheduler import control, queue
 from core.scheduler.request import JobRequest
@@ -25,10 +26,8 @@ from core.sweeps.folder import SweepFolder
 
 _TRIES_PER_JOB = 10
 _ANYWHERE = Access((Path.cwd(),))
-_GRID = {
-    "sweep": {"learning_rate": [1e-4, 1e-3, 1e-2]},
-    "sweep_pruning": False,
-}  # Pruning depends on the trials' order.
+# Pruning depends on the trials' order.
+_GRID = {"sweep": {"learning_rate": [1e-4, 1e-3, 1e-2]}, "sweep_pruning": False}
 
 
 class Scenarios:
@@ -48,7 +47,7 @@ class Scenarios:
 
     def evaluate(self) -> None:
         expected = _evaluated(self._unbroken_evaluation)
-        job = self._break_repeatedly("evaluate", self._start(EVALUATE), lambda _: self._start(EVALUATE))
+        job = self._break_repeatedly("evaluate", self._start_evaluation(), lambda _: self._start_evaluation())
         require(_evaluated(job) == expected, job, "its scores or answers are not the unbroken evaluation's")
         self._require_run_untouched()
 
@@ -123,6 +122,11 @@ class Scenarios:
     def _start(self, kind: JobKind, **values: str) -> RunFolder:
         model_ref = ModelRef.of_run(self._unbroken_run, None)
         return JobRequest(kind, self._workspace, _ANYWHERE, values, model_ref).start()
+
+    def _start_evaluation(self) -> RunFolder:
+        """With the earlier ones' outputs in the cache, it would run no model, and repeat them whatever happens."""
+        remove_outputs_of(job.read_record().id for job in self._unbroken_run.jobs_of(EVALUATE))
+        return self._start(EVALUATE)
 
     def _require_run_untouched(self) -> None:
         run = self._unbroken_run
