@@ -8,13 +8,11 @@ DATA_FILE is a JSON list in Alpaca's form. Its short instructions without an inp
 import argparse
 import json
 import random
-import subprocess
-import sys
 from pathlib import Path
-from typing import Any
 
 import yaml
 
+from benchmarks.quality import run_tuneboard
 from core.evaluate.wording import verdict_in_words
 
 OPTIONS = {
@@ -46,8 +44,9 @@ def main() -> None:
     train = _write(work / "train.jsonl", prompts[TEST_PROMPTS:][:TRAINING_PROMPTS])
     config = work / "distill.yaml"
     config.write_text(yaml.safe_dump(OPTIONS | {"dataset": str(train)}), encoding="utf-8")
-    run = _tuneboard(work, "train", config, *arguments.overrides)
-    summary = _tuneboard(work, "evaluate", run["id"], f"eval_dataset={test}")["summary"]
+    run, _ = run_tuneboard(work, "train", config, *arguments.overrides)
+    evaluation, _ = run_tuneboard(work, "evaluate", run["id"], f"eval_dataset={test}")
+    summary = evaluation["summary"]
 
     print(f"{run['summary']['steps']} steps, and {summary['rows']} held-out prompts")
     scores = summary["measures"] | {"general_loss": summary["general_loss"]}
@@ -67,11 +66,6 @@ def _prompts(data: Path) -> list[str]:
 def _write(file: Path, prompts: list[str]) -> Path:
     file.write_text("".join(json.dumps({"prompt": prompt}) + "\n" for prompt in prompts), encoding="utf-8")
     return file
-
-
-def _tuneboard(work: Path, *words: str | Path) -> dict[str, Any]:
-    command = [Path(sys.executable).with_name("tuneboard"), *words, "--json", "--workspace", work]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ class Request:
 
 
 class Row:
-    """It leaves its batch when it has finished, has failed or is dropped."""
+    """One prompt and its completion so far. It leaves its batch when it has finished, has failed or is dropped."""
 
     def __init__(self, index: int, prompt: Encoded, request: Request, encoder: Encoder, decoding: Decoding) -> None:
         self.index = index
@@ -104,25 +104,23 @@ class Row:
             self.error = error
 
     def add(self, token: int, logprobs: torch.Tensor | None = None) -> None:
-        """`logprobs` are the model's at this step, for the whole vocabulary, on the CPU."""
+        """Append a token, stream its text, and finish if it is the last. `logprobs` is (vocabulary,), on the CPU."""
         if logprobs is not None:
             self._score(token, logprobs)
         self.token_ids.append(token)
         if token in self.decoding.eos_token_ids:
-            return self.finish("eos")
+            self.finish("eos")
+            return
         if self.guide:
             self.guide.add(token)
-        if self._stream:
-            if self._stream.add(token):
-                self._send(self._stream.text, is_partial=True)
-            if self._stream.stopped:
-                return self.finish("stop")
+        if self._stream and self._stream.add(token):
+            self._send(self._stream.text, is_partial=True)
+        is_at_limit = len(self.token_ids) == self.decoding.max_new_tokens
         ends_early = self.request.ends_early
-        if len(self.token_ids) == self.decoding.max_new_tokens or (
-            ends_early and ends_early(self.index, self.token_ids)
-        ):
+        if self._stream and self._stream.stopped:
+            self.finish("stop")
+        elif is_at_limit or (ends_early and ends_early(self.index, self.token_ids)):
             self.finish("length")
-        return None
 
     def finish(self, reason: FinishReason) -> None:
         self.finish_reason = reason

@@ -32,7 +32,10 @@ _PROBE = Chat([{"role": "user", "content": "Describe a harbour at dawn."}])
 
 @dataclass(eq=False)
 class LocalGenerator:
-    """The model's weights must not change while it is in use, since it keeps what it has computed from them."""
+    """Offers each row to vLLM, then to our own engine, and then to transformers' `generate`.
+
+    The model's weights must not change while it is in use, since it keeps what it has computed from them.
+    """
 
     model: Any
     encoder: Encoder
@@ -159,7 +162,7 @@ class LocalGenerator:
 
     @cached_property
     def _engine(self) -> Engine | None:
-        needs_stock = self.overrides.keys() - {*OWN_OVERRIDES, "disable_compile"} or any(
+        needs_stock = self.overrides.keys() - {*OWN_OVERRIDES} or any(
             getattr(self.model.generation_config, name, None) is not None for name in _STOCK_SETTINGS
         )
         return None if needs_stock else Engine(self.model, self.batch_size)

@@ -51,7 +51,10 @@ class _RowSampler(LogitsProcessor):
 
 
 class StaticBatches:
-    """A batch that runs out of memory is halved. Beam search ends and streams its rows only when its batch ends."""
+    """Steps through one call of `generate` at a time.
+
+    A batch that runs out of memory is halved. Beam search ends and streams its rows only when its batch ends.
+    """
 
     def __init__(self, model: Any, encoder: Encoder, batch_size: int | None, overrides: Mapping[str, Any]) -> None:
         self._model = model

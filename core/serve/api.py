@@ -3,7 +3,6 @@
 `transformers serve` does not fit: it loads whichever model a request names, has no key, and writes its own prompts.
 """
 
-import json
 from collections.abc import AsyncIterator, Callable, Mapping
 from functools import cache
 from typing import Any
@@ -17,7 +16,14 @@ from core.inference.local_generator import LocalGenerator
 from core.serve.admission import unless_disconnected
 from core.serve.chat_request import ChatRequest
 from core.serve.model_thread import ModelThread
-from core.serve.openai_app import create_app, error_and_status, new_envelope, require_model
+from core.serve.openai_app import (
+    END_OF_STREAM,
+    create_app,
+    error_and_status,
+    new_envelope,
+    require_model,
+    server_sent_event,
+)
 from core.serve.reply import Piece, Reply
 from core.serve.response_format import as_openai_logprobs
 
@@ -93,7 +99,7 @@ async def _server_sent_events(reply: Reply) -> AsyncIterator[str]:
     def event(piece: Piece) -> str:
         logprobs = None if piece.tokens is None else as_openai_logprobs(piece.tokens)
         choice = {"index": piece.choice, "delta": piece.delta, "logprobs": logprobs}
-        return _event(envelope | {"choices": [choice | {"finish_reason": piece.finish_reason}]})
+        return server_sent_event(envelope | {"choices": [choice | {"finish_reason": piece.finish_reason}]})
 
     for choice in range(body.choices):
         yield event(Piece(choice, {"role": "assistant", "content": ""}))
@@ -101,12 +107,8 @@ async def _server_sent_events(reply: Reply) -> AsyncIterator[str]:
         async for piece in reply.pieces():
             yield event(piece)
     except Exception as error:  # The status has been sent, so the stream has to report it.
-        yield _event(error_and_status(error)[0])
+        yield server_sent_event(error_and_status(error)[0])
         return
     if (body.stream_options or {}).get("include_usage"):
-        yield _event(envelope | {"choices": [], "usage": reply.usage()})
-    yield "data: [DONE]\n\n"
-
-
-def _event(content: dict[str, Any]) -> str:
-    return f"data: {json.dumps(content)}\n\n"
+        yield server_sent_event(envelope | {"choices": [], "usage": reply.usage()})
+    yield END_OF_STREAM

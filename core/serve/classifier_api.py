@@ -1,7 +1,6 @@
 """A classifier's routes: `/v1/classify` in the form of vLLM's, and chat completions whose answer is the label."""
 
 import asyncio
-import json
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -15,10 +14,10 @@ from core.data.tokens.encoded import Encoded
 from core.serve.admission import Places, unless_disconnected
 from core.serve.classifier import Classification, MessageClassifier
 from core.serve.classifier_batcher import ClassifierBatcher
-from core.serve.openai_app import create_app, new_envelope, require_model
+from core.serve.openai_app import END_OF_STREAM, create_app, new_envelope, require_model, server_sent_event
+from core.serve.response_format import LOWEST_LOGPROB
 
 _MAX_TEXTS = 2048
-_LEAST_LOGPROB = -9999.0  # OpenAI's stand-in for minus infinity, which JSON lacks
 
 
 class ClassifyRequest(BaseModel):
@@ -93,7 +92,7 @@ def _as_completion(body: LabelChatRequest, results: list[Classification]) -> Res
     chunks = [envelope | {"choices": [choice | {"delta": message}]}]
     if (body.stream_options or {}).get("include_usage"):
         chunks.append(envelope | {"choices": [], "usage": _usage(results)})
-    events = "".join(f"data: {event}\n\n" for event in (*map(json.dumps, chunks), "[DONE]"))
+    events = "".join(map(server_sent_event, chunks)) + END_OF_STREAM
     return Response(events, media_type="text/event-stream")
 
 
@@ -112,7 +111,7 @@ def _logprobs(result: Classification, alternatives: int) -> dict[str, Any]:
     """The whole answer is one token, whose probability is the confidence. Its alternatives are the likeliest labels."""
 
     def entry(token: str, probability: float) -> dict[str, Any]:
-        logprob = math.log(probability) if probability > 0 else _LEAST_LOGPROB
+        logprob = math.log(probability) if probability > 0 else LOWEST_LOGPROB
         return {"token": token, "logprob": logprob, "bytes": list(token.encode())}
 
     top = [entry(*pair) for pair in result.top(alternatives)]

@@ -1,5 +1,6 @@
 """What the servers of all kinds of model share: the key, `/v1/models`, and errors in OpenAI's form."""
 
+import json
 import secrets
 import time
 from collections.abc import Collection
@@ -14,6 +15,7 @@ from core.diagnosis import diagnose
 from core.locale import text
 from core.problems import Failure, UserError
 
+END_OF_STREAM = "data: [DONE]\n\n"
 _ERROR_TYPES = {429: "rate_limit_error", 500: "server_error"}
 
 
@@ -56,6 +58,10 @@ def require_model(name: str, names: Collection[str]) -> None:
 def new_envelope(id_prefix: str, model: str) -> dict[str, Any]:
     """The fields that a response, and each chunk of it, begins with."""
     return {"id": f"{id_prefix}-{secrets.token_hex(12)}", "created": int(time.time()), "model": model}
+
+
+def server_sent_event(content: dict[str, Any]) -> str:
+    return f"data: {json.dumps(content)}\n\n"
 
 
 def error_and_status(error: Exception) -> tuple[dict[str, Any], int]:

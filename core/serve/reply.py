@@ -28,7 +28,7 @@ class Piece(NamedTuple):
 
 
 class Reply:
-    """The model never waits for the reader: pieces that have not been read are kept here."""
+    """Passes a request's answer from the model to its reader. Unread pieces are queued, so the model never waits."""
 
     def __init__(self, body: ChatRequest) -> None:
         self.body = body
@@ -40,7 +40,7 @@ class Reply:
         self._completions: list[Completion] = []
 
     async def start(self, model: ModelThread, answer_format: Callable[[], AnswerFormat | None]) -> None:
-        """Refuses a full queue, or a bad conversation or schema, while the response's status can still say so."""
+        """Add the rows to the batch. A full queue or a bad request raises here, while the status can still say so."""
 
         def on_end(result: Future[Completion]) -> None:
             model.places.release(1)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from core.inference.generation import JsonSchema, ScoredToken
 from core.problems import Problem, UserError
 
-_LOWEST_LOGPROB = -9999.0  # OpenAI's, for a token that is as good as impossible
+LOWEST_LOGPROB = -9999.0  # OpenAI's stand-in for minus infinity, which JSON lacks
 
 
 class _NamedSchema(BaseModel):
@@ -38,6 +38,6 @@ def as_openai_logprobs(tokens: list[ScoredToken]) -> dict[str, Any]:
 def _entry(token: ScoredToken) -> dict[str, Any]:
     return {
         "token": token.written.decode(errors="backslashreplace"),
-        "logprob": token.logprob if token.logprob > _LOWEST_LOGPROB else _LOWEST_LOGPROB,
+        "logprob": token.logprob if token.logprob > LOWEST_LOGPROB else LOWEST_LOGPROB,
         "bytes": [*token.written],
     }

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.model.batches import round_up
+
 _MOST_QUERIES = 256  # of one block, which bounds its mask
 _FEWEST_SHARED = 64  # Rows read a shorter common prefix each for itself.
 _GATHER_COST = 6  # of a key, in products of a query and a key
@@ -114,7 +116,7 @@ def _common_length(first: np.ndarray, second: np.ndarray) -> int:
 def _padded(blocks: list[Block], key_multiple: int) -> tuple[Block, list[int]]:
     """Padding repeats a block's first query, and its first key at a position that no query has reached."""
     counts = [block.shape[0] for block in blocks]
-    width = -(-max(block.shape[1] for block in blocks) // key_multiple) * key_multiple
+    width = round_up(max(block.shape[1] for block in blocks), key_multiple)
     queries = np.empty((3, len(blocks), max(counts)), np.int64)
     keys = np.full((3, len(blocks), width), np.iinfo(np.int32).max, np.int64)
     for at, block in enumerate(blocks):

@@ -10,9 +10,9 @@ _FIRST_CAPACITY = 1024
 
 
 class KvCache:
-    """A slot that no sequence uses keeps its token for a later prompt, until it is the longest unused and needed.
+    """Keys and values for up to `limit` tokens. The tensors grow while over half of their slots are in use.
 
-    The tensors grow while over half of their slots are in use, up to `limit` tokens.
+    A slot that no sequence uses keeps its token for a later prompt. The least recently used is evicted first.
     """
 
     def __init__(self, limit: int) -> None:

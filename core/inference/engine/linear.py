@@ -12,7 +12,7 @@ _FEW_ROWS = 8  # MKL computes the transposed product of so few up to a third fas
 
 
 class FrozenLinear(torch.nn.Linear):
-    """`weight` stays the model's own, for whoever reads its dtype or shape. The product is with `effective`."""
+    """A layer that multiplies by `effective`. `weight` stays the model's own, for whoever reads its dtype or shape."""
 
     effective: torch.Tensor
     needed: torch.Tensor | None = None  # for an LM head: the only outputs to compute. The others are -inf.

@@ -69,7 +69,10 @@ class FlatPass:
 
 
 class Runner:
-    """Raises `SelfCheckFailed`, or whatever the model raises, if the model does not compute rightly this way."""
+    """Runs flat passes on a view of the model.
+
+    Making one raises `SelfCheckFailed`, or whatever the model raises, if the model does not compute rightly this way.
+    """
 
     def __init__(self, model: Any) -> None:
         self.dtype = model.dtype
@@ -139,7 +142,7 @@ def suits_engine(model: Any) -> bool:
 
 
 def length_limit(model: Any) -> float:
-    """LongRoPE changes all positions of a batch once one sequence is longer than this."""
+    """The longest sequence that the engine takes. With a longer one, LongRoPE would change its whole batch."""
     rope = rope_parameters(model.config.get_text_config())
     return rope["original_max_position_embeddings"] if rope.get("rope_type") == "longrope" else float("inf")
 

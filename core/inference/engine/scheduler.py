@@ -47,7 +47,10 @@ class _Sequence:
 
 
 class Engine:
-    """A row that it returns unfinished, after a fault or for want of memory, can be continued another way."""
+    """Generates rows in one continuous batch.
+
+    A row that it returns unfinished, after a fault or for want of memory, can be continued another way.
+    """
 
     def __init__(self, model: Any, batch_size: int | None) -> None:
         self._model = model
@@ -71,7 +74,7 @@ class Engine:
         return self._works and is_short and not row.prompt.images and row.decoding.num_beams == 1
 
     def add(self, rows: Iterable[Row]) -> None:
-        """They join in the order of their tokens, so that those with a common prefix meet."""
+        """Queue the rows in the order of their tokens, so that those with a common prefix meet."""
         self._waiting.extend(sorted(rows, key=lambda row: row.prompt.input_ids))
 
     def step(self) -> list[Row]:
@@ -143,7 +146,7 @@ class Engine:
         return left
 
     def _current_runner(self) -> Runner:
-        """A model that has overflowed in float16, or that shares its weights with one, is in a wider dtype now."""
+        """The runner. It is made anew, with an empty cache, once an overflow in float16 has widened the model."""
         if not self._runner or self._runner.dtype != self._model.dtype:
             self._runner = None
             self._forget(sys.maxsize)

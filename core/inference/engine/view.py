@@ -29,7 +29,7 @@ def view_of(model: Any, attention: str, replace: Replace = lambda module: None) 
 
 
 def _viewed(module: torch.nn.Module, replace: Replace, configs: dict[int, Any]) -> Any:
-    """No closure: one that calls itself is a cycle, and would keep the replacements' weights until it is collected."""
+    """One module's view. As a recursive closure it would be a cycle, which keeps the merged weights alive."""
     if (replacement := replace(module)) is not None:
         return replacement
     config = vars(module).get("config")
