@@ -13,6 +13,8 @@ from core.inference.generation import Completion
 from core.inference.loading import ModelLoader
 from core.runs.model_ref import ModelRef
 from tests.driving import evaluate_here, finished
+from webui.components.evaluation import answers_page
+from webui.markup import render
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +39,8 @@ def test_stopping_changes_no_measure_that_is_reported(workspace, run):
         for model in {"base", "tuned"} & score.keys():
             assert score[model] == pytest.approx(whole["measures"][name][model], rel=1e-5)
     assert any("were stopped" in note for note in verdict_notes(stopped))
+    page = answers_page(stopped, Predictions(jobs[0]).read(), {"change": "", "page": 0})
+    assert render("evaluate.answers", stopped, page, "").count("could not match") == len(page.rows) - WHOLE_ROWS
     for index, (short, long) in enumerate(zip(*(Predictions(job).read() for job in jobs), strict=True)):
         assert short["base_stopped"] == (index >= WHOLE_ROWS) == (len(short["base_answer"]) < len(long["base_answer"]))
         assert long["base_answer"].startswith(short["base_answer"].rstrip("\ufffd"))
