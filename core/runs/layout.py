@@ -1,4 +1,4 @@
-"""The names of the files in a run folder. docs/runs.md describes the public ones."""
+"""The names of the files in a run folder. docs/run-folder.md describes the public ones."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`run.json` as a typed model. A field has the name of its key, which is public: see docs/runs.md."""
+"""`run.json` as a typed model. A field has the name of its key, which is public: see docs/run-folder.md."""
 
 import secrets
 from datetime import UTC, datetime
