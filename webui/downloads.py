@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from starlette.responses import FileResponse, Response, StreamingResponse
+from starlette.responses import FileResponse, PlainTextResponse, Response, StreamingResponse
 from zipstream import ZipStream
 
 from core.config.access import Access
@@ -13,6 +13,18 @@ from core.predict.start import is_published
 from core.problems import Problem
 from core.runs.record import RunRecord
 from core.suspects.results import SuspectsFolder
+
+
+def streamed_file(chunks: Iterator[bytes], size: int, name: str, media_type: str) -> Response:
+    """A download that is sent as it is made, and that the browser saves under `name`."""
+    disposition = f"attachment; filename*=utf-8''{quote(name, safe='')}"
+    headers = {"Content-Length": str(size), "Content-Disposition": disposition}
+    return StreamingResponse(chunks, media_type=media_type, headers=headers)
+
+
+def or_not_found(download: Response | Problem) -> Response:
+    """The download; or a 404 that says in plain text why there is none."""
+    return PlainTextResponse(download.cause, 404) if isinstance(download, Problem) else download
 
 
 def download_problem(export: RunRecord, access: Access, thorough: bool = False) -> Problem | None:
@@ -40,11 +52,7 @@ def zipped(export: RunRecord, access: Access) -> Response | Problem:
     for name, file in files_of(export).items():
         archive.add_path(file, f"{folder}/{name}")
         stamps[file] = stamp(file)
-    headers = {
-        "Content-Length": str(len(archive)),
-        "Content-Disposition": f"attachment; filename*=utf-8''{quote(folder, safe='')}.zip",
-    }
-    return StreamingResponse(_unless_changed(archive, stamps), media_type="application/zip", headers=headers)
+    return streamed_file(_unless_changed(archive, stamps), len(archive), f"{folder}.zip", "application/zip")
 
 
 def output_problem(prediction: RunRecord, access: Access, thorough: bool = False) -> Problem | None:

@@ -12,7 +12,7 @@ _UNCLAIMED_SECONDS = 3600
 @contextmanager
 def claimed(upload: str) -> Iterator[Path]:
     """The file that a button has received, which is deleted afterwards."""
-    from gradio.utils import get_upload_folder
+    from gradio.utils import get_upload_folder  # The dashboard imports this module before it sets up Gradio.
 
     file = Path(upload)
     try:

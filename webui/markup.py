@@ -2,7 +2,6 @@
 
 import json
 import reprlib
-import shlex
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -51,6 +50,10 @@ def _readable(value: Any) -> Any:
 def set_name(entry: str) -> str:
     """A dataset's name, without its folder."""
     return _readable(PurePath(entry).name if entry.startswith("/") else entry.removeprefix(EXAMPLE_PREFIX))
+
+
+def upload_too_large(limit_bytes: int) -> Problem:
+    return Problem("upload_too_large", limit=f"{limit_bytes / 2**20:,g}")
 
 
 def _thumbnail(image: str) -> str:
@@ -123,6 +126,7 @@ _templates.globals |= {
     "wrong_fields": _wrong_fields,
     "result_in_words": result_in_words,
     "measure_of": measure_of,
+    "upload_too_large": upload_too_large,
 }
 _templates.filters |= {
     "basename": lambda path: PurePath(path).name,
@@ -134,7 +138,6 @@ _templates.filters |= {
     "searchable": searchable,
     "thumbnail": _thumbnail,
     "typed": dump_value,
-    "shell": shlex.quote,
 }
 
 

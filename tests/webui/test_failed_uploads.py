@@ -13,6 +13,7 @@ from core.serve.owner import token_file
 from tests.core.launch.test_signals import small_disk as small_disk
 from webui.context import Context
 from webui.gradio_uploads import claimed
+from webui.markup import render
 from webui.server.app import create_app
 
 MIB = 2**20
@@ -68,3 +69,7 @@ def test_a_failed_upload_leaves_nothing_and_names_its_cause(client, small_disk):
         assert file.stat().st_size == MIB
     assert_nothing_is_left()
     assert client.put(ROUTES["PUT"], content=bytes(6 * MIB)).status_code == 201  # It needs no room for a second copy.
+
+
+def test_the_page_writes_out_a_limit_of_thousands_of_mebibytes():
+    assert "4,096 MiB" in render("predict.form", 2**32)

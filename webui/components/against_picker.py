@@ -22,7 +22,7 @@ _RUN_AND_STEP = re.compile(r"([0-9a-f]{12})(?::(\d+))?")
 
 
 class AgainstPicker:
-    """The browser keeps the choice for each run. A panel reads it with `againstOf` of `static/against.js`."""
+    """A tab's dropdown of what to compare with. The browser keeps the choice for each run, in `static/against.js`."""
 
     def __init__(self, context: Context, name: str, has_baselines: bool = False) -> None:
         self._context = context
@@ -36,7 +36,7 @@ class AgainstPicker:
         )
 
     def wire(self, picker: ModelPicker, choice_events: list[Any]) -> None:
-        """`choice_events` are those that `ModelPicker.wire` returned."""
+        """Fill the dropdown after each of the `choice_events`, which `ModelPicker.wire` returned."""
         inputs = [picker.run, self.box]
         recall = f"async (run) => [run, (await {import_script('against')}).againstOf(run)]"
         remember = f"async (run, against) => void (await {import_script('against')}).setAgainst(run, against)"
@@ -45,7 +45,7 @@ class AgainstPicker:
         self.box.input(None, inputs, js=remember)
 
     def model_ref(self, chosen: object) -> ModelRef | None:
-        """None for the default. What was typed is subject to the page's rules on paths and on remote code."""
+        """The chosen model, or None for the default. The page's rules on paths and on remote code apply to it."""
         if not isinstance(chosen, str) or chosen.strip() in ("", _DEFAULT):
             return None
         access = self._context.access

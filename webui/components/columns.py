@@ -21,6 +21,16 @@ class Picker(NamedTuple):
     takes_several: bool
     is_for_classifier: bool = False  # Its role is then named as a text or a label.
 
+    @staticmethod
+    def of(
+        data: Preview, role: str, names: Sequence[str], takes_several: bool, is_for_classifier: bool = False
+    ) -> "Picker":
+        """A picker of the data's columns, with those of `names` chosen that the data has."""
+        columns = list(dict.fromkeys([*data.columns, *data.paths]))
+        column_by_key = {column_key(column): column for column in columns}
+        chosen = [column_by_key[key] for key in map(column_key, names) if key in column_by_key]
+        return Picker(role, chosen, columns, takes_several, is_for_classifier)
+
 
 def pickers(data: Preview | None, draft: Draft, compact: bool = False) -> list[Picker]:
     """A picker for each role that the draft's stage reads. `compact` leaves out those that few files need."""
@@ -30,14 +40,11 @@ def pickers(data: Preview | None, draft: Draft, compact: bool = False) -> list[P
     roles = [role for role in _ALL_ROLES if role in read]
     if compact:
         roles = [role for role in roles if role in _MAIN_ROLES or (role == "text" and "response" not in read)]
-    columns = list(dict.fromkeys([*data.columns, *data.paths]))
-    column_by_key = {column_key(column): column for column in columns}
     has_classes = draft.options.stage_spec.dataset_type.has_classes
     offered = []
     for role in roles:
         names = data.shape.keys_of(role) if data.shape else as_names(draft.options.columns.get(role, ""))
-        chosen = [column_by_key[key] for key in map(column_key, names) if key in column_by_key]
-        offered.append(Picker(role, chosen, columns, role in MULTI_COLUMN_ROLES, has_classes))
+        offered.append(Picker.of(data, role, names, role in MULTI_COLUMN_ROLES, has_classes))
     return offered
 
 

@@ -18,7 +18,7 @@ from webui.markup import collect_problems, render, render_problems
 
 
 class CorrectionRoutes:
-    """A request names the `run` and the `job`, and the `rows` that are shown, by their index among those asked."""
+    """A tab's routes for corrections. A request names the `run`, the `job`, and by their indices the shown `rows`."""
 
     def __init__(self, context: Context, tab: str, find_job: Callable[[Payload], RunFolder | None]) -> None:
         self._context = context
@@ -85,7 +85,7 @@ class CorrectionRoutes:
 
 
 def _act(corrections: Corrections, asked: AskedRow, payload: Payload) -> bool:
-    """Whether the data has changed."""
+    """Do the request's `action` on a row. Returns whether the data has changed."""
     match payload["action"]:
         case "undo":
             corrections.undo(asked)
@@ -99,7 +99,7 @@ def _act(corrections: Corrections, asked: AskedRow, payload: Payload) -> bool:
 
 
 def render_comparison_offer(record: RunRecord, workspace: Workspace) -> str:
-    """For the page of a run that Retrain has started."""
+    """The offer to evaluate a run that Retrain has started against the earlier one. Empty for any other run."""
     earlier = earlier_run(record, workspace)
     return render("corrections.offer", earlier, record.state == State.FINISHED) if earlier else ""
 

@@ -1,5 +1,6 @@
 """The routes behind the audit's buttons: apply a cure, undo it, list its rows, and compare rows side by side."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -82,16 +83,14 @@ class Cures:
         with collect_problems() as problems:
             check, examples = self._audit(payload)
             if payload["name"] != "conflicts":
-                return {
-                    "slots": {"compared": render("cures.pairs", payload["name"], read_pairs(check, payload["name"]))}
-                }
+                pairs = read_pairs(check, payload["name"])
+                return {"slots": {"compared": render("cures.pairs", payload["name"], pairs)}}
             conflicts = read_conflicts(check)
             first = PAGE_CONFLICTS * max(int(payload["page"]), 0)
             shown = [_answers(examples, conflict) for conflict in conflicts[first : first + PAGE_CONFLICTS]]
-            prompts = [prompt_text(answers[0].example) for answers in shown]
-            images = [
-                answers[0].example.images if isinstance(answers[0].example, Conversation) else [] for answers in shown
-            ]
+            firsts = [answers[0].example for answers in shown]
+            prompts = [*map(prompt_text, firsts)]
+            images = [example.images if isinstance(example, Conversation) else [] for example in firsts]
             markup = render("cures.conflicts", [*zip(prompts, images, shown, strict=True)], first, len(conflicts))
             return {"slots": {"compared": markup}}
         return {"slots": {"compared": render_problems(problems)}}
@@ -100,7 +99,12 @@ class Cures:
         check = find_check(self._context.workspace, payload["check"])
         if not (check and (report := check.results())):
             raise UserError(Problem("cure_outdated", "dataset"))
-        return check, Examples([EncodedSet(Path(folder)) for folder in report["sets"]])
+        return check, examples_of(report)
+
+
+def examples_of(report: Mapping[str, Any]) -> Examples:
+    """The encoded examples that an audit's report is about."""
+    return Examples([EncodedSet(Path(folder)) for folder in report["sets"]])
 
 
 def _answers(examples: Examples, conflict: Conflict) -> list[Answer]:

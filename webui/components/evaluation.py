@@ -26,7 +26,7 @@ class Bar(NamedTuple):
 
 
 def bars(summary: Summary) -> list[Bar]:
-    """Nothing where there is no comparison. The track starts at zero, unless a score is below that."""
+    """A bar for each standing, if there are several. The track starts at zero, unless a score is below that."""
     found = standings(summary)
     if len(found) < 2:
         return []
@@ -76,7 +76,7 @@ class Matrix:
 
 
 def matrix(summary: Summary, whole: bool) -> Matrix:
-    """Of many labels, unless `whole`, those that are confused most often, each next to the other of its pair."""
+    """The confusion matrix. Of many labels, unless `whole`, it shows the most confused, in their pairs."""
     counts: dict[str, dict[str, int]] = summary["confusion_matrix"]["counts"]
     not_a_label: dict[str, int] = summary["confusion_matrix"]["not_a_label"]
     labels = list(counts)
@@ -116,7 +116,10 @@ def _by_judges_result(judge: dict[str, Any], rows: list[dict[str, Any]]) -> dict
 
 
 def answers_page(summary: Summary, rows: list[dict[str, Any]], request: Mapping[str, Any]) -> AnswersPage:
-    """`request` has the `page` and the filter, as `change`; and may have a `label`, an `answer` and a `beside`."""
+    """One page of the rows that a request selects.
+
+    `request` has the `page` and the filter, as `change`; and may have a `label`, an `answer` and a `beside`.
+    """
     *others, subject = summary["models"]
     wrong = [row for row in rows if row.get(f"{subject}_correct") is False]
     by_filter = {"": rows} | ({"wrong": wrong} if wrong else {})

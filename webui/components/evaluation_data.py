@@ -8,7 +8,6 @@ from core.data.columns.joined import MULTI_COLUMN_ROLES
 from core.data.columns.paths import Columns, as_names
 from core.data.columns.shapes import roles_are_compatible
 from core.data.preview import Preview, preview
-from core.data.rows import column_key
 from core.evaluate.start import data_options, evaluation_sets, named_sets
 from core.problems import Problem, UserError
 from core.runs.model_ref import ModelRef
@@ -62,11 +61,8 @@ def _pickers(data: Preview, model_ref: ModelRef, options: EvaluateOptions) -> li
         roles = ()
     elif not model_ref.options.stage_spec.generates and dataset_type.has_rejected:
         roles = _ROLES_BY_KIND["preference"]
-    columns = list(dict.fromkeys([*data.columns, *data.paths]))
-    column_by_key = {column_key(column): column for column in columns}
     pickers = []
     for role in roles if len(data.columns) > 1 or not data.shape else ():
         names = data.shape.keys_of(role) if data.shape else as_names(options.columns.get(role))
-        chosen = [column_by_key[key] for key in map(column_key, names) if key in column_by_key]
-        pickers.append(Picker(role, chosen, columns, role in MULTI_COLUMN_ROLES))
-    return pickers if columns else []
+        pickers.append(Picker.of(data, role, names, role in MULTI_COLUMN_ROLES))
+    return pickers if data.columns or data.paths else []

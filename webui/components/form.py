@@ -18,7 +18,7 @@ _LAID_OUT_BY_TABS = ("main", "weights")
 
 
 class Form:
-    """An empty box means the option's default, which it shows as a placeholder."""
+    """The widgets of a class of options. An empty box means the default, which it shows as a placeholder."""
 
     def __init__(self, model: type[BaseModel], prefix: str) -> None:
         """`prefix` keeps the ids of this form's elements apart from another's."""

@@ -17,7 +17,7 @@ _OPTIONS = ("judge_model", "judge_url", "judge_rubric", "max_judge_tokens")
 
 
 class JudgeForm:
-    """An event has `box` as its first input, and `fill_box` as its `js`."""
+    """The judge's options. To be sent them, an event has `box` as its first input, and `fill_box` as its `js`."""
 
     fill_box = f"async (_, ...others) => [(await {import_script('judge')}).read(), ...others]"
 

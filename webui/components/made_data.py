@@ -11,11 +11,11 @@ from core.data.preview import Preview
 from core.data.sets.resolve import find_sets
 from core.data.sets.validation_files import with_validation_files
 from core.problems import Problem, UserError
-from core.runs.folder import RunFolder
 from core.runs.record import State
 from core.scheduler.request import JobRequest
 from core.synthesize.seed_data import data_options
 from core.synthesize.start import outline, stored_options
+from webui.components.job_list import find_job
 from webui.context import RUN_ENVIRONMENT, Context
 from webui.downloads import output_problem
 from webui.markup import collect_problems
@@ -62,8 +62,7 @@ def _recipe_for(draft: Draft, context: Context) -> str | None:
 
 def with_made_data(draft: Draft, job_id: object, context: Context) -> Draft:
     """The draft with a job's output as its data. The rows that the teacher was not shown still validate."""
-    jobs = RunFolder(context.workspace.path).jobs_of(SYNTHESIZE)
-    job = next((job for job in jobs if job.read_record().id == job_id), None)
+    job = find_job(context, SYNTHESIZE, {"job": job_id})
     if not job or (record := job.read_record()).state != State.FINISHED or not record.summary:
         raise UserError(Problem("not_found", name=job_id))
     if problem := output_problem(record, context.access):

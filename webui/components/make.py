@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from starlette.requests import Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from core.config.declaration import declared
@@ -16,7 +16,6 @@ from core.config.options import OPTIONS
 from core.config.synthesize_options import SynthesizeOptions
 from core.config.yaml_text import apply_overrides
 from core.endpoints import Endpoint
-from core.problems import Problem
 from core.runs.folder import RunFolder
 from core.runs.record import State
 from core.runs.uploads import hold_uploads
@@ -33,21 +32,15 @@ from webui.components.panels import Payload, json_route
 from webui.components.reading import read_data
 from webui.components.versions import with_latest_data
 from webui.context import RUN_ENVIRONMENT, Context
-from webui.downloads import output_problem, predicted_file
+from webui.downloads import or_not_found, output_problem, predicted_file
 from webui.markup import collect_problems, render, render_problems, set_name
 
 _OPTIONS = declared(SynthesizeOptions)
 _AT_HAND = ("num_rows", "max_teacher_tokens")
 _NO_BOX = ("keep_real_rows", "rejected_url", "judge_url")  # Only the teacher's picker says where data goes.
-_MORE = (
-    *(
-        name
-        for group in ("rows", "sampling", "endpoint")
-        for name, option in _OPTIONS.items()
-        if option.metadata.group == group and name not in _NO_BOX
-    ),
-    "output_file",
-)
+_GROUPS = ("rows", "sampling", "endpoint")
+_GROUPED = [name for group in _GROUPS for name, option in _OPTIONS.items() if option.metadata.group == group]
+_MORE = (*(name for name in _GROUPED if name not in _NO_BOX), "output_file")
 _BOXES = (*_AT_HAND, *_MORE)
 _FOR_ANY_DATA = tuple(name for name in _BOXES if name not in ("labels", "json_schema", "output_file"))
 _SIDE_FILES = {"dropped": DROPPED_FILE, "so-far": ROWS_SO_FAR}
@@ -78,7 +71,7 @@ class JobView:
 
 
 class MakeView:
-    """The browser keeps what is typed, and sends it with the draft."""
+    """The view's routes. The browser keeps what is typed, and sends it with the draft."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -94,10 +87,9 @@ class MakeView:
         ]
 
     def skeleton_arguments(self) -> tuple[Any, ...]:
-        """Those of the macro `make.skeleton`."""
+        """The arguments of the macro `make.skeleton`."""
         context = self._context
-        too_large = Problem("upload_too_large", limit=f"{context.upload_bytes / 2**20:,.3g}")
-        return _OPTIONS, _AT_HAND, _MORE, context.base_access.endpoints, context.upload_bytes, too_large
+        return _OPTIONS, _AT_HAND, _MORE, context.base_access.endpoints, context.upload_bytes
 
     def _outline(self, draft: Draft, payload: Payload) -> dict[str, Any]:
         """The recipes that fit the data, and the chosen one's instruction and estimate; or what stands in the way."""
@@ -183,8 +175,7 @@ class MakeView:
     def _download(self, request: Request) -> Response:
         job = self._jobs.find(request.path_params)
         if job and "file" not in request.path_params:
-            outcome = predicted_file(job.read_record(), self._context.access)
-            return PlainTextResponse(outcome.cause, 404) if isinstance(outcome, Problem) else outcome
+            return or_not_found(predicted_file(job.read_record(), self._context.access))
         name = _SIDE_FILES.get(request.path_params.get("file", ""))
         if job and name and (file := job.path / name).is_file() and self._context.access.allows(file):
             return FileResponse(file, filename=name)

@@ -22,7 +22,8 @@ FINAL = "final"
 def weight_choices(run: RunFolder) -> list[tuple[str, str]]:
     """Labels and values: the run's default weights, and then its checkpoints, newest first."""
     is_finished = run.current_record().state == State.FINISHED
-    default, best = default_step(run), best_validation(run)
+    default = default_step(run)
+    best = best_validation(run)
     best_step = best["step"] if best else None
     steps = [checkpoint.step for checkpoint in reversed(complete_checkpoints(run, weights_only=True))]
     choices = []
@@ -48,7 +49,10 @@ def usable_runs(context: Context, selected: str | None = None) -> dict[str, str]
 
 
 class ModelPicker:
-    """With `any_model`, a model's name may stand in place of a run. The tab's panel learns the choice from the page."""
+    """A tab's dropdowns for a run and its weights. With `any_model`, a model's name may stand in place of a run.
+
+    The tab's panel finds the choice in `chosenModels` of `static/page.js`.
+    """
 
     def __init__(self, context: Context, name: str, any_model: bool) -> None:
         self._context = context
@@ -76,6 +80,14 @@ class ModelPicker:
         recall_weights = "(run) => [run, window.tuneboard.weightsOf(run)]"
         run_changed = self.run.change(self._weights, self.inputs, self.weights, js=recall_weights, **NO_PREPROCESS)
         return [opened.then(**self.announce), run_changed.then(**self.announce), self.weights.input(**self.announce)]
+
+    def show_unless_empty(self, opened: Any, content: gr.Row, empty: gr.HTML) -> None:
+        """After the event `opened`, show the tab's `content`; or `empty`, if there is no run to choose."""
+
+        def visibilities(run: str | None) -> list[Any]:
+            return [gr.update(visible=not run), gr.update(visible=bool(run))]
+
+        opened.then(visibilities, self.run, [empty, content], **NO_PREPROCESS)
 
     def model_ref(self, chosen: object, weights: object) -> ModelRef:
         if run := self._context.run(chosen):

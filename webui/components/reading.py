@@ -38,7 +38,7 @@ def read_data(draft: Draft, access: Access) -> Reading:
 
 
 def _cached_preview(options: Options, access: Access) -> Preview:
-    """The last preview is kept, since most changes to the form do not affect it."""
+    """The first dataset's preview. The last one is kept, since most edits of the form do not affect it."""
     if options.dataset_dir:
         options = options.model_copy(update={"dataset_dir": access.path(options.dataset_dir, "dataset_dir")})
     dataset = find_sets(options, "dataset", access)[0]

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
-from urllib.parse import quote
 
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 from starlette.routing import Route
 
 from core.check.start import find_check, start_check
@@ -37,11 +36,13 @@ from webui.components.draft import draft_route
 from webui.components.panels import Payload, stamp_of
 from webui.components.versions import editors_for, versions_in_use
 from webui.context import Context
+from webui.downloads import streamed_file
 from webui.markup import collect_problems, render, render_problems
 
 _SHOWN_COLUMNS = 6
 _SHOWN_CHANGES = 100
 _SHOWN_UNMATCHED = 20
+_LABEL_PATH_WIDTH = 4.0  # what `_width_of` gives a column of 16 characters
 _ROW_EDITS: dict[str, Callable[[str], Edit]] = {"leave_out": LeaveOut, "put_back": PutBack, "revert": Revert}
 
 
@@ -108,22 +109,23 @@ class _View:
         return Query(**words, ids=ids, stay=given.get("stay") or (), page=int(given.get("page") or 0))
 
     @cached_property
-    def like(self) -> dict[str, Any]:
+    def samples(self) -> dict[str, Any]:
+        """For each column, its first value that is not blank."""
         rows = reversed(self.table.parsed.head)
         return {name: value for row in rows for name, value in row.cells.items() if value is not None and value != ""}
 
     def form(self, cells: dict[str, Any], columns: Sequence[str]) -> RowForm:
         table = self.table
         return RowForm(
-            cells, columns, self.like, self.rows.snapshot.about["tags"], table.parsed.label_key, table.labels
+            cells, columns, self.samples, self.rows.snapshot.about["tags"], table.parsed.label_key, table.labels
         )
 
     def form_of(self, row: TableRow | None) -> RowForm:
-        """That of a row, or for None of a new one."""
+        """The form of a row; for None, that of a new row."""
         part = next((part for part in self.rows.parts if row and part.name == row.file), self.rows.parts[-1])
         cells = row.cells if row else {}
         if row and "unreadable" in row.trouble:
-            cells = mendable_cells(cells, part.columns, self.like)
+            cells = mendable_cells(cells, part.columns, self.samples)
         return self.form(cells, [name for name in part.columns if column_key(name) not in MARK_COLUMNS])
 
     def row(self) -> TableRow | None:
@@ -143,14 +145,12 @@ class _View:
         shown = [name for key, name in names.items() if key in keys]
         widths = {name: _width_of(name, [cell_text(row.cells.get(name)) for row in parsed.head]) for name in shown}
         if parsed.label_key and parsed.label_key not in names:
-            widths[parsed.label_key] = math.sqrt(16)
+            widths[parsed.label_key] = _LABEL_PATH_WIDTH
         return {name: width / sum(widths.values()) for name, width in widths.items()}
 
     def shown(self, row: TableRow, dropped: Phrase | None, columns: Sequence[str]) -> ShownRow:
-        fields, before = (
-            [*map(self.form(cells, columns).field, columns)] if is_needed else []
-            for cells, is_needed in ((row.cells, True), (row.original, row.is_corrected))
-        )
+        fields = [*map(self.form(row.cells, columns).field, columns)]
+        before = [*map(self.form(row.original, columns).field, columns)] if row.is_corrected else []
         return ShownRow(row, fields, before, dropped, marks_of(row.cells).teacher)
 
 
@@ -199,7 +199,8 @@ class RowsView:
         stamp = f"{stamp_of(watched)} {bool(check and check.results())}"
         if stamp == view.payload.get("stamp"):
             return {"stamp": stamp}
-        table, query = view.table, view.query
+        table = view.table
+        query = view.query
         page = table.page(query)
         columns = view.columns()
         rows = [view.shown(row, dropped, [*columns]) for row, dropped in page.rows]
@@ -238,7 +239,8 @@ class RowsView:
 
     def _edit(self, view: _View) -> dict[str, Any]:
         """Make one change, or undo or redo one. The reply has what to say of it, and the `row` that it was about."""
-        editor, payload = view.editor, view.payload
+        editor = view.editor
+        payload = view.payload
         who = self._context.access.who
         match payload["action"]:
             case "undo" | "redo" as action:
@@ -291,11 +293,7 @@ class RowsView:
         # The file is sent once it has no name any more, so no copy stays, however the transfer ends.
         with tempfile.TemporaryDirectory(prefix="tuneboard-download-") as folder:
             file = write_download(version, Path(folder))
-            headers = {
-                "Content-Length": str(file.stat().st_size),
-                "Content-Disposition": f"attachment; filename*=utf-8''{quote(file.name, safe='')}",
-            }
-            return StreamingResponse(_chunks(file.open("rb")), media_type="application/octet-stream", headers=headers)
+            return streamed_file(_chunks(file.open("rb")), file.stat().st_size, file.name, "application/octet-stream")
 
 
 def _chunks(file: BinaryIO) -> Iterator[bytes]:

@@ -21,7 +21,7 @@ from core.suspects.review import Decision, Review, Reviewed
 from core.suspects.start import has_labels, jobs_for, options_for, split_key
 from core.suspects.summary import headline, notes
 from webui.components.draft import draft_route
-from webui.components.job_list import JobList
+from webui.components.job_list import find_job
 from webui.components.panels import Payload
 from webui.components.task import task_in
 from webui.components.versions import with_latest_data
@@ -80,7 +80,6 @@ class _Listing:
 class SuspectsView:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._jobs = JobList(context, SUSPECTS, lambda jobs, payload: {})
         self.routes = [
             draft_route("suspects/offer", self._offer),
             draft_route("suspects/show", self._show),
@@ -156,7 +155,7 @@ class SuspectsView:
         return {"slots": slots, "job": record.id, "start": start, "labels": labels.names, "several": labels.is_multi}
 
     def _download(self, request: Request) -> Response:
-        job = self._jobs.find(request.path_params)
+        job = find_job(self._context, SUSPECTS, request.path_params)
         outcome = job and suspects_file(job.read_record())
         return outcome if isinstance(outcome, Response) else Response(status_code=404)
 

@@ -8,13 +8,13 @@ from webui.markup import render
 
 
 def sweep_row(status: SweepStatus) -> str:
-    """Its row in the list of runs."""
+    """A sweep's row in the list of runs."""
     score = status.score_of(status.best) if status.best else None
     return render("sweep.row", status, leaderboard.format_score(status.record.measure, score))
 
 
 def sweep_slots(status: SweepStatus, drawn: list[str]) -> tuple[str, str]:
-    """`drawn` are the ids of the runs in the chart, whose colours the leaderboard shows."""
+    """The heading and the tables. `drawn` are the ids of the runs in the chart, whose colours the leaderboard shows."""
     if not isinstance(status, AutoStatus):
         return render("sweep.heading", status), render("sweep.leaderboard", status, drawn)
     summary = status.test_summary

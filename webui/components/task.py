@@ -23,7 +23,7 @@ _NEUTRAL |= {name for name, option in OPTIONS.items() if option.metadata.group i
 
 
 def task_in(draft: Draft, context: Context) -> Task | None:
-    """None if the data cannot be read yet; the preview says why."""
+    """The task of the draft's data. None if that cannot be read yet; the preview says why."""
     if not draft.has_data:
         return None
     with collect_problems():
@@ -85,7 +85,7 @@ def fitted_to_task(draft: Draft, context: Context) -> Draft:
 
 
 def _with_model_for_stage(draft: Draft, context: Context) -> Draft:
-    """The user has chosen the stage. An encoder suits only a classifier."""
+    """The draft with a model that suits the stage which the user has chosen. An encoder suits only a classifier."""
     options, machine = draft.options, context.machine
     task = task_in(draft, context)
     if task and stage_for(task) == options.stage:
@@ -99,7 +99,7 @@ def _with_model_for_stage(draft: Draft, context: Context) -> Draft:
 
 
 def with_offer(draft: Draft, offer: dict[str, Any]) -> Draft:
-    """What was offered stays the page's choice, and so follows the next file too."""
+    """The draft with the offered values. They stay the page's choice, and so follow the next file too."""
     # Such as QLoRA, which the previous model needed.
     outdated = [name for name in draft.suggested.keys() - {_MODEL, "stage"} if draft.is_suggested(name)]
     outdated = outdated if _MODEL in offer else []

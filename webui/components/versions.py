@@ -35,7 +35,7 @@ class InUse:
 
 
 def versions_of_run(record: RunRecord, workspace: Workspace) -> list[Version]:
-    """Those that it trains on, if they are this workspace's."""
+    """The versions that a run trains on, if they are this workspace's."""
     with suppress(UserError, OSError):
         return [*filter(None, (version_named(workspace, entry) for entry in record.dataset or ()))]
     return []
@@ -92,16 +92,16 @@ def with_version(draft: Draft, context: Context, index: int, number: int | None)
         return replace(draft, pinned=[entry for entry in draft.pinned if entry != entries[index]])
     versions = {version.number: version for version in editors[index].versions()}
     entries[index] = editors[index].entry_of(versions.get(number))
-    draft = with_entries(draft, entries)
+    draft = _with_entries(draft, entries)
     return replace(draft, pinned=[*draft.pinned, entries[index]])
 
 
 def with_original(draft: Draft, index: int, entry: str) -> Draft:
-    return with_entries(draft, [entry if at == index else own for at, own in enumerate(draft.options.dataset)])
+    return _with_entries(draft, [entry if at == index else own for at, own in enumerate(draft.options.dataset)])
 
 
 def with_typed_versions(draft: Draft, before: Draft, context: Context) -> Draft:
-    """A version that the user has just typed or loaded is meant, and so is pinned."""
+    """The draft pinned to each version that the user has just typed or loaded."""
     pinned = [entry for entry in draft.pinned if entry in draft.options.dataset]
     for entry in {*draft.options.dataset} - {*before.options.dataset}:
         with suppress(UserError, OSError):
@@ -126,10 +126,10 @@ def with_latest_data(draft: Draft, context: Context) -> Draft:
         if entries[at] not in draft.pinned and editor.is_edited:
             latest = (editor.as_reread() or editor).latest_entry(context.access.who)
             entries[at] = entries[at] if latest == editor.dataset.entry else latest
-    return draft if entries == draft.options.dataset else with_entries(draft, entries)
+    return draft if entries == draft.options.dataset else _with_entries(draft, entries)
 
 
-def with_entries(draft: Draft, entries: list[str]) -> Draft:
+def _with_entries(draft: Draft, entries: list[str]) -> Draft:
     """The draft with other versions of the same data, so all that was said of the data stays."""
     is_plain = len(entries) == 1 and "," not in entries[0]
     changed = draft.with_values({"dataset": entries[0] if is_plain else entries})

@@ -41,7 +41,7 @@ from webui.context import RUN_ENVIRONMENT, Context
 from webui.downloads import predicted_file, suspects_file, zipped
 from webui.server.packs_api import pack_routes
 from webui.server.refusals import refusal
-from webui.server.uploads import upload_failure
+from webui.server.uploads import save_body, upload_failure
 
 Json = dict[str, Any]
 
@@ -55,11 +55,13 @@ A refusal is `{"problems": [{"code", "field", "cause", "remedy"}]}`, with status
 run that is in the wrong state, 413 for too large a body, 507 for an upload that the disk has no room for, and
 422 for any other fault of the request.
 """
-_STATUS = {"not_found": 404, "upload_no_space": 507}
-_STATUS |= dict.fromkeys(("not_running", "still_running", "already_finished", "no_weights_yet", "read_only"), 409)
-_STATUS |= dict.fromkeys(("no_such_advice", "result_needed"), 409)
-_STATUS |= {"run_needed": 409, "pack_no_space": 507}
-_LOOK_EVERY_SECONDS, _KEEP_ALIVE_LOOKS = 0.25, 60
+_WRONG_STATE = (
+    "not_running", "still_running", "already_finished", "no_weights_yet", "read_only", "no_such_advice",
+    "result_needed", "run_needed",
+)  # fmt: skip
+_STATUS = {"not_found": 404, "upload_no_space": 507, "pack_no_space": 507} | dict.fromkeys(_WRONG_STATE, 409)
+_POLL_SECONDS = 0.25
+_KEEP_ALIVE_POLLS = 60
 _BYTES = {"requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}}
 
 
@@ -84,9 +86,8 @@ def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return refusal(error.status_code, Problem("bad_request", reason=error.detail))
     failure = diagnose(error)
-    return refusal(
-        _STATUS.get(failure.problems[0].code, 422 if isinstance(failure, UserError) else 500), *failure.problems
-    )
+    status = _STATUS.get(failure.problems[0].code, 422 if isinstance(failure, UserError) else 500)
+    return refusal(status, *failure.problems)
 
 
 def _data_routes(context: Context) -> APIRouter:
@@ -100,9 +101,7 @@ def _data_routes(context: Context) -> APIRouter:
         await run_in_threadpool(remove_stale_uploads, context.workspace)
         try:
             with receiving(context.workspace, name) as received:
-                with received.open("wb") as file:
-                    async for piece in request.stream():
-                        await run_in_threadpool(file.write, piece)
+                await save_body(request, received)
                 kept = await run_in_threadpool(keep_received, context.workspace, received, context.access.who)
         except OSError as error:
             raise upload_failure(error, context.workspace.uploads_dir) from None
@@ -112,11 +111,10 @@ def _data_routes(context: Context) -> APIRouter:
     async def check(config: Config) -> dict[str, Any]:
         """Audit a config and its data, and answer as `tuneboard check --json` does. It waits for the audit."""
         _, warnings = await run_in_threadpool(review_config, config, context.access)
-        job = await run_in_threadpool(
-            JobRequest(CHECK, context.workspace, context.access, from_llamafactory(config)[0]).start
-        )
+        request = JobRequest(CHECK, context.workspace, context.access, from_llamafactory(config)[0])
+        job = await run_in_threadpool(request.start)
         while (record := await run_in_threadpool(job.current_record)).is_live:
-            await asyncio.sleep(_LOOK_EVERY_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)
         if not job.complete.exists():
             raise control.failure_of(record) or Failure(Problem("job_aborted", path=job.path))
         report = json.loads(job.full_report.read_bytes())
@@ -138,7 +136,8 @@ def _run_routes(context: Context) -> APIRouter:
     def show(run: str) -> Json:
         """The run's `run.json`, with the newest values of its log as `latest`, its `validation` and its `advice`."""
         found = _run(context, run)
-        measure, advice = measure_of(found.current_record()), advice_for(found)
+        measure = measure_of(found.current_record())
+        advice = advice_for(found)
         return _described(found) | {"validation": measure and measure.as_json(), "advice": advice and advice.as_json()}
 
     @router.post("/{run}/advice", status_code=202)
@@ -165,7 +164,9 @@ def _run_routes(context: Context) -> APIRouter:
     @router.post("/{run}/abort", status_code=202)
     def abort(run: str, kill: bool = False) -> Json:
         """Ask the run to save and stop. A repeat does nothing, unless it says `kill`."""
-        (control.abort if kill else control.abort_gently)(found := _run(context, run))
+        found = _run(context, run)
+        stop = control.abort if kill else control.abort_gently
+        stop(found)
         return _described(found)
 
     @router.delete("/{run}", status_code=204)
@@ -176,7 +177,8 @@ def _run_routes(context: Context) -> APIRouter:
     @router.post("/{run}/resume", status_code=202)
     def resume(run: str) -> Json:
         """Go on from the newest whole checkpoint."""
-        control.resume(found := _run(context, run), context.workspace, context.access, RUN_ENVIRONMENT)
+        found = _run(context, run)
+        control.resume(found, context.workspace, context.access, RUN_ENVIRONMENT)
         return _described(found)
 
     return router
@@ -230,7 +232,7 @@ def _starter(context: Context, kind: JobKind) -> Callable[..., Json]:
 
 
 def _job_routes(context: Context) -> APIRouter:
-    """For the jobs of a run; and, if a kind of job has a route and no run, for those of the workspace."""
+    """The routes of a run's jobs, and of the workspace's own, which have no run."""
     router = APIRouter(tags=["Jobs"])
 
     def job_of_run(run: str, job: str) -> RunFolder:
@@ -241,10 +243,9 @@ def _job_routes(context: Context) -> APIRouter:
 
     kinds = [kind for kind in JOBS.values() if kind.route and not kind.trains]
     on_runs = [kind for kind in kinds if kind.needs_model is not NeedsModel.NO]
-    on_nothing = [kind for kind in kinds if kind.needs_model is NeedsModel.NO]
+    without_run = [kind for kind in kinds if kind.needs_model is NeedsModel.NO]
     router.include_router(_routes_of_one_job(context, on_runs, job_of_run), prefix="/runs/{run}/jobs/{job}")
-    if on_nothing:
-        router.include_router(_routes_of_one_job(context, on_nothing, job_of_workspace), prefix="/jobs/{job}")
+    router.include_router(_routes_of_one_job(context, without_run, job_of_workspace), prefix="/jobs/{job}")
 
     @router.delete("/jobs/{job}", status_code=204)
     def delete_job(job: str) -> None:
@@ -300,7 +301,7 @@ def _routes_of_one_job(context: Context, kinds: list[JobKind], find: Callable[..
 
 
 def _job(owner: RunFolder, reference: str) -> RunFolder:
-    """By its id, or by its folder's name."""
+    """The owner's job with this id or folder name."""
     for job in owner.jobs():
         if reference in (job.read_record().id, job.path.name):
             return job
@@ -318,12 +319,8 @@ def _sweep_routes(context: Context) -> APIRouter:
     @router.post("", status_code=201)
     def start_sweep(config: Config) -> Json:
         """Start the sweep that a config's `sweep` describes."""
-        return (
-            JobRequest(SWEEP, context.workspace, context.access, config, environment=RUN_ENVIRONMENT)
-            .start()
-            .status()
-            .as_json()
-        )
+        request = JobRequest(SWEEP, context.workspace, context.access, config, environment=RUN_ENVIRONMENT)
+        return request.start().status().as_json()
 
     @router.post("/auto", status_code=201)
     def start_auto(config: Config) -> Json:
@@ -362,7 +359,7 @@ def _sweep_routes(context: Context) -> APIRouter:
 
 
 def _run(context: Context, reference: str) -> RunFolder:
-    """Never by a path."""
+    """The run with this id or name. A path finds none."""
     if run := context.run(reference):
         return run
     paths = [str(record.path) for record in context.workspace.records() if record.name == reference]
@@ -378,14 +375,16 @@ def _described(run: RunFolder) -> Json:
 
 
 async def _lines(run: RunFolder, follow: bool) -> AsyncIterator[bytes]:
-    cursor, idle = log.Cursor(), 0
+    cursor = log.Cursor()
+    idle = 0
     while True:
         is_live = follow and (await run_in_threadpool(run.current_record)).is_live  # asked first, so no line is missed
         tail = await run_in_threadpool(log.read_new, run.trainer_log, cursor)
-        cursor, idle = tail.cursor, 0 if tail.events else idle + 1
-        if tail.events or idle % _KEEP_ALIVE_LOOKS == 0:
+        cursor = tail.cursor
+        idle = 0 if tail.events else idle + 1
+        if tail.events or idle % _KEEP_ALIVE_POLLS == 0:
             yield b"".join(map(log.encode, tail.events)) or b"\n"
         if not tail.more:
             if not is_live:
                 return
-            await asyncio.sleep(_LOOK_EVERY_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)

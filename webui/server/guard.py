@@ -16,6 +16,7 @@ from core.nesting import load_json
 from core.network import is_loopback
 from core.problems import Problem
 from core.serve.owner import is_forwarded
+from webui.markup import upload_too_large
 from webui.server.gradio_internals import EVENT_ROUTE, FILE_PATH_KEY, UPLOAD_ROUTE
 from webui.server.login import Login
 from webui.server.proxy import Proxy, without_port
@@ -111,12 +112,14 @@ class Guard:
         destinations = ("document", "iframe") if self._proxy.framed else ("document",)
         is_navigation = scope["method"] == "GET" and headers.get("sec-fetch-dest") in destinations
         followed_link = is_navigation and scope["path"] in (*PAGES, LOGIN)
-        return (
-            None if is_ours and (followed_link or site in (None, "none", "same-origin")) else Problem("request_refused")
-        )
+        is_allowed = is_ours and (followed_link or site in (None, "none", "same-origin"))
+        return None if is_allowed else Problem("request_refused")
 
     def _accepts_host(self, host: str) -> bool:
-        """Against DNS rebinding. A rebound name gets neither a login's cookie nor a frame's secret path."""
+        """Whether `Host` is a name of this dashboard, which guards against DNS rebinding.
+
+        With a login or a frame any name will do, since a rebound one gets neither the cookie nor the secret path.
+        """
         if isinstance(self._gate, Login) or self._proxy.framed:
             return True
         name = without_port(host)
@@ -127,7 +130,7 @@ class Guard:
         path = scope["path"]
         uploads = self._uploads if UPLOAD_ROUTES.fullmatch(path) else None
         limit = uploads.each if uploads else _LOGIN_BYTES if path == LOGIN else _OTHER_BYTES
-        too_large = Problem("upload_too_large", limit=f"{limit / 2**20:,g}")
+        too_large = upload_too_large(limit)
         if path == UPLOAD_ROUTE:
             limit += _MULTIPART_BYTES
         stated = int(Headers(scope=scope).get("content-length") or 0)

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Annotated, Any
-from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Request
 from starlette.concurrency import run_in_threadpool
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 
 from core.packs.contents import contents_of
 from core.packs.opening import open_path
@@ -18,7 +17,8 @@ from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
 from core.runs.workspace import slug
 from webui.context import Context
-from webui.server.uploads import upload_failure
+from webui.downloads import streamed_file
+from webui.server.uploads import save_body, upload_failure
 
 Json = dict[str, Any]
 _ZIP: Json = {"content": {"application/zip": {"schema": {"type": "string", "format": "binary"}}}}
@@ -37,11 +37,7 @@ def pack_routes(context: Context, find_run: Callable[[str], RunFolder]) -> APIRo
         """The run, with all that it needs, as one zip file that is made while it is sent."""
         contents = contents_of(find_run(run), context.access, with_data, without_base)
         stream = stream_of(contents)
-        headers = {
-            "Content-Length": str(len(stream)),
-            "Content-Disposition": f"attachment; filename*=utf-8''{quote(slug(contents.name), safe='')}.zip",
-        }
-        return StreamingResponse(iter(stream), media_type="application/zip", headers=headers)
+        return streamed_file(iter(stream), len(stream), f"{slug(contents.name)}.zip", "application/zip")
 
     @router.put("/packs/{name}", status_code=201, openapi_extra={"requestBody": _ZIP})
     async def upload_pack(name: str, request: Request, trust_remote_code: bool = False) -> Json:
@@ -51,9 +47,7 @@ def pack_routes(context: Context, find_run: Callable[[str], RunFolder]) -> APIRo
         stack = ExitStack()
         try:
             received = await run_in_threadpool(stack.enter_context, staging_folder(context.workspace)) / "pack.zip"
-            with received.open("wb") as file:
-                async for piece in request.stream():
-                    await run_in_threadpool(file.write, piece)
+            await save_body(request, received)
             arguments = (context.workspace, received, context.access, trust_remote_code)
             run = await run_in_threadpool(open_pack, *arguments, name=name)
         except OSError as error:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -59,6 +60,12 @@ class UploadLimits:
 
     async def _measure(self) -> None:
         self._stored = await run_in_threadpool(lambda: sum(map(bytes_in, self.folders)))
+
+
+async def save_body(request: Request, path: Path) -> None:
+    with path.open("wb") as file:
+        async for piece in request.stream():
+            await run_in_threadpool(file.write, piece)
 
 
 def upload_failure(error: OSError, folder: Path) -> Failure:

@@ -28,7 +28,7 @@ export function connectChatModel(picker, onChange = () => {}) {
     if (url !== where.value) return;
     picker.querySelector("datalist").replaceChildren(...names.map((name) => new Option(name, name)));
     fillSlots(picker, { trouble });
-    if (box.value || !suggested || "optional" in picker.dataset || document.activeElement === box) return;
+    if (box.value || !suggested || document.activeElement === box) return;
     box.value = suggested;
     onChange(chosen());
   }

@@ -81,7 +81,7 @@ async function identify() {
 // Resolves once `currentUser` is known.
 export const identified = identify();
 
-// So a button's handler needs no `catch`.
+// Shows the banner for any request that failed unhandled, so a button's handler needs no `catch`.
 addEventListener("unhandledrejection", (event) => {
   if (!event.reason?.trouble) return;
   event.preventDefault();

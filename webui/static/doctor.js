@@ -1,6 +1,6 @@
 // The dialog behind the header's Doctor button. It polls only while it is open.
 
-import { fillSlots, poll, post } from "./live.js";
+import { copyText, fillSlots, poll, post } from "./live.js";
 
 export function mountDoctor(header) {
   const dialog = header.querySelector("#doctor");
@@ -24,12 +24,10 @@ export function mountDoctor(header) {
     start: () => ask("doctor/start", {}),
     abort: (button) => ask("doctor/abort", { job: button.dataset.job }),
     copy() {
-      // Without HTTPS there is no clipboard, so the report is also shown, selected.
       const report = dialog.querySelector("pre");
       report.parentElement.open = true;
       report.scrollIntoView({ block: "nearest" });
-      getSelection().selectAllChildren(report);
-      navigator.clipboard?.writeText(report.textContent).catch(console.warn);
+      copyText(report);
     },
   };
   header.addEventListener("click", ({ target }) => actions[target.dataset.doctor]?.(target));

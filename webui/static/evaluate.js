@@ -4,6 +4,7 @@ import { mountCorrections } from "./corrections.js";
 import { openJudge, showJudge } from "./judge.js";
 import { fillSlots, poll, post } from "./live.js";
 import { chosenModels } from "./page.js";
+import { onAnswers } from "./reading.js";
 
 const ALL_ROWS = { change: "", page: 0, label: null, answer: null };
 
@@ -72,22 +73,12 @@ export function mount(element, emit) {
 
   // A question about the data may stand in the form as well as in the result.
   const tab = element.closest("#tab-evaluate");
+  onAnswers(tab, { answer: (overrides) => emit.answer({ overrides }), columns: emit.pick });
   tab.addEventListener("click", ({ target }) => {
     if (target.closest("#evaluate-start")) beforeStart = { live: liveJob() };
-    const overrides = target.closest("[data-overrides]")?.dataset.overrides;
-    if (overrides) emit.answer({ overrides: JSON.parse(overrides) });
-    if (target.matches("[data-add-column]")) {
-      target.hidden = true;
-      target.previousElementSibling.hidden = false;
-      target.previousElementSibling.focus();
-    }
   });
   tab.addEventListener("change", ({ target }) => {
     if (target.matches("[data-beside]")) showAnswers({ beside: target.value });
-    const picker = target.closest(".tb-picker");
-    if (!picker) return;
-    const columns = [...picker.querySelectorAll("select")].map((box) => box.value).filter(Boolean);
-    emit.pick({ role: picker.dataset.role, columns });
   });
   element.addEventListener("click", async ({ target: { dataset } }) => {
     if ("change" in dataset) showAnswers({ ...ALL_ROWS, change: dataset.change });

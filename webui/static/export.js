@@ -1,6 +1,6 @@
 // The Export tab's list of jobs.
 
-import { fillSlots, poll, post } from "./live.js";
+import { copyText, fillSlots, poll, post } from "./live.js";
 import { chosenModels } from "./page.js";
 
 export function mount(element) {
@@ -17,7 +17,7 @@ export function mount(element) {
     return 250;
   });
   element.addEventListener("click", async ({ target }) => {
-    if ("copy" in target.dataset) navigator.clipboard.writeText(target.previousElementSibling.textContent);
+    if ("copy" in target.dataset) copyText(target.previousElementSibling);
     if (!target.dataset.job) return;
     const { refusal } = await post("export/abort", { run: shown.run, job: target.dataset.job });
     fillSlots(element, { refusal });

@@ -51,3 +51,9 @@ export function fillSlots(element, slots) {
     if (focused >= 0) (controls()[focused] ?? controls()[0])?.focus({ preventScroll: true });
   }
 }
+
+// Copies an element's text. Without HTTPS there is no clipboard, so the text is also selected.
+export function copyText(element) {
+  getSelection().selectAllChildren(element);
+  navigator.clipboard?.writeText(element.textContent).catch(console.warn);
+}

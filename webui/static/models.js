@@ -1,12 +1,11 @@
 // The list beneath the model box. What is typed stays in the box, unless a model in the list is picked.
 
+import { pause } from "./connection.js";
 import * as draft from "./draft.js";
 import { fillSlots } from "./live.js";
 
 const TYPING_PAUSE_MS = 80;
 const HUB_PAUSE_MS = 350;
-
-const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 export function connectModels(box) {
   const combo = box.closest(".tb-combo");

@@ -3,29 +3,23 @@
 import { post, showMessage, showTrouble, troubleOf } from "./connection.js";
 import { fillSlots } from "./live.js";
 import { navigate, selectedRun } from "./page.js";
-import { onChosen } from "./uploads.js";
+import { inWords, onChosen, uploadRequest } from "./uploads.js";
 
 function showRefusal(place, { status, response }) {
   if (troubleOf(status) !== "failed") showTrouble(troubleOf(status));
-  const words = response?.problems?.map(({ cause, remedy }) => `${cause} ${remedy}`).join(" ");
   const note = Object.assign(document.createElement("div"), { className: "tb-note error", role: "alert" });
-  note.textContent = words ?? place.dataset.failed;
+  note.textContent = response?.problems ? inWords(response.problems) : place.dataset.failed;
   place.replaceChildren(note);
 }
 
-// XMLHttpRequest, since `fetch` does not report an upload's progress.
 function upload(file, opener) {
-  const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
   const button = opener.querySelector("[data-choose-pack]");
   const bar = opener.querySelector("progress");
   const refusal = opener.querySelector('[data-part="unopened"]');
   const trust = opener.querySelector('[name="trust"]');
   refusal.replaceChildren();
   button.disabled = true;
-  Object.assign(bar, { hidden: false, value: 0 });
-  request.upload.onprogress = ({ loaded, total }) => {
-    bar.value = total ? loaded / total : 1;
-  };
+  const request = uploadRequest(bar);
   request.upload.onload = () => {
     bar.removeAttribute("value");
     showMessage(opener, "unpacking");

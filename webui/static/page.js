@@ -1,7 +1,7 @@
 // The address bar holds the tab and the selected run, so a reload, a link and Back all show the same thing.
 
 import { loadPlotly } from "./chart.js";
-import { identified, post } from "./connection.js";
+import { identified, pause, post } from "./connection.js";
 import { sendSoon } from "./draft.js";
 import { resumeSaving } from "./notes.js";
 import { keep, recalled } from "./storage.js";
@@ -24,7 +24,7 @@ export const selectRun = (run) => setUrlParameters({ run }, false);
 
 // What each tab's dropdowns have chosen: a run's id or a model's name, and the weights.
 export const chosenModels = {};
-export const isRun = (chosen) => /^[0-9a-f]{12}$/.test(chosen);
+const isRun = (chosen) => /^[0-9a-f]{12}$/.test(chosen);
 
 // A run keeps the weights that were last chosen for it, from tab to tab and over a reload.
 const weightsOf = (run) => recalled(`weights:${run}`);
@@ -97,7 +97,7 @@ async function reopen(run, weights) {
   const tab = urlParameter("tab");
   keep(`weights:${run}`, weights);
   navigate("runs", run);
-  await new Promise((resolve) => setTimeout(resolve, 50));
+  await pause(50);
   navigate(tab, run);
 }
 

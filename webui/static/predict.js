@@ -4,6 +4,7 @@ import { identified, showMessage } from "./connection.js";
 import { mountCorrections } from "./corrections.js";
 import { fillSlots, poll, post } from "./live.js";
 import { chosenModels } from "./page.js";
+import { onAnswers } from "./reading.js";
 import { keep, recalled } from "./storage.js";
 import { takeFiles, uploaded } from "./uploads.js";
 
@@ -98,26 +99,18 @@ export async function mount(element) {
     return 250;
   });
 
+  onAnswers(tab, {
+    answer,
+    table: answer,
+    columns: ({ role, columns }) => answer([`columns.${role}=${JSON.stringify(columns)}`]),
+  });
   tab.addEventListener("change", ({ target }) => {
-    const picker = target.closest(".tb-picker");
-    if (picker) {
-      const columns = [...picker.querySelectorAll("select")].map((select) => select.value).filter(Boolean);
-      answer([`columns.${picker.dataset.role}=${JSON.stringify(columns)}`]);
-    } else if (target.matches("[data-table]")) answer(JSON.parse(target.value));
-    else if (target === box("file")) useFile(target.value);
+    if (target === box("file")) useFile(target.value);
     else if (boxes.includes(target)) read();
   });
 
   tab.addEventListener("click", async ({ target }) => {
-    const { overrides, header } = target.closest("[data-overrides], [data-header]")?.dataset ?? {};
     const { dataset } = target;
-    if (overrides) await answer(JSON.parse(overrides));
-    if (header && getSelection().isCollapsed && !target.closest(".header")) await answer(JSON.parse(header));
-    if ("addColumn" in dataset) {
-      target.hidden = true;
-      target.previousElementSibling.hidden = false;
-      target.previousElementSibling.focus();
-    }
     if (target.id === "predict-start") await start();
     if (dataset.rows) {
       for (const button of element.querySelectorAll("[data-rows]")) button.ariaPressed = String(button === target);

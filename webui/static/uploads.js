@@ -19,26 +19,33 @@ export async function loadConfig(file) {
   edit({ kind: "load", name: file.name, content });
 }
 
+// An API refusal's causes and remedies, as one text.
+export const inWords = (problems) => problems.map(({ cause, remedy }) => `${cause} ${remedy}`).join(" ");
+
+// A request that shows its upload's progress in `bar`. XMLHttpRequest, since `fetch` does not report that.
+export function uploadRequest(bar) {
+  const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
+  Object.assign(bar, { hidden: false, value: 0 });
+  request.upload.onprogress = ({ loaded, total }) => {
+    bar.value = total ? loaded / total : 1;
+  };
+  return request;
+}
+
 function showRefusal(note, { status, response }) {
   if (troubleOf(status) !== "failed" || !response?.problems) {
     edit({ kind: "refresh" }); // This finds out whether the dashboard is down or the login has ended, and says so.
     return showMessage(note, "not_uploaded");
   }
-  const words = response.problems.map(({ cause, remedy }) => `${cause} ${remedy}`);
-  note.querySelector('[data-message="refused"]').textContent = words.join(" ");
+  note.querySelector('[data-message="refused"]').textContent = inWords(response.problems);
   showMessage(note, "refused");
 }
 
-// XMLHttpRequest, since `fetch` does not report an upload's progress.
 function upload(file, zone, note, use) {
   transfer?.abort();
-  const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
   const bar = zone.querySelector("progress");
+  const request = uploadRequest(bar);
   transfer = request;
-  Object.assign(bar, { hidden: false, value: 0 });
-  request.upload.onprogress = ({ loaded, total }) => {
-    bar.value = total ? loaded / total : 1;
-  };
   arrival = new Promise((resolve) => {
     request.onabort = () => resolve(false);
     request.onload = request.onerror = () => {

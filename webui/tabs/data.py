@@ -11,15 +11,13 @@ from starlette.routing import Route
 
 from core.check.start import CheckFolder, find_check, start_check
 from core.config.draft import Draft
-from core.data.encoded_set import EncodedSet
-from core.data.prepare import Examples
 from core.data.tokens.classification import ANSWER
 from core.data.tokens.pieces import token_pieces
 from core.problems import UserError
 from core.scheduler import control
 from core.scheduler.status import Status
 from webui.components.columns import pickers
-from webui.components.cures import Cures
+from webui.components.cures import Cures, examples_of
 from webui.components.draft import draft_route
 from webui.components.make import MakeView
 from webui.components.panels import Payload, json_route, live_panel
@@ -80,14 +78,14 @@ class DataTab:
         slots = {"audit": render("data.audit", Status.of(check), report) if check else ""}
         slots["lengths"] = render("data.lengths", report) if report and report["lengths"] else ""
         slots["labels"] = render("data.labels", report["labels"]) if report and "labels" in report else ""
-        return {"slots": slots, "examples": _examples(report).starts[-1] if report else 0}
+        return {"slots": slots, "examples": examples_of(report).starts[-1] if report else 0}
 
     def _example(self, payload: Payload) -> dict[str, Any]:
         check = self._find(payload)
         report = check.results() if check else None
         if not report:
             return {"slots": {"example": ""}}
-        examples = _examples(report)
+        examples = examples_of(report)
         number = min(max(int(payload["example"]), 0), examples.starts[-1] - 1)
         sides = [side for sequence in examples.sequences_of(number) for side in sequence.sides]
         sequences = [(side, token_pieces(side, examples.sets[0].tokenizer_file)) for side in sides]
@@ -102,7 +100,3 @@ class DataTab:
         if not check or not check.dropped_rows.exists():
             return Response(status_code=404)
         return FileResponse(check.dropped_rows, filename=check.dropped_rows.name)
-
-
-def _examples(report: Mapping[str, Any]) -> Examples:
-    return Examples([EncodedSet(Path(folder)) for folder in report["sets"]])

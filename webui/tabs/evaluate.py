@@ -213,7 +213,7 @@ class EvaluateTab:
 
 
 def _summary_of(record: RunRecord) -> dict[str, Any] | None:
-    """A job that was aborted or killed while it asked the judge has all of its other results."""
+    """The summary of a job that has ended. One that was stopped while it asked the judge has its other results."""
     return None if record.is_live else record.summary
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import gradio as gr
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from core.config.check import given_values, validated
@@ -20,7 +20,7 @@ from core.export.formats import default_format, formats_of, unused_options
 from core.export.snippets import local_snippet
 from core.export.target import suggest_target
 from core.locale import text
-from core.problems import Problem, UserError
+from core.problems import UserError
 from core.runs.folder import RunFolder
 from core.runs.lookup import find_export
 from core.scheduler.jobs import live_twin
@@ -32,7 +32,7 @@ from webui.components.job_list import JobList
 from webui.components.model_picker import FINAL, ModelPicker
 from webui.components.panels import Payload, live_panel
 from webui.context import Context
-from webui.downloads import download_problem, zipped
+from webui.downloads import download_problem, or_not_found, zipped
 from webui.gradio_uploads import claimed
 from webui.markup import collect_problems, html, render, render_problems
 
@@ -70,7 +70,7 @@ class ExportTab:
         opened, *others = picker.wire(tab)
         for event in (opened.then, *(other.then for other in others), form.widgets["format"].input):
             event(self._suggest, inputs, [*outputs, form.widgets["format"]], **NO_PREPROCESS)
-        opened.then(_empty_or_content, picker.run, [empty, content], **NO_PREPROCESS)
+        picker.show_unless_empty(opened, content, empty)
         self._chosen = gr.Textbox(visible=False)
         loading = load.upload(self._load, load, [*form.inputs, self._loaded, self._chosen], **UNQUEUED)
         loading.then(None, self._chosen, js="(chosen) => window.tuneboard.reopen(...chosen.split(' '))")
@@ -147,13 +147,8 @@ class ExportTab:
         job = self._jobs.find(request.path_params)
         if not job:
             return Response(status_code=404)
-        outcome = zipped(job.read_record(), self._context.access)
-        return PlainTextResponse(outcome.cause, 404) if isinstance(outcome, Problem) else outcome
+        return or_not_found(zipped(job.read_record(), self._context.access))
 
 
 def _labelled(formats: Iterable[str]) -> list[tuple[str, str]]:
     return [(text(f"export.formats.{name}"), name) for name in formats]
-
-
-def _empty_or_content(run: str | None) -> list[Any]:
-    return [gr.update(visible=not run), gr.update(visible=bool(run))]

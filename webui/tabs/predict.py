@@ -6,7 +6,7 @@ from typing import Any
 
 import gradio as gr
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from core.config.declaration import declared
@@ -16,7 +16,6 @@ from core.config.yaml_text import apply_overrides
 from core.data.columns.paths import as_names, nested_paths
 from core.data.columns.shapes import columns_of
 from core.data.preview import Preview
-from core.data.rows import column_key
 from core.predict.prompts import Prompts
 from core.predict.start import require_answers
 from core.predict.summary import acceptance_in_words, columns_in_words, read_preview, skipped_in_words
@@ -30,12 +29,11 @@ from core.scheduler.request import JobRequest
 from core.scheduler.status import Status
 from webui.components.columns import Picker
 from webui.components.corrections import CorrectionRoutes
-from webui.components.events import NO_PREPROCESS
 from webui.components.job_list import JobList
 from webui.components.model_picker import ModelPicker
 from webui.components.panels import Payload, json_route, live_panel
 from webui.context import RUN_ENVIRONMENT, Context
-from webui.downloads import output_problem, predicted_file
+from webui.downloads import or_not_found, output_problem, predicted_file
 from webui.markup import collect_problems, html, render, render_problems
 
 _MORE_OPTIONS = ("file", FIELD, "default_system", "max_new_tokens", "per_device_eval_batch_size", "dataset_encoding")
@@ -43,7 +41,7 @@ _SHOWN_ROWS = 5
 
 
 class PredictTab:
-    """The browser keeps what was said of the file, as overrides, and sends them with each request."""
+    """The tab and its routes. The browser keeps what was said of the file, and sends it as overrides."""
 
     def __init__(self, context: Context, tab: gr.Tab) -> None:
         self._context = context
@@ -57,22 +55,21 @@ class PredictTab:
             Route("/tuneboard/predict/download/{run}/{job}", self._download),
         ]
         options = [declared(PredictOptions)[name] for name in _MORE_OPTIONS]
-        too_large = Problem("upload_too_large", limit=f"{context.upload_bytes / 2**20:,.3g}")
         empty = html(render("parts.empty", "predict"), visible=False)
         with gr.Row(elem_classes="split") as content:
             with gr.Column(scale=4, elem_classes="job-form"):
                 with gr.Column(elem_classes="card", elem_id="predict-form"):
                     with gr.Row():
                         picker = self._picker = ModelPicker(context, "predict", any_model=False)
-                    html(render("predict.form", context.upload_bytes, too_large))
+                    html(render("predict.form", context.upload_bytes))
                 html(render("predict.more_options", options))
             with gr.Column(scale=8):
                 live_panel("predict", render("predict.skeleton"))
         opened, *_ = picker.wire(tab)
-        opened.then(_empty_or_content, picker.run, [empty, content], **NO_PREPROCESS)
+        picker.show_unless_empty(opened, content, empty)
 
     def _request(self, payload: Payload) -> JobRequest:
-        """Without an output file, it gets a free name in the workspace."""
+        """The prediction that the page asks for. Without an output file, it gets a free name in the workspace."""
         context = self._context
         model_ref = self._picker.model_ref(payload["run"], payload["weights"])
         values = apply_overrides({"file": payload["file"]}, payload["overrides"])
@@ -90,6 +87,7 @@ class PredictTab:
             require_answers(request.model_ref)
             options = request.options()
             prompts = Prompts(request.model_ref, options)
+            # The pickers show the user's own choice if the next line raises a question.
             used = {role: as_names(names) for role, names in options.columns.items()}
             used = prompts.columns.used
             warnings = [*prompts.columns.warnings, *prompts.file.warnings]
@@ -136,8 +134,7 @@ class PredictTab:
         job = self._jobs.find(request.path_params)
         if not job:
             return Response(status_code=404)
-        outcome = predicted_file(job.read_record(), self._context.access)
-        return PlainTextResponse(outcome.cause, 404) if isinstance(outcome, Problem) else outcome
+        return or_not_found(predicted_file(job.read_record(), self._context.access))
 
 
 def _preview(prompts: Prompts, problems: list[Problem]) -> Preview:
@@ -152,19 +149,10 @@ def _preview(prompts: Prompts, problems: list[Problem]) -> Preview:
 
 
 def _pickers(preview: Preview, used: dict[str, list[str]], prompts: Prompts) -> list[Picker]:
-    """One for the prompt, and one for each other part that the run's prompts had."""
+    """A picker for the prompt, and one for each other part that the run's prompts had."""
     if not preview.columns or "messages" in used:
         return []
-    columns = list(dict.fromkeys([*preview.columns, *preview.paths]))
-    by_key = {column_key(column): column for column in columns}
     layouts = prompts.trained.layouts
     roles = ["prompt", *(role for role in ("query", "system", "images") if any(role in one for one in layouts))]
-    pickers = []
-    for role in roles:
-        chosen = [by_key[key] for key in map(column_key, used.get(role, [])) if key in by_key]
-        pickers.append(Picker(role, chosen, columns, any(len(one.get(role, [])) > 1 for one in layouts)))
-    return pickers
-
-
-def _empty_or_content(run: str | None) -> list[Any]:
-    return [gr.update(visible=not run), gr.update(visible=bool(run))]
+    joined = {role for layout in layouts for role, names in layout.items() if len(names) > 1}
+    return [Picker.of(preview, role, used.get(role, []), role in joined) for role in roles]

@@ -23,7 +23,6 @@ from core.model.forecast import known_config
 from core.model.hubs import is_config_cached
 from core.model.layer_sizes import TextConfig
 from core.model.search import may_be_local
-from core.problems import Problem
 from core.runs.uploads import hold_uploads
 from core.scheduler.request import JobRequest
 from webui.components.columns import pickers
@@ -58,9 +57,8 @@ class TrainTab:
             model_search_route(context),
         ]
         choices = {"stages": STAGES, "tuners": TUNERS, "at_hand": _AT_HAND, "time_limits": _TIME_LIMITS}
-        too_large = Problem("upload_too_large", limit=f"{context.upload_bytes / 2**20:,.3g}")
         groups = grouped_options(Options)
-        live_panel("train", render("train.skeleton", OPTIONS, groups, choices, context.upload_bytes, too_large))
+        live_panel("train", render("train.skeleton", OPTIONS, groups, choices, context.upload_bytes))
 
     def _open(self, _: Payload) -> dict[str, Any]:
         """Whose draft the browser is to take up, and the one to begin with if that user has none."""
@@ -179,7 +177,7 @@ class TrainTab:
 
 
 def _is_mistyped_path(model: str, options: Options, context: Context) -> bool:
-    """The Hub is not asked for such a name."""
+    """Whether the name looks like a local path that has no model. The Hub is not asked for such a name."""
     is_at_hand = is_config_cached(options.model_copy(update={"model_name_or_path": model}))
     return may_be_local(model, context.access) and not is_at_hand
 
