@@ -46,7 +46,7 @@ class AnswerForm:
         return AnswerForm(is_json=True) if found.kind == "json" else AnswerForm(found.label_set)
 
     def answer(self, given: Message | str | list[str]) -> Answer:
-        """From a reference's message, a text, or a list of labels. Refuses one that the run could not learn."""
+        """The answer for a reference's message, a text, or a list of labels. Refuses one the run could not learn."""
         message = {key: value for key, value in given.items() if key != "weight"} if isinstance(given, dict) else {}
         if "tool_calls" in message:
             return Answer(message)

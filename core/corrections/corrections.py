@@ -54,7 +54,7 @@ class _Match:
 
 
 class Corrections:
-    """Those of one run's training data. The run's own version of it may be any."""
+    """The corrections of one run's training data. The run's own version of it may be any."""
 
     def __init__(self, model_ref: ModelRef, workspace: Workspace, access: Access) -> None:
         """Raises `UserError`, with the reason, for a run that cannot take corrections."""
@@ -159,7 +159,7 @@ class Corrections:
         return [match for match in matches if not match.row.is_left_out] or matches[:1]
 
     def _new_row(self, asked: AskedRow, answer: Answer) -> tuple[Editor, RowWriter, dict[str, object]]:
-        """In the first file whose columns can hold it."""
+        """A new row's cells, in the first file whose columns can hold it."""
         refusals = []
         for editor, writers in self._writers.items():
             for writer in writers.values():

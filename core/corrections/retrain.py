@@ -32,7 +32,7 @@ _one_at_a_time = threading.Lock()
 def retrain(
     corrections: Corrections, workspace: Workspace, access: Access, environment: Mapping[str, str] | None = None
 ) -> RunFolder:
-    """Returns the new run. Asked twice with the same corrections, it starts only one."""
+    """Start the run anew on its corrected data. Asked twice with the same corrections, it starts only one."""
     run = corrections.run
     record = run.read_record()
     with _one_at_a_time:
@@ -69,7 +69,10 @@ def earlier_run(record: RunRecord, workspace: Workspace) -> RunRecord | None:
 
 
 def evaluate_against_earlier(run: RunFolder, workspace: Workspace, access: Access) -> RunFolder:
-    """On the file that the earlier run was last evaluated on, or else on the held-out rows. It is started only once."""
+    """Evaluate a retrained run against the earlier one, unless that has been started already.
+
+    It uses the file that the earlier run was last evaluated on, or else the held-out rows.
+    """
     if not (record := earlier_run(run.read_record(), workspace)):
         raise UserError(Problem("needs_run", "against"))
     earlier = RunFolder(record.path)

@@ -132,7 +132,7 @@ class RowWriter:
         return values | self._role("messages", self._entries([*messages, answer.message]))
 
     def _entries(self, messages: Sequence[Message], role: str = "messages") -> list[Message]:
-        """In ShareGPT's form if the file has that, and it can hold them; or else in OpenAI's."""
+        """The messages in ShareGPT's form if the file has that, and it can hold them; or else in OpenAI's."""
         sample = parse_if_json(self._sample(self._shape.keys_of(role)[0]))
         is_sharegpt = isinstance(sample, list) and isinstance(sample[0], dict) and {"from", "value"} <= sample[0].keys()
         if is_sharegpt and all(one.keys() == {"role", "content"} and one["role"] != "tool" for one in messages):
@@ -199,7 +199,7 @@ class RowWriter:
         return answer[: len(answer) - len(answer.lstrip())]
 
     def _role(self, role: str, value: Any) -> Values:
-        """Nothing if the file has no column for the role. Several columns each get their line of the text."""
+        """The value under the role's column, if the file has one. Several columns each get their line of the text."""
         if role in self._joined:
             texts = _split_labelled_lines(str(value), [*self._joined[role]])
             return {key: texts.get(name, "") for name, key in self._joined[role].items()}

@@ -1,4 +1,4 @@
-"""Write labels, flags and typed text in the form that a file's own cell has. `model` is such a cell."""
+"""Write labels, flags and typed text in the form that a file's own cell has. `sample` is such a cell."""
 
 import json
 from collections.abc import Sequence
@@ -12,13 +12,13 @@ from core.data.rows import Decimal
 _FLAG_SPELLINGS = (("0", "1"), ("0.0", "1.0"), ("false", "true"), ("False", "True"), ("FALSE", "TRUE"))
 
 
-def labels_like(labels: Sequence[str], model: Any, as_text: str) -> Any:
+def labels_like(labels: Sequence[str], sample: Any, as_text: str) -> Any:
     """The labels as flags, as a list, or as Python prints one. Any other cell gets `as_text`, such as `a; b`."""
-    parsed = parse_if_json(model)
+    parsed = parse_if_json(sample)
     if isinstance(parsed, str) and parsed.startswith("['"):
         return repr([*labels])
-    if not isinstance(parsed, dict | list) or listed_labels(as_text_or_json(model)) is None:
-        return typed_like(as_text, model)
+    if not isinstance(parsed, dict | list) or listed_labels(as_text_or_json(sample)) is None:
+        return typed_like(as_text, sample)
     keys = {*map(label_key, labels)}
     new: Any
     if isinstance(parsed, dict):
@@ -28,30 +28,30 @@ def labels_like(labels: Sequence[str], model: Any, as_text: str) -> Any:
         new = [flag_like(str(position) in keys, flag) for position, flag in enumerate(parsed)]
     else:
         new = [typed_like(label, parsed[0] if parsed else "") for label in labels]
-    return json.dumps(new, ensure_ascii=False) if isinstance(model, str) else new
+    return json.dumps(new, ensure_ascii=False) if isinstance(sample, str) else new
 
 
-def are_flags(model: Any) -> bool:
+def are_flags(sample: Any) -> bool:
     """Whether labels are given as `{"spam": true}` or `[0, 1, 1]`."""
-    parsed = parse_if_json(model)
+    parsed = parse_if_json(sample)
     if isinstance(parsed, list):
         return listed_labels(as_text_or_json(parsed)) != [*map(as_text_or_json, parsed)]
     return isinstance(parsed, dict)
 
 
-def flag_like(is_set: bool, model: Any) -> Any:
-    if isinstance(model, str):
-        return type(model)(next((pair for pair in _FLAG_SPELLINGS if model in pair), _FLAG_SPELLINGS[0])[is_set])
-    return type(model)(is_set) if isinstance(model, int | float) else int(is_set)
+def flag_like(is_set: bool, sample: Any) -> Any:
+    if isinstance(sample, str):
+        return type(sample)(next((pair for pair in _FLAG_SPELLINGS if sample in pair), _FLAG_SPELLINGS[0])[is_set])
+    return type(sample)(is_set) if isinstance(sample, int | float) else int(is_set)
 
 
 def is_set(flag: Any) -> bool:
     return any(str(flag).strip() == on for _, on in _FLAG_SPELLINGS)
 
 
-def typed_like(text: str, model: Any) -> Any:
+def typed_like(text: str, sample: Any) -> Any:
     """In a column of numbers, or of true and false, text that is one becomes one."""
-    if isinstance(model, str | None) and not isinstance(model, Decimal):
+    if isinstance(sample, str | None) and not isinstance(sample, Decimal):
         return text
     try:
         value = DECODER.decode(text)

@@ -31,7 +31,7 @@ class History:
 
 @dataclass(frozen=True)
 class ChangeLog:
-    """To write, hold the lock of the dataset's folder."""
+    """The file of a dataset's changes. To write, hold the lock of the dataset's folder."""
 
     file: Path
 

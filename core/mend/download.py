@@ -79,7 +79,7 @@ def write_download(version: Version, folder: Path) -> Path:
 
 
 def _write_file(file: _VersionFile, stem: Path) -> Path:
-    """In the first format that holds it. The last resort is the version's own file."""
+    """Write one file in the first format that holds it. The last resort is the version's own file."""
     for suffix in _formats_for(file.info):
         target = stem.with_name(stem.name + suffix)
         with suppress(_DoesNotFit, UserError, UnicodeError):
@@ -98,7 +98,7 @@ def _formats_for(info: FileInfo) -> tuple[str, ...]:
 
 
 def _write_csv(file: _VersionFile, target: Path) -> None:
-    """An apostrophe would keep a spreadsheet from running a cell, but would then be trained on."""
+    """Write CSV, unless a spreadsheet would run a cell. An apostrophe would stop that, but would be trained on."""
     with target.open("w", encoding="utf-8-sig", newline="") as output:
         writer = csv.writer(output)
 

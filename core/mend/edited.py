@@ -84,7 +84,7 @@ class EditedRows:
 
     @cached_property
     def added(self) -> list[TableRow]:
-        """Not those that the original has gained since, as it does when a download is saved over it."""
+        """The added rows, but for those that the original has gained since, as when a download is saved over it."""
         names = {part.name: part for part in self.parts}
         rows = []
         for row, net in self.edits.items():

@@ -48,7 +48,7 @@ def editors_of(workspace: Workspace, options: Options, access: Access | None = N
 
 
 def newer_version_warnings(workspace: Workspace, options: Options, access: Access) -> list[Problem]:
-    """A config is trained as it is written. This says so if its data has edits that it lacks."""
+    """A warning for each dataset that has edits which the config lacks, since a config is trained as it is written."""
     warnings = []
     for editor in editors_of(workspace, options, access):
         with suppress(UserError, OSError):
@@ -85,9 +85,9 @@ class Editor:
     def folder(self) -> Path:
         if self.dataset.hub:
             raise UserError(Problem("mend_hub", self.dataset.option, name=self.dataset.entry))
-        return (
-            self.opened.folder.parent if self.opened else Origin(self.dataset, self.options).folder_in(self.workspace)
-        )
+        if self.opened:
+            return self.opened.folder.parent
+        return Origin(self.dataset, self.options).folder_in(self.workspace)
 
     def history(self) -> History:
         """Every change, and which are `active`, that is, not undone."""

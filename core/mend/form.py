@@ -50,7 +50,7 @@ class Field:
 class RowForm:
     cells: Mapping[str, Any]  # empty for a new row
     columns: Iterable[str]
-    like: Mapping[str, Any]  # for each column, a value that another row has. It gives a blank cell its type.
+    samples: Mapping[str, Any]  # for each column, a value that another row has. It gives a blank cell its type.
     tags: Mapping[str, str]
     label_key: str | None = None
     labels: LabelSet | None = None
@@ -79,45 +79,45 @@ class RowForm:
     def _shown(self, name: str) -> str:
         return cell_text(self._cell(name))[:200]
 
-    def _model(self, name: str) -> Any:
+    def _sample(self, name: str) -> Any:
         """The cell, or for a blank one a cell of its kind."""
         value = self._cell(name)
-        return self._cell(name, self.like) if value is None or value == "" else value
+        return self._cell(name, self.samples) if value is None or value == "" else value
 
     def field(self, name: str) -> Field:
         value = self._cell(name)
-        model = self._model(name)
+        sample = self._sample(name)
         text = "" if value is None else _as_json(value) if isinstance(value, dict | list) else cell_text(value)
         plain = Field(name, "text", _hash(value), text)
         if isinstance(value, bytes) or len(text) > _MAX_EDITED_CHARACTERS:
             return replace(plain, kind="fixed", text="")
-        if self.labels and column_key(name) == self.label_key and not are_flags(model):  # Flags are edited as text.
+        if self.labels and column_key(name) == self.label_key and not are_flags(sample):  # Flags are edited as text.
             labels = self.labels.read(cell_text(value)) if cell_text(value).strip() else []
             return replace(plain, kind="labels" if self.labels.is_multi else "label", labels=labels)
-        if self._is_conversation(parse_if_json(model)) and (model is value or not text):
-            messages = parse_if_json(model)
+        if self._is_conversation(parse_if_json(sample)) and (sample is value or not text):
+            messages = parse_if_json(sample)
             role_key = self._key(messages[0], "role_tag", _ROLE_KEYS)
             usual = [role for tag, role in self.tags.items() if tag not in ("role_tag", "content_tag")]
             turns = [*map(self._turn, messages)]
             roles = [*dict.fromkeys([*(usual or _SPEAKERS.get(role_key, ())), *(turn.role for turn in turns)])]
             blank = [Turn(turn.role, "", "") for turn in turns[:3]]
-            return replace(plain, kind="turns", turns=turns if model is value else blank, roles=roles)
-        return replace(plain, kind="json") if isinstance(model, dict | list) and not isinstance(value, str) else plain
+            return replace(plain, kind="turns", turns=turns if sample is value else blank, roles=roles)
+        return replace(plain, kind="json") if isinstance(sample, dict | list) and not isinstance(value, str) else plain
 
     def _value(self, one: Field, typed: Any) -> Any:
-        model = self._model(one.name)
+        sample = self._sample(one.name)
         match one.kind:
             case "fixed":
                 return self._cell(one.name)
             case "turns":
-                messages = self._messages(one.name, parse_if_json(model), typed, is_new=not one.text)
-                return json_text(messages) if isinstance(model, str) else messages
+                messages = self._messages(one.name, parse_if_json(sample), typed, is_new=not one.text)
+                return json_text(messages) if isinstance(sample, str) else messages
             case "json":
                 return _from_json(one.name, typed) if typed.strip() else None
             case "label" | "labels" if self.labels:
                 labels = [*filter(None, (" ".join(label.split()) for label in typed))]
-                return labels_like(labels, model, self.labels.write(labels))
-        return typed_like(typed, model)
+                return labels_like(labels, sample, self.labels.write(labels))
+        return typed_like(typed, sample)
 
     def _is_conversation(self, value: Any) -> bool:
         is_objects = isinstance(value, list) and all(isinstance(entry, dict) for entry in value)
@@ -137,14 +137,17 @@ class RowForm:
         return Turn(cell_text(message.get(role_key)), text, encode_cells(more) if more else "")
 
     def _messages(self, name: str, old: list[dict[str, Any]], typed: list[dict[str, Any]], is_new: bool) -> list[Any]:
-        """Each typed turn has its `role`, and the `index` that it had; and its `text` and `more` if those changed."""
+        """The messages that the typed turns make.
+
+        Each turn has its `role`, and the `index` that it had; and its `text` and `more` if those changed.
+        """
         messages = []
         for turn in typed:
             has_index = turn.get("index") is not None and not is_new
-            model = old[turn["index"] if has_index else 0]
-            role_key = self._key(model, "role_tag", _ROLE_KEYS)
-            content_key = self._key(model, "content_tag", _CONTENT_KEYS)
-            message = dict(model) if has_index else {role_key: "", content_key: ""}
+            sample = old[turn["index"] if has_index else 0]
+            role_key = self._key(sample, "role_tag", _ROLE_KEYS)
+            content_key = self._key(sample, "content_tag", _CONTENT_KEYS)
+            message = dict(sample) if has_index else {role_key: "", content_key: ""}
             if "more" in turn:
                 more = _from_json(name, turn["more"].strip() or "{}")
                 if not isinstance(more, dict):
@@ -158,13 +161,13 @@ class RowForm:
         return messages
 
 
-def mendable_cells(cells: Mapping[str, Any], columns: list[str], like: Mapping[str, Any]) -> dict[str, Any]:
+def mendable_cells(cells: Mapping[str, Any], columns: list[str], samples: Mapping[str, Any]) -> dict[str, Any]:
     """The cells to begin with, for a row that could not be parsed. Surplus cells go to the column of long texts."""
     values = cells.get("cells")
     if not isinstance(values, list) or not 0 < len(columns) <= len(values):
         return {}
     surplus = len(values) - len(columns)
-    at = max(range(len(columns)), key=lambda start: len(cell_text(like.get(columns[start]))))
+    at = max(range(len(columns)), key=lambda start: len(cell_text(samples.get(columns[start]))))
     joined = [*values[:at], ",".join(values[at : at + surplus + 1]), *values[at + surplus + 1 :]]
     return dict(zip(columns, joined, strict=True))
 

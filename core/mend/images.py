@@ -24,7 +24,7 @@ _LONGEST_PATH = 1024
 
 @dataclass(frozen=True)
 class ImageCopier:
-    """For one file of a version. A copy lies at the path that its cell has, so the cell need not change."""
+    """Copies the images of one file of a version. A copy lies at the path that its cell has, which need not change."""
 
     folders: Sequence[Path]  # where the original's images may be
     columns: Collection[str]  # the keys of the columns that hold nothing but images
@@ -77,10 +77,7 @@ class ImageCopier:
             found = image.stat()
             with suppress(OSError):
                 earlier = self.earlier_root and self.earlier_root / target.relative_to(self.root)
-                if earlier and (earlier.stat().st_size, earlier.stat().st_mtime_ns) == (
-                    found.st_size,
-                    found.st_mtime_ns,
-                ):
+                if earlier and _size_and_time(earlier) == _size_and_time(image):
                     target.hardlink_to(earlier)
                     return typed
             shutil.copyfile(image, target)
@@ -96,6 +93,11 @@ def has_current_images(version: Version) -> bool:
     with suppress(OSError):  # They may be in another account's folder.
         return all(stamp in (None, stamps[image]) for image, stamp in file_stamps(stamps).items())
     return True
+
+
+def _size_and_time(file: Path) -> tuple[int, int]:
+    found = file.stat()
+    return found.st_size, found.st_mtime_ns
 
 
 def _place_for(image: Path) -> Path:

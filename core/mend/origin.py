@@ -107,7 +107,7 @@ class Origin:
 
 
 def digests_of(dataset: DataSet) -> list[str]:
-    """Each file is hashed once for as long as it is not written to."""
+    """The hash of each of its files, which is computed once for as long as the file is not written to."""
     return [_digest(path, _stamp(path)) for path in dataset.files.values()]
 
 

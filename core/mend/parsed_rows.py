@@ -34,7 +34,7 @@ _parsed: dict[str, "ParsedRows"] = {}
 
 
 def parsed_rows_of(editor: Editor, snapshot: Snapshot) -> "ParsedRows":
-    """The last few are kept, since some of what they know takes a pass over all rows."""
+    """The snapshot's `ParsedRows`. The last few are kept, since some of what they know takes a pass over all rows."""
     dataset = editor.origin.dataset if editor.origin else editor.dataset
     options = editor.options
     key = repr((snapshot, dataset.files, len(options.dataset), options.model_dump(exclude={"dataset"})))
@@ -46,7 +46,10 @@ def parsed_rows_of(editor: Editor, snapshot: Snapshot) -> "ParsedRows":
 
 
 class ParsedRows:
-    """Its arrays are about the original's rows, by their positions. Its methods take any row, an edited one too."""
+    """A snapshot's rows as a config reads them.
+
+    Its arrays are about the original's rows, by their positions. Its methods take any row, an edited one too.
+    """
 
     def __init__(self, snapshot: Snapshot, dataset: DataSet, options: Options) -> None:
         self._rows = EditedRows(snapshot, {})
@@ -56,7 +59,7 @@ class ParsedRows:
 
     @cached_property
     def _options(self) -> Options:
-        """With the columns of texts and labels, as Start finds them. That takes a pass, which is made once."""
+        """The options with the columns of texts and labels, as Start finds them. That takes a pass over the rows."""
         options = self._given
         with suppress(UserError):
             if options.stage_spec.dataset_type.has_classes:
@@ -66,7 +69,7 @@ class ParsedRows:
 
     @cached_property
     def shape(self) -> Shape | None:
-        """The first file's. None while its columns are not understood; the audit then asks."""
+        """The first file's shape. None while its columns are not understood; the audit then asks."""
         source = EditedSource(self._rows, self._dataset, self._options, HEAD_ROWS)
         name = source.names[0]
         with suppress(UserError):

@@ -69,7 +69,7 @@ class StoredRow(NamedTuple):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """It never changes once it is written."""
+    """One reading of an original. It never changes once it is written."""
 
     path: Path
 
@@ -183,13 +183,15 @@ class _Writer:
         self._database.executescript(_IDS)
         parts = [*map(asdict, self._parts)]
         self._content.update(repr((parts, dataset.columns, dataset.tags)).encode())
-        about: dict[str, object] = {
+        about = {
             "name": dataset.name,
             "parts": parts,
             "starts": self._starts,
             "columns": dataset.columns,
+            "tags": dataset.tags,
+            "total": self._starts[len(dataset.files)],
+            "content": self._content.hexdigest(),
         }
-        about |= {"tags": dataset.tags, "total": self._starts[len(dataset.files)], "content": self._content.hexdigest()}
         self._database.execute("INSERT INTO about VALUES (?)", (json.dumps(about),))
 
     def _write_part(self, source: Source, name: str, split: str) -> None:

@@ -197,9 +197,9 @@ def _differences(file: InputFile, used: Names, layout: Names, trained: TrainedCo
         for name in layout[role]
         if column_key(name) not in in_prompt
     ]
-    warnings = (
-        [Problem("predict_column_lacking", "columns", file=file.name, columns=", ".join(lacking))] if lacking else []
-    )
+    warnings = []
+    if lacking:
+        warnings.append(Problem("predict_column_lacking", "columns", file=file.name, columns=", ".join(lacking)))
     if len(used["prompt"]) != len(wanted := layout.get("prompt", used["prompt"])):
         names = {"trained": ", ".join(wanted), "used": ", ".join(used["prompt"])}
         warnings.append(Problem("predict_columns_differ", "columns", **names))

@@ -24,7 +24,7 @@ ARROW_FORMATS = (".parquet", ".arrow")
 
 
 class InputFile:
-    """`named` has the keys of the columns that the run or the user named, by which a table's header is found."""
+    """The file's rows. A table's header is found by `named`, the keys of the columns that the run or the user named."""
 
     def __init__(self, options: PredictOptions, named: Collection[str]) -> None:
         try:

@@ -19,11 +19,10 @@ from core.predict.output.writer import Writer
 from core.predict.prompts import Prompts, RowPrompt
 from core.predict.start import is_published, require_same_file, stored_options
 from core.predict.summary import summarize, write_preview
-from core.predict.target import draft_of, publish
+from core.predict.target import new_draft, publish
 from core.problems import Problem, UserError, cause_phrase
 from core.runs.answer_format import answer_format_of
 from core.runs.model_ref import ModelRef
-from core.runs.workspace import Workspace
 
 # A chunk is answered and kept as a whole. So a resumed job has the same batches, and gives the very same numbers.
 _BATCHES_PER_CHUNK = 2
@@ -140,27 +139,22 @@ def _require_same_model(job: Job, model_ref: ModelRef, has_answers: bool) -> Non
     assert model_ref.run
     folder = model_ref.weights_folder()
     files = [*sorted(file for pattern in _MODEL_FILES for file in folder.glob(pattern)), model_ref.run.resolved]
-    fingerprint = xxhash.xxh3_64_hexdigest(
-        ascii([(file.name, digest(file)) for file in files if file.exists()]).encode()
-    )
+    digests = [(file.name, digest(file)) for file in files if file.exists()]
+    fingerprint = xxhash.xxh3_64_hexdigest(ascii(digests).encode())
     if has_answers and job.run.read_record().fingerprints.get("model") != fingerprint:
         raise UserError(Problem("predict_model_changed", run=model_ref.name))
     _record_fingerprint(job, "model", fingerprint)
 
 
 def _write(job: Job, writer: Writer, answers: AnswerLog, fields: list[str], options: PredictOptions) -> None:
-    target = options.output_file
     record = job.run.read_record()
-    draft = draft_of(record)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft.unlink(missing_ok=True)
     require_same_file(record, options.file)  # The answers belong to the rows that it had then.
-    Workspace.of(record).audience.make_file(draft)
+    draft = new_draft(record)
     writer.write(answers, fields, draft)
     require_same_file(record, options.file)
     _record_fingerprint(job, "output", digest(draft))
     job.defer_stop()  # From here on, the job is as good as finished.
-    publish(draft, target)
+    publish(draft, options.output_file)
 
 
 def _record_fingerprint(job: Job, name: str, fingerprint: str) -> None:

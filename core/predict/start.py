@@ -97,10 +97,7 @@ def _conversion_warnings(prompts: Prompts, options: PredictOptions) -> list[Prob
     """A warning if a workbook goes in and out, and cannot be kept as it is."""
     own = format_of(prompts.file.data_file.path)
     suffix = options.output_file.suffix.lower()
-    if (
-        own in WORKBOOK_FORMATS
-        and suffix == ".xlsx"
-        and (own in (".xls", ".ods") or own_format(options.file) != suffix)
-    ):
+    is_workbook_to_workbook = own in WORKBOOK_FORMATS and suffix == ".xlsx"
+    if is_workbook_to_workbook and (own in (".xls", ".ods") or own_format(options.file) != suffix):
         return [Problem("predict_workbook_converted", FIELD, file=prompts.file.name)]
     return []

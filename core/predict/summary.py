@@ -24,7 +24,7 @@ _SHOWN_CHARACTERS = 600
 
 
 def summarize(answers: Iterable[Answer], acceptance: dict[str, Any] | None) -> dict[str, Any]:
-    """`acceptance` is that of an evaluation of the same weights."""
+    """The job's counts. `acceptance` is that of an evaluation of the same weights."""
     threshold = acceptance["threshold"] if acceptance else None
     labels: Counter[str] = Counter()
     skipped: dict[str, dict[str, Any]] = {}

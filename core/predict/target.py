@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -45,16 +45,21 @@ def check_target(target: Path, file: Path, workspace: Workspace, job: RunFolder 
     suffix = target.suffix.lower()
     if suffix not in FORMATS and suffix != own_format(file):
         raise UserError(Problem("predict_output_format", FIELD, path=target.name, formats=", ".join(FORMATS)))
-    if os.path.lexists(target) or target.resolve() in _promised(workspace, job):
+    if os.path.lexists(target) or target.resolve() in promised_files(_predictions(workspace), job):
         raise UserError(Problem("predict_output_exists", FIELD, path=target))
-    nearest = next(parent for parent in target.parents if parent.exists())
-    if not nearest.is_dir():
-        raise UserError(Problem("file_in_the_way", FIELD, path=nearest))
-    require_writable(nearest)
+    require_creatable(target)
     own_folders = {(workspace.path / name).resolve() for name in OWN_FOLDERS - {_EXPORTS}}
     for parent in target.resolve().parents:
         if parent in own_folders or RunFolder(parent).is_run():
             raise UserError(Problem("predict_output_in_own", FIELD, path=parent, exports=workspace.path / _EXPORTS))
+
+
+def require_creatable(target: Path) -> None:
+    """Refuse a file whose folder cannot be made or written to."""
+    nearest = next(parent for parent in target.parents if parent.exists())
+    if not nearest.is_dir():
+        raise UserError(Problem("file_in_the_way", FIELD, path=nearest))
+    require_writable(nearest)
 
 
 def suggest_output(values: Mapping[str, Any], workspace: Workspace, access: Access) -> Path:
@@ -63,7 +68,7 @@ def suggest_output(values: Mapping[str, Any], workspace: Workspace, access: Acce
     file = access.path(typed, OPTION) if isinstance(typed, str | Path) else Path()
     stem = Path(file.name.removesuffix(".gz")).stem[:_LONGEST_STEM].lstrip(".")
     suffix = own_format(file) if file.is_file() else FORMATS[0]  # The request is then refused for its file.
-    promised = _promised(workspace, with_stopped=True)
+    promised = promised_files(_predictions(workspace), with_stopped=True)
     names = (f"{stem}-predicted{f'-v{number}' if number > 1 else ''}{suffix}" for number in count(1))
     paths = (workspace.path / _EXPORTS / name for name in names)
     return next(path for path in paths if not os.path.lexists(path) and path.resolve() not in promised)
@@ -72,6 +77,15 @@ def suggest_output(values: Mapping[str, Any], workspace: Workspace, access: Acce
 def draft_of(record: RunRecord) -> Path:
     """The hidden file beside the output, in which that is written."""
     return Path(record.output_file).with_name(f".tuneboard-partial-{record.id}")
+
+
+def new_draft(record: RunRecord) -> Path:
+    """Make the job's draft anew, empty and with the workspace's permissions."""
+    draft = draft_of(record)
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    draft.unlink(missing_ok=True)
+    Workspace.of(record).audience.make_file(draft)
+    return draft
 
 
 def publish(draft: Path, target: Path) -> None:
@@ -88,14 +102,17 @@ def publish(draft: Path, target: Path) -> None:
     draft.unlink(missing_ok=True)
 
 
-def _promised(workspace: Workspace, asking: RunFolder | None = None, with_stopped: bool = False) -> set[Path]:
-    """The files that other predictions are going to write; `with_stopped`, also if they are resumed."""
+def promised_files(jobs: Iterable[RunFolder], asking: RunFolder | None = None, with_stopped: bool = False) -> set[Path]:
+    """The files that these jobs, but for `asking`, are going to write; `with_stopped`, also if they are resumed."""
     files = set()
-    for run in workspace.folders():
-        for job in run.jobs_of(PREDICT):
-            with suppress(UserError):
-                record = job.current_record()
-                may_write = record.is_live or (with_stopped and record.state != State.FINISHED)
-                if may_write and record.output_file and job != asking:
-                    files.add(Path(record.output_file).resolve())
+    for job in jobs:
+        with suppress(UserError):
+            record = job.current_record()
+            may_write = record.is_live or (with_stopped and record.state != State.FINISHED)
+            if may_write and record.output_file and job != asking:
+                files.add(Path(record.output_file).resolve())
     return files
+
+
+def _predictions(workspace: Workspace) -> Iterator[RunFolder]:
+    return (job for run in workspace.folders() for job in run.jobs_of(PREDICT))

@@ -35,6 +35,7 @@ def _final_number(row: RewardInput, options: Options) -> float | None:
 
 
 def _json_valid(row: RewardInput, options: Options) -> float:
+    """Whether the answer is a JSON object or array. `int` refuses NaN and Infinity, which are not JSON."""
     try:
         return isinstance(json.loads(strip_reasoning(row.answer), parse_constant=int), dict | list)
     except (ValueError, RecursionError):

@@ -54,12 +54,11 @@ class CombinedReward:
 
 
 def _builtin_rewards(name: str, options: Options, tasks: list[dict], completions: Sequence[Completion]) -> Rewards:
-    return [
-        CHECKS[name](
-            RewardInput(completion.text, task["reference"], len(completion.content_ids), completion.ended), options
-        )
+    inputs = (
+        RewardInput(completion.text, task["reference"], len(completion.content_ids), completion.ended)
         for task, completion in zip(tasks, completions, strict=True)
-    ]
+    )
+    return [CHECKS[name](row, options) for row in inputs]
 
 
 def _user_rewards(

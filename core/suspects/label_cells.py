@@ -26,7 +26,7 @@ def label_keys(cells: Mapping[str, Any], shape: Shape, labels: Sequence[str], la
 
 
 def labels_in(cells: Mapping[str, Any], keys: Sequence[str], label_set: LabelSet) -> list[str] | None:
-    """None if the cells cannot be read."""
+    """The labels that the cells hold under these keys. None if the cells cannot be read."""
     try:
         if len(keys) > 1:
             return label_set.read(json.dumps({_name(key): is_set(_value(cells, key)) for key in keys}))

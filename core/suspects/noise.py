@@ -41,8 +41,9 @@ class _Likelihoods:
 
 
 def judge(scores: np.ndarray, targets: np.ndarray, is_counted: np.ndarray, several: bool) -> Verdicts:
-    """`scores` are as `out_of_fold_scores` gives them. The rows that `is_counted` decide the weights and the rate.
+    """Judge each row's labels by `scores`, as `out_of_fold_scores` gives them.
 
+    The rows that `is_counted` decide the weights and the rate.
     A classifier whose weight is negative is left out. It has learnt nothing from the texts, and doubts a row's own
     label only because the row's fold was missing. Read backwards, it would confirm any label.
     """
@@ -137,10 +138,8 @@ def _slips(logits: torch.Tensor, given: torch.Tensor, shares: torch.Tensor, kind
     forgotten = lacking - (count + 1).log()
     swapped = surplus + lacking - (count * others).clamp(min=1).log()
     drawn = torch.where(given, shares, 1 - shares).log().sum(1)
-    return (
-        torch.stack([if_right + added, if_right + forgotten, if_right + swapped, drawn.to(logits.dtype)])
-        + kinds[:, None]
-    )
+    slips = torch.stack([if_right + added, if_right + forgotten, if_right + swapped, drawn.to(logits.dtype)])
+    return slips + kinds[:, None]
 
 
 def _suggest_several(

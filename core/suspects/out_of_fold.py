@@ -69,7 +69,7 @@ def out_of_fold_scores(
     several: bool,
     progress: Callable[[float], None],
 ) -> np.ndarray:
-    """The shape is (1 + classifiers, rows, labels). All rows are scored; those that `is_fitted` are learnt from.
+    """Score all rows, by classifiers fitted on those that `is_fitted`. The shape is (1 + classifiers, rows, labels).
 
     First come the labels' shares, which are the same for all rows. Out of fold, a row's own label would be the one that
     has lost a row, and so give itself away.

@@ -23,7 +23,10 @@ def judge_labels(
     several: bool,
     progress: Callable[[float], None],
 ) -> Verdicts:
-    """No row is a copy of another in both text and labels. Those of one text are of one of the `groups`."""
+    """The verdict on each row's labels.
+
+    No row may be a copy of another in both text and labels. The rows of one text must be in one of the `groups`.
+    """
     folds = assign_folds(targets, groups)
     is_counted = is_fitted & ~has_rare_label(targets, is_fitted)
     rough = features.classifiers(targets.shape[1], is_rough=True)

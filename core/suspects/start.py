@@ -15,9 +15,9 @@ from core.config.options import OPTIONS, Options
 from core.config.suspect_options import OWN_OPTIONS, SuspectOptions
 from core.data.sets.resolve import locate
 from core.data.task import Task, see_task
-from core.files import require_writable
 from core.gpus import CPU
 from core.mend.editor import Editor, editors_of
+from core.predict.target import require_creatable
 from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
 from core.runs.stored import stored_values
@@ -106,7 +106,4 @@ def _check_target(target: Path) -> None:
         raise UserError(Problem("predict_output_format", "output_file", path=target.name, formats=".csv"))
     if os.path.lexists(target):
         raise UserError(Problem("predict_output_exists", "output_file", path=target))
-    nearest = next(parent for parent in target.parents if parent.exists())
-    if not nearest.is_dir():
-        raise UserError(Problem("file_in_the_way", "output_file", path=nearest))
-    require_writable(nearest)
+    require_creatable(target)

@@ -11,16 +11,16 @@ from core.files import digest
 from core.inference.chat_model import TokenCapReached
 from core.launch.job import Job, Stopped
 from core.predict.start import is_published
-from core.predict.target import FIELD, draft_of, publish
+from core.predict.target import FIELD, new_draft, publish
 from core.problems import Problem, UserError
 from core.runs.folder import RunFolder
 from core.runs.workspace import Workspace
 from core.synthesize import replies
-from core.synthesize.making import Making
 from core.synthesize.output import ROWS_SO_FAR, file_lines, keep_rows_so_far, write_dropped
 from core.synthesize.plan import Plan
 from core.synthesize.report import cap_problem, counts_of, summarize, useless_problem, warnings_of
 from core.synthesize.start import require_same_input, stored_options
+from core.synthesize.synthesis import Synthesis
 from core.synthesize.teachers import Teachers
 
 _REUSED_JOBS = 20
@@ -46,50 +46,47 @@ def _synthesize(job: Job, options: SynthesizeOptions) -> None:
         job.run.update(summary={"dry_run": True, "estimate": estimate})
         return
     log = replies.ReplyLog(job.run.path, () if options.preview else _earlier_jobs(job.run))
-    making = Making(plan.recipe, Teachers(job, options, log))
+    synthesis = Synthesis(plan.recipe, Teachers(job, options, log))
     require_same_input(job.run.read_record(), options)
     job.defer_stop()
     try:
-        _make(job, making)
+        _make(job, synthesis)
     except (Stopped, UserError) as error:
-        keep_rows_so_far(job.run.path, making)
+        keep_rows_so_far(job.run.path, synthesis)
         if isinstance(error, TokenCapReached):
-            raise UserError(cap_problem(making, job.run, estimate)) from None
+            raise UserError(cap_problem(synthesis, job.run, estimate)) from None
         raise
     finally:
-        _update_data(job, counts_of(making))
-        write_dropped(job.run.path, making.dropped)
+        _update_data(job, counts_of(synthesis))
+        write_dropped(job.run.path, synthesis.dropped)
 
     job.phase("writing_rows")
-    job.warn(*warnings_of(making))
-    summary = summarize(making, job.run) | {"estimate": estimate}
+    job.warn(*warnings_of(synthesis))
+    summary = summarize(synthesis, job.run) | {"estimate": estimate}
     if not options.preview:
-        summary |= _write(job, making)
+        summary |= _write(job, synthesis)
     job.run.update(summary=summary)
 
 
-def _make(job: Job, making: Making) -> None:
-    while making.has_more:
-        if making.has_too_few:
-            raise UserError(useless_problem(making, job.run))
-        making.run_wave(lambda done, total: job.phase("synthesizing", done, total))
-        _update_data(job, counts_of(making))
+def _make(job: Job, synthesis: Synthesis) -> None:
+    while synthesis.has_more:
+        if synthesis.has_too_few:
+            raise UserError(useless_problem(synthesis, job.run))
+        synthesis.run_wave(lambda done, total: job.phase("synthesizing", done, total))
+        _update_data(job, counts_of(synthesis))
         if job.stop_requested:
             raise Stopped
-        making.recipe.check()
-    if not making.made:
-        raise UserError(useless_problem(making, job.run))
+        synthesis.recipe.check()
+    if not synthesis.made:
+        raise UserError(useless_problem(synthesis, job.run))
 
 
-def _write(job: Job, making: Making) -> dict[str, Any]:
+def _write(job: Job, synthesis: Synthesis) -> dict[str, Any]:
     record = job.run.read_record()
     target = Path(record.output_file)
-    lines = file_lines(making)
+    lines = file_lines(synthesis)
     if not is_published(record):  # It may have been killed just before it could say so.
-        draft = draft_of(record)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft.unlink(missing_ok=True)
-        Workspace.of(record).audience.make_file(draft)
+        draft = new_draft(record)
         with draft.open("wb") as file:
             file.writelines(lines)
         job.run.update(fingerprints=record.fingerprints | {"output": digest(draft)})
@@ -97,7 +94,7 @@ def _write(job: Job, making: Making) -> dict[str, Any]:
             publish(draft, target)
         except UserError:
             raise UserError(Problem("synthesize_output_appeared", FIELD, path=target)) from None
-    return {FIELD: str(target), "rows": len(lines), "real_rows": len(lines) - len(making.made)}
+    return {FIELD: str(target), "rows": len(lines), "real_rows": len(lines) - len(synthesis.made)}
 
 
 def _earlier_jobs(own: RunFolder) -> list[Path]:

@@ -30,7 +30,7 @@ class Plan:
 
     @staticmethod
     def of(options: SynthesizeOptions) -> "Plan":
-        """The options must be located."""
+        """The plan for options whose paths are located."""
         data = SeedData(options)
         fitting = _fitting_recipes(data, options)
         return Plan(RECIPES[fitting[0] if options.recipe == AUTO else options.recipe](data, options), fitting)

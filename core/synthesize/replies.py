@@ -13,7 +13,7 @@ FILE = "replies.jsonl"
 
 
 class ReplyLog:
-    """`others` are the folders of earlier jobs, whose replies are taken over where the request is the same."""
+    """A job's replies. Those in `others`, the folders of earlier jobs, are taken over where the request is the same."""
 
     def __init__(self, folder: Path, others: Iterable[Path] = ()) -> None:
         self.path = folder / FILE
@@ -29,7 +29,7 @@ class ReplyLog:
         os.truncate(self.path, size)  # A kill may have left half a line.
 
     def get(self, key: str) -> Answer | None:
-        """None also for a request that failed, and so is worth sending again."""
+        """The stored reply. None also for a request that failed, and so is worth sending again."""
         if key not in self._own and (other := self._others.get(key)) and other.outcome != "failed":
             self.add(key, other, is_reused=True)
         return self._own.get(key)

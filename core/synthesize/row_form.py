@@ -15,7 +15,7 @@ from core.data.marks import COLUMN_ROLES, MODEL_MADE
 from core.data.rows import Row, column_key
 from core.data.task import answer_text
 from core.problems import UserError
-from core.synthesize.seed_data import SeedData, conversation_of, is_answered
+from core.synthesize.seed_data import SeedData, conversation_of, is_answered, turn
 
 Cells = dict[str, Any]
 _MESSAGE = "message"  # what a prompt of one text is called, where it has no column of its own
@@ -54,20 +54,20 @@ class RowForm:
     def answered(self, row: TrainableRow, answer: str) -> Cells:
         if self._is_own:
             return self.copy(row) | self._answer(answer)
-        return self._with_messages(row, [*conversation_of(row).messages[:-1], _turn("assistant", answer)])
+        return self._with_messages(row, [*conversation_of(row).messages[:-1], turn("assistant", answer)])
 
     def prompt_parts(self, row: TrainableRow) -> dict[str, str]:
         """The texts that a new row has to have in place of this row's: by column, or its first message."""
         if self._prompt_columns:
             return {name: _text(row, name) for name in self._prompt_columns}
-        return {_MESSAGE: next(turn["content"] for turn in conversation_of(row).messages if turn["role"] == "user")}
+        return {_MESSAGE: next(one["content"] for one in conversation_of(row).messages if one["role"] == "user")}
 
     def new(self, like: TrainableRow, parts: dict[str, str], answer: str | None) -> Cells:
         """A row with other `prompt_parts`. It has the system prompt of the row that it is `like`, and no id or date."""
         if not self._is_own:
-            system = [turn for turn in conversation_of(like).messages if turn["role"] == "system"]
-            reply = [] if answer is None else [_turn("assistant", answer)]
-            return {self._messages: [*system, _turn("user", parts[_MESSAGE]), *reply]}
+            system = [one for one in conversation_of(like).messages if one["role"] == "system"]
+            reply = [] if answer is None else [turn("assistant", answer)]
+            return {self._messages: [*system, turn("user", parts[_MESSAGE]), *reply]}
         kept = ("system", "prompt", "query") if self._prompt_columns else ("system",)
         cells = {name: _text(like, name) for role in kept for name in self._names(role)}
         cells |= parts if self._prompt_columns else {self._names("prompt")[0]: parts[_MESSAGE]}
@@ -131,7 +131,3 @@ class RowForm:
 def _text(row: TrainableRow, name: str) -> str:
     cell = cell_at(row.row, column_key(name))
     return "" if cell is MISSING else as_text_or_json(cell)
-
-
-def _turn(role: str, content: str) -> Message:
-    return {"role": role, "content": content}

@@ -15,6 +15,7 @@ from core.data.columns.labelled import labelled_readings, spread_sample
 from core.data.columns.paths import Columns
 from core.data.columns.shapes import METADATA_COLUMN, Shape, columns_of, detect_shape, sample_of
 from core.data.columns.types import with_column_types
+from core.data.conversation import Message
 from core.data.examples import Conversation, Example, RawText
 from core.data.held_out.trainable import TrainableRow, TrainableRows, trainable_rows
 from core.data.marks import once_a_fact
@@ -52,6 +53,10 @@ def is_answered(row: TrainableRow) -> bool:
     return "no_reference" not in row.flags
 
 
+def turn(role: str, content: str) -> Message:
+    return {"role": role, "content": content}
+
+
 def conversation_of(row: TrainableRow) -> Conversation:
     assert isinstance(row.example, Conversation)
     return row.example
@@ -64,11 +69,11 @@ def place_of(row: TrainableRow) -> str:
 def is_text_chat(row: TrainableRow) -> bool:
     """Whether a teacher can be shown it. It is given no tools."""
     chat = conversation_of(row)
-    return not chat.tools and not any(turn["role"] == "tool" or "tool_calls" in turn for turn in chat.messages)
+    return not chat.tools and not any(one["role"] == "tool" or "tool_calls" in one for one in chat.messages)
 
 
 class SeedData:
-    """The options must be located. Nothing is read until it is asked for; `warnings` fills up then."""
+    """The data of located options. Nothing is read until it is asked for; `warnings` fills up then."""
 
     def __init__(self, options: SynthesizeOptions) -> None:
         self.warnings: list[Problem] = []
@@ -125,7 +130,7 @@ class SeedData:
 
     @cached_property
     def split(self) -> TrainableRows:
-        """Only its `rows` may be shown to a teacher."""
+        """The training and the held-out rows. Only its `rows` may be shown to a teacher."""
         split = trainable_rows(self.reading, answers_optional=True)
         chats = [row.example for row in (*split.rows, *split.withheld) if isinstance(row.example, Conversation)]
         if not split.rows or len(chats) < len(split.rows) + len(split.withheld):

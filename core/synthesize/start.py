@@ -62,7 +62,7 @@ def start_synthesis(request: JobRequest) -> RunFolder:
 
 
 def resume_synthesis(job: RunFolder, request: JobRequest) -> None:
-    """The request's values may raise the cap. They are kept in the record, since the job's config never changes."""
+    """Queue the job again. The request may raise the cap, which the record keeps, since a config never changes."""
     record = job.read_record()
     changed = {**(record.data or {}).get("changed", {}), **request.values}
     options = stored_options(job, changed)

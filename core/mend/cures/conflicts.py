@@ -20,7 +20,7 @@ class Conflict(NamedTuple):
 
 
 def conflicts_of(repeats: Repeats, has_one_answer: bool) -> list[Conflict]:
-    """The undecided ones first. Among free texts no answer wins, since several may be good."""
+    """The conflicts, the undecided ones first. Among free texts no answer wins, since several may be good."""
     marks = repeats.examples.marks
     found = [Conflict(answers, _winner(answers, marks) if has_one_answer else None) for answers in repeats.conflicts]
     return sorted(found, key=lambda conflict: conflict.winner is not None)
@@ -61,6 +61,6 @@ def losing_rows(examples: Examples, decided: Iterable[Conflict]) -> Iterator[Cur
 
 
 def picked_cure(examples: Examples, conflicts: Sequence[Conflict], picks: Mapping[int, int | None]) -> Cure:
-    """`picks` has, by a conflict's index, the answer that stays, or None for none."""
+    """The cure of the user's choices. `picks` has, by a conflict's index, the answer that stays, or None for none."""
     decided = (Conflict(conflicts[at].answers, winner) for at, winner in picks.items())
     return Cure("conflicts", [*losing_rows(examples, decided)])

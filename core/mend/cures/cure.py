@@ -37,7 +37,7 @@ class CuredRow(NamedTuple):
 
 @dataclass(frozen=True)
 class Cure:
-    """`name` is its key under `cures` in the locale, and what `tuneboard check --cure` takes."""
+    """One button's effect. `name` is its key under `cures` in the locale, and what `tuneboard check --cure` takes."""
 
     name: str
     rows: Sequence[CuredRow] = ()

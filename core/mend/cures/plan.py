@@ -34,7 +34,7 @@ class CurePlan:
 
     @cached_property
     def cures(self) -> list[Cure]:
-        """In the findings' order. Where two findings have the same cure, the first gets it."""
+        """The cures, in the findings' order. Where two findings have the same cure, the first gets it."""
         findings = [(REFUSAL, Finding(self.audit.refusal))] if self.audit.refusal else []
         cures: list[Cure] = []
         for at, finding in [*findings, *enumerate(self.audit.findings)]:
@@ -112,7 +112,7 @@ class CurePlan:
         return self._leaving_out("too_long", self._rows(too_long))
 
     def _longer_cutoff(self, _: Finding) -> Cure | None:
-        """Only of a cutoff that the user chose: an automatic one is what the memory or the model allows."""
+        """Raise a cutoff that the user chose. An automatic one is what the memory or the model allows."""
         needed = max(encoded.longest for encoded in self.data.examples.sets)
         room = context_room(self.options, self.limit)
         if self.options.cutoff_len == AUTO or needed <= self.data.cutoff or (room and needed > room):
@@ -165,7 +165,7 @@ class CurePlan:
         return None if present == value else Cure(option, setting=(option, value, present))
 
     def _repeating(self, name: str, originals: np.ndarray) -> Cure | None:
-        """A file may be named twice. A row that is its own original must stay."""
+        """Leave out the copies of other rows. If a file is named twice, a row is its own original, and must stay."""
         copies = np.flatnonzero(originals != NONE).tolist()
         rows = (CuredRow(self._place(at), self._place(int(originals[at]))) for at in copies)
         return self._leaving_out(name, (row for row in rows if not self._is_same_row(row.place, row.kept)))
@@ -193,7 +193,7 @@ class CurePlan:
 
     @cached_property
     def _shared_places(self) -> set[Place]:
-        """Those of several rows, such as two values on one line of JSONL. Only a version tells these apart."""
+        """The places that have several rows, such as two values on one line of JSONL. A version parts them."""
         shared: set[Place] = set()
         for at, encoded in enumerate(self.data.examples.sets):
             files = map(encoded.metadata["files"].__getitem__, encoded.index["file"].tolist())

@@ -60,7 +60,7 @@ def json_object(text: str) -> dict[str, Any]:
 
 
 def json_fields(known: Sequence[str], answers: Iterable[Answer]) -> list[str]:
-    """The `known` fields of the run's answers, and any others that these have. None if most are no JSON objects."""
+    """The `known` fields of the run's answers, and any others that these have. Empty if most are no JSON objects."""
     fields = dict.fromkeys(known)
     lead = 0  # of the objects over the other answers
     for answer in answers:

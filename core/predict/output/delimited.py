@@ -30,7 +30,10 @@ def write_delimited(table: Table, added: AddedColumns, target: Path, separator: 
 
 
 def append_to_delimited(data_file: DataFile, table: Table, added: AddedColumns, target: Path, separator: str) -> None:
-    """Keep the file's encoding, quotes and line ends. `separator` is used if its own does not suit the target."""
+    """Copy a delimited file with the added columns, and keep its encoding, quotes and line ends.
+
+    `separator` is used if its own does not suit the target.
+    """
     try:
         _Appender(data_file, table, added, separator).write(target)
     except UnicodeEncodeError:  # An answer has a character that the file's encoding lacks.
@@ -113,7 +116,10 @@ def _same_encoding(path: Path, encoding: str) -> str:
 
 
 def _decimal_mark(data_file: DataFile, separator: str) -> str:
-    """Excel separates by semicolons where it writes 0,5, and reads 0.975 there as 975. The file may say otherwise."""
+    """The decimal mark for the added numbers: the one that the file's own have, or else its separator's.
+
+    Excel separates by semicolons where it writes 0,5, and reads 0.975 there as 975.
+    """
     cells = [cell.strip() for _, row in data_file.table.rows for cell in row]
     has_commas, has_points = (
         any(re.fullmatch(rf"-?\d+[{mark}](\d\d?|\d{{4,}})", cell) for cell in cells) for mark in ",."

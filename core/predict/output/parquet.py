@@ -65,7 +65,7 @@ def _widened(kind: Any, cells: tuple[Any, ...]) -> Any:
 
 
 def _verified(kind: Any, cells: tuple[Any, ...]) -> Any:
-    """A type that later rows have widened may no longer hold earlier ones, as a double does not hold a long id."""
+    """The type if it holds these cells, else None. Later rows may have widened it: a double holds no long id."""
     has_truth_values = any(isinstance(cell, bool) for cell in cells)
     if kind is None or (has_truth_values and kind != pa.bool_()):
         return None

@@ -17,7 +17,10 @@ NumberedRows = Iterator[tuple[int, Any]]
 
 @dataclass(frozen=True)
 class Table:
-    """`rows` gives each row's number and cells: a list in a grid, such as a CSV file or a sheet, and else a dict."""
+    """A file's header and rows.
+
+    `rows` gives each row's number and cells: a list in a grid, such as a CSV file or a sheet, and else a dict.
+    """
 
     header: list[str]  # as the file has it, so names may be empty or repeated
     rows: Callable[[], NumberedRows]
@@ -27,7 +30,7 @@ class Table:
 
     @property
     def unique_names(self) -> list[str]:
-        """For formats that need them. A column without a name of its own is called by its letter."""
+        """The header without blank or repeated names. A column without a name of its own is called by its letter."""
         if not self.is_grid:
             return self.header
         names: list[str] = []

@@ -25,8 +25,8 @@ from core.inference.chat_model import Answer, Request, estimate_tokens
 from core.inference.constraints.schema_limits import size_problem
 from core.model.baselines import covering_order, tfidf_vectorizer
 from core.problems import Problem, UserError
-from core.synthesize.recipes.base import Ask, Drop, Recipe, as_json, is_refusal, object_schema, turn, whole_text
-from core.synthesize.seed_data import conversation_of
+from core.synthesize.recipes.base import Ask, Drop, Recipe, as_json, is_refusal, object_schema, whole_text
+from core.synthesize.seed_data import conversation_of, turn
 
 _MOST_SEARCHED = 5000  # rows, among which the nearest are found
 _SHOT_CHARACTERS = 6000  # of all the examples in a request
@@ -135,7 +135,7 @@ class Json(AnswerForm):
 
 
 class Answerer:
-    """`shots` are the rows that may be shown as examples; by default, all that the teacher may see."""
+    """Builds the requests for answers. `shots` may be shown as examples; by default, all that a teacher may see."""
 
     def __init__(self, recipe: Recipe, shots: Sequence[TrainableRow] | None = None) -> None:
         self._recipe = recipe

@@ -18,7 +18,6 @@ import xxhash
 
 from core.config.declaration import AUTO
 from core.config.synthesize_options import SynthesizeOptions
-from core.data.conversation import Message
 from core.data.examples import Conversation, Example
 from core.data.held_out.trainable import TrainableRow
 from core.inference.chat_model import Answer, Request
@@ -87,11 +86,11 @@ class Recipe(ABC):
 
     @abstractmethod
     def list_tasks(self) -> list[Task]:
-        """In the order in which to do them. Any first few stand for all."""
+        """The tasks, in the order in which to do them. Any first few stand for all."""
 
     @abstractmethod
     def steps(self, task: Task) -> Steps:
-        """Raises `Drop`."""
+        """Ask what the task needs, and make its row. Raises `Drop`."""
 
     @abstractmethod
     def typical_asks(self, task: Task) -> list[Ask]:
@@ -138,7 +137,7 @@ class Recipe(ABC):
 
     @property
     def has_own_instruction(self) -> bool:
-        """If so, it may ask for another language or form than the data's."""
+        """Whether the user wrote the instruction. It may then ask for another language or form than the data's."""
         return self.instruction.split() != self.default_instruction.split()
 
     def temperature(self, auto: float) -> float:
@@ -152,10 +151,6 @@ class Recipe(ABC):
 
     def shuffled(self, tasks: list[Task]) -> list[Task]:
         return random.Random(self.options.seed).sample(tasks, len(tasks))
-
-
-def turn(role: str, content: str) -> Message:
-    return {"role": role, "content": content}
 
 
 def as_json(value: Any) -> str:

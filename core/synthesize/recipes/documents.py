@@ -20,19 +20,8 @@ from core.evaluate.metrics.facts import numbers_in, states_fact
 from core.inference.chat_model import Answer, Request
 from core.problems import Problem, UserError
 from core.synthesize.passages import Passage, Sentence, passages_of
-from core.synthesize.recipes.base import (
-    Ask,
-    Drop,
-    MadeRow,
-    Recipe,
-    Steps,
-    Task,
-    as_json,
-    object_schema,
-    texts_in,
-    turn,
-)
-from core.synthesize.seed_data import SeedData
+from core.synthesize.recipes.base import Ask, Drop, MadeRow, Recipe, Steps, Task, as_json, object_schema, texts_in
+from core.synthesize.seed_data import SeedData, turn
 
 _TEMPERATURE = 0.3
 _REWORDING_TEMPERATURE = 0.7

@@ -14,20 +14,9 @@ from core.data.task import answer_text, prompt_text
 from core.inference.chat_model import Request, estimate_tokens
 from core.problems import Problem, UserError
 from core.synthesize.recipes.answering import Answerer, hashes_of
-from core.synthesize.recipes.base import (
-    Ask,
-    Drop,
-    MadeRow,
-    Recipe,
-    Steps,
-    Task,
-    as_json,
-    object_schema,
-    texts_in,
-    turn,
-)
+from core.synthesize.recipes.base import Ask, Drop, MadeRow, Recipe, Steps, Task, as_json, object_schema, texts_in
 from core.synthesize.row_form import Cells, RowForm
-from core.synthesize.seed_data import SeedData, conversation_of, is_answered, is_text_chat
+from core.synthesize.seed_data import SeedData, conversation_of, is_answered, is_text_chat, turn
 
 _SHOTS = 4
 _SHOT_CHARACTERS = 6000

@@ -15,9 +15,9 @@ from core.inference.chat_model_ref import Role
 from core.inference.pairwise import DEFAULT_RUBRIC, Judgement, Pair, read_verdict, requests_for
 from core.problems import Problem, UserError
 from core.synthesize.recipes.answering import Answerer, hashes_of, with_answer
-from core.synthesize.recipes.base import Ask, Drop, MadeRow, Steps, Task, turn, whole_text
+from core.synthesize.recipes.base import Ask, Drop, MadeRow, Steps, Task, whole_text
 from core.synthesize.recipes.given_prompts import GivenPromptsRecipe
-from core.synthesize.seed_data import SeedData, conversation_of, is_answered, place_of
+from core.synthesize.seed_data import SeedData, conversation_of, is_answered, place_of, turn
 
 _TEMPERATURE = 1.0
 _LONGEST_VERDICT = 256  # tokens

@@ -55,8 +55,8 @@ class _Attempt:
             self.outcome = Drop("malformed", "\n".join(one.text for one in answers), str(error))
 
 
-class Making:
-    """`made` and `dropped` hold what there is so far, however `run` ends."""
+class Synthesis:
+    """A recipe under way. `made` and `dropped` hold what there is so far, however `run_wave` ends."""
 
     def __init__(self, recipe: Recipe, teachers: Teachers) -> None:
         self.recipe = recipe
