@@ -10,7 +10,7 @@ import numpy as np
 from core.launch.job import Job
 from core.mend.editor import Editor, Place, editors_of
 from core.mend.edits import RowId
-from core.predict.target import publish
+from core.predict.target import new_draft, publish
 from core.problems import Problem, UserError
 from core.runs.seen import history_for_options
 from core.runs.workspace import Workspace
@@ -71,8 +71,7 @@ def run(job: Job) -> None:
         job.warn(Problem("suspects_weak", agreement=f"{summary['agreement']:.0%}", commonest=f"{commonest:.0%}"))
     job.defer_stop()
     if options.output_file:
-        options.output_file.parent.mkdir(parents=True, exist_ok=True)
-        draft = options.output_file.with_name(f".tuneboard-partial-{record.id}")
+        draft = new_draft(record.model_copy(update={"output_file": str(options.output_file)}))
         publish(shutil.copyfile(folder.sheet, draft), options.output_file)
         summary["file"] = str(options.output_file)
     if options.apply:

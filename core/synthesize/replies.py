@@ -20,13 +20,15 @@ class ReplyLog:
         self.spent = Usage()
         self.reused_tokens = 0
         self._own: dict[str, Answer] = {}
-        self._others = {key: answer for other in others for _, key, answer, _ in _lines(other / FILE)}
-        size = 0
-        for length, key, answer, is_reused in _lines(self.path):
-            size += length
-            self._note(key, answer, is_reused)
+        self._others: dict[str, Answer] = {}
+        for other in others:
+            with suppress(OSError):
+                self._others |= {key: answer for key, answer, _ in _entries((other / FILE).read_bytes())}
         self.path.touch()
-        os.truncate(self.path, size)  # A kill may have left half a line.
+        written = self.path.read_bytes()
+        for key, answer, is_reused in _entries(written):
+            self._note(key, answer, is_reused)
+        os.truncate(self.path, written.rfind(b"\n") + 1)  # A kill may have left half a line.
 
     def get(self, key: str) -> Answer | None:
         """The stored reply. None also for a request that failed, and so is worth sending again."""
@@ -55,10 +57,9 @@ class ReplyLog:
             self._own[key] = replace(answer, index=0)
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str, Answer, bool]]:
-    """Each line's length and content, up to the first that is not whole."""
-    with suppress(OSError, ValueError, TypeError), path.open("rb") as file:
-        for line in file:
-            if line.endswith(b"\n"):
-                key, outcome, text, usage, detail, is_reused = json.loads(line)
-                yield len(line), key, Answer(0, outcome, text, Usage(*usage), detail), is_reused
+def _entries(written: bytes) -> Iterator[tuple[str, Answer, bool]]:
+    """Each whole line's key, its answer, and whether that was reused. A damaged line is passed over."""
+    for line in written.split(b"\n")[:-1]:
+        with suppress(ValueError, TypeError):
+            key, outcome, text, usage, detail, is_reused = json.loads(line)
+            yield key, Answer(0, outcome, text, Usage(*usage), detail), is_reused
