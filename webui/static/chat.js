@@ -1,7 +1,7 @@
 // The Chat tab. This tab of the browser keeps the conversation, the message being written and the settings.
 
 import { againstOf } from "./against.js";
-import { identified, post, send, showTrouble } from "./connection.js";
+import { identified, pause, post, send, showTrouble } from "./connection.js";
 import { hasAnswer, imageElement, messagesFor, openCalls, Pane, sourceKey, withinBudget } from "./conversation.js";
 import { fillSlots, poll } from "./live.js";
 import { chosenModels } from "./page.js";
@@ -163,11 +163,12 @@ export async function mount(element) {
   }
 
   async function ask() {
-    if (!composer.box.value.trim() || running || !chosenModels.chat) return;
+    if (!composer.box.value.trim() || running) return;
     running = new AbortController();
     const { signal } = running;
     let turn;
     try {
+      while (!chosen()) await pause(100); // The message may be sent before the dropdowns are filled.
       await followChoice();
       const { question, images } = composer.read();
       const asked = panes.filter((pane) => !pane.element.hidden);
