@@ -7,8 +7,9 @@ from core.data.repeats.words import is_decisive, words_of
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _STEM = 5  # characters, by which two forms of a word are taken for one
-_SHORTEST_KEY_WORD = 4  # bytes
+_SHORTEST_KEY_WORD = 4
 _KEY_WORD_SHARE = 2 / 3
+_GRAMMAR = re.compile(r"that|this|these|those|which|there|they|them|their|your|been|being|have|does|were|will|also")
 
 
 def states_fact(answer: str, reference: str, question: str) -> bool:
@@ -39,7 +40,7 @@ def _terms(text: str) -> list[str]:
 
 def _is_key_word(term: str) -> bool:
     """Short words, such as "of" and "the", are mostly grammar. A character of an unspaced script is not."""
-    return len(term.encode()) >= _SHORTEST_KEY_WORD or not term.isascii()
+    return not term.isascii() or (len(term) >= _SHORTEST_KEY_WORD and not _GRAMMAR.fullmatch(term))
 
 
 def _stem(term: str) -> str:

@@ -133,6 +133,8 @@ def test_a_corrected_wording_gives_its_place_to_another_fact():
 
 POWER = ("How much power does the garden use in a month?", "The garden uses about 1,100 watt hours in a month.")
 BLEACH = ("May I clean the tank with bleach?", "Never clean the tank with bleach.")
+MODE = ("What is the name of the mode used for holidays?", "The mode that is used for holidays is Voyage.")
+RESET = ("How do I reset the lamp?", "Hold the sun and moon buttons together for twelve seconds.")
 KETTLE = ("水壶能装多少水？", "水壶能装两升水。")
 
 
@@ -147,6 +149,9 @@ KETTLE = ("水壶能装多少水？", "水壶能装两升水。")
         (POWER, "", False),
         (BLEACH, "No, never.", True),
         (BLEACH, "Clean the tank with bleach.", False),
+        (MODE, "The mode used for holidays is Voyage.", True),
+        (MODE, "The mode that is used for holidays is Meadow.", False),
+        (RESET, "Hold the sun and moon buttons together for eight seconds.", False),
         (KETTLE, "两升。", True),
         (KETTLE, "水壶能装三升水。", False),
     ],
