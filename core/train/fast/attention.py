@@ -45,17 +45,12 @@ def attend(
         return blocked_attention(qkv, flat_layout, scale)[None], None
     if flat_layout.expand_index is not None:
         qkv = [states.index_select(0, flat_layout.expand_index) for states in qkv]
-
-    def attend_within(layout: Layout, qkv: list[torch.Tensor], sinks: torch.Tensor | None) -> torch.Tensor:
-        if is_plain and has_flash_kernel(qkv[0], qkv[2]):
-            return _varlen_attention(qkv, layout, attention_mask.window, scale)
-        return _attention_by_sequence(qkv, layout, attention_mask.window, scale, dropout, softcap, sinks)
-
+    settings = (attention_mask.window, scale, dropout, softcap)
     if flat_layout.shifted is None:
-        output = attend_within(flat_layout, qkv, s_aux)
+        output = _attend_within(qkv, flat_layout, s_aux, *settings)
     else:
         halves = zip((flat_layout, flat_layout.shifted), _halves_of_heads(qkv, s_aux), strict=False)
-        output = torch.cat([attend_within(layout, *half) for layout, half in halves], 1)
+        output = torch.cat([_attend_within(half, layout, sinks, *settings) for layout, (half, sinks) in halves], 1)
     if flat_layout.compact_index is not None:
         output = output.index_select(0, flat_layout.compact_index)
     return output[None], None
@@ -77,6 +72,21 @@ def gpu_has_flash(device: torch.device) -> bool:
     """From Ampere on. Under ROCm the capability is the gfx number, and only MI300 and its successors are trusted."""
     capability = torch.cuda.get_device_capability(device)
     return (9, 4) <= capability < (10, 0) if torch.version.hip else capability >= (8, 0)
+
+
+def _attend_within(
+    qkv: list[torch.Tensor],
+    layout: Layout,
+    sinks: torch.Tensor | None,
+    window: int | None,
+    scale: float,
+    dropout: float,
+    softcap: float | None,
+) -> torch.Tensor:
+    """Attention within the layout's sequences. As a closure, its graph break would leave `attend` uncompiled."""
+    if not dropout and not softcap and sinks is None and has_flash_kernel(qkv[0], qkv[2]):
+        return _varlen_attention(qkv, layout, window, scale)
+    return _attention_by_sequence(qkv, layout, window, scale, dropout, softcap, sinks)
 
 
 def _halves_of_heads(
