@@ -88,14 +88,18 @@ def _defer_boto3(module: ModuleType) -> AbstractContextManager[None]:
     return _lazy("boto3")
 
 
+def _lazy_function(package: str, function: str) -> AbstractContextManager[None]:
+    """A context in which `function` can be imported from `package`, which is itself imported only at the first call."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return getattr(importlib.import_module(package), function)(*args, **kwargs)
+
+    return _lazy(package, __path__=[], **{function: call})
+
+
 def _defer_torchao(module: ModuleType) -> AbstractContextManager[None]:
     """transformers imports all of torchao for one function, with which it saves a quantized model."""
-    name = "torchao.prototype.safetensors.safetensors_support"
-
-    def flatten_tensor_state_dict(*args: Any, **kwargs: Any) -> Any:
-        return importlib.import_module(name).flatten_tensor_state_dict(*args, **kwargs)
-
-    return _lazy(name, __path__=[], flatten_tensor_state_dict=flatten_tensor_state_dict)
+    return _lazy_function("torchao.prototype.safetensors.safetensors_support", "flatten_tensor_state_dict")
 
 
 @contextmanager
@@ -146,12 +150,7 @@ def _defer_hqq_layers(module: ModuleType) -> Iterator[None]:
 
 def _defer_scipy(module: ModuleType) -> AbstractContextManager[None]:
     """transformers imports scipy's optimizers for one function, in the losses of object detection."""
-    name = "scipy.optimize"
-
-    def linear_sum_assignment(*args: Any, **kwargs: Any) -> Any:
-        return importlib.import_module(name).linear_sum_assignment(*args, **kwargs)
-
-    return _lazy(name, __path__=[], linear_sum_assignment=linear_sum_assignment)
+    return _lazy_function("scipy.optimize", "linear_sum_assignment")
 
 
 @contextmanager
