@@ -7,14 +7,12 @@ from pydantic import BaseModel, ValidationError
 
 from core.config.conflicts import conflicts
 from core.config.declaration import AUTO, OptionSpec, declared
-from core.config.options import OPTIONS, Options
+from core.config.options import PLACEHOLDER, PLACEHOLDERS, Options
 from core.config.search import nearest_key
 from core.config.yaml_text import dump_value
 from core.problems import Problem, UserError
 
 M = TypeVar("M", bound=BaseModel)
-
-_REQUIRED = [key for key, option in OPTIONS.items() if option.field.is_required()]
 
 
 def validated(model: type[M], values: Mapping[str, Any]) -> M:
@@ -38,7 +36,7 @@ def check_options(values: Mapping[str, Any]) -> Options:
 
 def check_draft(values: Mapping[str, Any]) -> Options:
     """Check a config that is still being written: its required options may be missing."""
-    return check_options({**values} | {key: values.get(key) or "?" for key in _REQUIRED})
+    return check_options({**values} | {key: values.get(key) or PLACEHOLDER for key in PLACEHOLDERS})
 
 
 def given_values(options: BaseModel) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from core.config.check import check_draft, no_effect_warnings, typo_warnings, validated
 from core.config.compat.llamafactory import from_llamafactory
-from core.config.options import OPTIONS, Options
+from core.config.options import OPTIONS, PLACEHOLDER, PLACEHOLDERS, Options
 from core.config.sweep_space import space_of
 from core.config.yaml_edit import readable_values, with_value
 from core.config.yaml_text import apply_overrides, dump_value, parse_config, parse_value
@@ -20,7 +20,6 @@ from core.problems import Problem, UserError
 # The options that say how one particular file is read.
 FILE_OPTIONS = ("columns", "column_types", "sheet", "header_row", "dataset_encoding", "read_hidden_rows", "file_splits")
 _OUTLAST_THE_DATA = ("dataset", "stage")
-_PLACEHOLDERS = {name: "?" for name, option in OPTIONS.items() if option.field.is_required()}
 
 
 @dataclass(frozen=True)
@@ -48,16 +47,16 @@ class Draft:
     @cached_property
     def options(self) -> Options:
         """The options without those that are refused, so that one bad number does not stop the preview."""
-        known = _PLACEHOLDERS | {name: value for name, value in self.values.items() if name in OPTIONS}
+        known = PLACEHOLDERS | {name: value for name, value in self.values.items() if name in OPTIONS}
         try:
             return validated(Options, known)
         except UserError as error:
             refused = {problem.field for problem in error.problems}
-        return validated(Options, _PLACEHOLDERS | {name: known[name] for name in known.keys() - refused})
+        return validated(Options, PLACEHOLDERS | {name: known[name] for name in known.keys() - refused})
 
     @property
     def has_data(self) -> bool:
-        return self.options.dataset != [_PLACEHOLDERS["dataset"]]
+        return self.options.dataset != [PLACEHOLDER]
 
     def is_suggested(self, name: str) -> bool:
         """Whether an option is still as the page has chosen it."""

@@ -1,6 +1,6 @@
 """Every option of a training run. The form, its search, the YAML check and docs/options.md derive from this class."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
@@ -35,6 +35,8 @@ from core.config.paths import (
 from core.config.stages import STAGES, Stage
 from core.config.tuners import TUNERS, Tuner
 
+PLACEHOLDER = "?"  # stands for a model or a dataset that is not known, or does not matter
+PLACEHOLDERS = {"model_name_or_path": PLACEHOLDER, "dataset": PLACEHOLDER}  # for each required option
 BNB_4BIT = {"quantization_bit": (4,), "quantization_method": ("bnb",)}
 PISSA = {"pissa_init": (True,)}
 LOW_RANK_OPTIMIZERS = ("galore_adamw", "galore_adafactor", "apollo_adamw")
@@ -626,6 +628,11 @@ class Options(OptionSet):
         "Passed unchanged to the stage's config in TRL, such as {adam_beta2: 0.95}. "
         "Their names may change with TRL's releases.", "output", search_terms="TrainingArguments, SFTConfig")
     # fmt: on
+
+    @staticmethod
+    def partial(**values: Any) -> "Options":
+        """These values and the defaults, for code that needs no model or no data: either may be left out."""
+        return Options(**PLACEHOLDERS | values)
 
     @property
     def stage_spec(self) -> Stage:

@@ -28,7 +28,7 @@ def start_doctor(request: JobRequest) -> RunFolder:
     for job in RunFolder(request.workspace.path).jobs_of(request.kind):
         if job.current_record().state in (State.QUEUED, State.RUNNING) and options_of(job) == options:
             return job
-    as_training = Options(model_name_or_path="?", dataset=["?"], use_cpu=options.use_cpu, gpu_ids=options.gpu_ids)
+    as_training = Options.partial(use_cpu=options.use_cpu, gpu_ids=options.gpu_ids)
     candidates = list(dict.fromkeys(devices_wanted(as_training, 1)["among"]))
     wants_two = not options.checks or "two_ranks" in options.checks
     count = min(len(candidates), _MOST_GPUS if wants_two else 1)

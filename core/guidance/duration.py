@@ -101,7 +101,7 @@ def _seconds_per_token(record: RunRecord) -> float | None:
 
 def _cost(record: RunRecord) -> float:
     """The cost of one of the run's tokens, in forward passes times parameters."""
-    needs_reference = record.stage_spec.needs_reference(Options(model_name_or_path="?", dataset=["?"]))
+    needs_reference = record.stage_spec.needs_reference(Options.partial())
     summary = record.summary or {}
     adapter = summary.get("trainable_parameters", 0) if record.tuner.is_adapter else 0
     return float(_passes(record.tuner.trains_all_weights, needs_reference) * (summary["parameters"] - adapter))

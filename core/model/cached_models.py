@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from core.model.listing import Listing, is_encoder, is_hub_id, is_trainable, matches
+from core.model.weight_files import weight_files
 from core.nesting import load_json
 
 
@@ -28,22 +29,10 @@ def cached_models(cache: Path, query: str, stage: str) -> Iterator[Listing]:
 def _listing(name: str, snapshot: Path, stage: str) -> Listing | None:
     files = {file.name: file for file in snapshot.iterdir() if file.is_file()}
     config = dict(load_json(files["config.json"].read_bytes()))
-    if not is_trainable(config, files, stage):
+    weights = weight_files(snapshot)
+    if not (weights and all(file.is_file() for file in weights) and is_trainable(config, files, stage)):
         return None
-    weights = _weight_files(files)
     bytes_per_weight = 4 if (config.get("dtype") or config.get("torch_dtype") or "float32") == "float32" else 2
     parameters = sum(file.stat().st_size for file in weights) // bytes_per_weight
     known = None if config.get("quantization_config") else parameters
     return Listing(name, known, is_downloaded=True, is_encoder=is_encoder(config), config=config)
-
-
-def _weight_files(files: dict[str, Path]) -> list[Path]:
-    """The file or the shards that hold the weights. Raises `KeyError` if a shard is missing."""
-    for whole in ("model.safetensors", "pytorch_model.bin"):
-        if whole in files:
-            return [files[whole]]
-        if index := files.get(f"{whole}.index.json"):
-            shards = set(load_json(index.read_bytes())["weight_map"].values())
-            if shards <= files.keys():
-                return [files[shard] for shard in shards]
-    raise KeyError("weights")

@@ -4,7 +4,6 @@ transformers' own `dequantize=True` cannot be combined with bitsandbytes, and fa
 multiple of the block's.
 """
 
-import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -18,6 +17,7 @@ from transformers.integrations.mxfp4 import convert_moe_packed_tensors
 from core.model.private.transformers import LazyWeight
 from core.model.quantized_formats import Settings, block_size_of
 from core.model.source import ModelSource
+from core.model.weight_files import weight_files
 
 _FP8_SCALES = ("_scale_inv", "_scale")  # after the weight's name. Despite the first name, both multiply the weight.
 _ACTIVATION_SCALES = ("activation_scale", ".input_scale", ".k_scale", ".v_scale")
@@ -46,7 +46,7 @@ def _plain_weights(folder: Path, settings: Settings) -> dict[str, Any]:
     """The state dict that the checkpoint would have if it were not quantized."""
     stored: dict[str, Any] = {}
     readers: dict[str, _Read] = {}
-    for path in _weight_files(folder):
+    for path in weight_files(folder):
         file = safe_open(path, "pt")
         for name in file.keys():  # noqa: SIM118
             stored[name] = file.get_slice(name)
@@ -68,13 +68,6 @@ def _plain_weights(folder: Path, settings: Settings) -> dict[str, Any]:
         elif scale and name.endswith(".weight"):
             raise ValueError(f"its weight {name} has a scale, but is not in FP8")
     return plain
-
-
-def _weight_files(folder: Path) -> list[Path]:
-    index = folder / "model.safetensors.index.json"
-    if not index.exists():
-        return [folder / "model.safetensors"]
-    return [folder / Path(name).name for name in sorted({*json.loads(index.read_bytes())["weight_map"].values()})]
 
 
 def _from_mxfp4(read_blocks: _Read, read_scales: _Read) -> torch.Tensor:

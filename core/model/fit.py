@@ -55,7 +55,7 @@ def fit_of(listing: Listing, shape: ModelShape, options: Options, machine: Machi
     tokens = _ENCODER_TOKENS if listing.is_encoder else DEFAULT_CUTOFF
 
     def fits(**values: object) -> bool:
-        defaults = Options(model_name_or_path="?", dataset=["?"]).model_copy(update=values)
+        defaults = Options.partial().model_copy(update=values)
         budget = MemoryBudget(shape, defaults, on_cpu, tokens, tokens)
         return budget.peak(tokens, checkpointed=shape.layers) <= available
 

@@ -134,7 +134,7 @@ def known_config(options: Options) -> dict[str, Any]:
 
 def _read_config(location: tuple[tuple[str, Any], ...]) -> dict[str, Any]:
     try:
-        return read_model_config(Options(dataset=["?"], **dict(location)))
+        return read_model_config(Options.partial(**dict(location)))
     except Failure:
         return {}
 

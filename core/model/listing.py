@@ -66,6 +66,6 @@ def is_trainable_config(config: Mapping[str, Any], stage: str) -> bool:
             return False
         if family_of(config) not in STAGES[stage].families:
             return False
-        problems = model_problems(Options(model_name_or_path="?", dataset=["?"]), config)
+        problems = model_problems(Options.partial(), config)
         return all(problem.code != "model_quantized" for problem in problems)
     return False

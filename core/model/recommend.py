@@ -116,7 +116,7 @@ def _decoder(name: str, stage: str, machine: Machine) -> Candidate:
     listing = Listing(name, parameters)
     shape = shape_of(listing)
     assert shape
-    fit = fit_of(listing, shape, Options(model_name_or_path=name, dataset=["?"]), machine)
+    fit = fit_of(listing, shape, Options.partial(model_name_or_path=name), machine)
     needs_qlora = fit == "qlora" and machine.has_cuda
     fits = needs_qlora or fit in ("fits", "slow")
     handicap = _DECODER_HANDICAP if stage == CLASSIFY.name else 0

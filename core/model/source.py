@@ -43,7 +43,7 @@ class ModelSource:
         """The weights as release 0.1 identified them: a Hub model's commit, or the hashes of a folder's files."""
         if self.commit:
             return self.commit
-        return "".join(map(digest, _weight_files(self.folder)))
+        return "".join(map(digest, _files_like_weights(self.folder)))
 
 
 def read_model_config(options: Options) -> dict[str, Any]:
@@ -88,7 +88,8 @@ def _repository(options: Options, field: str) -> Repository:
     return Repository(options.model_hub, getattr(options, field), revision, options.cache_dir, field)
 
 
-def _weight_files(folder: Path) -> list[Path]:
+def _files_like_weights(folder: Path) -> list[Path]:
+    """By their names alone, loaded or not. Stored fingerprints are of these."""
     return sorted(folder.glob("*.safetensors")) or sorted(folder.glob(_PICKLED_WEIGHTS))
 
 
@@ -99,7 +100,7 @@ def _check_folder(folder: Path) -> dict[str, Any]:
     if (folder / ADAPTER_CONFIG).exists():
         raise UserError(Problem("model_is_adapter", MODEL_OPTION, path=folder))
     config = _read_config(folder / "config.json", folder)
-    if not _weight_files(folder):
+    if not _files_like_weights(folder):
         raise UserError(Problem("model_no_weights", MODEL_OPTION, model=folder))
     return config
 

@@ -1,9 +1,7 @@
 """Hash a model's weights tensor by tensor, so that saving them again, in other shards too, changes nothing."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import xxhash
@@ -12,9 +10,8 @@ from safetensors import safe_open
 from core.files import digest
 from core.model.description import explain_load_errors
 from core.model.source import ModelSource
-from core.nesting import load_json
+from core.model.weight_files import weight_files
 
-_WEIGHTS_FILES = ("model.safetensors", "pytorch_model.bin")  # in transformers' order of preference
 _THREADS = 4
 
 
@@ -22,7 +19,7 @@ def hash_weights(source: ModelSource) -> dict[str, tuple[str, str]]:
     """Each tensor's file and hash, by its name. A pickled file is hashed whole, under its own name."""
     hashes = {}
     with explain_load_errors(source), ThreadPoolExecutor(_THREADS) as pool:
-        for file in _loaded_files(source.folder):
+        for file in weight_files(source.folder) or sorted(source.folder.glob("*.safetensors")):
             if file.suffix != ".safetensors":
                 hashes[file.name] = (file.name, digest(file))
                 continue
@@ -44,14 +41,3 @@ def _hash_tensor(tensors: Any, name: str) -> str:
 
 def combined_hash(hashes: dict[str, tuple[str, str]]) -> str:
     return xxhash.xxh3_64_hexdigest(" ".join(f"{name}={hashes[name][1]}" for name in sorted(hashes)).encode())
-
-
-def _loaded_files(folder: Path) -> list[Path]:
-    """The files that transformers reads. A folder may hold others, such as the same weights in another layout."""
-    for name in _WEIGHTS_FILES:
-        if (folder / name).exists():
-            return [folder / name]
-        with suppress(FileNotFoundError):
-            shards = load_json((folder / f"{name}.index.json").read_bytes())["weight_map"].values()
-            return [folder / shard for shard in sorted(set(shards))]
-    return sorted(folder.glob("*.safetensors"))

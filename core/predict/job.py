@@ -149,7 +149,7 @@ def _require_same_model(job: Job, model_ref: ModelRef, has_answers: bool) -> Non
 def _write(job: Job, writer: Writer, answers: AnswerLog, fields: list[str], options: PredictOptions) -> None:
     record = job.run.read_record()
     require_same_file(record, options.file)  # The answers belong to the rows that it had then.
-    draft = new_draft(record)
+    draft = new_draft(record, options.output_file)
     writer.write(answers, fields, draft)
     require_same_file(record, options.file)
     _record_fingerprint(job, "output", digest(draft))

@@ -68,7 +68,7 @@ def resume_prediction(job: RunFolder, request: JobRequest) -> None:
 def remove_draft(job: RunFolder) -> None:
     if (record := job.read_record()).output_file:
         with suppress(OSError):
-            draft_of(record).unlink()
+            draft_of(record, Path(record.output_file)).unlink()
 
 
 def stored_options(job: RunFolder) -> PredictOptions:

@@ -74,14 +74,14 @@ def suggest_output(values: Mapping[str, Any], workspace: Workspace, access: Acce
     return next(path for path in paths if not os.path.lexists(path) and path.resolve() not in promised)
 
 
-def draft_of(record: RunRecord) -> Path:
-    """The hidden file beside the output, in which that is written."""
-    return Path(record.output_file).with_name(f".tuneboard-partial-{record.id}")
+def draft_of(record: RunRecord, target: Path) -> Path:
+    """The hidden file beside `target`, in which the job writes that."""
+    return target.with_name(f".tuneboard-partial-{record.id}")
 
 
-def new_draft(record: RunRecord) -> Path:
+def new_draft(record: RunRecord, target: Path) -> Path:
     """Make the job's draft anew, empty and with the workspace's permissions."""
-    draft = draft_of(record)
+    draft = draft_of(record, target)
     draft.parent.mkdir(parents=True, exist_ok=True)
     draft.unlink(missing_ok=True)
     Workspace.of(record).audience.make_file(draft)

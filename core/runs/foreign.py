@@ -14,7 +14,7 @@ from core.config.check import check_options, given_values
 from core.config.compat.llamafactory import from_llamafactory
 from core.config.families import family_of
 from core.config.jobs import TRAIN
-from core.config.options import Options
+from core.config.options import PLACEHOLDER, Options
 from core.config.yaml_text import dump_config, read_config
 from core.files import read_text, replace_file
 from core.model.adapter_files import ADAPTER_CONFIG, ADAPTER_WEIGHTS
@@ -44,7 +44,6 @@ _NUMERIC_LOG_KEYS = (
     "grad_norm",
     "epoch",
 )
-_UNKNOWN = "?"
 
 
 def is_output(path: Path) -> bool:
@@ -137,8 +136,8 @@ def _read_options(path: Path, base: str | None) -> Options:
         values = {"model_name_or_path": match[1] if match else None, "finetuning_type": "full"} | values
     if (path / "value_head.safetensors").is_file():
         values["stage"] = "rm"
-    values["model_name_or_path"] = base or values.get("model_name_or_path") or _UNKNOWN
-    return check_options({"dataset": _UNKNOWN} | values)
+    values["model_name_or_path"] = base or values.get("model_name_or_path") or PLACEHOLDER
+    return check_options({"dataset": PLACEHOLDER} | values)
 
 
 def _inspect_weights(path: Path, options: Options, access: Access) -> tuple[Options, dict[str, Any]]:
@@ -150,7 +149,7 @@ def _inspect_weights(path: Path, options: Options, access: Access) -> tuple[Opti
         weights = [*path.glob(ADAPTER_WEIGHTS if options.trains_adapter else "model*.safetensors")]
         if not weights:
             raise UserError(Problem("output_has_no_weights", path=path))
-        if options.model_name_or_path == _UNKNOWN:
+        if options.model_name_or_path == PLACEHOLDER:
             raise UserError(Problem("output_names_no_base", path=path))
         if options.effective("pissa_init"):
             raise UserError(Problem("output_is_pissa", path=path))

@@ -61,7 +61,7 @@ class ModelRef:
     @staticmethod
     def of_model(name: str, trust_remote_code: bool, access: Access | None = None) -> "ModelRef":
         """A model's folder or Hub id. Its `config.json` is read, so that a wrong name is refused at once."""
-        options = Options(model_name_or_path=name, dataset=["?"], trust_remote_code=trust_remote_code)
+        options = Options.partial(model_name_or_path=name, trust_remote_code=trust_remote_code)
         options = access.locate(options) if access else options
         read_model_config(options)
         return ModelRef(options)

@@ -231,7 +231,7 @@ class RunRecord(StoredRecord):
     of_run: bool = False  # Otherwise `model` names a model that has no run.
     checkpoint: int | None = None
     export_dir: str = ""
-    output_file: str = ""  # of a prediction
+    output_file: str = ""  # of a prediction or a synthesis
     format: str = ""
     staging: str = ""
     pushed_to: str | None = None

@@ -30,9 +30,7 @@ def teacher_ref(options: Options, commit: str | None = None, access: Access | No
     model_ref = run_model_at(options.teacher_model, TEACHER_OPTION, access)
     if not model_ref:
         values = options.model_dump(include=_SHARED_WITH_THE_STUDENT)
-        model_ref = ModelRef(
-            Options(model_name_or_path=options.teacher_model, dataset=["?"], model_revision=commit, **values)
-        )
+        model_ref = ModelRef(Options.partial(model_name_or_path=options.teacher_model, model_revision=commit, **values))
     changes: dict[str, Any] = {"use_cpu": options.use_cpu, "device_map": None, "dtype": AUTO}
     if options.enable_thinking != AUTO:  # The student's completions follow from that.
         changes["enable_thinking"] = options.enable_thinking

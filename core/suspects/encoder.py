@@ -43,7 +43,7 @@ def embed_texts(
 
 def _load(job: Job, name: str, options: SuspectOptions) -> LoadedModel:
     shared = options.model_dump(include=_SHARED_OPTIONS)
-    loading = Options(model_name_or_path=name, dataset=["?"], stage=CLASSIFY.name, **shared)
+    loading = Options.partial(model_name_or_path=name, stage=CLASSIFY.name, **shared)
     fetch_weights(fetch_config_and_tokenizer(loading), partial(job.phase, "downloading"))
     loaded = ModelLoader(ModelRef(loading), dtype="float32").base()
     use_onednn(loaded.model)

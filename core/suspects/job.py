@@ -71,7 +71,7 @@ def run(job: Job) -> None:
         job.warn(Problem("suspects_weak", agreement=f"{summary['agreement']:.0%}", commonest=f"{commonest:.0%}"))
     job.defer_stop()
     if options.output_file:
-        draft = new_draft(record.model_copy(update={"output_file": str(options.output_file)}))
+        draft = new_draft(record, options.output_file)
         publish(shutil.copyfile(folder.sheet, draft), options.output_file)
         summary["file"] = str(options.output_file)
     if options.apply:

@@ -86,7 +86,7 @@ def _write(job: Job, synthesis: Synthesis) -> dict[str, Any]:
     target = Path(record.output_file)
     lines = file_lines(synthesis)
     if not is_published(record):  # It may have been killed just before it could say so.
-        draft = new_draft(record)
+        draft = new_draft(record, target)
         with draft.open("wb") as file:
             file.writelines(lines)
         job.run.update(fingerprints=record.fingerprints | {"output": digest(draft)})

@@ -46,7 +46,7 @@ class Text(NamedTuple):
 def data_options(options: SynthesizeOptions) -> Options:
     """A training config that reads and splits the same data. The system prompt is no part of a row, and is left out."""
     values = {name: getattr(options, name) for name in _DATA_OPTIONS - {"default_system"}}
-    return Options(model_name_or_path="?", stage=SFT.name, **values)
+    return Options.partial(stage=SFT.name, **values)
 
 
 def is_answered(row: TrainableRow) -> bool:

@@ -11,7 +11,7 @@ from core.config.check import no_effect_warnings, validated
 from core.config.compat.llamafactory import from_llamafactory
 from core.config.declaration import declared
 from core.config.moves import Moves, named_paths
-from core.config.options import OPTIONS
+from core.config.options import OPTIONS, PLACEHOLDER
 from core.config.paths import PathKind
 from core.config.synthesize_options import SynthesizeOptions
 from core.config.yaml_text import read_config
@@ -34,7 +34,7 @@ from core.synthesize.teachers import model_refs
 
 def outline(request: JobRequest) -> dict[str, Any]:
     """The recipe, its instruction and the estimate of tokens. The request need not name a teacher yet."""
-    teacher = {"teacher_model": "?", "teacher_url": None}
+    teacher = {"teacher_model": PLACEHOLDER, "teacher_url": None}
     return Plan.of(_located(replace(request, values={**request.values, **teacher}))).outline()
 
 

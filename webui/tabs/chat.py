@@ -168,7 +168,7 @@ def _run_side(run: RunFolder, step: int | None = None) -> _Side:
 
 
 def _model_side(name: str, access: Access) -> _Side:
-    named = Options(model_name_or_path=access.model(name), dataset=["?"])
+    named = Options.partial(model_name_or_path=access.model(name))
     return _Side(name, takes_images=family_of(known_config(named)).takes_images)
 
 

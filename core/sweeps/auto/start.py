@@ -11,7 +11,7 @@ from core.config.auto_options import AutoOptions
 from core.config.check import check_draft, validated
 from core.config.compat.llamafactory import from_llamafactory
 from core.config.declaration import AUTO, declared
-from core.config.options import Options
+from core.config.options import PLACEHOLDER, Options
 from core.config.search import nearest_key
 from core.config.stages import CLASSIFY, SFT
 from core.config.sweep_space import BITS_PER_BYTE, needs_answers, sweep_metric
@@ -119,7 +119,7 @@ def _read(typed: Mapping[str, Any]) -> tuple[AutoOptions, dict[str, Any], list[P
     auto = validated(AutoOptions, {key: value for key, value in typed.items() if key in own})
     values, warnings = from_llamafactory({key: value for key, value in typed.items() if key not in own})
     values = {key: value for key, value in values.items() if value is not None}
-    options = validated(Options, {_MODEL: "?"} | values)
+    options = validated(Options, {_MODEL: PLACEHOLDER} | values)
     for key in _NOT_WITH_AUTO:
         if getattr(options, key) != declared(Options)[key].default:
             raise UserError(Problem("not_with_auto", key, key=key))

@@ -34,7 +34,7 @@ _SEEING = SimpleNamespace(token="<image>", expansions=lambda *_: [], expand=lamb
 
 
 def encoder_with(source, sees=False, **options):
-    options = Options(model_name_or_path="m", dataset=["d"], **options)
+    options = Options.partial(**options)
     return Encoder(tokenizer_with(source), options, datetime.now(), _SEEING if sees else None)
 
 

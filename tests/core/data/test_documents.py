@@ -314,7 +314,7 @@ def test_one_bad_document_is_named_and_the_others_are_read(tmp_path, is_zipped):
             (path / name).write_bytes(content)
     texts = [entry.example.answer for entry in entries_of(path, stage="pt") if entry.example]
     assert texts == [FERRY_TEXT, "Word.", "Web.", "Notes."]
-    options = Options(model_name_or_path="?", dataset=[str(path)])
+    options = Options.partial(dataset=[str(path)])
     shown = preview(find_sets(options, "dataset")[0], options)
     assert shown.columns == ["text"] and shown.first.answer == FERRY_TEXT
     assert "a.pdf, row 1: the file is protected by a password" in shown.warnings[-1].cause
@@ -329,7 +329,7 @@ def test_documents_beside_a_table_stay_notes(tmp_path, table, content):
     (tmp_path / table).write_text(content)
     for name in ("paper.pdf", "guide.docx", "index.html", "more.html"):
         (tmp_path / name).write_text("not read")
-    [dataset] = find_sets(Options(model_name_or_path="?", dataset=[str(tmp_path)]), "dataset")
+    [dataset] = find_sets(Options.partial(dataset=[str(tmp_path)]), "dataset")
     assert [*dataset.files] == [table]
 
 

@@ -36,7 +36,7 @@ def table(folder, rows, name="data.csv"):
 
 
 def seen(path, **values):
-    return see_task(Options(model_name_or_path="?", dataset=[str(path)], **values))
+    return see_task(Options.partial(dataset=[str(path)], **values))
 
 
 @pytest.mark.parametrize(("text", "label"), [("text", "category"), ("text", "label"), ("prompt", "label"), ("A", "B")])

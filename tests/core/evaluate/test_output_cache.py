@@ -100,7 +100,7 @@ def test_other_decoding_is_not_answered_from_the_cache(workspace, model, tmp_pat
 
 def test_a_models_identity_follows_its_files_and_settings_and_not_its_place(model, run, tmp_path):
     def identity(folder, dtype=None, **values):
-        options = Options(model_name_or_path=str(folder), dataset=["?"], **values)
+        options = Options.partial(model_name_or_path=str(folder), **values)
         return base_identity(ModelLoader(ModelRef(options), dtype))
 
     copy = shutil.copytree(model, tmp_path / "copy")

@@ -44,7 +44,7 @@ WIDER_WINDOW_IN_OLLAMA = ("gemma3", "gemma4", "gemma4_moe", "gpt_oss")  # by one
 def write(folder, name, tokenizer=None, options=(), **settings):
     tokenizer = tokenizer or published_tokenizer(name)
     model = published_model(name, tokenizer, **settings)
-    encoder = Encoder(tokenizer, Options(model_name_or_path=name, dataset=["?"], **dict(options)), TRAINED_AT)
+    encoder = Encoder(tokenizer, Options.partial(model_name_or_path=name, **dict(options)), TRAINED_AT)
     tokenizer.chat_template = exported_template(encoder, TRAINED_AT, for_llama_cpp=True)
     generation = exported_generation_config(model, ExportOptions(export_dir=folder))
     file = folder / "model.gguf"

@@ -72,7 +72,7 @@ def test_a_vision_models_system_prompt_is_a_string_where_the_template_takes_one(
 def test_other_forms_of_messages_and_a_template_that_is_exported_twice():
     encoder = encoder_for("gemma", default_system=SYSTEM)
     once = exported_template(encoder, None)
-    child = Encoder(make_tokenizer(once), Options(model_name_or_path="m", dataset=["d"], default_system="New."))
+    child = Encoder(make_tokenizer(once), Options.partial(default_system="New."))
     question = {"role": "user", "content": [{"type": "text", "text": "A"}, {"type": "text", "text": "B"}]}
     chats = [
         Chat([{"role": "developer", "content": "Rules."}, question]),

@@ -27,7 +27,7 @@ from tests.core.data import vocabularies
 from tests.core.data.templates import TOOLS, answer, call, encoder_of, user
 from tests.tiny import make_encoder_decoder, make_seeing, make_tokenizer
 
-OPTIONS = Options(model_name_or_path="m", dataset=["d"])
+OPTIONS = Options.partial()
 WORDS = ["a", "Zoë", "東京", "😀", 'say "hi"', "a/b", "back\\slash", "two\nlines", "", " ", "<|im_end|>", "\x7f", "}]"]
 # One for each way to reason, to frame an answer and to write a call
 TEMPLATES = ("qwen3", "qwen3_5_think", "gemma4_v10", "gptoss", "llama3_2", "mistral_medium_3_5", "glm4moe", "lfm2_v2")

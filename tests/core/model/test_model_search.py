@@ -18,7 +18,7 @@ from core.model.suggestions import ENCODERS, SUGGESTIONS, default_model
 from core.network import get_free_port
 from tests.mock_hub import BERT, LARGE, SMALL, TOKEN, llama, mock_hub, put_in_cache, use_hub
 
-OPTIONS = Options(model_name_or_path="?", dataset=["?"])
+OPTIONS = Options.partial()
 T4 = Machine("T4", 15, 8)
 
 

@@ -9,7 +9,7 @@ from core.model.source import ModelSource
 def test_a_tokenizer_is_loaded_for_a_snapshot_only_if_its_files_are_new(model, tmp_path, monkeypatch):
     monkeypatch.setenv("TUNEBOARD_CACHE", str(tmp_path / "cache"))
     folder = shutil.copytree(model, tmp_path / "base")
-    options = Options(model_name_or_path=str(folder), dataset=["?"])
+    options = Options.partial(model_name_or_path=str(folder))
     loads, load = [], snapshot.load_tokenizer
     monkeypatch.setattr(snapshot, "load_tokenizer", lambda source: loads.append(source) or load(source))
 

@@ -16,7 +16,7 @@ PAIR = {"prompt": "text", "response": "label"}
 
 def prompts_of(file, roles=PAIR, trained=None, **values):
     """`roles` are those that the run's data was read with, and `trained` its options."""
-    options = Options(model_name_or_path="none", dataset=["none"], **trained or {})
+    options = Options.partial(**trained or {})
     with mock.patch.object(columns, "trained_roles", lambda run: [roles] if roles else []):
         return Prompts(ModelRef(options, mock.Mock()), PredictOptions(file=file, output_file="unused", **values))
 

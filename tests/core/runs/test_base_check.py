@@ -35,7 +35,7 @@ def nudge(file, name):
 
 def checker(folder, commit=None, **values):
     """A function that checks a folder against this one as it is now."""
-    options = Options(model_name_or_path=str(folder), dataset=["d"], **values)
+    options = Options.partial(model_name_or_path=str(folder), **values)
 
     def source(path):
         return ModelSource(str(path), path, commit, options.trust_remote_code)

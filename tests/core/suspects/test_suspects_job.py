@@ -50,7 +50,7 @@ def review_of(job, dataset=None):
 
 
 def split_of(entry, **values):
-    return trainable_rows(as_classification(Options(model_name_or_path="?", dataset=[str(entry)], **values)))
+    return trainable_rows(as_classification(Options.partial(dataset=[str(entry)], **values)))
 
 
 def codes(job):

@@ -138,9 +138,7 @@ def test_each_stage_goes_by_its_own_metric_though_the_loss_is_lowest_first(
         rows += log.encode({"current_steps": step, "eval_loss": [step / 10] * 50, metric: hits})
     run.trainer_log.write_bytes(events)
     run.validations.write_bytes(rows)
-    best = ValidationHistory(
-        SimpleNamespace(run=run), Options(model_name_or_path="m", dataset=["d"], **settings)
-    ).best()
+    best = ValidationHistory(SimpleNamespace(run=run), Options.partial(**settings)).best()
     assert (best["step"], best["is_result"]) == expected
 
 

@@ -164,7 +164,7 @@ def test_early_stopping_goes_by_accuracy_and_then_by_the_loss(tmp_path, accuraci
     run = RunFolder(tmp_path)
     events = enumerate(zip(accuracies, losses, strict=True), 1)
     write_jsonl(run.trainer_log, [{"current_steps": n, "eval_accuracy": a, "eval_loss": b} for n, (a, b) in events])
-    options = Options(model_name_or_path="m", dataset=["d"], stage="classify", early_stopping_steps=2)
+    options = Options.partial(stage="classify", early_stopping_steps=2)
     assert ValidationHistory(SimpleNamespace(run=run), options).out_of_patience == stops
 
 
@@ -203,7 +203,7 @@ def test_a_tokenizer_that_comes_only_as_a_sentencepiece_file_is_read(tmp_path):
         texts = (row["prompt"] for row in THINGS)
         SentencePieceTrainer.train(sentence_iterator=texts, model_writer=writer, vocab_size=36, **pieces)
     (tmp_path / "config.json").write_text('{"model_type": "deberta-v2"}')  # as DeBERTa-v3 is published
-    options = Options(model_name_or_path=str(tmp_path), dataset=["d"], stage="classify")
+    options = Options.partial(model_name_or_path=str(tmp_path), stage="classify")
     encoder, _ = initial_encoder(ModelSource.saved_in(tmp_path, options), options, None)
     ids = encoder.prompt_ids(Conversation([{"role": "user", "content": TEXTS[0]}]))
     assert ids == [1, *SentencePieceProcessor(str(file)).encode(TEXTS[0]), 2]
@@ -226,7 +226,7 @@ def test_a_few_rows_that_are_all_right_hardly_move_the_temperature():
 
 def test_the_defaults_follow_the_model_and_give_way_to_the_user():
     def method(model_config, **values):
-        options = Options(model_name_or_path="m", dataset=["d"], **{"stage": "classify"} | values)
+        options = Options.partial(**{"stage": "classify"} | values)
         return with_stage_defaults(options, model_config).finetuning_type
 
     small = SMOL | {"model_type": "bert"}

@@ -106,7 +106,7 @@ def test_a_later_change_of_defaults_does_not_alter_a_run(workspace, config, unbr
     with monkeypatch.context() as patch:
         patch.setattr(Options.model_fields["seed"], "default", 7)
         Options.model_rebuild(force=True)
-        assert Options(model_name_or_path="m", dataset=["d"]).seed == 7
+        assert Options.partial().seed == 7
         resume_here(run)
     Options.model_rebuild(force=True)
     assert result(run) == unbroken
