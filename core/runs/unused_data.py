@@ -9,15 +9,16 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from core.cache_folders import cache_folder, registered_workspaces
 from core.config.jobs import CHECK, SUSPECTS, SYNTHESIZE, TRAIN
 from core.config.moves import Moves
 from core.config.paths import PathKind
-from core.config.yaml_text import read_config
+from core.config.yaml_text import parse_config
 from core.data.sets.archive import unpacked_zips
-from core.files import lock_file
+from core.files import lock_file, read_text
 from core.locks import try_lock
 from core.problems import Problem, UserError
 from core.runs.data_versions import CHANGES, KEPT_LABELS, ORIGIN, originals, versions_in
@@ -35,36 +36,113 @@ _PART_OF_ENTRY = re.compile(r"[@:#][^/]*$")  # a split, a sheet or a number of r
 
 @dataclass(frozen=True)
 class _Use:
-    """The data that one run, job or sweep names."""
+    """The data that one run, job or sweep names.
+
+    Its files are read at once. They are parsed only if a question needs it, which takes a hundred times as long.
+    """
 
     folder: Path
     record: RunRecord | None  # None for a sweep, and where it is damaged
-    uploads: set[str]  # their digests
-    sources: set[str]  # its datasets' files, folders and Hub ids
-    encoded: set[Path]  # its folders in the cache
+    entries: list[str]  # of `dataset`, as far as they are known without parsing
+    configs: list[str]  # the texts of its files of options
 
     @staticmethod
     def of(folder: Path) -> "_Use":
         run = RunFolder(folder)
         record = run.current_record() if run.is_run() else None
-        entries = [*(record.dataset or ())] if record else []
-        uploads: set[str] = set()
-        moves = Moves(record.moved if record else {})
+        configs = []
         for config in (run.config, run.resolved, folder / "sweep.json"):
             with suppress(FileNotFoundError, NotADirectoryError):
-                uploads |= uploads_named_in(config.read_text(encoding="utf-8", errors="replace"))
-                entries += [moves.path(entry, PathKind.DATA) for entry in _datasets_in(config)]
-        uploads |= uploads_named_in(str([entries, moves.places]))  # A run may have been told to look elsewhere.
-        encoded = {*map(Path, record.encoded["sets"])} if record else set()
-        return _Use(folder, record, uploads, {*map(_source_of, entries)}, encoded)
+                configs.append(_text_of(config))
+        return _Use(folder, record, [*(record.dataset or ())] if record else [], configs)
 
     @property
     def is_live(self) -> bool:
         return bool(self.record and self.record.is_live)
 
+    @cached_property
+    def encoded(self) -> set[Path]:
+        """Its folders in the cache."""
+        return {*map(Path, self.record.encoded["sets"])} if self.record else set()
+
+    @cached_property
+    def sources(self) -> set[str]:
+        """Its datasets' files, folders and Hub ids."""
+        named = (self._moves.path(entry, PathKind.DATA) for config in self.configs for entry in _datasets_in(config))
+        return {*map(_source_of, (*self.entries, *named))}
+
+    def names_upload(self, digest: str) -> bool:
+        if digest not in self._text:
+            return False
+        return digest in uploads_named_in(self._text) or digest in uploads_named_in(str(self.sources))
+
     def needs(self, encoded: Path, source: str) -> bool:
         """Whether it has trained on this folder of the cache; or, if that is not known, names its source."""
-        return encoded in self.encoded or (source in self.sources and (self.is_live or not self.encoded))
+        return encoded in self.encoded or ((self.is_live or not self.encoded) and source in self.sources)
+
+    @cached_property
+    def _moves(self) -> Moves:
+        return Moves(self.record.moved if self.record else {})
+
+    @cached_property
+    def _text(self) -> str:
+        """All that can name an upload. A run may have been told to look elsewhere."""
+        return "\n".join([*self.configs, str([self.entries, self._moves.places])])
+
+
+class _Users:
+    """Who uses which data. Other workspaces are read only about data that this one no longer needs."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._own = [*_uses_in(workspace)]
+        self._knows_own = not _has_unmounted_runs(workspace)
+        edited = [entry for folder, entry in originals(workspace).items() if (folder / CHANGES).exists()]
+        self._edited_uploads = uploads_named_in(str(edited))  # The user's edits are made to these, and never expire.
+
+    def may_need(self, upload: Upload) -> bool:
+        """Whether anything in this workspace does."""
+        digest = upload.folder.name
+        return not self._knows_own or digest in self._edited_uploads or any(u.names_upload(digest) for u in self._own)
+
+    def have_borrowed(self, upload: Upload) -> bool:
+        """Whether another workspace names it. That may have its own upload of the same content."""
+        digest = upload.folder.name
+        for other, uses in self._others.items():
+            for use in (use for use in uses or () if use.names_upload(digest)):
+                folders = {Path(os.path.realpath(source)).parent for source in use.sources}
+                if upload.folder.resolve() in folders or not os.path.lexists(other.uploads_dir / digest):
+                    return True
+        return False
+
+    def name(self, source: str) -> bool:
+        return any(source in use.sources for use in self._all())
+
+    def need(self, encoded: Path, source: str) -> bool:
+        return any(use.needs(encoded, source) for use in self._all())
+
+    @cached_property
+    def are_all_known(self) -> bool:
+        """If not, one of them may need anything in the cache."""
+        try:
+            others = self._others.items()
+            return self._knows_own and all(uses is not None and not _has_unmounted_runs(one) for one, uses in others)
+        except OSError:
+            return False
+
+    def _all(self) -> Iterator[_Use]:
+        yield from self._own
+        for uses in self._others.values():
+            yield from uses or ()
+
+    @cached_property
+    def _others(self) -> dict[Workspace, list[_Use] | None]:
+        """The other workspaces of this cache, with None for one that cannot be read, as another account's."""
+        others = dict.fromkeys(map(Workspace, {*registered_workspaces()} - {self._workspace.path.resolve()}))
+        for other in others:
+            with suppress(OSError):
+                others[other] = [*_uses_in(other)]
+        return others
 
 
 @contextmanager
@@ -92,7 +170,7 @@ def delete_versions(workspace: Workspace, folder: Path, original: str, who: str)
         hold_uploads(workspace, original, who)  # The draft goes back to it.
         shutil.rmtree(folder)
     with suppress(OSError):
-        _remove_unused(workspace, [_Use(folder, None, set(), {*versions, _source_of(original)}, set())])
+        _remove_unused(workspace, [_Use(folder, None, [*versions, original], [])])
 
 
 def remove_stale_uploads(workspace: Workspace) -> None:
@@ -107,29 +185,17 @@ def remove_stale_uploads(workspace: Workspace) -> None:
 
 def _remove_unused(workspace: Workspace, deleted: Collection[_Use]) -> None:
     with workspace.locked():
-        uses = [*_uses_in(workspace)]
-        uploads_in_use = {digest for use in uses for digest in use.uploads}
-        edited = [entry for folder, entry in originals(workspace).items() if (folder / CHANGES).exists()]
-        uploads_in_use |= uploads_named_in(str(edited))  # The user's edits are made to these, and never expire.
-        knows_own_uses = knows_all_uses = not _has_unmounted_runs(workspace)
-        for other in map(Workspace, {*registered_workspaces()} - {workspace.path.resolve()}):
-            try:
-                theirs = [*_uses_in(other)]
-                uploads_in_use |= _borrowed(theirs, other, workspace)
-                uses += theirs
-                knows_all_uses &= not _has_unmounted_runs(other)
-            except OSError:  # Another account's may need anything in a shared cache.
-                knows_all_uses = False
+        users = _Users(workspace)
         sources = {source for use in deleted for source in use.sources}
         for upload in all_uploads(workspace):
-            _end_holds(upload, [use for use in deleted if upload.folder.name in use.uploads])
-            if knows_own_uses and upload.folder.name not in uploads_in_use and _has_expired(upload):
+            _end_holds(upload, [use for use in deleted if use.names_upload(upload.folder.name)])
+            if not users.may_need(upload) and _has_expired(upload) and not users.have_borrowed(upload):
                 sources |= {_source_of(str(file)) for file in upload.files()}
                 upload.remove()
         _remove_unedited(workspace, sources)
-        _remove_checks(workspace, sources - {source for use in uses for source in use.sources})
-        if knows_all_uses:
-            _remove_cached(sources, {folder for use in deleted for folder in use.encoded}, uses)
+        if sources:
+            _remove_checks(workspace, sources, users)
+        _remove_cached(sources, {folder for use in deleted for folder in use.encoded}, users)
 
 
 def _has_unmounted_runs(workspace: Workspace) -> bool:
@@ -140,14 +206,6 @@ def _has_unmounted_runs(workspace: Workspace) -> bool:
         if is_elsewhere and not any((folder if folder.exists() else folder.parent).glob("*")):
             return True
     return False
-
-
-def _borrowed(uses: Collection[_Use], borrower: Workspace, lender: Workspace) -> set[str]:
-    """The digests of the lender's uploads that these name. The borrower may have its own upload of the same content."""
-    named = {digest for use in uses for digest in use.uploads}
-    paths = (Path(os.path.realpath(source)) for use in uses if use.uploads for source in use.sources)
-    lent = {path.parent.name for path in paths if path.is_relative_to(lender.uploads_dir.resolve())}
-    return lent | {digest for digest in named if not (borrower.uploads_dir / digest).exists()}
 
 
 def _uses_in(workspace: Workspace) -> Iterator[_Use]:
@@ -201,21 +259,21 @@ def _remove_old_syntheses(workspace: Workspace) -> None:
             shutil.rmtree(job.path)
 
 
-def _remove_checks(workspace: Workspace, sources: set[str]) -> None:
+def _remove_checks(workspace: Workspace, sources: set[str], users: _Users) -> None:
     for check in _checks_in(workspace):
-        if check.sources & sources and not check.is_live:
+        if not check.is_live and not all(map(users.name, check.sources & sources)):
             shutil.rmtree(check.folder, ignore_errors=True)
 
 
-def _remove_cached(sources: set[str], encoded: set[Path], uses: Collection[_Use]) -> None:
+def _remove_cached(sources: set[str], encoded: set[Path], users: _Users) -> None:
     for folder in cache_folder("encoded").iterdir():
         with suppress(OSError, ValueError):
             source = _source_of(json.loads((folder / "about.json").read_bytes()).get("entry", ""))
-            if (folder in encoded or source in sources) and not any(use.needs(folder, source) for use in uses):
+            if (folder in encoded or source in sources) and not users.need(folder, source) and users.are_all_known:
                 shutil.rmtree(folder)
     for folder, archive in unpacked_zips():
         source = _source_of(archive)
-        if source in sources and not any(source in use.sources for use in uses):
+        if source in sources and not users.name(source) and users.are_all_known:
             shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -244,9 +302,16 @@ def _with_jobs(folder: Path) -> list[Path]:
     return [folder, *(job.path for job in RunFolder(folder).jobs())]
 
 
-def _datasets_in(config: Path) -> list[str]:
+def _text_of(config: Path) -> str:
+    try:
+        return read_text(config)
+    except UserError:  # Its encoding is not known, but it may still name an upload.
+        return config.read_text(encoding="utf-8", errors="replace")
+
+
+def _datasets_in(config: str) -> list[str]:
     with suppress(UserError):
-        values = read_config(config)
+        values = parse_config(config)
         named = (values.get(key) or [] for key in ("dataset", "eval_dataset"))
         return [str(entry) for entries in named for entry in (entries if isinstance(entries, list) else [entries])]
     return []

@@ -116,6 +116,16 @@ def test_cached_data_stays_while_another_workspace_uses_it(workspace, config, ca
     assert folders(cache / "encoded") == [] and Path(config["dataset"]).exists()
 
 
+def test_other_workspaces_are_not_read_while_this_one_still_needs_the_data(workspace, upload, cancelled, monkeypatch):
+    asked = []
+    monkeypatch.setattr("core.runs.unused_data.registered_workspaces", lambda: asked.append(True) or [])
+    first, second = cancelled(upload), cancelled(upload)
+    control.delete(first, workspace)
+    assert upload.exists() and not asked
+    control.delete(second, workspace)
+    assert asked and not upload.exists()
+
+
 def test_an_upload_stays_while_a_run_here_or_elsewhere_or_a_sweep_names_it(
     workspace, config, upload, cancelled, tmp_path
 ):
