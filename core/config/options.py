@@ -488,11 +488,6 @@ class Options(OptionSet):
     rope_scaling: Literal["linear", "dynamic", "yarn", "llama3"] | None = option(
         None, "RoPE scaling", "Extends the model's context length to cutoff_len. If that is auto, by up to four times.",
         "model", search_terms="long context, context extension")
-    shift_attn: bool = option(
-        False, "Shifted sparse attention",
-        "LongLoRA's way to train on long examples sooner: attention stays within groups of a quarter of the max "
-        "sequence length. Validation and answers have full attention.", "model",
-        search_terms="long context, longlora, s2-attn")
     embedding_size_multiple_of: Count = option(
         1, "Pad the vocabulary", "When tokens are added, the embeddings grow to a multiple of this many rows.", "model")
 
@@ -525,6 +520,11 @@ class Options(OptionSet):
         "fa2 and fa3 are FlashAttention. Disabled is transformers' eager attention. "
         "Any but auto turns the fast path off.", "hardware",
         search_terms="flash attention, flash attention 2, eager attention")
+    shift_attn: bool = option(
+        False, "Shifted sparse attention",
+        "LongLoRA's way to train faster on long examples: attention stays within groups of a quarter of the max "
+        "sequence length. Validation and answers have full attention.", "hardware",
+        search_terms="long context, longlora, s2-attn")
     device_map: Literal["auto", "balanced", "sequential"] | None = option(
         None, "Device map",
         "Splits the layers of a model that is too large for one GPU over several, which work in turn.", "hardware",

@@ -37,6 +37,8 @@ def test_the_best_match_comes_first_and_one_that_is_not_shown_is_explained(visit
     page.keyboard.type("0.002")
     yaml_has(page, "learning_rate: 0.002")
 
+    find(page, "cuda graphs")  # also without a GPU, since the config may be for another machine
+    expect_first(page, "cuda_graphs")
     find(page, "nf4")
     expect(hints).to_contain_text("“Quantization bits” is 4")
     find(page, "base_model")

@@ -4,6 +4,7 @@ import html
 import json
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
 from starlette.responses import Response
@@ -53,6 +54,15 @@ def tab(page, model):
 
 def answers(markup):
     return [json.loads(html.unescape(found)) for found in re.findall(r"data-overrides='(.*?)'", markup)]
+
+
+def test_a_gpus_options_are_listed_only_where_a_run_may_get_one(tab, context, monkeypatch):
+    def unlisted(devices, slurm):
+        monkeypatch.setitem(vars(context), "machine", replace(context.machine, devices=devices))
+        return {*tab.edit("entry", name="slurm", entry=slurm)["form"]["searchOnly"]}
+
+    assert unlisted((), "false") == {"cuda_graphs", "gpu_memory_fraction", "gpu_ids"}
+    assert unlisted((), "true") == unlisted(("0",), "false") == set()
 
 
 def test_the_clone_of_a_failed_run_asks_its_question_until_it_is_answered(tab, context):

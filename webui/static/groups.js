@@ -13,6 +13,7 @@ function formOf(id) {
     notes: {}, // the markup of each option's problems
     hidden: null, // the options that do not apply; at first, those that the markup hides
     unused: [], // the options that do not apply either, given `defaults`
+    searchOnly: [], // the options that are of no use on this machine, and show only if they are set or searched for
     defaults: {}, // what the run would use in place of an option's declared default
     opened: [], // the groups to open at the next draw
     takesImages: false,
@@ -55,11 +56,16 @@ function drawNote(form, field) {
 
 const applies = (form, field) => ![...form.hidden, ...form.unused].includes(nameOf(field));
 
+function isListed(form, field) {
+  const isInUse = nameOf(field) in form.entries || field.contains(document.activeElement);
+  return isInUse || !form.searchOnly.includes(nameOf(field));
+}
+
 function drawGroup(form, group) {
   const fields = group.declaredFields;
   const applying = fields.filter((field) => applies(form, field));
   for (const field of fields) {
-    const isMatch = form.matches?.some((match) => match.name === nameOf(field)) ?? true;
+    const isMatch = form.matches?.some((match) => match.name === nameOf(field)) ?? isListed(form, field);
     field.hidden = !applying.includes(field) || !isMatch;
   }
   const isOffered = { vision: form.takesImages, experts: form.hasExperts }[group.dataset.group] ?? true;

@@ -41,6 +41,8 @@ from webui.markup import collect_problems, render, render_problems
 _MAIN = {name for name, option in OPTIONS.items() if option.metadata.group == "main"}
 # These have a second box, outside their closed groups.
 _AT_HAND = ("num_train_epochs", "learning_rate", "lora_rank", "quantization_bit", "run_name")
+# Without a GPU or Slurm, these show only if they are set or searched for: the config may be for another machine.
+_FOR_A_GPU = [name for name, option in OPTIONS.items() if option.when.get("use_cpu") == (False,)]
 # Auto's, in minutes, and whether each is the default.
 _TIME_LIMITS = {limit: limit == DEFAULT_TIME_LIMIT for limit in (5, 10, 20, 60, 180, 480)}
 
@@ -85,6 +87,7 @@ class TrainTab:
             at_fault.append(failure["field"])
         form = {
             "hidden": hidden,
+            "searchOnly": [] if self._context.machine.devices or draft.options.slurm else _FOR_A_GPU,
             "notes": notes_by_field(draft.problems, draft.warnings),
             "opened": _groups_of(at_fault) if last_kind in ("open", "load", "clone", "back") else [],
         }
