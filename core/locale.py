@@ -1,5 +1,6 @@
 """Interface text, looked up by key in `locales/`. A key that a language lacks falls back to English."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,6 +14,8 @@ from core.shipped import LOCALES
 
 LANGUAGES = {"en": "English", "zh": "中文", "ja": "日本語", "ko": "한국어", "ru": "Русский"}
 language = ContextVar("language", default="en")
+# `{count:row|rows}` is the first word where `count` is 1, and the second otherwise.
+PLURAL = re.compile(r"(?<!\{)\{(?P<slot>\w+):(?P<one>[^{}|]*)\|(?P<other>[^{}|]*)\}")
 
 
 @contextmanager
@@ -44,6 +47,12 @@ def _look_up(code: str, key: str) -> Any:
     return entry
 
 
+def _filled(template: str, values: Mapping[str, object]) -> str:
+    """A count may be a string, as the values of a phrase and of a problem are."""
+    agreed = PLURAL.sub(lambda found: found["one" if str(values[found["slot"]]) == "1" else "other"], template)
+    return agreed.format(**values)
+
+
 def section(key: str) -> Any:
     """The entry at a dotted key, in the current language: a template, or a mapping of further entries."""
     return _look_up(language.get(), key)
@@ -51,12 +60,12 @@ def section(key: str) -> Any:
 
 def text(key: str, /, **values: object) -> str:
     """The template at `key`, in the current language, with its slots filled."""
-    return section(key).format(**values)
+    return _filled(section(key), values)
 
 
 def in_english(key: str, /, **values: object) -> str:
     """Like `text`, whatever the current language. Use it for text that is stored."""
-    return _look_up("en", key).format(**values)
+    return _filled(_look_up("en", key), values)
 
 
 def translated(key: str, english: str, /, **values: object) -> str:

@@ -135,7 +135,7 @@ auto:
   curve_start: The first step is validated unless eval_steps is set.
   time_limit: Under a time limit, the time goes to training.
   eval_cost: Keeps validation near a tenth of the run's time.
-  by_steps: Suits a run of {steps:,} steps.
+  by_steps: Suits a run of {steps:,} {steps:step|steps}.
   best_kept: The best checkpoint is kept unless save_steps is set, and always if the run stops early or ends with it.
   best_not_kept: The last step is the result, since keep_best_checkpoint is off.
   checkpoint_size: Adapters are small; whole models are not.
@@ -157,9 +157,9 @@ log:
   endpoint_pause: "Waiting {seconds} s, as the endpoint is busy. {reason}"
   warning: "Warning: {problem}"
   failure: "Failed: {problem}"
-  data: "{examples:,} examples from {rows:,} rows, {validation:,} for validation. {trained_tokens:,} of {tokens:,} tokens are trained."
+  data: "{examples:,} {examples:example|examples} from {rows:,} {rows:row|rows}, {validation:,} for validation. {trained_tokens:,} of {tokens:,} tokens are trained."
   resuming: Resuming from the checkpoint of step {step:,}.
-  plan: Training for {steps:,} steps on {device} in {dtype}, at a learning rate of {rate:g}.
+  plan: Training for {steps:,} {steps:step|steps} on {device} in {dtype}, at a learning rate of {rate:g}.
   experts_frozen: LoRA leaves this model's routed experts frozen. lora_experts would adapt them too, with far more memory.
   experts_adapted: LoRA adapts this model's routed experts too.
   dequantizing: The checkpoint is quantized with {method}, and is dequantized as it loads.
@@ -167,7 +167,7 @@ log:
   graphs_released: Out of memory (OOM). Trying again without CUDA graphs.
   retrying: "Out of memory (OOM). Trying again in micro-batches of up to {pass_tokens:,} tokens; layers with gradient checkpointing: {checkpointed_layers}."
   step: "Step {step:,} of {total:,}: loss {loss:.4f}"
-  labelled_data: "{examples:,} examples from {rows:,} rows, {validation:,} for validation, with {labels:,} labels."
+  labelled_data: "{examples:,} {examples:example|examples} from {rows:,} {rows:row|rows}, {validation:,} for validation, with {labels:,} labels."
   validated: "Step {step:,}: validation loss {eval_loss:.4f}"
   rewards: "Reward functions: {names}."
   rewarded: "Step {step:,}: validation reward {eval_reward:.4f}"
@@ -262,7 +262,7 @@ reasons:
   image_shape: the model's processor refuses the image {image}, of {width} × {height} pixels; crop or pad it nearer to a square
   image_address: an image is a web address, and none is fetched; download it first
   image_outside: an image's file lies outside the data's folder and dataset_dir
-  image_count: its text marks {marks} images, and it has {images}
+  image_count: its text marks {marks} {marks:image|images}, and it has {images}
   image_in_answer: an image stands in an answer
   prompts_differ: the chosen and the rejected answer do not follow the same prompt
   same_answers: the chosen and the rejected answer are the same
@@ -375,7 +375,7 @@ cli:
   deleted: Deleted {name}.
   not_deleted: Nothing was deleted.
   auditing: The run has to wait, so its data is checked now.
-  sweep: "Sweep {name}: {count} trials, ranked by {measure}."
+  sweep: "Sweep {name}: {count} {count:trial|trials}, ranked by {measure}."
   trial: "Trial {number} of {count} {params}: {state} {score}"
   stopping_sweep: The sweep's trials will save and stop.
   sweep_stopped: "The sweep was aborted. To go on: tuneboard resume {name}"
@@ -399,11 +399,11 @@ cli:
   waiting: Waiting for the run to stop.
   state: The run's state is {state}.
   job_state: The job's state is {state}.
-  finished: "Finished {steps:,} steps with a loss of {loss:.4f}. Next: tuneboard evaluate {path}"
+  finished: "Finished {steps:,} {steps:step|steps} with a loss of {loss:.4f}. Next: tuneboard evaluate {path}"
   advice: Advice
   no_advice: Its curves show no sign of diverging, overfitting or stopping too soon.
   uses_checkpoint: "The run's model is now the checkpoint of step {step:,}. Next: tuneboard evaluate {path}"
-  finished_reward: "Finished {steps:,} steps with a reward of {reward:.4f}. Next: tuneboard evaluate {path}"
+  finished_reward: "Finished {steps:,} {steps:step|steps} with a reward of {reward:.4f}. Next: tuneboard evaluate {path}"
   validation: The validation {measure} went from {first:.4f} to {last:.4f}.
   measures:
     eval_loss: loss
@@ -421,9 +421,9 @@ cli:
   pushed: Pushed to {url}
   export_aborted: The export was aborted. Nothing was written to {path}.
   see_log: "  The log is {path}"
-  checked: "{examples:,} examples from {rows:,} rows. {trained_tokens:,} of {tokens:,} tokens are trained."
-  checked_labels: "{examples:,} examples from {rows:,} rows, each with one of {count:,} labels. Rows for training and validation:"
-  checked_multi_label: "{examples:,} examples from {rows:,} rows, each with any of {count:,} labels. Rows for training and validation:"
+  checked: "{examples:,} {examples:example|examples} from {rows:,} {rows:row|rows}. {trained_tokens:,} of {tokens:,} tokens are trained."
+  checked_labels: "{examples:,} {examples:example|examples} from {rows:,} {rows:row|rows}, each with one of {count:,} labels. Rows for training and validation:"
+  checked_multi_label: "{examples:,} {examples:example|examples} from {rows:,} {rows:row|rows}, each with any of {count:,} labels. Rows for training and validation:"
   label_line: "{training:>8,} {validation:>6,}  {label}"
   more_labels: "                 … and {count:,} more"
   file: "{file}: {shape} ({columns})"
@@ -451,7 +451,7 @@ app:
     predict: Predict
     chat: Chat
     export: Export
-  cpu: CPU · {cores} cores · {memory:.0f} GiB
+  cpu: CPU · {cores} {cores:core|cores} · {memory:.0f} GiB
   gpu: "{gpu} · {memory:.0f} GiB"
   offline: The dashboard is not answering. Runs go on without it, and this page will catch up.
   login_ended: Your login has ended. Runs go on, and this browser keeps what you typed.
@@ -465,14 +465,14 @@ login:
   enter: Log in
   leave: Log out {name}
   wrong: The name or the password is wrong.
-  wait: Too many tries. Wait {seconds} seconds.
+  wait: Too many tries. Wait {seconds} {seconds:second|seconds}.
 
 train:
   drop: Drop a CSV, Excel, JSON, PDF or other file
   example: Try the example
   data_placeholder: Type a path, or drop a file below
   start: Start
-  start_sweep: Start {count} trials
+  start_sweep: Start {count} {count:trial|trials}
   start_note: The run goes on if you close this page.
   plan:
     under_a_minute: Under a minute
@@ -480,13 +480,13 @@ train:
     between: "{low} to {time}"
     minutes: "{count} min"
     hours: "{count} h"
-    days: "{count} days"
+    days: "{count} {count:day|days}"
     bases:
       same_model: From the speed of this model's earlier runs on this machine.
       other_models: From the speed of other models on this machine. A download comes on top.
       hardware: A rough figure from this machine's hardware. A download comes on top. After a first run, it is measured.
-    steps: "{count:,} steps"
-    about_steps: about {count:,} steps
+    steps: "{count:,} {count:step|steps}"
+    about_steps: about {count:,} {count:step|steps}
     each_trial: for each trial
     rate: Learning rate {rate:g}
     memory: "{peak:.1f} of {available:.0f} GiB"
@@ -499,12 +499,12 @@ train:
     kinds:
       labels: "{labels:,} labels, {rows} rows."
       multi_label: "{labels:,} labels, several a row, {rows} rows."
-      json: JSON answers, {rows} rows.
-      tool_calls: Tool calls, {rows} rows.
-      free_text: Free-text answers, {rows} rows.
-      preferences: Chosen and rejected answers, {rows} rows.
-      good_bad: Good and bad answers, {rows} rows.
-      plain_text: Plain text, {rows} rows.
+      json: JSON answers, {rows} {rows:row|rows}.
+      tool_calls: Tool calls, {rows} {rows:row|rows}.
+      free_text: Free-text answers, {rows} {rows:row|rows}.
+      preferences: Chosen and rejected answers, {rows} {rows:row|rows}.
+      good_bad: Good and bad answers, {rows} {rows:row|rows}.
+      plain_text: Plain text, {rows} {rows:row|rows}.
     multilingual: The text needs a multilingual model.
     fitted: The model and the stage are chosen to fit.
     offers:
@@ -554,10 +554,10 @@ train:
       tool: Tool
       text: Text
       label: Label
-    more_labels: and {count:,} more labels, with {fewest:,} to {most:,} rows each
-    more_even_labels: and {count:,} more labels, with {most:,} rows each
+    more_labels: and {count:,} more {count:label|labels}, with {fewest:,} to {most:,} rows each
+    more_even_labels: and {count:,} more {count:label|labels}, with {most:,} {most:row|rows} each
     remote: A dataset on the Hub is read when it is checked or trained on.
-    tokens: "{count:,} token ids"
+    tokens: "{count:,} token {count:id|ids}"
     audit: Check all rows on the Data tab
   memory:
     ram: Memory
@@ -744,7 +744,7 @@ data:
   to_start: Back to Train, to start
   to_options: Change the options
   validation_file: for validation
-  more_files: and {count:,} more files
+  more_files: and {count:,} more {count:file|files}
   ready: Ready to train
   refused: Would be refused
   summary: Audit
@@ -932,7 +932,7 @@ runs:
     parameters: Parameters
     trained: "{trainable_parameters:,} trained, of {parameters:,} ({share:.2%})"
     data: Data
-    examples: "{training:,} examples trained and {validation:,} held out; {min:,.0f} to {max:,.0f} tokens long, {mean:,.0f} on average"
+    examples: "{training:,} {training:example|examples} trained and {validation:,} held out; {min:,.0f} to {max:,.0f} tokens long, {mean:,.0f} on average"
   resumes_from: Resume goes on from step {step:,}.
   resumes_anew: There is no checkpoint, so Resume starts from the beginning.
   log: Log
@@ -994,7 +994,7 @@ compare:
   in_state: "{state}: {count}"
   go_on_next: Go on with the best that is left
   evaluate_next: Evaluate the best that is left
-  on_shared_rows: The evaluations differ in their rows, so the answers are scored here on the {count:,} rows that all of them have.
+  on_shared_rows: The evaluations differ in their rows, so the answers are scored here on the {count:,} {count:row|rows} that all of them have.
   losses_differ: The validation scores and losses were taken on different rows or tokens, so compare by the other scores.
   leaderboard: Leaderboard
   go_on: Go on with the winner
@@ -1038,11 +1038,11 @@ auto_sweep:
   refit: repeats trial {number}, with the validation rows
   shortened: "{share:.0%} of the steps"
   number: Trial {number}
-  prior_decided: "{rows} validation rows cannot tell these scores apart, so the model that is usually better wins."
+  prior_decided: "{rows} validation {rows:row|rows} cannot tell these scores apart, so the model that is usually better wins."
   refit_wins: The winner has trained on the validation rows too. Its score in brackets is that of the trial that it repeats.
   short_test: Time was short, so the test left out the slower baselines, and perhaps some rows. Evaluate the winner for all.
   untested: The winner has not been tested yet. Resume, or evaluate it.
-  test: "The winner on {rows:,} test rows: {measure}"
+  test: "The winner on {rows:,} test {rows:row|rows}: {measure}"
   interval: 95% interval
   details: See the test
   winner: "The winner is {name}. Next: tuneboard predict {name} FILE --to OUT, or tuneboard export {name} --to DIR"
@@ -1074,8 +1074,8 @@ subject:
 advice:
   training: training {metric}
   validation: validation {metric}
-  max_steps: "{count} steps"
-  num_train_epochs: "{count} epochs"
+  max_steps: "{count} {count:step|steps}"
+  num_train_epochs: "{count} {count:epoch|epochs}"
   actions:
     use_best: Use the best checkpoint
     retry: Retry at a lower rate
@@ -1106,7 +1106,7 @@ evaluate:
   no_answers: There are no answers. Score nothing.
   show: Show
   scores: All scores
-  scores_note: In brackets, the 95% interval. An answer may take up to {tokens:,} tokens.
+  scores_note: In brackets, the 95% interval. An answer may take up to {tokens:,} {tokens:token|tokens}.
   interval: "{value} ({low} to {high})"
   range: "{low} to {high}"
   points: "{value} points"
@@ -1114,7 +1114,7 @@ evaluate:
   against: Compared with {name}
   against_both: Its base, and baselines
   baselines: Baselines
-  turns: "The {rows:,} rows are the assistant's turns in {conversations:,} conversations. The intervals count conversations."
+  turns: "The {rows:,} rows are the assistant's turns in {conversations:,} {conversations:conversation|conversations}. The intervals count conversations."
   constrained: "Predict holds each answer to the run's format, which changes {count:,} of them. {measure} is then {value}."
   held:
     title: Scores in Predict
@@ -1227,14 +1227,14 @@ evaluate:
 
 judge:
   title: "Judge: {name}"
-  score: "On {rows:,} rows against {rival}, it wins {wins:,}, ties {ties:,} and loses {losses:,}. With a tie as half a win, its win rate is {value:.1%}, and with 95% confidence between {low:.1%} and {high:.1%}."
+  score: "On {rows:,} {rows:row|rows} against {rival}, it wins {wins:,}, ties {ties:,} and loses {losses:,}. With a tie as half a win, its win rate is {value:.1%}, and with 95% confidence between {low:.1%} and {high:.1%}."
   rows_needed: It takes about {rows:,} rows to tell a win rate of {rate:.0%} from 50%.
   without: "By the other measures:"
   does_not_decide: These answers have an exact measure of their own, and the verdict rests on that.
   no_verdict:
     inconsistent:
       title: "No verdict: the judge does not agree with itself."
-      text: When the answers change places, it names the same one in {agreement_value:.0%} of {agreement_rows:,} rows. A verdict takes two thirds. Try a stronger judge, or a more definite rubric.
+      text: When the answers change places, it names the same one in {agreement_value:.0%} of {agreement_rows:,} {agreement_rows:row|rows}. A verdict takes two thirds. Try a stronger judge, or a more definite rubric.
     too_few:
       title: "No verdict: too few rows to show that the judge agrees with itself."
       text: "Rows in which it named a winner: {agreement_rows:,}. On so few, its agreement may be chance. Judge more rows."
@@ -1243,7 +1243,7 @@ judge:
       text: That cannot be told from a judge that does not read, so it does not show that the models are equal.
     failed_probe:
       title: "No verdict: the judge cannot tell a right answer from an unrelated one."
-      text: It preferred a prompt's reference to another row's in only {probe_right} of {probe_rows} tries. Try a stronger judge, and see that the rubric asks for an answer that fits the prompt.
+      text: It preferred a prompt's reference to another row's in only {probe_right} of {probe_rows} {probe_rows:try|tries}. Try a stronger judge, and see that the rubric asks for an answer that fits the prompt.
     incomplete:
       title: "No verdict: too many rows could not be judged."
       text: The judge gave no result for over a fifth of the rows that it was given, and those may be the ones that a model loses.
@@ -1259,13 +1259,13 @@ judge:
     unfinished:
       title: "No verdict: the judging did not finish."
       text: Evaluate again, and the answers are reused.
-  agreement: "Self-agreement: both orders name the same answer in {value:.0%} of the {rows:,} rows in which either names one (95% interval: {low:.0%} to {high:.0%}). Chance gives at most 50%."
-  probe: "Sanity check: it prefers a prompt's reference to a longer, unrelated answer in {right} of {rows} tries."
-  ties: "Of the ties, {identical:,} are identical answers, and in {inconsistent:,} the two orders differ."
+  agreement: "Self-agreement: both orders name the same answer in {value:.0%} of the {rows:,} {rows:row|rows} in which either names one (95% interval: {low:.0%} to {high:.0%}). Chance gives at most 50%."
+  probe: "Sanity check: it prefers a prompt's reference to a longer, unrelated answer in {right} of {rows} {rows:try|tries}."
+  ties: "Of the ties, {identical:,} {identical:is a pair of identical answers|are identical answers}, and in {inconsistent:,} the two orders differ."
   passages: "Rows judged with their source passage: {count:,}."
   tokens: "The judge took {total:,} tokens: {prompt_tokens:,} read and {completion_tokens:,} written."
   reused: The answers and the other scores are those of an earlier evaluation with the same weights, rows and options.
-  longer: The longer answer wins {count:,} of the {decided:,} rows that have a winner. The judge may be going by length.
+  longer: The longer answer wins {count:,} of the {decided:,} {decided:row that has|rows that have} a winner. The judge may be going by length.
   also_is:
     teacher: The judge is also the teacher of this model or of its rows. A judge tends to prefer answers like its own.
     subject: The judge is the evaluated model itself. A judge tends to prefer its own answers.
@@ -1294,7 +1294,7 @@ judge:
   default_rubric: Back to the default rubric
   win_rate: Win rate
   self_agreement: Self-agreement
-  of_rows: of {rows:,} rows
+  of_rows: of {rows:,} {rows:row|rows}
   rubric: Rubric
   offer: Free text can be right in many wordings. A judge model can say which of each row's two answers is better.
   choose: Choose a judge
@@ -1320,23 +1320,23 @@ verdict:
     no_value: This model gets no field's value right.
     no_label: This model finds none of the labels.
     no_fact: This model recalls none of the facts.
-  scores: "{measure} is {ours} on {rows:,} rows, against {theirs} for {rival}."
+  scores: "{measure} is {ours} on {rows:,} {rows:row|rows}, against {theirs} for {rival}."
   difference: With 95% confidence, the difference is between {low} and {high}.
   but_answers: But on its own answers, {measure} is {ours}, against {theirs}.
   rows_needed: It takes about {rows:,} rows to show a difference of {gap}.
   alone:
     title: "{measure}: {ours}."
-    text: On {rows:,} rows. With 95% confidence, it is between {low} and {high}.
+    text: On {rows:,} {rows:row|rows}. With 95% confidence, it is between {low} and {high}.
   all_seen:
     title: There is no verdict, because the model was trained on all of these prompts.
-    text: Its answers to the {rows:,} rows show what it remembers, not how it does on new ones. Evaluate it on rows that it has not seen.
+    text: Its {rows:answer|answers} to the {rows:,} {rows:row shows|rows show} what it remembers, not how it does on new ones. Evaluate it on rows that it has not seen.
   all_seen_by_one:
     title: There is no verdict, because one of the two models was trained on each of these prompts.
-    text: Their answers to the {rows:,} rows show what they remember. Compare them on a file of rows that neither has seen.
+    text: Their answers to the {rows:,} {rows:row|rows} show what they remember. Compare them on a file of rows that neither has seen.
   teacher_gone: The teacher, {name}, is gone or has changed, so nearness to it is not measured.
   unscored:
     title: There is nothing to score against.
-    text: The {rows:,} prompts came without answers, so the judging is yours.
+    text: The {rows:,} {rows:prompt|prompts} came without {rows:an answer|answers}, so the judging is yours.
   titles:
     commonest: Commonest answer
     tfidf: Tf-idf
@@ -1348,8 +1348,8 @@ verdict:
     tfidf: tf-idf
     few_shot: the few-shot base
     embeddings: the base's embeddings
-  cut_off: "{count:,} of its {rows:,} answers were cut off at {tokens:,} tokens, and are scored as they stand."
-  base_stopped: "The base rambles, so {count:,} of its answers were stopped once they could not match. Its ROUGE, BLEU and share of ended answers are left out. Set max_new_tokens to get them."
+  cut_off: "{count:,} of its {rows:,} {rows:answer|answers} {count:was|were} cut off at {tokens:,} {tokens:token|tokens}, and {count:is scored as it stands|are scored as they stand}."
+  base_stopped: "The base rambles, so {count:,} of its answers {count:was|were} stopped once {count:it|they} could not match. Its ROUGE, BLEU and share of ended answers are left out. Set max_new_tokens to get them."
   rival_cut_off: "Answers of {rival} that were cut off: {count:,}."
   limit_too_low: That limit is below the automatic one and may have lowered the scores. Raise max_new_tokens, or leave it empty.
   mostly_wrong: It is still wrong on most rows.
@@ -1362,7 +1362,7 @@ verdict:
     judged: A judge is a model too, and can be wrong in both orders. Read some of its reasons.
   still_rejected: It still prefers the rejected answer in most rows, so its own answers may be no better yet.
   only_objective: "{measure} did improve, from {theirs} to {ours}, but the verdict rests on the answers."
-  imprecise: On {rows:,} rows, this score is known only to lie between {low} and {high}. With 400 rows, it would be known within 5 points.
+  imprecise: On {rows:,} {rows:row|rows}, this score is known only to lie between {low} and {high}. With 400 rows, it would be known within 5 points.
   baseline_wins: "A baseline beats it: {measure} is {theirs} for {rival}."
   missing:
     not_asked: "Not compared, since the option baselines or a time limit leaves them out: {baselines}."
@@ -1382,13 +1382,13 @@ verdict:
   selection_rows: "These weights were chosen for their validation score on {count:,} of these rows, which flatters the scores a little. New rows give an unbiased figure."
   acceptance:
     some: "Predictions with a confidence of {threshold} or more can be accepted unread at {accuracy:.0%} accuracy. That is {share:.0%} of the rows: here {accepted:,} of {rows:,}, of which {accepted_accuracy:.1%} are right."
-    few_rows: "{rows:,} rows are too few to find a confidence above which predictions can be accepted unread at {accuracy:.0%} accuracy. With results like these, about {rows_needed:,} would do."
-    none: On these {rows:,} rows, no confidence is shown to be high enough to accept predictions unread at {accuracy:.0%} accuracy.
+    few_rows: "{rows:,} {rows:row is|rows are} too few to find a confidence above which predictions can be accepted unread at {accuracy:.0%} accuracy. With results like these, about {rows_needed:,} would do."
+    none: On {rows:this|these} {rows:,} {rows:row|rows}, no confidence is shown to be high enough to accept predictions unread at {accuracy:.0%} accuracy.
   against:
-    changes: It does better than {name} on {improved:,} rows, worse on {regressed:,}, and the same on {same:,}.
+    changes: It does better than {name} on {improved:,} {improved:row|rows}, worse on {regressed:,}, and the same on {same:,}.
     seen_rows: "Rows left out because {name} was trained on their prompt: {count:,}."
     unreadable_rows: "Rows left out because {name} cannot read them: {count:,}."
-    data: "Compared with the data of {name}: {added:,} rows were added, {removed:,} removed and {relabelled:,} given another answer; {unchanged:,} are unchanged."
+    data: "Compared with the data of {name}: {added:,} {added:row was|rows were} added, {removed:,} removed and {relabelled:,} given another answer; {unchanged:,} {unchanged:is|are} unchanged."
     same_data: Its data has the same rows and answers as that of {name}.
     data_unknown: The data cannot be compared with that of {name}, since one of the two kept no record of it.
     no_run: "{name} is not a run, so its data is not known. It may have seen these rows."
@@ -1459,8 +1459,8 @@ predict:
   options: Options
   output_help: Left empty, it has the format that came in, and goes to the workspace's exports folder.
   read_column: Read {columns}
-  progress: "{done:,} of {total:,} rows"
-  kept: "{done:,} of {rows:,} rows are done. Resume goes on from there."
+  progress: "{done:,} of {total:,} {total:row|rows}"
+  kept: "{done:,} of {rows:,} {rows:row|rows} {done:is|are} done. Resume goes on from there."
   download: Download
   answered: Rows predicted
   of_rows: of {rows:,}
@@ -1481,8 +1481,8 @@ predict:
   labels: Predicted labels
   more_labels: "Further labels: {count:,}"
   earlier: Other predictions
-  written: "Predicted {answered:,} of {rows:,} rows, into {output_file}"
-  aborted: "Stopped, with {done:,} rows done. To go on: tuneboard resume {path}"
+  written: "Predicted {answered:,} of {rows:,} {rows:row|rows}, into {output_file}"
+  aborted: "Stopped, with {done:,} {done:row|rows} done. To go on: tuneboard resume {path}"
 
 synthesize:
   recipes:
@@ -1513,7 +1513,7 @@ synthesize:
     judge_disagrees: the judge prefers the other answer
     has_tools: uses tools
   reason_count: "{reason}: {count}"
-  estimate: "Recipe {recipe}: up to {rows:,} rows, from about {requests:,} requests and {tokens:,} tokens ({prompt_tokens:,} in, {completion_tokens:,} out)."
+  estimate: "Recipe {recipe}: up to {rows:,} {rows:row|rows}, from about {requests:,} {requests:request|requests} and {tokens:,} tokens ({prompt_tokens:,} in, {completion_tokens:,} out)."
   instruction: "Instruction: {instruction}"
   made: "Rows made: {made:,}."
   made_with_real: "Rows made: {made:,}. The file also has the {real_rows:,} that the data had."
@@ -1547,7 +1547,7 @@ make:
   preview: Preview 5 rows
   start: Make rows
   about_tokens: About {tokens:,} tokens
-  up_to_rows: for up to {rows:,} rows
+  up_to_rows: for up to {rows:,} {rows:row|rows}
   preview_title: Preview
   previewed: This took {tokens:,} tokens. If the rows are good, choose Make rows.
   answer: Answer
@@ -1637,14 +1637,14 @@ api:
 card:
   about: A fine-tune of {base}, made with Tuneboard {version}. These are the weights of step {step:,} of {total:,}.
   foreign: A fine-tune of {base}, trained with another tool, and exported with Tuneboard {version}.
-  counts: "{sets}: {training:,} examples for training, and {validation:,} for validation."
+  counts: "{sets}: {training:,} {training:example|examples} for training, and {validation:,} for validation."
   model_made: "Model-made training examples: {count:,}, by {teacher}."
   scores: Scores
-  scored: Base against tuned, on {rows:,} rows of {data}.
+  scored: Base against tuned, on {rows:,} {rows:row|rows} of {data}.
   held_out: the validation data
   unscored: These weights have not been evaluated.
   unsound: No evaluation of these weights is shown, as none had unseen rows, whole answers, greedy decoding and the run's own prompt.
-  scored_alone: On {rows:,} rows of {data}.
+  scored_alone: On {rows:,} {rows:row|rows} of {data}.
   decoding: "Decoding: greedy, up to {tokens:,} new tokens, with the prompt of training."
   evaluation_options: "How the rows were read:"
   text_only: This file holds the language model alone, and takes no images or audio.
@@ -1652,7 +1652,7 @@ card:
   usage: Usage
   one_label: A text gets the likeliest of {labels:,} labels.
   several_labels: A text gets each of the {labels:,} labels whose score is at least {threshold}.
-  calibrated: The scores are probabilities, calibrated on {calibration_rows:,} held-out rows.
+  calibrated: The scores are probabilities, calibrated on {calibration_rows:,} held-out {calibration_rows:row|rows}.
   not_calibrated: The scores are not calibrated, as no rows were held out for that.
   max_length: It reads a text's first {max_length:,} tokens.
   mean_pooling: The last layers of these weights compute the mean over the tokens, with very large and very small constants. Do not quantize them or train them further.
@@ -1846,7 +1846,7 @@ suspects:
   method: "Out of fold, {encoder} and tf-idf agree with {agreement:.0%} of the rows."
   method_tfidf: "Out of fold, tf-idf agrees with {agreement:.0%} of the rows."
   rare_rows: "Rows of labels that are too rare to judge: {rare:,}."
-  written: "The list, of {listed:,} rows, is in {file}"
+  written: "The list, of {listed:,} {listed:row|rows}, is in {file}"
   how_to_apply: Review it in the dashboard's Data tab, or add apply=true to mend those rows in a new version.
   applied: "Relabelled: {relabelled:,}. Left out: {left_out:,}. Held out, and so unchanged: {likely_wrong_held_out:,}. Train with dataset={entries}"
   outdated: The file or its held-out rows have changed since this check. Check again before you mend rows in bulk.
@@ -1973,7 +1973,7 @@ problems:
     cause: A stream has no known length, so epochs cannot be counted.
     remedy: Set max_steps.
   weights_count:
-    cause: interleave_probs has {weights} weights for {sets} datasets.
+    cause: interleave_probs has {weights} {weights:weight|weights} for {sets} {sets:dataset|datasets}.
     remedy: Give one weight for each entry of dataset.
   weights_unused:
     cause: The concat strategy would ignore interleave_probs.
@@ -2214,7 +2214,7 @@ problems:
     cause: "{file} lacks the columns that were named, and is read by its own column names."
     remedy: If that is not meant, correct the names.
   fewer_rows:
-    cause: "{count} rows of {name} were asked for, and it has {rows}."
+    cause: "{count} {count:row|rows} of {name} {count:was|were} asked for, and it has {rows}."
     remedy: All are used once. To repeat a dataset, give it a weight in interleave_probs.
   chosen_only:
     cause: "{name} holds preference pairs. The chosen answers are trained, and the rejected ones are not used."
@@ -2343,13 +2343,13 @@ problems:
     cause: "Held-out questions: {count}. Each asks in new words for a fact that is trained in other wordings, so even small data can spare them. Their answers are the teacher's."
     remedy: To test on questions of your own, give them as eval_dataset.
   too_few_wordings:
-    cause: Only {held} examples are held out, not {wanted}. A fact gives at most one of its wordings, and only if it is trained in another.
+    cause: Only {held} {held:example is|examples are} held out, not {wanted}. A fact gives at most one of its wordings, and only if it is trained in another.
     remedy: Make the questions with a higher wordings_per_question, or give eval_dataset.
   too_few_real_rows:
     cause: "Nothing is held out. Real rows: {real}, and a split needs {fewest}. Model-made rows never stand in for them."
     remedy: Add real rows, or give eval_dataset. To validate on made rows instead, put yes in the real rows' train_only column.
   real_rows_claimed:
-    cause: Only {held} examples are held out, not {wanted}. The other real rows are pinned to training, or made rows copy them or derive from them.
+    cause: Only {held} {held:example is|examples are} held out, not {wanted}. The other real rows are pinned to training, or made rows copy them or derive from them.
     remedy: Give eval_dataset, or make the rows again with this val_size.
   moved_left_out:
     cause: "Validation examples that are left out, because they have moved into training: {count} ({where})."
@@ -2364,10 +2364,10 @@ problems:
     cause: "Model-made examples that are not trained on, because they derive from a test row: {count} ({where})."
     remedy: Nothing needs doing. Training on them would make the test look better than it is.
   too_few_prompts:
-    cause: Only {held} examples are held out, not {wanted}. Rows with the same prompt stay on one side, and the data has too few different prompts.
+    cause: Only {held} {held:example is|examples are} held out, not {wanted}. Rows with the same prompt stay on one side, and the data has too few different prompts.
     remedy: Add rows with other prompts, or give eval_dataset.
   prompts_trained_before:
-    cause: Only {held} examples are held out, not {wanted}. The model that this run starts from was already trained on the other prompts.
+    cause: Only {held} {held:example is|examples are} held out, not {wanted}. The model that this run starts from was already trained on the other prompts.
     remedy: Add rows with new prompts, or give eval_dataset.
   trained_prompts_unknown:
     cause: The run {run} kept no record of its prompts, and its data is gone or may have changed. Some rows that count as unseen may have been trained on.
@@ -2472,25 +2472,25 @@ problems:
     cause: "{file} can be read in more than one way: {readings}."
     remedy: "Choose the columns, or write columns: {{prompt: NAME, response: NAME}} in the config."
   rows_dropped:
-    cause: "{dropped} of {rows} rows are skipped. {reasons}."
+    cause: "{dropped} of {rows} {rows:row|rows} {dropped:is|are} skipped. {reasons}."
     remedy: In the Data tab you can correct them, or leave them out. It lists them all, as does tuneboard check --json.
   too_many_dropped:
-    cause: "{dropped} of {rows} rows cannot be used. {reasons}."
+    cause: "{dropped} of {rows} {rows:row|rows} cannot be used. {reasons}."
     remedy: Correct them, or raise max_dropped_share to train on the rest.
   tokenizer_unfit:
-    cause: "This model cannot read or write {dropped} of {rows} rows, because its tokenizer lacks their characters. {reasons}."
+    cause: "This model cannot read or write {dropped} of {rows} {rows:row|rows}, because its tokenizer lacks {dropped:its|their} characters. {reasons}."
     remedy: Choose another model, such as a multilingual one, or a decoder like Qwen, whose tokenizer has every character.
   nothing_usable:
-    cause: "None of the {rows} rows can be used. {reasons}."
+    cause: "{rows:Not even the|None of the} {rows} {rows:row|rows} can be used. {reasons}."
     remedy: Correct them, and check that the right columns are read.
   cutoff_short:
-    cause: With cutoff_len {cutoff}, {count} of {rows} examples do not fit.
+    cause: With cutoff_len {cutoff}, {count} of {rows} {rows:example|examples} {count:does|do} not fit.
     remedy: Raise cutoff_len to {needed}, which holds them whole, if the model takes that many tokens.
   context_short:
-    cause: "{count} of {rows} examples are longer than the {cutoff} tokens that the model takes. The longest has {needed}."
+    cause: "{count} of {rows} {rows:example|examples} {count:is|are} longer than the {cutoff} tokens that the model takes. The longest has {needed}."
     remedy: Choose a model with a longer context, set rope_scaling, or shorten them. To train on the rest, set long_examples to drop.
   memory_short:
-    cause: "{count} of {rows} examples are longer than the {cutoff} tokens that this machine's memory should hold. The longest has {needed}."
+    cause: "{count} of {rows} {rows:example|examples} {count:is|are} longer than the {cutoff} tokens that this machine's memory should hold. The longest has {needed}."
     remedy: Save memory with LoRA, quantization_bit 4 or a smaller model, or set cutoff_len to {needed} to try all the same. To train on the rest, set long_examples to drop.
   answers_cut:
     cause: "Answers that are truncated at cutoff_len {cutoff}, and so lose the EOS token that teaches the model to stop: {count} ({where})."
@@ -2499,7 +2499,7 @@ problems:
     cause: cutoff_len {wanted} is more than the model's context length, so {limit} is used.
     remedy: Lower it, set rope_scaling, or choose a model with a longer context.
   validation_takes_all:
-    cause: val_size holds out all {total} examples, and would leave none to train on.
+    cause: val_size holds out {total:the|all} {total} {total:example|examples}, and would leave none to train on.
     remedy: Lower it, or set it to 0.
   data_read_otherwise:
     cause: This run was begun with an earlier version of Tuneboard, and its data no longer gives the same tokens. Either a file was edited, or this version reads it in another way. The tokens that the run began with are not in the cache.
@@ -2973,7 +2973,7 @@ problems:
     cause: "Rows whose loss covers only their first {cutoff} tokens: {count}."
     remedy: The other scores compare with the whole reference.
   seen_in_training:
-    cause: "{count} of the {rows} prompts were also in the training data."
+    cause: "{count} of the {rows} {rows:prompt|prompts} {count:was|were} also in the training data."
     remedy: The tuned model's scores flatter it. Evaluate on rows that it has not seen.
   loss_not_finite:
     cause: A model's loss is not a finite number (NaN or inf).
@@ -2994,7 +2994,7 @@ problems:
     cause: The conversation has {tokens} tokens, and the model's context length is {limit}.
     remedy: Start a new one, or shorten it.
   chat_idle:
-    cause: The models were unloaded after {minutes} minutes without a message, to free their memory.
+    cause: The models were unloaded after {minutes} {minutes:minute|minutes} without a message, to free their memory.
     remedy: Your next message loads them again.
   chat_busy:
     cause: "{name} is answering in another tab."
@@ -3069,7 +3069,7 @@ problems:
     cause: The reward file defines no function that has reward in its name and takes completions.
     remedy: "Define one, such as: def reward(completions, references): return [...]"
   bad_rewards:
-    cause: "{name} did not return {count} finite numbers, one for each answer."
+    cause: "{name} did not return {count} finite {count:number|numbers}, one for each answer."
     remedy: Return a list with a number, or None, for each of the completions.
   reward_fails:
     cause: "{name} failed at line {line}: {reason}"
@@ -3117,7 +3117,7 @@ problems:
     cause: "{file} holds {held}, and the stage {stage} needs {needed}."
     remedy: Choose another stage or file, or say which column is which in columns.
   characters_lost:
-    cause: This model's tokenizer loses a few characters of {count} examples, such as an emoji in a prompt or a line break in an answer ({where}).
+    cause: This model's tokenizer loses a few characters of {count} {count:example|examples}, such as an emoji in a prompt or a line break in an answer ({where}).
     remedy: It will neither read nor write those. Choose another model if they matter.
   processor_differs:
     cause: This model's processor does not put an image's tokens where its placeholder stands, so they cannot be labelled.
@@ -3228,10 +3228,10 @@ problems:
     cause: "{name} or its test data has changed since the job began."
     remedy: Start a new job. It takes over every reply whose request is still the same.
   synthesize_cap:
-    cause: The next request could pass the cap of {cap} tokens. {used} are used, for {made} of {rows} rows. The whole job was estimated at {tokens}.
+    cause: The next request could pass the cap of {cap} tokens. {used} are used, for {made} of {rows} {rows:row|rows}. The whole job was estimated at {tokens}.
     remedy: "Go on with a higher cap: tuneboard resume {job} max_teacher_tokens=N. Any rows so far are in that folder's {file}."
   synthesize_useless:
-    cause: "Only {made} of {tried} rows could be used, so the job has stopped ({reasons}). One of them: {sample}"
+    cause: "Only {made} of {tried} {tried:row|rows} could be used, so the job has stopped ({reasons}). One of them: {sample}"
     remedy: See {file}. Try a stronger teacher or another instruction, or a higher max_new_tokens if replies are cut off. To go on anyway, resume with min_usable_share=0.
   synthesize_judge_unreliable:
     cause: When the two answers change places, the judge keeps its choice in only {share} of {count} pairs, so its choices are mostly chance.
@@ -3291,7 +3291,7 @@ problems:
     cause: "This machine lacks the devices that the run began on, so it goes on with: {changes}."
     remedy: Each step has the same examples as before. The losses may differ in their last digits.
   state_is_sharded:
-    cause: The checkpoints of {run} were saved by {kind} for {count} GPUs, which this machine lacks.
+    cause: The checkpoints of {run} were saved by {kind} for {count} {count:GPU|GPUs}, which this machine lacks.
     remedy: Resume it on such a machine. Here, evaluate or export its checkpoint, or start a new run from that.
   state_not_packed:
     cause: The pack of {run} has its weights but not its optimizer's state, so the run cannot be resumed from it.
@@ -3468,7 +3468,7 @@ problems:
     cause: "The quota or credit at {url} is used up ({reason})."
     remedy: Add credit with the provider, and then resume.
   endpoint_long_wait:
-    cause: "{url} asks for a wait of {minutes} minutes ({reason})."
+    cause: "{url} asks for a wait of {minutes} {minutes:minute|minutes} ({reason})."
     remedy: Resume after that.
   endpoint_rate_limited:
     cause: "{url} has turned every request away for minutes ({reason})."
@@ -3549,10 +3549,10 @@ problems:
     cause: Tuneboard sets sbatch's {key} itself, or it is not a long flag's name.
     remedy: Leave it out.
   uneven_processes:
-    cause: "{processes} processes cannot be divided evenly by {count}, which is {key}."
+    cause: "{processes} {processes:process|processes} cannot be divided evenly by {count}, which is {key}."
     remedy: Make num_processes a multiple of it.
   gpus_unmatched:
-    cause: gpu_ids names {ids} different GPUs for {processes} processes on a machine.
+    cause: gpu_ids names {ids} {ids:GPU|different GPUs} for {processes} {processes:process|processes} on a machine.
     remedy: Name one for each process, or leave num_processes at auto.
   no_such_machine:
     cause: There is no machine {rank} among {machines}.
@@ -3573,7 +3573,7 @@ problems:
     cause: "{kind} needs the package {package}, which is not installed."
     remedy: Install it as accelerate's documentation says.
   strategy_changed:
-    cause: The run asked for {wanted} on {processes} processes, and accelerate set up {got} on {count}.
+    cause: The run asked for {wanted} on {processes} {processes:process|processes}, and accelerate set up {got} on {count}.
     remedy: Check accelerate's settings, and that the devices are there.
   sharing_needs:
     cause: "{key} above 1 works only with {other}."
@@ -3603,7 +3603,7 @@ problems:
     cause: "{run} is not training; its state is {state}."
     remedy: Only a running run can save.
   nothing_to_join:
-    cause: No run came to life at {path} in {minutes} minutes.
+    cause: No run came to life at {path} in {minutes} {minutes:minute|minutes}.
     remedy: Start or resume it on machine 0, with the same output_dir, on a file system that all machines share.
   auto_resumed:
     cause: "The run resumed by itself ({count} of {limit} times) after this: {cause}"
@@ -3876,7 +3876,7 @@ problems:
     cause: Downloading and loading the model took most of the time that was left.
     remedy: Raise time_limit. What has been downloaded is kept for the next time.
   time_limit_passed:
-    cause: It took {spent} minutes, since {limit} were too few on this machine to train and test a model.
+    cause: It took {spent} {spent:minute|minutes}, since {limit} {limit:was|were} too few on this machine to train and test a model.
     remedy: Raise time_limit.
   sweep_needs_validation:
     cause: Trials are ranked on validation data, and there is none.

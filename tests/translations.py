@@ -21,7 +21,7 @@ from core.config.job_options import ChatOptions
 from core.config.jobs import JOBS
 from core.config.stages import STAGES
 from core.config.tuners import TUNERS
-from core.locale import LANGUAGES
+from core.locale import LANGUAGES, PLURAL
 from core.shipped import LOCALES
 
 STAMPS_FILE = LOCALES / "stamps.tsv"
@@ -35,7 +35,9 @@ class Stamp(NamedTuple):
 
 
 def read_locale(code: str) -> Texts:
-    return _flatten(yaml.load((LOCALES / f"{code}.yaml").read_bytes(), yaml.CSafeLoader))
+    """Each text in its plural, since languages differ in which words have a singular."""
+    texts = _flatten(yaml.load((LOCALES / f"{code}.yaml").read_bytes(), yaml.CSafeLoader))
+    return {key: PLURAL.sub(r"\g<other>", text) for key, text in texts.items()}
 
 
 def _flatten(entries: dict[str, Any], prefix: str = "") -> Texts:

@@ -13,7 +13,7 @@ from core.config.options import OPTIONS
 from core.data.audit.findings import Dropped, describe_dropped
 from core.data.rows import UnusableRow
 from core.launch.outcome import Outcome
-from core.locale import section, text, use_language
+from core.locale import PLURAL, section, text, use_language
 from core.problems import Failure, Problem, UserError, cause_phrase, localize
 from tests.translations import (
     TRANSLATED,
@@ -170,3 +170,18 @@ def test_a_cause_inside_another_problem_is_translated_with_its_rank():
         cause = text("status.of_rank", rank=1, cause=text("problems.worker_crashed.cause", signal="Bus error"))
         assert localize(crash)[0] == cause and cause in localize(problem)[0]
         assert localize(crash | {"code": "of_a_later_release"})[0].count("1") == 1
+
+
+@pytest.mark.parametrize(
+    ("count", "words"), [(1, "1 of its 8 answers was cut off"), (2, "2 of its 8 answers were cut")]
+)
+def test_a_word_agrees_with_its_count(count, words):
+    assert text("verdict.cut_off", count=count, rows=8, tokens=64).startswith(words)
+
+
+def test_a_stored_count_agrees_too_and_every_plural_names_a_slot_of_its_text():
+    stored = Problem("rows_dropped", dropped=1, rows=9, reasons="Blank").as_json()
+    assert localize(stored)[0] == "1 of 9 rows is skipped. Blank."
+    for line in (ROOT / "locales/en.yaml").read_text().splitlines():
+        shown = {slot for slot, _, _ in slots(PLURAL.sub("", line))} if PLURAL.search(line) else set()
+        assert {found["slot"] for found in PLURAL.finditer(line)} <= shown, line
