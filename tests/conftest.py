@@ -2,6 +2,7 @@ import gc
 import os
 import shutil
 import signal
+import subprocess
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -16,7 +17,7 @@ from core.runs.folder import RunFolder
 from core.runs.workspace import Workspace
 from tests.classifiers import colours, tags  # noqa: F401 - fixtures
 from tests.driving import processes_of, train_here
-from tests.tiny import THINGS, make_config, make_model, write_jsonl
+from tests.tiny import ROWS, THINGS, make_config, make_model, write_jsonl
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ["WANDB_MODE"] = "offline"
@@ -141,3 +142,23 @@ def run(taught, workspace):
     run = RunFolder(shutil.copytree(taught.path, workspace.runs_dir / "taught"))
     run.write(taught.read_record().updated(path=run.path, folder=str(run.path), workspace=str(workspace.path)))
     return run
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", disk]
+    if not shutil.which("mount") or subprocess.run(mount, capture_output=True, check=False).returncode:
+        pytest.skip("mounting a small disk needs root on Linux")
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+@pytest.fixture
+def overfitting(config, tmp_path):
+    """The loss of its twelve validation rows falls and then rises."""
+    data = write_jsonl(tmp_path / "red.jsonl", [row | {"response": "It is red."} for row in ROWS[:16]])
+    held = write_jsonl(tmp_path / "blue.jsonl", [row | {"response": "It is blue blue blue"} for row in ROWS[16:28]])
+    files = {"dataset": str(data), "eval_dataset": str(held), "eval_samples": 0}
+    return config | files | {"max_steps": 30, "eval_steps": 2, "learning_rate": 1e-2, "finetuning_type": "full"}

@@ -20,6 +20,7 @@ from core.files import cache_home
 from core.launch import launcher, worker
 from core.launch.job import Job
 from core.runs import log
+from core.runs.checkpoints import complete_checkpoints
 from core.runs.folder import RunFolder
 from core.runs.model_ref import ModelRef
 from core.runs.workspace import Workspace
@@ -184,3 +185,22 @@ def command(*words, **settings):
 def write_config(path, config):
     path.write_text(json.dumps(config))
     return path
+
+
+def past(step):
+    """A `stop_when` for a run that has logged this many steps."""
+    return lambda job: len(curve(job.run)) >= step
+
+
+def saved_steps(run):
+    return [checkpoint.step for checkpoint in complete_checkpoints(run)]
+
+
+def lowest_loss_step(run):
+    return min(curve(run, "eval_loss"), key=lambda point: point[1])[0]
+
+
+def curves(run):
+    """The numbers in which two finished runs must agree, however they were computed."""
+    finished(run)
+    return [value for key in ("loss", "eval_loss", "grad_norm", "total_tokens") for _, value in curve(run, key)]

@@ -28,10 +28,11 @@ from tests.driving import (
     export_here,
     finished,
     launching_here,
+    past,
     resume_here,
     train_here,
 )
-from tests.test_released_workspace import ARCHIVES, TOLERANCE, working_here
+from tests.released.archives import ARCHIVES, TOLERANCE, working_here
 from tests.tiny import THINGS, write_jsonl
 
 _OPENED = []
@@ -51,10 +52,6 @@ def never_opening(folder):
         opened = _OPENED.pop()
     assert opened and [path for path in opened if path.startswith(f"{folder}/")] == []
     assert state() == before
-
-
-def past(step):
-    return lambda job: len(curve(job.run)) >= step
 
 
 def codes(refusal):

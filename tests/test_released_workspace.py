@@ -8,7 +8,6 @@ import json
 import subprocess
 import tarfile
 import zipfile
-from contextlib import contextmanager
 from pathlib import Path
 
 import httpx2
@@ -18,11 +17,10 @@ from safetensors.numpy import load_file
 
 import tuneboard
 from core.config.yaml_text import read_config
-from core.runs.folder import RunFolder
-from tests.driving import TUNEBOARD, launching_here, work
+from tests.driving import TUNEBOARD
+from tests.released.archives import ARCHIVES, TOLERANCE, read, working_here
 from tests.released.write import ROOT, STEPS
 
-ARCHIVES = sorted(Path(__file__).with_name("released").glob("*.tar.xz"))
 STATES = {
     "finished": "finished",
     "aborted": "aborted",
@@ -32,8 +30,6 @@ STATES = {
     "half-sweep-trial-1": "finished",
     "half-sweep-trial-2": "aborted",
 }
-# Another CPU rounds float32 differently. Losing the optimizer's state or the place in the data is off by far more.
-TOLERANCE = 1e-4
 
 
 def unpack(archive, root):
@@ -65,10 +61,6 @@ def unpack(archive, root):
     return root
 
 
-def read(file):
-    return json.loads(file.read_text())
-
-
 def stored_runs(root):
     """Each run.json, with its folder as `path`, by the run's name."""
     files = (root / "workspace" / "runs").glob("*/run.json")
@@ -90,15 +82,6 @@ def curve(run, key="loss"):
 
 def scores(leaderboard):
     return {trial["number"]: trial["score"] for trial in leaderboard["trials"]}
-
-
-@contextmanager
-def working_here(root):
-    """Whatever is started in this block is then worked in this process, and so is what that starts in turn."""
-    with launching_here():
-        yield
-        while running := [file for file in root.rglob("run.json") if read(file)["state"] == "running"]:
-            work(RunFolder(running[0].parent))
 
 
 @pytest.fixture(scope="module", params=ARCHIVES, ids=lambda archive: archive.name.removesuffix(".tar.xz"))

@@ -1,5 +1,6 @@
 """Tiny random models and data, made on the spot."""
 
+import csv
 import json
 
 CHATML = (
@@ -172,3 +173,10 @@ def make_encoder(folder, kind="bert", auto_class="AutoModelForMaskedLM", **setti
     getattr(t, auto_class).from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
+
+
+def write_csv(path, rows, encoding="utf-8", above=(), **dialect):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding=encoding, newline="") as file:
+        csv.writer(file, **dialect).writerows([*above, [*rows[0]], *(row.values() for row in rows)])
+    return path

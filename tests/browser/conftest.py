@@ -25,9 +25,8 @@ def browser():
 
 @pytest.fixture
 def dashboard(workspace, model):
-    dashboard = Dashboard("--allow", model)
-    yield dashboard
-    dashboard.kill()
+    with Dashboard("--allow", model) as dashboard:
+        yield dashboard
 
 
 @pytest.fixture

@@ -21,6 +21,12 @@ class Dashboard:
         self.arguments, self.fresh, self.port = arguments, fresh, 0
         self.start()
 
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
     def start(self):
         words = [*map(str, ("--port", self.port, *self.arguments))]
         reader, writer = _FORKS.Pipe(duplex=False)

@@ -3,30 +3,18 @@
 import pytest
 from playwright.sync_api import expect
 
-from core.serve.users import Users
 from tests.browser.acting import box, choose_model, drop, press, yaml_has
 from tests.browser.dashboards import Dashboard
+from tests.browser.login import log_in, users_file
 from tests.driving import until
 from tests.tiny import ROWS, write_jsonl
-
-PASSWORD = "correct horse"
 
 
 @pytest.fixture
 def dashboard(workspace, model, tmp_path_factory):
-    users = Users(tmp_path_factory.mktemp("private") / "users.json")
-    for name in ("ana", "bob"):
-        users.set_password(name, PASSWORD)
-    dashboard = Dashboard("--allow", model, "--users", users.path)
-    yield dashboard
-    dashboard.kill()
-
-
-def log_in(page, name="ana"):
-    page.get_by_label("Name", exact=True).fill(name)
-    page.get_by_label("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
-    page.wait_for_selector("body[data-ready]", state="attached")
+    users = users_file(tmp_path_factory, "ana", "bob")
+    with Dashboard("--allow", model, "--users", users) as dashboard:
+        yield dashboard
 
 
 def test_the_draft_outlives_faults_reloads_the_dashboard_and_the_login(visit, dashboard, workspace, model, tmp_path):

@@ -19,9 +19,8 @@ def server():
 
 @pytest.fixture
 def dashboard(workspace, model, server):
-    dashboard = Dashboard("--allow", model, "--endpoint", server.url)
-    yield dashboard
-    dashboard.kill()
+    with Dashboard("--allow", model, "--endpoint", server.url) as dashboard:
+        yield dashboard
 
 
 def test_a_result_on_free_text_offers_a_judge_which_goes_by_the_edited_rubric(run, workspace, visit, dashboard, server):

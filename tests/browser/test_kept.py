@@ -7,22 +7,18 @@ from transformers import AutoModelForCausalLM
 
 from core.runs.notes import LONGEST_NOTES, write_notes
 from core.scheduler import control
-from core.serve.users import Users
 from tests.browser.acting import MARKUP, press
 from tests.browser.dashboards import Dashboard
-from tests.browser.test_draft import PASSWORD, log_in
+from tests.browser.login import log_in, users_file
 from tests.driving import train_here, until
 from tests.tiny import greedy, write_jsonl
 
 
 @pytest.fixture
 def dashboard(workspace, model, tmp_path_factory):
-    users = Users(tmp_path_factory.mktemp("private") / "users.json")
-    for name in ("ana", "bob"):
-        users.set_password(name, PASSWORD)
-    dashboard = Dashboard("--allow", model, "--users", users.path)
-    yield dashboard
-    dashboard.kill()
+    users = users_file(tmp_path_factory, "ana", "bob")
+    with Dashboard("--allow", model, "--users", users) as dashboard:
+        yield dashboard
 
 
 def open_tab(page, name):

@@ -13,10 +13,9 @@ from core.config.jobs import TRAIN
 from core.locale import text, use_language
 from core.runs.folder import RunFolder
 from core.runs.record import RunRecord
-from core.serve.users import Users
 from tests.browser.acting import choose_model, drop
 from tests.browser.dashboards import Dashboard
-from tests.browser.test_draft import PASSWORD, log_in
+from tests.browser.login import log_in, users_file
 from tests.driving import evaluate_here, export_here, predict_here
 from tests.tiny import ROWS, write_jsonl
 
@@ -29,11 +28,9 @@ ZONE = "Asia/Kathmandu"
 @pytest.fixture
 def dashboard(workspace, model, tmp_path_factory):
     """With a login, whose button takes room in the header."""
-    users = Users(tmp_path_factory.mktemp("private") / "users.json")
-    users.set_password("anastasia", PASSWORD)
-    dashboard = Dashboard("--allow", model, "--users", users.path)
-    yield dashboard
-    dashboard.kill()
+    users = users_file(tmp_path_factory, "anastasia")
+    with Dashboard("--allow", model, "--users", users) as dashboard:
+        yield dashboard
 
 
 def add_run(workspace, like, name, /, **fields):

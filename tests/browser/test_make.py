@@ -24,9 +24,8 @@ def server():
 
 @pytest.fixture
 def dashboard(workspace, server):
-    dashboard = Dashboard("--endpoint", server.url)
-    yield dashboard
-    dashboard.kill()
+    with Dashboard("--endpoint", server.url) as dashboard:
+        yield dashboard
 
 
 def test_a_dropped_pdf_becomes_the_questions_to_train_on(visit, server):

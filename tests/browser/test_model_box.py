@@ -18,9 +18,8 @@ def hub(monkeypatch, tmp_path):
 
 @pytest.fixture
 def dashboard(workspace, hub):
-    dashboard = Dashboard(fresh=True)
-    yield dashboard
-    dashboard.kill()
+    with Dashboard(fresh=True) as dashboard:
+        yield dashboard
 
 
 def test_a_model_is_found_and_picked_by_keyboard_and_on_a_phone(visit, hub, workspace):

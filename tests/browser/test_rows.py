@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.acting import MARKUP, choose_model, drop, press, yaml_has
-from tests.core.mend.editing import write_csv
+from tests.tiny import write_csv
 
 
 def test_rows_are_mended_by_keyboard_and_outlast_a_killed_dashboard(visit, dashboard, model, tmp_path):

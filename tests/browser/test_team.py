@@ -4,26 +4,24 @@ import pytest
 from playwright.sync_api import expect
 
 from core.locale import text, use_language
-from core.serve.users import Users
 from core.sweeps.folder import all_sweeps
 from tests.browser.acting import MARKUP, box, drawn, press, yaml_has
 from tests.browser.dashboards import Dashboard
+from tests.browser.login import PASSWORD, users_file
 from tests.driving import curve, train_here, until, write_config
 from tests.tiny import make_output
 
 
 @pytest.fixture
 def dashboard(workspace, model, tmp_path_factory, tmp_path):
-    users = Users(tmp_path_factory.mktemp("private") / "users.json")
-    users.set_password("ana", "correct horse")
-    dashboard = Dashboard("--allow", model, "--allow", tmp_path, "--users", users.path)
-    yield dashboard
-    dashboard.kill()
+    users = users_file(tmp_path_factory, "ana")
+    with Dashboard("--allow", model, "--allow", tmp_path, "--users", users) as dashboard:
+        yield dashboard
 
 
 def log_in(page):
     expect(page.get_by_label("Name")).to_be_focused()
-    for words, key in (("ana", "Tab"), ("correct horse", "Enter")):
+    for words, key in (("ana", "Tab"), (PASSWORD, "Enter")):
         page.keyboard.type(words)
         page.keyboard.press(key)
 

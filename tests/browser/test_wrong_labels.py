@@ -11,9 +11,8 @@ def dashboard(workspace, tmp_path, monkeypatch):
     """Offline and with no model in its cache, so the search falls back to tf-idf."""
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "no-models"))
-    dashboard = Dashboard(fresh=True)
-    yield dashboard
-    dashboard.kill()
+    with Dashboard(fresh=True) as dashboard:
+        yield dashboard
 
 
 def test_wrong_labels_are_found_and_decided_by_keyboard(visit, tmp_path):

@@ -14,8 +14,8 @@ from core.endpoints import Endpoint
 from core.inference.chat_model import Request
 from core.inference.chat_model_ref import ChatModelRef
 from core.inference.endpoint.listing import chat_models_at
-from core.problems import UserError
 from tests.mock_endpoint import MODEL, Raw, error, mock_endpoint
+from tests.refusals import refusal
 
 KEY = "the-secret/key-1234"
 
@@ -41,12 +41,6 @@ def ask(server):
 def key_sent_to(server):
     ask(server)
     return server.calls[-1].headers.get("authorization", "").removeprefix("Bearer ")
-
-
-def refusal(function, *arguments):
-    with pytest.raises(UserError) as caught:
-        function(*arguments)
-    return caught.value.problems[0]
 
 
 def test_spellings_of_one_url_are_one_endpoint(server):

@@ -12,6 +12,7 @@ from core.runs.folder import RunFolder
 from core.scheduler import control
 from tests.driving import curve, launching_here, work
 from tests.tiny import ROWS, make_tokenizer, write_jsonl
+from tests.webui.replies import folder
 
 MARKUP = "<img src=x onerror=alert(1)>"
 BODY = "".join(json.dumps(row) + "\n" for row in ROWS)
@@ -21,11 +22,6 @@ BODY = "".join(json.dumps(row) + "\n" for row in ROWS)
 def config(script, model):
     path = script.put("/api/v1/uploads/boxes.jsonl", content=BODY).json()["path"]
     return {"model_name_or_path": str(model), "dataset": path, "max_steps": 4, "plot_loss": False, "eval_samples": 1}
-
-
-def folder(response):
-    assert response.status_code in (201, 202), response.text
-    return RunFolder(Path(response.json()["path"]))
 
 
 def code(response):

@@ -4,6 +4,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.testclient import TestClient
 
+from tests.mock_hub import mock_hub
 from tests.webui.guarded import guarded
 from webui.server.uploads import UploadLimits
 
@@ -21,11 +22,16 @@ def client():
     return TestClient(app, base_url=OWN, headers={"authorization": f"Bearer {token}"})
 
 
-def test_the_pages_own_requests_pass_whole(client):
-    response = client.post(
-        EVENT, content='{"data": ["http://a"]}', headers={"origin": OWN, "sec-fetch-site": "same-origin"}
-    )
-    assert (response.status_code, response.text) == (200, '{"data": ["http://a"]}')
+@pytest.fixture(scope="module")
+def elsewhere():
+    with mock_hub() as server:
+        yield server
+
+
+def test_the_pages_own_requests_pass_whole(client, elsewhere):
+    body = f'{{"data": ["{elsewhere.url}"]}}'
+    response = client.post(EVENT, content=body, headers={"origin": OWN, "sec-fetch-site": "same-origin"})
+    assert (response.status_code, response.text) == (200, body)
     assert response.headers["content-security-policy"] == "frame-ancestors 'none'"
     assert client.get("/", headers={"sec-fetch-site": "cross-site", "sec-fetch-dest": "document"}).status_code == 200
     assert client.get("/", headers={"host": "[::1]:7860"}).status_code == 200
@@ -48,13 +54,13 @@ def test_another_sites_page_is_refused(client, headers):
     assert client.get("/", headers=headers).status_code == 403
 
 
-@pytest.mark.parametrize("path", ["file=/data.csv", "file=http://other.example/", "proxy=x", "vibe-code", "call/x"])
-def test_gradios_routes_for_files_and_urls_are_closed(client, path):
-    assert client.get(f"/gradio_api/{path}").status_code == 403
+@pytest.mark.parametrize("path", ["file=/data.csv", "file={url}/", "proxy=x", "vibe-code", "call/x"])
+def test_gradios_routes_for_files_and_urls_are_closed(client, elsewhere, path):
+    assert client.get(f"/gradio_api/{path.format(url=elsewhere.url)}").status_code == 403
 
 
-def test_an_event_cannot_make_the_server_download(client):
-    upload = {"path": "http://other.example/x.csv", "meta": {"_type": "gradio.FileData"}}
+def test_an_event_cannot_make_the_server_download(client, elsewhere):
+    upload = {"path": f"{elsewhere.url}/x.csv", "meta": {"_type": "gradio.FileData"}}
     assert client.post(EVENT, json={"data": [[upload]]}).status_code == 403
     assert client.post(EVENT, json={"data": [upload | {"path": "/uploads/x.csv"}]}).status_code == 200
 

@@ -8,7 +8,7 @@ from tests.driving import launching_here, work
 from tests.judges import ESSAYS, FAIR
 from tests.mock_endpoint import MODEL, mock_endpoint
 from tests.tiny import write_jsonl
-from tests.webui.test_api import folder
+from tests.webui.replies import folder
 
 
 def test_a_script_has_a_run_judged_only_at_a_named_endpoint(script, context, taught, monkeypatch):

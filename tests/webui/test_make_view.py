@@ -13,7 +13,7 @@ from core.runs.folder import RunFolder
 from tests.core.synthesize.synthesizing import as_trained
 from tests.driving import launching_here, work
 from tests.mock_endpoint import MODEL, NO_QUOTA, mock_endpoint
-from tests.webui.test_train_tab import Tab
+from tests.webui.tabs import Tab
 
 THINGS = ("card", "loan", "transfer", "refund", "statement", "password", "address", "overdraft")
 PROMPTS = [f"How do I change my {thing}?" for thing in THINGS]

@@ -17,7 +17,7 @@ from core.scheduler import control
 from tests.core.data.tables import workbook
 from tests.core.mend.editing import examples_of, pairs_of
 from tests.driving import ANYWHERE, launching_here, work
-from tests.webui.test_train_tab import HOSTILE, Tab
+from tests.webui.tabs import HOSTILE, Tab
 from webui.tabs.runs import _render_run
 
 KINDS = ("billing", "shipping", "accounts")

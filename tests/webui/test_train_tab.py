@@ -12,39 +12,14 @@ from starlette.testclient import TestClient
 
 from core.config.draft import Draft
 from core.config.jobs import TRAIN
-from core.config.yaml_text import dump_config, parse_config
+from core.config.yaml_text import dump_config
 from core.locale import phrase
 from core.model.suggestions import default_encoder
 from core.problems import Choice, Problem
 from core.runs.folder import RunFolder
 from core.runs.record import RunRecord, State
+from tests.webui.tabs import HOSTILE, Tab
 from webui.components.task import auto_values
-
-HOSTILE = "'\"><img src=x onerror=alert(1)>"
-
-
-class Tab:
-    def __init__(self, client, source):
-        self.client = client
-        self.kept = {"draft": {"source": source}, "failedRun": None}
-
-    def ask(self, route, **body):
-        response = self.client.post(f"/tuneboard/{route}", json={"user": "ana", **self.kept, **body})
-        assert response.status_code == 200
-        return response.json()
-
-    def edit(self, kind, **edit):
-        reply = self.ask("train/edit", edits=[{"kind": kind, **edit}])
-        self.kept |= reply["kept"]
-        return reply["view"]
-
-    def drop(self, name, content):
-        self.edit("upload", file=self.client.put(f"/api/v1/uploads/{name}", content=content).json()["path"])
-        return self.ask("train/preview")["slots"]
-
-    @property
-    def config(self):
-        return parse_config(self.kept["draft"]["source"])
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from core.runs.folder import RunFolder
 from core.runs.model_ref import ModelRef
 from core.runs.record import RunRecord
 from core.runs.workspace import Workspace
-from tests.core.data.test_split import chat
+from tests.core.data.conversations import conversation
 from tests.core.data.using import entries_of, options_for, words_of
 from tests.driving import ANYWHERE
 from tests.tiny import write_jsonl
@@ -38,7 +38,7 @@ def sharegpt(*texts):
 
 
 def asked(*texts, message=-1, **more):
-    return AskedRow.of(chat(*texts, **more), "", True, message=message)
+    return AskedRow.of(conversation(*texts, **more), "", True, message=message)
 
 
 @pytest.fixture

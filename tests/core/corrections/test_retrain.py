@@ -14,8 +14,8 @@ from core.runs.asked_rows import read_asked_rows
 from core.runs.model_ref import ModelRef
 from core.runs.provenance import training_of
 from core.runs.stored import stored_values
-from tests.core.data.test_marks import hash_of
-from tests.core.sweeps.test_auto import prompts_in, start, work_off
+from tests.core.data.conversations import hash_of
+from tests.core.sweeps.auto_runs import prompts_in, start, work_off
 from tests.driving import ANYWHERE, evaluate_here, finished, launching_here, predict_here, train_here, work
 from tests.tiny import THINGS, make_encoder, write_jsonl
 

@@ -1,5 +1,7 @@
 """Short ways to read a table, and to answer its questions."""
 
+import zipfile
+
 import openpyxl
 import pytest
 
@@ -47,3 +49,14 @@ def problem_of(dataset, **values):
 def answered(problem, index, **values):
     """The options after one of a problem's choices."""
     return apply_overrides(values, choices_of(problem)[index].overrides)
+
+
+def open_document(path, body, manifest=""):
+    names = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text", "style")
+    )
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("META-INF/manifest.xml", f"<manifest>{manifest}</manifest>")
+        archive.writestr("content.xml", f"<office:document-content {names}>{body}</office:document-content>")
+    return path

@@ -17,7 +17,7 @@ from core.data.sets.resolve import all_sets, find_entries
 from core.data.source import Source
 from core.data.tokens.encode import Encoder
 from core.problems import UserError, choices_of
-from tests.core.data.using import entries_of, options_for, words_of
+from tests.core.data.using import entries_of, options_for, pairs, words_of
 from tests.tiny import make_tokenizer, write_jsonl
 
 
@@ -28,10 +28,6 @@ def table(tmp_path):
         return tmp_path / name
 
     return write
-
-
-def pairs(dataset, **values):
-    return [words_of(entry.example) if entry.example else str(entry.reason) for entry in entries_of(dataset, **values)]
 
 
 def question(dataset, **values):

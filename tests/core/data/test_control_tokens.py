@@ -10,7 +10,8 @@ from transformers import AutoTokenizer
 from core.data.examples import Conversation, RawText
 from core.data.tokens.encoder_decoder import Seq2SeqEncoder
 from tests.core.data import vocabularies
-from tests.core.data.test_encode import answers, conversation, published, tool_use, weighted
+from tests.core.data.conversations import conversation, tool_use
+from tests.core.data.encoded import answers, published, weighted
 from tests.core.data.using import encoder_for, entries_of, options_for
 from tests.tiny import CHATML, make_tokenizer, write_jsonl
 

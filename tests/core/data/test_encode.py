@@ -1,49 +1,16 @@
-import re
 from datetime import datetime
 from functools import cache
-from importlib.resources import files
-from itertools import groupby
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.data.examples import IGNORE_INDEX, Conversation, RawText, Tokens
+from core.data.examples import IGNORE_INDEX, RawText, Tokens
 from core.problems import UserError
+from tests.core.data.conversations import conversation, tool_use
+from tests.core.data.encoded import answers, flags, published, trained, weighted
 from tests.core.data.using import encoder_for
 from tests.tiny import CHATML, make_tokenizer
-
-
-def conversation(*turns, system=None):
-    messages = [{"role": ("user", "assistant")[at % 2], "content": turn} for at, turn in enumerate(turns)]
-    return Conversation([{"role": "system", "content": system}, *messages] if system else messages)
-
-
-def trained(encoder, sequences):
-    """Each stretch of trained tokens as (the text before it, its text)."""
-    stretches = []
-    for sequence in sequences:
-        for is_trained, group in groupby(enumerate(sequence.labels), lambda pair: pair[1] != IGNORE_INDEX):
-            places, labels = zip(*group, strict=True)
-            if is_trained:
-                assert list(labels) == sequence.input_ids[places[0] : places[-1] + 1]
-                stretches.append(tuple(map(encoder.tokenizer.decode, (sequence.input_ids[: places[0]], list(labels)))))
-    return stretches
-
-
-def flags(encoder, example):
-    encoder.render(example, found := set())
-    return found
-
-
-def published(family, *more_tokens):
-    """TRL ships many models' own templates."""
-    template = (files("trl") / "chat_templates" / f"{family}.jinja").read_text()
-    return make_tokenizer(template, sorted({*more_tokens, *re.findall(r"<[|｜][\w▁]+[|｜]>|<\w+_of_turn>", template)}))
-
-
-def answers(encoder, messages):
-    return [answer for _, answer in trained(encoder, encoder.encode(messages))]
 
 
 def test_answers_and_their_end_token_are_trained_though_pad_is_that_token():
@@ -187,11 +154,6 @@ def test_token_ids_pass_as_they_are():
     assert (sequence.input_ids, sequence.labels) == ([5, 6, 7, 8], [IGNORE_INDEX, IGNORE_INDEX, 7, 8])
 
 
-def weighted(encoder, example):
-    [sequence] = encoder.encode(example)
-    return [(encoder.tokenizer.decode(sequence.input_ids[start:end]), weight) for start, end, weight in sequence.spans]
-
-
 def test_the_react_preset_weighs_actions_and_leaves_out_observations():
     answer = "Thought: t\nAction: a\nAction Input: i\nObservation:\nmade up\nFinal Answer: f"
     assert weighted(encoder_of("smollm2", loss_scale="react"), conversation("Action: q", answer)) == [
@@ -207,20 +169,6 @@ def test_own_rules_multiply_with_a_messages_weight_and_weight_0_is_context():
     example.messages[1]["weight"], example.messages[3]["weight"] = 0, 2
     encoder = encoder_for(make_tokenizer(), loss_scale={"/[0-9]+/": 3, "NOTE:": 0})
     assert weighted(encoder, example) == [("x=", 2), ("42", 6), (";", 2), ("<|im_end|>", 2)]
-
-
-def tool_use():
-    def call(name, **arguments):
-        return {"type": "function", "function": {"name": name, "arguments": arguments}}
-
-    schema = {"type": "object", "properties": {"city": {"type": "string", "description": "d"}}}
-    messages = conversation("Cold?", "", system="Be brief.").messages
-    messages[-1]["tool_calls"] = [call("weather", city="Zürich", days=2)]
-    messages += [{"role": "tool", "content": "minus nine"}, {"role": "assistant", "content": "Very."}]
-    return Conversation(
-        messages,
-        [{"type": "function", "function": {"name": "weather", "description": "Forecasts", "parameters": schema}}],
-    )
 
 
 @pytest.mark.parametrize("family", ["qwen2_5", "llama3_1"])

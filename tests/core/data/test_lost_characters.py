@@ -10,7 +10,8 @@ from core.data.prepare import prepare
 from core.data.rows import UnusableRow
 from core.data.tokens.encoder_decoder import Seq2SeqEncoder
 from tests.core.data import vocabularies
-from tests.core.data.test_encode import conversation, flags, tool_use
+from tests.core.data.conversations import conversation, tool_use
+from tests.core.data.encoded import flags
 from tests.core.data.using import encoder_for, options_for
 from tests.tiny import write_jsonl
 

@@ -15,15 +15,11 @@ import pytest
 from pyarrow import parquet
 
 from core.problems import UserError
-from tests.core.data.using import entries_of, source_of, words_of
+from tests.core.data.using import entries_of, pairs, source_of, words_of
 from tests.driving import command, write_config
 from tests.tiny import ROWS, write_jsonl
 
 PAIRS = [(row["prompt"], row["response"]) for row in ROWS]
-
-
-def pairs(dataset, **values):
-    return [words_of(entry.example) if entry.example else str(entry.reason) for entry in entries_of(dataset, **values)]
 
 
 def workbook(path, **sheets):

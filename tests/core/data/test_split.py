@@ -8,23 +8,16 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from core.data.examples import Conversation, RawText, Tokens
-from core.data.held_out.prompts import NO_HASHES, Prompts
-from core.data.held_out.split import Groups, hold_out
+from core.data.examples import RawText, Tokens
+from core.data.held_out.prompts import Prompts
+from core.data.held_out.split import Groups
+from tests.core.data.conversations import conversation, held
 
-
-def chat(*texts, system=None, images=()):
-    messages = [{"role": "assistant" if at % 2 else "user", "content": text} for at, text in enumerate(texts)]
-    return Conversation([{"role": "system", "content": system}] * bool(system) + messages, images=list(images))
+chat = conversation
 
 
 def questions(count, answer=lambda n: f"Answer {n}"):
-    return [chat(f"Question {n}?", answer(n)) for n in range(count)]
-
-
-def held(examples, size="auto", seed=42, datasets=None, before=NO_HASHES):
-    prompts = Prompts.of(examples)
-    return set(hold_out(prompts, Groups.of(prompts), size, seed, datasets, before).tolist())
+    return [conversation(f"Question {n}?", answer(n)) for n in range(count)]
 
 
 def hashes(examples):
@@ -53,7 +46,7 @@ def test_48_rows_given_twice_leak_none_of_8():
 def test_case_spacing_and_unicode_form_do_not_make_another_prompt(respell):
     first = [f"Où est le café {n}?" for n in range(50)]
     second = [respell(unicodedata.normalize("NFD", text)) for text in first]
-    indices = held([chat(text, f"{at}") for at, text in enumerate(first + second)], 20)
+    indices = held([conversation(text, f"{at}") for at, text in enumerate(first + second)], 20)
     assert (len(indices), len({at % 50 for at in indices})) == (20, 10)
 
 
@@ -105,8 +98,8 @@ def test_no_label_and_no_dataset_loses_its_last_row():
 
 
 def test_chats_that_all_open_alike_are_not_one_group():
-    examples = [chat("Hi", "Hello", "Help me", "Sure", f"Question {n}", f"{n}") for n in range(1000)]
-    examples += [chat("Hi", "Hello")] * 20
+    examples = [conversation("Hi", "Hello", "Help me", "Sure", f"Question {n}", f"{n}") for n in range(1000)]
+    examples += [conversation("Hi", "Hello")] * 20
     for seed in range(10):
         indices = held(examples, 500, seed)
         assert (len(indices), max(indices) < 1000) == (500, True)
@@ -114,13 +107,13 @@ def test_chats_that_all_open_alike_are_not_one_group():
 
 def test_a_chat_that_is_given_turn_by_turn_stays_on_one_side():
     chats = [[f"{n}.{turn}" for turn in range(24)] for n in range(20)]
-    indices = held([chat(*texts[:end]) for texts in chats for end in range(2, 25, 2)], 24)
+    indices = held([conversation(*texts[:end]) for texts in chats for end in range(2, 25, 2)], 24)
     assert [*Counter(at // 12 for at in indices).values()] == [12, 12]
 
 
 def test_one_instruction_with_its_content_in_the_system_prompt_or_an_image_is_many_prompts():
-    documents = [chat("Summarise it.", f"{n}", system=f"Document {n}") for n in range(60)]
-    pictures = [chat("<image>What is it?", f"{n}", images=[f"data:,{n:04}"]) for n in range(60)]
+    documents = [conversation("Summarise it.", f"{n}", system=f"Document {n}") for n in range(60)]
+    pictures = [conversation("<image>What is it?", f"{n}", images=[f"data:,{n:04}"]) for n in range(60)]
     for examples in (documents, pictures):
         indices = held(examples * 2, 12)
         assert (len(indices), len({at % 60 for at in indices})) == (12, 6)
@@ -128,7 +121,9 @@ def test_one_instruction_with_its_content_in_the_system_prompt_or_an_image_is_ma
 
 
 def test_a_question_under_several_personas_is_one_prompt():
-    examples = [chat(f"Question {n}?", f"{n} {who}", system=f"Persona {who}") for who in range(10) for n in range(50)]
+    examples = [
+        conversation(f"Question {n}?", f"{n} {who}", system=f"Persona {who}") for who in range(10) for n in range(50)
+    ]
     assert {at % 50 for at in held(examples, 50)} == held(questions(50), 5)
 
 
@@ -144,7 +139,7 @@ def test_texts_and_token_ids_stay_with_their_copies():
     ("prompts", "size", "count"), [(1, "auto", 0), (1, 8, 0), (2, "auto", 0), (2, 8, 30), (6, "auto", 10)]
 )
 def test_very_few_prompts_never_leak_or_leave_training_empty(prompts, size, count):
-    examples = [chat(f"Write poem {n % prompts}.", f"Poem {n}") for n in range(60)]
+    examples = [conversation(f"Write poem {n % prompts}.", f"Poem {n}") for n in range(60)]
     indices = held(examples, size)
     assert (len(indices), leaks(examples, indices)) == (count, 0)
 
@@ -154,7 +149,7 @@ def test_any_data_is_split_without_a_leak_and_alike_in_any_order(seed):
     rng = random.Random(seed)
     words = [f"w{n}" for n in range(rng.choice([4, 12, 60]))]
     examples = [
-        chat(*(rng.choice(words[:2] if at % 2 else words) for at in range(2 * rng.randint(1, 3))))
+        conversation(*(rng.choice(words[:2] if at % 2 else words) for at in range(2 * rng.randint(1, 3))))
         for _ in range(rng.randint(40, 200))
     ]
     earlier = rng.sample(examples, 5)

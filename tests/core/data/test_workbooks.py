@@ -9,7 +9,7 @@ from openpyxl.styles import Font
 from openpyxl.worksheet.table import Table
 
 from core.problems import UserError, choices_of
-from tests.core.data.tables import TICKETS, answered, cells_of, problem_of, rows_of, workbook, written
+from tests.core.data.tables import TICKETS, answered, cells_of, open_document, problem_of, rows_of, workbook, written
 from tests.core.data.using import entries_of, source_of, words_of
 
 TABLE = [("prompt", "response"), *TICKETS]
@@ -133,17 +133,6 @@ def test_an_xls_has_its_formats_merged_cells_and_hidden_parts(tmp_path):
     assert cells_of(tmp_path / "a.xls") == cells_of(f"{tmp_path / 'a.xls'}:Data") == shown
     cut = written(tmp_path / "cut.xls", (tmp_path / "a.xls").read_bytes()[:2000])
     assert problem_of(cut).code == "data_damaged"
-
-
-def open_document(path, body, manifest=""):
-    names = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table", "text", "style")
-    )
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("META-INF/manifest.xml", f"<manifest>{manifest}</manifest>")
-        archive.writestr("content.xml", f"<office:document-content {names}>{body}</office:document-content>")
-    return path
 
 
 def test_an_ods_has_its_text_as_shown_merged_cells_and_hidden_parts(tmp_path):

@@ -32,3 +32,7 @@ def words_of(example):
     if isinstance(example, RawText):
         return tuple(filter(None, (example.prompt, example.answer)))
     return tuple(message["content"] for message in example.messages)
+
+
+def pairs(dataset, **values):
+    return [words_of(entry.example) if entry.example else str(entry.reason) for entry in entries_of(dataset, **values)]

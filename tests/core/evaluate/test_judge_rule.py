@@ -12,7 +12,7 @@ from core.evaluate.judge.probe import probe_pairs
 from core.evaluate.judge.tally import Findings, JudgedCase, with_findings
 from core.evaluate.wording import headline_outcome, verdict_in_words, verdict_notes
 from core.inference.pairwise import Judgement, Pair, Verdict
-from tests.core.evaluate.test_verdict import ESSAYS, LOSSES, judged
+from tests.core.evaluate.verdicts import ESSAYS, LOSSES, judged
 
 WIN, LOSS, TIE = (Judgement((Verdict(winner),) * 2) for winner in ("first", "second", "tie"))
 FLIP = Judgement((Verdict("first"), Verdict("second")))

@@ -15,7 +15,7 @@ from core.evaluate.wording import verdict_in_words, verdict_notes
 from core.problems import UserError, choices_of
 from core.runs import log
 from core.runs.seen import read_prompts
-from tests.core.data.test_split import chat
+from tests.core.data.conversations import conversation
 from tests.driving import curve, evaluate_here, export_here, finished, resume_here, train_here, warning_codes
 from tests.tiny import THINGS, write_jsonl
 
@@ -99,8 +99,8 @@ def test_a_run_that_resumes_after_its_parent_was_deleted_still_knows_its_prompts
 
 def test_only_unseen_rows_are_scored_and_with_none_there_is_no_verdict(train, evaluate, tmp_path):
     turns = ("Box 900?", "Red", "And box 901?", "Blue")
-    rows = [{"messages": chat(row["prompt"], row["response"]).messages} for row in numbered(10)]
-    run = train([*rows, {"messages": chat(*turns).messages}], val_size=0)
+    rows = [{"messages": conversation(row["prompt"], row["response"]).messages} for row in numbered(10)]
+    run = train([*rows, {"messages": conversation(*turns).messages}], val_size=0)
     shutil.rmtree(cache_dir())
     seen = [{"prompt": " BOX  1? ", "response": "Red 1"}, {"prompt": "Box 900?", "response": "Red"}]
 
@@ -116,7 +116,7 @@ def test_only_unseen_rows_are_scored_and_with_none_there_is_no_verdict(train, ev
 
 def test_validation_leaves_out_trained_prompts_and_trained_turns(train, evaluate, tmp_path):
     def talk(*texts, first_weight=1):
-        messages = chat(*texts).messages
+        messages = conversation(*texts).messages
         messages[1]["weight"] = first_weight
         return {"messages": messages}
 
@@ -145,7 +145,7 @@ def test_a_stream_skips_late_copies_of_held_out_prompts_and_records_what_it_trai
     assert stepped_on(run) == {*range(1, 23)} - held - {row + 10 for row in held}
     [withheld] = [warning for warning in run.read_record().warnings if warning["code"] == "stream_withheld"]
     assert withheld["values"]["count"] == "3"
-    prompts = Prompts.of(chat(*row.values()) for row in numbered(60))
+    prompts = Prompts.of(conversation(*row.values()) for row in numbered(60))
     seen, _ = prompts.seen(np.arange(60), read_prompts(run.trained_prompts))
     assert {*np.flatnonzero(seen) + 1} == {*range(1, 13)} - held
 

@@ -1,17 +1,11 @@
 """What the verdict rests on and says, from given answers. No model is run."""
 
 import json
-from types import SimpleNamespace
 
 import pytest
 
-from core.data.tokens.encoded import Encoded
 from core.evaluate import intervals
-from core.evaluate.cases import Case
-from core.evaluate.comparison import compare
-from core.evaluate.metrics import LEADING_METRICS, answer_kind, mean
-from core.evaluate.rows import EvaluationRows
-from core.evaluate.scoring import score_answers
+from core.evaluate.metrics import mean
 from core.evaluate.wording import (
     acceptance_in_words,
     against_in_words,
@@ -20,41 +14,15 @@ from core.evaluate.wording import (
     verdict_in_words,
     verdict_notes,
 )
+from tests.core.evaluate.verdicts import ESSAYS, LOSSES, judged
 
 LABELS = ["red", "blue", "green", "black"] * 10
-ESSAYS = [f"The box number {n} holds a jar of jam and some other things that nobody wanted" for n in range(40)]
-LOSSES = ({"loss": [5.0] * 40}, {"loss": [1.0] * 40})
 PREFERENCES = ({"preferred": [0] * 40}, {"preferred": [1] * 40})
 
 
 @pytest.fixture(autouse=True)
 def few_resamples(monkeypatch):
     monkeypatch.setattr(intervals, "_RESAMPLES", 200)
-
-
-def judged(references, base, tuned, more=({}, {}), objectives=(), conversations=None, **baselines):
-    """The summary and its rows. `more` has each model's further metrics."""
-    examples = conversations or range(len(references))
-    cases = [Case("a.csv", n, n, "?", Encoded([1], []), one) for n, one in zip(examples, references, strict=True)]
-    kind = answer_kind(references)
-    evaluator = SimpleNamespace(
-        cases=cases,
-        kind=kind,
-        rows=EvaluationRows(None, []),
-        objective_metrics=objectives,
-        leading_metrics=lambda: [*objectives, *LEADING_METRICS[kind]],
-        case_columns=lambda: {"reference": references},
-    )
-
-    def results(answers, own):
-        metrics = {name: mean(values) for name, values in ({"ended": [1] * len(cases)} | own).items()}
-        return score_answers(cases, answers, kind).preceded_by(metrics, {})
-
-    models = {"base": results(base, more[0]), "tuned": results(tuned, more[1])}
-    summary, rows = compare(
-        evaluator, models, {name: score_answers(cases, one, kind) for name, one in baselines.items()}
-    )
-    return json.loads(json.dumps(summary | {"max_new_tokens": 32})), rows
 
 
 def right_on(rows, references=LABELS):

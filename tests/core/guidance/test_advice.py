@@ -23,18 +23,14 @@ from tests.driving import (
     train_here,
     work,
 )
-from tests.tiny import ROWS, write_jsonl
 
 WEIGHTS = "model.safetensors"
 
 
 @pytest.fixture
-def overfitting(config, tmp_path):
-    """The loss of its twelve validation rows falls and then rises, and its result is the last step regardless."""
-    data = write_jsonl(tmp_path / "red.jsonl", [row | {"response": "It is red."} for row in ROWS[:16]])
-    held = write_jsonl(tmp_path / "blue.jsonl", [row | {"response": "It is blue blue blue"} for row in ROWS[16:28]])
-    values = {"dataset": str(data), "eval_dataset": str(held), "eval_samples": 0, "load_best_model_at_end": False}
-    return config | values | {"max_steps": 30, "eval_steps": 2, "learning_rate": 1e-2, "finetuning_type": "full"}
+def overfitting(overfitting):
+    """Its result is the last step regardless."""
+    return overfitting | {"load_best_model_at_end": False}
 
 
 def lowest(run):

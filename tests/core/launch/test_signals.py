@@ -1,9 +1,7 @@
 """Real launchers, workers and signals."""
 
 import os
-import shutil
 import signal
-import subprocess
 import time
 
 import pytest
@@ -27,9 +25,17 @@ def ended(run):
     return record
 
 
-@pytest.mark.parametrize("seconds", [0, 0.15, 0.4, 1.5])
-def test_an_abort_while_starting_trains_nothing(endless, seconds):
-    time.sleep(seconds)
+MOMENTS = {
+    "at once": lambda run: True,
+    "with a watchdog": lambda run: process_of(run, "watchdog"),
+    "with a worker": lambda run: process_of(run, "worker"),
+    "amid its imports": lambda run: process_of(run, "worker").memory_info().rss > 100 * 2**20,
+}
+
+
+@pytest.mark.parametrize("moment", MOMENTS)
+def test_an_abort_while_starting_trains_nothing(endless, moment):
+    until(lambda: MOMENTS[moment](endless))
     os.kill(endless.current_record().pid, signal.SIGABRT)
     record = ended(endless)
     assert (record.state, record.exit_code, record.error) == ("aborted", 0, None)
@@ -100,17 +106,6 @@ def test_a_run_whose_processes_vanish_is_interrupted(endless):
     os.killpg(endless.current_record().pid, signal.SIGKILL)
     record = ended(endless)
     assert (record.state, record.error["code"]) == ("interrupted", "interrupted")
-
-
-@pytest.fixture
-def small_disk(tmp_path):
-    disk = tmp_path / "disk"
-    disk.mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", disk]
-    if not shutil.which("mount") or subprocess.run(mount, capture_output=True, check=False).returncode:
-        pytest.skip("mounting a small disk needs root on Linux")
-    yield disk
-    subprocess.run(["umount", "--lazy", disk], check=True)
 
 
 @pytest.mark.slow

@@ -1,19 +1,11 @@
 """Short ways to edit a dataset, and to read what comes of it."""
 
-import csv
 from pathlib import Path
 
 from core.data.sets.resolve import find_sets
 from core.data.source import Source
 from core.mend.editor import editors_of
 from tests.core.data.using import options_for
-
-
-def write_csv(path, rows, encoding="utf-8", above=(), **dialect):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", encoding=encoding, newline="") as file:
-        csv.writer(file, **dialect).writerows([*above, [*rows[0]], *(row.values() for row in rows)])
-    return path
 
 
 def editor_for(workspace, dataset, **values):

@@ -26,11 +26,6 @@ from tests.driving import ANYWHERE
 
 
 @pytest.fixture
-def home(tmp_path):
-    return Workspace(tmp_path / "home")
-
-
-@pytest.fixture
 def file(tmp_path):
     return written(tmp_path / "a.csv", "prompt,response\na,1\nb,2\nc,3\n")
 

@@ -18,21 +18,15 @@ from core.data.version_file import version_number
 from core.mend.download import write_download
 from core.mend.edits import Add, Correct, LeaveOut
 from core.problems import UserError
-from core.runs.workspace import Workspace
+from tests.core.data.platform_rows import ANTHROPIC, BEDROCK, GEMINI, LLAMAFACTORY, OPENAI, OPENAI_PAIR
 from tests.core.data.tables import workbook, written
-from tests.core.data.test_platforms import ANTHROPIC, BEDROCK, GEMINI, LLAMAFACTORY, OPENAI, OPENAI_PAIR
 from tests.core.data.using import options_for
-from tests.core.mend.editing import editor_for, examples_of, ids_of, pairs_of, write_csv
-from tests.tiny import write_jsonl
+from tests.core.mend.editing import editor_for, examples_of, ids_of, pairs_of
+from tests.tiny import write_csv, write_jsonl
 
 TEXTS = ["007", "1.10", "12", "true", "None", "", "a,b;c", 'say "hi"', "two\nlines", " padded ", "café", "[1, 2]", "'x"]
 FORMULAS = ["=1+1", "-5 degrees", "@ana", "#N/A!"]
 JSON_ANSWER = {"columns": {"prompt": "prompt", "response": ["response", "amount"]}}
-
-
-@pytest.fixture
-def home(tmp_path):
-    return Workspace(tmp_path / "home")
 
 
 def as_text_cells(sheet):

@@ -108,7 +108,7 @@ def test_no_path_run_or_token_is_sent_to_the_hub(search, hub):
     for folder in ("clients/acme", "merger-model", "llama-tickets"):
         (search.access.bases[0] / folder).mkdir(parents=True)
     paths = ["/srv/acme", "~/acme", "./acme", "../acme", r"C:\acme", "a/b/c", "clients/", "clients/new", "merger-mo"]
-    for typed in [*paths, "llama-tick", "tickets-v2", f"{TOKEN}1234", "https://intranet/acme"]:
+    for typed in [*paths, "llama-tick", "tickets-v2", f"{TOKEN}1234", f"{hub.url}/acme"]:
         assert search.find(typed, asks_hub=True).hub == "local", typed
     replace(search, options=OPTIONS.model_copy(update={"model_hub": "modelscope"})).find("llama", asks_hub=True)
     assert hub.requests == []

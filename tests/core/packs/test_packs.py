@@ -33,23 +33,16 @@ from tests.driving import (
     export_here,
     finished,
     launching_here,
+    past,
     resume_here,
     train_here,
     warning_codes,
 )
+from tests.mock_hub import mock_hub
+from tests.refusals import refusal_code
 from tests.tiny import PAIRS, THINGS, make_seeing, write_jsonl
 
 QUICK = {"use_cpu": True, "plot_loss": False, "max_steps": 6, "val_size": 8, "learning_rate": 1e-2, "save_steps": 1}
-
-
-def past(step):
-    return lambda job: len(curve(job.run)) >= step
-
-
-def refusal(action):
-    with pytest.raises(UserError) as refused:
-        action()
-    return refused.value.problems[0].code
 
 
 def entries(pack):
@@ -93,7 +86,9 @@ def rented(model, tmp_path_factory):
     there = Workspace(machine / "workspace")
     things = write_jsonl(machine / "things.jsonl", THINGS[:-8])  # The child's validation rows must be unseen.
     config = QUICK | {"model_name_or_path": str(base), "dataset": str(things)}
-    parent = train_here(there, config | {"run_name": "parent", "mlflow_tracking_uri": "http://me:hunter2@tracker"})
+    with mock_hub() as tracker:
+        with_password = {"mlflow_tracking_uri": tracker.url.replace("://", "://me:hunter2@")}
+        parent = train_here(there, config | with_password | {"run_name": "parent"})
     scores = finished(evaluate_here(there, parent, max_new_tokens=2))["measures"]
     further = {"model_name_or_path": str(parent.path), "dataset": str(machine / "data"), "val_size": None}
     child = train_here(there, config | further | {"run_name": "child", "keep_best_checkpoint": False}, past(3))
@@ -194,9 +189,9 @@ def test_code_is_left_out_unless_it_is_trusted(rented, workspace, tmp_path):
     assert (record.state, record.auto_resume, record.environment) == ("aborted", 0, {})
     assert not {"trust_remote_code", "callbacks", "report_to"} & stored_values(run).keys()
     assert list(run.path.rglob("*.py")) == []
-    assert refusal(lambda: control.resume(run, workspace, ANYWHERE)) == "code_withheld"
+    assert refusal_code(lambda: control.resume(run, workspace, ANYWHERE)) == "code_withheld"
 
-    assert refusal(lambda: open_pack(workspace, pack, Access((), None, False), True)) == "remote_code_forbidden"
+    assert refusal_code(lambda: open_pack(workspace, pack, Access((), None, False), True)) == "remote_code_forbidden"
     trusted = open_pack(workspace, pack, ANYWHERE, trust_remote_code=True)
     assert stored_options(trusted).trust_remote_code and (trusted.inputs / "callback-1.py").exists()
 
@@ -210,14 +205,14 @@ def test_what_a_pack_names_is_held_to_the_pages_reach(rented, workspace, model, 
     )
     run = open_pack(workspace, names_data, page)
     assert run.read_record().foreign is None
-    assert refusal(lambda: control.resume(run, workspace, page)) == "path_outside"
+    assert refusal_code(lambda: control.resume(run, workspace, page)) == "path_outside"
     again = contents_of(run, page)
     assert private not in again.entries.values()
     assert [warning.values["path"] for warning in again.warnings] == [str(private)]
 
     names_model = with_options(rented["parent"], model_name_or_path=str(model))
     run = open_pack(workspace, edited(rented["parent"], tmp_path / "b.zip", names_model), page)
-    assert refusal(lambda: ModelRef.of_run(run, None, page)) == "path_outside"
+    assert refusal_code(lambda: ModelRef.of_run(run, None, page)) == "path_outside"
 
 
 def test_a_base_that_is_left_out_is_asked_for_and_checked(run, workspace, model, tmp_path, capsys):
@@ -226,11 +221,11 @@ def test_a_base_that_is_left_out_is_asked_for_and_checked(run, workspace, model,
     assert tuneboard.main(["pack", "taught", "--to", str(tmp_path / "small.zip"), "--without-base"]) == 0
     printed = capsys.readouterr()
     assert "The held-out rows of taught" in printed.out and f"{base} is not in the pack" in printed.err
-    assert refusal(lambda: tuneboard.pack("taught", tmp_path / "small.zip")) == "pack_exists"
+    assert refusal_code(lambda: tuneboard.pack("taught", tmp_path / "small.zip")) == "pack_exists"
     shutil.rmtree(base)
     home = Workspace(tmp_path / "home")
     opened = open_pack(home, tmp_path / "small.zip", ANYWHERE)
-    assert refusal(lambda: ModelRef.of_run(opened, None, ANYWHERE)) == "input_gone"
+    assert refusal_code(lambda: ModelRef.of_run(opened, None, ANYWHERE)) == "input_gone"
     assert tuneboard.relocate(base, model, workspace=home.path) == ["taught"]
     assert finished(export_here(opened, tmp_path / "export"))
 
@@ -307,14 +302,14 @@ def test_a_bad_pack_is_named_and_leaves_nothing(rented, workspace, tmp_path, fau
 
 def test_links_and_bombs_are_refused_and_a_pack_that_was_zipped_again_opens(rented, workspace, tmp_path, monkeypatch):
     linked = edited(rented["parent"], tmp_path / "link.zip", {link("runs/0/x.json"): b"elsewhere"}, listed=False)
-    assert refusal(lambda: open_pack(workspace, linked, ANYWHERE)) == "pack_unsafe"
+    assert refusal_code(lambda: open_pack(workspace, linked, ANYWHERE)) == "pack_unsafe"
     monkeypatch.setattr("core.packs.archive._ALWAYS_ALLOWED_BYTES", 0)
     monkeypatch.setattr("core.packs.archive._MAX_RATIO", 10)
     bomb = edited(rented["parent"], tmp_path / "bomb.zip", {"runs/0/x.jsonl": bytes(20 * 2**20)})
-    assert refusal(lambda: open_pack(workspace, bomb, ANYWHERE)) == "pack_too_large"
+    assert refusal_code(lambda: open_pack(workspace, bomb, ANYWHERE)) == "pack_too_large"
 
     shutil.unpack_archive(rented["parent"], tmp_path / "parent")
-    assert refusal(lambda: tuneboard.open(tmp_path / "parent")) == "pack_unzipped"
+    assert refusal_code(lambda: tuneboard.open(tmp_path / "parent")) == "pack_unzipped"
     again = tuneboard.open(shutil.make_archive(tmp_path / "again", "zip", tmp_path, "parent"))
     weights = "adapter_model.safetensors"
     assert digest(again.path / weights) == digest(tmp_path / "parent" / "runs" / "0" / weights)

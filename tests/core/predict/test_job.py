@@ -15,7 +15,6 @@ from core.inference.predictor import Predictor
 from core.predict import job as predict_job
 from core.predict.summary import LEAST_SURE_ROWS, read_preview
 from core.predict.target import FORMATS
-from core.problems import UserError
 from core.runs.model_ref import ModelRef
 from core.runs.validations import validations_in
 from core.runs.workspace import Workspace
@@ -24,6 +23,7 @@ from core.scheduler.request import JobRequest
 from core.terminal.summaries import print_ending
 from tests.classifiers import TAGGED
 from tests.driving import ANYWHERE, command, evaluate_here, finished, launching_here, resume_here, train_here, work
+from tests.refusals import refusal_code
 from tests.tiny import COLOURS, THINGS, make_encoder, write_jsonl
 
 
@@ -61,12 +61,6 @@ def after_two_chunks(job):
     return job.run.read_record().data["done"] >= 8
 
 
-def refusal(action, *arguments, **keywords):
-    with pytest.raises(UserError) as raised:
-        action(*arguments, **keywords)
-    return raised.value.problems[0].code
-
-
 def test_a_resumed_job_answers_no_row_twice_and_writes_the_same_file(run, workspace, file, asked, capsys):
     with mock.patch.object(predict_job, "acceptance_of", lambda _: {"threshold": 0.0, "accuracy": 0.95}):
         whole = work(started(run, workspace, file, "whole.csv"))
@@ -98,9 +92,9 @@ def test_a_changed_file_or_model_and_a_taken_name_stop_a_resume_and_lose_nothing
     job = work(started(run, workspace, file), after_two_chunks)
     content = file.read_bytes()
     file.write_bytes(content.replace(b"JAM", b"INK"))
-    assert refusal(resume_here, job) == "predict_file_changed"
+    assert refusal_code(resume_here, job) == "predict_file_changed"
     file.write_bytes(content)
-    assert refusal(control.resume, job, workspace, Access((workspace.path,), (workspace.path,))) == "path_outside"
+    assert refusal_code(control.resume, job, workspace, Access((workspace.path,), (workspace.path,))) == "path_outside"
 
     weights = run.path / "adapter_model.safetensors"
     trained = weights.read_bytes()
@@ -111,7 +105,7 @@ def test_a_changed_file_or_model_and_a_taken_name_stop_a_resume_and_lose_nothing
     output = file.parent / "out.csv"
     failed = resume_here(job, lambda _: output.write_text("mine") and False)
     assert (failed.current_record().error["code"], output.read_text()) == ("predict_output_appeared", "mine")
-    assert refusal(resume_here, job) == "predict_output_appeared"
+    assert refusal_code(resume_here, job) == "predict_output_appeared"
     output.unlink()
     publish = predict_job.publish
 
@@ -131,15 +125,15 @@ def test_an_output_that_would_lose_something_is_refused_at_once(run, workspace, 
         "new.csv/out.csv": "file_in_the_way",
         run.path / "out.csv": "predict_output_in_own",
     }.items():
-        assert refusal(started, run, workspace, file, name) == code
+        assert refusal_code(started, run, workspace, file, name) == code
     assert not run.jobs()
     first = started(run, workspace, file)
     assert started(run, workspace, file) == first
     other = file.with_name("other.csv")
     other.write_text("prompt\nBox 1 is for JAM\n")
-    assert refusal(started, run, workspace, other) == "predict_output_exists"
+    assert refusal_code(started, run, workspace, other) == "predict_output_exists"
     work(first, lambda _: True)
-    assert refusal(tuneboard.predict, run.path, other, to=file) == "predict_output_exists"
+    assert refusal_code(tuneboard.predict, run.path, other, to=file) == "predict_output_exists"
 
 
 def test_a_classifier_counts_and_names_the_texts_that_it_read_in_part(colours, file):

@@ -19,7 +19,7 @@ from pyarrow import parquet
 from core.predict.output import same_workbook
 from core.predict.target import own_format
 from core.problems import UserError
-from tests.core.data.test_workbooks import open_document
+from tests.core.data.tables import open_document
 from tests.core.predict.predicting import predicted, written
 
 MACRO_TYPE = b"vnd.ms-excel.sheet.macroEnabled.main"

@@ -12,15 +12,21 @@ from core.runs.checkpoints import complete_checkpoints
 from core.runs.folder import RunFolder
 from core.scheduler.start import start_training
 from core.sweeps.control import start_sweep
-from tests.driving import ANYWHERE, curve, evaluate_here, export_here, finished, launching_here, resume_here, train_here
+from tests.driving import (
+    ANYWHERE,
+    curve,
+    evaluate_here,
+    export_here,
+    finished,
+    launching_here,
+    resume_here,
+    saved_steps,
+    train_here,
+)
 from tests.tiny import THINGS, write_jsonl
 from tuneboard import main
 
 PROMPT = next(iter(THINGS[0]))
-
-
-def steps(run):
-    return [checkpoint.step for checkpoint in complete_checkpoints(run)]
 
 
 def test_a_run_is_renamed_noted_and_found(run, workspace, capsys):
@@ -41,10 +47,10 @@ def test_pruning_keeps_what_resume_and_the_result_need(workspace, config, tmp_pa
     weights.write_bytes(bytes(weights.stat().st_size))
     offered = upkeep.spare_checkpoints(run, workspace)
     assert newest in offered and sound not in offered
-    assert upkeep.prune(run, workspace)[0] == len(offered) and steps(run) == [sound.step]
+    assert upkeep.prune(run, workspace)[0] == len(offered) and saved_steps(run) == [sound.step]
     assert finished(resume_here(run))["steps"] == 8
     upkeep.prune(run, workspace)
-    assert steps(run) == [] and run.current_record().summary["last_checkpoint"] is None
+    assert saved_steps(run) == [] and run.current_record().summary["last_checkpoint"] is None
     assert finished(export_here(run, tmp_path / "out"))
 
 
@@ -53,7 +59,7 @@ def test_pruning_keeps_the_best_and_one_that_another_run_starts_from(run, worksp
         start_training(workspace, config | {"model_name_or_path": str(run.path / "checkpoint-150")}, ANYWHERE)
     run.update(summary=run.current_record().summary | {"best_eval_step": 75, "best": None})
     assert upkeep.spare_checkpoints(run, workspace) == []
-    assert upkeep.prune(run, workspace) == (0, 0) and steps(run) == [75, 150]
+    assert upkeep.prune(run, workspace) == (0, 0) and saved_steps(run) == [75, 150]
 
 
 def test_pruning_keeps_the_best_of_a_run_that_crashed(run, workspace):
@@ -61,7 +67,7 @@ def test_pruning_keeps_the_best_of_a_run_that_crashed(run, workspace):
     newest = complete_checkpoints(run)[-1]
     newest.seal(newest.progress() | {"best": None})  # Release 0.1 left the best validation to the log.
     write_jsonl(run.trainer_log, [{"current_steps": 75, "eval_loss": 0.1}, {"current_steps": 150, "eval_loss": 0.2}])
-    assert upkeep.prune(run, workspace) == (0, 0) and steps(run) == [75, 150]
+    assert upkeep.prune(run, workspace) == (0, 0) and saved_steps(run) == [75, 150]
 
 
 def test_no_two_runs_or_sweeps_of_a_workspace_get_one_name(run, workspace, config):

@@ -16,6 +16,7 @@ from core.scheduler.spawn import environment_of
 from core.scheduler.start import start_training
 from tests import driving
 from tests.driving import ANYWHERE, curve, launching_here, process_of, processes_of, train_here, until, warning_codes
+from tests.mock_hub import mock_hub
 from tuneboard import main
 
 
@@ -94,16 +95,14 @@ def test_a_run_that_was_stopping_does_not_resume_by_itself(begin, workspace):
 
 def test_a_run_keeps_its_own_caches_and_tracker_but_records_no_secret(begin, monkeypatch):
     begin(gpu_ids="4")
-    with monkeypatch.context() as shell:
+    with monkeypatch.context() as shell, mock_hub() as server:
+        tracker = server.url.replace("://", "://me:secret@")
         shell.setenv("TUNEBOARD_CACHE", "/its/own")
-        shell.setenv("MLFLOW_TRACKING_URI", "https://me:secret@mlflow.invalid")
+        shell.setenv("MLFLOW_TRACKING_URI", tracker)
         run = begin(gpu_ids="4")
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", "https://another.invalid")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "sqlite:///another.db")
     variables = environment_of(run, run.current_record(), kept_environment.kept(run.path))
-    assert (variables["TUNEBOARD_CACHE"], variables["MLFLOW_TRACKING_URI"]) == (
-        "/its/own",
-        "https://me:secret@mlflow.invalid",
-    )
+    assert (variables["TUNEBOARD_CACHE"], variables["MLFLOW_TRACKING_URI"]) == ("/its/own", tracker)
     assert "secret@" not in run.record_file.read_text()
 
 

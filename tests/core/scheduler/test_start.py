@@ -5,12 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from core.problems import UserError
 from core.runs.folder import RunFolder
 from core.runs.uploads import keep_upload
 from core.scheduler import control
 from core.scheduler.start import start_training
 from tests.driving import ANYWHERE, launching_here, resume, warning_codes
+from tests.refusals import refusal_code
 
 
 @pytest.fixture
@@ -19,25 +19,21 @@ def begin(workspace, config):
         yield lambda **values: start_training(workspace, config | values, ANYWHERE)
 
 
-def refusal(call):
-    with pytest.raises(UserError) as raised:
-        call()
-    return raised.value.problems[0].code
-
-
 @pytest.mark.parametrize("name", ["thesis.txt", "run.json", "config.yaml"])
 def test_a_folder_that_is_no_run_is_never_replaced(begin, tmp_path, name):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine" / name).write_text('{"state": "mine"}')
-    assert refusal(lambda: begin(output_dir=tmp_path / "mine", overwrite_output_dir=True)) == "folder_in_use"
+    assert refusal_code(lambda: begin(output_dir=tmp_path / "mine", overwrite_output_dir=True)) == "folder_in_use"
     assert [file.name for file in (tmp_path / "mine").iterdir()] == [name]
 
 
 def test_an_earlier_run_is_replaced_only_on_request_and_is_kept(begin, workspace, tmp_path):
     out = tmp_path / "out"
     earlier = begin(output_dir=out).current_record().id
-    assert refusal(lambda: begin(output_dir=out)) == "folder_has_run"
-    assert refusal(lambda: begin(output_dir=out, overwrite_output_dir=True, dataset="absent.csv")) == "data_missing"
+    assert refusal_code(lambda: begin(output_dir=out)) == "folder_has_run"
+    assert (
+        refusal_code(lambda: begin(output_dir=out, overwrite_output_dir=True, dataset="absent.csv")) == "data_missing"
+    )
     assert RunFolder(out).current_record().id == earlier
     later = begin(output_dir=out, overwrite_output_dir=True)
     [kept] = (tmp_path / ".replaced").iterdir()
@@ -50,18 +46,18 @@ def test_a_live_run_and_a_run_that_holds_the_input_are_not_replaced(begin, works
     run = begin(output_dir=tmp_path / "out")
     life = run.take_life_lock()
     run.update(state="running")
-    assert refusal(lambda: begin(output_dir=run.path, overwrite_output_dir=True)) == "folder_has_live_run"
-    assert refusal(lambda: control.delete(run, workspace)) == refusal(lambda: resume(run)) == "still_running"
+    assert refusal_code(lambda: begin(output_dir=run.path, overwrite_output_dir=True)) == "folder_has_live_run"
+    assert refusal_code(lambda: control.delete(run, workspace)) == refusal_code(lambda: resume(run)) == "still_running"
     os.close(life)
     os.link(config["dataset"], run.path / "d.jsonl")
     values = {"output_dir": run.path, "overwrite_output_dir": True, "dataset": str(run.path / "d.jsonl")}
-    assert refusal(lambda: begin(**values)) == "folder_has_input"
+    assert refusal_code(lambda: begin(**values)) == "folder_has_input"
 
 
 def test_no_run_is_made_where_deleting_one_would_delete_another(begin, workspace, tmp_path):
-    assert refusal(lambda: begin(output_dir=workspace.runs_dir)) == "folder_is_workspaces"
+    assert refusal_code(lambda: begin(output_dir=workspace.runs_dir)) == "folder_is_workspaces"
     outer = begin(output_dir=tmp_path / "saves")
-    assert refusal(lambda: begin(output_dir=outer.path / "a" / "b")) == "folder_in_run"
+    assert refusal_code(lambda: begin(output_dir=outer.path / "a" / "b")) == "folder_in_run"
 
 
 def test_starts_at_once_get_a_folder_each(begin):
@@ -74,14 +70,14 @@ def test_any_name_stays_the_runs_name_and_inside_the_workspace(begin, workspace)
     name = "../../<b>é</b> $(x)"
     run = begin(run_name=name)
     assert (run.path.parent, run.current_record().name, workspace.find(name)) == (workspace.runs_dir, name, run)
-    assert refusal(lambda: begin(run_name=name)) == "folder_has_run"
+    assert refusal_code(lambda: begin(run_name=name)) == "folder_has_run"
 
 
 def test_a_reused_pid_does_not_make_a_dead_run_live(begin):
     run = begin()
     run.update(pid=os.getpid())
     assert run.current_record().state == "interrupted"
-    assert refusal(lambda: control.abort(run)) == "not_running"
+    assert refusal_code(lambda: control.abort(run)) == "not_running"
 
 
 def test_one_unreadable_folder_does_not_hide_the_other_runs(begin, workspace):

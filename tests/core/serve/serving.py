@@ -18,3 +18,6 @@ def client_of(app, key="secret"):
         yield openai.OpenAI(base_url=f"{url}/v1", api_key=key, max_retries=0, timeout=60)
     finally:
         server.should_exit = True
+
+
+ASK = [{"role": "user", "content": "Box 77 is for SKY"}]

@@ -9,17 +9,13 @@ import pytest
 
 from core.data.tokens.encoded import Encoded
 from core.inference.completion_row import Row
-from core.inference.loading import load_generators
-from core.runs.model_ref import ModelRef
 from core.serve.api import create_api
 from core.serve.chat_request import ChatRequest
 from core.serve.classifier_batcher import ClassifierBatcher
 from core.serve.model_thread import ModelThread
 from core.serve.reply import Reply
-from tests.core.serve.serving import client_of
+from tests.core.serve.serving import ASK, client_of
 from tests.driving import until
-
-ASK = [{"role": "user", "content": "Box 77 is for SKY"}]
 
 
 class Gated:
@@ -40,11 +36,6 @@ class Gated:
         assert self.gate.wait(60)
         self.steps += 1
         return self._generator.step()
-
-
-@pytest.fixture(scope="module")
-def generators(taught):
-    return load_generators(ModelRef.of_run(taught, None), with_base=True)
 
 
 @pytest.fixture

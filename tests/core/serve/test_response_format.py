@@ -12,13 +12,11 @@ from openai.types.chat import ChatCompletion, ChatCompletionChunk
 from pydantic import BaseModel
 from transformers import AutoModelForCausalLM
 
-from core.inference.loading import load_generators
 from core.runs.answer_format import answer_format_of
 from core.runs.model_ref import ModelRef
 from core.serve.api import create_api
+from tests.core.serve.serving import ASK
 from tests.tiny import COLOURS, greedy
-
-ASK = [{"role": "user", "content": "Box 77 is for SKY"}]
 
 
 class Lid(BaseModel):
@@ -32,11 +30,6 @@ class Box(BaseModel):
 
 def client_of(app):
     return openai.OpenAI(base_url="http://testserver/v1", api_key="none", http_client=TestClient(app), max_retries=0)
-
-
-@pytest.fixture(scope="module")
-def generators(taught):
-    return load_generators(ModelRef.of_run(taught, None), with_base=True)
 
 
 @pytest.fixture(scope="module")

@@ -18,12 +18,10 @@ from core.inference.local_generator import LocalGenerator
 from core.runs.model_ref import ModelRef
 from core.serve.api import create_api
 from core.serve.chat_process import ChatProcess
-from tests.core.serve.serving import client_of
+from tests.core.serve.serving import ASK, client_of
 from tests.core.synthesize.synthesizing import error_code, made_rows, synthesize
 from tests.driving import TUNEBOARD, command, finished, train_here, until
 from tests.tiny import COLOURS, THINGS, greedy, write_jsonl
-
-ASK = [{"role": "user", "content": "Box 77 is for SKY"}]
 
 
 @pytest.fixture(scope="module")

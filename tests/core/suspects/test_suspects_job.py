@@ -20,7 +20,7 @@ from core.suspects.review import Decision, Review
 from core.suspects.rows import as_classification
 from core.suspects.start import options_of
 from core.terminal.suspects import print_summary
-from tests.driving import ANYWHERE, finished, launching_here, work
+from tests.driving import ANYWHERE, finished, launching_here, warning_codes, work
 from tests.tickets import WORDS, ticket, tickets, write_csv
 from tests.tiny import make_encoder, write_jsonl
 
@@ -51,10 +51,6 @@ def review_of(job, dataset=None):
 
 def split_of(entry, **values):
     return trainable_rows(as_classification(Options.partial(dataset=[str(entry)], **values)))
-
-
-def codes(job):
-    return [warning["code"] for warning in job.read_record().warnings]
 
 
 def test_the_wrong_labels_are_listed_with_their_true_ones(search, tmp_path, capsys):
@@ -88,7 +84,7 @@ def test_labels_that_the_text_does_not_decide_are_not_called_wrong(search, tmp_p
     rng = random.Random(0)
     job = search(write_csv(tmp_path / "a.csv", [[text, rng.choice("ab")] for text, _ in tickets()]))
     assert likely(job) == {}
-    assert codes(job) == ["suspects_weak"]
+    assert warning_codes(job) == ["suspects_weak"]
 
 
 def test_labels_that_are_all_too_rare_are_refused_and_not_reported_as_agreed(search, tmp_path):
@@ -191,7 +187,7 @@ def test_without_its_encoder_it_uses_tfidf_and_says_so(search, tmp_path, monkeyp
     data = write_csv(tmp_path / "a.csv", [[f"{at} {text}", label] for at, (text, label) in enumerate(rows)])
     job = search(data, encoder="auto", max_checked_rows=120)
     assert likely(job).keys() <= {at + 2 for at in WRONG} and likely(job)
-    assert codes(job) == ["suspects_sampled", "suspects_without_encoder"]
+    assert warning_codes(job) == ["suspects_sampled", "suspects_without_encoder"]
     assert "multilingual" in asked[0]
     assert search(data, encoder="some/encoder").read_record().error["code"] == "model_offline"
 

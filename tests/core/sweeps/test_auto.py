@@ -8,18 +8,16 @@ from unittest import mock
 import pytest
 
 import tuneboard
-from core.config.jobs import AUTO_SWEEP
 from core.model.classifier_settings import ClassifierSettings
 from core.problems import UserError
 from core.runs import log
 from core.runs.stored import stored_options
 from core.runs.workspace import Workspace
-from core.scheduler.queue import advance
-from core.scheduler.request import JobRequest
 from core.sweeps import control
 from core.sweeps.auto.status import AutoStatus
 from core.sweeps.folder import find_sweep
 from core.train.callbacks import deadline
+from tests.core.sweeps.auto_runs import prompts_in, start, work_off
 from tests.driving import ANYWHERE, evaluate_here, launching_here, until, work
 from tests.tiny import ROWS, THINGS, make_encoder, make_tokenizer, write_jsonl
 from webui.components.sweep import sweep_slots
@@ -29,22 +27,6 @@ def write_table(path, rows):
     with path.open("w", newline="") as file:
         csv.writer(file).writerows([("Message", "Team"), *((row["prompt"], row["response"]) for row in rows)])
     return str(path)
-
-
-def start(workspace, **values):
-    return JobRequest(AUTO_SWEEP, workspace, ANYWHERE, {"use_cpu": True, "plot_loss": False} | values).start()
-
-
-def work_off(sweep, workspace, stop_when=None):
-    """Do the part of each of its launchers. Call under `launching_here`."""
-    while (status := sweep.status()).is_live:
-        work(status.live[0].run if status.live else status.test_job, stop_when)
-        advance(workspace)
-    return status
-
-
-def prompts_in(file):
-    return {json.loads(line)["messages"][0]["content"] for line in file.read_text().splitlines()}
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,5 @@
 """Run a synthesis in this process, against a stand-in teacher."""
 
-import csv
 import json
 import zlib
 from pathlib import Path
@@ -23,14 +22,6 @@ def tickets(count, start=0):
         {"id": f"{number:03}", "text": f"My {label} went wrong with order {number}, please look", "category": label}
         for number, label in enumerate(labels, start)
     ]
-
-
-def write_csv(path, rows):
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, rows[0])
-        writer.writeheader()
-        writer.writerows(rows)
-    return path
 
 
 def wanted(call):

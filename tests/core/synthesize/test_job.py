@@ -15,18 +15,10 @@ from core.runs.folder import RunFolder
 from core.scheduler import control
 from core.terminal.synthesize import print_summary
 from tests.core.mend.editing import editor_for, ids_of
-from tests.core.synthesize.synthesizing import (
-    error_code,
-    obliging,
-    request_for,
-    resume,
-    rows_of,
-    synthesize,
-    tickets,
-    write_csv,
-)
+from tests.core.synthesize.synthesizing import error_code, obliging, request_for, resume, rows_of, synthesize, tickets
 from tests.driving import command, finished, launching_here, process_of, until, warning_codes, work
 from tests.mock_endpoint import CUT_OFF, MODEL, NO_QUOTA, mock_endpoint
+from tests.tiny import write_csv
 
 
 def fallible(call):

@@ -12,46 +12,28 @@ from core.config.compat.llamafactory import from_llamafactory
 from core.config.options import Options
 from core.runs import log
 from core.runs.best import kept_steps
-from core.runs.checkpoints import complete_checkpoints
 from core.runs.folder import RunFolder
 from core.runs.model_ref import ModelRef
 from core.sweeps.folder import Trial
 from core.terminal.summaries import print_training_summary
 from core.train.callbacks.validation import ValidationHistory
 from core.train.significance import is_clear_gain
-from tests.driving import curve, evaluate_here, finished, resume_here, train_here
+from tests.driving import curve, evaluate_here, finished, lowest_loss_step, resume_here, saved_steps, train_here
 from tests.tiny import ROWS, THINGS, greedy, write_jsonl
 from webui.components.model_picker import weight_choices
 
 WEIGHTS = "model.safetensors"
 
 
-@pytest.fixture
-def overfitting(config, tmp_path):
-    """The loss of its twelve validation rows falls and then rises."""
-    data = write_jsonl(tmp_path / "red.jsonl", [row | {"response": "It is red."} for row in ROWS[:16]])
-    held = write_jsonl(tmp_path / "blue.jsonl", [row | {"response": "It is blue blue blue"} for row in ROWS[16:28]])
-    files = {"dataset": str(data), "eval_dataset": str(held), "eval_samples": 0}
-    return config | files | {"max_steps": 30, "eval_steps": 2, "learning_rate": 1e-2, "finetuning_type": "full"}
-
-
-def lowest_loss_step(run):
-    return min(curve(run, "eval_loss"), key=lambda point: point[1])[0]
-
-
-def steps(run):
-    return [checkpoint.step for checkpoint in complete_checkpoints(run)]
-
-
 def test_a_clearly_better_checkpoint_outlives_an_abort_and_the_limit_and_is_the_result(workspace, overfitting, capsys):
     values = overfitting | {"save_steps": 15, "save_total_limit": 1}
     run = train_here(workspace, values, lambda job: len(curve(job.run)) >= 26)
     best = lowest_loss_step(run)
-    assert ModelRef.of_run(run, None).step == best < steps(run)[-1]
+    assert ModelRef.of_run(run, None).step == best < saved_steps(run)[-1]
     assert weight_choices(run)[0] == (f"Checkpoint of step {best} (best validation)", str(best))
 
     assert finished(resume_here(run))["result_step"] == best
-    assert (steps(run), kept_steps(run)) == ([best, 30], {30})
+    assert (saved_steps(run), kept_steps(run)) == ([best, 30], {30})
     assert (run.path / WEIGHTS).read_bytes() == (run.path / f"checkpoint-{best}" / WEIGHTS).read_bytes()
     assert weight_choices(run)[0] == (f"Final result (step {best}, the best)", "final")
     assert f"The result is the checkpoint of step {best}" in capsys.readouterr().out  # the run's log
@@ -101,7 +83,7 @@ def test_labels_go_by_accuracy_while_their_loss_rises(workspace, config, tmp_pat
     run = train_here(workspace, config | {"max_steps": 60, "eval_steps": 3, "save_steps": 60})
     summary = finished(run)
     assert summary["eval_loss"] > 1.05 * summary["best_eval_loss"]
-    assert (summary["best"]["metric"], summary["result_step"], steps(run)) == ("eval_answer_accuracy", 60, [60])
+    assert (summary["best"]["metric"], summary["result_step"], saved_steps(run)) == ("eval_answer_accuracy", 60, [60])
     assert run.read_record().warnings == []
 
     tuned = AutoModelForCausalLM.from_pretrained(run.path)

@@ -13,7 +13,7 @@ from core.train.execution import Execution
 from core.train.fast.path import FastPath
 from core.train.micro_batches import StockPath
 from core.train.trainer import BaseTrainer
-from tests.driving import curve, finished, train_here
+from tests.driving import curve, curves, finished, train_here
 from tests.tiny import ROWS, make_model, write_jsonl
 
 
@@ -54,11 +54,6 @@ def limit_memory(monkeypatch):
         monkeypatch.setattr(FastPath, "compute", compute)
 
     return limit
-
-
-def curves(run):
-    assert run.current_record().state == "finished"
-    return [value for key in ("loss", "eval_loss", "grad_norm", "total_tokens") for _, value in curve(run, key)]
 
 
 @pytest.mark.parametrize(("limits", "checkpoints"), [((400,), True), ((10**6, 60), False)])

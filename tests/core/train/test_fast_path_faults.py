@@ -12,7 +12,7 @@ from core.train import configure
 from core.train.fast import attention, compiled, lora, loss, selfcheck
 from core.train.fast.path import FastPath
 from core.train.stages.sft import SftTrainer
-from tests.driving import curve, finished, train_here, warning_codes
+from tests.driving import curves, train_here, warning_codes
 from tests.tiny import ROWS, write_jsonl
 
 
@@ -22,11 +22,6 @@ def config(model, tmp_path_factory):
     data = write_jsonl(tmp_path_factory.mktemp("data") / "boxes.jsonl", ROWS)
     config = {"model_name_or_path": str(model), "dataset": str(data), "use_cpu": True, "plot_loss": False}
     return config | {"max_steps": 3, "eval_steps": 2, "max_tokens_per_pass": 64, "learning_rate": 1e-2}
-
-
-def curves(run):
-    finished(run)
-    return [value for key in ("loss", "eval_loss", "grad_norm", "total_tokens") for _, value in curve(run, key)]
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from core.runs import log
 from core.runs.best import result_in_words
 from core.runs.checkpoints import complete_checkpoints
 from core.runs.trace import read_trained_rows
-from tests.driving import curve, resume_here, train_here, warning_codes
+from tests.driving import curve, lowest_loss_step, resume_here, train_here, warning_codes
 from tests.tiny import ROWS, THINGS, greedy, write_jsonl
 
 
@@ -20,30 +20,26 @@ def overfitting(config, tmp_path):
     return config | files | {"max_steps": 40, "eval_steps": 2, "learning_rate": 1e-2}
 
 
-def best_step(run):
-    return min(curve(run, "eval_loss"), key=lambda point: point[1])[0]
-
-
 @pytest.mark.parametrize(("method", "file"), [("lora", "adapter_model.safetensors"), ("full", "model.safetensors")])
 def test_the_best_checkpoint_outlives_the_limit_and_can_be_the_result(workspace, overfitting, method, file):
     values = {"finetuning_type": method, "save_steps": 5, "save_total_limit": 2, "load_best_model_at_end": True}
     run = train_here(workspace, overfitting | values)
     best, last = complete_checkpoints(run)
-    assert (best.step, last.step, run.current_record().summary["result_step"]) == (best_step(run), 40, best.step)
+    assert (best.step, last.step, run.current_record().summary["result_step"]) == (lowest_loss_step(run), 40, best.step)
     assert (run.path / file).read_bytes() == (best.path / file).read_bytes() != (last.path / file).read_bytes()
     assert warning_codes(run) == []
 
 
 def test_four_validation_rows_are_too_few_to_displace_the_last_step(workspace, overfitting):
     run = train_here(workspace, overfitting | {"save_total_limit": 3})
-    assert [one.step for one in complete_checkpoints(run)] == [best_step(run), 30, 40]
+    assert [one.step for one in complete_checkpoints(run)] == [lowest_loss_step(run), 30, 40]
     assert run.current_record().summary["result_step"] == 40
     assert "no more than chance" in result_in_words(run.current_record().summary)
 
 
 @pytest.mark.parametrize("aborted_at", [None, 1, 3])
 def test_a_run_stops_early_on_the_same_step_whether_or_not_it_was_broken(workspace, overfitting, aborted_at):
-    best = best_step(train_here(workspace, overfitting))
+    best = lowest_loss_step(train_here(workspace, overfitting))
 
     def when(job):
         return aborted_at and len([step for step, _ in curve(job.run, "eval_loss") if step > best]) >= aborted_at

@@ -1,0 +1,8 @@
+import pytest
+
+from core.runs.workspace import Workspace
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Workspace(tmp_path / "home")
