@@ -11,10 +11,12 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from core.inference.engine.linear import FrozenLinear
 from core.inference.generation import Completion
 from core.inference.local_generator import LocalGenerator
+from core.problems import UserError
 from core.train.fast import divergence
 from core.train.fast.divergence import Logits, linear_divergence
 from core.train.fast.loss import LogitTransform
 from core.train.fast.path import FastPath
+from core.train.sampling import check_generation_kwargs
 from core.train.stages import distill, online
 from tests.driving import curve, finished, resume_here, train_here, warning_codes
 from tests.tiny import make_model, write_jsonl
@@ -117,6 +119,27 @@ def test_rollouts_follow_the_policy_at_its_temperature(train, teacher, monkeypat
         return bool(((counts[likeliest] - expected).abs() < 4 * expected.sqrt()).all())
 
     assert (len(sampled), fits(0.4), fits(1.0)) == (400, True, False)
+
+
+def test_generation_kwargs_that_the_engine_lacks_are_followed_and_resumed_or_refused(train, monkeypatch):
+    sampled, sample = [], online.sample_completions
+
+    def recording(*given):
+        completions = sample(*given)
+        sampled.extend(completion.token_ids for completion in completions)
+        return completions
+
+    monkeypatch.setattr(online, "sample_completions", recording)
+    # The bias makes three tokens far likelier than the rest, of which `epsilon_cutoff` then leaves none.
+    settings = {"sequence_bias": [[[token], 4.0] for token in (70, 71, 72)], "epsilon_cutoff": 0.05}
+    run = train("grpo", extra_args={"generation_kwargs": settings})
+    assert path_of(run) == "fast" and {token for tokens in sampled for token in tokens} == {70, 71, 72}
+    broken = train("grpo", stop_when=lambda job: curve(job.run), extra_args={"generation_kwargs": settings})
+    finished(resume_here(broken))
+    assert sampled[:16] == sampled[16:] and {*map(len, sampled)} == {3}
+    for settings, words in (({"num_return_sequences": 2}, "controls"), ({"typicalp": 0.5}, "typical_p")):
+        with pytest.raises(UserError, match=words):
+            check_generation_kwargs(settings)
 
 
 def test_a_wrong_loss_fails_the_self_check_and_an_entropy_bonus_needs_the_stock_path(train, monkeypatch):
