@@ -16,6 +16,10 @@ _WAITING = {aten._local_scalar_dense, aten.nonzero, aten.masked_select, aten.equ
 _INDEXING = {aten.index, aten.index_put, aten.index_put_}
 
 
+class _OnHost(torch.Tensor):
+    """A tensor that was made with `device="cpu"`, or from such a one. All others count as the GPU's."""
+
+
 class HostWaits(TorchDispatchMode):
     """Lists the calls in which the host would wait for a GPU; or raises at the first."""
 
@@ -23,6 +27,7 @@ class HostWaits(TorchDispatchMode):
         super().__init__()
         self.waits = []
         self._raises = raises
+        self._from_python = None  # the latest tensor that was made of Python's values
 
     @classmethod
     def ignore_compile_internals(cls):
@@ -35,9 +40,14 @@ class HostWaits(TorchDispatchMode):
 
     def __torch_dispatch__(self, operator, types, args=(), kwargs=None):
         kind = operator.overloadpacket
-        has_mask = kind in _INDEXING and any(index is not None and index.dtype == torch.bool for index in args[1])
-        if kind in _WAITING or has_mask or operator is aten.repeat_interleave.Tensor:
+        indices = [index for index in args[1] if index is not None] if kind in _INDEXING else []
+        # A list as an index is copied to the GPU from pageable memory.
+        has_mask_or_list = any(index.dtype == torch.bool or index is self._from_python for index in indices)
+        waits = kind in _WAITING or has_mask_or_list or operator is aten.repeat_interleave.Tensor
+        if waits and not isinstance(args[0], _OnHost):
             self.note(kind.__name__)
+        if kind is aten.lift_fresh:
+            [self._from_python] = args
         return self.run(operator, args, kwargs or {})
 
     def run(self, operator, args, kwargs):
@@ -147,9 +157,16 @@ def play_graphs(monkeypatch):
     }
     for name, stand_in in stand_ins.items():
         monkeypatch.setattr(torch.cuda, name, stand_in)
-    for name in ("tolist", "cpu", "numpy"):
+    for name in ("tolist", "cpu", "numpy", "new_tensor"):
         monkeypatch.setattr(torch.Tensor, name, _noting(name, getattr(torch.Tensor, name)))
     with torch.device("meta"):  # Its first use notes for good which functions make tensors.
         torch.tensor([])
     monkeypatch.setattr(torch, "tensor", _noting("tensor", torch.tensor, lambda device=None, **_: device is not None))
+    ones = torch.ones
+
+    def ones_anywhere(*args, **kwargs):
+        tensor = ones(*args, **kwargs)
+        return tensor.as_subclass(_OnHost) if kwargs.get("device") == "cpu" else tensor
+
+    monkeypatch.setattr(torch, "ones", ones_anywhere)
     return calls

@@ -13,6 +13,7 @@ import torch
 import xxhash
 
 from core.data.tokens.encoded import Encoded
+from core.train.fast.flat import to_device
 
 FILE = "reference_log_probs.pt"
 
@@ -23,14 +24,20 @@ class ReferenceCache:
     def __init__(self, precision: str) -> None:
         self._precision = precision  # of the reference model, in any words
         self._values: dict[int, float] = {}
-        self._pending: dict[int, float] = {}
+        self._pending: dict[int, torch.Tensor] = {}  # They stay on the device, since reading one would wait for it.
 
-    def get(self, sequence: Encoded) -> float | None:
+    def __contains__(self, sequence: Encoded) -> bool:
         key = _key_of(sequence)
-        return self._values.get(key, self._pending.get(key))
+        return key in self._values or key in self._pending
 
-    def add(self, sequences: list[Encoded], values: list[float]) -> None:
-        self._pending.update(zip(map(_key_of, sequences), values, strict=True))
+    def get(self, sequences: list[Encoded], device: torch.device) -> torch.Tensor:
+        """Their values, with the shape (sequences,). A sequence that the cache lacks has NaN."""
+        keys = [*map(_key_of, sequences)]
+        committed = to_device(np.array([self._values.get(key, math.nan) for key in keys], np.float32), device)
+        return torch.stack([*map(self._pending.get, keys, committed.unbind())])
+
+    def add(self, sequences: list[Encoded], values: torch.Tensor) -> None:
+        self._pending.update(zip(map(_key_of, sequences), values.unbind(), strict=True))
 
     def discard_pending(self) -> None:
         self._pending.clear()
@@ -42,7 +49,9 @@ class ReferenceCache:
         """
         keys = [key for key in dict.fromkeys(map(_key_of, sequences)) if key not in self._values]
         keys = keys[: max(capacity - len(self._values), 0)]
-        values = [self._pending.get(key, math.nan) for key in keys]
+        added = torch.stack([*self._pending.values()]).tolist() if self._pending else []
+        pending = dict(zip(self._pending, added, strict=True))
+        values = [pending.get(key, math.nan) for key in keys]
         self._pending.clear()
         if keys and accelerator.num_processes > 1:
             by_rank = accelerator.gather(torch.tensor([values], device=accelerator.device))

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 import trl
 from peft import PeftModel
+from trl.kernels.chunked_divergence import ChunkedDivergenceFunction
 
 from core.config.options import Options
 from core.data.tokens.encoded import Encoded
@@ -22,11 +23,9 @@ from core.train.fast.selfcheck import check_frozen
 from core.train.micro_batches import MicroBatch, MicroBatchOutput
 from core.train.parallel.data_parallel import Shard
 from core.train.row_scores import RowScores
-from core.train.sampling import sample_completions
+from core.train.sampling import check_generation_kwargs, sample_completions
 from core.train.trainer import BaseTrainer, TrainerContext
 from core.train.validation import Validator
-
-HiddenStates = Callable[[Any, MicroBatch], torch.Tensor]  # a model's, at the completions' tokens: (tokens, hidden)
 
 
 class TeacherValidator(Validator):
@@ -66,6 +65,7 @@ class DistillationTrainer(BaseTrainer, DivergenceMixin, trl.DistillationTrainer)
 
     def __init__(self, context: TrainerContext, **kwargs: Any) -> None:
         super().__init__(context, **kwargs)
+        check_generation_kwargs(self.generation_kwargs)
         assert context.teacher
         self.teacher = context.teacher
         # Given it at the start, TRL would wrap it for training's precision and strategy.
@@ -94,24 +94,30 @@ class DistillationTrainer(BaseTrainer, DivergenceMixin, trl.DistillationTrainer)
     def compute_micro_batch(self, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
         with torch.no_grad():
             theirs = self._hidden_states(self.teacher.model, [*map(self.teacher.reading, sequences)])
-        return self._trl_divergence(model, sequences, self._hidden_states, theirs)
+        count = torch.tensor(float(len(sequences)), device=self.args.device)
+        if torch.is_grad_enabled():
+            loss = self.summed_divergence(model, lambda student: self._hidden_states(student, sequences), theirs)
+            return MicroBatchOutput(loss, count)
+        lengths = [sequence.trained_tokens for sequence in sequences]
+        rows = zip(self._hidden_states(self.model, sequences).split(lengths), theirs.split(lengths), strict=True)
+        losses = torch.stack([self.summed_divergence(self.model, _given(ours), row) for ours, row in rows])
+        return MicroBatchOutput(losses.sum(), count, row_scores={"loss": losses})
 
     def compute_fast(self, path: FastPath, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
         teacher_path = self._teacher_path
         with self.accelerator.autocast():
             with torch.no_grad(), teacher_path.enabled():
                 theirs = teacher_path.hidden_states(self.teacher.model, [*map(self.teacher.reading, sequences)])
-            if not takes_own_divergence(theirs.device):
-                return self._trl_divergence(model, sequences, path.hidden_states, theirs)
+            kernel = linear_divergence if takes_own_divergence(theirs.device) else _trl_divergence
 
             def divergence(ours: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
                 student = self._logits(path, ours[: len(theirs)])
-                return linear_divergence(student, self._logits(teacher_path, theirs), self.beta)
+                return kernel(student, self._logits(teacher_path, theirs), self.beta)
 
             (loss, by_token), _ = path.apply_head(model, flatten(sequences, theirs.device), divergence)
         by_row = by_token.split([sequence.trained_tokens for sequence in sequences])
         row_scores = None if torch.is_grad_enabled() else {"loss": torch.stack([row.sum() for row in by_row])}
-        return MicroBatchOutput(loss, loss.new_tensor(len(sequences)), row_scores=row_scores)
+        return MicroBatchOutput(loss, loss.new_full((), len(sequences)), row_scores=row_scores)
 
     def self_check_batch(self, sequences: list[Encoded]) -> MicroBatch:
         metadata = {"messages": [{"role": "user", "content": "Hello"}], "tools": None}  # for the teacher's template
@@ -133,19 +139,6 @@ class DistillationTrainer(BaseTrainer, DivergenceMixin, trl.DistillationTrainer)
         head = path.base.get_output_embeddings()
         return Logits(states, head.weight, head.bias, path.logit_transform.at_temperature(self.temperature))
 
-    def _trl_divergence(
-        self, model: torch.nn.Module, sequences: MicroBatch, hidden_states: HiddenStates, theirs: torch.Tensor
-    ) -> MicroBatchOutput:
-        """`theirs` are the teacher's hidden states."""
-        count = torch.tensor(float(len(sequences)), device=self.args.device)
-        if torch.is_grad_enabled():
-            loss = self.summed_divergence(model, lambda student: hidden_states(student, sequences), theirs)
-            return MicroBatchOutput(loss, count)
-        lengths = [sequence.trained_tokens for sequence in sequences]
-        rows = zip(hidden_states(self.model, sequences).split(lengths), theirs.split(lengths), strict=True)
-        losses = torch.stack([self.summed_divergence(self.model, _given(ours), row) for ours, row in rows])
-        return MicroBatchOutput(losses.sum(), count, row_scores={"loss": losses})
-
     def _hidden_states(self, model: Any, sequences: list[Encoded]) -> torch.Tensor:
         """The states that predict the completions' tokens: (tokens, hidden), with the sequences end to end.
 
@@ -162,6 +155,15 @@ class DistillationTrainer(BaseTrainer, DivergenceMixin, trl.DistillationTrainer)
 def takes_own_divergence(device: torch.device) -> bool:
     """On a GPU TRL's kernel is fused, so that its further matrix products cost less than our passes through memory."""
     return device.type == "cpu"
+
+
+def _trl_divergence(student: Logits, teacher: Logits, beta: float) -> tuple[torch.Tensor, torch.Tensor]:
+    """`linear_divergence`, by TRL's kernel. Its trainer would select tokens by a mask, which waits for the GPU."""
+    tensors = [tensor for model in (student, teacher) for tensor in (model.hidden, model.weight, model.bias)]
+    transforms = [value for model in (student, teacher) for value in (model.transform.scale, model.transform.cap)]
+    temperature = 1.0  # The transforms include it.
+    by_token, _ = ChunkedDivergenceFunction.apply(*tensors, beta, temperature, *transforms)
+    return by_token.sum(), by_token.detach()
 
 
 def _given(states: torch.Tensor) -> Callable[[Any], torch.Tensor]:

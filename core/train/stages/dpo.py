@@ -1,16 +1,22 @@
 """Training on preference pairs: DPO and its variants through TRL's `DPOTrainer`, and the reference-free losses."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import torch
-from torch.nn.functional import logsigmoid
+from torch.nn.functional import logsigmoid, pad
 from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
+from trl.trainer.utils import FusedCausalLMOutput
 
 from core.config.options import Options
 from core.data.examples import IGNORE_INDEX
 from core.data.tokens.encoded import Encoded
-from core.model.batches import Batch, chosen_then_rejected, completion_batch, pad_rows
+from core.model.batches import Batch, chosen_then_rejected, completion_batch
+from core.model.private.accelerate import without_metrics
+from core.train.fast.flat import to_device
 from core.train.fast.path import FastPath
 from core.train.micro_batches import MicroBatch, MicroBatchOutput
 from core.train.parallel.data_parallel import Shard
@@ -62,36 +68,67 @@ class PairwiseTrainer(BaseTrainer):
 
 class DpoTrainer(PairwiseTrainer, LogRatioTrainer, DPOTrainer):
     config_class = DPOConfig
+    loss_types: list[str]
+    loss_weights: list[float]
     stock_only_arguments = BaseTrainer.stock_only_arguments | {"ld_alpha": None, "use_weighting": False}
 
     @staticmethod
     def config_arguments(options: Options, batch_size: int) -> dict[str, Any]:
-        loss_types = [options.pref_loss, "sft"] if options.pref_ftx else [options.pref_loss]
-        return {"beta": options.pref_beta, "loss_type": loss_types}
+        return {"beta": options.pref_beta, "loss_type": [options.pref_loss]}
 
     def compute_micro_batch(self, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
-        self._weigh_sft_loss(sequences)
-        with record_log_probs(model, self.ref_model, self.args.device) as log_probs:
+        with self._with_sft_loss(sequences), record_log_probs(model, self.ref_model, self.args.device) as log_probs:
             mean_loss = self.compute_loss(model, self.collate_pairs(sequences))
         chosen, rejected = log_probs.log_ratios().chunk(2)
         return self.pairwise_output(mean_loss * len(sequences), self.beta * (chosen - rejected))
 
     def compute_fast(self, path: FastPath, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
-        self._weigh_sft_loss(sequences)
         sides, multiple = side_by_side(sequences), self.stock_path.pad_to_multiple_of
         reference = chosen_first(self.reference_log_probs(sides))
         policy = path.log_probs(model, sides)
         log_probs, mask = chosen_first(policy.rows(multiple)), chosen_first(policy.mask(multiple))
-        inputs = dict(zip(("ref_chosen_logps", "ref_rejected_logps"), reference.chunk(2), strict=True))
-        mean_loss = self.trl_loss(log_probs, mask, policy.router_loss, inputs)
+        loss = self._trl_loss(log_probs, mask, policy.router_loss, reference) * len(sequences)
+        if sft_weight := self.context.options.pref_ftx:  # TRL's would select tokens by a mask, which waits for the GPU.
+            loss = loss - sft_weight * log_probs[: len(sequences)].sum() / self._sft_tokens_per_pair
         chosen, rejected = (log_probs.detach().sum(1) - reference).chunk(2)
-        return self.pairwise_output(mean_loss * len(sequences), self.beta * (chosen - rejected))
+        return self.pairwise_output(loss, self.beta * (chosen - rejected))
 
-    def _weigh_sft_loss(self, pairs: MicroBatch) -> None:
-        """Weigh a micro-batch's mean SFT loss so that all of them add up to the global batch's mean."""
+    def _trl_loss(
+        self, log_probs: torch.Tensor, mask: torch.Tensor, router_loss: torch.Tensor | None, reference: torch.Tensor
+    ) -> torch.Tensor:
+        """TRL's mean loss, for a policy that gave `log_probs` where `mask` is true. Both are (2 * pairs, width)."""
+        zeros = torch.zeros_like(log_probs)  # for TRL's metrics, which we do not log
+        unused = {"entropy": zeros, "mean_logits": zeros.as_subclass(_Unindexed), "is_top1": zeros.bool()}
+        output = FusedCausalLMOutput(log_probs=log_probs, aux_loss=router_loss, **unused)
+        completion_mask = pad(mask.long(), (1, 0))  # as after a prompt of one token
+        inputs = dict.fromkeys(("input_ids", "attention_mask", "completion_mask"), completion_mask)
+        inputs["ref_chosen_logps"], inputs["ref_rejected_logps"] = reference.chunk(2)
+        self.precompute_ref_logps = True
+        try:
+            with without_metrics(self.accelerator):
+                return self.compute_loss(lambda **_: output, inputs)
+        finally:
+            self.precompute_ref_logps = False
+
+    @contextmanager
+    def _with_sft_loss(self, pairs: MicroBatch) -> Iterator[None]:
+        """Within it TRL adds `pref_ftx`'s loss, weighed so that the micro-batches' add up to the step's mean."""
+        loss_types, loss_weights = self.loss_types, self.loss_weights
         if sft_weight := self.context.options.pref_ftx:
             tokens_per_pair = sum(map(self.sft_tokens, pairs)) / len(pairs)
-            self.loss_weights = [1.0, sft_weight * tokens_per_pair / self._sft_tokens_per_pair]
+            self.loss_types = [*loss_types, "sft"]
+            self.loss_weights = [*loss_weights, sft_weight * tokens_per_pair / self._sft_tokens_per_pair]
+        try:
+            yield
+        finally:
+            self.loss_types, self.loss_weights = loss_types, loss_weights
+
+
+class _Unindexed(torch.Tensor):
+    """The input of a metric that nobody reads. It ignores indexing, since selecting by a mask waits for the GPU."""
+
+    def __getitem__(self, index: Any) -> torch.Tensor:
+        return self
 
 
 class ReferenceFreeTrainer(PairwiseTrainer, SFTTrainer):
@@ -125,7 +162,8 @@ class ReferenceFreeTrainer(PairwiseTrainer, SFTTrainer):
             is_answer[::2] = [[*map(bool, pair.weights[1 : pair.spans[-1][1]])] for pair in sequences]
             sides[::2] = [pair._replace(spans=[(1, pair.spans[-1][1], 1.0)]) for pair in sequences]
         log_probs = path.log_probs(model, sides).rows(multiple)
-        answer_mask = pad_rows(is_answer, False, log_probs.device, multiple)
+        padded = [row + [False] * (log_probs.shape[1] - len(row)) for row in is_answer]
+        answer_mask = to_device(np.array(padded), log_probs.device)
         return self._output(chosen_first(log_probs), chosen_first(answer_mask))
 
     def _output(self, log_probs: torch.Tensor, answer_mask: torch.Tensor) -> MicroBatchOutput:

@@ -11,11 +11,14 @@ from core.data.tokens.encoded import Encoded
 from core.model.batches import Batch, completion_batch
 from core.model.private.trl import KlEstimateMixin
 from core.train.fast.fallback import Work
+from core.train.fast.flat import to_device
 from core.train.fast.path import FastPath
 from core.train.micro_batches import MicroBatch, MicroBatchOutput
 from core.train.parallel.data_parallel import Shard, StepPlan
 from core.train.stages.log_ratios import LogRatioTrainer, record_log_probs
 from core.train.trainer import TrainerContext
+
+_MADE_UP_KL = 2.0
 
 
 class KtoTrainer(LogRatioTrainer, KlEstimateMixin, KTOTrainer):
@@ -40,6 +43,7 @@ class KtoTrainer(LogRatioTrainer, KlEstimateMixin, KTOTrainer):
         return sequence._replace(is_desirable=True)
 
     def self_check_batch(self, sequences: list[Encoded]) -> MicroBatch:
+        self.kl_estimate = torch.full_like(self.kl_estimate, _MADE_UP_KL)
         return [sequence._replace(is_desirable=number != 1) for number, sequence in enumerate(sequences)]
 
     def recurring_sequences(self, sequences: list[Encoded], is_training: bool) -> list[Encoded]:
@@ -61,13 +65,18 @@ class KtoTrainer(LogRatioTrainer, KlEstimateMixin, KTOTrainer):
         return self._output(mean_loss, log_probs.log_ratios(), good)
 
     def compute_fast(self, path: FastPath, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
-        good, multiple = self._labels(sequences), self.stock_path.pad_to_multiple_of
+        """The loss is written out here, since TRL's selects rows by their labels, which waits for the GPU."""
+        good = self._labels(sequences)
         reference = self.reference_log_probs(sequences)
         policy = path.log_probs(model, sequences)
-        log_probs = policy.rows(multiple)
-        inputs = {"label": good, "ref_logps": reference, "ref_KL_logps": torch.zeros_like(self.kl_estimate)}
-        mean_loss = self.trl_loss(log_probs, policy.mask(multiple), policy.router_loss, inputs)
-        return self._output(mean_loss, log_probs.detach().sum(1) - reference, good)
+        log_ratios = policy.rows(self.stock_path.pad_to_multiple_of).sum(1) - reference
+        kl = self.kl_estimate.clamp(min=0) if self.calculate_KL else 0  # Without it, this is `apo_zero_unpaired`.
+        gains = self.beta * (log_ratios - kl)
+        losses = torch.where(
+            good, self.desirable_weight * (-gains).sigmoid(), self.undesirable_weight * gains.sigmoid()
+        )
+        aux_loss = 0 if policy.router_loss is None else self.aux_loss_coef * policy.router_loss
+        return self._output(losses.mean() + aux_loss, log_ratios.detach(), good)
 
     def metrics_from_sums(self, num_items: float, sums: list[float]) -> dict[str, float]:
         num_good, good_rewards, num_bad, bad_rewards, correct = sums
@@ -77,7 +86,7 @@ class KtoTrainer(LogRatioTrainer, KlEstimateMixin, KTOTrainer):
         return metrics
 
     def _labels(self, sequences: MicroBatch) -> torch.Tensor:
-        return torch.tensor([bool(sequence.is_desirable) for sequence in sequences], device=self.args.device)
+        return to_device([bool(sequence.is_desirable) for sequence in sequences], self.args.device)
 
     def _output(self, mean_loss: torch.Tensor, log_ratios: torch.Tensor, good: torch.Tensor) -> MicroBatchOutput:
         rewards = self.beta * log_ratios

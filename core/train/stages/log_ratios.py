@@ -1,7 +1,6 @@
 """The log-ratios of policy and reference that DPO and KTO learn from.
 
-On the stock path they are read out of the forward passes that TRL's loss makes. On the fast path we compute them, and
-TRL's loss is given them.
+On the stock path they are read out of the forward passes that TRL's loss makes. On the fast path we compute them.
 """
 
 from collections.abc import Iterator
@@ -11,11 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from torch.nn.functional import pad
-from trl.trainer.utils import FusedCausalLMOutput
 
 from core.data.tokens.encoded import Encoded
-from core.model.batches import Batch
 from core.train.dataloader import BATCH_KEY, GlobalBatch
 from core.train.reference_cache import ReferenceCache
 from core.train.trainer import BaseTrainer, TrainerContext
@@ -41,30 +37,11 @@ class LogRatioTrainer(BaseTrainer):
     def reference_log_probs(self, sequences: list[Encoded]) -> torch.Tensor:
         """(sequences,), from the cache or else on the fast path. Call it before the policy holds its activations."""
         cache = self.reference_cache
-        if missing := [sequence for sequence in sequences if cache.get(sequence) is None]:
+        if missing := [sequence for sequence in sequences if sequence not in cache]:
             with self.reference_path.enabled() as path:
                 rows = path.log_probs(self.ref_model, missing).rows(self.stock_path.pad_to_multiple_of)
-            cache.add(missing, rows.sum(1).tolist())
-        return torch.tensor([*map(cache.get, sequences)], device=self.args.device)
-
-    def trl_loss(
-        self, log_probs: torch.Tensor, mask: torch.Tensor, router_loss: torch.Tensor | None, inputs: Batch
-    ) -> torch.Tensor:
-        """TRL's mean loss, for a policy that has given `log_probs` where `mask` is true. Both are (sequences, width).
-
-        `inputs` has the reference's log-probabilities, under the names of TRL's `precompute_ref_log_probs`.
-        """
-        unused = torch.zeros_like(log_probs)  # for TRL's metrics, which we do not log
-        output = FusedCausalLMOutput(
-            log_probs=log_probs, entropy=unused, mean_logits=unused, is_top1=unused.bool(), aux_loss=router_loss
-        )
-        completion_mask = pad(mask.long(), (1, 0))  # as after a prompt of one token
-        inputs = inputs | dict.fromkeys(("input_ids", "attention_mask", "completion_mask"), completion_mask)
-        self.precompute_ref_logps = True
-        try:
-            return self.compute_loss(lambda **_: output, inputs)
-        finally:
-            self.precompute_ref_logps = False
+            cache.add(missing, rows.sum(1))
+        return cache.get(sequences, self.args.device)
 
     def training_step(
         self, model: torch.nn.Module, inputs: dict[str, GlobalBatch], num_items_in_batch: Any = None

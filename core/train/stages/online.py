@@ -17,15 +17,16 @@ from core.inference.generation import Completion, in_prompt_order
 from core.inference.local_generator import LocalGenerator
 from core.inference.teacher import completion_of, prompt_of, with_completion
 from core.model.batches import Batch
-from core.model.private.accelerate import without_reducing
+from core.model.private.accelerate import without_metrics, without_reducing
 from core.model.private.trl import GrpoRolloutMixin, RlooRolloutMixin, RolloutMixin
 from core.rewards.combined import CombinedReward
 from core.runs import log
 from core.train.fast.fallback import Work
+from core.train.fast.flat import to_device
 from core.train.fast.path import FastPath
 from core.train.micro_batches import MicroBatch, MicroBatchOutput
 from core.train.parallel.data_parallel import Shard
-from core.train.sampling import generating, sample_completions
+from core.train.sampling import check_generation_kwargs, generating, sample_completions
 from core.train.trainer import BaseTrainer, TrainerContext
 from core.train.validation import Validator
 
@@ -79,6 +80,7 @@ class OnlineTrainer(BaseTrainer, RolloutMixin):
     def __init__(self, context: TrainerContext, **kwargs: Any) -> None:
         self.combined_reward = CombinedReward(context.options, context.job.run)
         super().__init__(context, reward_funcs=self._reward, **kwargs)
+        check_generation_kwargs(self.generation_kwargs)
         self.args.per_device_train_batch_size //= self.num_generations  # Our batches are of prompts.
         # This rank's rollouts in the current step. Those of one prompt are consecutive.
         self._prompts: list[Encoded] = []
@@ -163,7 +165,7 @@ class OnlineTrainer(BaseTrainer, RolloutMixin):
         places = {key: place for place, key in enumerate(distinct)}
         with self.accelerator.autocast():
             log_probs = path.log_probs(model, [*distinct.values()], self.temperature)
-        return log_probs.rows()[[places[key] for key in keys]], log_probs.router_loss
+        return _select(log_probs.rows(), [places[key] for key in keys]), log_probs.router_loss
 
     def _rollouts_with_gradient(self) -> list[Encoded]:
         """On the fast path, not those whose loss is a multiple of an advantage of 0."""
@@ -187,14 +189,18 @@ class OnlineTrainer(BaseTrainer, RolloutMixin):
         return len(self._rollouts)  # The skipped ones count too.
 
     def compute_micro_batch(self, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
-        return self._trl_loss(model, self._select_rows(None, sequences))
+        inputs = self._select_rows(None, sequences)
+        # TRL would sum its metrics over the ranks, of which one may be redoing the step. Adaptive entropy needs that.
+        with nullcontext() if getattr(self, "use_adaptive_entropy", False) else without_reducing(self.accelerator):
+            return self._trl_loss(model, inputs)
 
     def compute_fast(self, path: FastPath, model: torch.nn.Module, sequences: MicroBatch) -> MicroBatchOutput:
         inputs = self._select_rows(path, sequences)
         log_probs, router_loss = self._fast_log_probs(path, model, sequences)
         log_probs = log_probs.to(self.args.device)
         output = FusedCausalLMOutput(log_probs=log_probs, entropy=torch.zeros_like(log_probs), aux_loss=router_loss)
-        return self._trl_loss(lambda **_: output, inputs)
+        with without_metrics(self.accelerator):
+            return self._trl_loss(lambda **_: output, inputs)
 
     def self_check_batch(self, sequences: list[Encoded]) -> MicroBatch:
         self._rollouts = _numbered([sequence._replace(prompt_length=sequence.spans[0][0]) for sequence in sequences])
@@ -204,15 +210,13 @@ class OnlineTrainer(BaseTrainer, RolloutMixin):
         return self._rollouts
 
     def _trl_loss(self, model: Callable[..., Any], inputs: Batch) -> MicroBatchOutput:
-        # TRL would sum its metrics over the ranks, of which one may be redoing the step. Adaptive entropy needs that.
-        with nullcontext() if getattr(self, "use_adaptive_entropy", False) else without_reducing(self.accelerator):
-            mean_loss = self.compute_loss(model, inputs)
+        mean_loss = self.compute_loss(model, inputs)
         return MicroBatchOutput(mean_loss * len(inputs["advantages"]), mean_loss.new_zeros(()))
 
     def _select_rows(self, path: FastPath | None, rollouts: MicroBatch) -> Batch:
         """The inputs of TRL's loss for a micro-batch, without the padding that only other rows need."""
         rows = _rows_of(rollouts)
-        inputs = {name: tensor[rows] if tensor.ndim else tensor for name, tensor in self._loss_inputs.items()}
+        inputs = {name: _select(tensor, rows) if tensor.ndim else tensor for name, tensor in self._loss_inputs.items()}
         prompt_length = max(rollout.prompt_length for rollout in rollouts)
         completion_length = max(rollout.trained_tokens for rollout in rollouts)
         for name in ("prompt_ids", "prompt_mask"):
@@ -311,6 +315,11 @@ def _numbered(rollouts: list[Encoded]) -> list[Encoded]:
 
 def _rows_of(rollouts: MicroBatch) -> list[int]:
     return [rollout.metadata["row"] for rollout in rollouts if rollout.metadata]
+
+
+def _select(tensor: torch.Tensor, rows: list[int]) -> torch.Tensor:
+    """`tensor[rows]`, without waiting for the GPU."""
+    return tensor.index_select(0, to_device(rows, tensor.device))
 
 
 def _add_position_ids(model: torch.nn.Module, args: Any, kwargs: dict[str, Any]) -> None:

@@ -7,6 +7,7 @@ import trl
 from transformers.modeling_outputs import SequenceClassifierOutput
 
 from core.data.tokens.encoded import Encoded
+from core.model.private.accelerate import without_metrics
 from core.model.value_head import scores_as_logits, scores_of
 from core.train.fast.path import FastPath
 from core.train.micro_batches import MicroBatch, MicroBatchOutput
@@ -33,7 +34,8 @@ class RewardTrainer(PairwiseTrainer, trl.RewardTrainer):
         states = path.hidden_states(model, [*map(_with_one_target_after, side_by_side(sequences))])
         scores = chosen_first(scores_of(self.model, states))
         output = SequenceClassifierOutput(logits=scores)
-        mean_loss = self.compute_loss(lambda **_: output, {"attention_mask": torch.ones_like(scores)})
+        with without_metrics(self.accelerator):
+            mean_loss = self.compute_loss(lambda **_: output, {"attention_mask": torch.ones_like(scores)})
         chosen, rejected = scores[:, 0].chunk(2)
         return self.pairwise_output(mean_loss * len(sequences), chosen - rejected)
 

@@ -102,13 +102,17 @@ def test_the_cache_takes_no_nan_and_no_values_of_another_precision(tmp_path):
     one_process = type("Accelerator", (), {"num_processes": 1})
     first, other_span, failed = (Encoded([1, 2, 3, 4], [(start, 4, 1.0)]) for start in (1, 2, 3))
     cache = reference_cache.ReferenceCache("float32")
-    cache.add([first, failed], [-1.5, math.nan])
+    cache.add([first, failed], torch.tensor([-1.5, math.nan]))
     cache.commit([first, other_span, failed], 9, one_process)
     cache.save(tmp_path)
-    for key, expected in {"float32": [-1.5, None, None], "float16": [None] * 3}.items():
+    for key, expected in {"float32": [True, False, False], "float16": [False] * 3}.items():
         loaded = reference_cache.ReferenceCache(key)
         loaded.load(tmp_path)
-        assert [*map(loaded.get, (first, other_span, failed))] == expected
+        assert [sequence in loaded for sequence in (first, other_span, failed)] == expected
+    loaded = reference_cache.ReferenceCache("float32")
+    loaded.load(tmp_path)
+    loaded.add([other_span], torch.tensor([-2.5]))
+    assert loaded.get([other_span, first], torch.device("cpu")).tolist() == [-2.5, -1.5]
 
 
 @pytest.mark.parametrize(("stage", "tuner"), [("dpo", "lora"), ("kto", "full")])
@@ -144,6 +148,18 @@ def test_a_fault_in_the_reference_of_the_kl_term_changes_no_loss(workspace, conf
     assert curves(run) == pytest.approx(expected, abs=1e-5) and not faults
     is_retried = isinstance(error, torch.OutOfMemoryError)
     assert outcome(run) == (("fast", []) if is_retried else ("stock", ["fast_path_failed"]))
+
+
+@pytest.mark.parametrize(
+    ("stage", "values"),
+    [
+        ("kto", {"extra_args": {"loss_type": "apo_zero_unpaired"}}),
+        ("dpo", {"extra_args": {"loss_type": ["apo_zero", "ipo"], "loss_weights": [1, 0.01]}, "pref_ftx": 0.5}),
+    ],
+    ids=str,
+)
+def test_trls_other_losses_pass_the_self_check(workspace, config_for, stage, values):
+    assert outcome(train_here(workspace, config_for(stage, max_steps=1, val_size=0, **values))) == ("fast", [])
 
 
 def test_a_loss_that_needs_the_references_single_tokens_takes_the_stock_path(workspace, config_for):

@@ -18,11 +18,13 @@ from core.train.fast.graphs import DecoderGraphs
 from core.train.fast.path import FastPath
 from core.train.fast.selfcheck import capture_and_compare
 from core.train.parallel.data_parallel import DataParallelGroup
+from core.train.stages.kto import KtoTrainer
 from core.train.trainer import BaseTrainer
+from tests import gpu_stand_ins
 from tests.driving import curve, finished, train_here, warning_codes
 from tests.gpu_stand_ins import H100, play
 from tests.graph_stand_in import Graph, HostWaits, play_graphs
-from tests.tiny import PAIRS, make_model, write_jsonl
+from tests.tiny import PAIRS, VERDICTS, make_model, write_jsonl
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 CPU = torch.device("cpu")
@@ -176,7 +178,7 @@ def test_the_self_check_finds_what_a_capture_has_frozen(model, calls, monkeypatc
         trained.capture()
 
 
-@pytest.mark.parametrize("wait", [lambda x: x.sum().item(), lambda x: x.tolist(), lambda x: x[x > 0]])
+@pytest.mark.parametrize("wait", [lambda x: x.sum().item(), lambda x: x.tolist(), lambda x: x[x > 0], lambda x: x[[0]]])
 def test_a_model_that_waits_for_the_gpu_is_never_captured(model, calls, wait):
     trained = Trained(model)
     trained.path.base.model.norm.register_forward_hook(lambda module, args, output: [wait(output), None][1])
@@ -208,33 +210,83 @@ def assert_alike(run, expected):
         assert dict(curve(run, key)) == pytest.approx(dict(curve(expected, key)), rel=2e-2), key
 
 
-@pytest.mark.parametrize("values", [{"quantization_bit": 4, "fp16": True, "val_size": 2}, {"stage": "dpo"}], ids=str)
-def test_a_run_replays_its_steps_and_waits_for_the_gpu_only_after_them(
-    workspace, config, tmp_path, calls, monkeypatch, values
-):
-    config |= values | ({"dataset": str(write_jsonl(tmp_path / "pairs.jsonl", PAIRS))} if "stage" in values else {})
-    expected = train_here(workspace, config)
-    assert expected.current_record().execution["cuda_graphs"] == calls["captures"] == 0
-    monkeypatch.setattr("core.train.resolve._WORTH_CAPTURING_STEPS", 2)
-    passes = BaseTrainer._forward_and_backward
+@pytest.fixture
+def config_with(config, tmp_path):
+    def make(values):
+        if stage := values.get("stage"):
+            prompts = [{"prompt": pair["prompt"]} for pair in PAIRS]
+            rows = {"dpo": PAIRS, "rm": PAIRS, "kto": VERDICTS}.get(stage, prompts)
+            config["dataset"] = str(write_jsonl(tmp_path / "stage.jsonl", rows[:4]))
+        if stage == "rm":
+            del config["eval_samples"]
+        return config | values
+
+    return make
+
+
+def watch_passes(monkeypatch, trainer_class=BaseTrainer, name="_forward_and_backward"):
+    """Returns a list that gets, for each call of the method, the count of its replays and the names of its waits."""
+    passes = getattr(trainer_class, name)
     steps = []
 
     def watched(trainer, *arguments):
-        frozen = {weight.dtype for weight in trainer.model.parameters() if not weight.requires_grad}
-        assert torch.float32 not in frozen
-        before = calls["replays"]
+        frozen = [weight for weight in trainer.model.parameters() if not weight.requires_grad and weight.numel() > 1]
+        assert torch.float32 not in {weight.dtype for weight in frozen}
+        before = gpu_stand_ins.calls["replays"]
         with HostWaits() as host:
             result = passes(trainer, *arguments)
-        steps.append((calls["replays"] - before, host.waits))
+        steps.append((gpu_stand_ins.calls["replays"] - before, host.waits))
         return result
 
-    monkeypatch.setattr(BaseTrainer, "_forward_and_backward", watched)
+    monkeypatch.setattr(trainer_class, name, watched)
+    return steps
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"quantization_bit": 4, "fp16": True, "val_size": 2},
+        {"stage": "dpo", "pref_ftx": 0.5, "per_device_train_batch_size": 4},  # The second step reads the cache.
+        {"stage": "kto"},
+        {"stage": "rm"},
+    ],
+    ids=str,
+)
+def test_a_run_replays_its_steps_and_waits_for_the_gpu_only_after_them(
+    workspace, config_with, calls, monkeypatch, values
+):
+    config = config_with(values)
+    expected = train_here(workspace, config)
+    assert expected.current_record().execution["cuda_graphs"] == calls["captures"] == 0
+    monkeypatch.setattr("core.train.resolve._WORTH_CAPTURING_STEPS", 2)
+    steps = watch_passes(monkeypatch)
+    kl_passes = watch_passes(monkeypatch, KtoTrainer, "_log_ratio")
     run = train_here(workspace, config)
     assert_alike(run, expected)
     assert warning_codes(run) == warning_codes(expected)
     assert run.current_record().execution["cuda_graphs"] == calls["captures"] / 2 > 0
-    assert [replays for replays, _ in steps] == [2, 2]
-    assert "stage" in values or [waits for _, waits in steps] == [[], []]  # TRL's DPO loss reads its metrics.
+    assert steps == [(2, []), (2, [])]
+    assert kl_passes == [(0, [])] * (2 if values.get("stage") == "kto" else 0)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [{"stage": "dpo", "pref_loss": "orpo"}, {"stage": "grpo", "beta": 0.1}, {"stage": "rloo"}, {"stage": "distill"}],
+    ids=str,
+)
+def test_the_other_losses_do_not_wait_for_the_gpu_either(workspace, config_with, calls, monkeypatch, tmp_path, values):
+    config = config_with(values) | {"max_steps": 1}
+    if values["stage"] != "dpo":
+        del config["eval_samples"]
+        config["max_completion_length"] = 2
+        is_taught = values["stage"] == "distill"
+        config |= (
+            {"teacher_model": str(make_model(tmp_path / "teacher"))} if is_taught else {"reward_pattern": "^[a-z]"}
+        )
+    monkeypatch.setattr("core.train.stages.distill.takes_own_divergence", lambda device: False)
+    steps = watch_passes(monkeypatch)
+    assert train_here(workspace, config).current_record().execution["path"] == "fast"
+    assert steps == [(0, [])]
 
 
 @pytest.mark.parametrize(
@@ -294,8 +346,8 @@ def test_a_gpu_replays_dropout_in_checkpointed_layers(model):
 
 @needs_gpu
 @pytest.mark.parametrize("values", [{"quantization_bit": 4}, {"fp16": True}, {"stage": "dpo"}], ids=str)
-def test_a_run_on_a_gpu_learns_the_same_with_graphs(workspace, config, tmp_path, values):
-    config |= values | ({"dataset": str(write_jsonl(tmp_path / "pairs.jsonl", PAIRS))} if "stage" in values else {})
+def test_a_run_on_a_gpu_learns_the_same_with_graphs(workspace, config_with, values):
+    config = config_with(values)
     run = train_here(workspace, config | {"cuda_graphs": True})
     assert_alike(run, train_here(workspace, config))
     assert run.current_record().execution["cuda_graphs"]
