@@ -40,18 +40,19 @@ def choose_cpu_precision(
     if prepared.inputs.family.fast_path and _may_gain(resolver, prepared.device, workload):
         job.phase("checking")
         tokens = chain.from_iterable(probe.input_ids for probe in read_probes(job.run))
-        resolver.adopt({"bf16": compare_precisions(model, list(islice(cycle(tokens), _TIMED_TOKENS)))})
+        if choice := compare_precisions(model, list(islice(cycle(tokens), _TIMED_TOKENS))):
+            resolver.adopt({"bf16": choice})
 
 
-def compare_precisions(model: PreTrainedModel, tokens: list[int]) -> Choice:
-    """Whether to compute in bfloat16, and why. `model` has float32 weights, and is left as it was."""
+def compare_precisions(model: PreTrainedModel, tokens: list[int]) -> Choice | None:
+    """Whether to compute in bfloat16, and why; None if a pass fails. `model` is in float32, and is left as it was."""
     try:
         with _frozen(model), FastPath(model).enabled() as path:
             for bf16 in (False, True):
                 _run(path, tokens[:_WARM_UP_TOKENS], bf16)
             exact, mixed = (_run(path, tokens, bf16) for bf16 in (False, True))
     except Exception:  # The fast path's own self-check will name the cause, if it has to do with that path.
-        return Choice(False, "cpu_bf16_differs")
+        return None
     if not mixed.result.error_from(exact.result).is_within(LOW_PRECISION_TOLERANCE):
         return Choice(False, "cpu_bf16_differs")
     is_faster = exact.seconds >= _MIN_SPEED_UP * mixed.seconds
