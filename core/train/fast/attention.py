@@ -40,8 +40,7 @@ def attend(
     dtype = compute_dtype(query, value.dtype)
     qkv = [states[0].transpose(0, 1).to(dtype) for states in (query, key, value)]  # each (tokens, heads, head_dim)
     scale = query.shape[-1] ** -0.5 if scaling is None else scaling
-    is_plain = not dropout and not softcap and s_aux is None
-    if is_plain and suits_blocks(qkv[0], flat_layout, attention_mask.window):
+    if _is_plain(dropout, softcap, s_aux) and suits_blocks(qkv[0], flat_layout, attention_mask.window):
         return blocked_attention(qkv, flat_layout, scale)[None], None
     if flat_layout.expand_index is not None:
         qkv = [states.index_select(0, flat_layout.expand_index) for states in qkv]
@@ -74,6 +73,10 @@ def gpu_has_flash(device: torch.device) -> bool:
     return (9, 4) <= capability < (10, 0) if torch.version.hip else capability >= (8, 0)
 
 
+def _is_plain(dropout: float, softcap: float | None, sinks: torch.Tensor | None) -> bool:
+    return not dropout and not softcap and sinks is None
+
+
 def _attend_within(
     qkv: list[torch.Tensor],
     layout: Layout,
@@ -84,7 +87,7 @@ def _attend_within(
     softcap: float | None,
 ) -> torch.Tensor:
     """Attention within the layout's sequences. As a closure, its graph break would leave `attend` uncompiled."""
-    if not dropout and not softcap and sinks is None and has_flash_kernel(qkv[0], qkv[2]):
+    if _is_plain(dropout, softcap, sinks) and has_flash_kernel(qkv[0], qkv[2]):
         return _varlen_attention(qkv, layout, window, scale)
     return _attention_by_sequence(qkv, layout, window, scale, dropout, softcap, sinks)
 

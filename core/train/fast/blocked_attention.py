@@ -79,7 +79,7 @@ class _BlockedAttention(torch.autograd.Function):
         for block in blocks:
             scores = torch.bmm(query[:, block.rows], key[:, block.keys].mT)
             size = scores.shape[1] // groups
-            scores[..., -size:] += causal[: size * groups, :size]
+            scores[..., -size:].add_(causal[: size * groups, :size])
             probabilities = scores.softmax(-1)
             outputs.append(torch.bmm(probabilities, value[:, block.keys]))
             if any(ctx.needs_input_grad):
@@ -99,9 +99,9 @@ class _BlockedAttention(torch.autograd.Function):
         grad_queries, grad_key, grad_value = [], torch.zeros_like(key), torch.zeros_like(value)
         for block, probabilities in zip(ctx.blocks, kept, strict=True):
             grad_rows = grad_output[:, block.rows]
-            grad_value[:, block.keys] += torch.bmm(probabilities.mT, grad_rows)
+            grad_value[:, block.keys].add_(torch.bmm(probabilities.mT, grad_rows))
             grad_scores = torch.bmm(grad_rows, value[:, block.keys].mT).sub_(means[:, block.rows]).mul_(probabilities)
             grad_queries.append(torch.bmm(grad_scores, key[:, block.keys]))
-            grad_key[:, block.keys] += torch.bmm(grad_scores.mT, query[:, block.rows])
+            grad_key[:, block.keys].add_(torch.bmm(grad_scores.mT, query[:, block.rows]))
         grad_query = _by_token(torch.cat(grad_queries, 1), len(output))
         return grad_query, grad_key.mul_(ctx.scale).transpose(0, 1), grad_value.transpose(0, 1), None, None

@@ -71,7 +71,7 @@ class _LinearDivergence(torch.autograd.Function):
             if transform.scale != 1:
                 grad_logits.mul_(transform.scale)
             if transform.cap:
-                grad_logits.mul_(1 - logits.div_(transform.cap).square_())  # the derivative of tanh
+                grad_logits.mul_(transform.tanh_derivative(logits))
             if grad_hidden is not None:
                 grad_hidden[chunk] = matmul(grad_logits, weight)
             if grad_weight is not None:

@@ -1,4 +1,4 @@
-"""Losses and log-probabilities from hidden states, a chunk of tokens at a time, so all logits never exist at once."""
+"""Losses and log-probabilities from hidden states, a chunk of the logits at a time, so that all never exist at once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,10 @@ import torch
 from transformers import PreTrainedConfig
 
 from core.model.memory import logits_per_chunk
-from core.model.products import compute_dtype, matmul
+from core.model.products import addmm_, compute_dtype, matmul
+
+_CACHED_LOGITS = 2**20  # as many as stay in a CPU's cache
+_MIN_TILE = 256  # tokens of the vocabulary; fewer would make a poor matmul
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,17 @@ class LogitTransform:
 
     def __call__(self, logits: torch.Tensor) -> torch.Tensor:
         return self.cap * torch.tanh(self.scale * logits / self.cap) if self.cap else self.scale * logits
+
+    def apply_(self, logits: torch.Tensor) -> None:
+        """Transform the logits in place. Not differentiable."""
+        if self.cap:
+            logits.mul_(self.scale / self.cap).tanh_().mul_(self.cap)
+        elif self.scale != 1:
+            logits.mul_(self.scale)
+
+    def tanh_derivative(self, transformed: torch.Tensor) -> torch.Tensor | float:
+        """The soft-cap's factor in the gradient, from the transformed logits."""
+        return 1 - (transformed / self.cap).square_() if self.cap else 1.0
 
 
 def linear_cross_entropy(
@@ -143,6 +157,8 @@ def _in_chunks(
 
     Those are of `hidden`, `weight` and `bias`, in float32, and None where they are not `wanted`.
     """
+    if hidden.is_cpu and dtype == torch.float32 and not any(wanted[1:]):
+        return _in_vocabulary_tiles(hidden.float(), weight.float(), bias, targets, token_weights, transform, wanted[0])
     gradients = [
         torch.zeros_like(tensor, dtype=torch.float32) if is_wanted and tensor is not None else None
         for tensor, is_wanted in zip((hidden, weight, bias), wanted, strict=True)
@@ -180,17 +196,58 @@ def _cross_entropy_in_place(
 
     `logits` is (tokens, vocabulary); `targets` and `weights` are (tokens, 1).
     """
-    if transform.scale != 1:
-        logits.mul_(transform.scale)
-    if transform.cap:
-        tanh_derivative = 1 - logits.div_(transform.cap).tanh_().square()
-        logits.mul_(transform.cap)
+    transform.apply_(logits)
+    tanh_derivative = transform.tanh_derivative(logits) if transform.cap else None
     max_logits = logits.amax(1, keepdim=True)
     target_logits = logits.gather(1, targets)
     sum_exp = logits.sub_(max_logits).exp_().sum(1, keepdim=True)
     losses = (sum_exp.log() + max_logits - target_logits) * weights
     # softmax - one_hot(targets), times each token's weight
     gradient = logits.mul_(transform.scale * weights / sum_exp).scatter_add_(1, targets, -transform.scale * weights)
-    if transform.cap:
+    if tanh_derivative is not None:
         gradient.mul_(tanh_derivative)
     return losses[:, 0], (target_logits == max_logits)[:, 0], gradient
+
+
+def _in_vocabulary_tiles(
+    hidden: torch.Tensor,
+    weight: torch.Tensor,
+    bias: torch.Tensor | None,
+    targets: torch.Tensor,
+    token_weights: torch.Tensor,
+    transform: LogitTransform,
+    wants_gradient: bool,
+) -> tuple[torch.Tensor, torch.Tensor, list[torch.Tensor | None]]:
+    """`_in_chunks` for a frozen LM head on a CPU, with an online softmax, so that the logits never leave the cache.
+
+    The gradient is the softmax's mean of the head's rows, less the target's row. That mean is summed as in
+    FlashAttention. A trained head's gradient would need the whole softmax first.
+    """
+    max_logits = hidden.new_full((len(hidden), 1), torch.finfo(hidden.dtype).min)
+    sum_exp = torch.zeros_like(max_logits)
+    target_logits = torch.zeros_like(max_logits)
+    sum_rows = torch.zeros_like(hidden)
+    tile_size = max(_CACHED_LOGITS // max(len(hidden), 1) // _MIN_TILE, 1) * _MIN_TILE
+    for start in range(0, len(weight), tile_size):
+        rows = weight[start : start + tile_size]
+        logits = matmul(hidden, rows.T)
+        if bias is not None:
+            logits.add_(bias[start : start + tile_size])
+        transform.apply_(logits)
+        # A target's own tile is the last to write its logit.
+        columns = targets[:, None] - start
+        target_logits = torch.where(columns >= 0, logits.gather(1, columns.clamp(0, len(rows) - 1)), target_logits)
+        tanh_derivative = transform.tanh_derivative(logits) if transform.cap and wants_gradient else None
+        new_max = torch.maximum(max_logits, logits.amax(1, keepdim=True))
+        rescale = (max_logits - new_max).exp_()
+        max_logits = new_max
+        exps = logits.sub_(max_logits).exp_()
+        sum_exp.mul_(rescale).add_(exps.sum(1, keepdim=True))
+        if wants_gradient:
+            addmm_(sum_rows.mul_(rescale), exps if tanh_derivative is None else exps.mul_(tanh_derivative), rows)
+    losses = (sum_exp.log() + max_logits - target_logits)[:, 0] * token_weights
+    grad_hidden = None
+    if wants_gradient:
+        target_rows = weight[targets] * transform.tanh_derivative(target_logits)
+        grad_hidden = sum_rows.div_(sum_exp).sub_(target_rows).mul_(transform.scale * token_weights[:, None])
+    return losses, (target_logits == max_logits)[:, 0], [grad_hidden, None, None]

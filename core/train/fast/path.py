@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,6 +18,7 @@ from core.train import row_scores
 from core.train.fast import attention
 from core.train.fast.compiled import set_layers_compiled
 from core.train.fast.flat import FlatBatch, flatten, split, to_device
+from core.train.fast.fused import fused_forward
 from core.train.fast.graphs import DecoderGraphs
 from core.train.fast.lora import FusedLinear, can_fuse
 from core.train.fast.loss import LogitTransform, linear_cross_entropy, linear_log_probs
@@ -74,13 +76,14 @@ class FastPath:
         self._stock_attention = [(config, attention_implementation(config)) for config in configs]
         modules = list(model.modules())
         self._fusable_layers = [module for module in modules if can_fuse(module)]
+        self._fused_forwards = [(module, forward) for module in modules if (forward := fused_forward(module))]
         self._onednn_layers = [
             module for module in modules if products.PREFER_ONEDNN and type(module) is torch.nn.Linear
         ]
         self._autocast_adapters = [module for module in modules if autocast and isinstance(module, lora.LoraLayer)]
 
     def set_enabled(self, enabled: bool) -> None:
-        """Swap our attention and linear layers into the model, or the stock ones back.
+        """Swap our attention, norms and linear layers into the model, or the stock ones back.
 
         Error handlers call it, so it only assigns attributes.
         """
@@ -88,6 +91,10 @@ class FastPath:
             set_own_attention(config, attention.NAME if enabled else stock_name)
         for module in self._fusable_layers:
             module.__class__ = FusedLinear if enabled else lora.Linear
+        for module, forward in self._fused_forwards:
+            vars(module).pop("forward", None)
+            if enabled:
+                module.forward = partial(forward, module)
         for module in self._onednn_layers:
             module.__class__ = products.OneDnnLinear if enabled else torch.nn.Linear
         # PEFT would cast each input up to 32 bits, for autocast to cast it down again.

@@ -62,6 +62,12 @@ def tuned(folder, method, device="cpu"):
     return (model if method == "full" else get_peft_model(model, tuner)).eval()
 
 
+def chunk_the_logits(monkeypatch):
+    monkeypatch.setattr(loss, "logits_per_chunk", lambda on_cpu: 330 * 7)
+    monkeypatch.setattr(loss, "_CACHED_LOGITS", 0)
+    monkeypatch.setattr(loss, "_MIN_TILE", 100)
+
+
 def gradient(model):
     parts = [weight.grad.flatten() for weight in model.parameters() if weight.requires_grad]
     model.zero_grad()
@@ -97,7 +103,7 @@ def assert_same(actual, expected, share=1e-4):
 @pytest.mark.parametrize("onednn", {False, torch.backends.mkldnn.is_available()})
 def test_gradients_equal_those_of_each_example_alone(tmp_path, monkeypatch, kind, method, onednn):
     monkeypatch.setattr(products, "PREFER_ONEDNN", onednn)
-    monkeypatch.setattr(loss, "logits_per_chunk", lambda on_cpu: 330 * 7)
+    chunk_the_logits(monkeypatch)
     monkeypatch.setattr(blocked_attention, "_BLOCK", 6 if onednn else 64)
     model = tuned(make_model(tmp_path, kind, **FAMILIES[kind]), method)
     expected, path = one_by_one(model), FastPath(model)
@@ -106,6 +112,22 @@ def test_gradients_equal_those_of_each_example_alone(tmp_path, monkeypatch, kind
         assert_same(flat(path, model, tokens), expected)
     with path.suspended():
         assert_same(one_by_one(model), expected)
+
+
+@pytest.mark.parametrize("kind", ["llama", "mistral", "qwen2", "qwen3", "qwen3_moe"])
+def test_fused_norms_and_rope_follow_the_weights_and_yarn_and_come_off_again(tmp_path, kind):
+    yarn = {"rope_type": "yarn", "rope_theta": 100.0, "factor": 4.0, "original_max_position_embeddings": 8}
+    experts = {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 16} if "moe" in kind else {}
+    model = tuned(make_model(tmp_path, kind, head_dim=8, rope_parameters=yarn, **experts), "full")
+    torch.manual_seed(0)
+    for weight in model.parameters():
+        if weight.ndim == 1:
+            weight.data.uniform_(0.5, 3)
+    expected = one_by_one(model)
+    with FastPath(model).enabled() as path:
+        assert "forward" in vars(model.model.norm) and "forward" in vars(model.model.layers[0].self_attn)
+        assert_same(flat(path, model, 50), expected)
+    assert not any("forward" in vars(module) for module in model.modules())
 
 
 def test_shared_kv_layers_get_their_gradient_when_checkpointed_and_towers_keep_their_attention(tmp_path):
@@ -311,7 +333,7 @@ def test_gradients_on_a_gpu_agree_within_bfloat16s_noise(tmp_path, kind, compile
 
 @pytest.mark.parametrize("method", ["lora", "full"])
 def test_log_probs_at_a_temperature_take_any_loss(tmp_path, monkeypatch, method):
-    monkeypatch.setattr(loss, "logits_per_chunk", lambda on_cpu: 330 * 7)
+    chunk_the_logits(monkeypatch)
     model = tuned(make_model(tmp_path, "gemma2", **FAMILIES["gemma2"]), method)
     sequences, rows = examples(), []
     for sequence in sequences:
