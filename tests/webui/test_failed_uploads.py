@@ -10,7 +10,6 @@ from core.config.access import Access
 from core.hardware import Machine
 from core.runs.workspace import Workspace
 from core.serve.owner import token_file
-from tests.core.launch.test_signals import small_disk as small_disk
 from webui.context import Context
 from webui.gradio_uploads import claimed
 from webui.markup import render
