@@ -12,18 +12,21 @@ from core.problems import Problem
 # Trainer arguments that Tuneboard sets itself, or that would bypass the encoder, the run folder or the trust rules.
 RESERVED_ARGUMENTS = frozenset({
     "accelerator_config", "activation_checkpointing", "activation_checkpointing_kwargs", "activation_offloading",
-    "assistant_only_loss", "auto_find_batch_size", "chat_template_kwargs", "chat_template_path", "completion_only_loss",
-    "dataloader_drop_last", "dataset_kwargs", "dataset_text_field", "deepspeed", "enable_jit_checkpoint", "eos_token",
-    "eval_on_start", "eval_packing", "eval_strategy", "fsdp", "fsdp_config", "generation_batch_size",
-    "gradient_checkpointing_kwargs", "hub_token", "ignore_data_skip", "include_num_input_tokens_seen",
-    "label_smoothing_factor", "log_completions", "log_completions_hub_repo", "logging_nan_inf_filter",
-    "logging_strategy", "max_length", "metric_for_best_model", "model_init_kwargs", "num_generations_eval",
-    "num_iterations", "optim_target_modules", "packing_strategy", "padding_free", "parallelism_config",
-    "precompute_ref_log_probs", "push_to_hub", "remove_unused_columns", "resume_from_checkpoint", "save_on_each_node",
-    "save_only_model", "save_strategy", "shuffle_dataset", "steps_per_generation", "sync_ref_model",
-    "teacher_model_init_kwargs", "teacher_model_name_or_path", "teacher_model_revision", "truncation_mode",
-    "use_transformers_continuous_batching", "use_transformers_paged", "use_vllm",
+    "assistant_only_loss", "auto_find_batch_size", "chat_template_path", "completion_only_loss", "dataloader_drop_last",
+    "dataset_kwargs", "dataset_text_field", "deepspeed", "enable_jit_checkpoint", "eos_token", "eval_on_start",
+    "eval_packing", "eval_strategy", "fsdp", "fsdp_config", "generation_batch_size", "gradient_checkpointing_kwargs",
+    "hub_token", "ignore_data_skip", "include_num_input_tokens_seen", "label_smoothing_factor", "log_completions",
+    "log_completions_hub_repo", "logging_nan_inf_filter", "logging_strategy", "max_length", "metric_for_best_model",
+    "model_init_kwargs", "num_generations_eval", "num_iterations", "optim_target_modules", "packing_strategy",
+    "padding_free", "parallelism_config", "precompute_ref_log_probs", "push_to_hub", "remove_unused_columns",
+    "resume_from_checkpoint", "save_on_each_node", "save_only_model", "save_strategy", "shuffle_dataset",
+    "steps_per_generation", "sync_ref_model", "teacher_model_init_kwargs", "teacher_model_name_or_path",
+    "teacher_model_revision", "truncation_mode",
 })  # fmt: skip
+# Rollouts do not follow these. Only a new run is refused for one, so that a stored run still opens and resumes.
+UNFOLLOWED_ARGUMENTS = frozenset(
+    {"chat_template_kwargs", "use_transformers_continuous_batching", "use_transformers_paged", "use_vllm"}
+)
 _MEMORY_SIZE = re.compile(r"\d+(\.\d+)?[KMG]i?B")
 
 

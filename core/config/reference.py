@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from core.config.auto_options import AutoOptions
 from core.config.compat.foreign_keys import foreign_keys_of
-from core.config.conflicts import RESERVED_ARGUMENTS
+from core.config.conflicts import RESERVED_ARGUMENTS, UNFOLLOWED_ARGUMENTS
 from core.config.declaration import OptionSpec, declared, groups_of
 from core.config.job_options import ChatOptions, EvaluateOptions, ExportOptions, PredictOptions
 from core.config.options import OPTIONS, Options
@@ -39,7 +39,7 @@ _HEADER = ["Key", "Label", "Takes", "Default", "Meaning"]
 
 
 def reference() -> str:
-    reserved = ", ".join(f"`{key}`" for key in sorted(RESERVED_ARGUMENTS))
+    reserved = ", ".join(f"`{key}`" for key in sorted(RESERVED_ARGUMENTS | UNFOLLOWED_ARGUMENTS))
     lines = [_INTRODUCTION]
     for group in groups_of(Options):
         members = [option for option in OPTIONS.values() if option.metadata.group == group]

@@ -6,6 +6,7 @@ from typing import Any
 from core.config.access import Access
 from core.config.check import check_options, no_effect_warnings, typo_warnings, validated
 from core.config.compat.llamafactory import from_llamafactory
+from core.config.conflicts import UNFOLLOWED_ARGUMENTS
 from core.config.controllers import read_controllers
 from core.config.devices import options_from_accelerate
 from core.config.options import Options
@@ -43,6 +44,8 @@ def startable_options(values: Mapping[str, Any], access: Access, asks_hub: bool 
     """Check the values, and make their paths absolute. Refuses all that shows without a tokenizer or weights."""
     from_accelerate = options_from_accelerate(access.locate(validated(Options, values)))
     options = check_options({**values, **from_accelerate})
+    if unfollowed := [key for key in options.extra_args if key in UNFOLLOWED_ARGUMENTS]:
+        raise UserError(*(Problem("extra_is_reserved", "extra_args", key=key) for key in unfollowed))
     options = with_validation_files(with_label_columns(with_lineage(locate(options, access), access)))
     refuse_unfit_teacher(options, access, asks_hub)
     if options.trainer_controller_config_file:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from core.runs.folder import RunFolder
+from core.runs.stored import stored_options
 from core.runs.uploads import keep_upload
 from core.scheduler import control
 from core.scheduler.start import start_training
@@ -92,3 +93,10 @@ def test_an_upload_never_overwrites_one_of_the_same_name(workspace, tmp_path):
         (tmp_path / "data.csv").write_text(content)
         kept.append(keep_upload(workspace, tmp_path / "data.csv"))
     assert [(path.name, path.read_text()) for path in kept] == [("data.csv", "first"), ("data.csv", "second")]
+
+
+def test_an_argument_that_rollouts_do_not_follow_stops_a_new_run_and_no_stored_one(begin):
+    assert refusal_code(lambda: begin(extra_args={"use_vllm": True})) == "extra_is_reserved"
+    run = begin()
+    run.config.write_text(run.config.read_text() + "extra_args: {use_vllm: true}\n")
+    assert stored_options(run).extra_args == {"use_vllm": True}
