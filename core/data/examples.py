@@ -18,6 +18,7 @@ from core.data.conversation import Message, MessageReader, merge_turns, place_im
 from core.data.images import resolve_images
 from core.data.labels import NO_LABELS
 from core.data.numbers import final_number
+from core.data.reasoning import strip_reasoning
 from core.data.rows import Row, UnusableRow, column_key
 
 IGNORE_INDEX = -100  # the label of a token that has no loss
@@ -57,6 +58,20 @@ class Tokens:
 
 
 Example = Conversation | RawText | Tokens
+
+
+def prompt_text(example: Example) -> str:
+    """What the user has written in an example."""
+    if isinstance(example, Conversation):
+        return "\n".join(message["content"] for message in example.messages if message["role"] == "user")
+    return example.prompt if isinstance(example, RawText) else ""
+
+
+def answer_text(example: Example) -> str:
+    """An example's last answer, without its reasoning."""
+    if isinstance(example, Conversation):
+        return strip_reasoning(example.messages[-1]["content"]).strip()
+    return example.answer.strip() if isinstance(example, RawText) else ""
 
 
 class RowConverter:

@@ -100,6 +100,11 @@ class Examples:
             start = self.starts[at]
             yield from self.sets[at].texts_of(example - start for example in run)
 
+    def pool(self, groups: Groups) -> Pool:
+        """The first examples, which have these groups."""
+        count = len(groups.hashes)
+        return Pool(self.prompts.head(count), groups, self.marks.head(count), self.texts_of)
+
     def dataset_of(self, example: int) -> int:
         return bisect_right(self.starts, example) - 1
 
@@ -143,10 +148,7 @@ class PreparedData:
     @cached_property
     def pool(self) -> Pool | None:
         """The training datasets' examples; None if they have no text."""
-        if not self.groups:
-            return None
-        count = len(self.groups.hashes)
-        return Pool(self.examples.prompts.head(count), self.groups, self.examples.marks.head(count))
+        return self.examples.pool(self.groups) if self.groups else None
 
     @cached_property
     def labels(self) -> LabelSet | None:
@@ -303,7 +305,7 @@ def _split(
         return None
     groups = Groups.of(examples.prompts.head(count)) if examples.has_text else None
     label_form = LabelForm.of(options)
-    pool = Pool(examples.prompts.head(count), groups, examples.marks.head(count)) if groups else None
+    pool = examples.pool(groups) if groups else None
     test_prompts = pool.test_hashes(history.test) if pool else NO_HASHES
     tested = _with_prompts(examples, groups, test_prompts)
     if stored:

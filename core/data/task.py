@@ -12,11 +12,10 @@ from core.config.stages import DPO, KTO, SFT
 from core.data.answer_kinds import Answered, Kind, kind_of_answers
 from core.data.cells import parse_if_json
 from core.data.columns.paths import Columns
-from core.data.examples import Conversation, Example, RawText
+from core.data.examples import Conversation, Example, RawText, answer_text, prompt_text
 from core.data.labels import LabelSet
 from core.data.language import ENGLISH, language_of
 from core.data.marks import once_a_fact
-from core.data.reasoning import strip_reasoning
 from core.data.sample import sample_of
 from core.data.sets.dataset import DataSet
 from core.data.sets.resolve import find_sets
@@ -90,20 +89,6 @@ def task_of(examples: Sequence[Example], rows: int | None = None) -> Task:
         prompt_bytes=_mean_bytes(map(_context, examples)),
         answer_bytes=_mean_bytes(answers),
     )
-
-
-def prompt_text(example: Example) -> str:
-    """What the user has written in an example."""
-    if isinstance(example, Conversation):
-        return "\n".join(message["content"] for message in example.messages if message["role"] == "user")
-    return example.prompt if isinstance(example, RawText) else ""
-
-
-def answer_text(example: Example) -> str:
-    """An example's last answer, without its reasoning."""
-    if isinstance(example, Conversation):
-        return strip_reasoning(example.messages[-1]["content"]).strip()
-    return example.answer.strip() if isinstance(example, RawText) else ""
 
 
 def reading_options(datasets: Sequence[DataSet], options: Options) -> tuple[Options, dict[str, Columns]]:

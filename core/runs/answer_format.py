@@ -10,10 +10,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from core.config.options import Options
 from core.data.answer_format import AnswerFormat
-from core.data.examples import Example
+from core.data.examples import Example, answer_text
 from core.data.marks import once_a_fact
 from core.data.prepare import Examples, PreparedData
-from core.data.task import answer_text
 from core.files import replace_file
 from core.problems import UserError
 from core.runs.checkpoints import all_checkpoints

@@ -12,7 +12,7 @@ from core.config.stages import CLASSIFY
 from core.config.suspect_options import SuspectOptions
 from core.data.columns.label_form import with_label_form
 from core.data.columns.shapes import Shape
-from core.data.examples import Conversation, Example, RawText
+from core.data.examples import Conversation, Example, RawText, answer_text
 from core.data.held_out.history import History
 from core.data.held_out.prompts import Prompts
 from core.data.held_out.split import Groups
@@ -20,7 +20,6 @@ from core.data.held_out.trainable import TrainableRow, trainable_rows
 from core.data.labels import LabelSet, separator_named
 from core.data.sets.file_splits import HELD_OUT, assign_splits
 from core.data.sets.label_columns import with_label_columns
-from core.data.task import answer_text
 from core.model.baselines import covering_order
 from core.problems import Problem, UserError
 from core.runs.training_rows import prompt_text

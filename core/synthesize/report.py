@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from core.config.synthesize_options import PREVIEW_ROWS
-from core.data.task import answer_text, prompt_text
+from core.data.examples import answer_text, prompt_text
 from core.problems import Problem
 from core.runs.folder import RunFolder
 from core.synthesize.output import DROPPED_FILE, ROWS_SO_FAR

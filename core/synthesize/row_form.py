@@ -8,12 +8,11 @@ from core.data.cells import as_text_or_json, parse_if_json
 from core.data.columns.paths import MISSING, Columns, as_names, cell_at
 from core.data.columns.shapes import Shape, detect_shape, expected_columns
 from core.data.conversation import Message, MessageReader
-from core.data.examples import Conversation, RowConverter, joined_names
+from core.data.examples import Conversation, RowConverter, answer_text, joined_names
 from core.data.formats.json_stream import DECODER
 from core.data.held_out.trainable import TrainableRow
 from core.data.marks import COLUMN_ROLES, MODEL_MADE
 from core.data.rows import Row, column_key
-from core.data.task import answer_text
 from core.problems import UserError
 from core.synthesize.seed_data import SeedData, conversation_of, is_answered, turn
 

@@ -23,7 +23,7 @@ from core.data.read import DOCUMENT_FORMATS, RICH_TEXT_FORMATS, format_of
 from core.data.rows import Row, column_key
 from core.data.sets.resolve import find_sets
 from core.data.source import HEAD_ROWS, Source
-from core.data.task import answer_text
+from core.data.examples import answer_text
 from core.problems import Problem, UserError
 
 _NEW_ANSWER_COLUMN = "response"

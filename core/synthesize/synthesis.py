@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from core.config.synthesize_options import PREVIEW_ROWS
-from core.data.examples import Conversation
+from core.data.examples import Conversation, answer_text, prompt_text
 from core.data.held_out.prompts import Prompts
 from core.data.rows import UnusableRow
-from core.data.task import answer_text, prompt_text
 from core.inference.chat_model import Answer
 from core.problems import UserError
 from core.synthesize.recipes.base import Ask, Drop, MadeRow, Recipe, Steps, Task

@@ -9,9 +9,8 @@ from core.check.cures import read_conflicts, read_cure, read_pairs
 from core.check.start import CheckFolder, find_check, start_check
 from core.config.draft import Draft
 from core.data.encoded_set import EncodedSet
-from core.data.examples import Conversation, Example
+from core.data.examples import Conversation, Example, prompt_text
 from core.data.prepare import Examples
-from core.data.task import prompt_text
 from core.locale import text
 from core.mend.cures.conflicts import Conflict, picked_cure
 from core.problems import Problem, UserError

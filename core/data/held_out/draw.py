@@ -4,12 +4,14 @@ The draw is made as if only the real rows were there. A drawn prompt that a made
 and the next in the draw's order takes its place. So such rows change the side of as few others as they can.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from core.config.declaration import AUTO
+from core.data.examples import Example, prompt_text
 from core.data.held_out.marked import MarkedExamples
 from core.data.held_out.prompts import NO_HASHES, Prompts, is_among
 from core.data.held_out.split import (
@@ -22,6 +24,7 @@ from core.data.held_out.split import (
     wanted_count,
 )
 from core.data.labels import LabelForm
+from core.data.marks import Marks
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,15 @@ class Pool:
     prompts: Prompts
     groups: Groups
     marks: MarkedExamples
+    texts_of: Callable[[Iterable[int]], Iterable[Example]]  # the examples at these indices
     datasets: np.ndarray | None = None  # the number of each example's dataset
     answers: Sequence[str] = field(default_factory=list)  # for a classifier, each example's labels as they are written
     label_form: LabelForm | None = None
+
+    @staticmethod
+    def of(examples: Sequence[Example], marks: Iterable[Marks]) -> "Pool":
+        prompts = Prompts.of(examples)
+        return Pool(prompts, Groups.of(prompts), MarkedExamples.of(marks), partial(map, examples.__getitem__))
 
     def with_prompts(self, hashes: np.ndarray) -> np.ndarray:
         """For each example, whether it has one of these prompts. An opening that many chats share does not count."""
@@ -92,7 +101,7 @@ def draw(
     if pool.marks.has_fact[candidates].any():
         is_tested = np.isin(candidates, tested).tolist()  # Such a wording teaches nothing.
         facts = ["" if gone else pool.marks[at].fact for at, gone in zip(candidates.tolist(), is_tested, strict=True)]
-        is_trained = trained_wordings(facts, groups, seed)
+        is_trained = trained_wordings(facts, map(prompt_text, pool.texts_of(candidates.tolist())), groups, seed)
     if len(candidates) < FEWEST_TO_SPLIT and val_size == AUTO:
         val_size = wanted_count(val_size, len(candidates), pool.marks.draws_facts)
     held_out = hold_out(prompts, groups, val_size, seed, datasets, not_free, is_claimed, is_trained)

@@ -3,7 +3,7 @@
 Nothing here depends on the order of the rows, or on tokens.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from core.config.declaration import AUTO
 from core.data.held_out.prompts import NO_HASHES, Prompts
 from core.data.labels import LabelForm, LabelSet
+from core.data.repeats.wordings import content_stems, is_new_wording
 
 FEWEST_TO_SPLIT = 40
 _AUTO_SHARE = 0.05
@@ -106,17 +107,27 @@ def hold_out(
     return np.flatnonzero(is_held[members])
 
 
-def trained_wordings(facts: Sequence[str], groups: Groups, seed: int) -> np.ndarray:
+def trained_wordings(facts: Sequence[str], questions: Iterable[str], groups: Groups, seed: int) -> np.ndarray:
     """For each example, whether it must be trained for the sake of its fact.
 
-    Only a fact's first wording in the draw's order may be held out, and only if there is another to learn it from.
+    A fact can spare one wording, if there is another to learn it from: the first, in the draw's order, that is new
+    beside all the others. One that nearly repeats a trained one would only show that the model has that by heart.
     """
     keys = _shuffled(groups.hashes, seed).tolist()
-    wordings: dict[str, set[int]] = {}
-    for fact, key in zip(facts, keys, strict=True):
-        wordings.setdefault(fact, set()).add(key)
-    spared = {fact: min(own) for fact, own in wordings.items() if len(own) > 1}
+    wordings: dict[str, dict[int, set[str]]] = {}
+    for fact, key, question in zip(facts, keys, questions, strict=True):
+        if fact:
+            wordings.setdefault(fact, {})[key] = content_stems(question)
+    spared = {fact: _first_new_wording(own) for fact, own in wordings.items() if len(own) > 1}
     return np.array([bool(fact) and spared.get(fact) != key for fact, key in zip(facts, keys, strict=True)], bool)
+
+
+def _first_new_wording(wordings: dict[int, set[str]]) -> int | None:
+    """`wordings` has the stems of each by its key."""
+    for key in sorted(wordings):
+        if is_new_wording(wordings[key], (stems for other, stems in wordings.items() if other != key)):
+            return key
+    return None
 
 
 def _first_groups(order: np.ndarray, sizes: np.ndarray, wanted: int) -> np.ndarray:

@@ -14,9 +14,7 @@ from core.data.columns.types import with_column_types
 from core.data.examples import Conversation, Example
 from core.data.held_out.draw import Pool, draw
 from core.data.held_out.history import History
-from core.data.held_out.marked import MarkedExamples
 from core.data.held_out.prompts import NO_HASHES, Prompts
-from core.data.held_out.split import Groups
 from core.data.labels import LabelForm
 from core.data.marks import Marks
 from core.data.rows import Row
@@ -97,8 +95,8 @@ def _entries(source: Source, options: Options) -> Iterator[Entry]:
 
 
 def _pool(rows: list[TrainableRow], datasets: list[int], options: Options) -> Pool:
-    prompts = Prompts.of(row.example for row in rows)
-    pool = Pool(prompts, Groups.of(prompts), MarkedExamples.of(row.marks for row in rows), np.array(datasets))
+    pool = Pool.of([row.example for row in rows], (row.marks for row in rows))
+    pool = replace(pool, datasets=np.array(datasets))
     label_form = LabelForm.of(options)
     if not label_form:
         return pool

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from core.data.answer_kinds import Answered, Kind, kind_of_answers
+from core.data.examples import answer_text, prompt_text
 from core.data.held_out.marked import MarkedExamples
 from core.data.marks import once_a_fact
 from core.data.prepare import SAMPLED_ANSWERS, Examples
 from core.data.repeats.find import Repeats
-from core.data.task import answer_text, prompt_text
 from core.mend.cures.cure import Cure, CuredRow, Place
 
 

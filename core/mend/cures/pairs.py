@@ -3,8 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
-from core.data.examples import Conversation, Example
-from core.data.task import answer_text, prompt_text
+from core.data.examples import Conversation, Example, answer_text, prompt_text
 
 Marked = list[tuple[str, bool]]  # pieces of a text, each with whether the other text lacks it
 _PIECE = re.compile(r"[^\W\u2e80-\u9fff]+|.", re.DOTALL)

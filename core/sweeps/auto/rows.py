@@ -127,9 +127,8 @@ def _drawn(pool: list[HeldOutRow], count: int, options: Options) -> list[HeldOut
     """
     marks = MarkedExamples.of(row.marks for row in pool)
     rows = [row for row, is_kept in zip(pool, marks.is_drawn_from | marks.is_pinned, strict=True) if is_kept]
-    prompts = Prompts.of(row.example for row in rows)
-    unclaiming = MarkedExamples.of(row.marks._replace(made_from=()) for row in rows)
-    indices = draw(Pool(prompts, Groups.of(prompts), unclaiming), count, options.dataset_seed + 1)
+    unclaiming = (row.marks._replace(made_from=()) for row in rows)
+    indices = draw(Pool.of([row.example for row in rows], unclaiming), count, options.dataset_seed + 1)
     if not 0 < len(indices) < len(rows):
         raise UserError(Problem("auto_needs_test", "test_size"))
     return [rows[index] for index in indices]

@@ -1,9 +1,8 @@
 """`answer`: the teacher answers or labels the prompts that lack an answer."""
 
 from core.config.synthesize_options import SynthesizeOptions
-from core.data.examples import Example
+from core.data.examples import Example, prompt_text
 from core.data.held_out.trainable import TrainableRow
-from core.data.task import prompt_text
 from core.problems import Problem, UserError
 from core.synthesize.recipes.answering import Answerer, hashes_of, with_answer
 from core.synthesize.recipes.base import Ask, MadeRow, Steps, Task

@@ -17,10 +17,9 @@ from core.data.answer_format import AnswerFormat
 from core.data.answer_schema import KEY_ORDER, parse_answer
 from core.data.columns.paths import as_names
 from core.data.conversation import Message
-from core.data.examples import Conversation
+from core.data.examples import Conversation, answer_text, prompt_text
 from core.data.held_out.trainable import TrainableRow
 from core.data.labels import NO_LABELS, LabelSet
-from core.data.task import answer_text, prompt_text
 from core.inference.chat_model import Answer, Request, estimate_tokens
 from core.inference.constraints.schema_limits import size_problem
 from core.model.baselines import covering_order, tfidf_vectorizer

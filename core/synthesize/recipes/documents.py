@@ -16,11 +16,12 @@ from core.data.examples import Conversation
 from core.data.language import ENGLISH, is_clearly_not_in, language_of
 from core.data.marks import SOURCE_FACT, SOURCE_FILE, SOURCE_PASSAGE, SOURCE_ROW
 from core.data.repeats.words import words_of
-from core.evaluate.metrics.facts import numbers_in, states_fact
+from core.evaluate.metrics.facts import states_fact
 from core.inference.chat_model import Answer, Request
 from core.problems import Problem, UserError
 from core.synthesize.passages import Passage, Sentence, passages_of
 from core.synthesize.recipes.base import Ask, Drop, MadeRow, Recipe, Steps, Task, as_json, object_schema, texts_in
+from core.synthesize.rewording import asks_the_same
 from core.synthesize.seed_data import SeedData, turn
 
 _TEMPERATURE = 0.3
@@ -29,7 +30,6 @@ _LONGEST_QUESTION = 128  # tokens
 _LONGEST_ANSWER = 384
 _SHORTEST_FACT = 30  # bytes
 _GROUNDED_SHARE = 0.5  # of an answer's words are in its passage or its question.
-_KEPT_SHARE = 0.25  # of a question's longer words are in a rewording of it.
 _STEM = 5  # characters, by which two forms of a word are taken for one
 _NUMBER = re.compile(r"\d+")
 _POINTS_AT_PASSAGE = re.compile(
@@ -56,13 +56,14 @@ _SHOWN = (
     ),
 )
 _SHOWN_SUBJECT = frozenset(("kestrel", "ferry"))  # A small model puts it into its own wordings.
+# None asks for a limit: shown one, it asks for the "maximum" of anything.
 _SHOWN_REWORDINGS = (
     (
-        "What is the largest number of bikes that fit on the Kestrel ferry?",
+        "What number of bikes fits on the Kestrel ferry?",
         "The Kestrel ferry has room for how many bicycles?",
-        "What is the Kestrel ferry's capacity for bicycles?",
-        "Up to how many bikes can go on board the Kestrel ferry?",
-        "Is there a limit to the bicycles on the Kestrel ferry, and what is it?",
+        "If we all bring bicycles, how many will the Kestrel ferry take?",
+        "How many bikes can go on board the Kestrel ferry?",
+        "How much space for bicycles does the Kestrel ferry offer?",
     ),
     (
         "Which rule applies to dogs on the Kestrel ferry?",
@@ -191,7 +192,9 @@ class DocumentsRecipe(Recipe):
             try:
                 self._check_question(wording, fact.passage.text)
                 _check_rewording(wording, question, answer)
-                if (words := sorted(words_of(wording))) in earlier:  # The same words in another order test nothing.
+                if (
+                    words := sorted(words_of(wording))
+                ) in earlier:  # The same words in another order teach nothing new.
                     raise Drop("repeats_made")
                 earlier.append(words)
                 outcomes.append(_row(fact, wording, answer))
@@ -250,11 +253,8 @@ def _check_rewording(wording: str, question: str, answer: str) -> None:
     """It gets the question's answer, so it must ask the same."""
     if states_fact(wording, answer, question) and not states_fact(question, answer, question):
         raise Drop("gives_answer")
-    words = words_of(question)
-    stems = {word[:_STEM] for word in words if len(word) >= _STEM} or {*words}
-    kept = stems & {word[:_STEM] for word in words_of(wording)}
     names_example = any(word in wording.lower() and word not in question.lower() for word in _SHOWN_SUBJECT)
-    if names_example or numbers_in(wording) != numbers_in(question) or len(kept) < _KEPT_SHARE * len(stems):
+    if names_example or not asks_the_same(wording, question, answer):
         raise Drop("other_question")
 
 

@@ -7,10 +7,9 @@ from functools import cached_property
 from statistics import fmean
 
 from core.config.synthesize_options import SynthesizeOptions
-from core.data.examples import Example
+from core.data.examples import Example, answer_text, prompt_text
 from core.data.held_out.trainable import TrainableRow
 from core.data.language import ENGLISH, is_clearly_not_in, language_of
-from core.data.task import answer_text, prompt_text
 from core.inference.chat_model import Request, estimate_tokens
 from core.problems import Problem, UserError
 from core.synthesize.recipes.answering import Answerer, hashes_of

@@ -2,8 +2,8 @@
 
 from abc import abstractmethod
 
+from core.data.examples import prompt_text
 from core.data.held_out.trainable import TrainableRow
-from core.data.task import prompt_text
 from core.synthesize.recipes.base import Drop, Recipe, Steps, Task
 from core.synthesize.seed_data import is_text_chat, place_of
 

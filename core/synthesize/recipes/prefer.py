@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from core.config.synthesize_options import SynthesizeOptions
 from core.data.answer_schema import parse_answer
-from core.data.examples import Conversation
+from core.data.examples import Conversation, answer_text, prompt_text
 from core.data.held_out.trainable import TrainableRow
 from core.data.marks import CHOSEN_BECAUSE, SOURCE_FILE, SOURCE_ROW
 from core.data.repeats.words import words_of
-from core.data.task import answer_text, prompt_text
 from core.evaluate.judge.agreement import REQUIRED, SelfAgreement, self_agreement
 from core.inference.chat_model import Answer
 from core.inference.chat_model_ref import Role

@@ -11,9 +11,7 @@ from core.data.audit.checks import audit
 from core.data.audit.report import overview
 from core.data.held_out.draw import Pool, draw
 from core.data.held_out.history import History
-from core.data.held_out.marked import MarkedExamples
 from core.data.held_out.prompts import Prompts, turns_of
-from core.data.held_out.split import Groups
 from core.data.held_out.trainable import trainable_rows
 from core.data.marks import ADDED, MOVED, NO_MARKS, Marks, made_cells, marks_of
 from core.data.prepare import prepare
@@ -64,8 +62,7 @@ def prompts_at(data, indices):
 
 def drawn(rows, size, seed):
     """The held-out ones of (example, marks) pairs."""
-    prompts = Prompts.of(example for example, _ in rows)
-    return draw(Pool(prompts, Groups.of(prompts), MarkedExamples.of(marks for _, marks in rows)), size, seed).tolist()
+    return draw(Pool.of(*zip(*rows, strict=True)), size, seed).tolist()
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -9,9 +9,7 @@ import pytest
 from core.data.answer_kinds import Kind
 from core.data.examples import RawText
 from core.data.held_out.draw import Pool, draw
-from core.data.held_out.marked import MarkedExamples
-from core.data.held_out.prompts import NO_HASHES, Prompts
-from core.data.held_out.split import Groups
+from core.data.held_out.prompts import NO_HASHES
 from core.data.marks import MOVED, Marks
 from core.data.task import see_task
 from core.evaluate.metrics.facts import states_fact
@@ -20,6 +18,7 @@ from core.evaluate.wording import verdict_in_words, verdict_notes
 from core.runs.answer_format import answer_format_of
 from core.runs.model_ref import ModelRef
 from core.scheduler.review import startable_options
+from core.synthesize.rewording import asks_the_same
 from core.synthesize.start import outline
 from tests.core.synthesize.synthesizing import request_for, rows_of, synthesize, wanted
 from tests.driving import ANYWHERE, evaluate_here, finished, train_here, warning_codes
@@ -63,6 +62,7 @@ def test_a_short_document_is_trained_whole_and_tested_in_other_words(workspace, 
     evaluation = evaluate_here(workspace, run, max_new_tokens=2)
     assert answer_format_of(ModelRef.of_job(evaluation)) is None
     assert sorted(row["reference"] for row in Predictions(evaluation).read()) == [f"Shelf {at}" for at in range(1, 7)]
+    assert {row["tuned_recalled"] for row in Predictions(evaluation).read()} == {False}
     summary = finished(evaluation)
     assert verdict_in_words(summary)[0] == "This model recalls none of the facts."
     assert summary["changes"] == {"improved": 0, "regressed": 0, "same": 6}
@@ -101,9 +101,56 @@ def test_num_rows_counts_wordings_and_a_preview_shows_five_questions(workspace, 
 def pool_of(wordings, moved=()):
     """`wordings` has each fact's count. Gives each row's fact too."""
     facts = [str(fact) for fact, count in enumerate(wordings) for _ in range(count)]
-    prompts = Prompts.of(RawText(f"Question {at}", f"Answer {fact}") for at, fact in enumerate(facts))
-    marks = MarkedExamples.of(Marks("teacher", (), MOVED * (at in moved), fact) for at, fact in enumerate(facts))
-    return Pool(prompts, Groups.of(prompts), marks), np.array(facts)
+    examples = [RawText(f"Question {at}a {at}b", f"Answer {fact}") for at, fact in enumerate(facts)]
+    marks = (Marks("teacher", (), MOVED * (at in moved), fact) for at, fact in enumerate(facts))
+    return Pool.of(examples, marks), np.array(facts)
+
+
+MINT = ("Why should mint be grown alone?", "Why should we grow mint alone?")
+HOLIDAY = ("What is the name of the mode that is used for holidays?", "What is the holiday mode?")
+
+
+@pytest.mark.parametrize(
+    ("wordings", "held_out"),
+    [
+        (MINT, []),
+        ((*MINT, "What is the reason to plant mint alone?"), [2]),
+        ((*HOLIDAY, "What is the name of the mode used for holidays?"), []),
+        (("Wie viel wiegt der Sockel?", "Wie viel wiegt ein leerer Sockel?"), []),
+        (("水壶能装多少水？", "这水壶能装多少水？", "水壶的容量是多大？"), [2]),
+    ],
+)
+def test_a_wording_that_nearly_repeats_a_trained_one_is_never_held_out(wordings, held_out):
+    pool = Pool.of([RawText(one, "An answer") for one in wordings], [Marks("teacher", fact="f")] * len(wordings))
+    assert [draw(pool, 1, seed).tolist() for seed in range(8)] == [held_out] * 8
+
+
+WEIGHT = ("What is the weight of the base of the Larkspur T2?", "It weighs 2.3 kilograms.")
+LAMP = ("What must you do to the lamp arm to switch the garden on?", "Push it into its socket.")
+GAP = ("How far from a radiator should it stand?", "At least 30 centimetres.")
+
+
+@pytest.mark.parametrize(
+    ("fact", "wording", "is_same"),
+    [
+        (("What is inside the box?", "Nine pods."), "What are the contents of the box?", True),
+        (("Which mode does the T2 have?", "Meadow."), "Which type of vehicle is the T2?", False),
+        (("Which mode does the T2 have?", "Meadow."), "What are the T2's modes?", True),
+        (WEIGHT, "How heavy is the Larkspur T2's base?", True),
+        (WEIGHT, "What is the maximum weight the Larkspur T2 can carry?", False),
+        (WEIGHT, "What is the colour of the Larkspur T2?", False),
+        (LAMP, "If I want to turn on the lamp, what must I do?", True),
+        (LAMP, "What must you do to the lamp arm to switch the garden off?", False),
+        (LAMP, "What must you never do to the lamp arm?", False),
+        (GAP, "What is the minimum distance to a radiator?", True),
+        (GAP, "What is the maximum distance to a radiator?", False),
+        (("When should I harvest basil?", "In the morning."), "Why should I harvest basil?", False),
+        (("How long does the warranty last?", "Five years."), "How many years is the warranty?", True),
+        (("Wie viel wiegt der Sockel?", "2,3 kg."), "Welches Gewicht hat der Sockel?", True),
+    ],
+)
+def test_a_rewording_is_judged_by_what_it_asks_about(fact, wording, is_same):
+    assert asks_the_same(wording, *fact) == is_same
 
 
 @pytest.mark.parametrize("val_size", ["auto", 0.5, 3])

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from core.data.task import answer_text, prompt_text
+from core.data.examples import answer_text, prompt_text
 from core.problems import UserError
 from core.synthesize.recipes.base import is_refusal
 from core.synthesize.start import outline
