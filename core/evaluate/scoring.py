@@ -58,7 +58,9 @@ def score_answers(
     scores = answer_scores([answers[index] or "" for index in scored], references, kind, known_answers, as_text)
     metrics = scores.metrics
     if kind == "facts":
-        metrics = {"recalled": mean([_recalls(cases[index], answers[index] or "") for index in scored])} | metrics
+        recalled = {index: _recalls(cases[index], answers[index] or "") for index in scored}
+        metrics = {"recalled": mean([*recalled.values()])} | metrics
+        columns["recalled"] = for_each_case(recalled, cases)
     if confidences is not None:
         metrics = metrics | confidence_metrics([confidences[index] or 0.0 for index in scored], scores.correct)
     correct = for_each_case(dict(zip(scored, scores.correct, strict=True)), cases)

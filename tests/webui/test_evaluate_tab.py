@@ -46,6 +46,21 @@ def test_the_answers_are_selected_by_a_cell_of_the_matrix_or_as_wrong():
 
 
 @pytest.mark.parametrize(
+    ("answer", "recalled", "is_offered"),
+    [
+        ("2 litres", True, False),
+        ("<think>Hm.</think>It holds 2 litres.\n", None, False),
+        ("It holds 3 litres.", False, True),
+    ],
+)
+def test_only_an_answer_that_is_not_right_is_offered_a_correction(answer, recalled, is_offered):
+    row = {"index": 0, "reference": "It holds 2 litres.", "model_answer": answer, "model_recalled": recalled}
+    summary = summary_of(["a"], ["a"])
+    page = answers_page(summary, [row], {"change": "", "page": 0})
+    assert ('data-correct="0"' in render("evaluate.answers", summary, page, "")) == is_offered
+
+
+@pytest.mark.parametrize(
     ("kind", "answer"),
     [
         ("labels", MARKUP),

@@ -104,6 +104,16 @@ class AnswersPage:
     rivals: list[str]  # the models and baselines whose answers may stand beside the subject's
     beside: str | None
 
+    @staticmethod
+    def is_right(row: Mapping[str, Any], model: str) -> bool:
+        """Whether a model's answer needs no correction."""
+        if row.get(f"{model}_correct") or row.get(f"{model}_recalled"):
+            return True
+        answer, reference = row.get(f"{model}_answer"), row.get("reference")
+        if answer is None or reference is None:
+            return answer == reference
+        return comparable(answer).strip() == comparable(reference).strip()
+
 
 def _by_judges_result(judge: dict[str, Any], rows: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
     results = ("win", "tie", "loss") if judge.get("status") == "sound" else ()
