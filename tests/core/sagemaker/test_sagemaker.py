@@ -11,7 +11,9 @@ from accelerate.commands.config.config_args import SageMakerConfig
 from PIL import Image
 
 from core.config.access import Access
+from core.config.check import check_options
 from core.config.yaml_text import read_config
+from core.model.compatibility import machine_problems
 from core.model.inputs import prepare_inputs
 from core.model.source import fetch_config_and_tokenizer
 from core.problems import UserError
@@ -117,6 +119,12 @@ def test_the_images_that_rows_name_go_with_them(sending, tmp_path):
 def test_what_cannot_work_there_is_refused(sending, settings, values, words):
     with pytest.raises(UserError, match=words):
         startable_options(sending(**settings) | values, ANYWHERE)
+
+
+@pytest.mark.parametrize(("stage", "key"), [("distill", "teacher_model"), ("grpo", "reward_model")])
+def test_a_second_model_is_refused_since_it_is_not_uploaded(sending, tmp_path, stage, key):
+    options = check_options(sending() | {"stage": stage, key: str(tmp_path)})
+    assert [(problem.code, problem.field) for problem in machine_problems(options)] == [("sagemaker_cannot_take", key)]
 
 
 def test_it_needs_a_login_but_no_gpu_here(sending):
