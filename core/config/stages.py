@@ -74,6 +74,11 @@ class Stage:
         return self.head is None
 
     @property
+    def learns_to_stop(self) -> bool:
+        """It trains the EOS token of a chat template."""
+        return self.generates and not self.dataset_type.is_plain_text
+
+    @property
     def is_online(self) -> bool:
         """It learns from completions that it generates."""
         return self.dataset_type.is_prompt_only

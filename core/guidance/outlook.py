@@ -49,7 +49,8 @@ def outlook(options: Options, data: DataSize, machine: Machine, records: Sequenc
     options = with_stage_defaults(options, config, rows)
     automatic_rate = auto_learning_rate(options, shape) if shape else None
     rate = automatic_rate if options.learning_rate == AUTO else options.learning_rate
-    memory = forecast(options, machine, [*data.sizes], data.is_plain_text, known_teacher_config(options))
+    teacher = known_teacher_config(options)
+    memory = forecast(options, machine, [*data.sizes], data.is_plain_text, teacher, _trains_eos(options, records))
 
     row_tokens = _mean_tokens(options, data, records)
     items = _items(options, rows, row_tokens, data.is_plain_text) if rows and row_tokens else None
@@ -62,6 +63,12 @@ def outlook(options: Options, data: DataSize, machine: Machine, records: Sequenc
         work = Work(steps, tokens, memory.plan.checkpointed_layers / shape.layers)
         duration = estimate_duration(options, shape, work, machine, records)
     return Outlook(options, steps, rate, memory, duration)
+
+
+def _trains_eos(options: Options, records: Sequence[RunRecord]) -> bool:
+    """Whether the run must train its EOS token's embedding. Only the weights tell, so an earlier run has to have."""
+    warnings = (warning for one in records if one.model == options.model_name_or_path for warning in one.warnings)
+    return options.stage_spec.learns_to_stop and any(warning["code"] == "end_token_trained" for warning in warnings)
 
 
 def _training_rows(options: Options, rows: int | None) -> int | None:

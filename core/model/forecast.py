@@ -1,7 +1,7 @@
 """Before Start: will the run fit this machine, and if not, what would make it? Needs only the model's config."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,7 @@ def forecast(
     sizes: list[int],
     is_plain_text: bool = False,
     teacher: Mapping[str, Any] | None = None,
+    has_untrained_tokens: bool = False,
 ) -> Forecast | None:
     """Estimate the run's memory, or return None if the model's shape is unknown.
 
@@ -49,6 +50,7 @@ def forecast(
     shape = ModelShape.of(config)
     if shape is None:
         return None
+    shape = replace(shape, has_untrained_tokens=has_untrained_tokens)
     teacher_shape = ModelShape.of(teacher) if teacher else None
     on_cpu = options.use_cpu or not machine.gpu
     available = free_ram() if on_cpu else machine.memory_gib * GIB * options.gpu_memory_fraction

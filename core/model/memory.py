@@ -69,6 +69,7 @@ class ModelShape:
     heads: int = 1
     is_encoder: bool = False
     keeps_attention: bool = False  # Its attention scores are held for the backward pass.
+    has_untrained_tokens: bool = False  # A run must train their embeddings, as it does those of `add_special_tokens`.
 
     @staticmethod
     def of(config: Mapping[str, Any]) -> "ModelShape | None":
@@ -190,9 +191,9 @@ class MemoryBudget:
         if options.needs_reference and (options.pissa_init or not options.trains_adapter):
             weights *= 2  # The reference model cannot share them.
         trained = options.tuner.trained_parameters(shape, options)
-        if shape.is_encoder and options.tuner.trains_all_weights and not options.add_special_tokens:
+        if shape.is_encoder and options.tuner.trains_all_weights and not self._trains_tokens:
             trained -= shape.embeddings
-        if options.effective("additional_target"):
+        if options.effective("additional_target") or self._unfreezes_embeddings:
             trained += shape.embeddings
         if options.trains_adapter:
             weights += trained * 4
@@ -246,9 +247,19 @@ class MemoryBudget:
         A trained LM head's gradient is summed in 32 bits. To train a few of its rows, PEFT also copies it twice.
         """
         parameters = self.shape.vocabulary * self.shape.hidden
-        if self.options.add_special_tokens and self.options.trains_adapter:
+        if self._trains_tokens and self.options.trains_adapter:
             return parameters * (4 + 2 * self._weight_size)
-        return parameters * 4 if self.options.tuner.trains_all_weights else 0
+        return parameters * 4 if self.options.tuner.trains_all_weights or self._unfreezes_embeddings else 0
+
+    @property
+    def _trains_tokens(self) -> bool:
+        has_tokens = self.shape.has_untrained_tokens or self.options.add_special_tokens
+        return bool(has_tokens) and not self.options.tuner.prepends_tokens
+
+    @property
+    def _unfreezes_embeddings(self) -> bool:
+        """Without an adapter, a few rows cannot be trained alone."""
+        return self._trains_tokens and not (self.options.trains_adapter or self.options.tuner.trains_all_weights)
 
     @cached_property
     def _shard_fractions(self) -> _ShardFractions:

@@ -1,6 +1,7 @@
 """A training job, from its options to its saved model."""
 
 from contextlib import nullcontext, suppress
+from dataclasses import replace
 from typing import Any
 
 from transformers.utils import logging
@@ -60,7 +61,8 @@ def _train(job: Job, ranks: Ranks, has_overflowed: bool) -> None:
     resolver = Resolver(prepared.pinned_options)
     loaded = load_in_working_precision(job, ranks, resolver, prepared, has_overflowed)
     teacher = load_teacher(job, prepared, loaded)
-    workload = data.workload(shape_of(loaded.base), prepared.options, teacher.shape if teacher else None)
+    shape = replace(shape_of(loaded.base), has_untrained_tokens=loaded.must_train_eos or bool(prepared.inputs.added))
+    workload = data.workload(shape, prepared.options, teacher.shape if teacher else None)
     choose_cpu_precision(job, resolver, prepared, loaded.base, workload)
     plan = plan_run(job, resolver, prepared, workload, bool(timed))
     options = plan.options

@@ -20,6 +20,7 @@ from core.model.lora_targets import adapts_experts, has_experts
 from core.model.source import MODEL_OPTION, ModelSource
 from core.model.tuners import apply_tuner, is_untrained
 from core.problems import Problem, UserError
+from core.runs.folder import RunFolder
 from core.train.parallel.fsdp import give_placeholders, match_rank_0
 from core.train.parallel.ranks import Ranks
 from core.train.prepare import PreparedRun
@@ -48,7 +49,7 @@ def load_models(prepared: PreparedRun, ranks: Ranks, dtype: str) -> LoadedModels
     seconds = round(time.monotonic() - began, 2)
     inputs = prepared.inputs
     can_tell = _may_need_eos_embedding(inputs, options) and not ranks.holds_placeholders
-    [must_train_eos] = ranks.any(can_tell and is_untrained(base, inputs.encoder.end_token_id))
+    [must_train_eos] = ranks.any(can_tell and _has_untrained_eos(base, prepared))
     return LoadedModels(base, reference, seconds, must_train_eos)
 
 
@@ -120,9 +121,16 @@ def _load_reference(prepared: PreparedRun, ranks: Ranks, base: PreTrainedModel, 
 
 def _may_need_eos_embedding(inputs: TrainingInputs, options: Options) -> bool:
     """Whether the model is to learn to stop, by a token whose embedding would stay frozen."""
-    stage = options.stage_spec
-    learns_to_stop = inputs.family.generates and stage.generates and not stage.dataset_type.is_plain_text
+    learns_to_stop = inputs.family.generates and options.stage_spec.learns_to_stop
     return learns_to_stop and not (options.tuner.trains_all_weights or inputs.encoder.end_token_id in inputs.added)
+
+
+def _has_untrained_eos(base: PreTrainedModel, prepared: PreparedRun) -> bool:
+    """Whether the run began with an untrained EOS token. The weights of its own checkpoint no longer tell."""
+    if prepared.checkpoint and not prepared.options.trains_adapter:
+        warnings = RunFolder(prepared.checkpoint.path.parent).read_record().warnings
+        return any(warning["code"] == "end_token_trained" for warning in warnings)
+    return is_untrained(base, prepared.inputs.encoder.end_token_id)
 
 
 def _check_eos_embedding(job: Job, must_train: bool, inputs: TrainingInputs, options: Options) -> None:

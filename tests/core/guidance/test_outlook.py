@@ -10,6 +10,9 @@ from core.data.sets.resolve import all_sets
 from core.guidance.duration import Basis, Duration
 from core.guidance.outlook import DataSize, outlook
 from core.hardware import Machine
+from core.model.forecast import known_config
+from core.model.memory import ModelShape
+from core.problems import Problem
 from core.runs import log
 from core.runs.stored import stored_options, stored_values
 from tests.driving import finished, train_here
@@ -42,6 +45,14 @@ def test_steps_and_rate_are_those_that_training_takes(workspace, config, tmp_pat
         used.finetuning_type,
         used.num_train_epochs,
     )
+
+
+def test_the_memory_counts_an_end_token_that_an_earlier_run_had_to_train(taught):
+    options, record = check_options(stored_values(taught)), taught.read_record()
+    warned = record.with_warnings(Problem("end_token_trained", token="</s>"))
+    peaks = [outlook(options, DATA, CPU, [one]).memory.plan.peak_bytes for one in (record, warned)]
+    shape = ModelShape.of(known_config(options))
+    assert peaks[1] - peaks[0] == pytest.approx(12 * shape.vocabulary * shape.hidden, abs=1)
 
 
 def test_a_classifiers_label_is_no_part_of_a_rows_size(config, tmp_path):

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 import torch
@@ -24,6 +25,23 @@ def test_parameters_are_counted_from_the_config_alone(kind):
 def test_qlora_of_8b_with_two_long_examples_a_step_is_planned_within_8_gib():
     options = check_options({"model_name_or_path": "m", "dataset": "d", "quantization_bit": 4})
     assert MemoryBudget(ModelShape.of(LLAMA_8B), options, False, 2048, 2 * 2048).plan(8 * 2**30).fits
+
+
+@pytest.mark.parametrize(
+    ("values", "bytes_per_weight"),
+    [
+        ({"quantization_bit": 4}, 4 + 2 * 2),  # the LM head's gradient, and two copies of it in 16 bits
+        ({"finetuning_type": "freeze"}, 4 + 2 * (4 + 8)),  # the same, and both matrices' gradients and Adam's moments
+        ({"finetuning_type": "full"}, 0),
+        ({"finetuning_type": "prompt"}, 0),
+    ],
+)
+def test_an_untrained_end_token_takes_memory_where_it_makes_embeddings_trainable(values, bytes_per_weight):
+    options = check_options({"model_name_or_path": "m", "dataset": "d", **values})
+    shape = ModelShape.of(LLAMA_8B)
+    shapes = (shape, replace(shape, has_untrained_tokens=True))
+    usual, larger = (MemoryBudget(one, options, False, 512, 512).peak(512, shape.layers) for one in shapes)
+    assert larger - usual == pytest.approx(bytes_per_weight * shape.vocabulary * shape.hidden, abs=1)
 
 
 def test_ddp_holds_the_gradients_twice():

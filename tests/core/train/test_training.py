@@ -8,9 +8,10 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaForCausalLM
 
 from core.config.options import OPTIONS
 from core.config.yaml_text import read_config
+from core.model.memory import MemoryBudget
 from core.runs import log
 from core.runs.checkpoints import all_checkpoints, complete_checkpoints
-from tests.driving import curve, export_here, train_here, warning_codes
+from tests.driving import curve, export_here, resume_here, train_here, warning_codes
 from tests.tiny import ROWS, make_model, write_jsonl
 
 
@@ -102,13 +103,31 @@ def test_a_base_model_without_a_template_learns_to_answer_and_stop(workspace, co
     assert warning_codes(run) == ["plain_template"]
 
 
-@pytest.mark.parametrize("tied", [True, False])
-def test_lora_teaches_an_end_token_that_the_base_has_never_learnt(workspace, config, tmp_path, tied):
-    base = make_model(tmp_path / "base", tie_word_embeddings=tied, initializer_range=0.3)
+def without_end_token(folder, tied):
+    base = make_model(folder, tie_word_embeddings=tied, initializer_range=0.3)
     model = AutoModelForCausalLM.from_pretrained(base)
     rows = model.get_output_embeddings().weight.data
     rows[1:3] = rows[0]  # Greedy decoding takes the first of equals, and never the end token, 2.
     model.save_pretrained(base)
+    return base
+
+
+def test_an_untrained_end_token_is_planned_for_and_still_trained_after_a_resume(
+    workspace, config, tmp_path, monkeypatch
+):
+    shapes, plan = [], MemoryBudget.plan
+    monkeypatch.setattr(MemoryBudget, "plan", lambda self, free: shapes.append(self.shape) or plan(self, free))
+    config |= {"model_name_or_path": str(without_end_token(tmp_path / "base", True)), "finetuning_type": "freeze"}
+    config |= {"learning_rate": 5e-2, "max_steps": 6, "val_size": 0}
+    whole = train_here(workspace, config)
+    assert shapes[-1].has_untrained_tokens
+    broken = resume_here(train_here(workspace, config, stop_when=lambda job: len(curve(job.run)) >= 3))
+    assert dict(curve(broken)) == pytest.approx(dict(curve(whole)))
+
+
+@pytest.mark.parametrize("tied", [True, False])
+def test_lora_teaches_an_end_token_that_the_base_has_never_learnt(workspace, config, tmp_path, tied):
+    base = without_end_token(tmp_path / "base", tied)
     data = write_jsonl(tmp_path / "red.jsonl", [row | {"response": "It is red."} for row in ROWS[:16]])
     run = train_here(
         workspace,
