@@ -126,6 +126,8 @@ auto:
   small_encoder: A small encoder learns best with all its weights.
   batch_by_rows: Many rows take larger batches, which are faster.
   by_rows: The fewer the rows, the more passes they need.
+  facts_repeated: A model recalls a fact only once it has seen it many times.
+  facts_kept: The validation rows ask about few of the facts, or none, so an earlier step may know fewer.
   label_form: Read from how the training answers are written.
   by_stage: The usual value for this stage.
   balance: Makes the bad answers together weigh as much as the good ones.
@@ -2343,7 +2345,7 @@ problems:
     cause: "Held-out questions: {count}. Each asks in new words for a fact that is trained in other wordings, so even small data can spare them. Their answers are the teacher's."
     remedy: To test on questions of your own, give them as eval_dataset.
   too_few_wordings:
-    cause: Only {held} {held:example is|examples are} held out, not {wanted}. A fact gives at most one of its wordings, and only if it is trained in another.
+    cause: Only {held} {held:example is|examples are} held out, not {wanted}. A fact gives at most one of its wordings, and only if it is trained in others that clearly differ.
     remedy: Make the questions with a higher wordings_per_question, or give eval_dataset.
   too_few_real_rows:
     cause: "Nothing is held out. Real rows: {real}, and a split needs {fewest}. Model-made rows never stand in for them."

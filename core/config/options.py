@@ -331,7 +331,9 @@ class Options(OptionSet):
         None, "Max steps", "Train for this many optimizer steps, instead of a number of epochs.", "optimizer",
         search_terms="steps, iterations")
     num_train_epochs: Positive = option(
-        3.0, "Epochs", "Passes over the data. A classifier's default follows its rows, from 2 to 20.", "optimizer",
+        3.0, "Epochs",
+        "Passes over the data. In sft, the default rises to at most 12 for questions on documents and for few rows of "
+        "labels. A classifier's default follows its rows, from 2 to 20.", "optimizer",
         when={"max_steps": (None,)}, forwarded=True)
     per_device_train_batch_size: Count = option(
         8, "Batch size",

@@ -144,6 +144,7 @@ SFT = Stage(
     families=(DECODER, VISION, ENCODER_DECODER),
     example="support_tickets",
     image_example="shapes",
+    own_defaults=("num_train_epochs", "load_best_model_at_end"),
     trainer=Lazy(".train.stages.sft:SftTrainer"),
     trainer_variants=(_SEQ2SEQ, _SEQUENCE_PARALLEL),
     eval_metrics=("eval_loss", "eval_accuracy", "eval_exact_match", "eval_rouge_l"),

@@ -85,6 +85,10 @@ def once_a_fact(items: Iterable[Item], marks: Callable[[Item], Marks]) -> Iterat
             yield item
 
 
+def are_mostly_facts(marks: Collection[Marks]) -> bool:
+    return 2 * sum(bool(own.fact) for own in marks) > len(marks)
+
+
 def roles_in(cells: Mapping[str, Any]) -> dict[str, Any]:
     """The roles that a row of a made file gives its columns. Empty for any other row."""
     with suppress(KeyError, TypeError, ValueError, AttributeError, RecursionError):

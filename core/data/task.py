@@ -15,7 +15,7 @@ from core.data.columns.paths import Columns
 from core.data.examples import Conversation, Example, RawText, answer_text, prompt_text
 from core.data.labels import LabelSet
 from core.data.language import ENGLISH, language_of
-from core.data.marks import once_a_fact
+from core.data.marks import are_mostly_facts, once_a_fact
 from core.data.sample import sample_of
 from core.data.sets.dataset import DataSet
 from core.data.sets.resolve import find_sets
@@ -40,6 +40,7 @@ class Task:
     answer_bytes: float = 0
     columns: dict[str, Columns] = field(default_factory=dict)  # the `columns` that were found by what they hold
     is_counted: bool = True  # Otherwise there are more than `rows`: beyond the million, or on the Hub.
+    teaches_facts: bool = False  # Most rows are questions on documents.
 
     @property
     def has_labels(self) -> bool:
@@ -59,7 +60,7 @@ def see_task(options: Options, downloads: bool = False) -> Task | None:
         return None
     reading, columns = reading_options(datasets, options)
     samples = [sample_of(Source(dataset, reading, scanned_rows=HEAD_ROWS)) for dataset in datasets]
-    rows = (row for sample in samples for row in sample.rows)
+    rows = [row for sample in samples for row in sample.rows]
     examples = [row.example for row in once_a_fact(rows, lambda row: row.marks)]
     if not examples:
         return None
@@ -67,7 +68,8 @@ def see_task(options: Options, downloads: bool = False) -> Task | None:
         _seen.clear()
     is_counted = len(datasets) == len(options.dataset) and all(sample.is_counted for sample in samples)
     task = task_of(examples, sum(sample.total for sample in samples))
-    task = _seen[key] = replace(task, columns=columns, is_counted=is_counted)
+    teaches_facts = are_mostly_facts([row.marks for row in rows])
+    task = _seen[key] = replace(task, columns=columns, is_counted=is_counted, teaches_facts=teaches_facts)
     return task
 
 
@@ -76,7 +78,7 @@ def task_of(examples: Sequence[Example], rows: int | None = None) -> Task:
     rows = rows or len(examples)
     prompts = [*map(prompt_text, examples)]
     answers = [*map(answer_text, examples)]
-    kind = _kind_of(examples, prompts, answers)
+    kind = kind_of(examples)
     language = language_of(answers if kind == Kind.PLAIN_TEXT else prompts)
     return Task(
         kind,
@@ -113,7 +115,9 @@ def _cache_key(datasets: Sequence[DataSet], options: Options) -> str:
     return ascii(([dataset.entry for dataset in datasets], stamps, values))
 
 
-def _kind_of(examples: Sequence[Example], prompts: list[str], answers: list[str]) -> Kind:
+def kind_of(examples: Sequence[Example]) -> Kind:
+    prompts = [*map(prompt_text, examples)]
+    answers = [*map(answer_text, examples)]
     chats = [example for example in examples if isinstance(example, Conversation)]
     if any(chat.rejected for chat in chats):
         return Kind.PREFERENCES

@@ -10,12 +10,13 @@ from core.config.families import family_of
 from core.config.options import Options
 from core.data.cutoff import block_size_for, cutoff_for
 from core.data.held_out.split import wanted_count
+from core.data.task import Task
 from core.guidance.duration import Duration, Work, estimate_duration
 from core.hardware import Machine
 from core.model.forecast import Forecast, forecast, known_config, tokens_in
 from core.model.memory import ModelShape
 from core.model.schedule import auto_learning_rate, total_steps
-from core.model.stage_defaults import with_stage_defaults
+from core.model.stage_defaults import TrainingRows, with_stage_defaults
 from core.runs.record import RunRecord
 from core.runs.teacher import known_teacher_config
 
@@ -25,6 +26,7 @@ class DataSize:
     rows: int | None = None  # None if they have not been counted, as on the Hub
     sizes: Sequence[int] = ()  # of some examples, in bytes of text
     is_plain_text: bool = False
+    task: Task | None = None
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,9 @@ def outlook(options: Options, data: DataSize, machine: Machine, records: Sequenc
     """
     config = known_config(options)
     shape = ModelShape.of(config)
-    rows = _training_rows(options, data.rows)
-    options = with_stage_defaults(options, config, rows)
+    are_labels, are_facts = (data.task.has_labels, data.task.teaches_facts) if data.task else (False, False)
+    rows = _training_rows(options, data.rows, are_facts)
+    options = with_stage_defaults(options, config, TrainingRows(rows, are_labels, are_facts) if rows else None)
     automatic_rate = auto_learning_rate(options, shape) if shape else None
     rate = automatic_rate if options.learning_rate == AUTO else options.learning_rate
     teacher = known_teacher_config(options)
@@ -71,10 +74,10 @@ def _trains_eos(options: Options, records: Sequence[RunRecord]) -> bool:
     return options.stage_spec.learns_to_stop and any(warning["code"] == "end_token_trained" for warning in warnings)
 
 
-def _training_rows(options: Options, rows: int | None) -> int | None:
+def _training_rows(options: Options, rows: int | None, are_facts: bool) -> int | None:
     if not rows or options.interleave_probs:  # Weights repeat or leave out rows by each dataset's own count.
         return None
-    return max(rows - (0 if options.eval_dataset else wanted_count(options.val_size, rows)), 1)
+    return max(rows - (0 if options.eval_dataset else wanted_count(options.val_size, rows, are_facts)), 1)
 
 
 def _mean_tokens(options: Options, data: DataSize, records: Sequence[RunRecord]) -> float | None:

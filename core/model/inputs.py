@@ -1,5 +1,6 @@
 """Everything that a run needs before its weights: the model's description, and the data encoded and audited."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -9,14 +10,17 @@ from transformers import PreTrainedConfig
 from core.config.declaration import AUTO
 from core.config.families import Family, family_of
 from core.config.options import Options
+from core.data.answer_kinds import Kind
 from core.data.audit.checks import Audit, audit
 from core.data.audit.findings import Finding
 from core.data.cache import Progress
 from core.data.columns.label_form import with_label_form
 from core.data.cutoff import completion_length, cutoff_for, fitted_cutoff
 from core.data.held_out.history import History
+from core.data.marks import are_mostly_facts
 from core.data.prepare import PreparedData, prepare
 from core.data.system_prompt import adoption_notice, shared_system_prompt
+from core.data.task import kind_of
 from core.data.tokens.encode import Encoder
 from core.hardware import Machine
 from core.model.added_tokens import AddedTokens
@@ -26,9 +30,11 @@ from core.model.memory import ModelShape
 from core.model.prompt_choices import Choice, Prompting, choose_prompting
 from core.model.rope import context_limit, scale_rope
 from core.model.source import ModelSource
-from core.model.stage_defaults import stage_defaults
+from core.model.stage_defaults import TrainingRows, stage_defaults
 from core.model.teacher import TeacherDescription
 from core.problems import Problem, UserError
+
+_SAMPLED_EXAMPLES = 500
 
 
 @dataclass(frozen=True)
@@ -105,8 +111,18 @@ def prepare_inputs(
     audited.findings.extend(prompting.findings())
     if shared:
         audited.findings.append(Finding(adoption_notice(shared)))
-    choices |= prompting.choices | stage_defaults(options, config.to_dict(), len(data.train))
+    choices |= prompting.choices | stage_defaults(options, config.to_dict(), _training_rows(data))
     return TrainingInputs(config, encoder, data, audited, added, shared, choices)
+
+
+def _training_rows(data: PreparedData) -> TrainingRows:
+    """Their kind is that of the training datasets before the split, as on the page."""
+    if not data.pool:
+        return TrainingRows(len(data.train))
+    marks = data.pool.marks
+    sample = range(0, marks.count, math.ceil(marks.count / _SAMPLED_EXAMPLES))
+    are_labels = kind_of([*data.examples.texts_of(sample)]) in (Kind.LABELS, Kind.MULTI_LABEL)
+    return TrainingRows(len(data.train), are_labels, are_mostly_facts([marks[index] for index in sample]))
 
 
 def _label_choices(options: Options) -> dict[str, Choice]:

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from core.config.families import family_of
 from core.config.options import Options
+from core.config.stages import SFT
 from core.config.tuners import FULL, LORA
 from core.model.memory import ModelShape
 from core.model.prompt_choices import Choice
@@ -19,26 +20,62 @@ _BY_ROWS = ((100_000, 32, 2), (20_000, 32, 3), (4000, 32, 4), (0, 16, 5))
 _DECODER_EPOCHS = 3  # at most, unless that gives too few steps
 _FEWEST_STEPS = 200
 _MOST_EPOCHS = 20
+_FEWEST_SFT_STEPS = 30
+_MOST_SFT_EPOCHS = 12
+_FEWEST_FACT_EPOCHS = 6  # With its wordings, a fact is then seen about 20 times.
+_TOY_PARAMETERS = 10e6  # A smaller model is there to try things out, which should not take longer.
 
 
-def stage_defaults(options: Options, config: Mapping[str, Any], rows: int | None = None) -> dict[str, Choice]:
+class TrainingRows(NamedTuple):
+    count: int
+    are_labels: bool = False  # Their answers are.
+    are_facts: bool = False  # Most are questions on documents.
+
+
+def stage_defaults(options: Options, config: Mapping[str, Any], rows: TrainingRows | None = None) -> dict[str, Choice]:
     """The choices for the options that the user has not set. `config` is the model's.
 
-    Those that depend on how many `rows` are trained on are left out without that count.
+    Those that depend on the `rows` are left out without them.
     """
-    if not options.stage_spec.dataset_type.has_classes:
-        return {}
+    choices = {}
+    rows = rows if rows and rows.count else None
+    if options.stage_spec.dataset_type.has_classes:
+        choices = _classifier_defaults(options, config, rows)
+    elif options.stage == SFT.name and rows and not _is_toy(config):
+        choices = _sft_defaults(options, rows)
+    return {key: one for key, one in choices.items() if key not in options.model_fields_set and options.applies(key)}
+
+
+def with_stage_defaults(options: Options, config: Mapping[str, Any], rows: TrainingRows | None = None) -> Options:
+    choices = stage_defaults(options, config, rows)
+    return options.model_copy(update={key: choice.value for key, choice in choices.items()})
+
+
+def _sft_defaults(options: Options, rows: TrainingRows) -> dict[str, Choice]:
+    """More epochs where the trained answers are the very ones to give. Other answers would be learnt by heart."""
+    epochs = min(math.ceil(_FEWEST_SFT_STEPS / steps_per_epoch(options, rows.count)), _MOST_SFT_EPOCHS)
+    if rows.are_facts:
+        return {
+            "num_train_epochs": Choice(float(max(epochs, _FEWEST_FACT_EPOCHS)), "facts_repeated"),
+            "load_best_model_at_end": Choice(False, "facts_kept"),
+        }
+    if rows.are_labels and epochs > options.num_train_epochs:
+        return {"num_train_epochs": Choice(float(epochs), "by_rows")}
+    return {}
+
+
+def _is_toy(config: Mapping[str, Any]) -> bool:
+    shape = ModelShape.of(config)
+    return shape is not None and shape.parameters < _TOY_PARAMETERS
+
+
+def _classifier_defaults(options: Options, config: Mapping[str, Any], rows: TrainingRows | None) -> dict[str, Choice]:
     choices = {key: Choice(value, "by_stage") for key, value in _OPTIMIZATION.items()}
     if _suits_full_tuning(options, config):
         choices["finetuning_type"] = Choice(FULL.name, "small_encoder")
     if rows:
-        choices |= _length_of_training(options, family_of(config).generates, rows)
-    return {key: one for key, one in choices.items() if key not in options.model_fields_set and options.applies(key)}
-
-
-def with_stage_defaults(options: Options, config: Mapping[str, Any], rows: int | None = None) -> Options:
-    choices = stage_defaults(options, config, rows)
-    return options.model_copy(update={key: choice.value for key, choice in choices.items()})
+        choices |= _length_of_training(options, family_of(config).generates, rows.count)
+    return choices
 
 
 def _length_of_training(options: Options, is_decoder: bool, rows: int) -> dict[str, Choice]:

@@ -16,14 +16,13 @@ from core.data.columns.paths import Columns
 from core.data.columns.shapes import METADATA_COLUMN, Shape, columns_of, detect_shape, sample_of
 from core.data.columns.types import with_column_types
 from core.data.conversation import Message
-from core.data.examples import Conversation, Example, RawText
+from core.data.examples import Conversation, Example, RawText, answer_text
 from core.data.held_out.trainable import TrainableRow, TrainableRows, trainable_rows
 from core.data.marks import once_a_fact
 from core.data.read import DOCUMENT_FORMATS, RICH_TEXT_FORMATS, format_of
 from core.data.rows import Row, column_key
 from core.data.sets.resolve import find_sets
 from core.data.source import HEAD_ROWS, Source
-from core.data.examples import answer_text
 from core.problems import Problem, UserError
 
 _NEW_ANSWER_COLUMN = "response"

@@ -139,7 +139,7 @@ class TrainTab:
                     is_readable = True
                     task = task_in(draft, context)
                     is_plain_text = data.shape is not None and data.shape.kind == "text"
-                    size = DataSize(task.rows if task and task.is_counted else None, data.sizes, is_plain_text)
+                    size = DataSize(task.rows if task and task.is_counted else None, data.sizes, is_plain_text, task)
                     options = options.model_copy(update=located_data(options, context.access))
                 machine = context.machine.limited_to(options.gpu_ids)
                 plan = outlook(options, size, machine, context.workspace.records() if is_readable else ())

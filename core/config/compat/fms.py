@@ -98,6 +98,8 @@ def translate(job: Mapping[str, Any], gpus: int, follows_gpus: bool) -> tuple[di
     devices = _device_options(given, usable_gpus, follows_gpus, TUNERS[tuner_options["finetuning_type"]])
     values: dict[str, Any] = _DEFAULTS | tuner_options | _schedule_options(given) | devices | _model_options(given)
     values |= _data_options(given)
+    if not given.get("max_steps"):
+        values["num_train_epochs"] = 3  # Tuneboard's own default follows the data.
     values["extra_args"] = {key: given.pop(key) for key in _TRAINER_ARGUMENTS if key in given}
     values |= _tracker_options(given)
     warnings = []

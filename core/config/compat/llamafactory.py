@@ -15,6 +15,7 @@ Values = dict[str, Any]
 _OFF = ("", "0", "0.0", "false", "no", "none", "off", "[]")
 _DEFAULTS = {
     "learning_rate": 5e-5,
+    "num_train_epochs": 3,
     "lr_scheduler_type": "linear",
     "warmup_ratio": 0,
     "lora_rank": 8,

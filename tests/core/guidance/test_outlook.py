@@ -5,18 +5,21 @@ from dataclasses import replace
 import pytest
 
 from core.config.check import check_options
+from core.config.options import Options
 from core.data.preview import preview
 from core.data.sets.resolve import all_sets
+from core.data.task import see_task
 from core.guidance.duration import Basis, Duration
 from core.guidance.outlook import DataSize, outlook
 from core.hardware import Machine
 from core.model.forecast import known_config
 from core.model.memory import ModelShape
+from core.model.stage_defaults import TrainingRows, with_stage_defaults
 from core.problems import Problem
 from core.runs import log
 from core.runs.stored import stored_options, stored_values
 from tests.driving import finished, train_here
-from tests.tiny import THINGS, make_encoder, write_jsonl
+from tests.tiny import SMOL, THINGS, make_encoder, write_jsonl
 from webui.components.plan import duration_in_words
 
 CPU = Machine(None, 16, 2)
@@ -45,6 +48,40 @@ def test_steps_and_rate_are_those_that_training_takes(workspace, config, tmp_pat
         used.finetuning_type,
         used.num_train_epochs,
     )
+
+
+@pytest.mark.parametrize(
+    ("rows", "values", "epochs"),
+    [
+        (TrainingRows(24, are_facts=True), {}, 10),
+        (TrainingRows(3000, are_facts=True), {}, 6),
+        (TrainingRows(24, are_labels=True), {}, 10),
+        (TrainingRows(8, are_labels=True), {}, 12),
+        (TrainingRows(88, are_labels=True), {}, 3),
+        (TrainingRows(24, are_labels=True), {"per_device_train_batch_size": 2}, 3),
+        (TrainingRows(24), {}, 3),
+        (TrainingRows(24, are_labels=True), {"stage": "grpo"}, 3),
+        (TrainingRows(24, are_facts=True), {"num_train_epochs": 3}, 3),  # as a resumed run has it
+    ],
+)
+def test_few_labels_and_facts_get_more_epochs_and_other_small_data_does_not(rows, values, epochs):
+    options = Options.partial(**values)
+    assert with_stage_defaults(options, SMOL, rows).num_train_epochs == epochs
+    assert with_stage_defaults(options, SMOL | {"hidden_size": 18}, rows).num_train_epochs == 3
+
+
+@pytest.mark.parametrize("marks", [{}, {"model_made": "a teacher", "source_fact": "f{fact}"}])
+def test_the_page_and_the_run_choose_the_same_length_for_small_data(workspace, config, tmp_path, monkeypatch, marks):
+    monkeypatch.setattr("core.model.stage_defaults._TOY_PARAMETERS", 0)
+    rows = [row | {key: mark.format(fact=at % 4) for key, mark in marks.items()} for at, row in enumerate(THINGS[:12])]
+    rows = [row | {"prompt": f"{at}a {at}b {row['prompt']}"} for at, row in enumerate(rows)]
+    values = config | {"dataset": str(write_jsonl(tmp_path / "few.jsonl", rows)), "per_device_train_batch_size": 3}
+    options = check_options(values)
+    plan = outlook(options, DataSize(12, [60], task=see_task(options)), CPU)
+    run = train_here(workspace, values | {"max_minutes": 1e-6})
+    used = stored_options(run)
+    assert plan.steps == run.read_record().total_steps == (30 if marks else 32)
+    assert plan.options.load_best_model_at_end == used.load_best_model_at_end == (False if marks else "auto")
 
 
 def test_the_memory_counts_an_end_token_that_an_earlier_run_had_to_train(taught):
