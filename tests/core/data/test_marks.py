@@ -19,17 +19,13 @@ from core.data.sets.label_columns import with_label_columns
 from core.data.stream import Stream
 from core.data.tokens.encode import Encoder
 from core.problems import choices_of
-from tests.core.data.test_split import chat, held
+from tests.core.data.conversations import conversation, hash_of, held
 from tests.core.data.using import entries_of, options_for, words_of
 from tests.tiny import make_tokenizer, write_jsonl
 
 
 def real(count, start=0):
     return [{"prompt": f"Box {n}?", "response": f"Red {n}"} for n in range(start, start + count)]
-
-
-def hash_of(row):
-    return turns_of(chat(row["prompt"], "?"))[0].question
 
 
 def made_from(rows):
@@ -70,7 +66,7 @@ def test_marked_rows_move_only_the_real_rows_that_they_claim(seed):
     rng = random.Random(seed)
     labels = rng.choice([3, 20, 10**6])
     examples = [
-        chat(f"Question {rng.randrange(400)}", f"L{rng.randrange(labels)}") for _ in range(rng.randint(40, 300))
+        conversation(f"Question {rng.randrange(400)}", f"L{rng.randrange(labels)}") for _ in range(rng.randint(40, 300))
     ]
     size = rng.choice(["auto", 0.1, 12])
     questions = [turns_of(example)[0].question for example in examples]
@@ -80,9 +76,9 @@ def test_marked_rows_move_only_the_real_rows_that_they_claim(seed):
     pinned, copied, sources = (rng.sample(claimable, len(claimable) // 8) for _ in range(3))
     rows = [(example, Marks(pin=MOVED) if at in pinned else NO_MARKS) for at, example in enumerate(examples)]
     rows += [(examples[at], Marks("big")) for at in copied]
-    rows += [(chat(f"Like {at}", "L0"), Marks("big", (questions[at],))) for at in sources]
-    rows += [(chat(f"Made {n}", f"L{n % 2}"), Marks("big")) for n in range(rng.randrange(500))]
-    rows += [(chat(f"Added {n}", "L1"), Marks(pin=ADDED)) for n in range(rng.randrange(30))]
+    rows += [(conversation(f"Like {at}", "L0"), Marks("big", (questions[at],))) for at in sources]
+    rows += [(conversation(f"Made {n}", f"L{n % 2}"), Marks("big")) for n in range(rng.randrange(500))]
+    rows += [(conversation(f"Added {n}", "L1"), Marks(pin=ADDED)) for n in range(rng.randrange(30))]
     rng.shuffle(rows)
 
     indices = drawn(rows, size, seed)
@@ -95,9 +91,9 @@ def test_marked_rows_move_only_the_real_rows_that_they_claim(seed):
 
 
 def test_made_rows_alone_are_split_as_usual_even_beside_corrections():
-    examples = [chat(f"Question {n}", f"Answer {n}") for n in range(100)]
+    examples = [conversation(f"Question {n}", f"Answer {n}") for n in range(100)]
     rows = [(example, Marks("big", (turns_of(example)[0].question,))) for example in examples]
-    corrections = [(chat(f"Typed {n}", "Yes"), Marks(pin=ADDED)) for n in range(50)]
+    corrections = [(conversation(f"Typed {n}", "Yes"), Marks(pin=ADDED)) for n in range(50)]
     assert {*drawn(rows, "auto", 1)} == {*drawn(rows + corrections, "auto", 1)} == held(examples, "auto", 1)
 
 
@@ -183,7 +179,7 @@ def test_a_later_run_holds_out_no_row_that_its_parents_rows_were_made_from(split
 
 def test_rows_made_from_a_test_row_are_not_trained_and_a_corrected_test_row_is(split):
     rows = real(60)
-    test = Prompts.of(chat(*row.values()) for row in rows[:3])
+    test = Prompts.of(conversation(*row.values()) for row in rows[:3])
     rows[0] |= {"train_only": MOVED}
     data, _, findings = split(rows + made_from(rows[:5]), history=History(test=test))
     assert np.setdiff1d(np.arange(65), [*data.train, *data.validation]).tolist() == [1, 2, 61, 62]

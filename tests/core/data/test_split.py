@@ -13,8 +13,6 @@ from core.data.held_out.prompts import Prompts
 from core.data.held_out.split import Groups
 from tests.core.data.conversations import conversation, held
 
-chat = conversation
-
 
 def questions(count, answer=lambda n: f"Answer {n}"):
     return [conversation(f"Question {n}?", answer(n)) for n in range(count)]

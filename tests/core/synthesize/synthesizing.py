@@ -11,7 +11,6 @@ from core.scheduler.request import JobRequest
 from core.scheduler.review import startable_options
 from tests.driving import ANYWHERE, launching_here, work
 from tests.mock_endpoint import MODEL
-from tests.tiny import write_csv  # noqa: F401
 
 LABELS = ("billing", "delivery", "login")
 

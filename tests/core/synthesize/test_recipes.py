@@ -19,11 +19,10 @@ from tests.core.synthesize.synthesizing import (
     synthesize,
     tickets,
     wanted,
-    write_csv,
 )
 from tests.driving import finished, warning_codes
 from tests.mock_endpoint import CUT_OFF, MODEL, REFUSAL, completion, mock_endpoint
-from tests.tiny import write_jsonl
+from tests.tiny import write_csv, write_jsonl
 
 GUIDE = """# Heron kettle
 
