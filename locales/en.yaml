@@ -16,7 +16,7 @@ groups:
   sweep: Sweep
   trackers: Trackers
   model: Model source
-  hardware: Memory and precision
+  hardware: Speed, memory and precision
   devices: Multi-GPU and clusters
   output: Name and output
   rows: Rows
@@ -768,7 +768,7 @@ data:
   download: Download the dropped rows
   show_row: Show row {row}
   lengths: Length in tokens
-  length_facts: Median {median:,}, longest {longest:,}. {over_cutoff:,} over the max sequence length of {cutoff:,}.
+  length_facts: "Median {median:,}, longest {longest:,}. Over the max sequence length of {cutoff:,}: {over_cutoff:,}."
   cutoff: cutoff {cutoff:,}
   bin: "{low:,} to {high:,} tokens: {count:,}"
   example: As the model sees it
@@ -973,8 +973,8 @@ runs:
   notes_stranded: "These notes are not saved:"
   notes_discard: Discard them
   disk: "{size} on disk. Checkpoints: {count}."
-  prune: Remove spare checkpoints ({count}, {size})
-  confirm_prune: Remove the spare checkpoints ({count}, {size})? The result, the best checkpoint and the one that Resume needs stay.
+  prune: Remove {count:,} spare {count:checkpoint|checkpoints} ({size})
+  confirm_prune: Remove {count:,} spare {count:checkpoint|checkpoints} ({size})? The result, the best checkpoint and the one that Resume needs stay.
   open_title: Open a pack or a folder
   open: Open
   foreign: Read from {path}, which is never changed.
@@ -1174,7 +1174,7 @@ evaluate:
   cut: (cut off)
   stopped_early: (stopped, as it could not match)
   no_rows: There are no such rows.
-  page: "{first:,} to {last:,} of {count:,}"
+  page: "{first:,}–{last:,} of {count:,}"
   changes:
     all: All
     wrong: Wrong
