@@ -10,6 +10,7 @@ from transformers import AttentionInterface, AttentionMaskInterface
 
 from core.inference.engine.blocks import SHARED, Costs, Span, batched_blocks
 from core.inference.engine.kv_cache import KvCache
+from core.model.attention_weights import attention_weights
 from core.model.products import compute_dtype
 from core.model.window_mask import WindowMask, describe_mask
 
@@ -112,25 +113,13 @@ def attend(
         queries = queries.reshape(blocks, kv_heads, rows, head_dim)
         keys, values = (_take(states, slots).view(blocks, width, kv_heads, -1).transpose(1, 2) for states in stored)
         if softcap or s_aux is not None:
-            sinks = None if s_aux is None else s_aux.view(kv_heads, groups).repeat(1, rows // groups)
-            output = _plain_attention(queries @ keys.mT * scale, values, mask, softcap, sinks)
+            sinks = None if s_aux is None else s_aux.view(kv_heads, groups).repeat(1, rows // groups)[..., None]
+            output = attention_weights(queries @ keys.mT * scale, mask == 0, softcap, sinks) @ values
         else:
             output = scaled_dot_product_attention(queries, keys, values, mask, scale=scale)
         outputs.append(output.unflatten(2, (-1, groups)).transpose(1, 2).reshape(-1, heads, values.shape[-1]))
     output = torch.cat(outputs) if len(outputs) > 1 else outputs[0]
     return _take(output, plan.order).contiguous()[None], None
-
-
-def _plain_attention(
-    scores: torch.Tensor, values: torch.Tensor, mask: torch.Tensor, softcap: float | None, sinks: torch.Tensor | None
-) -> torch.Tensor:
-    """For what SDPA lacks. A sink is one more score in a query's softmax, and has no value: (KV heads, queries)."""
-    if softcap:
-        scores = softcap * torch.tanh(scores / softcap)
-    scores = scores + mask
-    if sinks is not None:
-        scores = torch.cat([scores, sinks.to(scores.dtype)[None, :, :, None].expand(len(scores), -1, -1, 1)], -1)
-    return scores.softmax(-1, dtype=torch.float32)[..., : mask.shape[-1]].to(values.dtype) @ values
 
 
 AttentionInterface.register(NAME, attend)

@@ -9,6 +9,7 @@ from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface, AttentionMaskInterface
 
 from core.locale import phrase
+from core.model.attention_weights import attention_weights
 from core.model.products import compute_dtype
 from core.model.window_mask import WindowMask, describe_mask
 from core.train.fast.blocked_attention import blocked_attention, suits_blocks
@@ -149,13 +150,8 @@ def _attention_by_sequence(
             groups = query.shape[1] // key.shape[1]
             key, value = key.repeat_interleave(groups, 1), value.repeat_interleave(groups, 1)
         if needs_scores and mask is not None:
-            scores = softcap * torch.tanh(query @ key.mT * (scale / softcap)) if softcap else query @ key.mT * scale
-            scores = scores.masked_fill(~mask, -torch.inf)
-            if sinks is not None:
-                scores = torch.cat([scores, sinks.to(scores.dtype).view(1, -1, 1, 1).expand(1, -1, length, 1)], -1)
-            # As in transformers, gpt-oss's scores stay in their dtype. Its 64 heads' would not fit in 32 bits.
-            dtype = torch.float32 if sinks is None else scores.dtype
-            probabilities = scores.softmax(-1, dtype=dtype)[..., :length].to(value.dtype)
+            by_head = None if sinks is None else sinks.view(-1, 1, 1)
+            probabilities = attention_weights(query @ key.mT * scale, mask, softcap, by_head)
             output = torch.dropout(probabilities, dropout, True) @ value
         else:
             is_grouped = key.shape[1] != query.shape[1]

@@ -7,15 +7,19 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
 
-from core.train.fast.attention import attend
+from core.model.private.transformers import attention_implementation
 
 # Their norms and attention layers compute the same, but for a sliding window, and norms on the queries and keys.
 _FAMILIES = ("Llama", "Mistral", "Qwen2", "Qwen3", "Qwen3Moe")
 
 
 def fused_forward(module: torch.nn.Module) -> Callable[..., Any] | None:
-    """The function that can stand in for the module's `forward`, if there is one. It takes the module first."""
+    """The function that can stand in for the module's `forward`, if there is one. It takes the module first.
+
+    It is for flat batches: an attention layer's takes no cache of transformers'.
+    """
     forward = _FORWARDS.get(type(module).__name__)
     is_transformers_own = type(module).__module__.startswith("transformers.models.") and "forward" not in vars(module)
     if not (forward and is_transformers_own):
@@ -41,6 +45,7 @@ def _attention_forward(
     query, key = _Rope.apply(query, cos, sin), _Rope.apply(key, cos, sin)
     qkv = (states.transpose(1, 2) for states in (query, key, value))
     dropout = module.attention_dropout if module.training else 0.0
+    attend = ALL_ATTENTION_FUNCTIONS[attention_implementation(module.config)]
     output, _ = attend(module, *qkv, **kwargs, dropout=dropout, scaling=module.scaling)
     return module.o_proj(output.flatten(2)), None
 
