@@ -10,7 +10,6 @@ from core.config.job_options import PredictOptions, Sampling
 from core.data.audit.findings import ROWS_NAMED
 from core.evaluate.acceptance import DECIMALS, acceptance_of
 from core.files import digest
-from core.inference.engine.scheduler import default_batch_size
 from core.inference.predictor import Prediction, Predictor
 from core.launch.job import Job, Stopped
 from core.predict.answers import Answer, AnswerLog
@@ -27,7 +26,8 @@ from core.runs.model_ref import ModelRef
 # A chunk is answered and kept as a whole. So a resumed job has the same batches, and gives the very same numbers.
 _BATCHES_PER_CHUNK = 2
 _BATCHES_PER_CLASSIFIED_CHUNK = 16  # Sorted by length, more rows need less padding.
-_BATCHES_PER_FORMATTED_CHUNK = 4  # Its answers are short, and the batch runs empty at each chunk's end.
+_CPU_CHUNK_ROWS = 128
+_ACCELERATOR_CHUNK_ROWS = 512
 _CLASSIFIED_BATCH_SIZE = 32
 _MODEL_FILES = ("*.safetensors", "*config.json", "tokenizer.json", "*.jinja")
 
@@ -109,8 +109,9 @@ def chunk_rows(predictor: Predictor, batch_size: int | None) -> int:
         return _BATCHES_PER_CLASSIFIED_CHUNK * (batch_size or _CLASSIFIED_BATCH_SIZE)
     if batch_size:
         return _BATCHES_PER_CHUNK * batch_size
-    batches = _BATCHES_PER_FORMATTED_CHUNK if predictor.answer_format else _BATCHES_PER_CHUNK
-    return batches * default_batch_size(predictor.loaded.model)
+    rows = _CPU_CHUNK_ROWS if predictor.loaded.model.device.type == "cpu" else _ACCELERATOR_CHUNK_ROWS
+    # An answer format's answers are short, and the batch runs empty at each chunk's end.
+    return 2 * rows if predictor.answer_format else rows
 
 
 def _unanswered(prompt: RowPrompt) -> Answer:

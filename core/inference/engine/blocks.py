@@ -63,26 +63,34 @@ def batched_blocks(spans: Sequence[Span], window: int | None, costs: Costs) -> I
 
 
 def _blocks(spans: Sequence[Span], window: int | None) -> Iterator[Block]:
-    """Decoding rows with a long common prefix form one block, while their own keys are fewer than the prefix's."""
+    """Rows with a long common prefix form one block, which gathers the prefix once for all of their queries.
+
+    A query then also meets the other rows' own keys. A block is full when that costs as much as one more gathering.
+    """
     group: list[Span] = []
-    shared = total = 0
+    shared = 0
     for span in spans:
-        length = len(span.slots)
-        if span.size > 1 or window or length < _FEWEST_SHARED:
+        computed = len(span.slots) - span.size
+        if window or computed < _FEWEST_SHARED or span.size > _MOST_QUERIES:
             yield from _blocks_of_one(span, window)
             continue
         if group:
-            common = _common_length(group[0].slots[:shared], span.slots)
-            if common >= _FEWEST_SHARED and total + length - (len(group) + 1) * common <= common:
+            common = _common_length(group[0].slots[:shared], span.slots[:computed])
+            if common >= _FEWEST_SHARED and _is_worth_a_block([*group, span], common):
                 group.append(span)
                 shared = common
-                total += length
                 continue
             yield _block_of_group(group, shared)
         group = [span]
-        shared = total = length
+        shared = computed
     if group:
         yield _block_of_group(group, shared)
+
+
+def _is_worth_a_block(group: list[Span], shared: int) -> bool:
+    queries = sum(span.size for span in group)
+    wasted = sum((queries - span.size) * (len(span.slots) - shared) for span in group)
+    return queries <= _MOST_QUERIES and wasted <= _GATHER_COST * shared
 
 
 def _blocks_of_one(span: Span, window: int | None) -> Iterator[Block]:
@@ -95,9 +103,12 @@ def _blocks_of_one(span: Span, window: int | None) -> Iterator[Block]:
 
 
 def _block_of_group(group: list[Span], shared: int) -> Block:
-    queries = np.array([(span.start, len(span.slots) - 1, at) for at, span in enumerate(group)]).T
-    own = [_lines(span.slots[shared:], shared, at) for at, span in enumerate(group)]
-    return Block(queries, np.concatenate([_lines(group[0].slots[:shared], 0, SHARED), *own], 1))
+    queries = []
+    keys = [_lines(group[0].slots[:shared], 0, SHARED)]
+    for at, span in enumerate(group):
+        queries.append(_lines(np.arange(span.start, span.start + span.size), len(span.slots) - span.size, at))
+        keys.append(_lines(span.slots[shared:], shared, at))
+    return Block(np.concatenate(queries, 1), np.concatenate(keys, 1))
 
 
 def _lines(indices: np.ndarray, first_position: int, sequence: int) -> np.ndarray:

@@ -16,6 +16,7 @@ from core.inference.constraints.guide import Guide
 from core.inference.engine import attention
 from core.inference.engine.blocks import Span
 from core.inference.engine.kv_cache import KvCache
+from core.inference.engine.last_mlp import skip_unread_tokens
 from core.inference.engine.linear import FrozenLinear, is_mergeable, is_plain
 from core.inference.engine.view import view_of
 from core.inference.loaded_model import num_virtual_tokens, same_logits
@@ -83,7 +84,8 @@ class Runner:
         def replace(layer: torch.nn.Module) -> torch.nn.Module | None:
             return FrozenLinear.of(layer) if is_plain(layer) or (merges and is_mergeable(layer)) else None
 
-        self._view = view_of(without_peft(model), attention.NAME, replace)
+        self._view = view_of(without_peft(model), attention.NAME, replace, fuses=True)
+        self._last_mlp = skip_unread_tokens(self._view)
         self._head = self._view.get_output_embeddings()
         if model not in _bytes_per_token:
             _bytes_per_token[model] = self._self_check(model)
@@ -95,13 +97,16 @@ class Runner:
         if isinstance(self._head, FrozenLinear):
             self._head.needed = _allowed_by_any(guides, len(self._head.effective), self._device)
         lines = torch.tensor([flat.tokens, flat.positions, flat.written_slots], device=self._device)
+        places = lines.new_tensor(flat.places or [0])
+        if self._last_mlp:
+            self._last_mlp.places = places
         with sdpa_kernel(_CUDA_ATTENTION) if self._device.type == "cuda" else nullcontext():
             output = self._view(
                 input_ids=lines[:1],
                 position_ids=lines[1:2],
                 attention_mask=torch.ones_like(lines[:1]),  # With none, transformers would look for packed sequences.
                 use_cache=False,
-                logits_to_keep=lines.new_tensor(flat.places or [0]),
+                logits_to_keep=places,
                 engine_pass=attention.EnginePass(flat.cache, flat.spans, lines[2]),
             )
         return output.logits[0, : len(flat.places)]

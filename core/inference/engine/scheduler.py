@@ -19,19 +19,11 @@ from core.model.device import release_memory
 from core.problems import Problem
 
 # The most rows at once, and the most tokens of a pass. A longer prompt takes several passes, so that others go on.
-_CPU_SIZES = (64, 512)
+_CPU_SIZES = (128, 512)
 _ACCELERATOR_SIZES = (256, 4096)
 _FEWEST_TOKENS = 64
 _SPARE_TOKENS = 16  # A row joins only if the cache then has room for this many more of every row.
 _failed_models: WeakSet[Any] = WeakSet()
-
-
-def default_batch_size(model: Any) -> int:
-    return _sizes(model)[0]
-
-
-def _sizes(model: Any) -> tuple[int, int]:
-    return _CPU_SIZES if model.device.type == "cpu" else _ACCELERATOR_SIZES
 
 
 @dataclass
@@ -54,8 +46,8 @@ class Engine:
 
     def __init__(self, model: Any, batch_size: int | None) -> None:
         self._model = model
-        self._most_rows = batch_size or default_batch_size(model)
-        self._most_tokens = _sizes(model)[1]
+        most_rows, self._most_tokens = _CPU_SIZES if model.device.type == "cpu" else _ACCELERATOR_SIZES
+        self._most_rows = batch_size or most_rows
         self._works = model not in _failed_models and suits_engine(model)
         self._length_limit = length_limit(model)
         self._waiting: deque[Row] = deque()

@@ -1,12 +1,14 @@
 """A view of a model: other modules with the same weights, whose attention and mode can be set apart."""
 
 import copy
+import weakref
 from collections.abc import Callable
 from typing import Any
 
 import torch
 from transformers import PreTrainedConfig
 
+from core.model.fused import fused_forward
 from core.model.heads import without_peft
 from core.model.private.torch import shallow_copy
 from core.model.private.transformers import set_own_attention
@@ -16,9 +18,12 @@ _RECORDED_OUTPUTS = ("output_router_logits", "output_hidden_states", "output_att
 Replace = Callable[[torch.nn.Module], torch.nn.Module | None]
 
 
-def view_of(model: Any, attention: str, replace: Replace = lambda module: None) -> Any:
-    """The model in eval mode and uncompiled, with this attention, and with the modules that `replace` gives."""
-    view = _viewed(model, replace, {})
+def view_of(model: Any, attention: str, replace: Replace = lambda module: None, fuses: bool = False) -> Any:
+    """The model in eval mode and uncompiled, with this attention, and with the modules that `replace` gives.
+
+    With `fuses`, it has the fused norms and RoPE, and takes only flat batches.
+    """
+    view = _viewed(model, replace, fuses, {})
     whole = without_peft(view).config
     for config in (whole, whole.get_text_config()):
         set_own_attention(config, attention)
@@ -28,19 +33,23 @@ def view_of(model: Any, attention: str, replace: Replace = lambda module: None) 
     return view
 
 
-def _viewed(module: torch.nn.Module, replace: Replace, configs: dict[int, Any]) -> Any:
+def _viewed(module: torch.nn.Module, replace: Replace, fuses: bool, configs: dict[int, Any]) -> Any:
     """One module's view. As a recursive closure it would be a cycle, which keeps the merged weights alive."""
     if (replacement := replace(module)) is not None:
         return replacement
     config = vars(module).get("config")
     children = [*module.named_children()]
-    if not children and config is None and next(module.parameters(), None) is not None:
+    fused = fused_forward(module) if fuses else None
+    if not (fused or children) and config is None and next(module.parameters(), None) is not None:
         return module  # A quantized layer has state beside its weights.
     view: Any = shallow_copy(module)
     vars(view).pop("forward", None)
+    if fused:
+        own = weakref.ref(view)  # Bound to it, the function would make a cycle too.
+        view.forward = lambda *arguments, **keywords: fused(own(), *arguments, **keywords)
     view.training = False
     if isinstance(config, PreTrainedConfig):
         view.config = copy.deepcopy(config, configs)
     for name, child in children:
-        setattr(view, name, _viewed(child, replace, configs))
+        setattr(view, name, _viewed(child, replace, fuses, configs))
     return view
