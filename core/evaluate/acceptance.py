@@ -61,7 +61,7 @@ def acceptance_of(model_ref: ModelRef) -> dict[str, Any] | None:
 
 def _most_accepted(counts: np.ndarray, errors: np.ndarray) -> int:
     """The largest of the rising `counts` of surest rows that is proved accurate, given the `errors` among each."""
-    from scipy.stats import binom
+    from scipy.special import bdtr  # the binomial distribution's CDF; `scipy.stats` takes a second to import
 
     if not len(counts):
         return 0
@@ -69,7 +69,7 @@ def _most_accepted(counts: np.ndarray, errors: np.ndarray) -> int:
     while sizes[-1] * _START_RATIO >= _FEWEST_AT_START:
         sizes.append(sizes[-1] * _START_RATIO)
     shares = np.bincount(np.searchsorted(counts, sizes), minlength=len(counts)) * _ALPHA / len(sizes)
-    p_values = binom.cdf(errors, counts, 1 - ACCURACY)
+    p_values = bdtr(errors, counts, 1 - ACCURACY)
     accepted = 0
     level = 0.0
     for count, share, p_value in zip(counts.tolist(), shares.tolist(), p_values.tolist(), strict=True):

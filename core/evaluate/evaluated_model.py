@@ -119,20 +119,23 @@ class EvaluatedModel:
         on_row: OnRow,
         answer_format: AnswerFormat | None = None,
         sampling: Sampling | None = None,
-        tells_steering: bool = True,
+        only_text: bool = False,
     ) -> list[Prediction]:
-        """What `Predictor` gives for each prompt, but for its labels and problems. Decoding must be greedy."""
+        """What `Predictor` gives for each prompt, but for its labels and problems. Decoding must be greedy.
+
+        With `only_text`, a prediction's confidence and completion mean nothing.
+        """
 
         def compute(indices: list[int]) -> Iterator[tuple[int, Any]]:
             predictor = Predictor(self.loaded, answer_format, generator=self.generator)
-            predictor.tells_steering = tells_steering
+            predictor.tells_steering = predictor.tells_confidence = not only_text
             for one in predictor.predict([prompts[index] for index in indices], sampling):
                 yield indices[one.index], [one.text, one.confidence, one.completion and _stored(one.completion)]
                 on_row(indices[one.index], one.completion)
 
         is_classifier = self._is_tuned and self._loader.model_ref.is_classifier
         decoding = None if is_classifier else self._decoding(sampling or Sampling())
-        settings = key_of("prediction", answer_format, decoding, tells_steering)
+        settings = key_of("prediction", answer_format, decoding, only_text)
         found = self.cache.outputs([key_of(settings, tokens_of(prompt)) for prompt in prompts], compute)
         return [
             Prediction(index, text, confidence, completion=stored and Completion(index, **stored))

@@ -52,7 +52,7 @@ def few_shot_answers(job: Job, evaluator: Evaluator, rows: Sequence[TrainingRow]
     prompts = fitting_prompts(base.encoder, instruction(answer_format, system), rows, questions, base.limits.max_length)
 
     sampling = Sampling(max_new_tokens=AUTO if answer_format else evaluator.options.max_new_tokens)
-    predictions = base.predict(prompts, counting(progress, len(prompts)), answer_format, sampling, tells_steering=False)
+    predictions = base.predict(prompts, counting(progress, len(prompts)), answer_format, sampling, only_text=True)
     return [one.text for one in predictions]
 
 

@@ -21,7 +21,7 @@ from core.runs.output_cache import key_of
 
 WHOLE_ROWS = 16
 NEED_WHOLE_ANSWERS = ("rouge_1", "rouge_2", "rouge_l", "bleu", "ended")  # the metrics that stopping would change
-_SHOWN_TOKENS = 3  # No answer is stopped sooner.
+_SPARE_TOKENS = 3  # that a brief answer may have around a very short reference
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,6 @@ class Hopeless:
         return Hopeless(encoder, beginnings, key_of(spellings))
 
     def __call__(self, token_ids: list[int]) -> bool:
-        if len(token_ids) < _SHOWN_TOKENS:
-            return False
         reply = self.encoder.reader.read(self.encoder.decode(token_ids), is_partial=True)
         may_be_reasoning = reply.reasoning or reply.content.startswith("<")
         return not may_be_reasoning and letters_of(reply.content) not in self.beginnings
@@ -78,4 +76,4 @@ def rambles(answered: Sequence[tuple[Case, Completion]]) -> bool:
     if any(tag in one.text for _, one in answered for tag in (THINK.opening_tag, THINK.closing_tag)):
         return False
     lengths = [(len(one.content_ids), case.reference_tokens) for case, one in answered if case.reference is not None]
-    return 2 * sum(own > 2 * expected + _SHOWN_TOKENS for own, expected in lengths) > len(answered)
+    return 2 * sum(own > 2 * expected + _SPARE_TOKENS for own, expected in lengths) > len(answered)

@@ -20,7 +20,8 @@ from core.data.rows import UnusableRow
 from core.data.tokens.encoded import Encoded
 from core.data.tokens.thinking import THINK
 from core.inference.classifier import Classifier, is_classifier
-from core.inference.decoding import DEFAULT_MAX_NEW_TOKENS
+from core.inference.constraints.settled import label_is_settled
+from core.inference.decoding import DEFAULT_MAX_NEW_TOKENS, ending_tokens
 from core.inference.generation import Chat, Completion
 from core.inference.loaded_model import LoadedModel
 from core.inference.loading import ModelLoader
@@ -63,6 +64,7 @@ class Predictor:
         self.classifier = Classifier(loaded) if is_classifier(loaded) else None
         self._generator = generator or LocalGenerator(loaded.model, loaded.encoder, batch_size, vllm=loaded.vllm)
         self.tells_steering = True  # Without it, only the allowed tokens' logits are computed.
+        self.tells_confidence = True  # Without it, a label is completed as soon as no other begins as it does.
 
     @staticmethod
     def load(model_ref: ModelRef, batch_size: int | None = None) -> "Predictor":
@@ -113,12 +115,16 @@ class Predictor:
         if sampling.max_new_tokens == AUTO:
             sampling = sampling.model_copy(update={"max_new_tokens": self._max_new_tokens()})
         answer_format = self.answer_format
+        is_settled = None
+        if answer_format and not self.tells_confidence:
+            is_settled = label_is_settled(answer_format, self.loaded.encoder, ending_tokens(self.loaded.model, {}))
         completions = self._generator.generate(
             prompts,
             sampling,
             constraint=answer_format,
             logprobs=True,
             cancel=cancel,
+            ends_early=is_settled,
             only_confidence=not self.tells_steering,
         )
         for completion in completions:

@@ -19,6 +19,7 @@ from core.data.rows import UnusableRow
 from core.data.tokens.encode import Encoder
 from core.data.tokens.encoder_decoder import Seq2SeqEncoder
 from core.inference.constraints.guides import Guides
+from core.inference.constraints.settled import label_is_settled
 from core.inference.generation import Chat, JsonSchema, in_prompt_order
 from core.inference.loading import load_generators
 from core.problems import UserError
@@ -221,6 +222,25 @@ def test_a_random_model_gives_valid_answers_wherever_it_is_cut_off(generator, co
             assert_valid(constraint, one.text)
             assert streamed[one.index] == one.text and one.was_steered
             assert len(one.token_ids) <= limit and (one.confidence > 0) == one.ended
+
+
+def test_a_label_is_completed_once_no_other_begins_so(encoder):
+    labels = ["card", "card arrival", "card_arrival", "cash_in", "cash_out", "café", "cafè", "退款", "x}"]
+    answer_format = AnswerFormat.of_labels(labels)
+    is_settled = label_is_settled(answer_format, encoder, encoder.end_token_ids)
+    guides = Guides(encoder, encoder.end_token_ids, answer_format)
+    settled_at = {}
+    for label in labels:
+        ids = encoder.tokenizer.encode(f" {label} ", add_special_tokens=False)
+        guide = guides.for_prompt(0, False, 100)
+        for end, token in enumerate(ids, 1):
+            guide.add(token)
+            if is_settled(0, ids[:end]):
+                kept, rest = guide.ending() or (end, "")
+                assert (encoder.decode(ids[:kept]) + rest).strip() == label
+                settled_at.setdefault(label, encoder.decode(ids[:end]).strip())
+    assert (settled_at["cash_out"], settled_at["退款"], "card" in settled_at) == ("cash_o", "退", False)
+    assert label_is_settled(LISTS, encoder, encoder.end_token_ids) is None
 
 
 def test_an_encoder_decoder_model_is_held_too(tmp_path):

@@ -51,6 +51,13 @@ def test_predict_computes_only_the_logits_that_the_labels_allow(predictor):
     assert 0 < computed[-1].isfinite().float().mean() < 1 / 4
 
 
+def test_without_confidences_the_same_labels_take_fewer_tokens(predictor, monkeypatch):
+    whole = predict(predictor, CHATS)
+    monkeypatch.setattr(predictor, "tells_confidence", False)
+    for short, long in zip(predict(predictor, CHATS), whole, strict=True):
+        assert short.text == long.text and len(short.completion.token_ids) < len(long.completion.token_ids)
+
+
 def test_a_prompt_without_an_answer_has_its_problem_and_the_others_keep_their_places(predictor):
     example = Conversation([user(QUESTIONS[0]), answer("?")])
     predictions = predict(predictor, [Chat([user("x " * 600)]), Chat([]), example])
