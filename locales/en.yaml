@@ -1838,8 +1838,8 @@ suspects:
   view: Labels
   title: Likely wrong labels
   about: >-
-    Classifiers that have not seen a row read its text, and the rows whose labels they doubt the most are listed, each
-    with a suggestion. Nothing changes until you decide.
+    Each row is read by classifiers that were not trained on it. The rows whose labels they doubt the most are listed,
+    each with a suggestion. Nothing changes until you decide.
   start: Find wrong labels
   again: Check again
   download: Download the list
