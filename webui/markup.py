@@ -12,6 +12,7 @@ import gradio as gr
 from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 
+from core.config.access import own_account
 from core.config.draft import overridden
 from core.config.yaml_text import dump_value
 from core.data.images import as_data_url
@@ -127,6 +128,7 @@ _templates.globals |= {
     "result_in_words": result_in_words,
     "measure_of": measure_of,
     "upload_too_large": upload_too_large,
+    "own_account": own_account(),
 }
 _templates.filters |= {
     "basename": lambda path: PurePath(path).name,

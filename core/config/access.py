@@ -37,7 +37,7 @@ class Access:
 
     @property
     def who(self) -> str:
-        return self.user or psutil.Process().username()
+        return self.user or own_account()
 
     def path(self, typed: str | Path, field: str | None, *extra_bases: Path) -> Path:
         """Resolve a path to read, which need not exist. `field` is the option that a refusal names."""
@@ -184,3 +184,8 @@ def _refuse_paths(settings: object, key: str) -> None:
     """Refuse another program's settings if anything in them looks like a path."""
     if any(mark in repr(settings) for mark in ("/", "..", "~")):
         raise UserError(Problem("extra_has_path", key, key=key))
+
+
+def own_account() -> str:
+    """The name of the account that this process runs as."""
+    return psutil.Process().username()

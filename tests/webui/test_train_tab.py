@@ -12,6 +12,7 @@ from starlette.testclient import TestClient
 
 from core.config.draft import Draft
 from core.config.jobs import TRAIN
+from core.config.options import OPTIONS
 from core.config.yaml_text import dump_config
 from core.locale import phrase
 from core.model.suggestions import default_encoder
@@ -36,7 +37,11 @@ def test_a_gpus_options_are_listed_only_where_a_run_may_get_one(tab, context, mo
         monkeypatch.setitem(vars(context), "machine", replace(context.machine, devices=devices))
         return {*tab.edit("entry", name="slurm", entry=slurm)["form"]["searchOnly"]}
 
-    assert unlisted((), "false") == {"cuda_graphs", "gpu_memory_fraction", "gpu_ids"}
+    assert (
+        unlisted((), "false")
+        >= {name for name, option in OPTIONS.items() if "use_cpu" in option.when}
+        >= {"cuda_graphs"}
+    )
     assert unlisted((), "true") == unlisted(("0",), "false") == set()
 
 

@@ -42,7 +42,7 @@ _MAIN = {name for name, option in OPTIONS.items() if option.metadata.group == "m
 # These have a second box, outside their closed groups.
 _AT_HAND = ("num_train_epochs", "learning_rate", "lora_rank", "quantization_bit", "run_name")
 # Without a GPU or Slurm, these show only if they are set or searched for: the config may be for another machine.
-_FOR_A_GPU = [name for name, option in OPTIONS.items() if option.when.get("use_cpu") == (False,)]
+_FOR_A_GPU = ("device_map", "gpu_memory_fraction", "cuda_graphs", "use_cpu", "gpu_ids")
 # Auto's, in minutes, and whether each is the default.
 _TIME_LIMITS = {limit: limit == DEFAULT_TIME_LIMIT for limit in (5, 10, 20, 60, 180, 480)}
 
