@@ -13,6 +13,7 @@ from core.config.devices import strategy_of
 from core.config.options import Options
 from core.launch.local_rendezvous import use_file_rendezvous
 from core.launch.signed_objects import sign_objects
+from core.model.private.deepspeed import skip_shared_memory_op
 
 _TIMEOUT = timedelta(days=1)  # One rank may tokenize for hours. A rank that dies is noticed by the launcher.
 
@@ -30,8 +31,11 @@ class Ranks:
         os.environ["FSDP_CPU_RAM_EFFICIENT_LOADING"] = "false"
         if options.fsdp:  # accelerate picks its back end by these.
             os.environ.update(ACCELERATE_USE_FSDP="true", FSDP_OFFLOAD_PARAMS=str("offload" in options.fsdp).lower())
+        is_on_cpu = options.use_cpu or not torch.accelerator.is_available()
+        if is_on_cpu and self.strategy.kind == "DEEPSPEED":
+            skip_shared_memory_op()
         if options.processes > 1:
-            PartialState(cpu=options.use_cpu or not torch.accelerator.is_available(), timeout=_TIMEOUT)
+            PartialState(cpu=is_on_cpu, timeout=_TIMEOUT)
             if distributed.is_initialized():
                 self._group = distributed.new_group(backend="gloo", timeout=_TIMEOUT)
 

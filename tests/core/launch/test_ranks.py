@@ -21,6 +21,7 @@ from core.runs.folder import RunFolder
 from core.scheduler import control
 from core.scheduler.review import startable_options
 from core.scheduler.start import start_training
+from core.train import reference_cache
 from tests.driving import ANYWHERE, curve, export_here, finished, processes_of, resume, train_here, until, warning_codes
 from tests.tiny import PAIRS, ROWS, VERDICTS, make_model, write_jsonl
 
@@ -109,6 +110,24 @@ def test_the_other_stages_give_the_losses_of_one_process(workspace, config, tmp_
     config |= {"stage": stage, "dataset": str(write_jsonl(tmp_path / "rows.jsonl", rows[:22])), "max_steps": 7}
     control.wait(run := start_training(workspace, config | TWO | {"max_tokens_per_pass": 200}, ANYWHERE))
     assert_as_alone(run, workspace, config, ("loss", "margin", "eval_loss", "grad_norm"))
+    assert run.current_record().execution["path"] == "fast"
+
+
+@pytest.mark.cluster
+@pytest.mark.parametrize("spread", [{}, pytest.param({"deepspeed": "zero2"}, marks=needs_deepspeed)], ids=str)
+def test_dpo_resumes_with_its_reference_cache_to_the_unbroken_losses(workspace, config, tmp_path, spread):
+    config |= {"stage": "dpo", "dataset": str(write_jsonl(tmp_path / "rows.jsonl", PAIRS[:22])), "max_steps": 20}
+    config |= {"max_tokens_per_pass": 200, "eval_samples": 0}
+    run = start_training(workspace, config | TWO | spread, ANYWHERE)
+    break_off(run)
+    assert (complete_checkpoints(run)[-1].path / reference_cache.FILE).exists()
+    resume(run)
+    record = control.wait(run)
+    assert (record.execution["path"], warning_codes(run)) == ("fast", [])
+    assert_as_alone(run, workspace, config, ("loss", "margin", "eval_loss", "grad_norm"))
+    control.wait(unbroken := start_training(workspace, config | TWO | spread, ANYWHERE))
+    for key in ("loss", "eval_loss"):
+        assert curve(run, key) == curve(unbroken, key) != []
 
 
 @pytest.mark.parametrize(
@@ -224,13 +243,17 @@ class Planted:
 
 @pytest.mark.cluster
 @needs_deepspeed
-def test_deepspeed_alone_listens_only_on_loopback_and_its_state_runs_no_code(workspace, config, tmp_path):
+def test_deepspeed_alone_compiles_nothing_listens_only_on_loopback_and_its_state_runs_no_code(
+    workspace, config, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("TORCH_EXTENSIONS_DIR", str(tmp_path / "extensions"))
     run = start_training(workspace, config | {"deepspeed": "zero2", "max_steps": 10**5}, ANYWHERE)
     until(lambda: curve(run) or run.current_record().error, seconds=300)
     sockets = [each for _, process in processes_of(run.path) for each in process.net_connections()]
     control.abort(run)
     assert control.wait(run).state == "aborted"
     assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+    assert not (tmp_path / "extensions").exists()
     checkpoint = complete_checkpoints(run)[-1]
     torch.save(Planted(tmp_path / "planted"), next(checkpoint.path.rglob("*model_states.pt")))
     checkpoint.seal(checkpoint.progress())
