@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from core.config.families import family_of
 from core.config.options import Options
@@ -26,7 +27,8 @@ _FEWEST_FACT_EPOCHS = 6  # With its wordings, a fact is then seen about 20 times
 _TOY_PARAMETERS = 10e6  # A smaller model is there to try things out, which should not take longer.
 
 
-class TrainingRows(NamedTuple):
+@dataclass(frozen=True)
+class TrainingRows:
     count: int
     are_labels: bool = False  # Their answers are.
     are_facts: bool = False  # Most are questions on documents.
