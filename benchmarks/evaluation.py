@@ -1,6 +1,6 @@
 """How long a user waits for the first loss and for an evaluation, beside an earlier commit.
 
-python -m benchmarks.evaluation BANKING_FOLDER WORK_FOLDER [--rows N] [--rounds N]
+python -m benchmarks.evaluation BANKING_FOLDER WORK_FOLDER [--rows N] [--rounds N] [--starts-only]
 
 BANKING_FOLDER is the work folder of `benchmarks.banking77` as the earlier commit ran it, so that both can open its run.
 """
@@ -142,6 +142,7 @@ def main() -> None:
     parser.add_argument("--commit", default="0bbddcb")
     parser.add_argument("--rows", type=int, help="of the test file; all by default")
     parser.add_argument("--rounds", type=int, default=2, help="of the first loss, after one with empty caches")
+    parser.add_argument("--starts-only", action="store_true", help="time the first loss, and no evaluation")
     args = parser.parse_args()
     source, work = args.source.resolve(), args.work.resolve()
 
@@ -156,7 +157,8 @@ def main() -> None:
         csv.writer(copy).writerows([header, *rows[: args.rows]])
 
     compare_starts(earlier, today, source / "banking.yaml", args.rounds)
-    compare_evaluations(earlier, today, source, work / "test.csv")
+    if not args.starts_only:
+        compare_evaluations(earlier, today, source, work / "test.csv")
 
 
 def _kill(command: subprocess.Popen[bytes]) -> None:

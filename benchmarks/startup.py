@@ -17,8 +17,11 @@ WORKLOADS = {
 }
 _PROGRAM = """
 import os
+from core.launch import deferred_torch
 from core.launch.imports import HOOKS, quick_imports
-if not {with_hooks}:
+if {with_hooks}:
+    deferred_torch.defer()
+else:
     HOOKS.clear()
 with quick_imports():
     {workload}

@@ -7,20 +7,17 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 
-from core.config.jobs import JOBS
+from core.config.jobs import DOCTOR, JOBS
 from core.diagnosis import diagnose
 from core.permissions import BY_UMASK, PERMISSIONS_VARIABLE
 from core.problems import ExitCode
 from core.runs.workspace import Workspace
 from core.serve.hosting import Hosting
-from core.terminal import commands, housekeeping
-from core.terminal.doctor import doctor
 from core.terminal.jobs import run_job_command
 from core.terminal.parser import parse_arguments
 from core.terminal.report import print_error
 
 Dashboard = Callable[[Workspace, Hosting], None]
-_COMMANDS = commands.COMMANDS | housekeeping.COMMANDS | {"doctor": doctor}
 
 
 def main(argv: Sequence[str] | None, dashboard: Dashboard) -> int:
@@ -48,6 +45,11 @@ def _run(args: Namespace, dashboard: Dashboard) -> int:
         hosting = Hosting(**{field.name: getattr(args, field.name) for field in fields(Hosting)})
         dashboard(workspace, hosting)
         return ExitCode.OK
-    if args.command in _COMMANDS:
-        return _COMMANDS[args.command](workspace, args)
-    return run_job_command(JOBS[args.command], workspace, args)
+    kind = JOBS.get(args.command)
+    if kind and kind.command and kind is not DOCTOR:
+        return run_job_command(kind, workspace, args)
+    # A job's start does not wait for these imports.
+    from core.terminal import commands, housekeeping
+    from core.terminal.doctor import doctor
+
+    return (commands.COMMANDS | housekeeping.COMMANDS | {DOCTOR.name: doctor})[args.command](workspace, args)

@@ -12,13 +12,13 @@ from xml.etree.ElementTree import ParseError
 from core.data.columns.shapes import expected_columns
 from core.data.file_settings import FileSettings
 from core.data.formats import columnar, delimited, documents, json_files
-from core.data.formats.pdf.rows import pdf_rows
 from core.data.formats.web_page import web_page_rows
 from core.data.formats.word import word_rows
 from core.data.formats.workbook import WORKBOOK_FORMATS, workbook_rows
 from core.data.rows import DataFile, Row
 from core.diagnosis import first_line
 from core.files import open_bytes
+from core.lazy import Lazy
 from core.locale import phrase
 from core.problems import UserError
 
@@ -42,7 +42,7 @@ READERS: dict[str, Callable[[DataFile], Iterator[Row]]] = {
     ".txt": _txt_rows,
     ".md": documents.markdown_rows,
     ".markdown": documents.markdown_rows,
-    ".pdf": pdf_rows,
+    ".pdf": Lazy(".data.formats.pdf.rows:pdf_rows"),  # PDFium is slow to import.
     ".docx": word_rows,
     **dict.fromkeys(WEB_FORMATS, web_page_rows),
 }

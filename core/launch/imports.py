@@ -8,6 +8,7 @@ This depends on their internals, which `tests/core/launch/test_imports.py` check
 import gc
 import hashlib
 import importlib
+import inspect
 import json
 import os
 import sys
@@ -173,6 +174,22 @@ def _read_no_source(module: ModuleType) -> Iterator[None]:
 
 
 @contextmanager
+def _search_no_modules(module: ModuleType) -> Iterator[None]:
+    """torch also notes that line's module. `inspect` would resolve the paths of all modules to find it."""
+    yield
+    vars(module)["inspect"] = _QuickInspect("inspect")
+
+
+class _QuickInspect(ModuleType):
+    def __getattr__(self, attribute: str) -> Any:
+        return getattr(inspect, attribute)
+
+    @staticmethod
+    def getmodule(of: Any) -> ModuleType | None:
+        return sys.modules.get(of.f_globals.get("__name__", "")) if inspect.isframe(of) else inspect.getmodule(of)
+
+
+@contextmanager
 def _cache_model_scan(module: ModuleType) -> Iterator[None]:
     """transformers finds what its `models` package exports by reading thousands of files. Keep the result on disk."""
     yield
@@ -229,6 +246,7 @@ HOOKS: dict[str, Callable[[ModuleType], AbstractContextManager[None]]] = {
     "transformers.quantizers.quantizer_torchao": _defer_torchao,
     "transformers.loss.loss_utils": _defer_scipy,
     "torch._library.utils": _read_no_source,
+    "torch.library": _search_no_modules,
     "rouge_score.rouge_scorer": _defer_nltk,
     "transformers.cache_utils": _defer_hqq_cache,
     "accelerate.commands.config.sagemaker": _defer_boto3,

@@ -10,6 +10,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 
 from core.diagnosis import diagnose
+from core.gpus import CPU
+from core.launch import deferred_torch
 from core.launch.imports import quick_imports
 from core.launch.job import Job, Stopped
 from core.launch.outcome import Outcome
@@ -45,9 +47,12 @@ def main() -> None:
     folder, locks = own_arguments()
     for lock in locks:  # A subprocess that outlives us must not inherit a lock, and keep the run alive.
         os.set_inheritable(int(lock), False)
-    rank = int(os.environ.get("RANK", 0)) if folder.read_record().accelerate else 0
+    record = folder.read_record()
+    rank = int(os.environ.get("RANK", 0)) if record.accelerate else 0
     job = Job(folder, rank)
     job.install_handlers()
+    if record.devices == [CPU] and not record.accelerate:  # Elsewhere a run may well compile or shard.
+        deferred_torch.defer()
     outcome = run_job(job, importing=quick_imports)
     job.exit(outcome)
 

@@ -9,7 +9,7 @@ from core.config.declaration import AUTO
 from core.config.families import Family, family_of
 from core.config.options import Options
 from core.config.yaml_text import read_config
-from core.data.tokens.chat_template import from_row_template
+from core.lazy import Lazy
 from core.model.quantized_formats import quantized_by
 from core.model.source import read_model_config
 from core.problems import Problem, UserError
@@ -19,6 +19,8 @@ from core.runs.folder import RunFolder
 from core.runs.inputs import require_models
 from core.runs.record import State
 from core.runs.stored import stored_options
+
+_from_row_template = Lazy(".data.tokens.chat_template:from_row_template")  # Start does without Jinja.
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,7 @@ class ModelRef:
         marker = options.response_template
         if not (template or marker) or options.chat_template or options.stage_spec.dataset_type.is_plain_text:
             return []
-        return [] if from_row_template(template, marker) else [Problem("trained_without_chat")]
+        return [] if _from_row_template(template, marker) else [Problem("trained_without_chat")]
 
     def weights_folder(self) -> Path:
         assert self.run

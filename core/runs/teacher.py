@@ -8,7 +8,7 @@ from core.config.access import Access
 from core.config.declaration import AUTO
 from core.config.options import Options
 from core.config.public_options import public_name
-from core.model.forecast import known_config
+from core.lazy import Lazy
 from core.model.source import read_model_config
 from core.model.teacher import TEACHER_OPTION
 from core.problems import Failure, Problem, UserError
@@ -18,6 +18,7 @@ from core.runs.pending import live_parents, stand_in
 from core.runs.stored import stored_options
 
 _SHARED_WITH_THE_STUDENT = {"model_hub", "cache_dir", "trust_remote_code"}
+_known_config = Lazy(".model.forecast:known_config")  # It imports numpy and pyarrow, which Start does without.
 
 
 def teacher_ref(options: Options, commit: str | None = None, access: Access | None = None) -> ModelRef:
@@ -49,7 +50,7 @@ def known_teacher_config(options: Options) -> dict[str, Any]:
         own = teacher_ref(options).options if options.effective(TEACHER_OPTION) else None
     except Failure:
         return {}
-    config = known_config(own) if own else {}
+    config = _known_config(own) if own else {}
     bits = own and own.effective("quantization_bit")
     return config | {"quantization_config": {"bits": bits}} if config and bits else config
 

@@ -140,6 +140,7 @@ def child_environment() -> dict[str, str]:
     }
     # By default a waiting OpenMP thread spins 300,000 times, which on a busy machine starves the awaited one.
     variables.setdefault("GOMP_SPINCOUNT", "20000")
+    variables.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # It would read every installed package's metadata.
     # A child works in a folder of its own, where the user's relative paths would mean something else.
     for name in _PATH_VARIABLES:
         if variables.get(name):

@@ -12,10 +12,11 @@ from core.data.labels import SEPARATORS, find_separator, has_label_lists, listed
 from core.data.sets.dataset import DataSet
 from core.data.sets.resolve import all_sets
 from core.data.source import Source
-from core.data.tokens.classification import answer_of
+from core.lazy import Lazy
 from core.problems import UserError
 
 _SCANNED_ROWS = 100_000  # of each dataset
+_answer_of = Lazy(".data.tokens.classification:answer_of")  # Other stages start without the encoder and Jinja.
 
 
 def with_label_form(options: Options, datasets: Sequence[DataSet] = (), rows: int = _SCANNED_ROWS) -> Options:
@@ -44,7 +45,7 @@ def _training_answers(options: Options, datasets: Sequence[DataSet], rows: int) 
     with suppress(UserError):  # It comes again, and at its proper place, when the data is read for good.
         for dataset in datasets or all_sets(options)[: len(options.dataset)]:
             examples = (entry.example for entry in islice(Source(dataset, options).entries(), rows))
-            answers.update(answer_of(example) for example in examples if isinstance(example, Conversation))
+            answers.update(_answer_of(example) for example in examples if isinstance(example, Conversation))
     return answers
 
 

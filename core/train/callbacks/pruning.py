@@ -5,13 +5,15 @@ from typing import Any
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 from core.launch.job import Job
+from core.lazy import Lazy
 from core.problems import Problem, UserError
 from core.runs.workspace import Workspace
 from core.sweeps.folder import PRUNED, find_sweep
-from core.sweeps.search import should_prune
 from core.train.callbacks.log import LogCallback
 from core.train.callbacks.rules import RuleCallback
 from core.train.parallel.ranks import Ranks
+
+_should_prune = Lazy(".sweeps.search:should_prune")  # It imports Optuna, which other runs do without.
 
 
 class PruningCallback(TrainerCallback):
@@ -43,4 +45,4 @@ class PruningCallback(TrainerCallback):
             return False, False
         trial = record.sweep["trial"]
         is_unscored = not sweep.status().trials[trial - 1].scores
-        return is_unscored, would_continue and sweep.read_record().prunes and should_prune(sweep, trial)
+        return is_unscored, would_continue and sweep.read_record().prunes and _should_prune(sweep, trial)

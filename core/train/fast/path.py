@@ -70,6 +70,7 @@ class FastPath:
         self.shift_group_size: int | None = None  # of shifted sparse attention, which only training has
         self.graphs: DecoderGraphs | None = None
         self.logit_transform = LogitTransform.of(self.base.config.get_text_config())
+        self._is_compiled = False
         self._router_aux_loss_coef = router_aux_loss_coef
         # A vision or audio tower keeps its own attention: no flat batch goes through it.
         configs = (self.base.config, self.base.config.get_text_config()) if can_set_attention(self.base) else ()
@@ -103,6 +104,7 @@ class FastPath:
 
     def set_compiled(self, compiled: bool) -> None:
         """Compile each layer, or undo that."""
+        self._is_compiled = compiled
         set_layers_compiled(self.base, compiled)
 
     def remove(self) -> None:
@@ -115,7 +117,7 @@ class FastPath:
         """A context in which the model is stock and uncompiled, as generation needs it."""
         self.set_enabled(False)
         try:
-            with torch.compiler.set_stance("force_eager"):
+            with torch.compiler.set_stance("force_eager") if self._is_compiled else nullcontext():
                 yield
         finally:
             self.set_enabled(True)

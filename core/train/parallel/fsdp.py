@@ -3,7 +3,6 @@
 from typing import Any
 
 import torch
-from torch.distributed.checkpoint.state_dict import StateDictOptions, set_model_state_dict
 from torch.distributed.fsdp import FSDPModule
 
 from core.model.heads import without_peft
@@ -47,4 +46,6 @@ def gather_head_with_decoder(model: Any) -> None:
 
 def fill_shards(model: torch.nn.Module, weights: dict[str, Any]) -> None:
     """Send rank 0's `weights` to a sharded model, a tensor at a time. The other ranks pass none."""
+    from torch.distributed.checkpoint.state_dict import StateDictOptions, set_model_state_dict  # a slow import
+
     set_model_state_dict(model, weights, options=StateDictOptions(full_state_dict=True, broadcast_from_rank0=True))

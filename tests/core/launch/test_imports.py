@@ -1,7 +1,6 @@
 """The import hooks rest on the libraries' internals. When one of these fails after an upgrade, mend `HOOKS`."""
 
 import os
-import subprocess
 import sys
 from fnmatch import filter as matching
 from importlib.util import find_spec
@@ -9,17 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from core.launch import imports
+from core.launch import deferred_torch, imports
 from core.launch.imports import HOOKS, quick_imports
+from tests.fresh_process import in_fresh_process
 
 OPTIONAL = {"bitsandbytes", "boto3", "hqq", "mlflow", "nltk", "scipy.optimize", "torchao", "trackio", "wandb"}
-
-
-def in_fresh_process(function, *arguments):
-    """Call a function of this file in a process that has imported no library yet."""
-    program = f"import runpy, sys; runpy.run_path({__file__!r})[{function.__name__!r}](*sys.argv[1:])"
-    process = subprocess.run([sys.executable, "-c", program, *map(str, arguments)], capture_output=True, text=True)
-    assert process.returncode == 0, process.stderr
 
 
 def lora_layer(model):
@@ -30,6 +23,7 @@ def lora_layer(model):
 
 
 def use_each_optional_package(model, folder):
+    deferred_torch.defer()
     with quick_imports():
         from transformers import AutoModelForCausalLM, BitsAndBytesConfig, TorchAoConfig
     import trl
@@ -64,6 +58,7 @@ def use_each_optional_package(model, folder):
     assert sys.modules["transformers.loss.loss_rt_detr"].linear_sum_assignment([[2, 1], [1, 2]])[1].tolist() == [1, 0]
     here = sys._getframe()
     assert sys.modules["torch._library.utils"].get_source(1) == f"{here.f_code.co_filename}:{here.f_lineno}"
+    assert sys.modules["torch.library"].inspect.getmodule(here.f_back) is sys.modules["__main__"]
 
     import wandb
 
