@@ -14,7 +14,7 @@ from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from inspect import isfunction
 from types import ModuleType
-from typing import Any
+from typing import Any, Union
 
 # These make placements as they are imported, which only a model that is split over several processes uses.
 _PARALLEL_STYLES = ("transformers.distributed.expert_parallel", "transformers.distributed.tensor_parallel")
@@ -145,10 +145,10 @@ class _Name:
         return (self._load(),)
 
     def __or__(self, other: Any) -> Any:
-        return self._load() | other
+        return Union[self, other]  # noqa: UP007
 
     def __ror__(self, other: Any) -> Any:
-        return other | self._load()
+        return Union[other, self]  # noqa: UP007
 
 
 class _StandIn(ModuleType):

@@ -37,6 +37,7 @@ def do_without_the_real_modules_and_then_use_them(config, folder, stock_losses):
     skipped = torch.compiler.disable(lambda: torch.compiler.is_compiling())
     allowed = torch.compiler.allow_in_graph(lambda tensor: tensor + 1)
     constant = torch.compiler.assume_constant_result(lambda: 1)
+    assert isinstance(1, FSDPModule | int)
     assert deferred_torch.is_deferred()
 
     class Sharded(FSDPModule):
