@@ -9,7 +9,6 @@ import numpy as np
 from core.model.batches import round_up
 
 _MOST_QUERIES = 256  # of one block, which bounds its mask
-_FEWEST_SHARED = 64  # Rows read a shorter common prefix each for itself.
 _GATHER_COST = 6  # of a key, in products of a query and a key
 _PADDING_SHARE = 1 / 4
 SHARED = -1  # in place of a sequence: every query of the block may see the key
@@ -38,6 +37,7 @@ class Costs(NamedTuple):
     """What suits a device."""
 
     call: int  # of one more call of attention, in products of a query and a key
+    block: int  # of one more block in a call, likewise
     most_keys: int  # that one call gathers
     key_multiple: int
 
@@ -46,7 +46,7 @@ def batched_blocks(spans: Sequence[Span], window: int | None, costs: Costs) -> I
     """Blocks whose arrays are (3, blocks, width), each with its blocks' counts of queries that are no padding."""
     batch: list[Block] = []
     widest = useful = 0
-    for block in sorted(_blocks(spans, window), key=lambda block: block.shape, reverse=True):
+    for block in sorted(_blocks(spans, window, costs), key=lambda block: block.shape, reverse=True):
         queries, keys = block.shape
         cost = keys * (queries + _GATHER_COST)
         if batch:
@@ -62,35 +62,43 @@ def batched_blocks(spans: Sequence[Span], window: int | None, costs: Costs) -> I
     yield _padded(batch, costs.key_multiple)
 
 
-def _blocks(spans: Sequence[Span], window: int | None) -> Iterator[Block]:
-    """Rows with a long common prefix form one block, which gathers the prefix once for all of their queries.
+def common_prefix(spans: Sequence[Span]) -> int:
+    """How many slots all of the sequences share, of those before their tokens in this pass."""
+    shared = min(len(span.slots) - span.size for span in spans)
+    for span in spans[1:]:
+        shared = _common_length(spans[0].slots[:shared], span.slots)
+    return shared
 
-    A query then also meets the other rows' own keys. A block is full when that costs as much as one more gathering.
+
+def _blocks(spans: Sequence[Span], window: int | None, costs: Costs) -> Iterator[Block]:
+    """Neighbouring rows form one block, which gathers their common prefix once for all of their queries.
+
+    A query then also meets the other rows' own keys. A block is full when that costs as much as another block would.
     """
     group: list[Span] = []
     shared = 0
     for span in spans:
-        computed = len(span.slots) - span.size
-        if window or computed < _FEWEST_SHARED or span.size > _MOST_QUERIES:
+        if window or span.size > _MOST_QUERIES:
             yield from _blocks_of_one(span, window)
             continue
+        computed = span.slots[: -span.size]
         if group:
-            common = _common_length(group[0].slots[:shared], span.slots[:computed])
-            if common >= _FEWEST_SHARED and _is_worth_a_block([*group, span], common):
+            common = _common_length(group[0].slots[:shared], computed)
+            if _is_worth_a_block([*group, span], common, costs):
                 group.append(span)
                 shared = common
                 continue
             yield _block_of_group(group, shared)
         group = [span]
-        shared = computed
+        shared = len(computed)
     if group:
         yield _block_of_group(group, shared)
 
 
-def _is_worth_a_block(group: list[Span], shared: int) -> bool:
+def _is_worth_a_block(group: list[Span], shared: int, costs: Costs) -> bool:
     queries = sum(span.size for span in group)
     wasted = sum((queries - span.size) * (len(span.slots) - shared) for span in group)
-    return queries <= _MOST_QUERIES and wasted <= _GATHER_COST * shared
+    return queries <= _MOST_QUERIES and wasted <= _GATHER_COST * shared + costs.block
 
 
 def _blocks_of_one(span: Span, window: int | None) -> Iterator[Block]:

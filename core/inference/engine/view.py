@@ -21,7 +21,7 @@ Replace = Callable[[torch.nn.Module], torch.nn.Module | None]
 def view_of(model: Any, attention: str, replace: Replace = lambda module: None, fuses: bool = False) -> Any:
     """The model in eval mode and uncompiled, with this attention, and with the modules that `replace` gives.
 
-    With `fuses`, it has the fused norms and RoPE, and takes only flat batches.
+    With `fuses`, its attention layers have the fused RoPE, and take only flat batches.
     """
     view = _viewed(model, replace, fuses, {})
     whole = without_peft(view).config
@@ -39,12 +39,11 @@ def _viewed(module: torch.nn.Module, replace: Replace, fuses: bool, configs: dic
         return replacement
     config = vars(module).get("config")
     children = [*module.named_children()]
-    fused = fused_forward(module) if fuses else None
-    if not (fused or children) and config is None and next(module.parameters(), None) is not None:
+    if not children and config is None and next(module.parameters(), None) is not None:
         return module  # A quantized layer has state beside its weights.
     view: Any = shallow_copy(module)
     vars(view).pop("forward", None)
-    if fused:
+    if fuses and children and (fused := fused_forward(module)):  # Norms stay stock, to round as it does.
         own = weakref.ref(view)  # Bound to it, the function would make a cycle too.
         view.forward = lambda *arguments, **keywords: fused(own(), *arguments, **keywords)
     view.training = False

@@ -14,6 +14,15 @@ def onednn_linear(inputs: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
     return torch.ops.mkldnn._linear_pointwise(inputs, weight, None, "none", [], "")
 
 
+def cpu_attention(
+    query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, mask: torch.Tensor | None, scale: float
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """SDPA on the CPU, and the logsumexp of each query's scores: (batch, heads, queries, 1)."""
+    attend = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu
+    output, log_sum = attend(query, key, value, attn_mask=mask, scale=scale)
+    return output, log_sum[..., None]
+
+
 def shallow_copy(module: torch.nn.Module) -> torch.nn.Module:
     """Another module with the same weights, children and hooks, whose attributes can be set apart."""
     copy = object.__new__(type(module))

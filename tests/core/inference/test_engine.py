@@ -11,7 +11,7 @@ from transformers import AutoModelForCausalLM, TopKLogitsWarper, TopPLogitsWarpe
 from core.config.job_options import Sampling
 from core.data.tokens.encoded import Encoded
 from core.inference import sampler
-from core.inference.engine import attention, runner, scheduler
+from core.inference.engine import linear, runner, scheduler
 from core.inference.engine.kv_cache import SCRATCH_SLOT, KvCache
 from core.inference.generation import in_prompt_order
 from core.inference.loading import ModelLoader
@@ -134,20 +134,30 @@ def test_no_token_is_computed_twice_nor_as_padding(llama, encoder):
     assert counts == [2, 1, 1, 1, 1, 1]
 
 
-def test_rows_gather_a_long_prefix_together_and_the_last_mlp_takes_only_tokens_with_logits(llama, encoder, monkeypatch):
-    prefix = [40 + n % 70 for n in range(200)]
+@pytest.mark.parametrize(("length", "gathered"), [(100, [100 + 5 * 4]), (200, [5 * 4, 200])])
+def test_rows_meet_their_prefix_together_and_only_logits_need_the_last_mlp(
+    llama, encoder, length, gathered, static_rows
+):
+    for layer in llama.model.layers:  # With random weights, attention is nearly uniform.
+        layer.self_attn.q_proj.weight.data *= 50
+    prefix = [40 + n % 70 for n in range(length)]
     prompts = [Encoded([*prefix, *range(120 + n, 124 + n)], []) for n in range(5)]
-    assert_greedy_as_stock(llama, encoder, prompts)
+    assert_greedy_as_stock(llama, encoder, prompts, batch_size=3)
     generator = LocalGenerator(llama, encoder, None, ENDLESS)
     tokens_of(generator, [Encoded(prefix, [])])
-    keys, tokens = [], []
-    sdpa = attention.scaled_dot_product_attention
-    monkeypatch.setattr(
-        attention, "scaled_dot_product_attention", lambda *qkv, **more: keys.append(qkv[1]) or sdpa(*qkv, **more)
-    )
+    tokens = []
     llama.model.layers[-1].mlp.register_forward_hook(lambda _, arguments, output: tokens.append(output.shape[1]))
-    tokens_of(generator, prompts, Sampling(max_new_tokens=1))
-    assert ({(len(one), one.shape[2]) for one in keys}, tokens) == ({(1, 200 + 5 * 4)}, [5])
+    with torch.profiler.profile(record_shapes=True) as profile:
+        tokens_of(generator, prompts, Sampling(max_new_tokens=1))
+    keys = [event.input_shapes[1] for event in profile.events() if "flash_attention" in event.name]
+    assert ([blocks * width for blocks, _, width, _ in keys], tokens) == (gathered * len(llama.model.layers), [5])
+    assert not static_rows
+
+
+def test_a_wide_layer_multiplies_as_the_stock_one():
+    layer, inputs = torch.nn.Linear(8, linear._WIDE), torch.randn(1, 9, 8)
+    with torch.no_grad():
+        assert linear.FrozenLinear.of(layer)(inputs).allclose(layer(inputs), atol=1e-5)
 
 
 def test_a_row_that_ends_makes_way_for_the_next_at_once(llama, encoder):
