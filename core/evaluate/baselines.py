@@ -52,12 +52,12 @@ class Baselines:
             return []
         return chosen
 
-    def run(self, name: str, progress: Progress) -> None:
+    def run(self, name: str, progress: Progress, base: EvaluatedModel | None = None) -> None:
         """A baseline's failure must not cost the scores of the models, so it is logged and reported as missing."""
         answerers: dict[str, Callable[[Progress], list[str]]] = {
             "commonest": self._commonest,
             "tfidf": self._tfidf,
-            "few_shot": lambda progress: few_shot_answers(self.job, self.evaluator, self._rows or [], progress),
+            "few_shot": lambda progress: few_shot_answers(self.job, self.evaluator, self._rows or [], progress, base),
             "embeddings": self._embeddings,
         }
         try:

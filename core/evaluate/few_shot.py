@@ -24,7 +24,6 @@ from core.evaluate.metrics.json_values import parse_json
 from core.inference.loading import ModelLoader
 from core.launch.job import Job
 from core.model.baselines import covering_order
-from core.runs.answer_format import answer_format_of
 from core.runs.model_ref import ModelRef
 from core.runs.training_rows import TrainingRow, prompt_text
 
@@ -39,12 +38,18 @@ class NoRoom(Exception):
     """The instruction and a prompt do not fit in the base's context."""
 
 
-def few_shot_answers(job: Job, evaluator: Evaluator, rows: Sequence[TrainingRow], progress: Progress) -> list[str]:
-    answer_format = answer_format_of(evaluator.model_ref)
+def few_shot_answers(
+    job: Job, evaluator: Evaluator, rows: Sequence[TrainingRow], progress: Progress, base: EvaluatedModel | None = None
+) -> list[str]:
+    """`base` is the run's, if it has just been evaluated. It stays loaded, unless the run prompts it in its own way."""
+    answer_format = evaluator.answer_format
     if not answer_format and evaluator.kind in ("labels", "label_lists"):
         answer_format = AnswerFormat.of_labels(row.answer for row in rows)
-    loader = ModelLoader(_as_chat_model(evaluator.model_ref))
-    base = EvaluatedModel(job, loader, is_tuned=False, batch_size=evaluator.options.per_device_eval_batch_size)
+    chat_model = _as_chat_model(evaluator.model_ref)
+    if base and dict(chat_model.options) != dict(evaluator.model_ref.options):
+        base.unload()
+        base = None
+    base = base or EvaluatedModel(job, ModelLoader(chat_model), False, evaluator.options.per_device_eval_batch_size)
     system = evaluator.options.default_system or evaluator.model_ref.options.default_system
     questions = [_question(evaluator, case, system) for case in evaluator.cases]
     if any(question.images for question in questions):  # The training rows' images are not kept.

@@ -106,7 +106,7 @@ def _results(job: Job, loader: ModelLoader, evaluator: Evaluator, rival: Rival |
 def _evaluate_each(
     job: Job, loader: ModelLoader, evaluator: Evaluator, rival: Rival | None, baselines: Baselines
 ) -> tuple[Results, bool]:
-    """Run the models and then the baselines, with only one in memory at a time.
+    """Run the models, with only one in memory at a time. The baselines follow the base, which one of them asks too.
 
     Returns the models' results, and whether none of them had to be loaded.
     """
@@ -120,24 +120,32 @@ def _evaluate_each(
         models["base"] = (loader, False, evaluator.evaluate_base)
     models[subject] = (loader, bool(model_ref.run), evaluator.evaluate_run)
 
-    parts = dict.fromkeys(models, _MODEL_PART)
+    parts = dict.fromkeys(["base"] if "base" in models else models, _MODEL_PART)
     parts |= {name: _MODEL_PART if name in NEED_THE_BASE else _QUICK_PART for name in baselines.choose()}
+    parts[subject] = _MODEL_PART
     total = sum(parts.values())
     results = {}
     was_cached = True
     done = 0
+    base = None  # while it is kept for the baselines
     for name, part in parts.items():
         progress = _progress(job, f"answering_{name}", done, part, total)
         progress(0)
         if name in models:
+            if base:
+                base.unload()
+                base = None
             own_loader, is_tuned, evaluate = models[name]
             loading = partial(_loading, job, done, total, progress)
             model = EvaluatedModel(job, own_loader, is_tuned, evaluator.options.per_device_eval_batch_size, loading)
             results[name] = evaluate(model, progress)
             was_cached &= not model.was_loaded
-            model.unload()
+            if name == "base":
+                base = model
+            else:
+                model.unload()
         else:
-            baselines.run(name, progress)
+            baselines.run(name, progress, base)
         done += part
     if rival:
         results["against"] = rival.comparable(results["against"], results[subject])

@@ -1,6 +1,7 @@
 """All that decides a model's outputs for given tokens, found without loading it. It holds no name and no path."""
 
 from collections.abc import Iterable
+from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
@@ -74,6 +75,7 @@ def _digests(folder: Path, patterns: Iterable[str]) -> list[tuple[str, str]]:
     return [(file.name, digest(file)) for file in files]
 
 
+@cache
 def _version(package: str) -> str | None:
     try:
         return version(package)

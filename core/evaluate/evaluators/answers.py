@@ -19,7 +19,6 @@ from core.evaluate.scoring import ModelResults, for_each_case, on_cases, score_a
 from core.evaluate.token_loss import AddedTokenSplitter, TokenTotals, general_text_totals
 from core.inference.generation import Completion
 from core.problems import Failure, Problem
-from core.runs.answer_format import answer_format_of
 
 Completions = dict[int, Completion]  # by the index of the case
 
@@ -96,7 +95,7 @@ class AnswerEvaluator(Evaluator):
 
     def evaluate_run(self, model: EvaluatedModel, progress: Progress) -> ModelResults:
         """Adds the answers that Predict gives. One that the constraint did not steer is the free answer as well."""
-        answer_format = self._answer_format()
+        answer_format = self._fitting_format()
         if not answer_format:
             return self.evaluate(model, progress)
         work = ModelWork(self, model, progress)
@@ -158,11 +157,11 @@ class AnswerEvaluator(Evaluator):
         are_read = asked.judge_model or self.reads_whole_answers or asked.max_new_tokens != AUTO or self.rows.all_seen
         return self._is_greedy and not are_read and rambling.may_be_stopped(self.kind, self.cases, model.encoder)
 
-    def _answer_format(self) -> AnswerFormat | None:
+    def _fitting_format(self) -> AnswerFormat | None:
         """The run's, if these references can be right in it and the answers are decoded as Predict decodes."""
         has_exact_answers = self.kind in ("labels", "label_lists", "json", "short")
         is_as_predict = self._is_greedy and self.options.repetition_penalty == 1
-        return answer_format_of(self.model_ref) if is_as_predict and has_exact_answers else None
+        return self.answer_format if is_as_predict and has_exact_answers else None
 
 
 def _is_free(completion: Completion, max_new_tokens: int) -> bool:

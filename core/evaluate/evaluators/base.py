@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import count
 
 import torch
 
 from core.config.declaration import AUTO
 from core.config.job_options import EvaluateOptions
+from core.data.answer_format import AnswerFormat
 from core.data.prepare import Examples
 from core.data.tokens.encode import Encoder
 from core.data.tokens.encoded import Encoded
@@ -64,10 +66,15 @@ class Evaluator(ABC):
         """`evaluate` for the run's base, which may be spared what cannot change the verdict."""
         return self.evaluate(model, progress)
 
+    @cached_property
+    def answer_format(self) -> AnswerFormat | None:
+        """The run's. For one that has not stored it, finding it reads the training data."""
+        return answer_format_of(self.model_ref)
+
     def find_kind(self) -> AnswerKind:
         """A run that is held to labels is scored on labels, wherever the references are of them."""
         references = [case.reference for case in self.cases if case.reference is not None]
-        own = answer_format_of(self.model_ref)
+        own = self.answer_format
         if own and own.fits(references):
             return own.kind
         kind = answer_kind(references, self.rows.training_answers)

@@ -60,7 +60,7 @@ def test_an_evaluation_computes_only_the_rows_that_are_new_or_damaged(workspace,
 
     first = evaluate(NEW[:5])
     assert (computed, [*first[0]["baselines"]]) == (
-        {"loads": 3, "rows": 15, "fits": 1},
+        {"loads": 2, "rows": 15, "fits": 1},
         ["commonest", "tfidf", "few_shot"],
     )
     assert (evaluate(NEW[:5]), computed) == (first, {"loads": 0, "rows": 0, "fits": 0})

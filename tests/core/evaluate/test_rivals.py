@@ -1,6 +1,7 @@
 """Baselines and `against`, from training through to the summary."""
 
 import shutil
+import weakref
 from dataclasses import replace
 
 import pytest
@@ -188,6 +189,23 @@ def test_the_few_shot_base_is_told_the_labels_and_held_to_them(workspace, run, m
     for prompt, row in zip(seen, rows, strict=True):
         assert "\n".join(colours) in prompt and all(f"for {thing}" in prompt for thing, _ in OLD)
         assert [one["prompt"] in prompt for one in rows] == [one is row for one in rows]
+
+
+def test_the_few_shot_baseline_asks_the_base_that_is_loaded_and_the_tuned_model_has_the_memory_alone(
+    workspace, run, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("TUNEBOARD_CACHE", str(tmp_path))
+    loaded, alive = [], []
+    load = ModelLoader.load
+
+    def record(loader, source):
+        alive.append(sum(one() is not None for one in loaded))
+        loaded.append(weakref.ref(model := load(loader, source)))
+        return model
+
+    monkeypatch.setattr(ModelLoader, "load", record)
+    assert "few_shot" in finished(evaluate_here(workspace, run, baselines="few_shot", max_samples=3))["baselines"]
+    assert alive == [0, 0]
 
 
 def test_examples_give_way_to_the_context_and_labels_do_not(model):
