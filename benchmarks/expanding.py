@@ -17,6 +17,7 @@ from benchmarks.quality import MINILM, run_tuneboard
 
 TEACHER = "HuggingFaceTB/SmolLM2-360M-Instruct"
 ROWS_PER_LABEL = 3
+LLAMA_SETTINGS = ("--flash-attn", "off")  # In conda-forge's build, which lacks AVX, it takes almost half of the time.
 
 
 def main() -> None:
@@ -35,7 +36,11 @@ def main() -> None:
     write_first_rows(data / "train_10.csv", real)
     expanded = work / "expanded.jsonl"
     if not expanded.exists():
-        with nullcontext(arguments.url) if arguments.url else serving(gguf_of(arguments.teacher, work)) as address:
+        with (
+            nullcontext(arguments.url)
+            if arguments.url
+            else serving(gguf_of(arguments.teacher, work), *LLAMA_SETTINGS) as address
+        ):
             url = arguments.url or f"{address}/v1"
             expand(real, expanded, [f"teacher_model={arguments.teacher}", f"teacher_url={url}"], arguments.rows, work)
     for seed in arguments.seeds:

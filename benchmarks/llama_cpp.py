@@ -17,7 +17,6 @@ def serving(gguf: Path, *settings: str, parallel: int = 8) -> Iterator[str]:
         port = free.getsockname()[1]
     sizes = ["--ctx-size", str(1024 * parallel), "--parallel", str(parallel)]
     command = ["llama-server", "--model", str(gguf), "--host", "127.0.0.1", "--port", str(port), *sizes, *settings]
-    command += ["--flash-attn", "off"]  # On a CPU it would take almost half of the time.
     with subprocess.Popen([*command, "--jinja", "--log-verbosity", "1"]) as server:
         try:
             while server.poll() is None and not _is_ready(port):

@@ -5,6 +5,8 @@
 The first column of FILE.csv has the prompts, as in the workspace that benchmarks.banking77 leaves. Every arm starts
 with its model loaded and the adapter merged, and decodes greedily. Only Tuneboard's also encodes the prompts, holds
 the answers to the labels and computes confidences. The GGUF files are kept in WORKSPACE.
+
+Put a `llama-server` on the PATH that is built for this CPU. conda-forge's uses no AVX, and takes ten times as long.
 """
 
 import argparse
@@ -39,7 +41,8 @@ from core.runs.model_ref import ModelRef
 from core.runs.workspace import Workspace
 
 MAX_NEW_TOKENS = 32
-LLAMA_PARALLEL = 16
+LLAMA_PARALLEL = 8  # Each slot computes the system prompt for itself.
+LLAMA_SETTINGS = ("--flash-attn", "on", "--cache-ram", "0")  # No prompt comes twice, so none is worth saving.
 PEERS = ("generate", "generate_batch", "f16", "q8_0")
 
 Tokens = list[list[int]]
@@ -53,7 +56,6 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=256)
     parser.add_argument("--batch-sizes", type=int, nargs="+", default=[32, 64, 128], help="of `generate`")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS, help="the last two are llama.cpp's")
-    parser.add_argument("--llama-rows", type=int, default=32, help="the first rows, whose time is scaled to all")
     parser.add_argument("--steps", type=int, default=24, help="of decoding, to time; 0 for none")
     parser.add_argument("--cpu-time", action="store_true", help="for a busy machine; it misses llama.cpp's work")
     arguments = parser.parse_args()
@@ -78,10 +80,10 @@ def main() -> None:
     def compare(name: str, answer: Callable[[], Tokens]) -> None:
         started = clock()
         answers = answer()
-        seconds = (clock() - started) * len(ours) / len(answers)
+        seconds = clock() - started
         ends = eos_token_ids(loaded.model)
         theirs = [loaded.encoder.decode([token for token in ids if token not in ends]).strip() for ids in answers]
-        pairs = [pair for pair in zip(ours, theirs, strict=False) if not labels or pair[1] in labels]
+        pairs = [pair for pair in zip(ours, theirs, strict=True) if not labels or pair[1] in labels]
         agreement = f"{sum(text == other for text, other in pairs)} of {len(pairs)} valid answers are equal"
         print(f"{name}: {seconds:.1f} s, {seconds / our_seconds:.2f} times Tuneboard's; {agreement}", flush=True)
 
@@ -93,8 +95,10 @@ def main() -> None:
         compare("generate_batch", partial(generate_batch, loaded, prompts))
     for gguf_type in (peer for peer in arguments.peers if not peer.startswith("generate")):
         gguf = exported(arguments.workspace.resolve(), arguments.run, gguf_type)
-        with serving(gguf, "--threads", str(torch.get_num_threads()), parallel=LLAMA_PARALLEL) as address:
-            compare(f"llama.cpp, {gguf_type}", partial(ask_llama, address, prompts[: arguments.llama_rows]))
+        with serving(
+            gguf, "--threads", str(torch.get_num_threads()), *LLAMA_SETTINGS, parallel=LLAMA_PARALLEL
+        ) as address:
+            compare(f"llama.cpp, {gguf_type}", partial(ask_llama, address, prompts))
 
 
 def predict(predictor: Predictor, chats: list[Chat]) -> list[str]:
