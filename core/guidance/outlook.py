@@ -8,6 +8,7 @@ from statistics import fmean
 from core.config.declaration import AUTO
 from core.config.families import family_of
 from core.config.options import Options
+from core.data.answer_kinds import Kind
 from core.data.cutoff import block_size_for, cutoff_for
 from core.data.held_out.split import wanted_count
 from core.data.task import Task
@@ -47,9 +48,9 @@ def outlook(options: Options, data: DataSize, machine: Machine, records: Sequenc
     """
     config = known_config(options)
     shape = ModelShape.of(config)
-    are_labels, are_facts = (data.task.has_labels, data.task.teaches_facts) if data.task else (False, False)
+    kind, are_facts = (data.task.kind, data.task.teaches_facts) if data.task else (Kind.FREE_TEXT, False)
     rows = _training_rows(options, data.rows, are_facts)
-    options = with_stage_defaults(options, config, TrainingRows(rows, are_labels, are_facts) if rows else None)
+    options = with_stage_defaults(options, config, TrainingRows(rows, kind, are_facts) if rows else None)
     automatic_rate = auto_learning_rate(options, shape) if shape else None
     rate = automatic_rate if options.learning_rate == AUTO else options.learning_rate
     teacher = known_teacher_config(options)

@@ -10,7 +10,6 @@ from transformers import PreTrainedConfig
 from core.config.declaration import AUTO
 from core.config.families import Family, family_of
 from core.config.options import Options
-from core.data.answer_kinds import Kind
 from core.data.audit.checks import Audit, audit
 from core.data.audit.findings import Finding
 from core.data.cache import Progress
@@ -121,8 +120,8 @@ def _training_rows(data: PreparedData) -> TrainingRows:
         return TrainingRows(len(data.train))
     marks = data.pool.marks
     sample = range(0, marks.count, math.ceil(marks.count / _SAMPLED_EXAMPLES))
-    are_labels = kind_of([*data.examples.texts_of(sample)]) in (Kind.LABELS, Kind.MULTI_LABEL)
-    return TrainingRows(len(data.train), are_labels, are_mostly_facts([marks[index] for index in sample]))
+    kind = kind_of([*data.examples.texts_of(sample)])
+    return TrainingRows(len(data.train), kind, are_mostly_facts([marks[index] for index in sample]))
 
 
 def _label_choices(options: Options) -> dict[str, Choice]:

@@ -9,6 +9,7 @@ from core.config.families import family_of
 from core.config.options import Options
 from core.config.stages import SFT
 from core.config.tuners import FULL, LORA
+from core.data.answer_kinds import Kind
 from core.model.memory import ModelShape
 from core.model.prompt_choices import Choice
 from core.model.quantized_formats import quantization_of
@@ -24,13 +25,14 @@ _MOST_EPOCHS = 20
 _FEWEST_SFT_STEPS = 30
 _MOST_SFT_EPOCHS = 12
 _FEWEST_FACT_EPOCHS = 6  # With its wordings, a fact is then seen about 20 times.
+_EXACT_KINDS = (Kind.LABELS, Kind.MULTI_LABEL, Kind.JSON)
 _TOY_PARAMETERS = 10e6  # A smaller model is there to try things out, which should not take longer.
 
 
 @dataclass(frozen=True)
 class TrainingRows:
     count: int
-    are_labels: bool = False  # Their answers are.
+    kind: Kind = Kind.FREE_TEXT
     are_facts: bool = False  # Most are questions on documents.
 
 
@@ -54,14 +56,14 @@ def with_stage_defaults(options: Options, config: Mapping[str, Any], rows: Train
 
 
 def _sft_defaults(options: Options, rows: TrainingRows) -> dict[str, Choice]:
-    """More epochs where the trained answers are the very ones to give. Other answers would be learnt by heart."""
+    """More epochs where a prompt has one right answer. On free text they would overfit."""
     epochs = min(math.ceil(_FEWEST_SFT_STEPS / steps_per_epoch(options, rows.count)), _MOST_SFT_EPOCHS)
     if rows.are_facts:
         return {
             "num_train_epochs": Choice(float(max(epochs, _FEWEST_FACT_EPOCHS)), "facts_repeated"),
             "load_best_model_at_end": Choice(False, "facts_kept"),
         }
-    if rows.are_labels and epochs > options.num_train_epochs:
+    if rows.kind in _EXACT_KINDS and epochs > options.num_train_epochs:
         return {"num_train_epochs": Choice(float(epochs), "by_rows")}
     return {}
 

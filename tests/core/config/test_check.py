@@ -33,7 +33,7 @@ def checked(more=""):
         ("finetuning_type: qlora", "finetuning_type", "freeze or prompt"),
         ("dataset_encoding: zip", "dataset_encoding", "no encoding named zip"),
         ("streaming: true", "max_steps", "Set max_steps"),
-        ("interleave_probs: 1, 2", "interleave_probs", "2 weights for 1 datasets"),
+        ("interleave_probs: 1, 2", "interleave_probs", "2 weights for 1 dataset."),
         ("loss_scale: {'/(/': 2}", "loss_scale", "not a valid pattern"),
         ("loss_scale: {a: -1}", "loss_scale", "a mapping"),
         ("data_formatter_template: '{{a}}'\nresponse_template: 'A:'", "response_template", "exactly once"),

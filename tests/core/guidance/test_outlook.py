@@ -6,6 +6,7 @@ import pytest
 
 from core.config.check import check_options
 from core.config.options import Options
+from core.data.answer_kinds import Kind
 from core.data.preview import preview
 from core.data.sets.resolve import all_sets
 from core.data.task import see_task
@@ -55,16 +56,16 @@ def test_steps_and_rate_are_those_that_training_takes(workspace, config, tmp_pat
     [
         (TrainingRows(24, are_facts=True), {}, 10),
         (TrainingRows(3000, are_facts=True), {}, 6),
-        (TrainingRows(24, are_labels=True), {}, 10),
-        (TrainingRows(8, are_labels=True), {}, 12),
-        (TrainingRows(88, are_labels=True), {}, 3),
-        (TrainingRows(24, are_labels=True), {"per_device_train_batch_size": 2}, 3),
+        (TrainingRows(24, Kind.LABELS), {}, 10),
+        (TrainingRows(8, Kind.JSON), {}, 12),
+        (TrainingRows(88, Kind.LABELS), {}, 3),
+        (TrainingRows(24, Kind.LABELS), {"per_device_train_batch_size": 2}, 3),
         (TrainingRows(24), {}, 3),
-        (TrainingRows(24, are_labels=True), {"stage": "grpo"}, 3),
+        (TrainingRows(24, Kind.LABELS), {"stage": "grpo"}, 3),
         (TrainingRows(24, are_facts=True), {"num_train_epochs": 3}, 3),  # as a resumed run has it
     ],
 )
-def test_few_labels_and_facts_get_more_epochs_and_other_small_data_does_not(rows, values, epochs):
+def test_few_exact_answers_and_facts_get_more_epochs_and_free_text_does_not(rows, values, epochs):
     options = Options.partial(**values)
     assert with_stage_defaults(options, SMOL, rows).num_train_epochs == epochs
     assert with_stage_defaults(options, SMOL | {"hidden_size": 18}, rows).num_train_epochs == 3
