@@ -117,6 +117,10 @@ class MemoryPlan:
     checkpointed_layers: int  # those with gradient checkpointing
     peak_bytes: int
     fits: bool
+    bytes_per_token: int  # of a micro-batch's activations
+
+    def is_tight(self, free_bytes: float) -> bool:
+        return 2 * self.peak_bytes > free_bytes
 
 
 class _ShardFractions(NamedTuple):
@@ -147,7 +151,9 @@ class MemoryBudget:
             sizes = range(_MAX_CPU_MICRO_BATCH_TOKENS if self.on_cpu else _MAX_GPU_MICRO_BATCH_TOKENS, 64, -64)
             tokens = next((size for size in sizes if self.peak(size, checkpointed) <= usable), 64)
         peak = self.peak(self._largest_micro_batch(tokens), checkpointed)
-        return MemoryPlan(tokens, checkpointed, peak, fits=peak <= free_bytes)
+        return MemoryPlan(
+            tokens, checkpointed, peak, peak <= free_bytes, self._activation_bytes_per_token(checkpointed)
+        )
 
     def peak(self, tokens: int, checkpointed: int) -> int:
         """The peak in bytes, with a micro-batch of this many tokens and this many checkpointed layers."""

@@ -52,7 +52,7 @@ def configure_execution(trainer: BaseTrainer, ranks: Ranks, prepared: PreparedRu
         job.warn(Problem("shift_attn_dropped", "shift_attn"))
 
     # On a CPU a trial costs a whole step, and running out of RAM kills the process. So try only if memory is tight.
-    memory_is_tight = 2 * plan.memory.peak_bytes > prepared.device.free_bytes
+    memory_is_tight = plan.memory.is_tight(prepared.device.free_bytes)
     [wants_trial] = ranks.any(not options.is_online and (memory_is_tight or not prepared.device.is_cpu))
     if wants_trial:
         examples = _largest_micro_batch(trainer, plan.workload, sample_ids)

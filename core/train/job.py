@@ -26,6 +26,7 @@ from core.train.parallel.ranks import Ranks
 from core.train.plan import RunPlan, plan_run
 from core.train.plots import draw_plots
 from core.train.precision import asked_for_float16, forget_models, load_in_working_precision
+from core.train.prefault import prefault_activations
 from core.train.prepare import prepare
 from core.train.resolve import Resolver
 from core.train.result import check_disk, choose_result, save_result
@@ -66,6 +67,7 @@ def _train(job: Job, ranks: Ranks, has_overflowed: bool) -> None:
     choose_cpu_precision(job, resolver, prepared, loaded.base, workload)
     plan = plan_run(job, resolver, prepared, workload, bool(timed))
     options = plan.options
+    prefault_activations(plan, prepared.device)
 
     # Add the adapter, or freeze layers.
     with ranks.main_first():
