@@ -137,7 +137,7 @@ def test_a_short_document_shows_progress_from_its_first_replies_and_leaves_rows_
             "question": f"Where is a {thing} dealt with?",
             "answer": f"A {thing} is dealt with at its own desk.",
         }
-        return answered | {"wording_1": f"Where do I go to have a {thing} dealt with?"}
+        return answered | {"wording_1": f"Where can customers get a {thing} sorted out?"}
 
     done = []
     phase = Job.phase
