@@ -15,7 +15,7 @@ groups:
   sweep: 스윕
   trackers: 트래커
   model: 모델 소스
-  hardware: 메모리와 정밀도
+  hardware: 속도, 메모리, 정밀도
   devices: 멀티 GPU와 클러스터
   output: 이름과 출력
   rows: 행
@@ -154,6 +154,8 @@ auto:
   small_encoder: 작은 인코더는 전체 가중치를 학습할 때 성능이 가장 좋습니다.
   batch_by_rows: 행이 많으면 더 빠른 큰 배치를 씁니다.
   by_rows: 행이 적을수록 더 많은 에포크가 필요합니다.
+  facts_repeated: 모델은 같은 사실을 여러 번 봐야 기억합니다.
+  facts_kept: 검증 행은 사실 중 일부만 묻거나 전혀 묻지 않으므로, 이전 스텝은 아는 사실이 더 적을 수 있습니다.
   label_form: 학습 답변이 이 형식으로 쓰여 있습니다.
   by_stage: 이 단계에서 흔히 쓰는 값입니다.
   balance: 나쁜 답변 전체의 비중을 좋은 답변 전체와 같게 맞춥니다.
@@ -838,8 +840,8 @@ runs:
   notes_stranded: "저장되지 않은 메모:"
   notes_discard: 버리기
   disk: 디스크 사용량 {size}, 체크포인트 {count}개.
-  prune: 여분 체크포인트 삭제({count}개, {size})
-  confirm_prune: 여분 체크포인트({count}개, {size})를 삭제할까요? 결과, 최적 체크포인트, 재개에 필요한 체크포인트는 남습니다.
+  prune: 여분 체크포인트 삭제({count:,}개, {size})
+  confirm_prune: 여분 체크포인트({count:,}개, {size})를 삭제할까요? 결과, 최적 체크포인트, 재개에 필요한 체크포인트는 남습니다.
   open_title: 팩 또는 폴더 열기
   open: 열기
   foreign: "{path}에서 읽어 오며, 원본은 변경하지 않습니다."
@@ -2165,7 +2167,7 @@ problems:
     cause: '홀드아웃한 질문: {count}개. 각 질문은 다른 표현으로 학습하는 사실을 새 표현으로 묻기 때문에 데이터가 적어도 떼어 둘 수 있습니다. 답변은 교사 모델이 만든 것입니다.'
     remedy: 직접 만든 질문으로 테스트하려면 eval_dataset으로 지정하세요.
   too_few_wordings:
-    cause: 홀드아웃한 예제가 {wanted}개가 아니라 {held}개뿐입니다. 사실 하나에서 표현을 최대 하나만, 그것도 다른 표현으로 학습하는 경우에만 떼어 둡니다.
+    cause: 홀드아웃한 예제가 {wanted}개가 아니라 {held}개뿐입니다. 사실 하나에서 표현을 최대 하나만, 그것도 뚜렷이 다른 표현들로 학습하는 경우에만 떼어 둡니다.
     remedy: wordings_per_question을 높여 질문을 생성하거나 eval_dataset을 지정하세요.
   too_few_real_rows:
     cause: 홀드아웃한 행이 없습니다. 실제 행은 {real}개이고, 분할하려면 {fewest}개가 필요합니다. 모델이 생성한 행으로는 대신하지 않습니다.
@@ -3998,7 +4000,7 @@ options:
       help: 에포크 수 대신 이만큼의 옵티마이저 스텝 동안 학습합니다.
     num_train_epochs:
       label: 에포크
-      help: 데이터 전체를 반복하는 횟수입니다. 분류기의 기본값은 행 수에 따라 2~20입니다.
+      help: 데이터 전체를 반복하는 횟수입니다. sft에서는 문서에 대한 질문이거나 행이 적은 레이블 또는 JSON 데이터이면 기본값이 최대 12까지 늘어납니다. 분류기의 기본값은 행 수에 따라 2~20입니다.
     per_device_train_batch_size:
       label: 배치 크기
       help: 장치별 배치당 예제 수입니다. 스텝을 메모리에 맞는 마이크로 배치로 나눠 계산하므로 필요한 메모리와는 무관합니다.

@@ -15,7 +15,7 @@ groups:
   sweep: 超参搜索
   trackers: 实验跟踪
   model: 模型来源
-  hardware: 内存与精度
+  hardware: 速度、内存与精度
   devices: 多 GPU 与集群
   output: 名称与输出
   rows: 数据行
@@ -154,6 +154,8 @@ auto:
   small_encoder: 小型编码器训练全部权重时效果最好。
   batch_by_rows: 行数多时使用更大的批次，速度更快。
   by_rows: 行数越少，需要的训练轮数越多。
+  facts_repeated: 模型要多次见到一个事实才能记住它。
+  facts_kept: 验证行只问到少数事实，甚至完全没有问到，因此较早的步可能记住的事实更少。
   label_form: 训练回答就是这样写的。
   by_stage: 此阶段的常用值。
   balance: 使差回答与好回答的总权重相等。
@@ -838,8 +840,8 @@ runs:
   notes_stranded: 以下备注未保存：
   notes_discard: 丢弃
   disk: 占用磁盘 {size}，检查点 {count} 个。
-  prune: 移除多余检查点（{count} 个，{size}）
-  confirm_prune: 要移除多余的检查点（{count} 个，{size}）吗？结果、最佳检查点和“恢复”所需的检查点会保留。
+  prune: 移除多余检查点（{count:,} 个，{size}）
+  confirm_prune: 要移除多余的检查点（{count:,} 个，{size}）吗？结果、最佳检查点和“恢复”所需的检查点会保留。
   open_title: 打开迁移包或文件夹
   open: 打开
   foreign: 读取自 {path}，该文件夹不会被改动。
@@ -2154,7 +2156,7 @@ problems:
     cause: 留出了 {count} 个问题。每个问题都换一种问法，询问已用其他问法训练的事实，因此数据再少也可以留出。它们的答案来自教师模型。
     remedy: 如需用自己的问题测试，请通过 eval_dataset 提供。
   too_few_wordings:
-    cause: 只留出了 {held} 个样本，而不是 {wanted} 个。每个事实最多留出一种问法，且前提是它还有别的问法参与训练。
+    cause: 只留出了 {held} 个样本，而不是 {wanted} 个。每个事实最多留出一种问法，且前提是它还有明显不同的其他问法参与训练。
     remedy: 请调高 wordings_per_question 后再生成问题，或提供 eval_dataset。
   too_few_real_rows:
     cause: "没有留出任何数据。真实数据有 {real} 行，而划分需要 {fewest} 行。模型生成的行不会用来顶替。"
@@ -3973,7 +3975,7 @@ options:
       help: 按优化器步数训练，而不按训练轮数。
     num_train_epochs:
       label: 训练轮数
-      help: 遍历数据的次数。分类器的默认值随行数而定，为 2 至 20。
+      help: 遍历数据的次数。在 sft 中，对于基于文档的问题，以及行数较少的标签或 JSON 数据，默认值会提高，最多到 12。分类器的默认值随行数而定，为 2 至 20。
     per_device_train_batch_size:
       label: 批大小
       help: 每个设备上每批的样本数。它不决定内存需求：每一步会拆成放得下的微批次来计算。
