@@ -124,10 +124,13 @@ def test_fused_norms_and_rope_follow_the_weights_and_yarn_and_come_off_again(tmp
         if weight.ndim == 1:
             weight.data.uniform_(0.5, 3)
     expected = one_by_one(model)
+    classes = [*map(type, model.modules())]
     with FastPath(model).enabled() as path:
-        assert "forward" in vars(model.model.norm) and "forward" in vars(model.model.layers[0].self_attn)
+        model.train().eval()  # as after a validation, or a checkpoint's probes
+        for module in (model.model.norm, model.model.layers[0].self_attn):
+            assert module.forward.__module__ == "core.model.fused"
         assert_same(flat(path, model, 50), expected)
-    assert not any("forward" in vars(module) for module in model.modules())
+    assert [*map(type, model.modules())] == classes
 
 
 def test_shared_kv_layers_get_their_gradient_when_checkpointed_and_towers_keep_their_attention(tmp_path):
