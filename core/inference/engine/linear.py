@@ -6,11 +6,9 @@ import torch
 from peft.tuners import lora
 
 from core.model import products
-from core.model.private.torch import onednn_linear, shallow_copy
+from core.model.private.torch import shallow_copy
 
 _FEW_ROWS = 8  # MKL computes the transposed product of so few up to a third faster.
-_WIDE = 16_384  # outputs. oneDNN computes a product so wide, as an LM head's is, up to a third faster.
-_HAS_ONEDNN = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()  # x86, where it was measured
 
 
 class FrozenLinear(torch.nn.Linear):
@@ -44,12 +42,8 @@ def _linear(input: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None
     if rows <= 1 or not input.is_cpu:
         return torch.nn.functional.linear(input, weight, bias)
     input_rows = input.reshape(rows, -1)
-    if rows <= _FEW_ROWS and not products.PREFER_ONEDNN:
-        output = (weight @ input_rows.T).T.contiguous()
-    elif len(weight) >= _WIDE and _HAS_ONEDNN:
-        output = onednn_linear(input_rows, weight)
-    else:
-        output = products.matmul(input_rows, weight.T)
+    is_few = rows <= _FEW_ROWS and not products.PREFER_ONEDNN
+    output = (weight @ input_rows.T).T.contiguous() if is_few else products.matmul(input_rows, weight.T)
     return (output if bias is None else output.add_(bias)).view(*input.shape[:-1], -1)
 
 

@@ -84,7 +84,7 @@ class Runner:
         def replace(layer: torch.nn.Module) -> torch.nn.Module | None:
             return FrozenLinear.of(layer) if is_plain(layer) or (merges and is_mergeable(layer)) else None
 
-        self._view = view_of(without_peft(model), attention.NAME, replace, fuses=True)
+        self._view = view_of(without_peft(model), attention.NAME, replace)
         self._last_mlp = skip_unread_tokens(self._view)
         self._head = self._view.get_output_embeddings()
         if model not in _bytes_per_token:

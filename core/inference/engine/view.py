@@ -1,14 +1,12 @@
 """A view of a model: other modules with the same weights, whose attention and mode can be set apart."""
 
 import copy
-import weakref
 from collections.abc import Callable
 from typing import Any
 
 import torch
 from transformers import PreTrainedConfig
 
-from core.model.fused import fused_forward
 from core.model.heads import without_peft
 from core.model.private.torch import shallow_copy
 from core.model.private.transformers import set_own_attention
@@ -18,12 +16,9 @@ _RECORDED_OUTPUTS = ("output_router_logits", "output_hidden_states", "output_att
 Replace = Callable[[torch.nn.Module], torch.nn.Module | None]
 
 
-def view_of(model: Any, attention: str, replace: Replace = lambda module: None, fuses: bool = False) -> Any:
-    """The model in eval mode and uncompiled, with this attention, and with the modules that `replace` gives.
-
-    With `fuses`, its attention layers have the fused RoPE, and take only flat batches.
-    """
-    view = _viewed(model, replace, fuses, {})
+def view_of(model: Any, attention: str, replace: Replace = lambda module: None) -> Any:
+    """The model in eval mode and uncompiled, with this attention, and with the modules that `replace` gives."""
+    view = _viewed(model, replace, {})
     whole = without_peft(view).config
     for config in (whole, whole.get_text_config()):
         set_own_attention(config, attention)
@@ -33,7 +28,7 @@ def view_of(model: Any, attention: str, replace: Replace = lambda module: None, 
     return view
 
 
-def _viewed(module: torch.nn.Module, replace: Replace, fuses: bool, configs: dict[int, Any]) -> Any:
+def _viewed(module: torch.nn.Module, replace: Replace, configs: dict[int, Any]) -> Any:
     """One module's view. As a recursive closure it would be a cycle, which keeps the merged weights alive."""
     if (replacement := replace(module)) is not None:
         return replacement
@@ -43,12 +38,9 @@ def _viewed(module: torch.nn.Module, replace: Replace, fuses: bool, configs: dic
         return module  # A quantized layer has state beside its weights.
     view: Any = shallow_copy(module)
     vars(view).pop("forward", None)
-    if fuses and children and (fused := fused_forward(module)):  # Norms stay stock, to round as it does.
-        own = weakref.ref(view)  # Bound to it, the function would make a cycle too.
-        view.forward = lambda *arguments, **keywords: fused(own(), *arguments, **keywords)
     view.training = False
     if isinstance(config, PreTrainedConfig):
         view.config = copy.deepcopy(config, configs)
     for name, child in children:
-        setattr(view, name, _viewed(child, replace, fuses, configs))
+        setattr(view, name, _viewed(child, replace, configs))
     return view

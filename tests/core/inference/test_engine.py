@@ -11,7 +11,7 @@ from transformers import AutoModelForCausalLM, TopKLogitsWarper, TopPLogitsWarpe
 from core.config.job_options import Sampling
 from core.data.tokens.encoded import Encoded
 from core.inference import sampler
-from core.inference.engine import linear, runner, scheduler
+from core.inference.engine import runner, scheduler
 from core.inference.engine.kv_cache import SCRATCH_SLOT, KvCache
 from core.inference.generation import in_prompt_order
 from core.inference.loading import ModelLoader
@@ -152,12 +152,6 @@ def test_rows_meet_their_prefix_together_and_only_logits_need_the_last_mlp(
     keys = [event.input_shapes[1] for event in profile.events() if "flash_attention" in event.name]
     assert ([blocks * width for blocks, _, width, _ in keys], tokens) == (gathered * len(llama.model.layers), [5])
     assert not static_rows
-
-
-def test_a_wide_layer_multiplies_as_the_stock_one():
-    layer, inputs = torch.nn.Linear(8, linear._WIDE), torch.randn(1, 9, 8)
-    with torch.no_grad():
-        assert linear.FrozenLinear.of(layer)(inputs).allclose(layer(inputs), atol=1e-5)
 
 
 def test_a_row_that_ends_makes_way_for_the_next_at_once(llama, encoder):
