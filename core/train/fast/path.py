@@ -77,7 +77,9 @@ class FastPath:
         self._stock_attention = [(config, attention_implementation(config)) for config in configs]
         modules = list(model.modules())
         self._fusable_layers = [module for module in modules if can_fuse(module)]
-        self._fused = [(module, type(module), forward) for module in modules if (forward := fused_forward(module))]
+        self._fused: list[tuple[torch.nn.Module, type, Callable[..., Any]]] = [
+            (module, type(module), forward) for module in modules if (forward := fused_forward(module))
+        ]
         self._onednn_layers = [
             module for module in modules if products.PREFER_ONEDNN and type(module) is torch.nn.Linear
         ]
