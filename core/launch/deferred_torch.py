@@ -12,10 +12,12 @@ from functools import cache, partial, wraps
 from importlib import import_module
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
+from importlib.metadata import version
 from inspect import isfunction
 from types import ModuleType
 from typing import Any, Union
 
+TORCH_RELEASE = "2.13"  # The stand-ins are tested with this one alone. With any other, nothing is put off.
 # These make placements as they are imported, which only a model that is split over several processes uses.
 _PARALLEL_STYLES = ("transformers.distributed.expert_parallel", "transformers.distributed.tensor_parallel")
 
@@ -25,7 +27,8 @@ _postponed: list[Callable[[], object]] = []  # until the real modules are there
 
 def defer() -> None:
     """Call before torch is imported, in a process that is not expected to compile or shard a model."""
-    sys.meta_path.insert(0, _Finder)
+    if version("torch").startswith(f"{TORCH_RELEASE}."):
+        sys.meta_path.insert(0, _Finder)
 
 
 def is_deferred() -> bool:

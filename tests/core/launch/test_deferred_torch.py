@@ -1,6 +1,7 @@
 """The stand-ins rest on the libraries' internals. When this fails after an upgrade, mend `STAND_INS`."""
 
 import json
+import sys
 from pathlib import Path
 from unittest import mock
 
@@ -58,6 +59,15 @@ def do_without_the_real_modules_and_then_use_them(config, folder, stock_losses):
     assert constant._dynamo_marked_constant
     assert attention._attention_by_sequence._torchdynamo_disable
     assert torch.distributed.tensor.DTensor.__module__.startswith("torch.distributed.tensor")
+
+
+def test_the_stand_ins_are_for_the_pinned_release_and_no_other(monkeypatch):
+    pins = (Path(__file__).parents[3] / "constraints.txt").read_text()
+    assert f"\ntorch=={deferred_torch.TORCH_RELEASE}." in pins, "check the stand-ins, and then raise TORCH_RELEASE"
+    monkeypatch.setattr(deferred_torch, "version", lambda package: f"{deferred_torch.TORCH_RELEASE}0.0")
+    monkeypatch.setattr("sys.meta_path", [*sys.meta_path])
+    deferred_torch.defer()
+    assert not deferred_torch.is_deferred()
 
 
 @pytest.mark.slow
