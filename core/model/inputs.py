@@ -116,7 +116,7 @@ def prepare_inputs(
 
 def _training_rows(data: PreparedData) -> TrainingRows:
     """Their kind is that of the training datasets before the split, as on the page."""
-    if not data.pool:
+    if not (data.pool and data.pool.marks.count):
         return TrainingRows(len(data.train))
     marks = data.pool.marks
     sample = range(0, marks.count, math.ceil(marks.count / _SAMPLED_EXAMPLES))
