@@ -332,8 +332,8 @@ class Options(OptionSet):
         search_terms="steps, iterations")
     num_train_epochs: Positive = option(
         3.0, "Epochs",
-        "Passes over the data. In sft, the default rises to at most 12 for questions on documents and for few rows of "
-        "labels or JSON. A classifier's default follows its rows, from 2 to 20.", "optimizer",
+        "Passes over the data. In sft, the default rises to at most 12 for questions on documents, and for a small "
+        "dataset whose answers are labels or JSON. A classifier's default follows its rows, from 2 to 20.", "optimizer",
         when={"max_steps": (None,)}, forwarded=True)
     per_device_train_batch_size: Count = option(
         8, "Batch size",

@@ -12,13 +12,13 @@ from peft.tuners import lora
 
 from core.model import products
 from core.model.batches import round_up
-from core.model.fused import fused_forward
 from core.model.heads import without_peft
 from core.model.private.transformers import attention_implementation, can_set_attention, set_own_attention
 from core.train import row_scores
 from core.train.fast import attention
 from core.train.fast.compiled import set_layers_compiled
 from core.train.fast.flat import FlatBatch, flatten, split, to_device
+from core.train.fast.fused import fused_forward
 from core.train.fast.graphs import DecoderGraphs
 from core.train.fast.lora import FusedLinear, can_fuse
 from core.train.fast.loss import LogitTransform, linear_cross_entropy, linear_log_probs

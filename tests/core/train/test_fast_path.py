@@ -128,7 +128,7 @@ def test_fused_norms_and_rope_follow_the_weights_and_yarn_and_come_off_again(tmp
     with FastPath(model).enabled() as path:
         model.train().eval()  # as after a validation, or a checkpoint's probes
         for module in (model.model.norm, model.model.layers[0].self_attn):
-            assert module.forward.__module__ == "core.model.fused"
+            assert module.forward.__module__ == "core.train.fast.fused"
         assert_same(flat(path, model, 50), expected)
     assert [*map(type, model.modules())] == classes
 
