@@ -91,7 +91,7 @@ def in_own_process(arm: str, data: Path) -> dict[str, Any]:
 def watch_page(page: Page, url: str, data: Path) -> str:
     """Run the audit from the Data tab, and say whether it showed progress and the server stayed responsive."""
     page.goto(url)
-    page.locator("#field-dataset input").fill(data.name)
+    page.locator("#field-dataset textarea").fill(data.name)
     page.get_by_role("button", name="Check all rows").click()
     audit = page.locator("[data-slot=audit]")
     shares = set()

@@ -83,7 +83,7 @@ class Tuneboard:
         shutil.copy(data, folder / "data.csv")
 
     def fill_in(self, page: Page) -> None:
-        page.locator("#field-dataset input").fill("data.csv")
+        page.locator("#field-dataset textarea").fill("data.csv")
         page.locator("#group-optimizer > summary").click()
         page.locator("#field-max_steps input").fill(str(STEPS))
 
