@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, NamedTuple, TextIO
 
+import chardet
+
 from core.locale import phrase
 from core.problems import Choice, Problem, UserError
 
@@ -71,10 +73,6 @@ def _telling_lines(file: BinaryIO) -> Lines:
 def _readings(lines: Lines) -> list[_Reading]:
     """The encodings that fit, from the likeliest. Those that give the same text count as one."""
     sample = b"\n".join(lines.values())
-    if b"\0" not in sample and _is_utf8(sample):  # chardet would agree, after loading its models.
-        return [_Reading("utf-8", 1.0)]
-    import chardet
-
     guesses = chardet.detect_all(
         sample, ignore_threshold=True, max_bytes=_SAMPLE_BYTES, include_encodings=_CANDIDATES, compat_names=False
     )
@@ -85,13 +83,7 @@ def _readings(lines: Lines) -> list[_Reading]:
     return [_Reading(min(alike, key=_CANDIDATES.index), max(alike.values())) for alike in by_text.values()]
 
 
-def _is_utf8(text: bytes) -> bool:
-    return text.decode(errors="replace").encode() == text
-
-
 def _is_sure(readings: list[_Reading]) -> bool:
-    import chardet
-
     if not readings:
         return False
     best, *others = readings
@@ -101,7 +93,7 @@ def _is_sure(readings: list[_Reading]) -> bool:
 
 def _refuse_if_partly_utf8(lines: Lines, name: str, option: str | None) -> None:
     """Refuse a file whose lines are in two encodings, since either would garble some."""
-    others = {number: line for number, line in lines.items() if not _is_utf8(line)}
+    others = {number: line for number, line in lines.items() if line.decode(errors="replace").encode() != line}
     if others and any(number not in others and _MEANT_AS_UTF8.search(line) for number, line in lines.items()):
         first = min(others)
         text = others[first].decode(errors="replace")
