@@ -192,9 +192,8 @@ class DocumentsRecipe(Recipe):
             try:
                 self._check_question(wording, fact.passage.text)
                 _check_rewording(wording, question, answer)
-                if (
-                    words := sorted(words_of(wording))
-                ) in earlier:  # The same words in another order teach nothing new.
+                words = sorted(words_of(wording))
+                if words in earlier:  # The same words in another order teach nothing new.
                     raise Drop("repeats_made")
                 earlier.append(words)
                 outcomes.append(_row(fact, wording, answer))

@@ -4,28 +4,32 @@ A GPU gets the same from `torch.compile`, which on a CPU is slower than eager ex
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import torch
-from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
 
-from core.model.private.transformers import attention_implementation
+from core.train.fast.attention import attend
 
 # Their norms and attention layers compute the same, but for a sliding window, and norms on the queries and keys.
 _FAMILIES = ("Llama", "Mistral", "Qwen2", "Qwen3", "Qwen3Moe")
 
 
-def fused_forward(module: torch.nn.Module) -> Callable[..., Any] | None:
-    """The function that can stand in for the module's `forward`, if there is one. It takes the module first.
-
-    It is for flat batches: an attention layer's takes no cache of transformers'.
-    """
+def fused_class(module: torch.nn.Module) -> Any:
+    """The module's class with a fused `forward` for flat batches, or None if there is none."""
     forward = _FORWARDS.get(type(module).__name__)
     is_transformers_own = type(module).__module__.startswith("transformers.models.") and "forward" not in vars(module)
     if not (forward and is_transformers_own):
         return None
     is_float32_on_cpu = all(weight.is_cpu and weight.dtype == torch.float32 for weight in module.parameters())
-    return forward if is_float32_on_cpu else None
+    stock_class: type = type(module)
+    return _subclass(stock_class, forward) if is_float32_on_cpu else None
+
+
+@cache
+def _subclass(stock_class: type, forward: Callable[..., Any]) -> type:
+    """A subclass, since transformers takes an instance's own `forward` off a norm at each `train()` and `eval()`."""
+    return type(stock_class.__name__, (stock_class,), {"forward": forward})
 
 
 def _norm_forward(module: Any, hidden_states: torch.Tensor) -> torch.Tensor:
@@ -45,7 +49,6 @@ def _attention_forward(
     query, key = _Rope.apply(query, cos, sin), _Rope.apply(key, cos, sin)
     qkv = (states.transpose(1, 2) for states in (query, key, value))
     dropout = module.attention_dropout if module.training else 0.0
-    attend = ALL_ATTENTION_FUNCTIONS[attention_implementation(module.config)]
     output, _ = attend(module, *qkv, **kwargs, dropout=dropout, scaling=module.scaling)
     return module.o_proj(output.flatten(2)), None
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,7 +17,7 @@ from core.train import row_scores
 from core.train.fast import attention
 from core.train.fast.compiled import set_layers_compiled
 from core.train.fast.flat import FlatBatch, flatten, split, to_device
-from core.train.fast.fused import fused_forward
+from core.train.fast.fused import fused_class
 from core.train.fast.graphs import DecoderGraphs
 from core.train.fast.lora import FusedLinear, can_fuse
 from core.train.fast.loss import LogitTransform, linear_cross_entropy, linear_log_probs
@@ -77,9 +76,7 @@ class FastPath:
         self._stock_attention = [(config, attention_implementation(config)) for config in configs]
         modules = list(model.modules())
         self._fusable_layers = [module for module in modules if can_fuse(module)]
-        self._fused: list[tuple[torch.nn.Module, type, Callable[..., Any]]] = [
-            (module, type(module), forward) for module in modules if (forward := fused_forward(module))
-        ]
+        self._fused_modules = [(module, type(module), fused) for module in modules if (fused := fused_class(module))]
         self._onednn_layers = [
             module for module in modules if products.PREFER_ONEDNN and type(module) is torch.nn.Linear
         ]
@@ -94,8 +91,8 @@ class FastPath:
             set_own_attention(config, attention.NAME if enabled else stock_name)
         for module in self._fusable_layers:
             module.__class__ = FusedLinear if enabled else lora.Linear
-        for module, stock_class, forward in self._fused:
-            module.__class__ = _with_forward(stock_class, forward) if enabled else stock_class
+        for module, stock_class, fused in self._fused_modules:
+            module.__class__ = fused if enabled else stock_class
         for module in self._onednn_layers:
             module.__class__ = products.OneDnnLinear if enabled else torch.nn.Linear
         # PEFT would cast each input up to 32 bits, for autocast to cast it down again.
@@ -199,9 +196,3 @@ class FastPath:
             )
         [result] = results
         return result, output.aux_loss if self._router_aux_loss_coef else None
-
-
-@cache
-def _with_forward(stock_class: type, forward: Callable[..., Any]) -> Any:
-    """A subclass, since transformers takes an instance's own `forward` off a norm at each `train()` and `eval()`."""
-    return type(stock_class.__name__, (stock_class,), {"forward": forward})
